@@ -1,0 +1,1 @@
+"""Runs and snapshots in, numbers and DataFrames out. NumPy only, so pages never wait for torch."""

@@ -1,0 +1,47 @@
+"""φ for a model that never trained one: the same f_e, fitted to its frozen scores."""
+
+import numpy as np
+from scipy.special import expit
+
+from supergat.analysis.pairs import both_directions
+from supergat.analysis.snapshot import Layer, Snapshot
+from supergat.draws import NonEdges
+
+MOST_EDGES = 2500  # ample for four parameters
+
+
+def fit_f_e(layer: Layer) -> np.ndarray:
+    """(w1, b1, w2, b2) that minimise the edge loss, by L-BFGS from f_e's usual start."""
+    from scipy.optimize import minimize
+
+    graph, start = layer.graph, np.array([1.0, 0.0, 1.0, 0.0])
+    edges = np.random.default_rng(1).permutation(graph.edges)[:MOST_EDGES]
+    negatives = NonEdges.of(graph).sample(2 * len(edges), seed=1)  # not the sample it is judged on
+    e = np.concatenate([layer.e(*both_directions(edges)), layer.e(*negatives)]).astype(np.float64)
+    if not len(negatives[0]) or e.std() < 1e-12:
+        return start.astype(np.float32)
+    is_edge = np.arange(len(e)) < 2 * len(edges)
+    x = np.ascontiguousarray(e.T / e.std())  # e spans hundredths, which would stall the search
+
+    def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        w1, b1, w2, b2 = parameters
+        u = w1 * x + b1
+        slope = np.exp(np.minimum(u, 0))
+        hidden = (np.maximum(u, 0) + slope - 1).mean(axis=0)
+        logit = w2 * hidden + b2
+        error = expit(logit) - is_edge
+        by_parameter = (w2 * (slope * x).mean(axis=0), w2 * slope.mean(axis=0), hidden, 1)
+        loss = np.logaddexp(0, np.where(is_edge, -logit, logit)).mean()
+        return loss, np.array([(error * part).mean() for part in by_parameter])
+
+    fit = minimize(
+        loss_and_gradient, start, jac=True, bounds=[(-30, 30)] * 4, options={"maxiter": 50}
+    )
+    return (fit.x / [e.std(), 1, 1, 1]).astype(np.float32)
+
+
+def with_probe(snapshot: Snapshot) -> Snapshot:
+    """The snapshot with a fitted f_e if its arm needs one."""
+    if not snapshot.arm.has_probe:
+        return snapshot
+    return snapshot.with_f_e([fit_f_e(layer) for layer in snapshot.layers])

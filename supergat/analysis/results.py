@@ -1,0 +1,151 @@
+"""Accuracy, learning curves and the verdict."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from supergat.analysis.statistics import Estimate, counted, estimate
+from supergat.run import HISTORY, Run
+from supergat.spec import Arm
+
+NORMAL_OUTLIER_SHARE = 0.007  # of a normal distribution, beyond Tukey's fences
+
+
+def replica_table(run: Run) -> pd.DataFrame:
+    """One row per model and seed, at the kept epoch."""
+    return pd.DataFrame(
+        {
+            "model": replica.arm.name,
+            "seed": replica.seed,
+            "test_accuracy": replica.kept("test_accuracy"),
+            "val_accuracy": replica.kept("val_accuracy"),
+            "kept_epoch": replica.kept_epoch,
+            "epochs": len(replica.history),
+            **replica.measures,
+        }
+        for replica in run.replicas
+    )
+
+
+def summary_table(run: Run) -> pd.DataFrame:
+    """One row per model: means over seeds, and the sample standard deviation of test accuracy."""
+    rows = replica_table(run)
+    by_model = rows.assign(auc=rows.get("auc_1", np.nan)).groupby("model", sort=False)
+    table = by_model.agg(
+        seeds=("seed", "size"),
+        test_accuracy=("test_accuracy", "mean"),
+        test_accuracy_sd=("test_accuracy", "std"),
+        val_accuracy=("val_accuracy", "mean"),
+        edge_auc=("auc", "mean"),
+        kept_epoch=("kept_epoch", "mean"),
+    ).reset_index()
+    return table.assign(phi_is_probe=[run.spec.arm(name).has_probe for name in table["model"]])
+
+
+def curve(histories: list[np.ndarray], column: str, most_points: int = 250) -> pd.DataFrame:
+    """Mean and standard deviation by epoch, over the seeds that were still training."""
+    longest = max(map(len, histories))
+    values = np.full((len(histories), longest), np.nan)
+    for row, history in zip(values, histories, strict=True):
+        row[: len(history)] = history[:, HISTORY.index(column)]
+    shown = np.union1d(np.arange(0, longest, -(-longest // most_points)), [longest - 1])
+    values = values[:, shown]
+    seeds, mean = np.isfinite(values).sum(axis=0), np.nanmean(values, axis=0)
+    sd = np.sqrt(np.nansum((values - mean) ** 2, axis=0) / np.maximum(seeds - 1, 1))
+    return pd.DataFrame({"x": shown + 1, "mean": mean, "sd": sd, "seeds": seeds})
+
+
+def histories_of(run: Run, arms: list[Arm]) -> dict[Arm, list[np.ndarray]]:
+    return {arm: [replica.history for replica in run.replicas_of(arm)] for arm in arms}
+
+
+def _measure(run: Run, arm: Arm, name: str, seeds: list[int]) -> np.ndarray:
+    return np.array([run.replica(arm, seed).measures.get(name, np.nan) for seed in seeds])
+
+
+class Verdict(NamedTuple):
+    accuracy: tuple[float, float]  # left, right
+    auc: tuple[float, float]  # first-layer φ on training edges; NaN without attention
+    difference: Estimate  # right minus left, paired by seed
+    headline: str
+    attention: str
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.headline}; {self.attention}." if self.attention else f"{self.headline}."
+
+
+def compare_words(challenger: str, baseline: str, difference: Estimate) -> str:
+    if difference.seeds < 2:
+        return f"One seed cannot rank {challenger} and {baseline}: {difference.in_points()}"
+    opening = {
+        1: f"{challenger} is more accurate than {baseline}",
+        0: f"No detectable difference in accuracy between {challenger} and {baseline}",
+        -1: f"{challenger} is less accurate than {baseline}",
+    }[difference.sign]
+    return f"{opening}: {difference.in_points()} over {difference.seeds} seeds"
+
+
+def verdict(run: Run, left: Arm, right: Arm) -> Verdict:
+    seeds = run.shared_seeds(left, right)
+    before, after = (
+        np.array([run.replica(arm, seed).kept("test_accuracy") for seed in seeds])
+        for arm in (left, right)
+    )
+    auc = tuple(float(_measure(run, arm, "auc_1", seeds).mean()) for arm in (left, right))
+    difference = estimate(after - before)
+    headline, attention = compare_words(right.title, left.title, difference), ""
+    if left == right:
+        headline = f"{right.title} reaches {after.mean():.1%} over {counted(len(seeds), 'seed')}"
+    elif np.isfinite(auc).all():
+        first, second = (
+            f"{value:.2f}{' (fitted probe)' * arm.has_probe}"
+            for value, arm in zip(auc, (left, right), strict=True)
+        )
+        attention = f"its attention spots training edges with AUC {second}, against {first}"
+    return Verdict((before.mean(), after.mean()), (auc[0], auc[1]), difference, headline, attention)
+
+
+def observations(run: Run, left: Arm, right: Arm, layer: int) -> pd.DataFrame:
+    """The paper's three observations on e, judged over all seeds. Empty without non-edges."""
+    seeds = run.shared_seeds(left, right)
+    claims = {
+        "gap": "The gap between edges and non-edges is wider",
+        "spread": "Attention is more dispersed",
+        "outliers": "Many non-edges are outliers",
+    }
+    rows = []
+    for measure, claim in claims.items():
+        before, after = (_measure(run, arm, f"{measure}_{layer}", seeds) for arm in (left, right))
+        if not np.isfinite(before + after).all():
+            continue
+        if measure == "outliers":  # the paper says so of both models alike
+            excess = estimate(np.minimum(before, after) - NORMAL_OUTLIER_SHARE)
+        else:  # f_e may learn either sign, so the gap counts by its size
+            before, after = np.abs(before), np.abs(after)
+            excess = estimate(after - before)
+        finding = {1: "holds", 0: "not detectable", -1: "does not hold"}[excess.sign]
+        rows.append(
+            {
+                "measure": measure,
+                "observation": claim,
+                "left": before.mean(),
+                "right": after.mean(),
+                "finding": finding if len(seeds) > 1 else "needs more seeds",
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def observations_sentence(table: pd.DataFrame, left: Arm, right: Arm) -> str:
+    gap, spread, _ = table.itertuples()
+    held = int((table["finding"] == "holds").sum())
+    tally = f"{held} of the paper's 3 observations {'holds' if held == 1 else 'hold'}"
+    if gap.finding == "needs more seeds":
+        tally = "one seed cannot confirm the paper's observations"
+    return (
+        f"Edges and non-edges lie {gap.right:.2g} apart in {right.title}'s scores and "
+        f"{gap.left:.2g} in {left.title}'s, with spreads of {spread.right:.2g} and "
+        f"{spread.left:.2g}: {tally}."
+    )

@@ -1,0 +1,52 @@
+"""Means over seeds with their intervals."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+
+class Estimate(NamedTuple):
+    """A mean with its 95% Student interval, which is NaN for a single value."""
+
+    mean: float
+    low: float
+    high: float
+    seeds: int
+
+    @property
+    def sign(self) -> int:
+        """+1 or -1 if the interval excludes zero, else 0."""
+        return int(self.low > 0) - int(self.high < 0)
+
+    def in_points(self) -> str:
+        """A difference of fractions, in percentage points."""
+        if self.seeds < 2:
+            return f"{points(self.mean)} points (one seed, so no interval)"
+        return (
+            f"{points(self.mean)} points (95% interval {points(self.low)} to {points(self.high)})"
+        )
+
+
+def points(fraction: float) -> str:
+    return f"{round(100 * fraction, 2) + 0.0:+.2f}".replace("-", "−")
+
+
+def estimate(values: Any) -> Estimate:
+    sample = np.asarray(values, np.float64)
+    count, mean = len(sample), float(sample.mean())
+    if count < 2:
+        return Estimate(mean, np.nan, np.nan, count)
+    half = float(stdtrit(count - 1, 0.975) * sample.std(ddof=1) / count**0.5)
+    return Estimate(mean, mean - half, mean + half, count)
+
+
+def paired(challenger: pd.DataFrame, baseline: pd.DataFrame, column: str) -> Estimate | None:
+    """Challenger minus baseline over the seeds that both tables have."""
+    difference = challenger.set_index("seed")[column] - baseline.set_index("seed")[column]
+    return estimate(difference.dropna()) if difference.notna().any() else None
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")

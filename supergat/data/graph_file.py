@@ -1,0 +1,62 @@
+"""A Graph as one compressed, pickle-free .npz file."""
+
+import io
+import json
+import zipfile
+import zlib
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+from scipy import sparse
+
+from supergat.errors import StoreError
+from supergat.graph import Graph, build_graph
+
+FORMAT = 1
+# What reading a truncated, edited or foreign file can raise.
+DAMAGE = (OSError, ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
+_TEXT = ("name", "title", "node_ids", "node_names", "class_names", "bag_of_words")
+_DESCRIPTION = ("split_note", "source", "credit", "notes")
+
+
+def require_known_format(found: int, newest: int, what: str) -> None:
+    if found > newest:
+        raise StoreError(
+            f"{what} was saved by a newer version of SuperGAT Explorer (format {found}; this one "
+            f"reads up to {newest}). Upgrade to open it."
+        )
+
+
+def graph_bytes(graph: Graph) -> bytes:
+    header = {"format": FORMAT} | {name: getattr(graph, name) for name in _TEXT + _DESCRIPTION}
+    buffer = io.BytesIO()
+    np.savez_compressed(
+        buffer,
+        header=np.frombuffer(json.dumps(header).encode(), np.uint8),
+        feature_values=graph.features.data,
+        feature_columns=graph.features.indices.astype(np.int32),
+        feature_starts=graph.features.indptr.astype(np.int32),
+        feature_shape=np.array(graph.features.shape),
+        edges=graph.edges,
+        labels=graph.labels,
+        splits=graph.splits,
+    )
+    return buffer.getvalue()
+
+
+def read_graph(file: Path | IO[bytes], what: str) -> Graph:
+    try:
+        with np.load(file, allow_pickle=False) as arrays:
+            header = json.loads(arrays["header"].tobytes())
+            require_known_format(header.pop("format"), FORMAT, what)
+            parts = tuple(arrays[f"feature_{part}"] for part in ("values", "columns", "starts"))
+            return build_graph(
+                features=sparse.csr_array(parts, shape=tuple(arrays["feature_shape"])),
+                edges=arrays["edges"],
+                labels=arrays["labels"],
+                splits=arrays["splits"],
+                **header | {"notes": tuple(header["notes"])},
+            )
+    except DAMAGE as error:
+        raise StoreError(f"{what} is missing or damaged ({error}).") from error

@@ -1,0 +1,90 @@
+"""Random draws as a hash of (seed, epoch, purpose, index), so no draw depends on another.
+
+`ops/plain.py` and `ops/cpu/lanes.py` write the same hash for torch and for the CPU kernels.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from supergat import limits
+from supergat.graph import Graph, entries
+
+STRIDE, MIX_1, MIX_2 = 0x9E3779B1, 0x7FEB352D, 0x846CA68B
+UNIT = 2**24  # a draw's top 24 bits are compared with probability × UNIT
+
+
+class Purpose(IntEnum):
+    INPUT_1 = 0
+    ALPHA_1 = 1
+    PROJECTION_1 = 2
+    INPUT_2 = 3
+    ALPHA_2 = 4
+    PROJECTION_2 = 5
+    NEGATIVE_HIGH = 6
+    NEGATIVE_LOW = 7
+    PAIR_KEEP = 8
+
+
+def draw(key: np.ndarray, index: np.ndarray) -> np.ndarray:
+    """32 random bits for each (key, index), both uint32 and broadcast together."""
+    bits = (index * np.uint32(STRIDE)) ^ key
+    bits = (bits ^ (bits >> 16)) * np.uint32(MIX_1)
+    bits = (bits ^ (bits >> 15)) * np.uint32(MIX_2)
+    return bits ^ (bits >> 16)
+
+
+def epoch_keys(seeds: list[int], epochs: int) -> np.ndarray:
+    """int32 [epoch, purpose, replica]. Row 0 starts the weights; row n serves epoch n."""
+    by_seed = draw(np.array([MIX_1], np.uint32), np.array(seeds, np.uint32))
+    by_epoch = draw(by_seed, np.arange(epochs + 1, dtype=np.uint32)[:, None, None])
+    return draw(by_epoch, np.arange(len(Purpose), dtype=np.uint32)[:, None]).view(np.int32)
+
+
+def uniform(seed: int, stream: int, count: int) -> np.ndarray:
+    """Numbers in [0, 1) for starting weights."""
+    key = epoch_keys([seed], 0)[0, stream].view(np.uint32)
+    return (draw(key, np.arange(count, dtype=np.uint32)) >> 8) / UNIT
+
+
+@dataclass(frozen=True, eq=False)
+class NonEdges:
+    """Ordered non-edges, numbered 0 to count - 1, so that drawing one needs no rejection.
+
+    A pair's key is target × nodes + source. If `listed`, `table` holds the keys themselves.
+    Otherwise table[k] is the number of non-edges before the k-th edge or self-pair.
+    """
+
+    nodes: int
+    count: int
+    table: np.ndarray
+    listed: bool
+
+    @classmethod
+    def of(cls, graph: Graph, kind: str = "uniform") -> "NonEdges":
+        nodes = graph.num_nodes
+        source, target = entries(graph.looped)
+        taken = target * nodes + source
+        if kind == "uniform":
+            return cls(nodes, nodes**2 - len(taken), taken - np.arange(len(taken)), listed=False)
+        paths = int((graph.degrees.astype(np.int64) ** 2).sum())
+        limits.require_at_most(
+            paths, limits.TWO_HOP_PATHS, "two-hop paths", "Use uniform negatives."
+        )
+        source, target = entries(graph.adjacency @ graph.adjacency)
+        keys = np.setdiff1d(target * nodes + source, taken)
+        return cls(nodes, len(keys), keys, listed=True)
+
+    def pairs(self, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(source, target) of the non-edges with these numbers."""
+        if self.listed:
+            keys = self.table[numbers]
+        else:
+            keys = numbers + np.searchsorted(self.table, numbers, side="right")
+        return keys % self.nodes, keys // self.nodes
+
+    def sample(self, size: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+        """With replacement; empty for a complete graph."""
+        generator = np.random.default_rng(seed)
+        return self.pairs(generator.integers(max(self.count, 1), size=size if self.count else 0))

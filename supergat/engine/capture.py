@@ -1,0 +1,33 @@
+"""Replaying an epoch as one CUDA graph."""
+
+from collections.abc import Callable
+
+import torch
+
+EAGER_EPOCHS = 3  # CUDA's libraries set themselves up on first use, which a capture forbids
+
+
+class CapturedEpoch:
+    """Runs the first epochs eagerly, as real epochs, then records one and replays it."""
+
+    def __init__(self) -> None:
+        self.stream = torch.cuda.Stream()
+        self.graph: torch.cuda.CUDAGraph | None = None
+        self.eager_left = EAGER_EPOCHS
+
+    def run(self, epoch: Callable[[], None]) -> None:
+        if self.eager_left:
+            self.eager_left -= 1
+            self.stream.wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(self.stream):
+                epoch()
+            torch.cuda.current_stream().wait_stream(self.stream)
+            return
+        if self.graph is None:
+            self.graph = torch.cuda.CUDAGraph()
+            # Recording runs nothing. "thread_local" leaves the app's other threads unrestricted.
+            with torch.cuda.graph(
+                self.graph, stream=self.stream, capture_error_mode="thread_local"
+            ):
+                epoch()
+        self.graph.replay()

@@ -1,0 +1,90 @@
+"""Choosing a device, and fitting replicas into its memory."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import psutil
+import torch
+
+from supergat import limits
+from supergat.engine.network import Network
+from supergat.errors import SpecError
+from supergat.graph import Graph
+from supergat.ops import plain
+from supergat.ops.interface import Ops
+from supergat.spec import ADDITIVE, DEVICES, Arm, RunSpec
+
+MEMORY_SHARE = 0.7
+CPU_CHUNK = 40  # replicas in training at once; more would only delay the first finished ones
+
+
+def choose_device(name: str) -> torch.device:
+    if name not in DEVICES:
+        raise SpecError(f"Unknown device {name!r}. Choose from {', '.join(DEVICES)}.")
+    if name == "cuda" and not torch.cuda.is_available():
+        raise SpecError("No CUDA device is available to PyTorch here. Choose cpu or auto.")
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def describe(device: torch.device) -> str:
+    return f"cuda ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else "cpu"
+
+
+def ops_for(device: torch.device) -> Ops:
+    if device.type != "cpu":
+        return plain
+    from supergat.ops.cpu import tuned  # numba takes a while to import, and a GPU never needs it
+
+    return tuned
+
+
+def _parameter_bytes(graph: Graph, arm: Arm) -> int:
+    return 4 * sum(Network(arm, graph.num_features, graph.num_classes).sizes)
+
+
+def step_bytes(graph: Graph, arm: Arm, device: torch.device) -> int:
+    """A generous estimate of what one replica holds at the peak of a step."""
+    width = arm.heads * arm.hidden + arm.output_heads * graph.num_classes
+    heads, edges = arm.heads + arm.output_heads, 2 * graph.num_edges + graph.num_nodes
+    values = 8 * graph.num_nodes * width + edges * (3 * heads + 10) + 2 * graph.features.nnz
+    if device.type != "cpu":  # plain torch builds [edge, channel, head] tensors
+        gathers = 5 if not arm.has_attention or arm.form == ADDITIVE else 14
+        values += edges * (gathers * width + 20 * heads + 30) + 6 * graph.features.nnz
+    return 4 * values + 10 * _parameter_bytes(graph, arm)
+
+
+def capacity(graph: Graph, spec: RunSpec, device: torch.device) -> int:
+    """How many replicas can be mid-step at once. Refuses a run that cannot fit at all."""
+    kept = len(spec.seeds) * sum(_parameter_bytes(graph, arm) for arm in spec.arms)
+    remedy = "Lower the seeds, models, heads or hidden units."
+    limits.require_at_most(kept >> 20, limits.KEPT_WEIGHT_BYTES >> 20, "MB of weights", remedy)
+    if device.type == "cuda":
+        free = torch.cuda.mem_get_info()[0]
+    else:
+        free = psutil.virtual_memory().available
+    needed = max(step_bytes(graph, arm, device) for arm in spec.arms)
+    if needed > MEMORY_SHARE * free:
+        raise SpecError(
+            f"One replica needs about {needed / 2**30:.1f} GB and the {device.type} device has "
+            f"{free / 2**30:.1f} GB free. Lower the heads or hidden units, or use a smaller graph."
+        )
+    stacked_rows = max(graph.features.nnz, graph.looped.nnz, graph.num_features)
+    return min(int(MEMORY_SHARE * free // needed), (2**31 - 1) // stacked_rows)  # int32 offsets
+
+
+def _work_alone() -> None:
+    torch.get_num_threads()  # makes torch set this thread up now, not after the next line
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)  # decayed weights of unused features slow some processors
+
+
+@contextmanager
+def workers(most: int) -> Iterator[ThreadPoolExecutor]:
+    """A thread per core, each with torch on that core alone, so results ignore the core count."""
+    cores = torch.get_num_threads()
+    try:
+        with ThreadPoolExecutor(min(cores, most), "supergat", _work_alone) as pool:
+            yield pool
+    finally:
+        torch.set_num_threads(cores)  # torch hands the latest setting to every new thread

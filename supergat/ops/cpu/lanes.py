@@ -1,0 +1,236 @@
+"""A SIMD value type for numba: several float32 lanes that arithmetic treats as one number.
+
+LLVM vectorises a loop over heads well only when their count is a compile-time constant, and that
+would recompile whenever a slider moves. Explicit lanes give one compilation for every shape.
+Loads and stores run along an array's last axis and stop at its end; missing lanes read as 0.
+
+numba's disk cache watches only a kernel's own file: after editing this one, delete __pycache__.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from supergat.draws import MIX_1, MIX_2, STRIDE
+
+LANES = 8  # one per attention head
+WIDE = 64  # for long rows; LLVM splits it over as many registers as the processor needs
+_FLOAT, _INT = ir.FloatType(), ir.IntType(32)
+
+# Kernels allocate nothing, so numba's reference counting (_nrt) is pure overhead in them.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+kernel: Any = njit(cache=True, **_OPTIONS)
+inlined: Any = njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+
+
+class LanesType(types.Type):
+    def __init__(self, width: int) -> None:
+        self.width = width
+        super().__init__(name=f"Lanes{width}")
+
+
+@register_model(LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: LanesType) -> None:
+        super().__init__(manager, lanes, ir.VectorType(_FLOAT, lanes.width))
+
+
+class _Emitter:
+    """Writes LLVM instructions for vectors of one width."""
+
+    def __init__(self, context: Any, builder: Any, width: int) -> None:
+        self.context, self.builder, self.width = context, builder, width
+        self.floats, self.ints = ir.VectorType(_FLOAT, width), ir.VectorType(_INT, width)
+        self.positions = ir.Constant(self.ints, list(range(width)))
+
+    def constant(self, value: float) -> Any:
+        return ir.Constant(
+            self.ints if isinstance(value, int) else self.floats, [value] * self.width
+        )
+
+    def spread(self, scalar: Any) -> Any:
+        empty = ir.Constant(ir.VectorType(scalar.type, self.width), ir.Undefined)
+        one = self.builder.insert_element(empty, scalar, _INT(0))
+        return self.builder.shuffle_vector(one, empty, self.constant(0))
+
+    def as_floats(self, value: Any, kind: Any) -> Any:
+        if isinstance(kind, LanesType):
+            return value
+        return self.spread(self.context.cast(self.builder, value, kind, types.float32))
+
+    def as_ints(self, value: Any, kind: Any) -> Any:
+        return self.spread(self.context.cast(self.builder, value, kind, types.int32))
+
+    def call(self, name: str, returns: Any, *arguments: Any, **options: Any) -> Any:
+        signature = ir.FunctionType(returns, [argument.type for argument in arguments])
+        name = name.format(f"v{self.width}f32")
+        function = cgutils.get_or_insert_function(self.builder.module, signature, name)
+        return self.builder.call(function, arguments, **options)
+
+    def multiply_add(self, a: Any, b: Any, c: Any) -> Any:
+        return self.call("llvm.fmuladd.{}", self.floats, a, b, c)
+
+    def larger(self, a: Any, b: Any) -> Any:
+        return self.builder.select(self.builder.fcmp_ordered("<", a, b), b, a)
+
+    def locate(self, kinds: Any, values: Any) -> tuple[Any, Any, Any]:
+        """For (array, index): the address, whether all lanes fit in the row, and which do."""
+        context, builder = self.context, self.builder
+        array = context.make_array(kinds[0])(context, builder, values[0])
+        parts = zip(cgutils.unpack_tuple(builder, values[1]), kinds[1], strict=True)
+        index = [context.cast(builder, part, kind, types.intp) for part, kind in parts]
+        address = cgutils.get_item_pointer(context, builder, kinds[0], array, index)
+        room = builder.sub(cgutils.unpack_tuple(builder, array.shape)[-1], index[-1])
+        fits = builder.icmp_signed(">=", room, room.type(self.width))
+        mask = builder.icmp_signed("<", self.positions, self.as_ints(room, types.intp))
+        return builder.bitcast(address, self.floats.as_pointer()), fits, mask
+
+    def exp(self, x: Any) -> Any:
+        """2^n · exp(r) with |r| ≤ ln 2 / 2, for x ≤ 88. Below -87 it stays at exp(-87)."""
+        builder, constant = self.builder, self.constant
+        x = self.larger(x, constant(-87.0))
+        rounder = constant(1.5 * 2**23)  # adding it leaves the nearest integer in the low bits
+        shifted = self.multiply_add(x, constant(1 / math.log(2)), rounder)
+        n = builder.fsub(shifted, rounder)
+        coarse = 355 / 512  # ln 2 in two parts, the first exact in float32
+        r = self.multiply_add(n, constant(-coarse), x)
+        r = self.multiply_add(n, constant(coarse - math.log(2)), r)
+        series = constant(1 / math.factorial(6))
+        for power in range(5, -1, -1):
+            series = self.multiply_add(series, r, constant(1 / math.factorial(power)))
+        exponent = builder.add(builder.bitcast(shifted, self.ints), constant(127))
+        return builder.fmul(
+            series, builder.bitcast(builder.shl(exponent, constant(23)), self.floats)
+        )
+
+
+def _lanewise(function: Any, emit: Callable[..., Any], arity: int) -> Any:
+    """Teach numba `function` on lanes; plain numbers among its arguments go to every lane."""
+
+    def result(*kinds: Any) -> LanesType | None:
+        return next((kind for kind in kinds if isinstance(kind, LanesType)), None)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        emitter = _Emitter(context, builder, signature.return_type.width)
+        return emit(emitter, *map(emitter.as_floats, values, signature.args))
+
+    typers = (lambda a: result(a), lambda a, b: result(a, b), lambda a, b, c: result(a, b, c))
+    type_callable(function)(lambda _: typers[arity - 1])
+    lower_builtin(function, LanesType, *[types.Any] * (arity - 1))(lower)
+    if arity == 2:
+        lower_builtin(function, types.Number, LanesType)(lower)
+    return function
+
+
+def _arithmetic(instruction: str) -> Callable[..., Any]:
+    return lambda emitter, a, b: getattr(emitter.builder, instruction)(a, b, flags=["contract"])
+
+
+for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
+    _lanewise(getattr(operator, _name), _arithmetic(_instruction), 2)
+    _lanewise(getattr(operator, f"i{_name}"), _arithmetic(_instruction), 2)
+
+
+def _if_positive(emitter: _Emitter, x: Any, then: Any, otherwise: Any) -> Any:
+    positive = emitter.builder.fcmp_ordered(">", x, emitter.constant(0.0))
+    return emitter.builder.select(positive, then, otherwise)
+
+
+# The lambdas are only names for numba to recognise; they never run.
+exp = _lanewise(lambda x: ..., _Emitter.exp, 1)
+sqrt = _lanewise(lambda x: ..., lambda e, x: e.call("llvm.sqrt.{}", e.floats, x), 1)
+larger = _lanewise(lambda a, b: ..., _Emitter.larger, 2)
+if_positive = _lanewise(lambda x, then, otherwise: ..., _if_positive, 3)
+
+
+def _of_width(width: int) -> tuple[Any, Any]:
+    @intrinsic
+    def fill(_: Any, value: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return _Emitter(context, builder, width).as_floats(values[0], signature.args[0])
+
+        return LanesType(width)(value), emit
+
+    @intrinsic
+    def load(_: Any, array: Any, index: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            emitter = _Emitter(context, builder, width)
+            address, fits, mask = emitter.locate(signature.args, values)
+            loaded = cgutils.alloca_once(builder, emitter.floats)
+            # Masked access is slow on processors without AVX-512, so whole rows avoid it.
+            with builder.if_else(fits, likely=True) as (whole, partial):
+                with whole:
+                    builder.store(builder.load(address, align=4, typ=emitter.floats), loaded)
+                with partial:
+                    arguments = (address, _INT(4), mask, emitter.constant(0.0))
+                    name = "llvm.masked.load.{}.p0"
+                    builder.store(emitter.call(name, emitter.floats, *arguments), loaded)
+            return builder.load(loaded)
+
+        return LanesType(width)(array, index), emit
+
+    return fill, load
+
+
+fill, load = _of_width(LANES)
+fill_wide, load_wide = _of_width(WIDE)
+
+
+@intrinsic
+def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        emitter = _Emitter(context, builder, lanes.width)
+        address, fits, mask = emitter.locate(signature.args, values)
+        with builder.if_else(fits, likely=True) as (whole, partial):
+            with whole:
+                builder.store(values[2], address, align=4)
+            with partial:
+                arguments = (values[2], address, _INT(4), mask)
+                emitter.call("llvm.masked.store.{}.p0", ir.VoidType(), *arguments)
+
+    return types.void(array, index, lanes), emit
+
+
+@intrinsic
+def first(_: Any, lanes: Any, count: Any) -> Any:
+    """The first `count` lanes, with zeros after them."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        emitter = _Emitter(context, builder, lanes.width)
+        mask = builder.icmp_signed("<", emitter.positions, emitter.as_ints(values[1], count))
+        return builder.select(mask, values[0], emitter.constant(0.0))
+
+    return lanes(lanes, count), emit
+
+
+@intrinsic
+def total(_: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        emitter, name = _Emitter(context, builder, lanes.width), "llvm.vector.reduce.fadd.{}"
+        return emitter.call(name, _FLOAT, _FLOAT(-0.0), values[0], fastmath=("reassoc",))
+
+    return types.float32(lanes), emit
+
+
+@intrinsic
+def thinned(_: Any, lanes: Any, key: Any, start: Any, threshold: Any) -> Any:
+    """Zero lane n unless the top 24 bits of `draws.draw(key, start + n)` are below threshold."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        emitter = _Emitter(context, builder, lanes.width)
+        keys, starts, limit = map(emitter.as_ints, values[1:], signature.args[1:])
+        bits = builder.mul(builder.add(starts, emitter.positions), emitter.constant(STRIDE))
+        bits = builder.xor(bits, keys)
+        for shift, factor in ((16, MIX_1), (15, MIX_2), (16, 1)):
+            bits = builder.xor(bits, builder.lshr(bits, emitter.constant(shift)))
+            bits = builder.mul(bits, emitter.constant(factor))
+        kept = builder.icmp_unsigned("<", builder.lshr(bits, emitter.constant(8)), limit)
+        return builder.select(kept, values[0], emitter.constant(0.0))
+
+    return lanes(lanes, key, start, threshold), emit

@@ -1,0 +1,122 @@
+"""Kernels that sweep along rows: dropout, sparse projection, activation and Adam.
+
+Each serves one replica. `noise` is (key, threshold, scale); a scale of 1 means no dropout.
+"""
+
+from typing import Any
+
+from numpy import ndarray
+
+from supergat.ops.cpu.lanes import (
+    WIDE,
+    exp,
+    fill_wide,
+    if_positive,
+    inlined,
+    kernel,
+    load_wide,
+    sqrt,
+    store,
+    thinned,
+)
+from supergat.ops.interface import ADAM_BETAS, ADAM_EPSILON
+
+Noise = tuple[int, int, float]
+
+
+@inlined
+def dropped(lanes: Any, start: int, noise: Noise) -> Any:
+    key, threshold, scale = noise
+    return lanes if scale == 1 else thinned(lanes * scale, key, start, threshold)
+
+
+@kernel
+def dropout(x: ndarray, noise: Noise, out: ndarray) -> None:
+    for n in range(0, len(x), WIDE):
+        store(out, (n,), dropped(load_wide(x, (n,)), n, noise))
+
+
+@kernel
+def squeeze_zeros(
+    starts: ndarray, columns: ndarray, values: ndarray, new_starts: ndarray, new_columns: ndarray
+) -> None:
+    """Close up a CSR matrix after dropout; `values` is rewritten in place."""
+    kept = 0
+    new_starts[0] = 0
+    for row in range(len(starts) - 1):
+        for entry in range(starts[row], starts[row + 1]):
+            value = values[entry]
+            new_columns[kept] = columns[entry]
+            values[kept] = value
+            kept += value != 0  # a branch here would be mispredicted half the time
+        new_starts[row + 1] = kept
+
+
+@kernel
+def project(
+    starts: ndarray, columns: ndarray, values: ndarray, weight: ndarray, out: ndarray
+) -> None:
+    for row in range(len(out)):
+        for d in range(0, out.shape[1], WIDE):
+            summed = fill_wide(0)
+            for entry in range(starts[row], starts[row + 1]):
+                summed += load_wide(weight, (columns[entry], d)) * values[entry]
+            store(out, (row, d), summed)
+
+
+@kernel
+def project_backward(
+    starts: ndarray, columns: ndarray, values: ndarray, d_out: ndarray, d_weight: ndarray
+) -> None:
+    for row in range(len(d_out)):
+        for d in range(0, d_out.shape[1], WIDE):
+            upstream = load_wide(d_out, (row, d))
+            for entry in range(starts[row], starts[row + 1]):
+                at = (columns[entry], d)
+                store(d_weight, at, load_wide(d_weight, at) + upstream * values[entry])
+
+
+@kernel
+def activate(x: ndarray, bias: ndarray, floor: float, noise: Noise, out: ndarray) -> None:
+    width = x.shape[1]
+    for row in range(len(x)):
+        for d in range(0, width, WIDE):
+            u = load_wide(x, (row, d)) + load_wide(bias, (d,))
+            elu = if_positive(u, u, (exp(if_positive(u, 0, u)) - 1) * floor)
+            store(out, (row, d), dropped(elu, row * width + d, noise))
+
+
+@kernel
+def activate_backward(
+    out: ndarray, floor: float, noise: Noise, d_out: ndarray, d_x: ndarray, d_bias: ndarray
+) -> None:
+    width = out.shape[1]
+    for row in range(len(out)):
+        for d in range(0, width, WIDE):
+            elu = load_wide(out, (row, d)) * (1 / noise[2])
+            upstream = dropped(load_wide(d_out, (row, d)), row * width + d, noise)
+            slope = upstream * if_positive(elu, 1, elu + floor)
+            store(d_x, (row, d), slope)
+            store(d_bias, (d,), load_wide(d_bias, (d,)) + slope)
+
+
+@kernel
+def adam_step(
+    weights: ndarray,
+    gradient: ndarray,
+    mean: ndarray,
+    square: ndarray,
+    learning_rate: float,
+    decay: float,
+    step: float,
+) -> None:
+    beta_1, beta_2 = ADAM_BETAS
+    rate, unbias = learning_rate / (1 - beta_1**step), 1 / (1 - beta_2**step)
+    for n in range(0, len(weights), WIDE):
+        weight = load_wide(weights, (n,))
+        slope = load_wide(gradient, (n,)) + weight * decay
+        new_mean = load_wide(mean, (n,)) * beta_1 + slope * (1 - beta_1)
+        new_square = load_wide(square, (n,)) * beta_2 + slope * slope * (1 - beta_2)
+        store(mean, (n,), new_mean)
+        store(square, (n,), new_square)
+        store(weights, (n,), weight - new_mean * rate / (sqrt(new_square * unbias) + ADAM_EPSILON))

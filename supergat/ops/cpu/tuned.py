@@ -1,0 +1,185 @@
+"""The operations on the CPU: numba kernels behind autograd functions.
+
+Kernels release the GIL and use one core each; the engine runs replicas on separate threads.
+"""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from supergat.draws import UNIT, Purpose
+from supergat.ops.cpu import attention_kernels as attention
+from supergat.ops.cpu import row_kernels as rows
+from supergat.ops.cpu.pair_kernels import draw_negatives
+from supergat.ops.interface import Adam, Attention, Dropout, PairPool, Pairs, SparseRows
+
+
+def _array(tensor: Tensor) -> np.ndarray:
+    return np.ascontiguousarray(tensor.numpy(force=True))
+
+
+def _empty(*shape: int) -> np.ndarray:
+    """float32 that starts on a cache line, so that no row of 16 values straddles two."""
+    return torch.empty(shape, dtype=torch.float32).numpy()
+
+
+def _zeros(*shape: int) -> np.ndarray:
+    array = _empty(*shape)
+    array.fill(0)
+    return array
+
+
+def _noise(drop: Dropout | None, replica: int) -> rows.Noise:
+    if drop is None:
+        return 0, UNIT, 1.0
+    return drop.keys.tolist()[replica], drop.threshold, drop.scale
+
+
+def _dropped(x: np.ndarray, drop: Dropout | None, replica: int, in_place: bool) -> np.ndarray:
+    if drop is None:
+        return x
+    out = x if in_place else _empty(*x.shape)
+    rows.dropout(x.reshape(-1), _noise(drop, replica), out.reshape(-1))
+    return out
+
+
+class _Project(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, weight: Tensor, matrix: SparseRows, drop: Dropout | None) -> Tensor:
+        weights = _array(weight)
+        starts, columns = matrix.starts.numpy(), matrix.columns.numpy()
+        out = _empty(len(weights), len(starts) - 1, weights.shape[2])
+        ctx.shape, ctx.matrices = weights.shape, []
+        for r in range(len(weights)):
+            values = _dropped(matrix.values.numpy(), drop, r, in_place=False)
+            layout = (starts, columns)
+            if drop is not None:
+                layout = (np.empty_like(starts), np.empty_like(columns))
+                rows.squeeze_zeros(starts, columns, values, *layout)
+            rows.project(*layout, values, weights[r], out[r])
+            ctx.matrices.append((*layout, values))
+        return torch.from_numpy(out)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+        d_out, d_weight = _array(gradient), _zeros(*ctx.shape)
+        for r, matrix in enumerate(ctx.matrices):
+            rows.project_backward(*matrix, d_out[r], d_weight[r])
+        return torch.from_numpy(d_weight), None, None
+
+
+class _Activate(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, bias: Tensor, floor: float, drop: Dropout | None) -> Tensor:
+        inputs, biases, out = _array(x), _array(bias), _empty(*x.shape)
+        for r in range(len(out)):
+            rows.activate(inputs[r], biases[r], floor, _noise(drop, r), out[r])
+        ctx.saved = (out, floor, drop)
+        return torch.from_numpy(out)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None, None]:
+        out, floor, drop = ctx.saved
+        d_out, d_x, d_bias = _array(gradient), _empty(*out.shape), _zeros(len(out), out.shape[2])
+        for r in range(len(out)):
+            rows.activate_backward(out[r], floor, _noise(drop, r), d_out[r], d_x[r], d_bias[r])
+        return torch.from_numpy(d_x), torch.from_numpy(d_bias), None, None
+
+
+class _Layer:
+    """One replica's pass through an attention layer, holding what its backward pass needs."""
+
+    def __init__(self, z: np.ndarray, a: np.ndarray, f_e: np.ndarray, how: Attention, r: int):
+        self.z, self.a, self.f_e, self.how, self.r = z, a, f_e, how, r
+        around = how.neighbourhoods
+        self.edges = (around.source.numpy(), around.target.numpy())
+        self.halves = _empty(len(z), 2, z.shape[2])
+        self.alpha = _empty(len(around.source), z.shape[2])
+        sent = _dropped(z, how.drop_projection, r, in_place=False)
+        self.messages = (around.starts.numpy(), self.edges[0], sent, _noise(how.drop_alpha, r))
+
+    def forward(self, out: np.ndarray) -> float:
+        z, halves, form, pairs = self.z, self.halves, self.how.form, self.how.pairs
+        attention.score_halves(z, self.a, halves)
+        attention.edge_scores(*self.edges, z, halves, form, self.alpha)
+        attention.aggregate(*self.messages, self.alpha, out)
+        if pairs is None:
+            return 0.0
+        self.pairs = (pairs.source.numpy()[self.r], pairs.target.numpy()[self.r])
+        kept = pairs.kept.numpy()[self.r]
+        self.slopes = _zeros(len(kept))
+        self.predictor = (pairs.positives, z, halves, self.f_e, form)
+        return attention.edge_loss(*self.pairs, kept, *self.predictor, self.slopes)
+
+    def backward(
+        self, d_out: np.ndarray, d_loss: float, d_z: np.ndarray, d_a: np.ndarray, d_f_e: np.ndarray
+    ) -> None:
+        z, halves, how = self.z, self.halves, self.how
+        d_e, d_halves = _empty(*self.alpha.shape), _zeros(*halves.shape)
+        attention.aggregate_backward(*self.messages, self.alpha, d_out, d_z, d_e)
+        _dropped(d_z, how.drop_projection, self.r, in_place=True)
+        attention.edge_scores_backward(*self.edges, z, halves, how.form, d_e, d_z, d_halves)
+        if how.pairs is not None and d_loss:
+            attention.edge_loss_backward(
+                *self.pairs, self.slopes, *self.predictor, d_loss, d_z, d_halves, d_f_e
+            )
+        attention.score_halves_backward(z, self.a, d_halves, d_z, d_a)
+
+
+class _Attend(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, z: Tensor, a: Tensor, f_e: Tensor, how: Attention) -> Any:
+        ctx.shapes = (z.shape, a.shape, f_e.shape)
+        by_replica = enumerate(zip(_array(z), _array(a), _array(f_e), strict=True))
+        ctx.layers = [_Layer(*arrays, how, r) for r, arrays in by_replica]
+        out = _empty(len(z), len(how.neighbourhoods.nodes), *z.shape[2:])
+        losses = [layer.forward(out[layer.r]) for layer in ctx.layers]
+        return torch.from_numpy(out), torch.from_numpy(np.array(losses, np.float32))
+
+    @staticmethod
+    def backward(ctx: Any, d_out: Tensor, d_loss: Tensor) -> Any:
+        upstream, d_losses = _array(d_out), d_loss.tolist()
+        gradients = [_zeros(*shape) for shape in ctx.shapes]
+        for r, layer in enumerate(ctx.layers):
+            layer.backward(upstream[r], d_losses[r], *(gradient[r] for gradient in gradients))
+        return *map(torch.from_numpy, gradients), None
+
+
+def project(rows: SparseRows, weight: Tensor, drop: Dropout | None) -> Tensor:
+    return _Project.apply(weight, rows, drop)
+
+
+def activate(x: Tensor, bias: Tensor, floor: float, drop: Dropout | None) -> Tensor:
+    return _Activate.apply(x, bias, floor, drop)
+
+
+def attend(z: Tensor, a: Tensor, f_e: Tensor, how: Attention) -> tuple[Tensor, Tensor]:
+    return _Attend.apply(z, a, f_e, how)
+
+
+def sample_pairs(pool: PairPool, keys: Tensor, thresholds: Tensor) -> Pairs:
+    positives, non_edges = len(pool.source), pool.non_edges
+    shape = (keys.shape[1], positives + pool.negatives)
+    source, target = np.empty(shape, np.int32), np.empty(shape, np.int32)
+    source[:, :positives], target[:, :positives] = pool.source.numpy(), pool.target.numpy()
+    kept = np.full(shape, 0.5, np.float32)  # doubled to 1 where dropout keeps it
+    numbering = (non_edges.nodes, non_edges.count, non_edges.listed, non_edges.table)
+    for r, (key, threshold) in enumerate(zip(keys.T.tolist(), thresholds.tolist(), strict=True)):
+        both = (key[Purpose.NEGATIVE_HIGH], key[Purpose.NEGATIVE_LOW])
+        negatives = (source[r, positives:], target[r, positives:])
+        draw_negatives(
+            both, *numbering, *pool.shortcuts, np.empty(pool.negatives, np.int64), *negatives
+        )
+        rows.dropout(kept[r], (key[Purpose.PAIR_KEEP], threshold, 2.0), kept[r])
+    tensors = (torch.from_numpy(source), torch.from_numpy(target), torch.from_numpy(kept))
+    return Pairs(*tensors, positives)
+
+
+def adam_step(weights: Tensor, gradient: Tensor, state: Adam, step: Tensor) -> None:
+    arrays = (weights.numpy(), _array(gradient), state.mean.numpy(), state.square.numpy())
+    settings = zip(state.learning_rate.tolist(), state.decay.tolist(), strict=True)
+    for r, (rate, decay) in enumerate(settings):
+        for part, strength in ((slice(state.decayed), decay), (slice(state.decayed, None), 0.0)):
+            rows.adam_step(*(array[r, part] for array in arrays), rate, strength, float(step))

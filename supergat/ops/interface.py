@@ -1,0 +1,145 @@
+"""What the engine asks of a set of operations, and the values that pass between them.
+
+Axes: R replicas, N nodes, T target nodes, F inputs, D outputs, C channels, H heads, P pairs.
+Heads come last, so that one SIMD register holds the same value for eight heads.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+
+from supergat.draws import UNIT, NonEdges
+from supergat.graph import Graph, entries
+
+ADAM_BETAS = (0.9, 0.999)
+ADAM_EPSILON = 1e-8
+
+
+def int32(array: np.ndarray, device: torch.device) -> Tensor:
+    return torch.tensor(array, dtype=torch.int32, device=device)
+
+
+class Dropout(NamedTuple):
+    """Element n of replica r is kept if draw(keys[r], n) falls below the threshold."""
+
+    keys: Tensor  # [R]
+    rate: float
+
+    @property
+    def threshold(self) -> int:
+        return round((1 - self.rate) * UNIT)
+
+    @property
+    def scale(self) -> float:
+        return 1 / (1 - self.rate)
+
+
+class SparseRows:
+    """A constant CSR matrix on a device."""
+
+    def __init__(self, matrix: sparse.csr_array, device: torch.device) -> None:
+        self._matrix = matrix
+        self.starts = int32(matrix.indptr, device)
+        self.columns = int32(matrix.indices, device)
+        self.values = torch.tensor(matrix.data, dtype=torch.float32, device=device)
+
+    @cached_property
+    def transposed(self) -> tuple[Tensor, Tensor, Tensor]:
+        """(starts, columns, the position of each entry in `values`) of the transpose."""
+        matrix, device = self._matrix, self.values.device
+        numbered = (np.arange(matrix.nnz), matrix.indices, matrix.indptr)
+        flipped = sparse.csr_array(numbered, shape=matrix.shape).tocsc()
+        starts, columns = int32(flipped.indptr, device), int32(flipped.indices, device)
+        return starts, columns, int32(flipped.data, device)
+
+
+class Neighbourhoods:
+    """The incoming edges, self-loop included, of the nodes whose output is wanted."""
+
+    def __init__(self, graph: Graph, nodes: np.ndarray, device: torch.device) -> None:
+        rows = graph.looped[nodes]
+        source, row = entries(rows)
+        self.nodes = int32(nodes, device)  # [T]
+        self.starts = int32(rows.indptr, device)  # [T + 1]
+        self.source = int32(source, device)  # [edge]
+        self.target = int32(nodes[row], device)  # [edge]
+        self.row = torch.tensor(row, device=device)  # [edge], the target's place in `nodes`
+
+
+@dataclass(frozen=True, eq=False)
+class PairPool:
+    """Every directed edge, and the non-edges from which to draw `negatives` a step."""
+
+    source: Tensor
+    target: Tensor
+    non_edges: NonEdges
+    table: Tensor
+    negatives: int
+
+    @classmethod
+    def of(cls, graph: Graph, kind: str, ratio: float, device: torch.device) -> "PairPool":
+        source, target = entries(graph.adjacency)
+        non_edges = NonEdges.of(graph, kind)
+        negatives = round(ratio * len(source)) if non_edges.count else 0
+        table = torch.tensor(non_edges.table, device=device)
+        return cls(int32(source, device), int32(target, device), non_edges, table, negatives)
+
+    @cached_property
+    def shortcuts(self) -> tuple[np.ndarray, int]:
+        """(places, shift): the search of `table` for number n may start at places[n >> shift]."""
+        count, table = self.non_edges.count, self.non_edges.table
+        shift = max((count // (4 * len(table) + 1)).bit_length() - 1, 0)
+        firsts = np.arange((count >> shift) + 1) << shift
+        return np.searchsorted(table, firsts, side="right").astype(np.int32), shift
+
+
+class Pairs(NamedTuple):
+    """One step's sample for the edge loss: `positives` edges, then the negatives."""
+
+    source: Tensor  # [R, P]
+    target: Tensor  # [R, P]
+    kept: Tensor  # [R, P], 1.0 or 0.0
+    positives: int
+
+
+class Attention(NamedTuple):
+    """What an attention layer needs besides tensors that train."""
+
+    neighbourhoods: Neighbourhoods
+    form: int
+    drop_alpha: Dropout | None = None
+    drop_projection: Dropout | None = None
+    pairs: Pairs | None = None
+
+
+class Adam(NamedTuple):
+    """Optimiser state. Only the first `decayed` parameters of a replica feel weight decay."""
+
+    mean: Tensor  # [R, parameter]
+    square: Tensor  # [R, parameter]
+    learning_rate: Tensor  # [R]
+    decay: Tensor  # [R]
+    decayed: int
+
+
+class Ops(Protocol):
+    def project(self, rows: SparseRows, weight: Tensor, drop: Dropout | None) -> Tensor:
+        """dropout(rows) @ weight: [R, F, D] to [R, N, D]."""
+
+    def activate(self, x: Tensor, bias: Tensor, floor: float, drop: Dropout | None) -> Tensor:
+        """dropout(ELU(x + bias)) on [R, N, D]. ELU tends to -floor, so 0 makes it ReLU."""
+
+    def attend(self, z: Tensor, a: Tensor, f_e: Tensor, how: Attention) -> tuple[Tensor, Tensor]:
+        """Eq. 1 to 4: z [R, N, C, H], a [R, (target, source), C, H] and f_e [R, 4] give the
+        aggregated messages [R, T, C, H] and the edge loss [R], which is 0 without pairs."""
+
+    def sample_pairs(self, pool: PairPool, keys: Tensor, thresholds: Tensor) -> Pairs:
+        """Draw negatives and keep each pair with p_e. `keys` is [purpose, R]."""
+
+    def adam_step(self, weights: Tensor, gradient: Tensor, state: Adam, step: Tensor) -> None:
+        """Update [R, parameter] weights in place; `step` is [1] and counts from 1."""

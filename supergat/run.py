@@ -1,0 +1,86 @@
+"""What training produces."""
+
+import secrets
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import numpy as np
+
+from supergat.errors import SpecError
+from supergat.graph import Graph
+from supergat.spec import Arm, RunSpec
+
+# The two training losses are those of the step, with dropout; the rest are in evaluation mode.
+HISTORY = ("loss_v", "loss_e", "train_accuracy", "val_accuracy", "test_accuracy", "val_loss")
+
+# Named as in PyG: "conv1.lin.weight", "conv1.att_src", "conv1.att_dst", "conv1.bias", "conv1.f_e".
+Weights = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Replica:
+    """One arm trained from one seed."""
+
+    arm: Arm
+    seed: int
+    history: np.ndarray  # [epoch, HISTORY]; row 0 is epoch 1
+    kept_epoch: int
+    weights: Weights
+    checkpoints: dict[int, Weights] = field(default_factory=dict)  # half precision
+    predictions: np.ndarray = field(default_factory=lambda: np.empty(0, np.int16))
+    measures: dict[str, float] = field(default_factory=dict)  # of attention, at the kept epoch
+
+    def kept(self, column: str) -> float:
+        """A history value at the kept epoch, without float32's trailing noise."""
+        return float(str(self.history[self.kept_epoch - 1, HISTORY.index(column)]))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """A graph, some arms and some seeds, trained."""
+
+    id: str
+    name: str
+    created: str
+    graph: Graph  # with the split that was used
+    spec: RunSpec
+    replicas: tuple[Replica, ...]
+    device: str
+    train_seconds: float
+    stopped: bool
+    versions: dict[str, str]
+
+    def __repr__(self) -> str:
+        return f"Run({self.id!r}, {self.name!r})"
+
+    @property
+    def arms(self) -> tuple[Arm, ...]:
+        """The arms that have results, which after an early Stop may not be all."""
+        return tuple(dict.fromkeys(replica.arm for replica in self.replicas))
+
+    def replicas_of(self, arm: Arm) -> list[Replica]:
+        return [replica for replica in self.replicas if replica.arm == arm]
+
+    def shared_seeds(self, *arms: Arm) -> list[int]:
+        trained = [{replica.seed for replica in self.replicas_of(arm)} for arm in arms]
+        return [seed for seed in self.spec.seeds if all(seed in seeds for seeds in trained)]
+
+    def replica(self, arm: Arm, seed: int) -> Replica:
+        for replica in self.replicas_of(arm):
+            if replica.seed == seed:
+                return replica
+        raise SpecError(f"This run has no seed {seed} for {arm.name}.")
+
+    def default_pair(self) -> tuple[Arm, Arm]:
+        """(baseline, challenger): GAT and the first supervised arm where the run has them."""
+        right = next((arm for arm in self.arms if arm.model.startswith("super")), self.arms[-1])
+        others = [arm for arm in self.arms if arm != right] or [right]
+        return next((arm for arm in others if arm.model == "gat"), others[0]), right
+
+
+def new_id() -> str:
+    return f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+
+
+def now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")

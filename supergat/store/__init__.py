@@ -1,0 +1,1 @@
+"""Everything saved under SUPERGAT_HOME. docs/format.md describes the files."""

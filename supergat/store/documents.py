@@ -1,0 +1,76 @@
+"""Versioned JSON documents, ids that are safe as folder names, and locks that die with a process."""
+
+import json
+import re
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from safetensors import SafetensorError
+
+from supergat.data.graph_file import DAMAGE, require_known_format
+from supergat.errors import StoreError
+from supergat.files import write_bytes, writing
+
+FORMAT = 1
+_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,79}")
+
+
+def is_id(text: str) -> bool:
+    return bool(_ID.fullmatch(text))
+
+
+def folders_in(parent: Path) -> list[Path]:
+    """Newest first. Drafts are hidden files, so they never count."""
+    return sorted((path for path in parent.glob("*/") if is_id(path.name)), reverse=True)
+
+
+@contextmanager
+def reading(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (*DAMAGE, AttributeError, SafetensorError) as error:
+        cause = str(error).partition("\n")[0]
+        raise StoreError(f"{what} is damaged ({type(error).__name__}: {cause}).") from error
+
+
+def document_bytes(content: dict[str, Any]) -> bytes:
+    return json.dumps({**content, "format": FORMAT}, indent=1, ensure_ascii=False).encode()
+
+
+def write_document(path: Path, content: dict[str, Any]) -> None:
+    write_bytes(path, document_bytes(content))
+
+
+def parse_document(content: bytes, what: str) -> dict[str, Any]:
+    with reading(what):
+        document = json.loads(content)
+        require_known_format(document["format"], FORMAT, what)
+        return dict(document)
+
+
+def read_document(path: Path, what: str) -> dict[str, Any]:
+    with reading(what):
+        return parse_document(path.read_bytes(), what)
+
+
+def remove_folder(folder: Path) -> None:
+    """Hide it first, so that an interruption never leaves half of it in sight."""
+    with writing(folder):
+        shutil.rmtree(folder.rename(folder.with_name(f".{secrets.token_hex(4)}-{folder.name}")))
+
+
+def is_locked(path: Path) -> bool:
+    if not path.exists():
+        return False
+    try:
+        with FileLock(path, timeout=0):
+            return False
+    except Timeout:
+        return True
+    except OSError:  # nothing can be working in a read-only store
+        return False

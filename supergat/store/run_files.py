@@ -1,0 +1,85 @@
+"""A Run as two files: run.json and arrays.safetensors."""
+
+import hashlib
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+from safetensors.numpy import load, save
+
+from supergat.graph import Graph
+from supergat.run import HISTORY, Replica, Run, Weights
+from supergat.spec import RunSpec
+from supergat.store.documents import document_bytes, reading
+
+HEADER, ARRAYS = "run.json", "arrays.safetensors"
+_PLAIN_FIELDS = ("name", "created", "device", "train_seconds", "stopped", "versions")
+
+
+def encode(run: Run) -> dict[str, bytes]:
+    """File contents by name."""
+    arrays = {"split": run.graph.split}
+    for number, replica in enumerate(run.replicas):
+        arrays[f"{number}/results/history"] = replica.history
+        arrays[f"{number}/results/predictions"] = replica.predictions
+        for stage, weights in [("kept", replica.weights), *replica.checkpoints.items()]:
+            arrays |= {f"{number}/{stage}/{name}": value for name, value in weights.items()}
+    content = save({name: np.ascontiguousarray(value) for name, value in arrays.items()})
+    graph = run.graph
+    header = {name: getattr(run, name) for name in _PLAIN_FIELDS} | {
+        "graph": {"name": graph.name, "title": graph.title, "fingerprint": graph.fingerprint},
+        "split_note": graph.split_note,
+        "spec": run.spec.model_dump(),
+        "history_columns": HISTORY,
+        "arrays": {"bytes": len(content), "sha256": hashlib.sha256(content).hexdigest()},
+        "replicas": [
+            {
+                "arm": replica.arm.name,
+                "seed": replica.seed,
+                "kept_epoch": replica.kept_epoch,
+                "test_accuracy": replica.kept("test_accuracy"),
+                "measures": replica.measures,
+            }
+            for replica in run.replicas
+        ],
+    }
+    return {HEADER: document_bytes(header), ARRAYS: content}
+
+
+def decode(run_id: str, header: dict[str, Any], content: bytes, graph: Graph, what: str) -> Run:
+    with reading(what):
+        if hashlib.sha256(content).hexdigest() != header["arrays"]["sha256"]:
+            raise ValueError(f"{ARRAYS} does not match its checksum")
+        if graph.fingerprint != header["graph"]["fingerprint"]:
+            raise ValueError("its graph is not the one that it was trained on")
+        arrays = load(content)
+        graph = graph.with_split(arrays.pop("split"), header["split_note"])
+        stages: dict[int, dict[str, Weights]] = defaultdict(lambda: defaultdict(dict))
+        for key, value in arrays.items():
+            number, stage, name = key.split("/")
+            stages[int(number)][stage][name] = value
+        spec = RunSpec(**header["spec"])
+        replicas = tuple(
+            _replica(spec, entry, dict(stages[number]))
+            for number, entry in enumerate(header["replicas"])
+        )
+        if not replicas:
+            raise ValueError("it lists no trained model")
+        plain = {name: header[name] for name in _PLAIN_FIELDS}
+        return Run(id=run_id, graph=graph, spec=spec, replicas=replicas, **plain)
+
+
+def _replica(spec: RunSpec, entry: dict[str, Any], stages: dict[str, Weights]) -> Replica:
+    results, weights = stages.pop("results"), stages.pop("kept")
+    if not 1 <= entry["kept_epoch"] <= len(results["history"]) or entry["seed"] not in spec.seeds:
+        raise ValueError("a kept epoch or a seed is out of range")
+    return Replica(
+        arm=spec.arm(entry["arm"]),
+        seed=entry["seed"],
+        history=results["history"],
+        kept_epoch=entry["kept_epoch"],
+        weights=weights,
+        checkpoints={int(epoch): saved for epoch, saved in stages.items()},
+        predictions=results["predictions"],
+        measures={name: float(value) for name, value in entry["measures"].items()},
+    )

@@ -1,0 +1,191 @@
+"""Saving, listing, opening, renaming and deleting runs."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from filelock import FileLock
+
+from supergat.data.catalogue import load_dataset
+from supergat.data.graph_file import graph_bytes, read_graph
+from supergat.errors import SpecError, StoreError
+from supergat.files import app_folder, atomic, home, write_bytes, writing
+from supergat.graph import Graph
+from supergat.run import Run, now
+from supergat.store import documents, run_files
+from supergat.store.documents import read_document, reading, write_document
+from supergat.store.run_files import ARRAYS, HEADER
+
+EXAMPLE = "example"
+LONGEST_NAME = 120
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A line in the list of runs. `problem` says why one that is not "saved" will not open."""
+
+    id: str
+    status: str  # saved, training, interrupted or unreadable
+    name: str = ""
+    created: str = ""
+    dataset: str = ""
+    seeds: int = 0
+    test_accuracy: dict[str, float] = field(default_factory=dict)
+    stopped: bool = False
+    problem: str = ""
+
+
+def run_folder(run_id: str) -> Path:
+    if not documents.is_id(run_id):
+        raise StoreError(f"There is no run {run_id[:80]!r}.")
+    return app_folder() / "assets" / EXAMPLE if run_id == EXAMPLE else home() / "runs" / run_id
+
+
+def _marker(run_id: str, ending: str) -> Path:
+    return home() / "training" / f"{run_id}.{ending}"
+
+
+def write_run(run: Run, folder: Path) -> None:
+    """The graph goes beside all runs under its fingerprint, so changing a dataset harms none."""
+    graph_path = home() / "graphs" / f"{run.graph.fingerprint}.npz"
+    try:
+        _graph(graph_path)
+    except StoreError:
+        write_bytes(graph_path, graph_bytes(run.graph))
+    with atomic(folder) as draft:
+        draft.mkdir()
+        for name, content in run_files.encode(run).items():
+            (draft / name).write_bytes(content)
+
+
+def save_run(run: Run) -> None:
+    write_run(run, run_folder(run.id))
+
+
+def _graph(path: Path) -> Graph:
+    with reading("The run's graph file"):
+        return _read_graph(path, path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=4)
+def _read_graph(path: Path, modified: int) -> Graph:
+    return read_graph(path, "The run's graph file")
+
+
+@lru_cache(maxsize=6)
+def _read_run(folder: Path, modified: tuple[int, ...]) -> Run:
+    what = f"Run {folder.name}"
+    header = read_document(folder / HEADER, what)
+    if folder == run_folder(EXAMPLE):
+        graph = load_dataset(header["graph"]["name"])
+    else:
+        graph = _graph(home() / "graphs" / f"{Path(header['graph']['fingerprint']).name}.npz")
+    return run_files.decode(folder.name, header, (folder / ARRAYS).read_bytes(), graph, what)
+
+
+def read_run(folder: Path) -> Run:
+    with reading(f"Run {folder.name}"):
+        read_document(folder / HEADER, f"Run {folder.name}")  # a newer format may have other files
+        modified = tuple((folder / name).stat().st_mtime_ns for name in (HEADER, ARRAYS))
+        return _read_run(folder, modified)
+
+
+def open_run(run_id: str) -> Run:
+    folder = run_folder(run_id)
+    if folder.is_dir():
+        return read_run(folder)
+    if _marker(run_id, "json").exists():
+        raise StoreError(_unfinished(run_id).problem)
+    raise StoreError(f"There is no run {run_id!r}. It may have been deleted.")
+
+
+def _listing(folder: Path) -> Listing:
+    what = f"Run {folder.name}"
+    try:
+        with reading(what):
+            header = read_document(folder / HEADER, what)
+            if (folder / ARRAYS).stat().st_size != header["arrays"]["bytes"]:
+                raise ValueError(f"{ARRAYS} has the wrong size")
+            accuracies = defaultdict(list)
+            for replica in header["replicas"]:
+                accuracies[replica["arm"]].append(replica["test_accuracy"])
+            return Listing(
+                id=folder.name,
+                status="saved",
+                name=str(header["name"]),
+                created=str(header["created"]),
+                dataset=str(header["graph"]["title"]),
+                seeds=max(map(len, accuracies.values())),
+                test_accuracy={arm: fmean(values) for arm, values in accuracies.items()},
+                stopped=bool(header["stopped"]),
+            )
+    except StoreError as error:
+        return Listing(folder.name, "unreadable", folder.name, problem=str(error))
+
+
+def _unfinished(run_id: str) -> Listing:
+    details: dict[str, Any] = {"name": run_id}
+    with suppress(StoreError, KeyError):
+        marker = read_document(_marker(run_id, "json"), run_id)
+        details = {name: marker[name] for name in ("name", "created", "dataset")}
+    if documents.is_locked(_marker(run_id, "lock")):
+        return Listing(run_id, "training", problem=f"Run {run_id} is still training.", **details)
+    problem = f"Run {run_id} was interrupted before it was saved. Train it again."
+    return Listing(run_id, "interrupted", problem=problem, **details)
+
+
+def list_runs() -> list[Listing]:
+    """Newest first, then the example."""
+    markers = [path.stem for path in (home() / "training").glob("*.json")]
+    listed = {folder.name: _listing(folder) for folder in documents.folders_in(home() / "runs")}
+    listed |= {
+        name: _unfinished(name) for name in filter(documents.is_id, set(markers) - {*listed})
+    }
+    return [*(listed[name] for name in sorted(listed, reverse=True)), _listing(run_folder(EXAMPLE))]
+
+
+@contextmanager
+def training_marker(run_id: str, name: str, dataset: str) -> Iterator[None]:
+    """Leave a trace that outlives a killed process. An unwritable store does not stop training."""
+    with ExitStack() as stack:
+        stack.callback(_remove_marker, run_id)
+        with suppress(OSError, StoreError):
+            stack.enter_context(FileLock(_marker(run_id, "lock")))
+            details = {"name": name, "created": now(), "dataset": dataset}
+            write_document(_marker(run_id, "json"), details)
+        yield
+
+
+def _remove_marker(run_id: str) -> None:
+    for ending in ("json", "lock"):
+        with suppress(OSError):
+            _marker(run_id, ending).unlink()
+
+
+def _own_folder(run_id: str) -> Path:
+    if run_id == EXAMPLE:
+        raise StoreError("The example ships with the app and cannot be renamed or deleted.")
+    return run_folder(run_id)
+
+
+def rename_run(run_id: str, name: str) -> None:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise SpecError(f"A run's name needs 1 to {LONGEST_NAME} characters.")
+    path = _own_folder(run_id) / HEADER
+    write_document(path, read_document(path, f"Run {run_id}") | {"name": name})
+
+
+def delete_run(run_id: str) -> None:
+    folder = _own_folder(run_id)
+    if folder.is_dir():
+        documents.remove_folder(folder)
+    elif not _marker(run_id, "json").exists():
+        raise StoreError(f"There is no run {run_id!r}.")
+    with writing(_marker(run_id, "json")):
+        _remove_marker(run_id)

@@ -1,0 +1,69 @@
+"""From a graph and a spec to a finished Run."""
+
+from dataclasses import replace
+from importlib.metadata import version
+from threading import Event
+
+import numpy as np
+
+from supergat.analysis.pairs import attention_measures
+from supergat.analysis.probe import with_probe
+from supergat.analysis.snapshot import take_snapshot
+from supergat.data.splits import apply_split
+from supergat.graph import Graph
+from supergat.progress import MEASURING, PREPARING, Progress, Watcher, ignore
+from supergat.run import Replica, Run, new_id, now
+from supergat.spec import RunSpec
+
+
+def _measured(graph: Graph, replica: Replica) -> Replica:
+    """Add what pages need for every seed, so that opening a run takes no forward pass."""
+    snapshot = with_probe(take_snapshot(graph, replica.arm, replica.weights))
+    layers = enumerate(snapshot.layers, start=1)
+    f_e = {f"conv{number}.f_e": layer.f_e for number, layer in layers if layer.f_e is not None}
+    return replace(
+        replica,
+        weights=replica.weights | f_e,
+        predictions=snapshot.predictions.astype(np.int16),
+        measures=attention_measures(snapshot),
+    )
+
+
+def default_name(graph: Graph, spec: RunSpec) -> str:
+    supervised = next((arm for arm in spec.arms if arm.model.startswith("supergat")), None)
+    return graph.title + (f", λ_E {supervised.lambda_e:g}" if supervised else "")
+
+
+def train(
+    graph: Graph,
+    spec: RunSpec,
+    device: str = "auto",
+    watch: Watcher = ignore,
+    stop: Event | None = None,
+    run_id: str | None = None,
+    measure: bool = True,
+) -> Run:
+    """Train without saving. Setting `stop` returns what has been trained so far."""
+    watch(Progress(PREPARING))
+    from supergat.engine import devices  # torch loads only when something trains
+    from supergat.engine.loop import Trainer
+
+    graph = apply_split(graph, spec)
+    trainer = Trainer(graph, spec, devices.choose_device(device))
+    replicas, description = trainer.train(watch, stop), devices.describe(trainer.device)
+    if measure:
+        histories = {arm: [r.history for r in replicas if r.arm == arm] for arm in spec.arms}
+        watch(Progress(MEASURING, 1.0, None, description, histories))
+        replicas = [_measured(graph, replica) for replica in replicas]
+    return Run(
+        id=run_id or new_id(),
+        name=default_name(graph, spec),
+        created=now(),
+        graph=graph,
+        spec=spec,
+        replicas=tuple(replicas),
+        device=description,
+        train_seconds=trainer.seconds,
+        stopped=trainer.stopped,
+        versions={name: version(name) for name in ("supergat", "torch", "numpy", "numba")},
+    )
