@@ -72,7 +72,7 @@ class Network:
         if inputs.propagation is not None:
             spread = ops.project(inputs.propagation[0], z, None)
             hidden = ops.activate(spread, p["b1"], 0.0, drop(Purpose.INPUT_2))
-            out = ops.project(inputs.propagation[1], hidden.bmm(p["w2"].flatten(2)), None)
+            out = ops.project(inputs.propagation[1], ops.linear(hidden, p["w2"].flatten(2)), None)
             return out + p["b2"][:, None], out.new_zeros(len(out))
 
         def attend(
@@ -87,9 +87,10 @@ class Network:
 
         out, loss_1 = attend(1, z, Purpose.ALPHA_1, Purpose.PROJECTION_1)
         hidden = ops.activate(out.flatten(2), p["b1"], 1.0, drop(Purpose.INPUT_2))
-        z = hidden.bmm(p["w2"].flatten(2))
+        z = ops.linear(hidden, p["w2"].flatten(2))
         out, loss_2 = attend(2, z, Purpose.ALPHA_2, Purpose.PROJECTION_2)
-        return out.mean(3) + p["b2"][:, None], loss_1 + loss_2
+        averaged = out.mean(3) if arm.output_heads > 1 else out.flatten(2)
+        return averaged + p["b2"][:, None], loss_1 + loss_2
 
     def named_weights(self, flat: Tensor) -> Weights:
         """One replica's parameters under PyG's names and in its order, heads before channels."""

@@ -131,6 +131,9 @@ class Ops(Protocol):
     def project(self, rows: SparseRows, weight: Tensor, drop: Dropout | None) -> Tensor:
         """dropout(rows) @ weight: [R, F, D] to [R, N, D]."""
 
+    def linear(self, x: Tensor, weight: Tensor) -> Tensor:
+        """[R, N, F] @ [R, F, D]."""
+
     def activate(self, x: Tensor, bias: Tensor, floor: float, drop: Dropout | None) -> Tensor:
         """dropout(ELU(x + bias)) on [R, N, D]. ELU tends to -floor, so 0 makes it ReLU."""
 

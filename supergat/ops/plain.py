@@ -83,6 +83,10 @@ def project(rows: SparseRows, weight: Tensor, drop: Dropout | None) -> Tensor:
     return _Project.apply(weight, rows, values)
 
 
+def linear(x: Tensor, weight: Tensor) -> Tensor:
+    return x.bmm(weight)
+
+
 def activate(x: Tensor, bias: Tensor, floor: float, drop: Dropout | None) -> Tensor:
     return dropout(F.elu(x + bias[:, None], alpha=floor), drop)
 

@@ -79,17 +79,26 @@ class _Emitter:
     def larger(self, a: Any, b: Any) -> Any:
         return self.builder.select(self.builder.fcmp_ordered("<", a, b), b, a)
 
-    def locate(self, kinds: Any, values: Any) -> tuple[Any, Any, Any]:
-        """For (array, index): the address, whether all lanes fit in the row, and which do."""
+    def access(self, kinds: Any, values: Any, move: Callable[[Any, Any, Any], None]) -> None:
+        """Emit `move(address, how many lanes, mask)` for (array, index), once for each way that
+        the row can end. Masked access is slow, so whole vectors and single heads avoid it."""
         context, builder = self.context, self.builder
         array = context.make_array(kinds[0])(context, builder, values[0])
         parts = zip(cgutils.unpack_tuple(builder, values[1]), kinds[1], strict=True)
         index = [context.cast(builder, part, kind, types.intp) for part, kind in parts]
         address = cgutils.get_item_pointer(context, builder, kinds[0], array, index)
+        vector = builder.bitcast(address, self.floats.as_pointer())
         room = builder.sub(cgutils.unpack_tuple(builder, array.shape)[-1], index[-1])
         fits = builder.icmp_signed(">=", room, room.type(self.width))
-        mask = builder.icmp_signed("<", self.positions, self.as_ints(room, types.intp))
-        return builder.bitcast(address, self.floats.as_pointer()), fits, mask
+        with builder.if_else(fits, likely=True) as (whole, partial):
+            with whole:
+                move(vector, "all", None)
+            with partial, builder.if_else(builder.icmp_signed("==", room, room.type(1))) as ways:
+                with ways[0]:
+                    move(address, "one", None)
+                with ways[1]:
+                    limit = self.as_ints(room, types.intp)
+                    move(vector, "some", builder.icmp_signed("<", self.positions, limit))
 
     def exp(self, x: Any) -> Any:
         """2^n · exp(r) with |r| ≤ ln 2 / 2, for x ≤ 88. Below -87 it stays at exp(-87)."""
@@ -161,16 +170,19 @@ def _of_width(width: int) -> tuple[Any, Any]:
     def load(_: Any, array: Any, index: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             emitter = _Emitter(context, builder, width)
-            address, fits, mask = emitter.locate(signature.args, values)
-            loaded = cgutils.alloca_once(builder, emitter.floats)
-            # Masked access is slow on processors without AVX-512, so whole rows avoid it.
-            with builder.if_else(fits, likely=True) as (whole, partial):
-                with whole:
-                    builder.store(builder.load(address, align=4, typ=emitter.floats), loaded)
-                with partial:
-                    arguments = (address, _INT(4), mask, emitter.constant(0.0))
+            loaded, zeros = cgutils.alloca_once(builder, emitter.floats), emitter.constant(0.0)
+
+            def move(address: Any, count: str, mask: Any) -> None:
+                if count == "all":
+                    lanes = builder.load(address, align=4, typ=emitter.floats)
+                elif count == "one":
+                    lanes = builder.insert_element(zeros, builder.load(address), _INT(0))
+                else:
                     name = "llvm.masked.load.{}.p0"
-                    builder.store(emitter.call(name, emitter.floats, *arguments), loaded)
+                    lanes = emitter.call(name, emitter.floats, address, _INT(4), mask, zeros)
+                builder.store(lanes, loaded)
+
+            emitter.access(signature.args, values, move)
             return builder.load(loaded)
 
         return LanesType(width)(array, index), emit
@@ -186,13 +198,17 @@ fill_wide, load_wide = _of_width(WIDE)
 def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         emitter = _Emitter(context, builder, lanes.width)
-        address, fits, mask = emitter.locate(signature.args, values)
-        with builder.if_else(fits, likely=True) as (whole, partial):
-            with whole:
+
+        def move(address: Any, count: str, mask: Any) -> None:
+            if count == "all":
                 builder.store(values[2], address, align=4)
-            with partial:
-                arguments = (values[2], address, _INT(4), mask)
-                emitter.call("llvm.masked.store.{}.p0", ir.VoidType(), *arguments)
+            elif count == "one":
+                builder.store(builder.extract_element(values[2], _INT(0)), address)
+            else:
+                name = "llvm.masked.store.{}.p0"
+                emitter.call(name, ir.VoidType(), values[2], address, _INT(4), mask)
+
+        emitter.access(signature.args, values, move)
 
     return types.void(array, index, lanes), emit
 

@@ -1,4 +1,4 @@
-"""Kernels that sweep along rows: dropout, sparse projection, activation and Adam.
+"""Kernels that sweep along rows: dropout, projections, activation and Adam.
 
 Each serves one replica. `noise` is (key, threshold, scale); a scale of 1 means no dropout.
 """
@@ -8,7 +8,10 @@ from typing import Any
 from numpy import ndarray
 
 from supergat.ops.cpu.lanes import (
+    LANES,
     WIDE,
+    fill,
+    load,
     exp,
     fill_wide,
     if_positive,
@@ -74,6 +77,36 @@ def project_backward(
             for entry in range(starts[row], starts[row + 1]):
                 at = (columns[entry], d)
                 store(d_weight, at, load_wide(d_weight, at) + upstream * values[entry])
+
+
+@kernel
+def linear(x: ndarray, weight: ndarray, out: ndarray) -> None:
+    """x @ weight for a few outputs, where BLAS is slow. Four rows at once hide the adds' delay."""
+    last = len(x) - 1
+    for r0 in range(0, len(x), 4):
+        r1, r2, r3 = min(r0 + 1, last), min(r0 + 2, last), min(r0 + 3, last)
+        for d in range(0, out.shape[1], LANES):
+            s0, s1, s2, s3 = fill(0), fill(0), fill(0), fill(0)
+            for f in range(len(weight)):
+                w = load(weight, (f, d))
+                s0, s1 = s0 + w * x[r0, f], s1 + w * x[r1, f]
+                s2, s3 = s2 + w * x[r2, f], s3 + w * x[r3, f]
+            for row, summed in ((r0, s0), (r1, s1), (r2, s2), (r3, s3)):
+                store(out, (row, d), summed)
+
+
+@kernel
+def linear_backward(
+    x: ndarray, weight_t: ndarray, d_out: ndarray, d_x: ndarray, d_weight_t: ndarray
+) -> None:
+    """The weight and its gradient are transposed, so that their long axis fills the lanes."""
+    for row in range(len(x)):
+        for f in range(0, x.shape[1], WIDE):
+            inputs, summed = load_wide(x, (row, f)), fill_wide(0)
+            for d in range(len(weight_t)):
+                summed += load_wide(weight_t, (d, f)) * d_out[row, d]
+                store(d_weight_t, (d, f), load_wide(d_weight_t, (d, f)) + inputs * d_out[row, d])
+            store(d_x, (row, f), summed)
 
 
 @kernel
