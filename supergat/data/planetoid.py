@@ -76,16 +76,26 @@ def _download(release: Release, name: str, cache: Path) -> Path:
         ) from error
 
 
-def fetch(release: Release) -> dict[str, bytes]:
-    """Each verified file by its ending, from SUPERGAT_DATA, the cache or a download."""
-    cache = home() / "downloads" / release.folder / "raw"
-    folders = [cache]
+def _cache(release: Release) -> Path:
+    return home() / "downloads" / release.folder / "raw"
+
+
+def _find(release: Release, name: str) -> Path | None:
+    folders = [_cache(release)]
     if shared := os.environ.get("SUPERGAT_DATA"):
         folders.insert(0, Path(shared).expanduser() / release.folder / "raw")
+    return next((folder / name for folder in folders if (folder / name).is_file()), None)
+
+
+def is_here(release: Release) -> bool:
+    return all(_find(release, name) for name in release.checksums)
+
+
+def fetch(release: Release) -> dict[str, bytes]:
+    """Each verified file by its ending, from SUPERGAT_DATA, the cache or a download."""
     contents = {}
     for name, checksum in release.checksums.items():
-        found = next((folder / name for folder in folders if (folder / name).is_file()), None)
-        path = found or _download(release, name, cache)
+        path = _find(release, name) or _download(release, name, _cache(release))
         content = path.read_bytes()
         if hashlib.sha256(content).hexdigest() != checksum:
             raise DataError(f"{path} is not Planetoid's file: its checksum differs. Replace it.")

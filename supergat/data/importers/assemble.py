@@ -1,0 +1,71 @@
+"""The last step of every import: checks, defaults, and notes with counts."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from supergat import limits
+from supergat.data.importers.features import DEFAULT_FEATURES, default_features
+from supergat.data.splits import random_split, require_trainable
+from supergat.errors import DataError
+from supergat.graph import Graph, build_graph, undirected_edges
+
+TINY_CLASS = 5
+
+
+def examples(names: Sequence[str]) -> str:
+    return ", ".join(repr(name[:40]) for name in names[:3]) + ", …" * (len(names) > 3)
+
+
+def _edge_notes(pairs: np.ndarray, kept: int) -> list[str]:
+    loops = pairs[:, 0] == pairs[:, 1]
+    directed = len(np.unique(pairs[~loops].astype(np.int64) @ [2**32, 1]))
+    counts = {
+        "self-loop(s) were dropped": int(loops.sum()),
+        "duplicate edge(s) were merged": int((~loops).sum()) - directed,
+        "reversed edge(s) were merged": directed - kept,
+    }
+    return [f"{count:,} {what}." for what, count in counts.items() if count]
+
+
+def assemble(
+    name: str,
+    pairs: np.ndarray,
+    labels: np.ndarray,
+    features: Any,
+    splits: np.ndarray | None,
+    notes: list[str],
+    **details: Any,
+) -> Graph:
+    """`pairs` are [edge, 2] node numbers as the user gave them. Features and splits may be None."""
+    limits.require_graph_size(len(labels))
+    if pairs.size and not 0 <= pairs.min() <= pairs.max() < len(labels):
+        raise DataError(f"An edge names a node outside 0 to {len(labels) - 1}.")
+    if len(np.unique(labels[labels >= 0])) < 2:
+        raise DataError("Training needs at least two classes, and the labels hold fewer.")
+    edges = undirected_edges(pairs)
+    degrees = np.bincount(edges.ravel(), minlength=len(labels))
+    notes = notes + _edge_notes(pairs, len(edges))
+    if features is None:
+        features = default_features(degrees)
+        notes.append(DEFAULT_FEATURES)
+    if isolated := int((degrees == 0).sum()):
+        notes.append(f"{isolated:,} node(s) have no edges.")
+    if unlabelled := int((labels < 0).sum()):
+        notes.append(
+            f"{unlabelled:,} node(s) have no class; they pass messages but are not scored."
+        )
+    sizes = np.unique(labels[labels >= 0], return_counts=True)[1]
+    if tiny := int((sizes < TINY_CLASS).sum()):
+        notes.append(f"{tiny:,} class(es) have fewer than {TINY_CLASS} nodes, too few to judge.")
+    split_note = "The split that came with the graph"
+    if splits is None:
+        splits, split_note = random_split(labels, seed=0)
+    elif splits.ndim == 2 and len(splits) > 1:
+        split_note = f"The first of {len(splits)} splits that came with the graph"
+    graph = build_graph(
+        name, features, edges, labels, splits, split_note=split_note, notes=tuple(notes), **details
+    )
+    require_trainable(graph)
+    return graph

@@ -1,0 +1,160 @@
+"""Which column plays which part: the guess, and the user's corrections to it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from supergat.data.importers.features import Kind, present
+from supergat.data.importers.table import NUMBER, Table, key
+from supergat.errors import DataError
+
+MOST_CATEGORIES = 50
+SPLIT_WORDS = {
+    **dict.fromkeys(("", "unused", "none"), 0),
+    **dict.fromkeys(("train", "training"), 1),
+    **dict.fromkeys(("val", "valid", "validation", "dev"), 2),
+    **dict.fromkeys(("test", "testing"), 3),
+}
+_IDENTIFIER = re.compile(
+    r"(?i:(^|[\W_])(id|index|idx|name|key|label|title|url)$)|[a-z](Id|ID|Name)$"
+)
+_DRAWING = {"x", "y", "z", "r", "g", "b", "size", "color", "timeset", "viz", "pid"}
+
+
+@dataclass(frozen=True)
+class Columns:
+    """None means "guess"; for name and split, an empty text means "there is none"."""
+
+    source: str | None = None
+    target: str | None = None
+    id: str | None = None
+    name: str | None = None
+    label: str | None = None
+    split: str | None = None
+    features: Mapping[str, Kind | None] | None = field(default=None, hash=False)
+
+
+def _is_row_counter(cells: pd.Series) -> bool:
+    values = cells.tolist()
+    return any(values == list(map(str, range(first, first + len(values)))) for first in (0, 1))
+
+
+def edge_ends(edges: Table, chosen: Columns) -> tuple[str, str]:
+    columns = edges.columns
+    if len(columns) > 2 and columns[0] == "column 1" and edges.has_header:
+        columns = columns[1:]  # an unnamed index, as pandas and R write one
+    columns = [name for name in columns if name not in edges.known("id")[:1] or len(columns) < 3]
+    source = edges.find(chosen.source) if chosen.source else next(iter(edges.known("source")), None)
+    target = edges.find(chosen.target) if chosen.target else next(iter(edges.known("target")), None)
+    others = iter(name for name in columns if name not in (source, target))
+    source, target = source or next(others, None), target or next(others, None)
+    if not source or not target or source == target:
+        raise DataError(
+            f"{edges.file}, row {edges.cells.index[0]}: an edge list needs two different columns, "
+            "separated by commas, semicolons, tabs or spaces."
+        )
+    return source, target
+
+
+def _could_be_class(cells: pd.Series) -> bool:
+    values = present(cells)
+    fractional = any(
+        NUMBER.fullmatch(value) and re.search(r"[.,]\d*[1-9]", value) for value in values
+    )
+    filled = int(cells.isin(values).sum())
+    return 2 <= len(values) <= min(MOST_CATEGORIES, max(2, 0.6 * filled)) and not fractional
+
+
+def guess_kind(cells: pd.Series) -> Kind | None:
+    """None for a column that is constant, or as varied as names are."""
+    values = present(cells)
+    if len(values) < 2:
+        return None
+    # Figures with separators count too, so that they are reported and not quietly dropped.
+    numeric = sum(
+        bool(NUMBER.fullmatch(x) or re.fullmatch(r"[-+(]?\W?\d[\d.,' \xa0\u202f]*[%)€]?", x))
+        for x in values
+    )
+    if numeric > len(values) / 2:
+        return "number"
+    if len(values) <= min(MOST_CATEGORIES, 0.6 * len(cells)):
+        return "category"
+    return "text" if sum(len(value.split()) for value in values) >= 5 * len(values) else None
+
+
+def _mirrors(cells: pd.Series, other: pd.Series) -> bool:
+    """Whether the two columns group the rows in the same way."""
+    known = other != ""
+    return bool((pd.factorize(cells[known])[0] == pd.factorize(other[known])[0]).all())
+
+
+def _guess_label(nodes: Table, taken: set[str | None]) -> str | None:
+    free = [name for name in nodes.columns if name not in taken]
+    for name in nodes.known("label"):
+        vague = key(name) in ("label", "y")  # Gephi's display name; a coordinate
+        if name in free and (not vague or _could_be_class(nodes.cells[name])):
+            return name
+    candidates = (name for name in reversed(free) if _could_be_class(nodes.cells[name]))
+    last = next(candidates, None)
+    if last is None or len(free) > 100:
+        return last
+    worded = (name for name in (last, *candidates) if guess_kind(nodes.cells[name]) == "category")
+    return next(worded, last)
+
+
+def _guess_features(
+    nodes: Table, taken: set[str | None], node_id: str, label: str | None
+) -> dict[str, Kind]:
+    gephi = {"id", "label"} <= {key(name) for name in nodes.columns} and key(label or "") != "label"
+    guessed: dict[str, Kind] = {}
+    for name in nodes.columns:
+        cells = nodes.cells[name]
+        if name in taken or _IDENTIFIER.search(name) or (gephi and key(name) in _DRAWING):
+            continue
+        kind, distinct = guess_kind(cells), cells.nunique()
+        if kind is None and len(nodes.columns) > 100 and all(map(NUMBER.fullmatch, present(cells))):
+            kind = "number"  # an unused word keeps its place in a bag of words
+        if distinct == len(cells) and (
+            _is_row_counter(cells) or cells.equals(nodes.cells[node_id])
+        ):
+            continue
+        if kind and not (label and _mirrors(cells, nodes.cells[label])):
+            guessed[name] = kind
+    return guessed
+
+
+def resolve(edges: Table, nodes: Table, chosen: Columns) -> Columns:
+    """`chosen` with exact column names, and guesses where it is silent. The class may stay None."""
+    source, target = edge_ends(edges, chosen)
+
+    def given(name: str | None) -> str | None:
+        return nodes.find(name) if name else name
+
+    node_id, label, name, split = map(given, (chosen.id, chosen.label, chosen.name, chosen.split))
+    if not node_id:
+        linked = set(edges.cells[source]) | set(edges.cells[target])
+        first = [c for c in nodes.columns[:20] if c != "column 1" or not nodes.has_header]
+        options = nodes.known("id")[:1] or [*first, *nodes.columns[:1]]
+        node_id = max(options, key=lambda c: len(linked.intersection(nodes.cells[c])))
+    if split is None:
+        worded = (
+            c for c in nodes.known("split") if "train" in " ".join(nodes.cells[c].unique()).lower()
+        )
+        split = next(worded, "")
+    label = label or _guess_label(nodes, {node_id, split, name})
+    if name is None:
+        name = next((c for c in nodes.known("name") if c not in (node_id, label)), "")
+
+    features: dict[str, Kind] = {}
+    if chosen.features is None:
+        features = _guess_features(nodes, {node_id, label, name, split}, node_id, label)
+    for wanted, kind in (chosen.features or {}).items():
+        column = nodes.find(wanted)
+        if column in (label, node_id, split):
+            raise DataError(
+                f"{column} is the class, the id or the split, so it cannot be a feature."
+            )
+        features[column] = kind or guess_kind(nodes.cells[column]) or "category"
+    return Columns(source, target, node_id, name, label, split, features)

@@ -1,0 +1,146 @@
+"""A graph from an edge table and a node table."""
+
+import re
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from supergat import limits
+from supergat.data.importers.assemble import assemble, examples
+from supergat.data.importers.columns import SPLIT_WORDS, Columns, resolve
+from supergat.data.importers.features import MISSING, table_features
+from supergat.data.importers.table import Table
+from supergat.errors import DataError
+from supergat.graph import Graph
+
+_NO_CLASS = MISSING - {"na", "none", "-"}  # those three are real classes in some data
+
+
+def _require_filled(table: Table, column: str, what: str) -> None:
+    if (empty := table.cells[column] == "").any():
+        raise table.fail(empty.idxmax(), f"the {what} ({column}) is empty.")
+
+
+def _distinct_nodes(nodes: Table, column: str, notes: list[str]) -> Table:
+    _require_filled(nodes, column, "node id")
+    cells = nodes.cells
+    if cells[column].is_unique:
+        return nodes
+    cells = cells.drop_duplicates()
+    if (again := cells[column].duplicated()).any():
+        node = cells[column][again.idxmax()]
+        raise nodes.fail(again.idxmax(), f"the id {node!r} is listed again, with other values.")
+    notes.append(f"{len(nodes.cells) - len(cells):,} repeated node row(s) were merged.")
+    return Table(nodes.file, cells, nodes.has_header, nodes.separator, nodes.notes)
+
+
+def _loosely(node: str) -> str:
+    return re.sub(r"(?<=\d)[.,]0+$", "", node).casefold()
+
+
+def _unlisted_nodes(edges: Table, ends: pd.DataFrame, nodes: Table, ids: pd.Index) -> list[str]:
+    """Ids that only the edges name, unless they look like a mismatch between the files."""
+    linked = pd.Index(ends.to_numpy().ravel(), dtype=object).unique()
+    unlisted = linked.difference(ids, sort=False).tolist()
+    if len(unlisted) == len(linked):
+        raise DataError(
+            f"No id in {edges.file} ({examples(unlisted)}) is in {nodes.file} "
+            f"({examples(ids.tolist())}). Check the id column."
+        )
+    alike = {_loosely(node): node for node in ids} if unlisted else {}
+    for node in unlisted:
+        if twin := alike.get(_loosely(node)):
+            row = (ends == node).any(axis=1).idxmax()
+            raise edges.fail(
+                row,
+                f"{node!r} is not in {nodes.file}, but {twin!r} is. Ids must match exactly: spell "
+                "them alike, or list both as nodes.",
+            )
+    return unlisted
+
+
+def _classes(cells: pd.Series, notes: list[str]) -> tuple[np.ndarray, list[str]]:
+    """Labels and class names. Spellings that differ only in letter case are one class."""
+    spellings: dict[str, str] = {}
+    counts = Counter(cells)
+    for value, _ in counts.most_common():
+        if value.casefold() not in _NO_CLASS:
+            spellings.setdefault(_loosely(value), value)
+    if "0" in spellings and all(name.isdecimal() or name == "-1" for name in spellings):
+        spellings.pop("-1", None)
+    limits.require_at_most(
+        len(spellings), limits.CLASSES, "classes", "Choose another class column."
+    )
+    if merged := sum(
+        n for value, n in counts.items() if spellings.get(_loosely(value), value) != value
+    ):
+        notes.append(f"{merged:,} class value(s) were merged with another spelling of the class.")
+    if "na" in spellings:
+        notes.append("NA was kept as a class. Leave those cells empty if it means unknown.")
+    order = sorted(spellings, key=lambda name: (len(name) if name.isdecimal() else 99, name))
+    number = {name: label for label, name in enumerate(order)}
+    labels = cells.map({value: number.get(_loosely(value), -1) for value in counts})
+    return labels.to_numpy(int), [spellings[name] for name in order]
+
+
+def _split(nodes: Table, column: str) -> np.ndarray:
+    parts = nodes.cells[column].map(str.casefold).map(SPLIT_WORDS)
+    if parts.isna().any():
+        row = parts.isna().idxmax()
+        raise nodes.fail(row, f"{nodes.cells[column][row]!r} is not train, validation or test.")
+    return parts.to_numpy(int)
+
+
+def graph_from_tables(name: str, edges: Table, nodes: Table, chosen: Columns) -> Graph:
+    columns = resolve(edges, nodes, chosen)
+    assert columns.source and columns.target and columns.id and columns.features is not None
+    if not columns.label:
+        raise DataError(
+            f"{nodes.file} has no class: none of its columns ({examples(nodes.columns)}) looks "
+            "like one. Name the class column, or add a node table that has one."
+        )
+    notes = [
+        *edges.notes,
+        *nodes.notes,
+        f"The id is {columns.id} and the class is {columns.label}.",
+    ]
+    _require_filled(edges, columns.source, "source")
+    _require_filled(edges, columns.target, "target")
+    nodes = _distinct_nodes(nodes, columns.id, notes)
+    ends, ids = edges.cells[[columns.source, columns.target]], pd.Index(nodes.cells[columns.id])
+    unlisted = _unlisted_nodes(edges, ends, nodes, ids)
+    if unlisted:
+        notes.append(
+            f"{len(unlisted):,} node(s) appear only in the edges ({examples(unlisted)}); they "
+            "have no class or features."
+        )
+    if ignored := [column for column in edges.columns if column not in ends]:
+        notes.append(f"Ignored on all {len(ends):,} edge rows: {', '.join(ignored[:8])}.")
+    notes.append("Edges count as undirected and unweighted.")
+
+    used = {columns.id, columns.name, columns.label, columns.split, *columns.features}
+    if unused := [column for column in nodes.columns if column not in used]:
+        notes.append(f"{len(unused):,} node column(s) are not used: {examples(unused)}.")
+    features, word_counts = None, False
+    if columns.features:
+        features, word_counts, said = table_features(nodes, dict(columns.features))
+        features = sparse.vstack([features, sparse.csr_array((len(unlisted), features.shape[1]))])
+        notes += said
+    labels, class_names = _classes(nodes.cells[columns.label], notes)
+    shown = nodes.cells[columns.name or columns.id].tolist()
+    everyone = pd.Index([*ids, *unlisted], dtype=object)
+    return assemble(
+        name,
+        everyone.get_indexer(ends.to_numpy().ravel()).reshape(-1, 2),
+        np.pad(labels, (0, len(unlisted)), constant_values=-1),
+        features,
+        np.pad(_split(nodes, columns.split), (0, len(unlisted))) if columns.split else None,
+        notes,
+        node_ids=everyone.tolist(),
+        node_names=[text or node for text, node in zip(shown, ids, strict=True)] + unlisted,
+        class_names=class_names,
+        bag_of_words=word_counts,
+        source=f"Imported from {' and '.join(dict.fromkeys([edges.file, nodes.file]))}.",
+    )
