@@ -10,10 +10,12 @@ from supergat.analysis.pairs import attention_measures
 from supergat.analysis.probe import with_probe
 from supergat.analysis.snapshot import take_snapshot
 from supergat.data.splits import apply_split
+from supergat.errors import StoreError
 from supergat.graph import Graph
 from supergat.progress import MEASURING, PREPARING, Progress, Watcher, ignore
 from supergat.run import Replica, Run, new_id, now
 from supergat.spec import RunSpec
+from supergat.store import runs
 
 
 def _measured(graph: Graph, replica: Replica) -> Replica:
@@ -67,3 +69,22 @@ def train(
         stopped=trainer.stopped,
         versions={name: version(name) for name in ("supergat", "torch", "numpy", "numba")},
     )
+
+
+def train_and_save(
+    graph: Graph,
+    spec: RunSpec,
+    device: str = "auto",
+    watch: Watcher = ignore,
+    stop: Event | None = None,
+    run_id: str | None = None,
+) -> tuple[Run, StoreError | None]:
+    """A failed save is returned, not raised, so that the finished run is not lost with it."""
+    run_id = run_id or new_id()
+    with runs.training_marker(run_id, default_name(graph, spec), graph.title):
+        run = train(graph, spec, device, watch, stop, run_id)
+        try:
+            runs.save_run(run)
+        except StoreError as error:
+            return run, StoreError(f"The run finished but was not saved. {error}")
+    return run, None

@@ -111,9 +111,9 @@ def observations(run: Run, left: Arm, right: Arm, layer: int) -> pd.DataFrame:
     """The paper's three observations on e, judged over all seeds. Empty without non-edges."""
     seeds = run.shared_seeds(left, right)
     claims = {
-        "gap": "The gap between edges and non-edges is wider",
-        "spread": "Attention is more dispersed",
-        "outliers": "Many non-edges are outliers",
+        "gap": "The gap is wider",
+        "spread": "Scores are more dispersed",
+        "outliers": "Non-edges have outliers",
     }
     rows = []
     for measure, claim in claims.items():
@@ -138,7 +138,17 @@ def observations(run: Run, left: Arm, right: Arm, layer: int) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def observations_sentence(table: pd.DataFrame, left: Arm, right: Arm) -> str:
+def attention_sentence(run: Run, left: Arm, right: Arm, layer: int) -> str:
+    if not (left.has_attention or right.has_attention):
+        return "Neither of these models has attention."
+    if left == right or not (left.has_attention and right.has_attention):
+        arm = right if right.has_attention else left
+        gap = _measure(run, arm, f"gap_{layer}", run.shared_seeds(arm)).mean()
+        if np.isfinite(gap):
+            return f"Edges and non-edges lie {abs(gap):.2g} apart in {arm.title}'s scores."
+    table = observations(run, left, right, layer)
+    if table.empty:
+        return "This graph lacks edges or non-edges, so their scores cannot be compared."
     gap, spread, _ = table.itertuples()
     held = int((table["finding"] == "holds").sum())
     tally = f"{held} of the paper's 3 observations {'holds' if held == 1 else 'hold'}"

@@ -49,3 +49,11 @@ def degree_counts(graph: Graph) -> pd.DataFrame:
 def class_counts(graph: Graph) -> pd.DataFrame:
     nodes = np.bincount(graph.labels[graph.labels >= 0], minlength=graph.num_classes)
     return pd.DataFrame({"class": graph.class_names, "nodes": nodes})
+
+
+def describe(graph: Graph) -> str:
+    homophily = edge_homophily(graph)
+    size = f"{graph.title} has {graph.num_nodes:,} nodes of mean degree {graph.degrees.mean():.1f}"
+    if np.isnan(homophily):
+        return f"{size}, and no edge joins two labelled nodes."
+    return f"{size}, and {homophily:.0%} of its edges join nodes of the same class (its homophily)."

@@ -1,17 +1,24 @@
 """Replaying an epoch as one CUDA graph."""
 
 from collections.abc import Callable
+from functools import cache
 
 import torch
 
 EAGER_EPOCHS = 3  # CUDA's libraries set themselves up on first use, which a capture forbids
 
 
+@cache
+def _side_stream() -> torch.cuda.Stream:
+    """One for all captures, because cuBLAS never frees a stream's workspace."""
+    return torch.cuda.Stream()
+
+
 class CapturedEpoch:
     """Runs the first epochs eagerly, as real epochs, then records one and replays it."""
 
     def __init__(self) -> None:
-        self.stream = torch.cuda.Stream()
+        self.stream = _side_stream()
         self.graph: torch.cuda.CUDAGraph | None = None
         self.eager_left = EAGER_EPOCHS
 

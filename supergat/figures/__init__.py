@@ -1,0 +1,1 @@
+"""DataFrames in, plotly figures and pyvis networks out."""

@@ -1,0 +1,100 @@
+"""Nodes worth a look."""
+
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from supergat.analysis.inspect import attention_arms, inspect
+from supergat.analysis.structure import local_homophily
+from supergat.graph import SPLIT_NAMES, TRAIN, Graph
+from supergat.run import Run
+from supergat.spec import Arm
+
+# Each ranking's column; larger is more interesting.
+RANKINGS = {
+    "fixes": "fixed_in_seeds",
+    "breaks": "broken_in_seeds",
+    "attention": "attention_difference",
+    "hubs": "degree",
+    "boundaries": "other_class_neighbours",
+}
+READABLE_DEGREES = (4, 12)
+
+
+def _attention_difference(run: Run, left: Arm, right: Arm, seed: int) -> np.ndarray:
+    """The share of each node's first-layer attention that the models place differently."""
+    arms = attention_arms(left, right)
+    if len(arms) < 2:
+        return np.zeros(run.graph.num_nodes)
+    first, second = (inspect(run, arm, seed).layer(1).alpha.mean(axis=1) for arm in arms)
+    return np.add.reduceat(abs(first - second), run.graph.looped.indptr[:-1]).astype(float) / 2
+
+
+@lru_cache(maxsize=8)
+def node_table(run: Run, left: Arm, right: Arm, seed: int) -> pd.DataFrame:
+    """A row per node. "Fixed" means wrong on the left and right on the right; training nodes
+    never count. Callers must not change the table."""
+    graph, seeds = run.graph, run.shared_seeds(left, right)
+    before, after = (
+        np.array([run.replica(arm, each).predictions == graph.labels for each in seeds])
+        for arm in (left, right)
+    )
+    counts = graph.split != TRAIN
+    fixed, broken = ~before & after & counts, before & ~after & counts
+    labelled = graph.adjacency @ (graph.labels >= 0).astype(float)
+    return pd.DataFrame(
+        {
+            "node": graph.node_names,
+            "class": np.array([*graph.class_names, "unlabelled"])[graph.labels],
+            "split": np.array(SPLIT_NAMES)[graph.split],
+            "degree": graph.degrees,
+            "fixed_in_seeds": fixed.sum(axis=0),
+            "broken_in_seeds": broken.sum(axis=0),
+            "attention_difference": _attention_difference(run, left, right, seed),
+            "other_class_neighbours": np.rint(np.nan_to_num(1 - local_homophily(graph)) * labelled),
+            "fixed_in_this_seed": fixed[seeds.index(seed)],
+        }
+    )
+
+
+def ranked(table: pd.DataFrame, ranking: str, count: int = 50) -> pd.DataFrame:
+    column = RANKINGS[ranking]
+    return table[table[column] > 0].nlargest(count, list(dict.fromkeys([column, "degree"])))
+
+
+def telling_node(run: Run, left: Arm, right: Arm, seed: int) -> int:
+    """A node of readable degree: first one that the right model fixes in this seed and, on
+    balance, in most seeds; then the one where attention differs most."""
+    table = node_table(run, left, right, seed)
+    net = table["fixed_in_seeds"] - table["broken_in_seeds"]
+    keys = (table["attention_difference"], net, table["fixed_in_this_seed"])
+    return int(np.lexsort((*keys, table["degree"].between(*READABLE_DEGREES)))[-1])
+
+
+def why_telling(run: Run, left: Arm, right: Arm, seed: int, node: int) -> str:
+    """The node's story, with the graph-wide counts that keep one example in proportion."""
+    table, seeds = node_table(run, left, right, seed), len(run.shared_seeds(left, right))
+    row = table.iloc[node]
+    if not row["fixed_in_seeds"]:
+        moved = row["attention_difference"]
+        return f"At node {row['node']}, the models place {moved:.1%} of the attention differently."
+    fixed, broken = (table[f"{what}_in_seeds"].sum() / seeds for what in ("fixed", "broken"))
+    return (
+        f"{right.title} gets node {row['node']} right where {left.title} errs, in "
+        f"{row['fixed_in_seeds']} of {seeds} seeds. It is a chosen example: in an average seed "
+        f"{right.title} fixes {fixed:.0f} nodes and breaks {broken:.0f}."
+    )
+
+
+def search(graph: Graph, text: str, count: int = 50) -> list[int]:
+    """Exact ids and names first, then those that contain the text, ignoring letter case."""
+    wanted, exact, partial = text.strip().casefold(), [], []
+    for node, names in enumerate(zip(graph.node_ids, graph.node_names, strict=True)):
+        folded = [name.casefold() for name in names]
+        if wanted in folded:
+            exact.append(node)
+        elif wanted in folded[0] or wanted in folded[1]:
+            partial.append(node)
+    exact.sort(key=lambda node: graph.node_ids[node] != text.strip())
+    return (exact + partial)[:count]

@@ -1,0 +1,161 @@
+"""Which nodes to show around one node, and each model's numbers on the links between them."""
+
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+
+import numpy as np
+import pandas as pd
+
+from supergat.analysis.inspect import Toggles, attention_arms, inspect
+from supergat.analysis.snapshot import Layer, Snapshot, of_head
+from supergat.errors import SpecError
+from supergat.graph import Graph
+from supergat.run import Run
+from supergat.spec import Arm
+
+MOST_NEIGHBOURS = 40
+MOST_SECOND_HOP = 60
+
+
+@dataclass(frozen=True)
+class Focus:
+    """What the viewer has chosen. Layers and heads count from 1; no head means their mean."""
+
+    node: int
+    seed: int
+    layer: int = 1
+    head: int | None = None
+    hops: int = 1
+    most_neighbours: int = MOST_NEIGHBOURS
+    likely_links: int = 0  # non-edges with the highest φ, for each model
+    named: tuple[int, ...] = ()  # nodes to show, linked or not
+    epoch: int | None = None
+    toggles: Toggles = frozenset()
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbourhood:
+    focus: Focus
+    snapshots: list[Snapshot]  # one per model with attention
+    ring: list[int]  # the centre's shown neighbours, then the unlinked nodes
+    parents: dict[int, int]  # second-hop node to the neighbour that it hangs from
+    links: list[pd.DataFrame]  # per model, in the same row order
+    finished_links: list[pd.DataFrame]  # the same at the kept epoch, to hold scales still
+    hidden_neighbours: int
+    hidden_second_hop: int
+
+    @property
+    def graph(self) -> Graph:
+        return self.snapshots[0].graph
+
+    @property
+    def nodes(self) -> list[int]:
+        return [self.focus.node, *self.ring, *self.parents]
+
+
+def find_node(graph: Graph, text: str) -> int:
+    """The node with this id, or else the first with this name."""
+    for names in (graph.node_ids, graph.node_names):
+        if text in names:
+            return names.index(text)
+    raise SpecError(f"{graph.title} has no node {text[:80]!r}.")
+
+
+def incoming(graph: Graph, node: int) -> slice:
+    """The entries of graph.looped, and so of α, whose target is the node."""
+    return slice(*graph.looped.indptr[node : node + 2])
+
+
+def link_table(
+    layer: Layer, source: np.ndarray, target: np.ndarray, head: int | None
+) -> pd.DataFrame:
+    """e, α and φ for any pairs. α is NaN for a non-edge."""
+    graph, alpha = layer.graph, np.full(len(source), np.nan)
+    for row, (j, i) in enumerate(zip(source, target, strict=True)):
+        around = incoming(graph, i)
+        if (found := graph.looped.indices[around] == j).any():
+            alpha[row] = of_head(layer.alpha[around][found], head)[0]
+    kind = np.where(source == target, "self-loop", np.where(np.isnan(alpha), "non-edge", "edge"))
+    return pd.DataFrame(
+        {
+            "source": source,
+            "target": target,
+            "kind": kind,
+            "e": of_head(layer.e(source, target), head).astype(float),
+            "alpha": alpha,
+            "ratio": alpha * (graph.degrees[target] + 1),
+            "phi": layer.phi(source, target),
+        }
+    )
+
+
+def _unlinked(graph: Graph, node: int) -> np.ndarray:
+    return np.setdiff1d(np.arange(graph.num_nodes), [node, *graph.neighbours(node)])
+
+
+def likely_missing_links(layer: Layer, node: int, count: int) -> list[int]:
+    """The unlinked sources with the highest φ towards the node."""
+    others = _unlinked(layer.graph, node)
+    logits = layer.edge_logits(others, np.full(len(others), node)).mean(axis=1)
+    return others[np.argsort(-logits, kind="stable")[:count]].tolist()
+
+
+def random_non_neighbours(graph: Graph, node: int, count: int) -> tuple[int, ...]:
+    """Typical negatives for the node; always the same ones."""
+    return tuple(np.random.default_rng(node).permutation(_unlinked(graph, node))[:count].tolist())
+
+
+def _most_uneven(trained: list[Snapshot], node: int, count: int) -> list[int]:
+    """Neighbours whose first-layer α is furthest from uniform in any model. Neither layer, head
+    nor epoch enters, so the picture keeps its nodes while those change."""
+    graph = trained[0].graph
+    around = incoming(graph, node)
+    uniform = 1 / (graph.degrees[node] + 1)
+    uneven = np.max([abs(x.layer(1).alpha[around].mean(1) - uniform) for x in trained], axis=0)
+    ordered = graph.looped.indices[around][np.argsort(-uneven, kind="stable")]
+    return ordered[ordered != node][:count].tolist()
+
+
+def _second_hop(graph: Graph, node: int, ring: list[int]) -> tuple[dict[int, int], int]:
+    """Neighbours take turns, so that one hub among them cannot fill the picture."""
+    near = {node, *ring, *graph.neighbours(node).tolist()}
+    linked = [parent for parent in ring if parent in graph.neighbours(node)]
+    families = [
+        [(child, parent) for child in graph.neighbours(parent).tolist() if child not in near]
+        for parent in linked
+    ]
+    parents: dict[int, int] = {}
+    for child, parent in filter(None, chain.from_iterable(zip_longest(*families))):
+        if len(parents) < MOST_SECOND_HOP:
+            parents.setdefault(child, parent)
+    everyone = set(graph.adjacency[graph.neighbours(node)].indices.tolist()) - near
+    return parents, len(everyone) - len(parents)
+
+
+def explore(run: Run, arms: list[Arm], focus: Focus) -> Neighbourhood:
+    arms, node = attention_arms(*arms), focus.node
+    if not arms:
+        raise SpecError("None of these models has attention.")
+    trained = [inspect(run, arm, focus.seed) for arm in arms]
+    finished = [inspect(run, arm, focus.seed, None, focus.toggles) for arm in arms]
+    snapshots = [inspect(run, arm, focus.seed, focus.epoch, focus.toggles) for arm in arms]
+    graph = snapshots[0].graph
+
+    ring = _most_uneven(trained, node, focus.most_neighbours) + list(focus.named)
+    ring += [a + b - node for a, b in focus.toggles if node in (a, b)]
+    for snapshot in trained if focus.likely_links else ():
+        ring += likely_missing_links(snapshot.layer(focus.layer), node, focus.likely_links)
+    was_linked = set(run.graph.neighbours(node).tolist())
+    ring = sorted(set(ring) - {node}, key=lambda j: (j not in was_linked, graph.labels[j], j))
+    parents, hidden = _second_hop(graph, node, ring) if focus.hops == 2 else ({}, 0)
+
+    source = np.array([node, *ring, *parents])
+    target = np.array([node] * (len(ring) + 1) + list(parents.values()))
+    links, finished_links = (
+        [link_table(x.layer(focus.layer), source, target, focus.head) for x in group]
+        for group in (snapshots, finished)
+    )
+    hidden_neighbours = len(np.setdiff1d(graph.neighbours(node), ring))
+    return Neighbourhood(
+        focus, snapshots, ring, parents, links, finished_links, hidden_neighbours, hidden
+    )

@@ -1,0 +1,112 @@
+"""Where attention goes across the whole graph, and where accuracy changes."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+from scipy.special import entr
+
+from supergat.analysis.inspect import inspect
+from supergat.analysis.snapshot import Layer, of_head
+from supergat.analysis.statistics import estimate
+from supergat.analysis.structure import local_homophily
+from supergat.graph import TEST, Graph, entries
+from supergat.run import Run
+from supergat.spec import Arm
+
+MOST_SEEDS = 5  # each costs a forward pass
+DEGREE_BANDS = {"0": 0, "1": 1, "2": 2, "3–4": 4, "5–8": 8, "9–16": 16, "17+": np.inf}
+HOMOPHILY_BANDS = {"0–20%": 0.2, "20–40%": 0.4, "40–60%": 0.6, "60–80%": 0.8, "80–100%": 1}
+
+Profile = Callable[[Layer, int | None], pd.DataFrame]  # with columns x and value
+
+
+def _banded(values: np.ndarray, bands: dict[str, float]) -> pd.Categorical:
+    """Each band includes its upper end."""
+    return pd.cut(values, [-np.inf, *bands.values()], labels=list(bands))
+
+
+def _by_degree(graph: Graph, wanted: np.ndarray, **columns: np.ndarray) -> pd.DataFrame:
+    table = pd.DataFrame({"x": _banded(graph.degrees, DEGREE_BANDS), **columns})[wanted]
+    means = table.groupby("x", observed=True).mean()
+    return means.assign(nodes=table.groupby("x", observed=True).size()).reset_index()
+
+
+def entropy_deficit(layer: Layer, head: int | None) -> pd.DataFrame:
+    """1 - H(α) / H(uniform) by degree: 0 is uniform, 1 is all attention on one node."""
+    graph = layer.graph
+    alpha = layer.alpha if head is None else layer.alpha[:, [head - 1]]
+    starts = graph.looped.indptr[:-1]
+    # Summed as α log(α / uniform), which does not cancel when α is nearly uniform.
+    sizes = graph.degrees + 1
+    ratio = alpha * sizes.repeat(sizes)[:, None].astype(np.float32)
+    divergence = np.add.reduceat((1 - ratio - entr(ratio)).mean(axis=1), starts) / sizes
+    return _by_degree(graph, graph.degrees > 0, value=divergence / np.log(np.maximum(sizes, 2)))
+
+
+def same_class_share(layer: Layer, head: int | None) -> pd.DataFrame:
+    """Of the attention on labelled neighbours, the share on the node's own class (`share`), the
+    share that uniform attention would give (`uniform`), and their difference (`value`)."""
+    graph = layer.graph
+    source, target = entries(graph.looped)
+    counted = (source != target) & (graph.labels[source] >= 0)
+    alpha = of_head(layer.alpha, head) * counted
+    same = np.bincount(target, alpha * (graph.labels[source] == graph.labels[target]))
+    mass, uniform = np.bincount(target, alpha), local_homophily(graph)
+    share = same / np.where(mass > 0, mass, np.nan)
+    columns = {"value": share - uniform, "share": share, "uniform": uniform}
+    return _by_degree(graph, np.isfinite(share - uniform), **columns)
+
+
+def class_to_class(layer: Layer, head: int | None) -> pd.DataFrame:
+    """Mean α over uniform on edges from one class to another; x is target × classes + source."""
+    graph = layer.graph
+    source, target = entries(graph.looped)
+    wanted = (source != target) & (graph.labels[source] >= 0) & (graph.labels[target] >= 0)
+    cell = (graph.labels[target] * graph.num_classes + graph.labels[source])[wanted]
+    counts = np.bincount(cell)
+    filled = np.flatnonzero(counts)
+    sums = np.bincount(cell, layer.ratio(head)[wanted])
+    return pd.DataFrame({"x": filled, "value": sums[filled] / counts[filled]})
+
+
+def profile_seeds(run: Run, arms: list[Arm]) -> tuple[int, ...]:
+    return tuple(run.shared_seeds(*arms)[:MOST_SEEDS])
+
+
+@lru_cache(maxsize=16)
+def over_seeds(
+    profile: Profile, run: Run, arm: Arm, seeds: tuple[int, ...], layer: int, head: int | None
+) -> pd.DataFrame:
+    """A profile's `mean` and `sd` over seeds by x; its other columns are averaged."""
+    tables = [profile(inspect(run, arm, seed).layer(layer), head) for seed in seeds]
+    by_x = pd.concat(tables).groupby("x", observed=True)
+    table = by_x.mean().rename(columns={"value": "mean"})
+    return table.assign(sd=by_x["value"].std().fillna(0)).reset_index()
+
+
+def overall(table: pd.DataFrame, column: str = "mean") -> float:
+    """The mean over all nodes, from a table by degree."""
+    return float(np.average(table[column], weights=table["nodes"]))
+
+
+def accuracy_gain(run: Run, left: Arm, right: Arm, by: str) -> pd.DataFrame:
+    """Right minus left test accuracy, paired by seed, in bands of "degree" or "homophily"."""
+    graph, test = run.graph, run.graph.nodes_in(TEST)
+    if by == "degree":
+        bands = _banded(graph.degrees[test], DEGREE_BANDS)
+    else:
+        bands = _banded(local_homophily(graph)[test], HOMOPHILY_BANDS)
+
+    def correct(arm: Arm, seed: int) -> np.ndarray:
+        return (run.replica(arm, seed).predictions[test] == graph.labels[test]).astype(float)
+
+    gains = {
+        seed: correct(right, seed) - correct(left, seed) for seed in run.shared_seeds(left, right)
+    }
+    rows = [
+        {"x": band, "nodes": len(nodes), **estimate(nodes.mean())._asdict()}
+        for band, nodes in pd.DataFrame(gains).groupby(bands, observed=True)
+    ]
+    return pd.DataFrame(rows, columns=["x", "nodes", "mean", "low", "high", "seeds"])

@@ -1,0 +1,44 @@
+"""Colours that stay apart for colour-blind viewers, on light and on dark."""
+
+import numpy as np
+
+from supergat.spec import Arm
+
+MODEL_COLOURS = {
+    "gat": "#2f86d0",
+    "supergat": "#e8730c",
+    "supergat-mx": "#cc66a8",
+    "supergat-sd": "#b59a00",
+    "gcn": "#009e73",
+    "mlp": "#8a8f98",
+}
+NEUTRAL = "#8a8f98"
+CLASS_COLOURS = (
+    *("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee"),
+    *("#aa3377", "#ee8833", "#44aa99", "#997755", "#9988dd"),
+)
+# The middle is a mid grey, not white, so that an ordinary edge shows on either background.
+DIVERGING = ("#8e2fc9", "#ab7fd1", "#b4b7bd", "#4cb391", "#008a5e")
+
+
+def arm_colour(arm: Arm) -> str:
+    return MODEL_COLOURS[arm.model]
+
+
+def class_colour(label: int) -> str:
+    return CLASS_COLOURS[label % len(CLASS_COLOURS)] if label >= 0 else NEUTRAL
+
+
+def _channels(colour: str) -> list[int]:
+    return list(bytes.fromhex(colour[1:]))
+
+
+def translucent(colour: str, opacity: float) -> str:
+    return "rgba({},{},{},{})".format(*_channels(colour), opacity)
+
+
+def diverging(position: float) -> str:
+    """The colour at a position from -1 to 1."""
+    stops = np.linspace(-1, 1, len(DIVERGING))
+    columns = zip(*map(_channels, DIVERGING), strict=True)
+    return "#" + bytes(round(np.interp(position, stops, column)) for column in columns).hex()
