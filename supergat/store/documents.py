@@ -1,4 +1,4 @@
-"""Versioned JSON documents, ids that are safe as folder names, and locks that die with a process."""
+"""Versioned JSON, ids that are safe as folder names, and locks that die with a process."""
 
 import json
 import re

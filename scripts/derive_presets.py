@@ -1,0 +1,36 @@
+"""Tune each citation graph and write supergat/presets.json: python scripts/derive_presets.py
+
+Only validation accuracy is read. docs/results.md repeats the budget.
+"""
+
+import json
+
+from supergat.experiments.catalogue import Experiment
+from supergat.experiments.tuning import TuningPlan
+from supergat.presets import TUNED_FILE
+
+PAIR = ("gat", "supergat")
+PLANS = [
+    # Left free, λ_E goes to about 0.01 here, and the app's first graph would show no supervision.
+    TuningPlan(dataset="cora-linqs", trials=16, random_trials=8, seeds=3, least_lambda_e=1),
+    TuningPlan(dataset="cora", models=(*PAIR, "supergat-mx"), trials=24, random_trials=8, seeds=4),
+    TuningPlan(dataset="citeseer", models=PAIR, trials=24, random_trials=8, seeds=4),
+    TuningPlan(dataset="pubmed", models=PAIR, trials=12, random_trials=4, seeds=2),
+]
+
+
+def main() -> None:
+    presets = {}
+    for plan in PLANS:
+        experiment = Experiment.create(plan)
+        experiment.execute()
+        print(experiment.id, plan.outcome(experiment.rows()).sentence, flush=True)
+        presets[plan.dataset] = {
+            model: {name: float(f"{value:.3g}") for name, value in values.items()}
+            for model, values in plan.best_values(experiment.rows()).items()
+        }
+        TUNED_FILE.write_text(json.dumps(presets, indent=2) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

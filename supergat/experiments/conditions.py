@@ -1,0 +1,125 @@
+"""When does supervision help? Under false edges, and across homophily and degree."""
+
+from functools import partial
+from itertools import product
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from supergat.analysis.results import compare_words
+from supergat.analysis.snapshot import take_snapshot
+from supergat.analysis.statistics import Estimate, estimate, paired
+from supergat.data.catalogue import BUILT_IN, load_dataset
+from supergat.data.edits import add_false_edges
+from supergat.data.synthetic import synthetic_graph
+from supergat.experiments.plan import Outcome, Plan, Task, fixed
+from supergat.graph import Graph, entries
+from supergat.run import Run
+from supergat.spec import Arm
+
+
+def _gain(rows: pd.DataFrame) -> Estimate:
+    supergat, gat = (rows[rows["model"] == model] for model in ("supergat", "gat"))
+    gain = paired(supergat, gat, "test_accuracy")
+    assert gain is not None  # a task always trains both
+    return gain
+
+
+class NoisePlan(Plan):
+    kind = "noise"
+    dataset: str
+    shares: tuple[Annotated[float, Field(ge=0, le=4)], ...] = Field((0, 0.25, 1), min_length=1)
+
+    @property
+    def title(self) -> str:
+        return f"False edges on {BUILT_IN.get(self.dataset, self.dataset)}"
+
+    def _graph(self, share: float) -> Graph:
+        return add_false_edges(load_dataset(self.dataset), share, seed=0)[0]
+
+    def _measure(self, run: Run, arm: Arm, seed: int) -> dict[str, float]:
+        """Mean α, as a ratio to uniform, on false edges over the same on true edges."""
+        source, target = entries(run.graph.looped)
+        true = load_dataset(self.dataset).adjacency[target, source] > 0
+        false = ~true & (source != target)
+        if not false.any():
+            return {}
+        layers = take_snapshot(run.graph, arm, run.replica(arm, seed).weights).layers
+        ratios = enumerate((layer.ratio(None) for layer in layers), start=1)
+        return {
+            f"false_{n}": float(ratio[false].mean() / ratio[true].mean()) for n, ratio in ratios
+        }
+
+    def tasks(self) -> list[Task]:
+        spec = self.spec(self.dataset)
+        return [
+            Task(f"share-{n}", partial(self._graph, share), spec, fixed(share=share), self._measure)
+            for n, share in enumerate(dict.fromkeys(self.shares))
+        ]
+
+    def outcome(self, rows: pd.DataFrame) -> Outcome:
+        rows = rows.assign(**{name: rows.get(name, np.nan) for name in ("false_1", "false_2")})
+        by_point = rows.groupby(["share", "model"])
+        table = by_point.agg(
+            test_accuracy=("test_accuracy", "mean"),
+            sd=("test_accuracy", "std"),
+            false_to_true_attention=("false_1", "mean"),
+            attention_sd=("false_1", "std"),
+            false_to_true_layer_2=("false_2", "mean"),
+        ).reset_index()
+        worst = rows[rows["share"] == rows["share"].max()]
+        sentence = compare_words("SuperGAT", "GAT", _gain(worst))
+        sentence += f", with {rows['share'].max():.0%} false edges added"
+        if len(ratios := worst.loc[worst["model"] == "supergat", "false_1"].dropna()):
+            word = ("about as much attention as", "more attention than", "less attention than")
+            sentence += (
+                f"; in SuperGAT's first layer they get {word[estimate(ratios - 1).sign]} "
+                f"true ones ({ratios.mean():.3f}×)"
+            )
+        return Outcome(f"{sentence}.", table)
+
+
+class MapPlan(Plan):
+    kind = "map"
+    dataset: str  # only marked on the map
+    homophilies: tuple[Annotated[float, Field(ge=0, le=1)], ...] = Field(
+        (0.2, 0.5, 0.9), min_length=1
+    )
+    degrees: tuple[Annotated[float, Field(ge=1, le=100)], ...] = Field((2, 5, 12), min_length=1)
+    nodes: int = Field(2000, ge=100, le=50_000)
+
+    @property
+    def title(self) -> str:
+        return "Homophily × degree map"
+
+    def tasks(self) -> list[Task]:
+        grid = product(sorted(set(self.homophilies)), sorted(set(self.degrees)))
+        return [
+            Task(
+                f"cell-{number}",
+                partial(synthetic_graph, nodes=self.nodes, homophily=homophily, degree=degree),
+                self.spec("synthetic"),
+                fixed(homophily=homophily, degree=degree),
+                cost=degree + 5,
+            )
+            for number, (homophily, degree) in enumerate(grid)
+        ]
+
+    def outcome(self, rows: pd.DataFrame) -> Outcome:
+        lines = []
+        for (homophily, degree), cell in rows.groupby(["homophily", "degree"]):
+            gain, accuracy = _gain(cell), cell.groupby("model")["test_accuracy"].mean()
+            lines.append(
+                {"homophily": homophily, "degree": degree}
+                | {"gat": accuracy["gat"], "supergat": accuracy["supergat"]}
+                | {"minus_gat": gain.mean, "low": gain.low, "high": gain.high, "sign": gain.sign}
+            )
+        table = pd.DataFrame(lines)
+        ahead, behind = (table["sign"] > 0).sum(), (table["sign"] < 0).sum()
+        return Outcome(
+            f"On {len(table)} synthetic graphs SuperGAT is detectably ahead of GAT in {ahead} and "
+            f"behind in {behind}; chance alone would mark about {0.05 * len(table):.1f}.",
+            table,
+        )

@@ -1,0 +1,113 @@
+"""What all experiments share: a plan is a list of runs, and each finished run is saved as rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from threading import Event
+from typing import Any, ClassVar, NamedTuple
+
+import pandas as pd
+
+from supergat import progress
+from supergat.analysis.results import replica_table
+from supergat.graph import Graph
+from supergat.presets import make_spec
+from supergat.progress import Progress, Watcher
+from supergat.run import Run
+from supergat.spec import Arm, RunSpec, Spec, ranged
+from supergat.store.experiments import ExperimentFolder, Rows
+from supergat.training import train
+
+
+class Outcome(NamedTuple):
+    sentence: str
+    table: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Task:
+    """One run. Its rows are the replicas' results, with `labels` and whatever `measure` adds."""
+
+    key: str
+    graph: Callable[[], Graph]
+    spec: RunSpec
+    labels: Callable[[Arm], dict[str, Any]]
+    measure: Callable[[Run, Arm, int], dict[str, float]] | None = None
+    keep_run: bool = False
+    cost: float = 1.0  # of one replica, relative to the plan's other tasks
+
+    def rows(self, run: Run) -> Rows:
+        rows = []
+        for replica, row in zip(run.replicas, replica_table(run).to_dict("records"), strict=True):
+            extra = self.measure(run, replica.arm, replica.seed) if self.measure else {}
+            row |= {"task": self.key, "device": run.device, **self.labels(replica.arm), **extra}
+            rows.append({name: value for name, value in row.items() if not pd.isna(value)})
+        return rows
+
+
+@dataclass
+class Execution:
+    """Where and for whom a plan is being carried out."""
+
+    folder: ExperimentFolder
+    device: str = "auto"
+    watch: Watcher = progress.ignore
+    stop: Event = field(default_factory=Event)
+    storage: str | None = None  # a shared Optuna database; never saved, as it may hold a password
+    clock: progress.Clock = field(default_factory=progress.Clock)
+
+    def report(self, label: str, done: float, share: float, inner: Progress) -> None:
+        """Pass on the progress of a run that makes up `share` of the work, after `done`."""
+        fraction = min(done + share * inner.fraction, 1.0)
+        phase = inner.phase if inner.phase == progress.COMPILING else label
+        self.watch(Progress(phase, fraction, self.clock.seconds_left(fraction), inner.device))
+
+
+class Plan(Spec):
+    """An experiment's settings. Subclasses give the tasks and sum up their rows."""
+
+    kind: ClassVar[str]
+    seeds: int = ranged("seeds", 3)
+    epochs: int = ranged("epochs", 1000)
+
+    @property
+    def title(self) -> str:
+        raise NotImplementedError
+
+    def tasks(self) -> list[Task]:
+        raise NotImplementedError
+
+    def outcome(self, rows: pd.DataFrame) -> Outcome:
+        """From the rows so far, of which there is at least one."""
+        raise NotImplementedError
+
+    def spec(self, dataset: str, **settings: Any) -> RunSpec:
+        defaults = {"seeds": self.seeds, "epochs": self.epochs, "checkpoints": ()}
+        return make_spec(dataset, **defaults | settings)
+
+    @property
+    def replicas(self) -> int:
+        return sum(len(task.spec.arms) * len(task.spec.seeds) for task in self.tasks())
+
+    def is_complete(self, parts: dict[str, Rows]) -> bool:
+        return all(task.key in parts for task in self.tasks())
+
+    def execute(self, execution: Execution) -> None:
+        """Run what is not saved yet. A stopped task is dropped whole, as half of one would bias."""
+        tasks, saved = self.tasks(), execution.folder.parts()
+        work = {task.key: task.cost * len(task.spec.arms) * len(task.spec.seeds) for task in tasks}
+        shares = {key: amount / sum(work.values()) for key, amount in work.items()}
+        done = sum(shares[key] for key in saved if key in shares)
+        for number, task in enumerate(tasks, start=1):
+            if task.key in saved or execution.stop.is_set():
+                continue
+            label = f"Part {number} of {len(tasks)}"
+            watch = partial(execution.report, label, done, shares[task.key])
+            run = train(task.graph(), task.spec, execution.device, watch, execution.stop)
+            if not run.stopped:
+                execution.folder.save_part(task.key, task.rows(run), run if task.keep_run else None)
+                done += shares[task.key]
+
+
+def fixed(**labels: Any) -> Callable[[Arm], dict[str, Any]]:
+    return lambda _: labels

@@ -1,0 +1,179 @@
+"""Bayesian optimisation of λ_2 and λ_E on validation accuracy, with an equal budget for GAT."""
+
+import hashlib
+from functools import partial
+from statistics import fmean
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import pandas as pd
+from pydantic import Field, model_validator
+
+from supergat.data.catalogue import BUILT_IN, load_dataset
+from supergat.errors import SpecError
+from supergat.experiments.plan import Execution, Outcome, Plan
+from supergat.presets import default_arm, make_spec
+from supergat.progress import Progress
+from supergat.spec import MODEL_TITLES, Arm, RunSpec
+from supergat.store.experiments import Rows
+from supergat.training import train
+
+if TYPE_CHECKING:
+    from optuna import Trial
+
+    from supergat.experiments.studies import SharedStudy
+
+SEARCH = {"lambda_2": (1e-5, 1e-1), "lambda_e": (1e-2, 30.0), "p_e": (0.1, 1.0)}
+TUNED = (*SEARCH, "scale_features")
+FIRST_SEED = 1000  # apart from the seeds that results are reported on
+
+
+class TuningPlan(Plan):
+    kind = "tuning"
+    dataset: str
+    models: tuple[Literal["gat", "supergat", "supergat-mx", "supergat-sd"], ...] = Field(
+        ("gat", "supergat"), min_length=1
+    )
+    trials: int = Field(12, ge=1, le=10_000)  # for each model
+    random_trials: int = Field(4, ge=0)
+    batch: int = Field(4, ge=1, le=64)
+    least_lambda_e: float = Field(SEARCH["lambda_e"][0], gt=0, lt=SEARCH["lambda_e"][1])
+    tune_p_e: bool = False
+    tune_features: bool = False  # raw against row-scaled bag-of-words features
+    shared: bool = False  # the study lives in a database that the user names
+
+    @model_validator(mode="after")
+    def _batches_fit(self) -> Self:
+        if self.random_trials > self.trials:
+            raise ValueError("There cannot be more random trials than trials.")
+        arms = [Arm(model="gat", variant=str(number)) for number in range(self.batch)]
+        RunSpec(arms=tuple(arms), seeds=tuple(range(self.seeds)))
+        return self
+
+    @property
+    def title(self) -> str:
+        return f"Tuning on {BUILT_IN.get(self.dataset, self.dataset)}"
+
+    @property
+    def replicas(self) -> int:
+        return len(self.models) * self.trials * self.seeds
+
+    def is_complete(self, parts: dict[str, Rows]) -> bool:
+        return all(len(parts.get(model, [])) >= self.trials for model in self.models)
+
+    def _study_name(self, model: str) -> str:
+        """The same on every machine that scores a trial the same way."""
+        scoring = (self.seeds, self.epochs, self.least_lambda_e, self.tune_p_e, self.tune_features)
+        content = f"{load_dataset(self.dataset).fingerprint} {scoring}"
+        return f"{self.dataset}-{model}-{hashlib.sha256(content.encode()).hexdigest()[:8]}"
+
+    def _suggest(self, trial: "Trial", model: str) -> Arm:
+        names = (
+            ["lambda_2"] if model == "gat" else ["lambda_2", "lambda_e", *["p_e"] * self.tune_p_e]
+        )
+        space = SEARCH | {"lambda_e": (self.least_lambda_e, SEARCH["lambda_e"][1])}
+        for name in names:
+            trial.suggest_float(name, *space[name], log=name != "p_e")
+        if self.tune_features:
+            trial.suggest_categorical("scale_features", [True, False])
+        return default_arm(self.dataset, model).changed(variant=str(trial.number), **trial.params)
+
+    def execute(self, execution: Execution) -> None:
+        from supergat.experiments.studies import SharedStudy, open_storage
+
+        if self.shared and not execution.storage:
+            raise SpecError("This study is in a shared database. Resume it with --storage URL.")
+        url = (
+            execution.storage if self.shared else f"sqlite:///{execution.folder.path / 'study.db'}"
+        )
+        with open_storage(str(url)) as storage:
+            studies = {
+                model: SharedStudy(
+                    storage, self._study_name(model), self.trials, self.random_trials
+                )
+                for model in self.models
+            }
+            if not self.shared:  # we hold the folder's lock, so nobody else is running them
+                for study in studies.values():
+                    study.abandon_running()
+            while (counts := self._save(studies, execution)) and not execution.stop.is_set():
+                if min(counts.values()) >= self.trials:
+                    break
+                self._next_batch(studies, counts, execution)
+
+    def _save(self, studies: dict[str, "SharedStudy"], execution: Execution) -> dict[str, int]:
+        """Copy finished trials to the folder, so that results open without the database."""
+        counts = {}
+        for model, study in studies.items():
+            rows = [
+                {"model": model, "trial": number, "val_accuracy": trial.value}
+                | {"random": trial.user_attrs["random"], **trial.params}
+                for number, trial in enumerate(study.complete()[: self.trials], start=1)
+            ]
+            execution.folder.save_part(model, rows)
+            counts[model] = len(rows)
+        return counts
+
+    def _next_batch(
+        self, studies: dict[str, "SharedStudy"], counts: dict[str, int], execution: Execution
+    ) -> None:
+        """The model that is behind goes first, so that budgets stay level after a Stop."""
+        whole, done = self.trials * len(studies), sum(counts.values())
+        for model in sorted(counts, key=counts.__getitem__):
+            if trials := studies[model].claim(self.batch):
+                label = f"{MODEL_TITLES[model]}, {counts[model]} of {self.trials} trials done"
+                watch = partial(execution.report, label, done / whole, len(trials) / whole)
+                with studies[model].holding(trials):
+                    self._score(studies[model], trials, model, execution, watch)
+                return
+        execution.report("Waiting for other workers", done / whole, 0, Progress(""))
+        execution.stop.wait(1)
+
+    def _score(
+        self,
+        study: "SharedStudy",
+        trials: list["Trial"],
+        model: str,
+        execution: Execution,
+        watch: Any,
+    ) -> None:
+        arms = []
+        for trial in trials:
+            study.prepare(trial)
+            arms.append(self._suggest(trial, model))
+        seeds = range(FIRST_SEED, FIRST_SEED + self.seeds)
+        spec = self.spec(self.dataset, seeds=seeds).changed(arms=arms)
+        graph = load_dataset(self.dataset)
+        run = train(graph, spec, execution.device, watch, execution.stop, measure=False)
+        for trial, arm in zip(trials, arms, strict=True):
+            if not run.stopped:
+                score = fmean(replica.kept("val_accuracy") for replica in run.replicas_of(arm))
+                study.study.tell(trial.number, score, skip_if_finished=True)
+
+    def best_values(self, rows: pd.DataFrame) -> dict[str, dict[str, Any]]:
+        """By model; the earliest trial wins a tie."""
+        best = rows.loc[rows.groupby("model", sort=False)["val_accuracy"].idxmax()]
+        return {
+            row["model"]: {name: row[name] for name in TUNED if pd.notna(row.get(name))}
+            for row in best.to_dict("records")
+        }
+
+    def best_spec(self, rows: pd.DataFrame) -> RunSpec:
+        best = self.best_values(rows).items()
+        arms = [default_arm(self.dataset, model).changed(**values) for model, values in best]
+        return make_spec(self.dataset, epochs=self.epochs).changed(arms=arms)
+
+    def outcome(self, rows: pd.DataFrame) -> Outcome:
+        symbols = {"lambda_e": "λ_E", "lambda_2": "λ_2", "p_e": "p_e"}
+        phrases = []
+        for model, values in self.best_values(rows).items():
+            own = rows[rows["model"] == model]
+            settings = [
+                f"{sign} {values[name]:.3g}" for name, sign in symbols.items() if name in values
+            ]
+            settings += [] if values.get("scale_features", True) else ["raw features"]
+            phrases.append(
+                f"{own['val_accuracy'].max():.1%} for {MODEL_TITLES[model]} "
+                f"({', '.join(settings)}; {len(own)} trials)"
+            )
+        table = rows.assign(best_so_far=rows.groupby("model")["val_accuracy"].cummax())
+        return Outcome(f"The best validation accuracy is {' and '.join(phrases)}.", table)

@@ -1,0 +1,47 @@
+"""A run with its graph and bookmarks as one zip file, to carry to another machine."""
+
+import io
+import zipfile
+from dataclasses import replace
+
+from supergat.data.graph_file import graph_bytes, read_graph
+from supergat.errors import StoreError
+from supergat.files import require_modest_archive
+from supergat.run import Run, new_id
+from supergat.store import bookmarks, documents, run_files, runs
+
+GRAPH = "graph.npz"
+
+
+def bundle_bytes(run: Run) -> bytes:
+    marks = bookmarks.as_document(bookmarks.bookmarks(run), run)
+    extras = {GRAPH: graph_bytes(run.graph), bookmarks.FILE: documents.document_bytes(marks)}
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in (run_files.encode(run) | extras).items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def read_bundle(content: bytes, name: str) -> tuple[Run, dict[int, str]]:
+    """The run under a new id, so that it can never replace another, and its bookmarks."""
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        raise StoreError(f"{name} is not a run file, or is cut short. Export the run again.")
+    with documents.reading(name), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        require_modest_archive(archive, name)
+        header = documents.parse_document(archive.read(run_files.HEADER), name)
+        packed = io.BytesIO(archive.read(GRAPH))
+        require_modest_archive(zipfile.ZipFile(packed), name)
+        packed.seek(0)
+        graph = read_graph(packed, f"The graph in {name}")
+        run = run_files.decode(new_id(), header, archive.read(run_files.ARRAYS), graph, name)
+        run = replace(run, name=str(run.name)[: runs.LONGEST_NAME])
+        return run, bookmarks.from_bytes(archive.read(bookmarks.FILE), run)
+
+
+def add_bundle(content: bytes, name: str) -> Run:
+    run, marks = read_bundle(content, name)
+    runs.save_run(run)
+    for node, note in marks.items():
+        bookmarks.set_bookmark(run, node, note)
+    return run
