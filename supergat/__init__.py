@@ -1,0 +1,49 @@
+"""SuperGAT Explorer. The names in `__all__` and `supergat.nn` are public; the rest is internal."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from supergat.errors import SuperGATError
+
+if TYPE_CHECKING:
+    from supergat.api import (
+        attention,
+        compare,
+        export_run,
+        import_graph,
+        load_dataset,
+        open_run,
+        plot,
+        summary,
+        verdict,
+    )
+    from supergat.graph import Graph
+    from supergat.run import Run
+
+__all__ = [
+    "Graph",
+    "Run",
+    "SuperGATError",
+    "attention",
+    "compare",
+    "export_run",
+    "import_graph",
+    "load_dataset",
+    "open_run",
+    "plot",
+    "summary",
+    "verdict",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that the first page and `supergat --help` appear quickly."""
+    if name == "nn":
+        return import_module("supergat.nn")
+    if name in __all__:
+        return getattr(import_module("supergat.api"), name)
+    raise AttributeError(f"module 'supergat' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "nn"]

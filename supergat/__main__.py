@@ -1,0 +1,3 @@
+from supergat.cli import main
+
+main()

@@ -1,0 +1,141 @@
+"""The public Python functions. docs/python.md shows them at work."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from supergat.analysis.results import summary_table
+from supergat.analysis.results import verdict as _verdict
+from supergat.analysis.tables import attention_parts
+from supergat.data import catalogue
+from supergat.data.catalogue import load_dataset as load_dataset
+from supergat.data.importers.columns import Columns
+from supergat.data.importers.read import Reading, read_any
+from supergat.errors import SpecError
+from supergat.export.files import Selection, write_export
+from supergat.figures.of_run import Comparison
+from supergat.graph import Graph
+from supergat.presets import DEFAULT_MODELS, DEFAULT_SEEDS, make_spec
+from supergat.run import Run
+from supergat.spec import RunSpec
+from supergat.store import bundle, runs
+from supergat.store.documents import reading
+from supergat.training import train, train_and_save
+
+
+def compare(
+    graph: Any,
+    lambda_e: float | None = None,
+    *,
+    models: Sequence[str] = DEFAULT_MODELS,
+    seeds: int | Sequence[int] = DEFAULT_SEEDS,
+    device: str = "auto",
+    save: bool = True,
+    spec: Mapping[str, Any] | None = None,
+    **settings: Any,
+) -> Run:
+    """Train models side by side on a dataset name, a Graph, a PyG Data or a networkx graph.
+
+    `settings` are p_e, lambda_2, heads, hidden, output_heads, dropout, learning_rate, negatives,
+    inductive, epochs, patience, stopping, split and split_number; the rest come from the dataset's
+    defaults. `spec`, as an exported script gives it, stands in for all of them.
+    """
+    if isinstance(graph, str):
+        graph = load_dataset(graph)
+    elif not isinstance(graph, Graph):
+        graph = read_any("graph", graph, None, Columns(), Reading())
+    if spec is None:
+        checked = make_spec(graph.name, models, seeds, lambda_e=lambda_e, **settings)
+    elif settings or lambda_e is not None:
+        raise SpecError("Give either a whole spec or single settings, not both.")
+    else:
+        checked = RunSpec(**spec)
+    if not save:
+        return train(graph, checked, device)
+    run, unsaved = train_and_save(graph, checked, device)
+    if unsaved:
+        warnings.warn(str(unsaved), stacklevel=2)
+    return run
+
+
+def open_run(run: str | Path) -> Run:
+    """A saved run by its id ("example" is always there), or a run file by its path."""
+    path = Path(run)
+    if not path.is_file():
+        return runs.open_run(str(run))
+    with reading(path.name):
+        return bundle.read_bundle(path.read_bytes(), path.name)[0]
+
+
+def import_graph(
+    name: str,
+    source: Any,
+    nodes: str | Path | None = None,
+    *,
+    id: str | None = None,
+    label: str | None = None,
+    display_name: str | None = None,
+    source_column: str | None = None,
+    target_column: str | None = None,
+    split: str | None = None,
+    features: Sequence[str] | Mapping[str, Any] | None = None,
+    encoding: str | None = None,
+    edge_header: bool | None = None,
+    node_header: bool | None = None,
+    replace: bool = False,
+) -> Graph:
+    """Store a file, a networkx graph or a PyG Data as a dataset. Columns not named are guessed.
+
+    `features` lists columns, or maps them to "number", "category" or "text". The returned graph's
+    `notes` say what was merged, dropped or filled in.
+    """
+    kinds = (
+        features if features is None or isinstance(features, Mapping) else dict.fromkeys(features)
+    )
+    if kinds and not set(kinds.values()) <= {None, "number", "category", "text"}:
+        raise SpecError("A feature column is a number, a category or text.")
+    columns = Columns(source_column, target_column, id, display_name, label, split, kinds)
+    how = Reading(encoding, edge_header, node_header)
+    graph = read_any(catalogue.free_name(name, replace), source, nodes, columns, how)
+    catalogue.save_dataset(graph, replace)
+    return graph
+
+
+def summary(run: Run) -> pd.DataFrame:
+    """A row per model: mean accuracy, its spread over seeds, and first-layer edge AUC."""
+    return summary_table(run)
+
+
+def verdict(run: Run, left: str | None = None, right: str | None = None) -> str:
+    """The paired difference between two models, as one sentence."""
+    view = Comparison.of(run, left, right)
+    return _verdict(run, view.left, view.right).sentence
+
+
+def attention(run: Run, model: str | None = None, seed: int | None = None) -> pd.DataFrame:
+    """Columns model, seed, layer, head, source, target, e, alpha and phi; self-loops included."""
+    return pd.concat(attention_parts(run, model, seed), ignore_index=True)
+
+
+def plot(
+    run: Run,
+    chart: str = "curves",
+    *,
+    left: str | None = None,
+    right: str | None = None,
+    seed: int | None = None,
+    layer: int = 1,
+    head: int | None = None,
+) -> go.Figure:
+    """One of curves, boxes, roc, entropy, same-class, classes and gain."""
+    return Comparison.of(run, left, right, seed, layer, head).chart(chart).figure
+
+
+def export_run(run: Run, what: str, path: str | Path, **selection: Any) -> None:
+    """Write what `supergat export --WHAT` writes. `selection` takes that command's model, left,
+    right, seed, layer, head, node, hops and colour."""
+    write_export(run, what, Path(path), Selection(**selection))

@@ -1,0 +1,44 @@
+"""The `supergat` command. Commands import what they need when called, to keep --help quick."""
+
+import sys
+
+import typer
+
+from supergat.cli import datasets, experiments, exports, runs, server
+from supergat.errors import SuperGATError
+
+app = typer.Typer(
+    help="Train SuperGAT beside GAT and see what supervision does to attention.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+_PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True}
+app.command("app", context_settings=_PASS_THROUGH)(server.serve)
+app.command("train")(runs.train)
+app.command("runs")(runs.manage)
+app.command("datasets")(datasets.show)
+app.command("import")(datasets.add)
+app.command("export")(exports.export)
+app.command("reproduce")(experiments.reproduce)
+app.command("tune")(experiments.tune)
+app.command("sweep")(experiments.sweep)
+app.command("links")(experiments.links)
+app.command("false-edges")(experiments.false_edges)
+app.command("map")(experiments.homophily_map)
+app.command("experiments")(experiments.manage)
+
+
+def main() -> None:
+    """Every error is one line on stderr."""
+    try:
+        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="supergat", standalone_mode=False))
+    except SuperGATError as error:
+        message, status = str(error), 1
+    except typer.Abort:
+        message, status = "Interrupted.", 130
+    except Exception as error:
+        if not hasattr(error, "format_message"):  # typer does not export its usage error's class
+            raise
+        message, status = error.format_message(), 2
+    print(f"Error: {' '.join(message.split())}", file=sys.stderr)
+    sys.exit(status)

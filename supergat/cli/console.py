@@ -1,0 +1,82 @@
+"""Options, tables and progress bars that the commands share."""
+
+import json
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Event
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich import progress as bars
+from rich.console import Console
+
+from supergat.spec import RANGES
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from supergat.progress import Progress, Watcher
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+Dataset = Annotated[str, typer.Argument(help="A name from `supergat datasets`.")]
+Device = Annotated[str, typer.Option(help="auto, cpu or cuda.")]
+Models = Annotated[str | None, typer.Option(help="Model names, separated by commas.")]
+Seeds = Annotated[int | None, typer.Option(help=RANGES["seeds"].help)]
+Epochs = Annotated[int | None, typer.Option(help=RANGES["epochs"].help)]
+
+
+def listed(text: str | None) -> list[str] | None:
+    return None if text is None else [part.strip() for part in text.split(",") if part.strip()]
+
+
+def names(text: str | None) -> list[str] | None:
+    return listed(text and text.lower())
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, allow_nan=False))
+
+
+def records(table: "pd.DataFrame") -> list[dict[str, Any]]:
+    """With null for NaN."""
+    return json.loads(table.to_json(orient="records"))
+
+
+def print_table(table: "pd.DataFrame") -> None:
+    print(table.to_string(index=False, na_rep="", float_format="{:.4g}".format))
+
+
+@contextmanager
+def watching() -> Iterator[tuple["Watcher", Event]]:
+    """A progress bar on stderr, and an event that the first Ctrl-C sets."""
+    from supergat.progress import duration
+
+    stop, console = Event(), Console(stderr=True)
+
+    def interrupt(*_: Any) -> None:
+        stop.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    columns = (
+        "{task.description}",
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+        "{task.fields[left]}",
+    )
+    previous = signal.signal(signal.SIGINT, interrupt)
+    try:
+        with bars.Progress(
+            *columns, console=console, transient=True, disable=not console.is_terminal
+        ) as bar:
+            task = bar.add_task("", total=1, left="")
+
+            def watch(progress: "Progress") -> None:
+                left = (
+                    f"up to {duration(progress.seconds_left)} left" if progress.seconds_left else ""
+                )
+                bar.update(task, description=progress.phase, completed=progress.fraction, left=left)
+
+            yield watch, stop
+    finally:
+        signal.signal(signal.SIGINT, previous)

@@ -1,0 +1,116 @@
+"""supergat train and supergat runs"""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from supergat.cli import console
+from supergat.errors import SpecError
+from supergat.spec import RANGES, RunSpec
+
+
+def _setting(name: str) -> Any:
+    return typer.Option(help=RANGES[name].help)
+
+
+def _parsed_spec(text: str) -> RunSpec:
+    try:
+        return RunSpec(**json.loads(text))
+    except (json.JSONDecodeError, TypeError) as error:
+        raise SpecError(f"--spec is not a JSON object ({error}).") from error
+
+
+def train(
+    dataset: console.Dataset,
+    models: console.Models = None,
+    lambda_e: Annotated[float | None, _setting("lambda_e")] = None,
+    p_e: Annotated[float | None, _setting("p_e")] = None,
+    heads: Annotated[int | None, _setting("heads")] = None,
+    seeds: console.Seeds = None,
+    epochs: console.Epochs = None,
+    patience: Annotated[int | None, _setting("patience")] = None,
+    lambda_2: Annotated[float | None, _setting("lambda_2")] = None,
+    hidden: Annotated[int | None, _setting("hidden")] = None,
+    output_heads: Annotated[int | None, _setting("output_heads")] = None,
+    dropout: Annotated[float | None, _setting("dropout")] = None,
+    learning_rate: Annotated[float | None, _setting("learning_rate")] = None,
+    stopping: Annotated[str | None, typer.Option(help="both, loss or accuracy.")] = None,
+    split: Annotated[str | None, typer.Option(help="stored or random.")] = None,
+    split_number: Annotated[
+        int | None, typer.Option(help="Which stored split, or the seed.")
+    ] = None,
+    negatives: Annotated[str | None, typer.Option(help="uniform or two-hop.")] = None,
+    inductive: Annotated[bool | None, typer.Option(help="Hide validation and test nodes.")] = None,
+    spec: Annotated[str | None, typer.Option(help="All settings as JSON, from an export.")] = None,
+    device: console.Device = "auto",
+    as_json: console.AsJson = False,
+) -> None:
+    """Train models side by side and save the run. Ctrl-C stops and keeps what is trained."""
+    settings = {name: value for name, value in locals().items() if value is not None}
+    for name in ("dataset", "spec", "device", "as_json"):
+        settings.pop(name, None)
+    from supergat.analysis.results import summary_table, verdict
+    from supergat.data.catalogue import load_dataset
+    from supergat.presets import make_spec
+    from supergat.training import train_and_save
+
+    if spec and settings:
+        raise SpecError("Give either --spec or single settings, not both.")
+    if models is not None:
+        settings["models"] = console.names(models)
+    graph = load_dataset(dataset)
+    checked = _parsed_spec(spec) if spec else make_spec(graph.name, **settings)
+    with console.watching() as (watch, stop):
+        run, unsaved = train_and_save(graph, checked, device, watch, stop)
+    sentence = verdict(run, *run.default_pair()).sentence
+    if as_json:
+        results = {
+            arm.name: {
+                "test_accuracy": [x.kept("test_accuracy") for x in run.replicas_of(arm)],
+                "val_accuracy": [x.kept("val_accuracy") for x in run.replicas_of(arm)],
+                "epochs": [len(x.history) for x in run.replicas_of(arm)],
+                "edge_auc": [x.measures.get("auc_1") for x in run.replicas_of(arm)],
+            }
+            for arm in run.arms
+        }
+        console.print_json(
+            {"run": run.id, "device": run.device.split()[0], "train_seconds": run.train_seconds}
+            | {"models": results, "stopped": run.stopped, "verdict": sentence}
+        )
+    else:
+        console.print_table(summary_table(run))
+        ending = "stopped after" if run.stopped else "took"
+        print(f"\n{sentence}\nRun {run.id} {ending} {run.train_seconds:.1f} s on {run.device}.")
+    if unsaved:
+        raise unsaved
+
+
+def manage(
+    add: Annotated[Path | None, typer.Option(help="Add a run file from `export --bundle`.")] = None,
+    rename: Annotated[tuple[str, str] | None, typer.Option(metavar="RUN NAME")] = None,
+    delete: Annotated[str | None, typer.Option(metavar="RUN")] = None,
+    as_json: console.AsJson = False,
+) -> None:
+    """List saved runs, after adding, renaming or deleting one."""
+    from supergat.store import bundle, runs
+
+    if add:
+        try:
+            content = add.read_bytes()
+        except OSError as error:
+            raise SpecError(f"Cannot read {add}: {error.strerror}.") from error
+        bundle.add_bundle(content, add.name)
+    if rename:
+        runs.rename_run(*rename)
+    if delete:
+        runs.delete_run(delete)
+    listings = runs.list_runs()
+    if as_json:
+        console.print_json([asdict(listing) for listing in listings])
+        return
+    for listing in listings:
+        results = ", ".join(f"{name} {value:.1%}" for name, value in listing.test_accuracy.items())
+        print(f"{listing.id:<23} {listing.status:<12} {listing.name}: {listing.problem or results}")

@@ -1,0 +1,85 @@
+"""Every export of a run by name: the one list behind the app's menu, the command and Python."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from supergat.analysis.finder import telling_node
+from supergat.analysis.neighbourhood import Focus, Neighbourhood, explore, find_node
+from supergat.analysis.results import replica_table, summary_table
+from supergat.analysis.tables import attention_parts, prediction_parts
+from supergat.errors import SpecError
+from supergat.export import recipe
+from supergat.export.report import report_bytes
+from supergat.export.tables import csv_chunks, table_bytes
+from supergat.export.weights import weights_bytes
+from supergat.figures.of_run import CHARTS, Comparison
+from supergat.files import atomic
+from supergat.run import Run
+from supergat.store.bundle import bundle_bytes
+
+EXPORTS = (
+    *("attention", "predictions", "summary", "seeds", "neighbourhood", *CHARTS),
+    *("weights", "command", "python", "bundle", "report"),
+)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Narrows an export. Tables cover every model and seed unless one is named."""
+
+    model: str | None = None
+    left: str | None = None
+    right: str | None = None
+    seed: int | None = None
+    layer: int = 1
+    head: int | None = None
+    node: str | int | None = None
+    hops: int = 1
+    colour: str = "alpha"
+
+    def comparison(self, run: Run) -> Comparison:
+        right = self.right or self.model
+        return Comparison.of(run, self.left, right, self.seed, self.layer, self.head)
+
+    def neighbourhood(self, run: Run) -> Neighbourhood:
+        view = self.comparison(run)
+        if self.hops not in (1, 2):
+            raise SpecError("A neighbourhood has 1 or 2 hops.")
+        if self.node is None:
+            node = telling_node(run, view.left, view.right, view.seed)
+        else:
+            node = find_node(run.graph, str(self.node))
+        return explore(run, view.arms, Focus(node, view.seed, view.layer, view.head, self.hops))
+
+
+def content(run: Run, what: str, kind: str, chosen: Selection) -> Iterable[bytes]:
+    """The file in pieces. `kind` is its ending, where an export has several formats."""
+    if what in ("attention", "predictions"):
+        parts = attention_parts if what == "attention" else prediction_parts
+        return csv_chunks(parts(run, chosen.model, chosen.seed))
+    if what in ("summary", "seeds"):
+        return [table_bytes(summary_table(run) if what == "summary" else replica_table(run), kind)]
+    if what in ("command", "python"):
+        return [(f"{recipe.command(run)}\n" if what == "command" else recipe.python(run)).encode()]
+    if what == "bundle":
+        return [bundle_bytes(run)]
+    view = chosen.comparison(run)
+    if what == "weights":
+        return [weights_bytes(run, run.replica(view.right, view.seed))]
+    if what == "report":
+        return [report_bytes(view)]
+    from supergat.export.images import chart_bytes  # matplotlib is slow to import
+    from supergat.export.network import neighbourhood_bytes
+
+    if what == "neighbourhood":
+        return [neighbourhood_bytes(chosen.neighbourhood(run), chosen.colour, kind)]
+    if what in CHARTS:
+        return [chart_bytes(view.chart(what).figure, kind)]
+    raise SpecError(f"Unknown export {what!r}. Choose from {', '.join(EXPORTS)}.")
+
+
+def write_export(run: Run, what: str, path: Path, chosen: Selection) -> None:
+    pieces = content(run, what, path.suffix.lower().lstrip("."), chosen)
+    with atomic(path.absolute()) as draft, draft.open("wb") as file:
+        file.writelines(pieces)

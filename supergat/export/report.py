@@ -1,0 +1,61 @@
+"""One HTML file with a run's findings that needs neither a server nor a network."""
+
+import json
+from html import escape
+from string import Template
+from typing import Any
+
+from supergat.analysis.finder import telling_node
+from supergat.analysis.neighbourhood import Focus, explore
+from supergat.analysis.node_details import describe_node
+from supergat.analysis.results import summary_table, verdict
+from supergat.export.recipe import command
+from supergat.figures.network import COLOURINGS, cap_note, panels
+from supergat.figures.of_run import Chart, Comparison
+from supergat.figures.scripts import asset, library_paths
+from supergat.store.bookmarks import bookmarks
+
+
+def _chart_section(title: str, chart: Chart) -> dict[str, Any]:
+    return {"title": title, "figure": json.loads(chart.figure.to_json()), "caption": chart.caption}
+
+
+def _node_section(view: Comparison, node: int, note: str) -> dict[str, Any]:
+    around = explore(view.run, view.arms, Focus(node, view.seed, view.layer, view.head))
+    return {
+        "title": note or f"Node {view.run.graph.node_names[node]}",
+        "colourings": {title: panels(around, name) for name, title in COLOURINGS.items()},
+        "caption": f"{describe_node(around)} Layer {view.layer}, seed {view.seed}. "
+        f"{cap_note(around)}",
+    }
+
+
+def _inside_script(code: str) -> str:
+    return code.replace("</script", "<\\/script").replace("<!--", "\\x3C!--")
+
+
+def report_bytes(view: Comparison) -> bytes:
+    """Without bookmarks it shows the node that the Neighbourhood page opens on."""
+    run = view.run
+    sections = [_chart_section("Training", view.curves())]
+    if view.arms and run.graph.num_edges:
+        sections.append(_chart_section("Attention on edges and non-edges", view.boxes()))
+        marks = bookmarks(run) or {telling_node(run, view.left, view.right, view.seed): ""}
+        sections += [_node_section(view, node, note) for node, note in marks.items()]
+    libraries = (path.read_text("utf-8") for path in library_paths().values())
+    about = (
+        f"{run.graph.title}. {run.graph.split_note}. Trained on {run.device}, {run.created[:10]}."
+    )
+    page = Template(asset("report.html")).substitute(
+        title=escape(run.name),
+        about=escape(about + " Stopped early." * run.stopped),
+        verdict=escape(verdict(run, view.left, view.right).sentence),
+        summary=summary_table(run).to_html(index=False, border=0, na_rep="", float_format="%.4g"),
+        command=escape(command(run)),
+        credit=escape(run.graph.credit),
+        style=asset("css/figures.css", "css/report.css"),
+        libraries="\n".join(f"<script>{_inside_script(code)}</script>" for code in libraries),
+        sections=json.dumps(sections).replace("<", "\\u003c"),
+        script=asset("js/chart.js", "js/network.js", "js/report.js"),
+    )
+    return page.encode()
