@@ -1,0 +1,1 @@
+"""Everything that imports Streamlit, and the background jobs behind it."""

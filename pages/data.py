@@ -1,0 +1,66 @@
+"""What each graph is like, and ways to bring your own."""
+
+import streamlit as st
+
+from supergat.analysis import structure
+from supergat.data import catalogue
+from supergat.figures.nodes import structure_figure
+from supergat.figures.of_run import Chart
+from supergat.ui import blocks, state, text
+from supergat.ui.import_form import generator_form, import_form
+from supergat.ui.jobs import read_only, require_writable
+from supergat.ui.training_form import dataset_choice
+
+FIGURES = {
+    "nodes": "Nodes",
+    "edges": "Edges",
+    "features": "Features",
+    "classes": "Classes",
+    "train": "Training",
+    "validation": "Validation",
+    "test": "Test",
+}
+
+
+def delete(name: str) -> None:
+    require_writable()
+    catalogue.delete_dataset(name)
+
+
+def overview(name: str) -> None:
+    graph = catalogue.load_dataset(name)
+    facts = structure.facts(graph)
+    text.finding(structure.describe(graph))
+    for column, (key, label) in zip(st.columns(len(FIGURES)), FIGURES.items(), strict=True):
+        explanation = "Undirected, without duplicates or self-loops." if key == "edges" else None
+        column.metric(label, f"{facts[key]:,}", help=explanation)
+    figure = structure_figure(structure.degree_counts(graph), structure.class_counts(graph))
+    left_out = f"{facts['isolated']:,} isolated and {facts['unlabelled']:,} unlabelled nodes."
+    caption = f"{graph.source} {graph.split_note}. {left_out} {graph.credit}"
+    blocks.chart(Chart(figure, caption), "structure", 330)
+    text.bullets(graph.notes)
+
+
+with st.sidebar:
+    dataset = dataset_choice()
+    st.page_link("pages/compare.py", label="Train on this graph")
+    if dataset not in catalogue.BUILT_IN:
+        with st.popover("Delete", disabled=read_only(), key=f"delete-{dataset}"):
+            st.caption("Saved runs keep their own copy of the graph.")
+            st.button(
+                "Delete this dataset",
+                type="primary",
+                on_click=text.guarded(delete),
+                args=(dataset,),
+            )
+text.show_flash()
+title, tab = state.open_tab("data-tab", ["Overview", "Import your own", "Generate"])
+with tab:
+    if title == "Overview":
+        overview(dataset)
+    elif read_only():
+        text.notice("This app is read-only, so it does not add graphs.")
+    elif title == "Generate":
+        generator_form()
+    else:
+        import_form()

@@ -1,0 +1,39 @@
+"""Does supervision help, and when?"""
+
+import streamlit as st
+
+from supergat.experiments.catalogue import Experiment, list_experiments
+from supergat.store.experiments import ExperimentFolder
+from supergat.store.runs import EXAMPLE
+from supergat.ui import experiment_view, state, text
+
+if st.session_state.pop("leave-for-compare", False):
+    st.switch_page("pages/compare.py")
+with st.sidebar:
+    experiment_view.experiment_form()
+
+listed = {line.id: line for line in list_experiments()}
+if (wanted := state.get("experiment")) and wanted not in listed:
+    text.flash(f"There is no experiment {wanted[:80]!r}. It may have been deleted.")
+text.show_flash()
+
+
+def label(experiment_id: str) -> str:
+    line = listed[experiment_id]
+    title = "Unreadable" if line.status == "unreadable" else line.title
+    return f"Example: {title}" if line.id == EXAMPLE else f"{title} ({line.id})"
+
+
+with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    options = {"format_func": label, "label_visibility": "collapsed"}
+    chosen = state.choice(
+        st.selectbox, "Saved experiments", "experiment", list(listed), next(iter(listed)), **options
+    )
+    experiment_view.delete_button(chosen, ExperimentFolder(chosen).delete)
+experiment = Experiment.open(chosen)
+with st.container():
+    experiment_view.controls(experiment)
+if outcome := experiment.outcome():
+    experiment_view.show_outcome(experiment, outcome)
+else:
+    text.finding(f"{experiment.plan.title}: results appear here as each part finishes.")

@@ -1,0 +1,89 @@
+"""Saved runs: open, rename, delete, or add one from a file."""
+
+import streamlit as st
+
+from supergat.analysis.statistics import counted
+from supergat.store import bundle, runs
+from supergat.ui import job_view, state, text
+from supergat.ui.jobs import read_only, require_writable
+
+RUNS_PER_PAGE = 12
+
+
+@text.guarded
+def rename(run_id: str) -> None:
+    require_writable()
+    runs.rename_run(run_id, st.session_state[f"name-{run_id}"])
+
+
+@text.guarded
+def delete(run_id: str) -> None:
+    require_writable()
+    runs.delete_run(run_id)
+    if state.get("run") == run_id:
+        state.open_run(None)
+
+
+@text.guarded
+def add() -> None:
+    require_writable()
+    if file := st.session_state["run-file"]:
+        state.open_run(bundle.add_bundle(file.getvalue(), file.name).id)
+
+
+def show(run: runs.Listing) -> None:
+    saved, locked = run.status == "saved", read_only() or run.id == runs.EXAMPLE
+    with st.container(
+        border=True, horizontal=True, vertical_alignment="center", key=f"run-{run.id}"
+    ):
+        with st.container(gap=None):
+            is_open = run.id == (state.get("run") or runs.EXAMPLE)
+            text.paragraph(
+                "prose", run.name + " (open)" * is_open + f" ({run.status})" * (not saved)
+            )
+            results = [f"{name} {value:.1%}" for name, value in run.test_accuracy.items()]
+            facts = [
+                run.dataset,
+                counted(run.seeds, "seed"),
+                *results,
+                run.created[:16].replace("T", " "),
+            ]
+            text.remark(run.problem or " · ".join([*facts, *["stopped early"] * run.stopped]))
+        if saved and st.button("Open", key=f"open-{run.id}", type="primary"):
+            state.open_run(run.id)
+            st.switch_page("pages/compare.py")
+        if saved:
+            with st.popover("Rename", disabled=locked, key=f"rename-{run.id}"):
+                key = f"name-{run.id}"
+                st.text_input(
+                    "Name", run.name, runs.LONGEST_NAME, key, on_change=rename, args=(run.id,)
+                )
+        with st.popover(
+            "Delete", disabled=locked or run.status == "training", key=f"drop-{run.id}"
+        ):
+            st.button(
+                "Delete for good",
+                f"delete-{run.id}",
+                type="primary",
+                on_click=delete,
+                args=(run.id,),
+            )
+
+
+if job := job_view.follow_training():
+    job_view.in_background(job)
+text.show_flash()
+listed = runs.list_runs()
+saved = sum(run.status == "saved" and run.id != runs.EXAMPLE for run in listed)
+with st.container(horizontal=True, vertical_alignment="center"):
+    text.finding(f"{counted(saved, 'saved run')}, and the example.")
+    with st.popover("Add a run file", disabled=read_only()):
+        st.file_uploader("A file from Export on another machine", key="run-file", on_change=add)
+first = 0
+if len(listed) > RUNS_PER_PAGE:
+    starts = range(0, len(listed), RUNS_PER_PAGE)
+    first = st.selectbox(
+        "Page", starts, format_func=lambda start: str(start // RUNS_PER_PAGE + 1), width=120
+    )
+for run in listed[first : first + RUNS_PER_PAGE]:
+    show(run)

@@ -1,0 +1,68 @@
+"""Download buttons. Files are built only when a button is pressed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from supergat.export import recipe
+from supergat.export.files import Selection, content
+from supergat.export.tables import table_bytes
+from supergat.figures.of_run import Comparison
+
+
+def button(
+    label: str, file_name: str, build: Callable[[], bytes], explanation: str | None = None
+) -> None:
+    key = f"download-{file_name}"
+    st.download_button(label, build, file_name, key=key, help=explanation, on_click="ignore")
+
+
+def _image(figure: go.Figure, kind: str) -> bytes:
+    from supergat.export.images import chart_bytes  # matplotlib is slow to import
+
+    return chart_bytes(figure, kind)
+
+
+def chart_buttons(figure: go.Figure, name: str) -> None:
+    for kind in ("svg", "png"):
+        button(kind.upper(), f"{name}.{kind}", partial(_image, figure, kind))
+
+
+def table_buttons(table: pd.DataFrame, name: str) -> None:
+    for label, kind in (("CSV", "csv"), ("LaTeX", "tex")):
+        button(label, f"{name}.{kind}", partial(table_bytes, table, kind))
+
+
+def run_menu(view: Comparison) -> None:
+    menu = st.popover("Export", key="export", on_change="rerun")
+    if not menu.open:
+        return
+    run, right = view.run, view.right
+    shown = Selection(None, view.left.name, right.name, view.seed, view.layer, view.head)
+
+    def offer(
+        label: str, what: str, ending: str, explanation: str, chosen: Selection = shown
+    ) -> None:
+        def build() -> bytes:
+            return b"".join(content(run, what, ending, chosen))
+
+        button(label, f"{run.id}-{what}.{ending}", build, explanation)
+
+    with menu:
+        with st.container(horizontal=True):
+            offer("Offline report", "report", "html", "One interactive file; needs no server.")
+            offer("Run file", "bundle", "supergat", "With its graph; add it on another Runs page.")
+            offer("Python", "python", "py", "A script that repeats this run.")
+        st.caption(f"For seed {view.seed} (`supergat export` writes all seeds at once):")
+        with st.container(horizontal=True):
+            if any(arm.has_attention for arm in run.arms):
+                offer("Attention CSV", "attention", "csv", "e, α and φ of every edge and head.")
+            offer("Predictions CSV", "predictions", "csv", "Every node's class probabilities.")
+            only_right = replace(shown, model=right.name)
+            offer("Weights", "weights", "safetensors", "The right model's, for PyG.", only_right)
+        st.caption("The command that repeats this run:")
+        st.code(recipe.command(run), "bash", wrap_lines=True, width=480)

@@ -1,0 +1,50 @@
+"""What the app adds to Streamlit's web server."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from anyio import to_thread
+from starlette.requests import Request
+from starlette.responses import FileResponse, HTMLResponse, Response
+from starlette.routing import Route
+from streamlit import file_util, net_util
+
+from supergat.figures.scripts import library_paths
+from supergat.files import app_folder
+
+SECONDS_TO_SAVE = 20
+
+
+async def _library(request: Request) -> Response:
+    path = library_paths().get(request.path_params["name"])
+    return FileResponse(path, media_type="text/javascript") if path else Response(status_code=404)
+
+
+async def _page(_: Request) -> Response:
+    """Streamlit's page, told where its server is. On a deep link it would guess, and log 404s."""
+    page = (Path(file_util.get_static_dir()) / "index.html").read_text("utf-8")
+    hint = "<script>window.__streamlit = {BACKEND_BASE_URL: new URL('.', location).href}</script>"
+    return HTMLResponse(
+        page.replace("<head>", f"<head>{hint}"), headers={"Cache-Control": "no-cache"}
+    )
+
+
+def routes() -> list[Route]:
+    """As files, the drawing libraries stay in the browser's cache and out of every redraw."""
+    prefixes = {"", f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")}
+    pages = [path.stem for path in (app_folder() / "pages").glob("*.py")]
+    handlers = {"vendor/{name}": _library} | dict.fromkeys(pages, _page)
+    return [Route(f"{prefix}/{path}", x) for prefix in prefixes for path, x in handlers.items()]
+
+
+@asynccontextmanager
+async def lifespan(_: Any) -> AsyncIterator[None]:
+    # Streamlit asks a web service for the public address when shared; no option turns that off.
+    net_util.get_external_ip = lambda: None
+    yield
+    from supergat.ui.jobs import JOBS
+
+    await to_thread.run_sync(JOBS.stop_all, SECONDS_TO_SAVE)

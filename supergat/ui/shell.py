@@ -1,0 +1,37 @@
+"""What surrounds every page: style, navigation, and errors as plain messages."""
+
+from functools import cache
+from importlib import import_module
+from threading import Thread
+from typing import Any
+
+import streamlit as st
+
+from supergat.errors import SuperGATError
+from supergat.figures.scripts import asset
+from supergat.files import app_folder
+from supergat.ui import text
+
+_SLOW_IMPORTS = ("supergat.training", "torch", "pyvis.network", "sklearn.metrics", "scipy.optimize")
+SIDEBAR_WIDTH = 270
+
+
+@cache
+def _warm_up() -> None:
+    """Once the first page is out, load what later clicks would otherwise wait for."""
+    Thread(target=lambda: [import_module(name) for name in _SLOW_IMPORTS], daemon=True).start()
+
+
+def run(pages: list[Any]) -> None:
+    assets = app_folder() / "assets"
+    st.set_page_config(
+        "SuperGAT Explorer", str(assets / "icon.svg"), "wide", initial_sidebar_state=SIDEBAR_WIDTH
+    )
+    st.logo(str(assets / "logo.svg"), size="large", icon_image=str(assets / "icon.svg"))
+    st.html(f"<style>{asset('css/app.css', 'css/figures.css')}</style>")
+    page = st.navigation(pages, position="top")
+    try:
+        page.run()
+    except SuperGATError as error:
+        text.problem(str(error))
+    _warm_up()
