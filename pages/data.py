@@ -35,7 +35,7 @@ def overview(name: str) -> None:
         explanation = "Undirected, without duplicates or self-loops." if key == "edges" else None
         column.metric(label, f"{facts[key]:,}", help=explanation)
     figure = structure_figure(structure.degree_counts(graph), structure.class_counts(graph))
-    left_out = f"{facts['isolated']:,} isolated and {facts['unlabelled']:,} unlabelled nodes."
+    left_out = f"Isolated nodes: {facts['isolated']:,}; unlabelled: {facts['unlabelled']:,}."
     caption = f"{graph.source} {graph.split_note}. {left_out} {graph.credit}"
     blocks.chart(Chart(figure, caption), "structure", 330)
     text.bullets(graph.notes)
@@ -43,7 +43,8 @@ def overview(name: str) -> None:
 
 with st.sidebar:
     dataset = dataset_choice()
-    st.page_link("pages/compare.py", label="Train on this graph")
+    if st.button("Train on this graph", width="stretch"):
+        st.switch_page("pages/compare.py")
     if dataset not in catalogue.BUILT_IN:
         with st.popover("Delete", disabled=read_only(), key=f"delete-{dataset}"):
             st.caption("Saved runs keep their own copy of the graph.")

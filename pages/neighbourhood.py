@@ -45,7 +45,9 @@ with st.sidebar:
     focus = focus_controls(view, node)
 
 sentence = st.container()
-with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+    explanation = "α is attention, φ the edge probability; Difference is α minus the other model's."
+    st.markdown("Colour", width="content", help=explanation)
     colouring = state.choice(
         st.segmented_control,
         "Colour edges by",

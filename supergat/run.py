@@ -10,6 +10,8 @@ from supergat.errors import SpecError
 from supergat.graph import Graph
 from supergat.spec import Arm, RunSpec
 
+VERSION = "0.1.0"  # the project's, which each run records
+
 # The two training losses are those of the step, with dropout; the rest are in evaluation mode.
 HISTORY = ("loss_v", "loss_e", "train_accuracy", "val_accuracy", "test_accuracy", "val_loss")
 

@@ -13,7 +13,7 @@ from supergat.data.splits import apply_split
 from supergat.errors import StoreError
 from supergat.graph import Graph
 from supergat.progress import MEASURING, PREPARING, Progress, Watcher, ignore
-from supergat.run import Replica, Run, new_id, now
+from supergat.run import VERSION, Replica, Run, new_id, now
 from supergat.spec import RunSpec
 from supergat.store import runs
 
@@ -67,7 +67,8 @@ def train(
         device=description,
         train_seconds=trainer.seconds,
         stopped=trainer.stopped,
-        versions={name: version(name) for name in ("supergat", "torch", "numpy", "numba")},
+        versions={"supergat": VERSION}
+        | {name: version(name) for name in ("torch", "numpy", "numba")},
     )
 
 

@@ -107,7 +107,8 @@ def roc(layer: Layer, head: int | None) -> pd.DataFrame:
 
 def attention_measures(snapshot: Snapshot) -> dict[str, float]:
     """What a run stores about each layer. A graph without edges or non-edges has none."""
-    graph, measures = snapshot.graph, {}
+    graph = snapshot.graph
+    measures: dict[str, float] = {}
     non_edges = sampled_non_edges(graph)
     for number, layer in enumerate(snapshot.layers if len(non_edges) else (), start=1):
         linked, unlinked = pair_values(layer, "e").values()

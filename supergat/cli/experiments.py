@@ -87,7 +87,8 @@ def tune(
     as_json: console.AsJson = False,
 ) -> None:
     """Bayesian optimisation of λ_2 and λ_E on validation accuracy."""
-    _start("tuning", **locals() | {"models": console.names(models), "shared": storage is not None})
+    options: Any = dict(locals(), models=console.names(models), shared=storage is not None)
+    _start("tuning", **options)
 
 
 def sweep(

@@ -82,7 +82,7 @@ class Plan(Spec):
         raise NotImplementedError
 
     def spec(self, dataset: str, **settings: Any) -> RunSpec:
-        defaults = {"seeds": self.seeds, "epochs": self.epochs, "checkpoints": ()}
+        defaults: dict[str, Any] = {"seeds": self.seeds, "epochs": self.epochs, "checkpoints": ()}
         return make_spec(dataset, **defaults | settings)
 
     @property

@@ -1,35 +1,39 @@
 """The paper's Table 2."""
 
 from functools import partial
+from math import nan
 from typing import Any
 
 import pandas as pd
 from pydantic import Field
 
-from supergat.analysis.statistics import paired
+from supergat.analysis.statistics import paired, points
 from supergat.data.catalogue import BUILT_IN, load_dataset
 from supergat.experiments.plan import Outcome, Plan, Task, fixed
-from supergat.presets import tuned_arm
+from supergat.presets import default_arm, tuned_arm
 from supergat.spec import Arm, Model
 
 SEEDS_PER_TASK = 20
+TWIN = "(same λ_2)"
+TWIN_NAME = f"gat {TWIN}"
+_ORDER = ("mlp", "gcn", "gat", TWIN_NAME, "supergat", "supergat-mx", "supergat-sd")
 # Published test accuracy and standard deviation: Kim and Oh 2019, Table 2.
-PUBLISHED: dict[str, dict[str, tuple[float, float | None]]] = {
+PUBLISHED: dict[str, dict[str, tuple[float, float]]] = {
     "cora": {
-        "mlp": (0.551, None),
-        "gcn": (0.815, None),
+        "mlp": (0.551, nan),
+        "gcn": (0.815, nan),
         "gat": (0.830, 0.007),
         "supergat": (0.834, 0.006),
     },
     "citeseer": {
-        "mlp": (0.465, None),
-        "gcn": (0.703, None),
+        "mlp": (0.465, nan),
+        "gcn": (0.703, nan),
         "gat": (0.725, 0.007),
         "supergat": (0.730, 0.009),
     },
     "pubmed": {
-        "mlp": (0.714, None),
-        "gcn": (0.790, None),
+        "mlp": (0.714, nan),
+        "gcn": (0.790, nan),
         "gat": (0.790, 0.003),
         "supergat": (0.785, 0.004),
     },
@@ -51,46 +55,68 @@ class TablePlan(Plan):
     def title(self) -> str:
         return f"Table 2 on {', '.join(BUILT_IN.get(name, name) for name in self.datasets)}"
 
+    def arms(self, dataset: str) -> list[Arm]:
+        """Each model with its own tuned values. If GAT's differ from SuperGAT's, a second GAT takes
+        SuperGAT's, which separates the effect of supervision from the luck of tuning."""
+        arms = [tuned_arm(dataset, model) for model in dict.fromkeys(self.models)]
+        twin = default_arm(dataset, "gat")
+        if {"gat", "supergat"} <= set(self.models) and twin not in arms:
+            arms.insert(self.models.index("gat") + 1, twin.changed(variant=TWIN))
+        return arms
+
     def tasks(self) -> list[Task]:
         tasks = []
         for dataset in dict.fromkeys(self.datasets):
+            graph, labels = partial(load_dataset, dataset), fixed(dataset=dataset)
             for first in range(0, self.seeds, SEEDS_PER_TASK):
                 seeds = range(first, min(first + SEEDS_PER_TASK, self.seeds))
-                for arm in (tuned_arm(dataset, model) for model in dict.fromkeys(self.models)):
+                for arm in self.arms(dataset):
                     spec = self.spec(dataset, seeds=seeds).changed(arms=[arm])
-                    key, graph = f"{dataset}-{arm.model}-{first}", partial(load_dataset, dataset)
-                    labels = fixed(dataset=dataset)
+                    key = f"{dataset}-{'twin' if arm.variant else arm.model}-{first}"
                     tasks.append(Task(key, graph, spec, labels, cost=_cost(dataset, arm)))
         return tasks
 
     def outcome(self, rows: pd.DataFrame) -> Outcome:
         lines, findings = [], []
+        order = sorted({*self.models, TWIN_NAME}, key=_ORDER.index)
         for dataset in dict.fromkeys(self.datasets):
             by_model = dict(list(rows[rows["dataset"] == dataset].groupby("model")))
-            for model in (model for model in dict.fromkeys(self.models) if model in by_model):
-                own = by_model[model]
-                published, published_sd = PUBLISHED.get(dataset, {}).get(model, (None, None))
-                line: dict[str, Any] = {
-                    "dataset": dataset,
-                    "model": model,
-                    "seeds": len(own),
-                    "test_accuracy": own["test_accuracy"].mean(),
-                    "sd": own["test_accuracy"].std(),
-                    "published": published,
-                    "published_sd": published_sd,
-                }
-                gain = paired(own, by_model.get("gat", own[:0]), "test_accuracy")
-                if gain and model != "gat":
-                    line |= {"minus_gat": gain.mean, "low": gain.low, "high": gain.high}
-                if gain and model == "supergat":
-                    word = ("not detectably different", "ahead", "behind")[gain.sign]
-                    findings.append(
-                        f"{word} on {BUILT_IN.get(dataset, dataset)}, {gain.in_points()}"
-                    )
-                lines.append(line)
+            lines += [_line(dataset, name, by_model) for name in order if name in by_model]
+            if {"gat", "supergat"} <= set(by_model):
+                findings.append(_finding(dataset, by_model))
         sentence = "No dataset has results for both GAT and SuperGAT."
         if findings:
             sentence = f"Against GAT, SuperGAT is {'; '.join(findings)}."
-        return Outcome(
-            sentence, pd.DataFrame(lines).astype({"published": float, "published_sd": float})
-        )
+        return Outcome(sentence, pd.DataFrame(lines))
+
+
+def _line(dataset: str, name: str, by_model: dict[str, pd.DataFrame]) -> dict[str, Any]:
+    own = by_model[name]
+    published, published_sd = PUBLISHED.get(dataset, {}).get(name, (nan, nan))
+    line = {
+        "dataset": dataset,
+        "model": name,
+        "seeds": len(own),
+        "test_accuracy": own["test_accuracy"].mean(),
+        "sd": own["test_accuracy"].std(),
+        "published": published,
+        "published_sd": published_sd,
+    }
+    if name != "gat" and (gain := paired(own, by_model.get("gat", own[:0]), "test_accuracy")):
+        line |= {"minus_gat": gain.mean, "low": gain.low, "high": gain.high}
+    return line
+
+
+def _finding(dataset: str, by_model: dict[str, pd.DataFrame]) -> str:
+    words = ("not detectably different", "ahead", "behind")
+    tuned, level = (
+        paired(by_model["supergat"], by_model.get(name, by_model["gat"]), "test_accuracy")
+        for name in ("gat", TWIN_NAME)
+    )
+    assert tuned and level  # every arm starts with the same seeds
+    finding = (
+        f"{words[tuned.sign]} on {BUILT_IN.get(dataset, dataset)} ({points(tuned.mean)} points)"
+    )
+    if level.sign != tuned.sign:
+        finding += f", but {words[level.sign]} there at the same λ_2 ({points(level.mean)})"
+    return finding

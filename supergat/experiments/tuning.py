@@ -12,7 +12,7 @@ from supergat.data.catalogue import BUILT_IN, load_dataset
 from supergat.errors import SpecError
 from supergat.experiments.plan import Execution, Outcome, Plan
 from supergat.presets import default_arm, make_spec
-from supergat.progress import Progress
+from supergat.progress import Progress, Watcher
 from supergat.spec import MODEL_TITLES, Arm, RunSpec
 from supergat.store.experiments import Rows
 from supergat.training import train
@@ -86,7 +86,7 @@ class TuningPlan(Plan):
             execution.storage if self.shared else f"sqlite:///{execution.folder.path / 'study.db'}"
         )
         with open_storage(str(url)) as storage:
-            studies = {
+            studies: dict[str, SharedStudy] = {
                 model: SharedStudy(
                     storage, self._study_name(model), self.trials, self.random_trials
                 )
@@ -134,7 +134,7 @@ class TuningPlan(Plan):
         trials: list["Trial"],
         model: str,
         execution: Execution,
-        watch: Any,
+        watch: Watcher,
     ) -> None:
         arms = []
         for trial in trials:

@@ -137,6 +137,6 @@ def chart_bytes(chart: go.Figure, kind: str) -> bytes:
     for heading in chart.layout.annotations:
         panels[heading.xref.split()[0][1:]].set_title(_text(heading.text))
     if legend:
-        place = {"loc": "outside upper left", "ncols": 2 + 2 * len(suffixes) - 1, "frameon": False}
+        place: Any = {"loc": "outside upper left", "ncols": 1 + 2 * len(suffixes), "frameon": False}
         figure.legend(list(legend.values()), list(legend), **place)
     return image_bytes(figure, kind)

@@ -36,7 +36,9 @@ def _draw_panel(axes: Any, panel: dict[str, Any]) -> None:
             gap = 0.8 * nodes[edge["to"]]["size"]
             arrow = {"arrowstyle": "-|>", "mutation_scale": 9, "shrinkB": gap}
             dash = "--" if edge["dashes"] else "-"
-            axes.add_patch(FancyArrowPatch(start, end, linestyle=dash, **arrow, **style))
+            axes.add_patch(
+                FancyArrowPatch(tuple(start), tuple(end), linestyle=dash, **arrow, **style)
+            )
         if edge["label"]:
             axes.text(*middle, edge["label"], bbox=_BACKING, **_LABEL)
     for number, node in nodes.items():

@@ -21,14 +21,15 @@ def _table(table: pd.DataFrame) -> Canvas:
     datasets = table.groupby("dataset", sort=False)
     canvas = Canvas(datasets.ngroups, gap=0.08)
     for dataset, rows in datasets:
-        ticks = named_ticks(MODEL_TITLES[model].replace("SuperGAT-", "") for model in rows["model"])
-        title = plain(BUILT_IN.get(dataset, dataset))
-        canvas.panel("Model", "Test accuracy ± sd", title, ticks, PERCENT)
+        models = [name.partition(" ") for name in rows["model"]]
+        titles = [f"{MODEL_TITLES[model]} {variant}".strip() for model, _, variant in models]
+        ticks = named_ticks(title.replace("SuperGAT-", "") for title in titles)
+        heading = plain(BUILT_IN.get(dataset, dataset))
+        canvas.panel("Model", "Test accuracy ± sd", heading, ticks, PERCENT)
         for place, row in enumerate(rows.itertuples()):
-            colour = MODEL_COLOURS[row.model]
-            canvas.points(
-                MODEL_TITLES[row.model], colour, [place - 0.12], [row.test_accuracy], [row.sd]
-            )
+            model = models[place][0]
+            mark = ([place - 0.12], [row.test_accuracy], [row.sd])
+            canvas.points(MODEL_TITLES[model], MODEL_COLOURS[model], *mark, size=9)
         if rows["published"].notna().any():
             at = np.arange(len(rows)) + 0.2
             published = (rows["published"], rows["published_sd"])

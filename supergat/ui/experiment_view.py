@@ -25,7 +25,8 @@ KINDS = {
     ),
     "table": (
         "The paper's Table 2",
-        "Each model with its tuned preset. Published figures are Kim and Oh's (2019).",
+        "Each model with its own preset; the table has the intervals. "
+        "Published figures are Kim and Oh's (2019).",
     ),
     "tuning": (
         "Tune λ_2 and λ_E",
@@ -77,12 +78,12 @@ def experiment_form() -> None:
     if kind == "table":
         papers = ["cora", "citeseer", "pubmed"]
         settings["datasets"] = st.multiselect(
-            "Datasets", [*papers, "cora-linqs"], papers, BUILT_IN.get
+            "Datasets", [*papers, "cora-linqs"], papers, BUILT_IN.__getitem__
         )
     else:
         settings["dataset"] = dataset_choice()
     if kind == "sweep":
-        settings["parameter"] = st.selectbox("Setting", _SWEEPS, format_func=_SWEEPS.get)
+        settings["parameter"] = st.selectbox("Setting", _SWEEPS, format_func=_SWEEPS.__getitem__)
     if kind == "tuning":
         settings["tune_p_e"] = st.toggle("Search p_e too")
     sizes = list(SIZES[kind])

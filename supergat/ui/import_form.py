@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from supergat.data import catalogue
@@ -61,14 +60,14 @@ def _reading() -> Reading:
     with st.expander("If a file is misread"), st.container(horizontal=True):
         return Reading(
             st.selectbox("Text encoding", ENCODINGS, format_func=lambda name: name or "Guess"),
-            st.selectbox("The edge list has a header", HEADERS, format_func=HEADERS.get),
-            st.selectbox("The node table has a header", HEADERS, format_func=HEADERS.get),
+            st.selectbox("The edge list has a header", HEADERS, format_func=HEADERS.__getitem__),
+            st.selectbox("The node table has a header", HEADERS, format_func=HEADERS.__getitem__),
         )
 
 
 def _preview(table: Table) -> None:
     shown = table.cells.iloc[:4, :MOST_LISTED_COLUMNS]
-    st.dataframe(pd.DataFrame(shown, dtype=str), hide_index=True)
+    st.dataframe(shown, hide_index=True)
 
 
 def _corrected(edges: Table, nodes: Table, guess: Columns, key: str) -> Columns:

@@ -81,7 +81,12 @@ def _link_choice(view: Comparison, around: Neighbourhood) -> tuple[int, int]:
     st.session_state["link"] = selected_link(view, around)
     explanation = "Source j → target i. Clicking a link in the picture chooses it too."
     return st.selectbox(
-        "Link", labels, format_func=labels.get, key="link", on_change=chose, help=explanation
+        "Link",
+        labels,
+        format_func=labels.__getitem__,
+        key="link",
+        on_change=chose,
+        help=explanation,
     )
 
 
@@ -148,7 +153,7 @@ def find(view: Comparison, around: Neighbourhood) -> None:
         "boundaries": "Class boundaries",
     }
     first, second = st.columns(2)
-    ranking = first.selectbox("Show", titles, format_func=titles.get, key="ranking")
+    ranking = first.selectbox("Show", titles, format_func=titles.__getitem__, key="ranking")
     words = second.text_input("Or search by name or id", key="search").strip()
     table = finder.node_table(view.run, view.left, view.right, view.seed)
     rows = (

@@ -43,7 +43,7 @@ def routes() -> list[Route]:
 @asynccontextmanager
 async def lifespan(_: Any) -> AsyncIterator[None]:
     # Streamlit asks a web service for the public address when shared; no option turns that off.
-    net_util.get_external_ip = lambda: None
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
     yield
     from supergat.ui.jobs import JOBS
 

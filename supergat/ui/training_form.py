@@ -29,7 +29,7 @@ def dataset_choice() -> str:
     titles = dataset_titles()
     options = list(titles)
     return state.choice(
-        st.selectbox, "Dataset", "dataset", options, options[0], format_func=titles.get
+        st.selectbox, "Dataset", "dataset", options, options[0], format_func=titles.__getitem__
     )
 
 
@@ -62,7 +62,7 @@ def _advanced(dataset: str, arm: Arm) -> dict[str, Any]:
     ) -> Any:
         index = list(options).index(default)
         return st.selectbox(
-            label, options, index, options.get, help=explanation, **_kept(dataset, name)
+            label, options, index, options.__getitem__, help=explanation, **_kept(dataset, name)
         )
 
     splits = {"stored": "The dataset's own", "random": "Seeded random"}
@@ -111,7 +111,7 @@ def training_form(busy: bool) -> None:
             "Models",
             MODELS,
             DEFAULT_MODELS,
-            MODEL_TITLES.get,
+            MODEL_TITLES.__getitem__,
             help="GCN and MLP are fixed baselines. MX and SD keep their own preset for any "
             "setting that you leave at its default.",
             **_kept(dataset, "models"),

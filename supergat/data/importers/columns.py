@@ -20,6 +20,7 @@ SPLIT_WORDS = {
 _IDENTIFIER = re.compile(
     r"(?i:(^|[\W_])(id|index|idx|name|key|label|title|url)$)|[a-z](Id|ID|Name)$"
 )
+_EDGE_DETAILS = {"weight", "type", "label", "timeset"}
 _DRAWING = {"x", "y", "z", "r", "g", "b", "size", "color", "timeset", "viz", "pid"}
 
 
@@ -48,12 +49,12 @@ def edge_ends(edges: Table, chosen: Columns) -> tuple[str, str]:
     columns = [name for name in columns if name not in edges.known("id")[:1] or len(columns) < 3]
     source = edges.find(chosen.source) if chosen.source else next(iter(edges.known("source")), None)
     target = edges.find(chosen.target) if chosen.target else next(iter(edges.known("target")), None)
-    others = iter(name for name in columns if name not in (source, target))
+    others = (x for x in columns if x not in (source, target) and key(x) not in _EDGE_DETAILS)
     source, target = source or next(others, None), target or next(others, None)
     if not source or not target or source == target:
         raise DataError(
-            f"{edges.file}, row {edges.cells.index[0]}: an edge list needs two different columns, "
-            "separated by commas, semicolons, tabs or spaces."
+            f"{edges.file}, row {edges.cells.index[0]}: an edge list needs a source and a target "
+            "column, separated by commas, semicolons, tabs or spaces."
         )
     return source, target
 
@@ -90,18 +91,21 @@ def _mirrors(cells: pd.Series, other: pd.Series) -> bool:
     return bool((pd.factorize(cells[known])[0] == pd.factorize(other[known])[0]).all())
 
 
-def _guess_label(nodes: Table, taken: set[str | None]) -> str | None:
+def class_candidates(nodes: Table, taken: set[str | None]) -> list[str]:
+    """A column named like a class, or else all that look like one, words before numbers."""
     free = [name for name in nodes.columns if name not in taken]
     for name in nodes.known("label"):
         vague = key(name) in ("label", "y")  # Gephi's display name; a coordinate
         if name in free and (not vague or _could_be_class(nodes.cells[name])):
-            return name
-    candidates = (name for name in reversed(free) if _could_be_class(nodes.cells[name]))
-    last = next(candidates, None)
-    if last is None or len(free) > 100:
-        return last
-    worded = (name for name in (last, *candidates) if guess_kind(nodes.cells[name]) == "category")
-    return next(worded, last)
+            return [name]
+    if (
+        (not nodes.has_header or len(free) > 100)
+        and free
+        and _could_be_class(nodes.cells[free[-1]])
+    ):
+        return free[-1:]  # LINQS's layout
+    possible = [name for name in free if _could_be_class(nodes.cells[name])]
+    return [name for name in possible if guess_kind(nodes.cells[name]) == "category"] or possible
 
 
 def _guess_features(
@@ -143,7 +147,8 @@ def resolve(edges: Table, nodes: Table, chosen: Columns) -> Columns:
             c for c in nodes.known("split") if "train" in " ".join(nodes.cells[c].unique()).lower()
         )
         split = next(worded, "")
-    label = label or _guess_label(nodes, {node_id, split, name})
+    if not label and len(candidates := class_candidates(nodes, {node_id, split, name})) == 1:
+        label = candidates[0]
     if name is None:
         name = next((c for c in nodes.known("name") if c not in (node_id, label)), "")
 

@@ -1,6 +1,7 @@
 """Columns of text as feature matrices."""
 
 import re
+from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
@@ -91,7 +92,7 @@ def _tf_idf(table: Table, column: str) -> sparse.csr_array:
 
 
 def table_features(
-    table: Table, kinds: dict[str, Kind]
+    table: Table, kinds: Mapping[str, Kind | None]
 ) -> tuple[sparse.csr_array, bool, list[str]]:
     """A row per table row, whether they are word counts, and notes."""
     blocks, notes, word_counts = [], [], False

@@ -32,7 +32,7 @@ def read_network(upload: Upload, encoding: str | None) -> Any:
 
 def _cells(attributes: dict[Any, Any]) -> dict[str, str]:
     """A vector becomes a column for each element; drawing instructions (dicts) are left out."""
-    cells = {}
+    cells: dict[str, str] = {}
     for name, value in attributes.items():
         if hasattr(value, "tolist"):
             value = value.tolist()

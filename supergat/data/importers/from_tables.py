@@ -9,7 +9,7 @@ from scipy import sparse
 
 from supergat import limits
 from supergat.data.importers.assemble import assemble, examples
-from supergat.data.importers.columns import SPLIT_WORDS, Columns, resolve
+from supergat.data.importers.columns import SPLIT_WORDS, Columns, class_candidates, resolve
 from supergat.data.importers.features import MISSING, table_features
 from supergat.data.importers.table import Table
 from supergat.errors import DataError
@@ -97,6 +97,11 @@ def graph_from_tables(name: str, edges: Table, nodes: Table, chosen: Columns) ->
     columns = resolve(edges, nodes, chosen)
     assert columns.source and columns.target and columns.id and columns.features is not None
     if not columns.label:
+        if several := class_candidates(nodes, {columns.id, columns.split, columns.name}):
+            raise DataError(
+                f"Several columns of {nodes.file} could be the class ({examples(several)}). "
+                "Name the class column (--label on the command line)."
+            )
         raise DataError(
             f"{nodes.file} has no class: none of its columns ({examples(nodes.columns)}) looks "
             "like one. Name the class column, or add a node table that has one."
@@ -125,7 +130,7 @@ def graph_from_tables(name: str, edges: Table, nodes: Table, chosen: Columns) ->
         notes.append(f"{len(unused):,} node column(s) are not used: {examples(unused)}.")
     features, word_counts = None, False
     if columns.features:
-        features, word_counts, said = table_features(nodes, dict(columns.features))
+        features, word_counts, said = table_features(nodes, columns.features)
         features = sparse.vstack([features, sparse.csr_array((len(unlisted), features.shape[1]))])
         notes += said
     labels, class_names = _classes(nodes.cells[columns.label], notes)

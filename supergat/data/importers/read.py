@@ -12,7 +12,7 @@ from supergat.data.importers.columns import Columns, edge_ends, resolve
 from supergat.data.importers.from_arrays import graph_from_npz, graph_from_pyg
 from supergat.data.importers.from_tables import graph_from_tables
 from supergat.data.importers.rows import Rows, text_rows, workbook_rows
-from supergat.data.importers.table import Table, make_table
+from supergat.data.importers.table import Table, likely_ids, make_table
 from supergat.data.importers.upload import Upload
 from supergat.errors import DataError
 from supergat.graph import Graph
@@ -35,7 +35,7 @@ def _rows(upload: Upload, sheet: str, reading: Reading) -> Rows:
     sheets = workbook_rows(upload)
     if sheet not in sheets and len(sheets) != 1:
         raise DataError(
-            f"{upload.name} has {len(sheets)} sheets with content. Name the one to read {sheet!r}."
+            f"{upload.name} has {len(sheets)} filled sheets. Name the one to read {sheet!r}."
         )
     return sheets.get(sheet) or next(iter(sheets.values()))
 
@@ -71,7 +71,7 @@ def read_tables(source: Any, nodes: Upload | None, reading: Reading) -> tuple[Ta
                 "class for each node."
             )
         node_rows = _rows(nodes or source, "nodes", reading)
-        ids = {cell for row in node_rows.cells for cell in row[:2]} - {""}
+        ids = likely_ids(node_rows)
         edges = make_table(_rows(source, "edges", reading), ids, True, reading.edge_header)
         return edges, _node_table(node_rows, edges, reading)
     if nodes is None:
@@ -90,7 +90,7 @@ def read_any(name: str, source: Any, nodes: Any, columns: Columns, reading: Read
         return graph_from_tables(name, *read_tables(source, nodes, reading), columns)
     if not is_npz and not hasattr(source, "edge_index"):
         raise DataError(
-            f"A {type(source).__name__} is not a graph. Pass a file, a networkx graph or a PyG Data."
+            f"A {type(source).__name__} is not a graph. Pass a file, networkx graph or PyG Data."
         )
     if nodes is not None or columns != Columns():
         raise DataError("This graph has its own labels, so node tables and columns do not apply.")

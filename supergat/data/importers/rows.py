@@ -44,7 +44,9 @@ def _split(
     try:
         for raw in reader:
             cells = [cell.strip() for cell in raw]
-            if any(cells) and (started or not _COMMENT.match(separator.join(raw))):
+            line = separator.join(raw)
+            comment = line.startswith("```") or (not started and _COMMENT.match(line))
+            if any(cells) and not comment:
                 started = True
                 yield number, cells
             number = reader.line_num + 1
@@ -75,7 +77,7 @@ def _collected(file: str, rows: Iterator[tuple[int, list[str]]], separator: str)
 
 
 def text_rows(upload: Upload, encoding: str | None = None) -> Rows:
-    text = unicodedata.normalize("NFC", upload.text(encoding))
+    text = unicodedata.normalize("NFC", upload.text(encoding)).replace("\xa0", " ")
     separator = _separator(upload.name, text)
     return _collected(upload.name, _split(upload.name, text, separator, strict=True), separator)
 
@@ -86,7 +88,7 @@ def cell_text(value: Any) -> str:
         return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return unicodedata.normalize("NFC", str(value)).strip()
+    return unicodedata.normalize("NFC", str(value)).replace("\xa0", " ").strip()
 
 
 def _sheet_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:

@@ -101,6 +101,12 @@ def _first_data_row(rows: Rows, ids: Container[str], of_edges: bool) -> tuple[in
     return 1, True
 
 
+def likely_ids(nodes: Rows) -> set[str]:
+    """Cells that may be node ids, before the node table's header and columns are settled."""
+    start, _ = _first_data_row(nodes, (), of_edges=False)
+    return {cell for row in nodes.cells[start:] for cell in row[:2]} - {""}
+
+
 def make_table(
     rows: Rows, ids: Container[str], of_edges: bool, header: bool | None = None
 ) -> Table:
@@ -115,6 +121,10 @@ def make_table(
         for number, cells in zip(rows.numbers[start:], rows.cells[start:], strict=True)
         if cells != names  # files joined end to end repeat their header
     ]
+    notes = []
+    last = body[-1][1][: 1 + of_edges] if body else [""]
+    if key(last[0]) in ("total", "sum", "grandtotal") and not all(cell in ids for cell in last):
+        notes.append(f"{rows.file}: row {body.pop()[0]} was passed over as a total.")
     if not body:
         raise DataError(f"{rows.file} has no rows below its header.")
     width = len(names) or Counter(len(cells) for _, cells in body).most_common(1)[0][0]
@@ -142,7 +152,6 @@ def make_table(
             f"{rows.file}, row {rows.numbers[start - 1]}: two columns are named {twice!r}."
         )
 
-    notes = []
     if titles := start - has_header:
         notes.append(f"{rows.file}: {titles} title row(s) above the table were passed over.")
     if has_header and not _names_columns(names, of_edges):

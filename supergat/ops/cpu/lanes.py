@@ -12,15 +12,19 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numba
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from supergat.draws import MIX_1, MIX_2, STRIDE
 
 LANES = 8  # one per attention head
 WIDE = 64  # for long rows; LLVM splits it over as many registers as the processor needs
+# As Any, because mypy would take an intrinsic's typing context for its first argument.
+intrinsic: Any = numba.extending.intrinsic
+njit: Any = numba.njit
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 
 # Kernels allocate nothing, so numba's reference counting (_nrt) is pure overhead in them.

@@ -1,0 +1,33 @@
+"""Time and memory on graphs of up to ten times PubMed: python -m benchmarks.scale"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import typer
+from scipy import sparse
+
+from benchmarks.footprint import measure
+from supergat.data.synthetic import synthetic_graph
+from supergat.graph import Graph
+
+FEATURES, WORDS_A_NODE = 500, 50
+
+
+def like_pubmed(nodes: int) -> Graph:
+    """PubMed's degree, classes, feature density and, through its name, network."""
+    graph = synthetic_graph("pubmed", nodes, degree=4.5, classes=3, features=1)
+    band = FEATURES // WORDS_A_NODE  # one word from each band keeps a row's words distinct
+    words = np.random.default_rng(0).integers(band, size=(nodes, WORDS_A_NODE), dtype=np.int32)
+    words += band * np.arange(WORDS_A_NODE, dtype=np.int32)
+    layout = (np.ones(words.size, np.float32), words.ravel(), WORDS_A_NODE * np.arange(nodes + 1))
+    return replace(graph, features=sparse.csr_array(layout, (nodes, FEATURES)), bag_of_words=True)
+
+
+def main(device: str = "auto") -> None:
+    sizes = (20_000, 50_000, 100_000, 200_000)
+    print(pd.DataFrame({nodes: measure("ours", str(nodes), device) for nodes in sizes}).round(0))
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,149 @@
+"""Every attention number against the dense float64 equations."""
+
+import numpy as np
+import pytest
+from matplotlib.cbook import boxplot_stats
+from scipy import stats
+from scipy.special import expit
+
+import supergat
+from supergat.analysis import node_details, pairs, profiles
+from supergat.analysis.inspect import inspect
+from supergat.analysis.neighbourhood import Focus, explore, likely_missing_links
+from supergat.analysis.probe import fit_f_e
+from supergat.figures.network import cap_note, layout, panels
+from supergat.graph import TEST, entries
+from tests import oracles
+
+ATTENTIVE = ["gat", "supergat", "supergat-mx", "supergat-sd"]
+
+
+def dense(run, model, layer=1, graph=None):
+    """e, α [i, j, head] and φ [i, j] of seed 0."""
+    arm = run.spec.arm(model)
+    weights = oracles.doubles(run.replica(arm, 0).weights)
+    e, alpha, logit = oracles.dense_network(graph or run.graph, arm, weights)[1][layer - 1]
+    return e.detach().numpy(), alpha.detach().numpy(), expit(logit.detach().numpy())
+
+
+def layer_of(run, model="supergat", number=1):
+    return inspect(run, run.spec.arm(model), 0).layer(number)
+
+
+def close(ours, theirs):
+    np.testing.assert_allclose(np.asarray(ours, float), theirs, rtol=1e-3, atol=1e-5)
+
+
+@pytest.mark.parametrize("model", ATTENTIVE)
+@pytest.mark.parametrize("layer", [1, 2])
+def test_the_attention_table(run, model, layer):
+    table = supergat.attention(run, model, 0).query(f"layer == {layer}")
+    i, j, head = table["target"].astype(int), table["source"].astype(int), table["head"] - 1
+    e, alpha, phi = dense(run, model, layer)
+    close(table["e"], e[i, j, head])
+    close(table["alpha"], alpha[i, j, head])
+    close(table["phi"], phi[i, j])
+    close(table.groupby(["head", "target"])["alpha"].sum(), 1)
+    assert abs(table["e"] - e[j, i, head]).max() > 1e-3 or model == "supergat-sd"
+
+
+def test_snapshots_give_the_accuracy_that_training_recorded(run):
+    test = run.graph.nodes_in(TEST)
+    for replica in run.replicas:
+        accuracy = (replica.predictions[test] == run.graph.labels[test]).mean()
+        assert accuracy == pytest.approx(replica.kept("test_accuracy"))
+
+
+def test_boxes_and_stored_measures(run):
+    e, _, phi = dense(run, "supergat")
+    symmetric = (e.mean(2) + e.mean(2).T) / 2
+    groups = (run.graph.edges, pairs.sampled_non_edges(run.graph))
+    values = [symmetric[tuple(group.T)] for group in groups]
+    table = pairs.box_table([inspect(run, run.spec.arm("supergat"), 0)], 1)
+    for box, theirs in zip(table.itertuples(), boxplot_stats(values), strict=True):
+        close(
+            [box.low, box.q1, box.median, box.q3, box.high],
+            [theirs[k] for k in ("whislo", "q1", "med", "q3", "whishi")],
+        )
+        close(box.outliers, np.sort(theirs["fliers"]))
+    linked, unlinked = (np.concatenate([phi[tuple(x.T)], phi.T[tuple(x.T)]]) for x in groups)
+    auc = stats.mannwhitneyu(linked, unlinked).statistic / len(linked) / len(unlinked)
+    measures = run.replica(run.spec.arm("supergat"), 0).measures
+    close([measures["auc_1"], pairs.roc(layer_of(run), None)["auc"][0]], auc)
+    close(
+        [measures["gap_1"], measures["spread_1"]],
+        [values[0].mean() - values[1].mean(), np.std(values)],
+    )
+
+
+def test_the_probe_finds_a_signal_of_either_sign(run):
+    import dataclasses
+
+    hub = (np.arange(60) == 0)[:, None] * np.float32(0.01)  # the hub's pairs are mostly edges
+    for sign in (1, -1):
+        layer = dataclasses.replace(layer_of(run), as_target=sign * hub, as_source=sign * hub)
+        fitted = dataclasses.replace(layer, f_e=fit_f_e(layer))
+        with_hub, without = fitted.phi(np.array([0, 5]), np.array([9, 9]))
+        assert with_hub > 0.85 and without < 0.5
+
+
+@pytest.mark.parametrize("head", [None, 2])
+def test_profiles(run, head):
+    graph, layer = run.graph, layer_of(run)
+    alpha = dense(run, "supergat")[1][:, :, slice(None) if head is None else [head - 1]]
+    deficits, shares, cell = [], [], []
+    for i in np.flatnonzero(graph.degrees):
+        deficits.append(1 - stats.entropy(alpha[i]).mean() / np.log(graph.degrees[i] + 1))
+        known = [j for j in graph.neighbours(i) if graph.labels[j] >= 0]
+        if known and graph.labels[i] >= 0:
+            weights = alpha[i, known].mean(1)
+            shares.append(np.average(graph.labels[known] == graph.labels[i], weights=weights))
+            if graph.labels[i] == 1:
+                cell += list(weights[graph.labels[known] == 2] * (graph.degrees[i] + 1))
+    close(profiles.overall(profiles.entropy_deficit(layer, head), "value"), np.mean(deficits))
+    close(profiles.overall(profiles.same_class_share(layer, head), "share"), np.mean(shares))
+    close(profiles.class_to_class(layer, head).set_index("x")["value"][1 * 3 + 2], np.mean(cell))
+
+
+@pytest.mark.parametrize("model", ATTENTIVE)
+def test_one_links_arithmetic(run, model):
+    e, alpha, phi = dense(run, model)
+    steps = node_details.arithmetic(layer_of(run, model), source=3, target=0)
+    close(steps[["e", "alpha"]], np.stack([e[0, 3], alpha[0, 3]], axis=1))
+    close(expit(steps["logit"].mean()), phi[0, 3])
+    assert "alpha" not in node_details.arithmetic(layer_of(run, model), source=59, target=0)
+
+
+def test_likely_missing_links(run):
+    phi = np.where(run.graph.looped.toarray()[7], -1, dense(run, "supergat-mx")[2][7])
+    assert likely_missing_links(layer_of(run, "supergat-mx"), 7, 3) == np.argsort(-phi)[:3].tolist()
+
+
+def test_what_if_equals_the_same_weights_on_the_changed_graph(run):
+    arms, graph = list(run.default_pair()), run.graph
+    around = explore(run, arms, Focus(0, 0, layer=2, toggles=frozenset({(0, 3), (0, 59)})))
+    changed = graph.with_edges(
+        np.array([e for e in graph.edges.tolist() if e != [0, 3]] + [[0, 59]])
+    )
+    alpha, table = dense(run, "supergat", 2, changed)[1], node_details.neighbour_table(around)
+    assert (table["link"][3], table["link"][59]) == ("non-edge", "edge")
+    close(table["SuperGAT α"].fillna(0), alpha[0, table.index].mean(1))
+
+
+def test_replay_starts_both_models_from_the_same_attention(run):
+    first, later = (explore(run, list(run.default_pair()), Focus(7, 0, epoch=n)) for n in (0, 25))
+    assert first.links[0]["alpha"].equals(first.links[1]["alpha"]) and first.ring == later.ring
+    assert not later.links[0]["alpha"].equals(later.links[1]["alpha"])
+
+
+@pytest.mark.parametrize("node", [0, 7, 59])
+@pytest.mark.parametrize("hops", [1, 2])
+def test_panels_share_a_layout_and_report_their_caps(run, node, hops):
+    around = explore(run, list(run.default_pair()), Focus(node, 0, hops=hops, likely_links=1))
+    positions = np.array(list(layout(around).values()))
+    assert len(np.unique(positions.round(), axis=0)) == len(around.nodes)
+    left, right = panels(around, "difference")["panels"]
+    assert [(n["id"], n["x"]) for n in left["nodes"]] == [(n["id"], n["x"]) for n in right["nodes"]]
+    assert any(edge["dashes"] for edge in left["edges"])
+    assert (f"40 of {run.graph.degrees[0]} neighbours" in cap_note(around)) == (node == 0)
+    assert len(entries(run.graph.looped)[0]) == len(around.snapshots[0].layer(1).alpha)

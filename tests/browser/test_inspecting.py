@@ -1,0 +1,135 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import supergat
+from supergat.analysis.neighbourhood import find_node
+from supergat.spec import MODELS
+from supergat.ui.node_tabs import TABS
+from tests.data.test_import import FIXTURES
+from tests.graphs import hostile_graph
+
+ATTENTION_TABS = ("ROC", "Entropy", "Same class", "Class to class", "Accuracy gain", "Box plots")
+
+
+def test_a_deep_link_on_a_fresh_server_and_clicks_on_nodes(start_server, visit):
+    supergat.import_graph("club", supergat.load_dataset("karate"))
+    run = supergat.compare("club", seeds=2, epochs=12)
+    viewer = visit(start_server(), f"/neighbourhood?run={run.id}&node=11&layer=1&head=3&seed=1")
+    table = supergat.attention(run, "supergat", 1).query(
+        "layer == 1 and head == 3 and target == '11'"
+    )
+    expected = table.set_index("source")["alpha"]["0"]
+    right = viewer.panels()[1]
+    assert (
+        next(edge for edge in right["edges"] if edge["id"] == "0>11")["label"] == f"{expected:.3f}"
+    )
+    zero = next(node for node in right["nodes"] if node["id"] == 0)
+    viewer.click_in_network(zero["x"], zero["y"], panel=1)
+    expect(viewer.finding).to_contain_text("Node 0 (")
+    assert [panel["nodes"][0]["id"] for panel in viewer.settle().panels()] == [0, 0]
+    viewer.page.reload()
+    expect(viewer.finding).to_contain_text("Node 0 (")
+    assert (viewer.query("head"), viewer.query("seed")) == ("3", "1")
+
+
+def test_one_edge_what_if_replay_and_non_edges(server, visit):
+    viewer = visit(server, "/neighbourhood")
+    before = viewer.panels()
+    other = before[0]["nodes"][2]
+    viewer.click_in_network(0.75 * other["x"], 0.75 * other["y"])
+    expect(viewer.page.locator(".katex-display")).to_have_count(4)
+    expect(viewer.page.locator(".katex-error")).to_have_count(0)
+    viewer.settle().tab("What if").press("Cut this edge")
+    assert [edge["from"] for edge in viewer.panels()[0]["edges"] if edge["dashes"]] == [other["id"]]
+    viewer.type("Or add an edge from this node to", "35").press("Reset 2 changed edges")
+    assert viewer.panels() == before
+    viewer.slide("Replay epoch", "Home")
+    assert viewer.panels()[1]["edges"] != before[1]["edges"]
+    viewer.tab("One edge").type("Or pair this node with any other", "35").slide(
+        "Likely missing", "ArrowRight"
+    )
+    dashed = [edge["from"] for edge in viewer.panels()[0]["edges"] if edge["dashes"]]
+    assert find_node(supergat.load_dataset("cora-linqs"), "35") in dashed and len(dashed) > 1
+    assert viewer.download("GraphML").count(b"non-edge") == len(dashed)
+
+
+def test_the_finder_and_the_map_open_nodes(server, visit):
+    viewer = visit(server, "/neighbourhood").tab("Find nodes").select("Show", "Hubs")
+    viewer.page.locator(".dvn-scroller").click(position={"x": 60, "y": 52})
+    expect(viewer.finding).to_contain_text("168 neighbours")
+    expect(viewer.text("Showing the 40 of 168 neighbours")).to_be_visible()
+    viewer.settle().tab("Map").click_in_chart(viewer.page.locator(".scatterlayer .point").nth(5))
+    expect(viewer.finding).not_to_contain_text("168 neighbours")
+
+
+def test_any_two_models_can_be_compared(server, visit):
+    run = supergat.compare("karate", models=MODELS, seeds=1, epochs=3)
+    viewer = visit(server, f"/neighbourhood?run={run.id}").select("Right model", "SuperGAT-MX")
+    viewer.segment("Difference").select("Left model", "GCN").tab("One edge")
+    assert [panel["title"] for panel in viewer.panels()] == ["SuperGAT-MX"]
+    viewer.go("Attention").select("Right model", "MLP")
+    expect(viewer.finding).to_have_text("Neither of these models has attention.")
+    expect(viewer.go("Compare").finding).to_contain_text("One seed cannot rank MLP and GCN")
+    expect(viewer.go("Tour").text("1 / 3")).to_be_visible()
+
+
+def test_users_text_stays_text_on_every_page_and_in_the_report(server, visit, tmp_path):
+    graph = supergat.import_graph("hostile", hostile_graph())
+    run = supergat.compare(graph, seeds=2, epochs=3)
+    viewer = visit(server, f"/?run={run.id}&dataset=hostile").go("Data").go("Attention")
+    for name in ATTENTION_TABS:
+        viewer.tab(name)
+    viewer.go("Neighbourhood").type("Node", "onerror")
+    expect(viewer.finding).to_contain_text("<img src=x onerror=alert(1)> (<b>bold</b>")
+    viewer.page.locator(".sg-surface").first.hover()
+    expect(viewer.page.locator(".vis-tooltip")).to_contain_text("<")
+    for name in TABS:
+        viewer.tab(name)
+    expect(viewer.page.locator(".legendtext").nth(1)).to_have_text("<b>bold</b>")
+    note = "</script><img src=x> **why**"
+    viewer.press("Bookmark").type("Note", note).press("Save bookmark")
+    expect(viewer.open(f"/tour?run={run.id}&step=7").page.locator(".slide-title")).to_have_text(
+        note
+    )
+
+    report = tmp_path / "report.html"
+    report.write_bytes(viewer.go("Compare").press("Export").download("Offline report"))
+    viewer.url = report.as_uri()
+    viewer.context.set_offline(True)
+    viewer.page.goto(viewer.url)
+    expect(viewer.page.locator(".js-plotly-plot")).to_have_count(2)
+    expect(viewer.page.get_by_role("heading", name=note)).to_be_visible()
+    viewer.button("φ").click()
+    expect(viewer.page.locator(".sg-scale")).to_contain_text("Edge probability φ")
+
+
+def test_importing_and_training_on_own_files(server, visit):
+    viewer = visit(server, "/data").tab("Import your own")
+    viewer.page.locator("input[type=file]").first.set_input_files(FIXTURES / "ties.csv")
+    expect(viewer.page.locator(".problem")).to_contain_text("needs a node table")
+    viewer.page.locator("input[type=file]").last.set_input_files(FIXTURES / "people.csv")
+    expect(viewer.finding).to_contain_text("10 nodes, 8 edges, 2 classes")
+    viewer.settle().select("Class", "town").type("Dataset name", "../ties").press("Import")
+    expect(viewer.page.locator(".problem")).to_contain_text("cannot name a dataset")
+    viewer.type("Dataset name", "ties").press("Import")
+    expect(viewer.finding).to_contain_text("ties has 10 nodes")
+    assert supergat.load_dataset("ties").num_classes == 3
+    viewer.go("Compare").type("Seeds", 2).button("Train").click()
+    expect(viewer.text(re.compile("^ties, λ_E 1 · 2 seeds"))).to_be_visible()
+    viewer.go("Data").tab("Generate").press("Generate")
+    expect(viewer.finding).to_contain_text("80% of its edges")
+
+
+@pytest.mark.parametrize(("size", "scheme"), [((1280, 720), "light"), ((1920, 1080), "dark")])
+def test_each_step_of_the_tour_fits_one_screen(server, visit, size, scheme):
+    viewer = visit(server, "/tour", size=size, scheme=scheme)
+    for step in range(1, 8):
+        expect(viewer.text(f"{step} / 7")).to_be_visible()
+        slide = viewer.settle().page.locator(".st-key-slide").bounding_box()
+        assert slide["y"] + slide["height"] <= size[1]
+        viewer.page.keyboard.press("ArrowRight" if step % 2 else "PageDown")
+    viewer.page.keyboard.press("PageUp")
+    expect(viewer.text("6 / 7")).to_be_visible()
+    assert viewer.query("step") == "6"

@@ -1,0 +1,153 @@
+"""The engine's outputs and gradients against PyG, the public layer and the dense equations."""
+
+import copy
+
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+
+from supergat.engine.batch import Batch
+from supergat.engine.problem import Problem
+from supergat.graph import TRAIN
+from supergat.nn import SupervisedGATConv
+from supergat.nn.conv import sample_non_edges
+from supergat.ops import plain
+from supergat.ops.cpu import tuned
+from supergat.spec import MODELS, Arm, RunSpec
+from tests import oracles
+from tests.graphs import random_graph
+
+GRAPH = random_graph()
+TRAINING = GRAPH.nodes_in(TRAIN)
+LABELS = torch.tensor(GRAPH.labels[TRAINING], dtype=torch.long)
+both_ops = pytest.mark.parametrize("ops", [plain, tuned], ids=["plain", "tuned"])
+
+
+def make_batch(model, ops, **settings):
+    supervised = {"lambda_e": 1.5} if model.startswith("super") else {}
+    arm = Arm(model=model, heads=3, hidden=5, output_heads=2, dropout=0, **supervised, **settings)
+    problem = Problem.of(GRAPH, arm, torch.device("cpu"))
+    batch = Batch([(arm, 0)], problem, RunSpec(arms=[arm], seeds=[0], epochs=8), ops)
+    # Away from the start, where zero biases and the symmetric f_e would hide mistakes.
+    batch.weights += 0.3 * torch.randn(
+        batch.weights.shape, generator=torch.Generator().manual_seed(0)
+    )
+    return arm, batch, batch.network.named_weights(batch.weights[0])
+
+
+def engine_gradients(batch, lambda_e):
+    flat = batch.weights.clone().requires_grad_()
+    loss_v, loss_e = batch.losses(batch.network.unpack(flat), batch.keys[1])
+    (loss_v + lambda_e * loss_e).sum().backward()
+    return loss_v.item(), loss_e.item(), batch.network.named_weights(flat.grad[0])
+
+
+def step_pairs(batch, epoch=1):
+    pairs = plain.sample_pairs(batch.problem.pool, batch.keys[epoch], batch.pair_thresholds)
+    is_edge = (torch.arange(pairs.source.shape[1]) < pairs.positives).double()
+    kept = pairs.kept[0].bool()
+    return pairs.source[0, kept].long(), pairs.target[0, kept].long(), is_edge[kept]
+
+
+def dense_losses(arm, weights, pairs):
+    source, target, is_edge = pairs
+    logits, layers = oracles.dense_network(GRAPH, arm, weights)
+    loss_e = sum(F.binary_cross_entropy_with_logits(x[2][target, source], is_edge) for x in layers)
+    return F.cross_entropy(logits[TRAINING], LABELS), loss_e
+
+
+def close(ours, theirs):
+    np.testing.assert_allclose(ours, theirs.detach().numpy(), rtol=2e-4, atol=2e-6)
+
+
+@both_ops
+@pytest.mark.parametrize("model", MODELS)
+def test_outputs_and_gradients_match_pyg(model, ops):
+    arm, batch, weights = make_batch(model, ops)
+    network = oracles.pyg_network(GRAPH, arm, weights)
+    logits = network(GRAPH)[TRAINING]
+    F.cross_entropy(logits, LABELS).backward()
+    close(batch.network.forward(ops, batch.parameters, batch.problem.training)[0][0], logits)
+    theirs = dict(network.named_parameters())
+    for name, gradient in engine_gradients(batch, 0)[2].items():
+        if "f_e" not in name:
+            close(gradient, theirs[oracles.pyg_name(name, arm)].grad)
+
+
+@both_ops
+@pytest.mark.parametrize("model", ["supergat", "supergat-mx", "supergat-sd"])
+def test_losses_and_gradients_match_the_dense_equations(model, ops):
+    arm, batch, weights = make_batch(model, ops, p_e=0.7)
+    weights = oracles.doubles(weights)
+    loss_v, loss_e = dense_losses(arm, weights, step_pairs(batch))
+    (loss_v + arm.lambda_e * loss_e).backward()
+    ours_v, ours_e, gradients = engine_gradients(batch, arm.lambda_e)
+    assert (ours_v, ours_e) == pytest.approx((loss_v.item(), loss_e.item()), rel=1e-5)
+    for name, gradient in gradients.items():
+        close(gradient, weights[name].grad)
+
+
+@both_ops
+def test_training_follows_torchs_adam_and_spares_f_e_from_decay(ops):
+    arm, batch, weights = make_batch("supergat", ops, lambda_2=0.05, learning_rate=0.02)
+    weights = oracles.doubles(weights)
+    groups = [
+        {"params": [x], "weight_decay": 0.05 * ("f_e" not in name)} for name, x in weights.items()
+    ]
+    optimiser = torch.optim.Adam(groups, lr=0.02)
+    for epoch in range(1, 9):
+        optimiser.zero_grad()
+        loss_v, loss_e = dense_losses(arm, weights, step_pairs(batch, epoch))
+        (loss_v + arm.lambda_e * loss_e).backward()
+        optimiser.step()
+    batch.advance(8)
+    for name, ours in batch.network.named_weights(batch.weights[0]).items():
+        np.testing.assert_allclose(ours, weights[name].detach(), atol=2e-5)
+
+
+def test_the_public_layer_matches_the_engine():
+    arm, batch, weights = make_batch("supergat", tuned, p_e=1)
+    source, target, is_edge = step_pairs(batch)
+    negatives = torch.stack([source, target])[:, is_edge == 0]
+    network = oracles.pyg_network(GRAPH, arm, weights, SupervisedGATConv)
+    loss_v = F.cross_entropy(network(GRAPH)[TRAINING], LABELS)
+    loss_e = network.conv1.edge_loss(negatives) + network.conv2.edge_loss(negatives)
+    (loss_v + arm.lambda_e * loss_e).backward()
+    ours_v, ours_e, gradients = engine_gradients(batch, arm.lambda_e)
+    assert (ours_v, ours_e) == pytest.approx((loss_v.item(), loss_e.item()), rel=1e-5)
+    for name, parameter in network.named_parameters():
+        close(gradients[name], parameter.grad)
+    assert copy.deepcopy(network).conv1.heads == 3
+
+
+@pytest.mark.parametrize("model", ["supergat-mx", "supergat-sd"])
+def test_dot_product_edge_logits_match_supergatconv(model):
+    arm, batch, weights = make_batch(model, tuned, p_e=1)
+    source, target, is_edge = step_pairs(batch)
+    network = oracles.pyg_network(GRAPH, arm, weights).train()
+    network(GRAPH, torch.stack([source, target])[:, is_edge == 0])
+    positives, loss = int(is_edge.sum()), 0
+    for conv in (network.conv1, network.conv2):
+        logits = conv.att_x.mean(1)  # PyG puts self-loops, which we leave out, after the edges
+        logits = torch.cat([logits[:positives], logits[positives + GRAPH.num_nodes :]])
+        loss += F.binary_cross_entropy_with_logits(logits, is_edge).item()
+    assert engine_gradients(batch, 1)[1] == pytest.approx(loss, rel=1e-5)
+
+
+def test_the_layer_returns_attention_that_sums_to_one_per_target():
+    layer, x = SupervisedGATConv(3, 2, heads=2, dropout=0.5), torch.randn(4, 3)
+    _, (edges, alpha) = layer(
+        x, torch.tensor([[1, 2, 3], [0, 0, 0]]), return_attention_weights=True
+    )
+    assert torch.allclose(torch.zeros(4, 2).index_add(0, edges[1], alpha), torch.ones(4, 2))
+    assert (alpha[edges[1] != 0] == 1).all()
+
+
+def test_the_layers_negatives_are_non_edges_and_its_loss_survives_having_none():
+    edges = oracles.edge_index(GRAPH)
+    source, target = sample_non_edges(edges, GRAPH.num_nodes).numpy()
+    assert len(source) == edges.shape[1] and not GRAPH.looped[target, source].any()
+    layer = SupervisedGATConv(3, 2, p_e=0)
+    layer(torch.randn(2, 3), torch.tensor([[0, 1], [1, 0]]))
+    assert layer.edge_loss().item() == 0

@@ -1,0 +1,118 @@
+from threading import Event
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import supergat
+from supergat.data.edits import hide_edges
+from supergat.errors import SpecError, StoreError
+from supergat.experiments import plan as plans
+from supergat.experiments.catalogue import GRID, SIZES, Experiment, list_experiments, make_plan
+from supergat.export.images import chart_bytes
+from supergat.figures.experiments import experiment_figure
+
+
+def create(kind, **settings):
+    where = {"datasets": ["karate"]} if kind == "table" else {"dataset": "karate"}
+    return Experiment.create(make_plan(kind, **{"seeds": 2, "epochs": 6, **where} | settings))
+
+
+def finished(kind, **settings):
+    experiment = create(kind, **settings)
+    experiment.execute(device="cpu")
+    return Experiment.open(experiment.id)
+
+
+@pytest.fixture
+def trained(monkeypatch):
+    """The runs that experiments train."""
+    runs, train = [], plans.train
+    monkeypatch.setattr(plans, "train", lambda *given: runs.append(train(*given)) or runs[-1])
+    return runs
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "rows"),
+    [
+        ("table", {}, 6),
+        ("tuning", {"trials": 5, "tune_p_e": True, "tune_features": True}, 10),
+        ("sweep", {"parameter": "heads"}, 3),
+        ("sweep", {"parameter": "negatives"}, 2),
+        ("sweep", {"parameter": "inductive", "seeds": 1}, 2),
+        ("sweep", {"parameter": GRID, "values": [1, 2]}, 6),
+        ("links", {}, 18),
+        ("noise", {}, 6),
+        ("map", {"nodes": 100, "degrees": [2, 4]}, 6),
+    ],
+)
+def test_each_ends_in_a_sentence_a_table_and_a_picture(kind, settings, rows):
+    experiment = finished(kind, **settings)
+    sentence, table = experiment.outcome()
+    assert experiment.status == "finished" and len(table) == rows and "nan" not in sentence
+    assert b"<svg" in chart_bytes(experiment_figure(experiment.plan, table), "svg")
+
+
+def test_every_size_is_valid():
+    for kind, sizes in SIZES.items():
+        where = {} if kind == "table" else {"dataset": "karate"}
+        assert (
+            make_plan(kind, "full", **where).replicas > make_plan(kind, "quick", **where).replicas
+        )
+        assert {"quick", "full"} <= set(sizes)
+    assert make_plan("tuning", "paper", dataset="cora").replicas == 2 * 800 * 30
+    with pytest.raises(SpecError, match="heads"):
+        make_plan("sweep", dataset="karate", parameter="heads", values=["2.5"])
+
+
+def test_resuming_repeats_no_finished_part_and_changes_no_result(trained):
+    experiment, stop = create("noise"), Event()
+    experiment.execute(watch=lambda p: stop.set() if p.phase == "Part 2 of 3" else None, stop=stop)
+    assert experiment.status == "unfinished" and len(experiment.folder.parts()) == 1
+    assert experiment.outcome().table["share"].tolist() == [0, 0]
+    trained.clear()
+    experiment.execute()
+    assert len(trained) == 2
+    pd.testing.assert_frame_equal(experiment.rows(), finished("noise").rows())
+
+
+def test_a_sweep_point_opens_as_the_run_that_it_was():
+    sweep = finished("sweep", values=[0.5, 1, 2, 4, 8])
+    point = sweep.plan.open_point(sweep.folder, sweep.outcome().table["model"][4])
+    alone = supergat.compare("karate", 8, seeds=2, epochs=6, save=False)
+    for first, second in zip(point.replicas, alone.replicas, strict=True):
+        assert np.array_equal(first.history, second.history)
+
+
+def test_hidden_edges_never_reach_training(trained):
+    finished("links", seeds=1)
+    hidden = np.concatenate(list(hide_edges(supergat.load_dataset("karate"), 0).edges.values()))
+    assert (
+        trained[0].graph.num_edges == 66 and not trained[0].graph.adjacency[tuple(hidden.T)].any()
+    )
+
+
+def test_tuning_scores_on_validation_with_equal_budgets_and_resumes():
+    experiment, stop = create("tuning", trials=6, random_trials=3, batch=2), Event()
+    experiment.execute(
+        watch=lambda p: stop.set() if p.phase.startswith("GAT, 2") else None, stop=stop
+    )
+    before = experiment.rows()
+    experiment.execute()
+    rows = experiment.rows()
+    assert len(before) == 4 and len(before.merge(rows)) == 4
+    assert rows.groupby("model")["random"].agg(list).tolist() == [[True] * 3 + [False] * 3] * 2
+    best = experiment.plan.best_spec(rows).changed(seeds=[1000, 1001])
+    again = supergat.summary(supergat.compare("karate", spec=best.model_dump(), save=False))
+    assert again["val_accuracy"].tolist() == pytest.approx(
+        rows.groupby("model")["val_accuracy"].max().tolist()
+    )
+
+
+def test_one_process_at_a_time_and_a_damaged_experiment_hides_no_other():
+    first, second = create("links"), create("noise")
+    with first.folder.claimed(), pytest.raises(StoreError, match="already running"):
+        first.execute()
+    (second.folder.path / "experiment.json").write_text("{")
+    found = {line.id: line.status for line in list_experiments()}
+    assert found == {first.id: "unfinished", second.id: "unreadable", "example": "finished"}

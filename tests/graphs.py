@@ -1,0 +1,38 @@
+"""Small graphs for tests."""
+
+import numpy as np
+
+from supergat.graph import build_graph
+
+
+def random_graph(nodes=24, seed=0, dense=False, edges=None, **details):
+    """Node 0 is a hub, the last node is isolated, and node 4 is unlabelled."""
+    generator = np.random.default_rng(seed)
+    labels = np.arange(nodes) % 3
+    features = generator.normal(size=(nodes, 11))
+    if not dense:
+        features = abs(features) * (generator.random(features.shape) < 0.35)
+    features[np.arange(nodes), labels] += 1
+    features[-1] *= dense
+    if edges is None:
+        spokes = [(0, other) for other in range(1, nodes * 3 // 4)]
+        edges = np.concatenate([generator.integers(nodes - 1, size=(2 * nodes, 2)), spokes])
+    split = np.arange(nodes) // (3 if nodes >= 9 else 1) % 3 + 1
+    labels[4:5] = -1
+    return build_graph("test", features, edges, labels, split, bag_of_words=not dense, **details)
+
+
+def hostile_graph():
+    """Names that would be markup or formulas if anything interpreted them."""
+    names = [
+        "<img src=x onerror=alert(1)>",
+        "=SUM(A1:A2)",
+        "![a](http://127.0.0.1:9/a.png) **b**",
+        r"$\frac{1}{$ 50% & _x_",
+        "</script><script>alert(2)</script>",
+        '<a href="x">link</a>',
+    ]
+    return random_graph(
+        node_ids=[f"{name}{number or ''}" for number in range(4) for name in names],
+        class_names=["<b>bold</b>", "=1+1", r"$\alpha^$"],
+    )

@@ -1,0 +1,125 @@
+import errno
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import supergat
+from supergat.errors import StoreError
+from supergat.experiments.catalogue import Experiment
+from supergat.store import bookmarks, bundle, runs
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+def assert_same(first, second):
+    assert (first.spec, first.name) == (second.spec, second.name)
+    assert first.graph.fingerprint == second.graph.fingerprint
+    assert np.array_equal(first.graph.split, second.graph.split)
+    for a, b in zip(first.replicas, second.replicas, strict=True):
+        np.testing.assert_equal(vars(a), vars(b))
+
+
+def statuses():
+    return {listing.id: listing.status for listing in runs.list_runs()}
+
+
+def test_a_run_is_saved_renamed_and_deleted(run):
+    runs.save_run(run)
+    assert_same(runs.open_run(run.id), run)
+    runs.rename_run(run.id, " Zoë's  run ")
+    assert runs.open_run(run.id).name == runs.list_runs()[0].name == "Zoë's run"
+    runs.delete_run(run.id)
+    for run_id in (run.id, "../runs", ""):
+        with pytest.raises(StoreError, match="There is no run"):
+            runs.open_run(run_id)
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "message"),
+    [
+        ("run.json", lambda content: content[:50], "damaged"),
+        ("run.json", lambda _: b"[]", "damaged"),
+        ("run.json", lambda _: json.dumps({"format": 2}).encode(), "newer version"),
+        ("arrays.safetensors", lambda content: content[:-1], "damaged"),
+        ("arrays.safetensors", lambda content: content[:-1] + b"\x7f", "checksum"),
+    ],
+)
+def test_a_bad_run_says_why_and_hides_no_other(run, home, file, change, message):
+    for run_id in ("bad", "good"):
+        runs.save_run(replace(run, id=run_id))
+    path = home / "runs" / "bad" / file
+    path.write_bytes(change(path.read_bytes()))
+    with pytest.raises(StoreError, match=message):
+        runs.open_run("bad")
+    assert statuses()["good"] == "saved" and "bad" in statuses()
+    runs.delete_run("bad")
+
+
+def test_a_full_disk_loses_no_result_and_leaves_no_debris(home, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.warns(UserWarning, match="not saved.*No space left"):
+        run = supergat.compare("karate", seeds=1, epochs=2)
+    assert len(supergat.summary(run)) == 2
+    assert not [path for path in home.rglob("*") if path.is_file()]
+
+
+def test_a_kill_during_a_save_leaves_an_interrupted_run(run):
+    runs.save_run(run)
+    script = """
+import os, pathlib, supergat
+move = pathlib.Path.replace
+pathlib.Path.replace = lambda draft, path: os._exit(9) if draft.is_dir() else move(draft, path)
+supergat.compare("karate", seeds=1, epochs=2)
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 9
+    assert sorted(statuses().values()) == ["interrupted", "saved", "saved"]
+    assert_same(runs.open_run(run.id), run)
+
+
+def test_a_run_file_opens_in_another_store_with_its_bookmarks(run, tmp_path, monkeypatch):
+    runs.save_run(run)
+    for node, note in [(7, "first"), (0, "hub"), (3, "gone"), (3, None)]:
+        bookmarks.set_bookmark(run, node, note)
+    content = bundle.bundle_bytes(run)
+    monkeypatch.setenv("SUPERGAT_HOME", str(tmp_path / "laptop"))
+    added = runs.open_run(bundle.add_bundle(content, "run.supergat").id)
+    assert_same(added, run)
+    assert bookmarks.bookmarks(added) == {7: "first", 0: "hub"}
+    with pytest.raises(StoreError, match=r"cut\.supergat is"):
+        bundle.add_bundle(content[:-99], "cut.supergat")
+
+
+def test_the_example_is_small_labelled_and_protected():
+    assert sum(path.stat().st_size for path in runs.run_folder("example").iterdir()) <= 5_000_000
+    example = runs.open_run("example")
+    assert example.name.startswith("Example") and example.graph.name == "cora-linqs"
+    with pytest.raises(StoreError, match="cannot be renamed or deleted"):
+        runs.delete_run("example")
+
+
+def test_format_1_still_opens(home):
+    """These files were written by the first release. Never regenerate them."""
+    shutil.copytree(FIXTURES / "format-1", home)
+    expected = json.loads((home / "expected.json").read_text())
+    for run in (runs.open_run("stored"), supergat.open_run(home / "run.supergat")):
+        assert supergat.summary(run)["test_accuracy"].tolist() == pytest.approx(
+            expected["accuracy"]
+        )
+        assert supergat.attention(run)["alpha"][:20].tolist() == pytest.approx(
+            expected["alpha"], rel=1e-4
+        )
+    assert bookmarks.bookmarks(runs.open_run("stored")) == {2: "A note"}
+    assert supergat.load_dataset("people").node_ids[:3] == ("007", "7", "NA")
+    sweep = Experiment.open("sweep")
+    assert sweep.status == "finished" and len(sweep.outcome().table) == 1
+    assert len(sweep.plan.open_point(sweep.folder, sweep.outcome().table["model"][0]).arms) == 2
