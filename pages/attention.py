@@ -5,6 +5,7 @@ import streamlit as st
 from supergat.analysis import results
 from supergat.figures.of_run import Comparison
 from supergat.ui import blocks, current, state, text
+from supergat.ui.prefetch import prefetch
 
 TABS = {
     "Box plots": "boxes",
@@ -66,3 +67,4 @@ with tab:
             show_observations(view)
     elif view.arms or title == "Accuracy gain":
         blocks.chart(view.chart(TABS[title]), TABS[title], 400)
+prefetch(view)

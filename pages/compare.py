@@ -6,6 +6,7 @@ from supergat.analysis import finder, results
 from supergat.figures.training import ACCURACIES
 from supergat.ui import blocks, current, job_view, state, text
 from supergat.ui.jobs import Job
+from supergat.ui.prefetch import prefetch
 from supergat.ui.training_form import device_caption, training_form
 
 
@@ -48,6 +49,7 @@ def show_run() -> None:
         with details:
             blocks.table(results.summary_table(run), "summary")
             blocks.table(results.replica_table(run), "seeds")
+    prefetch(view)
 
 
 job = job_view.follow_training()

@@ -32,7 +32,7 @@ def image_bytes(figure: Figure, kind: str) -> bytes:
     buffer = io.BytesIO()
     with _saving, rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
-        figure.savefig(buffer, format=kind, dpi=200)
+        figure.savefig(buffer, format=kind, dpi=200, bbox_inches="tight")
     return buffer.getvalue()
 
 
@@ -122,7 +122,7 @@ def _style_axis(axes: Any, letter: str, layout: Any) -> None:
 
 
 def chart_bytes(chart: go.Figure, kind: str) -> bytes:
-    suffixes = [name[5:] for name in chart.layout if name.startswith("xaxis")]
+    suffixes = sorted(name[5:] for name in chart.layout if name.startswith("xaxis"))
     figure = Figure((4 + 2.6 * len(suffixes), 4.2), layout="constrained")
     panels = dict(zip(suffixes, figure.subplots(1, len(suffixes), squeeze=False)[0], strict=True))
     drawers, legend = {"scatter": _scatter, "box": _box, "bar": _bar, "heatmap": _heatmap}, {}

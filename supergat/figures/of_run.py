@@ -123,12 +123,12 @@ class Comparison:
 
     def same_class(self) -> Chart:
         tables, spread = self._profile(profiles.same_class_share)
-        shares = [f"{profiles.overall(x, 'share'):.2%} in {arm.title}" for arm, x in tables.items()]
+        shares = [f"{profiles.overall(x, 'share'):.3%} in {arm.title}" for arm, x in tables.items()]
         uniform = profiles.overall(tables[self.arms[0]], "uniform")
         return Chart(
             attention.by_degree_figure(tables, "Same-class share above uniform"),
             f"Same-class neighbours get {' and '.join(shares)} of the attention on labelled "
-            f"neighbours; uniform attention would give {uniform:.2%}. {spread}",
+            f"neighbours; uniform attention would give {uniform:.3%}. {spread}",
         )
 
     def classes(self) -> Chart:

@@ -80,6 +80,7 @@ class Viewer:
         self.page.wait_for_function(
             """() => {
               const idle = document.querySelector('[data-test-script-state="notRunning"]')
+                && !document.querySelector('[data-testid="stSkeleton"]')
                 && [...document.querySelectorAll('.sg-figure')]
                   .every((x) => x.querySelector('svg, canvas'));
               window.idleSince = idle ? window.idleSince ?? performance.now() : null;

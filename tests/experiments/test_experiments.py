@@ -53,6 +53,20 @@ def test_each_ends_in_a_sentence_a_table_and_a_picture(kind, settings, rows):
     assert b"<svg" in chart_bytes(experiment_figure(experiment.plan, table), "svg")
 
 
+def test_the_table_separates_supervision_from_tuning():
+    plan = make_plan("table", datasets=["cora"], models=["gat", "supergat"])
+    gat, twin, supergat_arm = plan.arms("cora")
+    assert twin.lambda_2 == supergat_arm.lambda_2 != gat.lambda_2
+    rows = pd.DataFrame(
+        {"dataset": "cora", "model": arm.name, "seed": seed, "test_accuracy": accuracy}
+        for arm, accuracies in [(gat, [0.7, 0.7]), (twin, [0.81, 0.79]), (supergat_arm, [0.8, 0.8])]
+        for seed, accuracy in enumerate(accuracies)
+    )
+    assert (
+        "ahead on Cora (+10.00 points), but not detectably different" in plan.outcome(rows).sentence
+    )
+
+
 def test_every_size_is_valid():
     for kind, sizes in SIZES.items():
         where = {} if kind == "table" else {"dataset": "karate"}
