@@ -30,6 +30,7 @@ with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.selectbox, "Saved experiments", "experiment", list(listed), next(iter(listed)), **options
     )
     experiment_view.delete_button(chosen, ExperimentFolder(chosen).delete)
+state.put(experiment=chosen)  # or another viewer's new experiment would replace it
 experiment = Experiment.open(chosen)
 with st.container():
     experiment_view.controls(experiment)

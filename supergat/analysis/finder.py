@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from supergat.analysis.inspect import attention_arms, inspect
+from supergat.analysis.statistics import counted
 from supergat.analysis.structure import local_homophily
 from supergat.graph import SPLIT_NAMES, TRAIN, Graph
 from supergat.run import Run
@@ -76,6 +77,10 @@ def why_telling(run: Run, left: Arm, right: Arm, seed: int, node: int) -> str:
     """The node's story, with the graph-wide counts that keep one example in proportion."""
     table, seeds = node_table(run, left, right, seed), len(run.shared_seeds(left, right))
     row = table.iloc[node]
+    if not row["fixed_in_seeds"] and len(attention_arms(left, right)) < 2:
+        return (
+            f"Node {row['node']} shares its attention with {counted(row['degree'], 'neighbour')}."
+        )
     if not row["fixed_in_seeds"]:
         moved = row["attention_difference"]
         return f"At node {row['node']}, the models place {moved:.1%} of the attention differently."

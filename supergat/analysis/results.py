@@ -103,7 +103,8 @@ def verdict(run: Run, left: Arm, right: Arm) -> Verdict:
             f"{value:.2f}{' (fitted probe)' * arm.has_probe}"
             for value, arm in zip(auc, (left, right), strict=True)
         )
-        attention = f"its attention spots training edges with AUC {second}, against {first}"
+        edges = "edges, seen and unseen," if left.inductive or right.inductive else "training edges"
+        attention = f"its attention spots {edges} with AUC {second}, against {first}"
     return Verdict((before.mean(), after.mean()), (auc[0], auc[1]), difference, headline, attention)
 
 

@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 
 
 class Estimate(NamedTuple):
-    """A mean with its 95% Student interval, which is NaN for a single value."""
+    """A mean with its 95% Student interval, which is NaN if the spread is unknown."""
 
     mean: float
     low: float
@@ -22,8 +22,9 @@ class Estimate(NamedTuple):
 
     def in_points(self) -> str:
         """A difference of fractions, in percentage points."""
-        if self.seeds < 2:
-            return f"{points(self.mean)} points (one seed, so no interval)"
+        if np.isnan(self.low):
+            why = "one seed" if self.seeds < 2 else "the same in each seed"
+            return f"{points(self.mean)} points ({why}, so no interval)"
         return (
             f"{points(self.mean)} points (95% interval {points(self.low)} to {points(self.high)})"
         )
@@ -36,7 +37,9 @@ def points(fraction: float) -> str:
 def estimate(values: Any) -> Estimate:
     sample = np.asarray(values, np.float64)
     count, mean = len(sample), float(sample.mean())
-    if count < 2:
+    # A few equal differences, as on a small test set, do not show that there is no spread.
+    # From six on, even a sign test finds them significant.
+    if count < 2 or (mean and count < 6 and np.allclose(sample, mean, rtol=1e-4, atol=0)):
         return Estimate(mean, np.nan, np.nan, count)
     half = float(stdtrit(count - 1, 0.975) * sample.std(ddof=1) / count**0.5)
     return Estimate(mean, mean - half, mean + half, count)

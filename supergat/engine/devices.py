@@ -60,6 +60,7 @@ def capacity(graph: Graph, spec: RunSpec, device: torch.device) -> int:
     remedy = "Lower the seeds, models, heads or hidden units."
     limits.require_at_most(kept >> 20, limits.KEPT_WEIGHT_BYTES >> 20, "MB of weights", remedy)
     if device.type == "cuda":
+        torch.cuda.empty_cache()  # what an earlier job left in the cache is free too
         free = torch.cuda.mem_get_info()[0]
     else:
         free = psutil.virtual_memory().available

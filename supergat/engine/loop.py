@@ -117,7 +117,9 @@ class Trainer:
             self._timed_epochs += sum(b.done * len(b.members) for b in running) - before
             epochs = max(1, min(4 * epochs, round(epochs * ROUND_SECONDS / elapsed)))
             watch(self._progress(batches, histories))
-        self._replicas += [replica for batch in batches for replica in batch.replicas()]
+        # After a Stop, half-trained seeds would distort a mean over the finished ones.
+        if not (self.stopped and self._replicas):
+            self._replicas += [replica for batch in batches for replica in batch.replicas()]
 
     def _histories(self, batches: list[Batch]) -> dict[Arm, list[np.ndarray]]:
         histories: dict[Arm, list[np.ndarray]] = {arm: [] for arm in self.spec.arms}

@@ -67,9 +67,9 @@ class Experiment:
     @classmethod
     def create(cls, plan: Plan) -> "Experiment":
         settings = plan.model_dump()
-        for name in settings.get("datasets") or [settings["dataset"]]:
-            load_dataset(name)  # a missing graph should fail now, not an hour in
-        return cls.open(ExperimentFolder.create({"kind": plan.kind, **settings}).id)
+        names = settings.get("datasets") or [settings["dataset"]]
+        graphs = {name: load_dataset(name).fingerprint for name in names}
+        return cls.open(ExperimentFolder.create({"kind": plan.kind, **settings}, graphs).id)
 
     @classmethod
     def open(cls, experiment_id: str) -> "Experiment":
@@ -101,6 +101,9 @@ class Experiment:
         """Start or resume; see `Execution` for the keywords."""
         if self.status == "finished":
             return
+        for name, fingerprint in self.folder.header().get("graphs", {}).items():
+            if load_dataset(name).fingerprint != fingerprint:
+                raise StoreError(f"The dataset {name} has been replaced. Start a new experiment.")
         with self.folder.claimed():
             self.plan.execute(Execution(self.folder, **circumstances))
 

@@ -73,7 +73,11 @@ class NoisePlan(Plan):
         sentence = compare_words("SuperGAT", "GAT", _gain(worst))
         sentence += f", with {rows['share'].max():.0%} false edges added"
         if len(ratios := worst.loc[worst["model"] == "supergat", "false_1"].dropna()):
-            word = ("about as much attention as", "more attention than", "less attention than")
+            word = (
+                "no detectably different attention from",
+                "more attention than",
+                "less attention than",
+            )
             sentence += (
                 f"; in SuperGAT's first layer they get {word[estimate(ratios - 1).sign]} "
                 f"true ones ({ratios.mean():.3f}×)"

@@ -47,7 +47,7 @@ def box_figure(table: pd.DataFrame, quantity: str = "e", layer: int = 1) -> go.F
 
 def roc_figure(tables: Tables) -> go.Figure:
     canvas = Canvas()
-    canvas.panel("Non-edges taken for edges", "Training edges found", x=PERCENT, y=PERCENT)
+    canvas.panel("Non-edges taken for edges", "Edges found", x=PERCENT, y=PERCENT)
     for arm, table in tables.items():
         name = f"{phi_title(arm)}, AUC {table['auc'].mean():.3f}"
         dash = dashes(list(tables))[arm]

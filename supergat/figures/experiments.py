@@ -65,7 +65,8 @@ def _sweep(plan: SweepPlan, table: pd.DataFrame) -> Canvas:
     canvas.line("GAT", MODEL_COLOURS["gat"], at, table["gat_test_accuracy"], table["gat_sd"])
     canvas.line(name, colour, at, table["test_accuracy"], table["sd"])
     canvas.points(name, colour, at, table["test_accuracy"], **clickable)
-    canvas.panel(x_title, "Training-edge AUC (GAT: probe)", x=ticks)
+    edges = "All-edge" if plan.parameter == "inductive" else "Training-edge"
+    canvas.panel(x_title, f"{edges} AUC (GAT: probe)", x=ticks)
     canvas.line("GAT", MODEL_COLOURS["gat"], at, table["gat_probe_auc"])
     canvas.line(name, colour, at, table["edge_auc"], table["edge_auc_sd"])
     canvas.points(name, colour, at, table["edge_auc"], **clickable)

@@ -107,11 +107,13 @@ class Comparison:
 
     def roc(self) -> Chart:
         tables, spread = self._profile(roc)
-        return Chart(
-            attention.roc_figure(tables),
-            f"φ on training edges against {len(sampled_non_edges(self.run.graph)):,} random "
-            f"non-edges, so this is fit, not prediction; Experiments has held-out edges. {spread}",
-        )
+        score = "φ" if self.head is None else f"Head {self.head}'s term of φ's logit, alone,"
+        edges = "training edges (so this is fit, not prediction: see Experiments)"
+        if any(arm.inductive for arm in self.arms):
+            edges = "all edges, including those hidden in inductive training,"
+        count = len(sampled_non_edges(self.run.graph))
+        caption = f"{score} on {edges} against {count:,} random non-edges. {spread}"
+        return Chart(attention.roc_figure(tables), caption)
 
     def entropy(self) -> Chart:
         tables, spread = self._profile(profiles.entropy_deficit)

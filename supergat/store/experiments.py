@@ -22,9 +22,12 @@ class ExperimentFolder:
     id: str
 
     @classmethod
-    def create(cls, plan: dict[str, Any]) -> "ExperimentFolder":
+    def create(cls, plan: dict[str, Any], graphs: dict[str, str]) -> "ExperimentFolder":
+        """`graphs` are the datasets' fingerprints by name."""
         folder = cls(new_id())
-        write_document(folder.path / "experiment.json", {"created": now(), "plan": plan})
+        write_document(
+            folder.path / "experiment.json", {"created": now(), "plan": plan, "graphs": graphs}
+        )
         return folder
 
     @classmethod

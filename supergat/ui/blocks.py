@@ -42,13 +42,13 @@ def headline_numbers(view: Comparison, result: Verdict) -> None:
         explanation = "Mean test accuracy at the epoch that validation chose."
         column.metric(text.literal(arm.title), f"{accuracy:.1%}", help=explanation)
     gain = result.difference
-    margin = f" ± {100 * (gain.high - gain.mean):.2f}" if gain.seeds > 1 else ""
+    margin = f" ± {100 * (gain.high - gain.mean):.2f}" if math.isfinite(gain.high) else ""
     explanation = "Right minus left, paired by seed, with half the 95% interval."
     columns[2].metric("Difference, points", points(gain.mean) + margin, help=explanation)
     if not any(map(math.isnan, result.auc)):
         columns[3].metric(
             "Edge AUC",
             "{:.2f} → {:.2f}".format(*result.auc),
-            help="How well first-layer φ ranks training edges above non-edges; 0.5 is chance. "
+            help="How well first-layer φ ranks the graph's edges above non-edges; 0.5 is chance. "
             "GAT's φ is a probe fitted afterwards.",
         )

@@ -75,7 +75,7 @@ def attention_controls(view: Comparison) -> None:
         ["mean", *range(1, view.heads + 1)],
         "mean",
         format_func=lambda head: "Mean of all heads" if head == "mean" else f"Head {head}",
-        help="Each head has its own e and α. φ belongs to the layer, so it stays the same.",
+        help="Each head has its own e and α. φ combines all heads.",
     )
     seeds = view.run.shared_seeds(view.left, view.right)
     explanation = "For one seed, both models start alike and share their dropout."

@@ -79,7 +79,9 @@ def epoch_control(view: Comparison) -> int | None:
     if not epochs:
         st.caption(f"Seed {view.run.spec.seeds[0]} keeps the checkpoints for replaying epochs.")
         return None
-    st.markdown("Replay epoch", width="content", help="How attention formed, up to the kept epoch.")
+    st.markdown(
+        "Replay epoch", width="content", help="Checkpoints, then the epoch that validation kept."
+    )
     options: list[int | str] = [*epochs, "kept"]
     epoch = st.select_slider(
         "Replay epoch", options, "kept", key=f"epoch-{view.run.id}", label_visibility="collapsed"

@@ -2,7 +2,6 @@
 
 import logging
 import os
-from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from queue import SimpleQueue
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
 MOST_WAITING = 20
 REMEMBERED_JOBS = 50
 REMEMBERED_UNSAVED_RUNS = 5
+REMEMBERED_POINTS = 64
 
 
 def read_only() -> bool:
@@ -50,7 +50,7 @@ class Jobs:
         self._queue: SimpleQueue[Job] = SimpleQueue()
         self._lock = Lock()
         self._worker: Thread | None = None
-        self.unsaved: OrderedDict[str, tuple[Run, str]] = OrderedDict()  # with the reason
+        self.unsaved: dict[str, tuple[Run, str]] = {}  # with the reason
 
     def submit(self, job: Job) -> None:
         require_writable()
@@ -86,9 +86,12 @@ class Jobs:
                 job.done.set()
 
     def keep_unsaved(self, run: "Run", reason: str) -> None:
-        self.unsaved[run.id] = (run, reason)
-        if len(self.unsaved) > REMEMBERED_UNSAVED_RUNS:
-            self.unsaved.popitem(last=False)
+        """Without a reason it is a sweep's point in read-only mode, of which a room opens many."""
+        with self._lock:
+            self.unsaved[run.id] = (run, reason)
+            alike = [name for name, (_, why) in self.unsaved.items() if bool(why) == bool(reason)]
+            for name in alike[: -(REMEMBERED_UNSAVED_RUNS if reason else REMEMBERED_POINTS)]:
+                del self.unsaved[name]
 
     def stop_all(self, seconds: float) -> None:
         """At shutdown: let the running job save what it has."""

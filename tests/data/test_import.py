@@ -103,6 +103,12 @@ SAVED_AS = {
     "pandas index": lambda x: written([[n - 1 if n else "", *r] for n, r in enumerate(rows(x))]),
     "no-break spaces": lambda x: x.replace(" ", "\xa0"),
     "total row": lambda x: f"{x}Total,,9\n",
+    "closing comment": lambda x: f"{x}# end\n",
+    "r's write.table": lambda x: written(
+        [rows(x)[0], *([n, *r] for n, r in enumerate(rows(x)[1:], 1))],
+        delimiter=" ",
+        quoting=csv.QUOTE_ALL,
+    ),
     "trailing separators": lambda x: x.replace("\n", ",\n"),
 }
 
@@ -141,6 +147,9 @@ def test_edge_lists_with_other_headers_or_none(header):
         ("source,target\nx,y\n", PEOPLE, "No id in ties.csv"),
         (TIES, PEOPLE.replace("group", "side"), "Several columns.*'town', 'side'"),
         ("source,weight\n7,1\n", PEOPLE, "a source and a target column"),
+        ("year,a,b\n2001,7,p4\n2002,p5,p6\n", PEOPLE, "unclear which columns"),
+        ("7 p4 p5\np6 p7 p8\nNA p4\n", PEOPLE, "adjacency matrix or list"),
+        (TIES, "id;size2;class\n7;950;a\np4;1.200;b\np5;3;b\n", "row 3: '1.200' in size2"),
         (TIES, None, "needs a node table"),
         (" \n", PEOPLE, "ties.csv is empty"),
         (pickle.dumps([1]), PEOPLE, "pickle.*import_graph"),
@@ -167,6 +176,17 @@ def test_ids_names_and_copies_of_the_class_never_become_features():
     assert read(nodes=written(table), label="Group").fingerprint == read().fingerprint
     with pytest.raises(SuperGATError, match="cannot be a feature"):
         read(features={"group": None})
+
+
+def test_mask_columns_are_the_split_and_one_hots_of_the_class_are_left_out():
+    header, *body = rows(PEOPLE.replace("group", "target").replace("Lyon,\n", "Lyon,?\n"))
+    table = [[*header, "is_blue", "train_mask", "val_mask", "test_mask"]]
+    table += [
+        [*row, int(row[-1] == "blue"), *(n % 3 == k for k in range(3))]
+        for n, row in enumerate(body)
+    ]
+    graph = read(nodes=written(table))
+    assert graph.fingerprint == read().fingerprint and graph.split[:6].tolist() == [1, 2, 3] * 2
 
 
 def test_corrected_columns_text_features_and_the_users_split():

@@ -140,6 +140,13 @@ def test_stop_keeps_every_replica_at_the_same_epoch():
     assert run.stopped and [len(replica.history) for replica in run.replicas] == [2] * 4
 
 
+def test_stop_does_not_mix_half_trained_seeds_with_finished_ones(monkeypatch):
+    monkeypatch.setattr(devices, "CPU_CHUNK", 2)
+    stop, spec = Event(), make_spec("test", seeds=2, epochs=30)
+    run = train(GRAPH, spec, "cpu", lambda p: stop.set() if p.fraction > 0.5 else None, stop)
+    assert run.stopped and [len(replica.history) for replica in run.replicas] == [30, 30]
+
+
 def test_divergence_and_lack_of_memory_are_plain_errors(monkeypatch):
     graph = random_graph(dense=True)
     with pytest.raises(TrainingError, match="diverged at epoch"):

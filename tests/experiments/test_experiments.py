@@ -59,7 +59,11 @@ def test_the_table_separates_supervision_from_tuning():
     assert twin.lambda_2 == supergat_arm.lambda_2 != gat.lambda_2
     rows = pd.DataFrame(
         {"dataset": "cora", "model": arm.name, "seed": seed, "test_accuracy": accuracy}
-        for arm, accuracies in [(gat, [0.7, 0.7]), (twin, [0.81, 0.79]), (supergat_arm, [0.8, 0.8])]
+        for arm, accuracies in [
+            (gat, [0.699, 0.701]),
+            (twin, [0.81, 0.79]),
+            (supergat_arm, [0.8, 0.8]),
+        ]
         for seed, accuracy in enumerate(accuracies)
     )
     assert (
@@ -121,6 +125,14 @@ def test_tuning_scores_on_validation_with_equal_budgets_and_resumes():
     assert again["val_accuracy"].tolist() == pytest.approx(
         rows.groupby("model")["val_accuracy"].max().tolist()
     )
+
+
+def test_a_replaced_dataset_cannot_be_mixed_into_an_experiment():
+    supergat.import_graph("mine", supergat.load_dataset("karate"))
+    experiment = create("noise", dataset="mine")
+    supergat.import_graph("mine", supergat.load_dataset("citeseer"), replace=True)
+    with pytest.raises(StoreError, match="has been replaced"):
+        experiment.execute()
 
 
 def test_one_process_at_a_time_and_a_damaged_experiment_hides_no_other():

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from supergat.data.importers.features import Kind, present
+from supergat.data.importers.features import NO_CLASS, Kind, present
 from supergat.data.importers.table import NUMBER, Table, key
 from supergat.errors import DataError
 
 MOST_CATEGORIES = 50
+MOST_UNNAMED_DETAILS = 3  # columns besides the ends, in an edge list without usual headings
 SPLIT_WORDS = {
     **dict.fromkeys(("", "unused", "none"), 0),
     **dict.fromkeys(("train", "training"), 1),
@@ -44,8 +45,10 @@ def _is_row_counter(cells: pd.Series) -> bool:
 
 def edge_ends(edges: Table, chosen: Columns) -> tuple[str, str]:
     columns = edges.columns
-    if len(columns) > 2 and columns[0] == "column 1" and edges.has_header:
-        columns = columns[1:]  # an unnamed index, as pandas and R write one
+    if len(columns) > 2 and edges.has_header:
+        unnamed = columns[0] == "column 1"  # an index, as pandas and R write one
+        if unnamed or key(columns[0]) in ("edgeid", "edge", "index", "row"):
+            columns = columns[1:]
     columns = [name for name in columns if name not in edges.known("id")[:1] or len(columns) < 3]
     source = edges.find(chosen.source) if chosen.source else next(iter(edges.known("source")), None)
     target = edges.find(chosen.target) if chosen.target else next(iter(edges.known("target")), None)
@@ -85,10 +88,43 @@ def guess_kind(cells: pd.Series) -> Kind | None:
     return "text" if sum(len(value.split()) for value in values) >= 5 * len(values) else None
 
 
-def _mirrors(cells: pd.Series, other: pd.Series) -> bool:
-    """Whether the two columns group the rows in the same way."""
-    known = other != ""
-    return bool((pd.factorize(cells[known])[0] == pd.factorize(other[known])[0]).all())
+def _follows_from(cells: pd.Series, classes: pd.Series) -> bool:
+    """Whether the class alone decides the column, as it does for a code or a one-hot of it."""
+    folded = classes.map(str.casefold)
+    known = ~folded.isin(NO_CLASS)
+    return bool(cells[known].groupby(folded[known]).nunique().max() == 1)
+
+
+def mask_columns(nodes: Table) -> list[str]:
+    """train_mask, val_mask and test_mask, if the table has all three."""
+    found = {
+        SPLIT_WORDS.get(key(name)[:-4]): name
+        for name in nodes.columns
+        if key(name).endswith("mask")
+    }
+    return [found[part] for part in (1, 2, 3)] if {1, 2, 3} <= set(found) else []
+
+
+def require_clear_ends(edges: Table, ends: list[str], ids: pd.Index) -> None:
+    """Ends that were taken by position must fit the node ids better than any other column."""
+
+    def listed(column: str) -> float:
+        return float(edges.cells[column][edges.cells[column] != ""].isin(ids).mean())
+
+    others, worst = [name for name in edges.columns if name not in ends], min(map(listed, ends))
+    rivals = [
+        name
+        for name in others[:MOST_UNNAMED_DETAILS]
+        if listed(name) >= max(worst, 0.5)
+        and (values := present(edges.cells[name]))
+        and (not NUMBER.fullmatch(values[0]) or (worst < 0.5 and len(values) > 2))
+    ]
+    if rivals or len(others) > MOST_UNNAMED_DETAILS:
+        raise DataError(
+            f"It is unclear which columns of {edges.file} are an edge's two ends. Head them source "
+            "and target, or name them (--source, --target). An adjacency matrix or list must "
+            "first become one row per edge."
+        )
 
 
 def class_candidates(nodes: Table, taken: set[str | None]) -> list[str]:
@@ -124,7 +160,7 @@ def _guess_features(
             _is_row_counter(cells) or cells.equals(nodes.cells[node_id])
         ):
             continue
-        if kind and not (label and _mirrors(cells, nodes.cells[label])):
+        if kind and not (label and distinct > 1 and _follows_from(cells, nodes.cells[label])):
             guessed[name] = kind
     return guessed
 
@@ -147,14 +183,15 @@ def resolve(edges: Table, nodes: Table, chosen: Columns) -> Columns:
             c for c in nodes.known("split") if "train" in " ".join(nodes.cells[c].unique()).lower()
         )
         split = next(worded, "")
-    if not label and len(candidates := class_candidates(nodes, {node_id, split, name})) == 1:
+    taken = {node_id, split, name, *mask_columns(nodes)}
+    if not label and len(candidates := class_candidates(nodes, taken)) == 1:
         label = candidates[0]
     if name is None:
         name = next((c for c in nodes.known("name") if c not in (node_id, label)), "")
 
     features: dict[str, Kind] = {}
     if chosen.features is None:
-        features = _guess_features(nodes, {node_id, label, name, split}, node_id, label)
+        features = _guess_features(nodes, taken | {label}, node_id, label)
     for wanted, kind in (chosen.features or {}).items():
         column = nodes.find(wanted)
         if column in (label, node_id, split):

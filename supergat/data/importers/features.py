@@ -14,6 +14,7 @@ from supergat.errors import DataError
 
 Kind = Literal["number", "category", "text"]
 MISSING = {"", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
+NO_CLASS = MISSING - {"na", "none", "-"}  # those three are real classes in some data
 MOST_WORDS = 2000
 POSITION_BUCKETS = 1024
 DEFAULT_FEATURES = (
@@ -47,6 +48,10 @@ def parse_numbers(table: Table, column: str) -> np.ndarray:
             raise fail(with_comma[0], "has a comma, where other rows have a decimal point")
         if table.separator != ";" and all(map(_THOUSANDS.fullmatch, with_comma)):
             raise fail(with_comma[0], "could have a decimal comma or a thousands separator")
+    dotted = [value for value in values if "." in value]
+    grouped = all(_THOUSANDS.fullmatch(value.replace(".", ",")) for value in dotted)
+    if table.separator == ";" and grouped and 0 < len(dotted) < len(values):
+        raise fail(dotted[0], "could have a decimal point or a thousands separator")
     parsed = {value: float(value.replace(",", ".").replace("−", "-")) for value in values}
     for value, number in parsed.items():
         if abs(number) > 1e38:

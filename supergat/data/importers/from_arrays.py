@@ -28,6 +28,8 @@ def _labels(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         values = np.where(values.any(axis=1), values.argmax(axis=1), -1)
     values = values.reshape(-1)
     known = values != "" if values.dtype.kind in "US" else values >= 0
+    if set(np.unique(values).tolist()) == {-1, 1}:  # two classes, not one and "unknown"
+        known[:] = True
     if values.dtype.kind == "f":
         if (values[known] % 1).any():
             raise DataError("The labels are not whole numbers, so they are not classes.")

@@ -9,13 +9,19 @@ from scipy import sparse
 
 from supergat import limits
 from supergat.data.importers.assemble import assemble, examples
-from supergat.data.importers.columns import SPLIT_WORDS, Columns, class_candidates, resolve
-from supergat.data.importers.features import MISSING, table_features
+from supergat.data.importers.columns import (
+    SPLIT_WORDS,
+    Columns,
+    class_candidates,
+    mask_columns,
+    require_clear_ends,
+    resolve,
+)
+from supergat.data.importers.features import NO_CLASS, table_features
 from supergat.data.importers.table import Table
+from supergat.data.splits import split_from_masks
 from supergat.errors import DataError
 from supergat.graph import Graph
-
-_NO_CLASS = MISSING - {"na", "none", "-"}  # those three are real classes in some data
 
 
 def _require_filled(table: Table, column: str, what: str) -> None:
@@ -66,10 +72,14 @@ def _classes(cells: pd.Series, notes: list[str]) -> tuple[np.ndarray, list[str]]
     spellings: dict[str, str] = {}
     counts = Counter(cells)
     for value, _ in counts.most_common():
-        if value.casefold() not in _NO_CLASS:
+        if value.casefold() not in NO_CLASS:
             spellings.setdefault(_loosely(value), value)
-    if "0" in spellings and all(name.isdecimal() or name == "-1" for name in spellings):
-        spellings.pop("-1", None)
+    if "-1" in spellings and all(name.isdecimal() or name == "-1" for name in spellings):
+        if "0" in spellings:
+            del spellings["-1"]
+            notes.append("-1 was read as unlabelled. Rename it if it is a class.")
+        else:
+            notes.append("-1 was kept as a class. Leave those cells empty if it means unknown.")
     limits.require_at_most(
         len(spellings), limits.CLASSES, "classes", "Choose another class column."
     )
@@ -85,12 +95,20 @@ def _classes(cells: pd.Series, notes: list[str]) -> tuple[np.ndarray, list[str]]
     return labels.to_numpy(int), [spellings[name] for name in order]
 
 
-def _split(nodes: Table, column: str) -> np.ndarray:
-    parts = nodes.cells[column].map(str.casefold).map(SPLIT_WORDS)
-    if parts.isna().any():
-        row = parts.isna().idxmax()
-        raise nodes.fail(row, f"{nodes.cells[column][row]!r} is not train, validation or test.")
-    return parts.to_numpy(int)
+def _worded(nodes: Table, column: str, meanings: dict[str, int], expected: str) -> np.ndarray:
+    values = nodes.cells[column].map(str.casefold).map(meanings)
+    if values.isna().any():
+        row = values.isna().idxmax()
+        raise nodes.fail(row, f"{nodes.cells[column][row]!r} in {column} is not {expected}.")
+    return values.to_numpy(int)
+
+
+def _split(nodes: Table, column: str | None) -> np.ndarray | None:
+    if column:
+        return _worded(nodes, column, SPLIT_WORDS, "train, validation or test")
+    truth = {"": 0, "0": 0, "false": 0, "1": 1, "true": 1}
+    masks = [_worded(nodes, name, truth, "true or false") for name in mask_columns(nodes)]
+    return split_from_masks(*masks) if masks else None
 
 
 def graph_from_tables(name: str, edges: Table, nodes: Table, chosen: Columns) -> Graph:
@@ -115,6 +133,8 @@ def graph_from_tables(name: str, edges: Table, nodes: Table, chosen: Columns) ->
     _require_filled(edges, columns.target, "target")
     nodes = _distinct_nodes(nodes, columns.id, notes)
     ends, ids = edges.cells[[columns.source, columns.target]], pd.Index(nodes.cells[columns.id])
+    if not (chosen.source or edges.known("source")) or not (chosen.target or edges.known("target")):
+        require_clear_ends(edges, list(ends), ids)
     unlisted = _unlisted_nodes(edges, ends, nodes, ids)
     if unlisted:
         notes.append(
@@ -125,7 +145,14 @@ def graph_from_tables(name: str, edges: Table, nodes: Table, chosen: Columns) ->
         notes.append(f"Ignored on all {len(ends):,} edge rows: {', '.join(ignored[:8])}.")
     notes.append("Edges count as undirected and unweighted.")
 
-    used = {columns.id, columns.name, columns.label, columns.split, *columns.features}
+    used = {
+        columns.id,
+        columns.name,
+        columns.label,
+        columns.split,
+        *columns.features,
+        *mask_columns(nodes),
+    }
     if unused := [column for column in nodes.columns if column not in used]:
         notes.append(f"{len(unused):,} node column(s) are not used: {examples(unused)}.")
     features, word_counts = None, False
@@ -134,6 +161,7 @@ def graph_from_tables(name: str, edges: Table, nodes: Table, chosen: Columns) ->
         features = sparse.vstack([features, sparse.csr_array((len(unlisted), features.shape[1]))])
         notes += said
     labels, class_names = _classes(nodes.cells[columns.label], notes)
+    split = _split(nodes, columns.split)
     shown = nodes.cells[columns.name or columns.id].tolist()
     everyone = pd.Index([*ids, *unlisted], dtype=object)
     return assemble(
@@ -141,7 +169,7 @@ def graph_from_tables(name: str, edges: Table, nodes: Table, chosen: Columns) ->
         everyone.get_indexer(ends.to_numpy().ravel()).reshape(-1, 2),
         np.pad(labels, (0, len(unlisted)), constant_values=-1),
         features,
-        np.pad(_split(nodes, columns.split), (0, len(unlisted))) if columns.split else None,
+        None if split is None else np.pad(split, (0, len(unlisted))),
         notes,
         node_ids=everyone.tolist(),
         node_names=[text or node for text, node in zip(shown, ids, strict=True)] + unlisted,

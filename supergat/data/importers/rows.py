@@ -45,7 +45,9 @@ def _split(
         for raw in reader:
             cells = [cell.strip() for cell in raw]
             line = separator.join(raw)
-            comment = line.startswith("```") or (not started and _COMMENT.match(line))
+            comment = line.startswith("```") or (
+                _COMMENT.match(line) and (not started or separator == " " or len(cells) == 1)
+            )
             if any(cells) and not comment:
                 started = True
                 yield number, cells

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -16,7 +16,17 @@ ALIASES = {
     "target": ("target", "dst", "to", "node2", "targetid", "toid", "tonodeid", "cited", "dest"),
     "id": ("id", "nodeid", "node", "vertex", "paperid", "key"),
     "name": ("name", "displayname", "title", "label"),
-    "label": ("class", "classlabel", "label", "category", "community", "group", "club", "y"),
+    "label": (
+        "class",
+        "classlabel",
+        "label",
+        "category",
+        "community",
+        "group",
+        "club",
+        "target",
+        "y",
+    ),
     "split": ("split", "set", "fold", "partition"),
 }
 _TITLE_ROWS = 20
@@ -112,6 +122,9 @@ def make_table(
 ) -> Table:
     """`ids` are the other file's node ids, which tell data from column names. A `header` of True
     or False settles it for the first row instead."""
+    top = rows.cells[:3]
+    if [row[0] for row in top[1:]] == ["1", "2"] and len(top[0]) == len(top[1]) - 1 > 1:
+        rows = replace(rows, cells=[["", *top[0]], *rows.cells[1:]])  # R leaves row names unheaded
     start, has_header = _first_data_row(rows, ids, of_edges)
     if header is not None and header != has_header:
         start, has_header = start + (1 if header else -1), header
