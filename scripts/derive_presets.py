@@ -9,36 +9,23 @@ from supergat.experiments.catalogue import Experiment
 from supergat.experiments.tuning import TuningPlan
 from supergat.presets import TUNED_FILE
 
-PAIR = ("gat", "supergat")
 PLANS = [
     # Left free, λ_E goes to about 0.01 here, and the app's first graph would show no supervision.
     TuningPlan(dataset="cora-linqs", trials=16, random_trials=8, seeds=3, least_lambda_e=1),
-    TuningPlan(dataset="cora", models=PAIR, trials=24, random_trials=8, seeds=4),
-    TuningPlan(
-        dataset="cora",
-        models=("supergat-mx",),
-        trials=24,
-        random_trials=8,
-        seeds=4,
-        tune_features=True,
-    ),
-    TuningPlan(dataset="citeseer", models=PAIR, trials=24, random_trials=8, seeds=4),
-    TuningPlan(dataset="pubmed", models=PAIR, trials=12, random_trials=4, seeds=2),
+    TuningPlan(dataset="cora", trials=24, random_trials=8, seeds=4),
+    TuningPlan(dataset="citeseer", trials=24, random_trials=8, seeds=4),
+    TuningPlan(dataset="pubmed", trials=12, random_trials=4, seeds=2),
 ]
 
 
-def _rounded(value: float) -> float:
-    return value if isinstance(value, bool) else float(f"{value:.3g}")
-
-
 def main() -> None:
-    presets: dict[str, dict[str, object]] = {}
+    presets = {}
     for plan in PLANS:
         experiment = Experiment.create(plan)
         experiment.execute()
         print(experiment.id, plan.outcome(experiment.rows()).sentence, flush=True)
-        presets[plan.dataset] = presets.get(plan.dataset, {}) | {
-            model: {name: _rounded(value) for name, value in values.items()}
+        presets[plan.dataset] = {
+            model: {name: float(f"{value:.3g}") for name, value in values.items()}
             for model, values in plan.best_values(experiment.rows()).items()
         }
         TUNED_FILE.write_text(json.dumps(presets, indent=2) + "\n", encoding="utf-8")

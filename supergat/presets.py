@@ -26,6 +26,8 @@ _DOT_PRODUCT_VALUES = {
     "citeseer": {"lambda_e": 0.0131, "lambda_2": 0.0416, "p_e": 0.8},
     "pubmed": {"lambda_e": 10.45, "lambda_2": 0.000219, "p_e": 0.6},
 }
+# Better on validation than the published values and than tuning; see docs/results.md.
+_MX_ON_CORA = {"lambda_e": 4.0, "lambda_2": 5e-4, "scale_features": True}
 _UNTUNED = {"lambda_e": 1.0}
 _NETWORK = {"pubmed": {"output_heads": 8, "learning_rate": 0.01, "lambda_2": 1e-3}}
 _PROTOCOL: dict[str, dict[str, Any]] = {"pubmed": {"stopping": "loss"}}
@@ -47,6 +49,8 @@ def tuned_arm(dataset: str, model: str) -> Arm:
         values |= _UNTUNED
     if model in ("supergat-mx", "supergat-sd"):
         values |= _DOT_PRODUCT_RECIPE | _DOT_PRODUCT_VALUES.get(dataset.removesuffix("-linqs"), {})
+    if (dataset, model) == ("cora", "supergat-mx"):
+        values |= _MX_ON_CORA
     return Arm(**values | _tuned().get(dataset, {}).get(model, {}))
 
 
