@@ -17,6 +17,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (element.latest !== data || !element.isConnected) return;
     const onPick = data.clickable ? (value) => setTriggerValue("picked", { value }) : null;
     (isChart ? drawChart : drawPanels)(element, JSON.parse(data.content), { ...data, onPick });
+    setTimeout(library, 1500, isChart ? "vis-network.js" : "plotly.js"); // for the next page
   });
   return () => (isChart ? removeChart : removePanels)(element);
 }

@@ -2,7 +2,9 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import streamlit as st
@@ -44,6 +46,8 @@ def routes() -> list[Route]:
 async def lifespan(_: Any) -> AsyncIterator[None]:
     # Streamlit asks a web service for the public address when shared; no option turns that off.
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+    # The first page's imports can load while the browser is still fetching Streamlit.
+    Thread(target=import_module, args=["supergat.ui.blocks"], daemon=True).start()
     yield
     from supergat.ui.jobs import JOBS
 

@@ -1,5 +1,6 @@
 """What surrounds every page: style, navigation, and errors as plain messages."""
 
+import gc
 from functools import cache
 from importlib import import_module
 from threading import Thread
@@ -19,7 +20,13 @@ SIDEBAR_WIDTH = 270
 @cache
 def _warm_up() -> None:
     """Once the first page is out, load what later clicks would otherwise wait for."""
-    Thread(target=lambda: [import_module(name) for name in _SLOW_IMPORTS], daemon=True).start()
+
+    def load() -> None:
+        for name in _SLOW_IMPORTS:
+            import_module(name)
+        gc.freeze()  # or every full collection would walk through torch in the middle of a click
+
+    Thread(target=load, daemon=True).start()
 
 
 def run(pages: list[Any]) -> None:
