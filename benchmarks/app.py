@@ -87,7 +87,7 @@ def main() -> None:
         os.environ["SUPERGAT_HOME"] = str(home := Path(folder) / "home")
         runs = {name: supergat.compare(name, epochs=100).id for name in ("cora-linqs", "pubmed")}
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
-        starts = [cold_start(browser, home) for _ in range(3)]
+        starts = [cold_start(browser, home) for _ in range(5)]
         print(
             f"Cold start to the first chart: median {median(starts):.1f} s of",
             [round(x, 1) for x in starts],

@@ -10,7 +10,7 @@ from typing import Any
 import streamlit as st
 from anyio import to_thread
 from starlette.requests import Request
-from starlette.responses import FileResponse, HTMLResponse, Response
+from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 from streamlit import file_util, net_util
 
@@ -22,7 +22,11 @@ SECONDS_TO_SAVE = 20
 
 async def _library(request: Request) -> Response:
     path = library_paths().get(request.path_params["name"])
-    return FileResponse(path, media_type="text/javascript") if path else Response(status_code=404)
+    if path is None:
+        return Response(status_code=404)
+    # In one uncompressed piece: each chunk would wait for the GIL while torch is being imported.
+    headers = {"Cache-Control": "max-age=86400", "Content-Encoding": "identity"}
+    return Response(path.read_bytes(), media_type="text/javascript", headers=headers)
 
 
 async def _page(_: Request) -> Response:

@@ -54,7 +54,8 @@ def _figure_one(view: Comparison, arm: Arm, colouring: str, non_edges: int) -> N
     )
     drawn = list(zip(links["source"], links["target"], strict=True))
     chosen = st.session_state.get("tour-link")
-    source, target = chosen if chosen in drawn else drawn[min(1, len(drawn) - 1)]
+    strongest = links["phi"].where(links["kind"] == "edge", -1).idxmax()
+    source, target = chosen if chosen in drawn else drawn[strongest]
 
     def picked(event: dict[str, str]) -> None:
         other = event["node"] if "node" in event else event["edge"].partition(">")[0]
