@@ -81,13 +81,20 @@ class Canvas:
         self.traces.append({"type": kind, **axes, **legend, **trace})
 
     def line(
-        self, name: str, colour: str, x: Any, y: Any, sd: Any = None, dash: str = "solid"
+        self,
+        name: str,
+        colour: str,
+        x: Any,
+        y: Any,
+        sd: Any = None,
+        dash: str = "solid",
+        **trace: Any,
     ) -> None:
         """A mean, with a band of one standard deviation."""
         x, y = np.asarray(x, float), np.asarray(y, float)
         style = {"color": colour, "width": 2.5, "dash": dash}
         mode = "lines" if len(x) > 12 else "lines+markers"
-        self.add("scatter", name, x=numbers(x), y=numbers(y), mode=mode, line=style)
+        self.add("scatter", name, x=numbers(x), y=numbers(y), mode=mode, line=style, **trace)
         if sd is not None and (spread := np.nan_to_num(np.asarray(sd, float))).any():
             self.add(
                 "scatter",

@@ -1,5 +1,7 @@
 """One picture for each kind of experiment, from its outcome's table."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -60,16 +62,19 @@ def _sweep(plan: SweepPlan, table: pd.DataFrame) -> Canvas:
     canvas, at = Canvas(2), np.arange(len(table))
     name, colour = MODEL_TITLES[plan.model], MODEL_COLOURS[plan.model]
     x_title, ticks = AXES[plan.parameter], named_ticks(table[plan.parameter])
-    clickable = {"customdata": table["model"].tolist(), "size": 14}
+    # Where marks overlap, plotly reports the smallest, so every one must name its arm.
+    arms = table["model"].tolist()
+    line = partial(canvas.line, customdata=arms)
+    points = partial(canvas.points, customdata=arms, size=14)
     canvas.panel(x_title, "Test accuracy ± sd", x=ticks, y=PERCENT)
-    canvas.line("GAT", MODEL_COLOURS["gat"], at, table["gat_test_accuracy"], table["gat_sd"])
-    canvas.line(name, colour, at, table["test_accuracy"], table["sd"])
-    canvas.points(name, colour, at, table["test_accuracy"], **clickable)
+    line("GAT", MODEL_COLOURS["gat"], at, table["gat_test_accuracy"], table["gat_sd"])
+    line(name, colour, at, table["test_accuracy"], table["sd"])
+    points(name, colour, at, table["test_accuracy"])
     edges = "All-edge" if plan.parameter == "inductive" else "Training-edge"
     canvas.panel(x_title, f"{edges} AUC (GAT: probe)", x=ticks)
-    canvas.line("GAT", MODEL_COLOURS["gat"], at, table["gat_probe_auc"])
-    canvas.line(name, colour, at, table["edge_auc"], table["edge_auc_sd"])
-    canvas.points(name, colour, at, table["edge_auc"], **clickable)
+    line("GAT", MODEL_COLOURS["gat"], at, table["gat_probe_auc"])
+    line(name, colour, at, table["edge_auc"], table["edge_auc_sd"])
+    points(name, colour, at, table["edge_auc"])
     return canvas
 
 

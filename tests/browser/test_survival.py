@@ -89,7 +89,8 @@ def test_memory_is_flat_after_500_interactions_and_20_trainings(slow, start_serv
             )
         used.append(psutil.Process(server.process.pid).memory_info().rss / 2**20)
     print("Resident MB by round:", np.round(used))
-    assert np.median(used[-3:]) - np.median(used[9:12]) < 40, used  # caches fill in the first half
+    with_full_caches = np.median(used[11:14])  # the last one, of snapshots, fills in round 12
+    assert np.median(used[-3:]) - with_full_caches < 40, used
 
 
 @pytest.mark.parametrize(
