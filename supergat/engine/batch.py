@@ -41,6 +41,8 @@ class Batch:
         self.network = Network(arms[0], problem.num_features, problem.num_classes)
         self.weights = torch.tensor(np.stack([self.network.start(s) for s in seeds]), device=device)
         self.parameters = self.network.unpack(self.weights)
+        # The same memory, so they follow each step.
+        self.leaves = {name: p.detach().requires_grad_() for name, p in self.parameters.items()}
         moments = (torch.zeros_like(self.weights), torch.zeros_like(self.weights))
         rates = (per_replica("learning_rate"), per_replica("lambda_2"))
         self.adam = Adam(*moments, *rates, self.network.decayed)
@@ -65,10 +67,9 @@ class Batch:
         """A step and an evaluation, with fixed shapes and without waiting for the device."""
         self.epoch += 1
         keys = self.keys.index_select(0, self.epoch)[0]
-        leaves = {name: part.detach().requires_grad_() for name, part in self.parameters.items()}
-        loss_v, loss_e = self.losses(leaves, keys)
+        loss_v, loss_e = self.losses(self.leaves, keys)
         total = (loss_v + self.lambda_e * loss_e).sum()
-        gradients = torch.autograd.grad(total, list(leaves.values()), materialize_grads=True)
+        gradients = torch.autograd.grad(total, list(self.leaves.values()), materialize_grads=True)
         with torch.no_grad():
             gradient = torch.cat([part.flatten(1) for part in gradients], dim=1)
             self.ops.adam_step(self.weights, gradient, self.adam, self.epoch)

@@ -18,7 +18,7 @@ from supergat.ops.interface import Adam, Attention, Dropout, PairPool, Pairs, Sp
 
 
 def _array(tensor: Tensor) -> np.ndarray:
-    return np.ascontiguousarray(tensor.numpy(force=True))
+    return np.ascontiguousarray(tensor.numpy())
 
 
 def _noise(drop: Dropout | None, replica: int) -> rows.Noise:
