@@ -73,6 +73,7 @@ class NoisePlan(Plan):
         sentence = compare_words("SuperGAT", "GAT", _gain(worst))
         sentence += f", with {rows['share'].max():.0%} false edges added"
         if len(ratios := worst.loc[worst["model"] == "supergat", "false_1"].dropna()):
+            in_gat = worst.loc[worst["model"] == "gat", "false_1"].mean()
             word = (
                 "no detectably different attention from",
                 "more attention than",
@@ -80,7 +81,7 @@ class NoisePlan(Plan):
             )
             sentence += (
                 f"; in SuperGAT's first layer they get {word[estimate(ratios - 1).sign]} "
-                f"true ones ({ratios.mean():.3f}×)"
+                f"true ones ({ratios.mean():.3f}×, against GAT's {in_gat:.3f}×)"
             )
         return Outcome(f"{sentence}.", table)
 

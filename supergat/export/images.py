@@ -37,7 +37,8 @@ def image_bytes(figure: Figure, kind: str) -> bytes:
 
 
 def _text(markup: str | None) -> str:
-    return html.unescape(re.sub(r"</?(b|sub)>", "", (markup or "").replace("<sub>", "_")))
+    text = (markup or "").replace("<sub>", "_").replace("<br>", "\n")
+    return html.unescape(re.sub(r"</?(b|sub)>", "", text))
 
 
 def _colour(colour: Any) -> Any:
@@ -117,6 +118,8 @@ def _style_axis(axes: Any, letter: str, layout: Any) -> None:
         axis.set_major_formatter(PercentFormatter(1))
     if layout.showticklabels is False:
         axis.set_ticks([])
+    if layout.range:
+        axes.set(**{f"{letter}lim": layout.range})
     if layout.autorange == "reversed":
         axis.set_inverted(True)
 

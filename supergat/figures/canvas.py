@@ -1,6 +1,7 @@
 """The few marks that all charts are made of. `export/images.py` can draw each of them too."""
 
 import html
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -21,9 +22,10 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
-def named_ticks(names: Iterable[str]) -> dict[str, Any]:
-    """Axis options for categories placed at 0, 1, 2 and so on."""
-    text = [plain(shortened(str(name), 24)) for name in names]
+def named_ticks(names: Iterable[str], width: int = 24) -> dict[str, Any]:
+    """Axis options for categories placed at 0, 1, 2 and so on, in lines of `width` letters."""
+    wrapped = (textwrap.wrap(shortened(str(name), 24), width) for name in names)
+    text = ["<br>".join(map(plain, lines)) for lines in wrapped]
     return {"tickvals": list(range(len(text))), "ticktext": text, "showgrid": False}
 
 
@@ -149,6 +151,7 @@ class Canvas:
             hoverongaps=False,
             xgap=1,
             ygap=1,
+            textfont={"color": "black"},  # plotly's own grey is lost on mid green
             **{"hovertemplate": "%{z:.4f}<extra></extra>", **trace},
         )
 

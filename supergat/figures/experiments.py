@@ -99,9 +99,11 @@ def _grid(table: pd.DataFrame) -> Canvas:
 
 def _links(table: pd.DataFrame) -> Canvas:
     canvas, models = Canvas(2), list(table["model"].unique())
+    lowest = min(0.5, (table["auc"] - table["sd"].fillna(0)).min())
+    shared = {"range": [lowest - 0.03, 1.02]}
     for layer, rows in table.groupby("layer"):
         ticks = named_ticks(["Training", "Hidden validation", "Hidden test"])
-        canvas.panel("Edges", "AUC of φ ± sd", f"Layer {layer}", ticks)
+        canvas.panel("Edges", "AUC of φ ± sd", f"Layer {layer}", ticks, shared)
         for model, own in rows.groupby("model", sort=False):
             at = np.arange(3) + 0.15 * (models.index(model) - (len(models) - 1) / 2)
             name = MODEL_TITLES[model] + " (fitted probe)" * (model == "gat")

@@ -28,7 +28,7 @@ def layout(around: Neighbourhood) -> dict[int, np.ndarray]:
     least = max(1, len(around.parents) // (2 * len(families) or 1))  # keeps the inner ring apart
     widths = {j: max(len(family), least) for j, family in families.items()}
     gap = max(1, round(sum(widths.values()) / 12))
-    slots = max(sum(widths.values()) + gap, 2)
+    slots = max(sum(widths.values()) + gap, 3)  # keeps a leaf's arrow off the centre's label
     # Half steps, so that a neighbour can sit midway across an even number of children.
     circle = nx.circular_layout(range(2 * slots))
 

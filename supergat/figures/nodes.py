@@ -25,7 +25,7 @@ def probability_figure(table: pd.DataFrame, arms: list[Arm], true_label: int) ->
     canvas, width = Canvas(), 0.8 / len(arms)
     names = [f"✓ {name}" if k == true_label else name for k, name in enumerate(table.index)]
     x_title = "Class (✓ is the true one)" if true_label >= 0 else "Class"
-    canvas.panel(x_title, "Probability", x=named_ticks(names), y=PERCENT)
+    canvas.panel(x_title, "Probability", x=named_ticks(names, 14), y=PERCENT)
     for place, arm in enumerate(arms):
         at = np.arange(len(table)) + width * (place + 0.5) - 0.4
         canvas.bars(arm.title, arm_colour(arm), at, table[arm.name], 0.9 * width)

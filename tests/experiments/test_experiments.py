@@ -71,6 +71,16 @@ def test_the_table_separates_supervision_from_tuning():
     )
 
 
+def test_attention_on_false_edges_is_told_beside_gats():
+    rows = pd.DataFrame(
+        {"share": 1.0, "model": model, "seed": seed, "test_accuracy": 0.7, "false_1": ratio}
+        for model, ratios in [("gat", [0.94, 0.96]), ("supergat", [0.899, 0.901])]
+        for seed, ratio in enumerate(ratios)
+    )
+    sentence = make_plan("noise", dataset="karate").outcome(rows).sentence
+    assert "less attention than true ones (0.900×, against GAT's 0.950×)" in sentence
+
+
 def test_every_size_is_valid():
     for kind, sizes in SIZES.items():
         where = {} if kind == "table" else {"dataset": "karate"}
