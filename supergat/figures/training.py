@@ -30,7 +30,7 @@ def curves_figure(
         ("loss_v", "Node loss L<sub>V</sub>", arms),
         ("loss_e", "Edge loss L<sub>E</sub>", [arm for arm in arms if arm.has_attention]),
     ]
-    panels = [panel for panel in panels if panel[2] or not arms]
+    panels = [panel for panel in panels if panel[2]]
     canvas = Canvas(len(panels), gap=0.085)
     for column, title, drawn in panels:
         canvas.panel("Epoch", title, y=PERCENT if column == accuracy else None)

@@ -66,4 +66,6 @@ def in_background(job: Job) -> None:
 @st.fragment(run_every=0.5)
 def live(job: Job) -> None:
     status(job)
-    components.chart(curves_figure(job.progress.histories), "live-curves", 430, revision=job.id)
+    histories = job.progress.histories
+    if any(histories.values()):
+        components.chart(curves_figure(histories), "live-curves", 430, revision=job.id)
