@@ -76,3 +76,9 @@ supergat.plot(supergat.open_run("example"), "boxes")
 print("torch" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+
+
+def test_a_terminal_without_greek_still_gets_the_output(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    script = "from supergat.cli import main; main()"
+    assert rb"\u03bb_E" in subprocess.check_output([sys.executable, "-c", script, "runs"])

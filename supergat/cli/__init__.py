@@ -30,6 +30,8 @@ app.command("experiments")(experiments.manage)
 
 def main() -> None:
     """Every error is one line on stderr."""
+    # Not every terminal or pipe can encode λ or a node's name.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], prog_name="supergat", standalone_mode=False))
     except SuperGATError as error:
