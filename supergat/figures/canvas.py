@@ -151,7 +151,7 @@ class Canvas:
             hoverongaps=False,
             xgap=1,
             ygap=1,
-            textfont={"color": "black"},  # plotly's own grey is lost on mid green
+            textfont={"color": "black", "weight": "bold"},  # plotly's own grey is lost on mid green
             **{"hovertemplate": "%{z:.4f}<extra></extra>", **trace},
         )
 
