@@ -1,8 +1,9 @@
 """Options, tables and progress bars that the commands share."""
 
+import inspect
 import json
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Event
 from typing import TYPE_CHECKING, Annotated, Any
@@ -24,6 +25,23 @@ Device = Annotated[str, typer.Option(help="auto, cpu or cuda.")]
 Models = Annotated[str | None, typer.Option(help="Model names, separated by commas.")]
 Seeds = Annotated[int | None, typer.Option(help=RANGES["seeds"].help)]
 Epochs = Annotated[int | None, typer.Option(help=RANGES["epochs"].help)]
+
+
+def with_options(options: dict[str, Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command that ends in `**keywords` a flag for each name, from its `Annotated` type.
+    A flag that is not given arrives as None."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        *fixed, _ = inspect.signature(command).parameters.values()
+        added = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+            for name, kind in options.items()
+        ]
+        command.__signature__ = inspect.Signature([*fixed, *added])  # type: ignore[attr-defined]
+        command.__annotations__ |= options
+        return command
+
+    return decorate
 
 
 def listed(text: str | None) -> list[str] | None:
