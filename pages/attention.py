@@ -3,7 +3,8 @@
 import streamlit as st
 
 from supergat.analysis import results
-from supergat.figures.of_run import Comparison
+from supergat.analysis.views import View
+from supergat.figures import of_run
 from supergat.ui import blocks, current, state, text
 from supergat.ui.prefetch import prefetch
 
@@ -18,7 +19,7 @@ TABS = {
 SYMBOLS = {"e": "e", "alpha": "α", "phi": "φ"}
 
 
-def show_observations(view: Comparison) -> None:
+def show_observations(view: View) -> None:
     table = results.observations(view.run, view.left, view.right, view.layer)
     if table.empty or view.left == view.right:
         return
@@ -62,9 +63,9 @@ with tab:
     if title == "Box plots" and view.arms:
         picture, numbers = st.columns([3, 1])
         with picture:
-            blocks.chart(view.boxes(quantity), "boxes", 380)
+            blocks.chart(of_run.boxes(view, quantity), "boxes", 380)
         with numbers:
             show_observations(view)
     elif view.arms or title == "Accuracy gain":
-        blocks.chart(view.chart(TABS[title]), TABS[title], 400)
+        blocks.chart(of_run.chart(view, TABS[title]), TABS[title], 400)
 prefetch(view)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from supergat.analysis import finder, results
+from supergat.figures import of_run
 from supergat.figures.training import ACCURACIES
 from supergat.ui import blocks, current, job_view, state, text
 from supergat.ui.jobs import Job
@@ -26,7 +27,7 @@ def show_run() -> None:
     text.finding(result.sentence)
     blocks.headline_numbers(view, result)
     accuracy = state.pick("accuracy", list(ACCURACIES), "val_accuracy")
-    blocks.chart(view.curves(accuracy), "curves", 330)
+    blocks.chart(of_run.curves(view, accuracy), "curves", 330)
     options = {"format_func": ACCURACIES.get}
     state.choice(
         st.segmented_control, "Accuracy curve", "accuracy", list(ACCURACIES), accuracy, **options
@@ -36,7 +37,7 @@ def show_run() -> None:
         boxes, way_in = st.columns([2, 1], gap="large")
         with boxes:
             st.subheader("What happened to attention", anchor=False)
-            blocks.chart(view.boxes(), "boxes", 330)
+            blocks.chart(of_run.boxes(view), "boxes", 330)
         with way_in:
             st.subheader("One node, up close", anchor=False)
             node = finder.telling_node(run, view.left, view.right, view.seed)

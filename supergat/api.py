@@ -11,13 +11,14 @@ import plotly.graph_objects as go
 from supergat.analysis.results import summary_table
 from supergat.analysis.results import verdict as _verdict
 from supergat.analysis.tables import attention_parts
+from supergat.analysis.views import View
 from supergat.data import catalogue
 from supergat.data.catalogue import load_dataset as load_dataset
 from supergat.data.importers.columns import Columns
 from supergat.data.importers.read import Reading, read_any
 from supergat.errors import SpecError
 from supergat.export.files import Selection, write_export
-from supergat.figures.of_run import Comparison
+from supergat.figures import of_run
 from supergat.graph import Graph
 from supergat.presets import DEFAULT_MODELS, DEFAULT_SEEDS, make_spec
 from supergat.run import Run
@@ -112,7 +113,7 @@ def summary(run: Run) -> pd.DataFrame:
 
 def verdict(run: Run, left: str | None = None, right: str | None = None) -> str:
     """The paired difference between two models, as one sentence."""
-    view = Comparison.of(run, left, right)
+    view = View.of(run, left, right)
     return _verdict(run, view.left, view.right).sentence
 
 
@@ -132,7 +133,7 @@ def plot(
     head: int | None = None,
 ) -> go.Figure:
     """One of curves, boxes, roc, entropy, same-class, classes and gain."""
-    return Comparison.of(run, left, right, seed, layer, head).chart(chart).figure
+    return of_run.chart(View.of(run, left, right, seed, layer, head), chart).figure
 
 
 def export_run(run: Run, what: str, path: str | Path, **selection: Any) -> None:

@@ -8,12 +8,14 @@ from supergat.analysis.finder import telling_node
 from supergat.analysis.neighbourhood import Focus, Neighbourhood, explore, find_node
 from supergat.analysis.results import replica_table, summary_table
 from supergat.analysis.tables import attention_parts, prediction_parts
+from supergat.analysis.views import View
 from supergat.errors import SpecError
 from supergat.export import recipe
 from supergat.export.report import report_bytes
 from supergat.export.tables import csv_chunks, table_bytes
 from supergat.export.weights import weights_bytes
-from supergat.figures.of_run import CHARTS, Comparison
+from supergat.figures import of_run
+from supergat.figures.of_run import CHARTS
 from supergat.files import atomic
 from supergat.run import Run
 from supergat.store.bundle import bundle_bytes
@@ -38,9 +40,9 @@ class Selection:
     hops: int = 1
     colour: str = "alpha"
 
-    def comparison(self, run: Run) -> Comparison:
+    def comparison(self, run: Run) -> View:
         right = self.right or self.model
-        return Comparison.of(run, self.left, right, self.seed, self.layer, self.head)
+        return View.of(run, self.left, right, self.seed, self.layer, self.head)
 
     def neighbourhood(self, run: Run) -> Neighbourhood:
         view = self.comparison(run)
@@ -75,7 +77,7 @@ def content(run: Run, what: str, kind: str, chosen: Selection) -> Iterable[bytes
     if what == "neighbourhood":
         return [neighbourhood_bytes(chosen.neighbourhood(run), chosen.colour, kind)]
     if what in CHARTS:
-        return [chart_bytes(view.chart(what).figure, kind)]
+        return [chart_bytes(of_run.chart(view, what).figure, kind)]
     raise SpecError(f"Unknown export {what!r}. Choose from {', '.join(EXPORTS)}.")
 
 

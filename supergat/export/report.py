@@ -9,9 +9,11 @@ from supergat.analysis.finder import telling_node
 from supergat.analysis.neighbourhood import Focus, explore
 from supergat.analysis.node_details import describe_node
 from supergat.analysis.results import summary_table, verdict
+from supergat.analysis.views import View
 from supergat.export.recipe import command
+from supergat.figures import of_run
 from supergat.figures.network import COLOURINGS, cap_note, panels
-from supergat.figures.of_run import Chart, Comparison
+from supergat.figures.of_run import Chart
 from supergat.figures.scripts import asset, library_paths
 from supergat.store.bookmarks import bookmarks
 
@@ -20,7 +22,7 @@ def _chart_section(title: str, chart: Chart) -> dict[str, Any]:
     return {"title": title, "figure": json.loads(chart.figure.to_json()), "caption": chart.caption}
 
 
-def _node_section(view: Comparison, node: int, note: str) -> dict[str, Any]:
+def _node_section(view: View, node: int, note: str) -> dict[str, Any]:
     around = explore(view.run, view.arms, Focus(node, view.seed, view.layer, view.head))
     return {
         "title": note or f"Node {view.run.graph.node_names[node]}",
@@ -34,12 +36,12 @@ def _inside_script(code: str) -> str:
     return code.replace("</script", "<\\/script").replace("<!--", "\\x3C!--")
 
 
-def report_bytes(view: Comparison) -> bytes:
+def report_bytes(view: View) -> bytes:
     """Without bookmarks it shows the node that the Neighbourhood page opens on."""
     run = view.run
-    sections = [_chart_section("Training", view.curves())]
+    sections = [_chart_section("Training", of_run.curves(view))]
     if view.arms and run.graph.num_edges:
-        sections.append(_chart_section("Attention on edges and non-edges", view.boxes()))
+        sections.append(_chart_section("Attention on edges and non-edges", of_run.boxes(view)))
         marks = bookmarks(run) or {telling_node(run, view.left, view.right, view.seed): ""}
         sections += [_node_section(view, node, note) for node, note in marks.items()]
     libraries = (path.read_text("utf-8") for path in library_paths().values())

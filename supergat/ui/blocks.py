@@ -8,11 +8,12 @@ import streamlit as st
 
 from supergat.analysis.results import Verdict
 from supergat.analysis.statistics import points
-from supergat.figures.of_run import Chart, Comparison
+from supergat.analysis.views import View
+from supergat.figures.of_run import Chart
 from supergat.ui import components, current, downloads, text
 
 
-def header(view: Comparison) -> None:
+def header(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         current.describe(view.run)
         downloads.run_menu(view)
@@ -34,7 +35,7 @@ def table(rows: pd.DataFrame, name: str, **options: Any) -> None:
         downloads.table_buttons(rows, name)
 
 
-def headline_numbers(view: Comparison, result: Verdict) -> None:
+def headline_numbers(view: View, result: Verdict) -> None:
     columns = st.columns(4)
     for column, arm, accuracy in zip(
         columns, (view.left, view.right), result.accuracy, strict=False

@@ -5,8 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from supergat.analysis.statistics import counted
+from supergat.analysis.views import View
 from supergat.errors import StoreError
-from supergat.figures.of_run import Comparison
 from supergat.run import Run
 from supergat.store import runs
 from supergat.ui import job_view, state, text
@@ -42,7 +42,7 @@ def describe(run: Run) -> None:
     text.remark(" · ".join([*facts, f"trained on {run.device}", *["stopped early"] * run.stopped]))
 
 
-def comparison(run: Run, controls: bool = True) -> Comparison:
+def comparison(run: Run, controls: bool = True) -> View:
     """The pair of models, seed, layer and head in the URL. Only runs of more than two models
     need controls for the pair."""
     titles = {arm.name: arm.title for arm in run.arms}
@@ -58,11 +58,11 @@ def comparison(run: Run, controls: bool = True) -> Comparison:
         sides.append(run.spec.arm(name))
     seeds = run.shared_seeds(*sides)
     seed, layer = state.pick("seed", seeds, seeds[0]), state.pick("layer", [1, 2], 1)
-    view = Comparison(run, sides[0], sides[1], seed, layer)
+    view = View(run, sides[0], sides[1], seed, layer)
     return replace(view, head=state.pick("head", [*range(1, view.heads + 1)], None))
 
 
-def attention_controls(view: Comparison) -> None:
+def attention_controls(view: View) -> None:
     """Layer, head and seed. `comparison` has already read their values from the URL."""
     explanation = "Layer 1 reads the features; layer 2 gives the classes."
     state.choice(
@@ -82,7 +82,7 @@ def attention_controls(view: Comparison) -> None:
     state.choice(st.selectbox, "Seed", "seed", seeds, seeds[0], help=explanation)
 
 
-def note_models_without_attention(view: Comparison) -> None:
+def note_models_without_attention(view: View) -> None:
     for arm in dict.fromkeys((view.left, view.right)):
         if not arm.has_attention:
             text.remark(f"{arm.title} has no attention, so it is left out here.")

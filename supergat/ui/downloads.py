@@ -8,10 +8,10 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from supergat.analysis.views import View
 from supergat.export import recipe
 from supergat.export.files import Selection, content
 from supergat.export.tables import table_bytes
-from supergat.figures.of_run import Comparison
 
 
 def button(
@@ -37,7 +37,7 @@ def table_buttons(table: pd.DataFrame, name: str) -> None:
         button(label, f"{name}.{kind}", partial(table_bytes, table, kind))
 
 
-def run_menu(view: Comparison) -> None:
+def run_menu(view: View) -> None:
     menu = st.popover("Export", key="export", on_change="rerun")
     if not menu.open:
         return

@@ -7,8 +7,8 @@ import streamlit as st
 from supergat.analysis.finder import search, telling_node
 from supergat.analysis.inspect import replay_epochs
 from supergat.analysis.neighbourhood import MOST_NEIGHBOURS, Focus, find_node
+from supergat.analysis.views import View
 from supergat.errors import SpecError
-from supergat.figures.of_run import Comparison
 from supergat.graph import Graph
 from supergat.ui import current, state, text
 
@@ -35,13 +35,13 @@ def look_up(graph: Graph, words: str) -> int:
     return found[0]
 
 
-def go_to(view: Comparison, node: int) -> None:
+def go_to(view: View, node: int) -> None:
     bench = workbench(view.run.id)
     bench.named, bench.link = [], None
     state.put(node=view.run.graph.node_ids[node])
 
 
-def current_node(view: Comparison) -> int:
+def current_node(view: View) -> int:
     if (wanted := state.get("node")) is not None:
         try:
             return find_node(view.run.graph, wanted)
@@ -52,7 +52,7 @@ def current_node(view: Comparison) -> int:
     return node
 
 
-def focus_controls(view: Comparison, node: int) -> Focus:
+def focus_controls(view: View, node: int) -> Focus:
     """The sidebar."""
     graph, bench = view.run.graph, workbench(view.run.id)
 
@@ -73,7 +73,7 @@ def focus_controls(view: Comparison, node: int) -> Focus:
     return Focus(node, view.seed, view.layer, view.head, hops, most, likely, **changes)  # type: ignore[arg-type]
 
 
-def epoch_control(view: Comparison) -> int | None:
+def epoch_control(view: View) -> int | None:
     """None is the kept epoch."""
     epochs = replay_epochs(view.run, view.arms, view.seed)
     if not epochs:

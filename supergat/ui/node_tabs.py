@@ -9,9 +9,10 @@ from supergat.analysis import finder, node_details
 from supergat.analysis.embedding import embedding_map
 from supergat.analysis.inspect import inspect
 from supergat.analysis.neighbourhood import Neighbourhood
+from supergat.analysis.views import View
 from supergat.figures import nodes
 from supergat.figures.attention import phi_title
-from supergat.figures.of_run import Chart, Comparison
+from supergat.figures.of_run import Chart
 from supergat.store.bookmarks import bookmarks, set_bookmark
 from supergat.ui import blocks, equations, text
 from supergat.ui.focus import go_to, look_up, workbench
@@ -20,11 +21,11 @@ from supergat.ui.jobs import read_only, require_writable
 EDGE_TAB = "One edge"
 
 
-def neighbours(view: Comparison, around: Neighbourhood) -> None:
+def neighbours(view: View, around: Neighbourhood) -> None:
     blocks.table(node_details.neighbour_table(around), "neighbours")
 
 
-def heads(view: Comparison, around: Neighbourhood) -> None:
+def heads(view: View, around: Neighbourhood) -> None:
     node, layer = around.focus.node, around.focus.layer
     tables = {
         x.arm: node_details.head_table(x.layer(layer), node, [node, *around.ring])
@@ -34,7 +35,7 @@ def heads(view: Comparison, around: Neighbourhood) -> None:
     blocks.chart(Chart(nodes.heads_figure(tables, around.graph, node), caption), "heads")
 
 
-def classes(view: Comparison, around: Neighbourhood) -> None:
+def classes(view: View, around: Neighbourhood) -> None:
     focus, arms = around.focus, list(dict.fromkeys((view.left, view.right)))
     snapshots = [
         inspect(view.run, arm, view.seed, focus.epoch if arm.has_attention else None, focus.toggles)
@@ -47,7 +48,7 @@ def classes(view: Comparison, around: Neighbourhood) -> None:
     )
 
 
-def _name_a_node(view: Comparison, label: str, key: str, then: Callable[[int], None]) -> None:
+def _name_a_node(view: View, label: str, key: str, then: Callable[[int], None]) -> None:
     def typed() -> None:
         words, st.session_state[key] = st.session_state[key].strip(), ""
         if words:
@@ -58,13 +59,13 @@ def _name_a_node(view: Comparison, label: str, key: str, then: Callable[[int], N
     )
 
 
-def selected_link(view: Comparison, around: Neighbourhood) -> tuple[int, int]:
+def selected_link(view: View, around: Neighbourhood) -> tuple[int, int]:
     links = list(zip(around.links[0]["source"], around.links[0]["target"], strict=True))
     chosen = workbench(view.run.id).link
     return chosen if chosen and chosen in links else links[min(1, len(links) - 1)]
 
 
-def _link_choice(view: Comparison, around: Neighbourhood) -> tuple[int, int]:
+def _link_choice(view: View, around: Neighbourhood) -> tuple[int, int]:
     bench, names = workbench(view.run.id), around.graph.node_names
     links = around.links[0]
     labels = {
@@ -90,7 +91,7 @@ def _link_choice(view: Comparison, around: Neighbourhood) -> tuple[int, int]:
     )
 
 
-def one_edge(view: Comparison, around: Neighbourhood) -> None:
+def one_edge(view: View, around: Neighbourhood) -> None:
     bench, head = workbench(view.run.id), view.head or 1
 
     def show(other: int) -> None:
@@ -112,7 +113,7 @@ def one_edge(view: Comparison, around: Neighbourhood) -> None:
                 st.dataframe(steps.drop(columns=["shift", "mean_logit"], errors="ignore"))
 
 
-def what_if(view: Comparison, around: Neighbourhood) -> None:
+def what_if(view: View, around: Neighbourhood) -> None:
     bench, node = workbench(view.run.id), around.focus.node
 
     def toggle(first: int, second: int) -> None:
@@ -144,7 +145,7 @@ def what_if(view: Comparison, around: Neighbourhood) -> None:
     st.dataframe(node_details.what_if_table(before, around.snapshots, node), hide_index=True)
 
 
-def find(view: Comparison, around: Neighbourhood) -> None:
+def find(view: View, around: Neighbourhood) -> None:
     titles = {
         "fixes": f"{view.right.title} fixes",
         "breaks": f"{view.right.title} breaks",
@@ -178,7 +179,7 @@ def find(view: Comparison, around: Neighbourhood) -> None:
     )
 
 
-def embeddings(view: Comparison, around: Neighbourhood) -> None:
+def embeddings(view: View, around: Neighbourhood) -> None:
     arms = {arm.title: arm for arm in (view.right, view.left)}
     options: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
     with st.container(horizontal=True):
@@ -207,7 +208,7 @@ TABS = {
 }
 
 
-def bookmark_menu(view: Comparison, node: int) -> None:
+def bookmark_menu(view: View, node: int) -> None:
     marks, key = bookmarks(view.run), f"note-{view.run.id}-{node}"
 
     @text.guarded

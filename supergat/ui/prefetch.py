@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from supergat.analysis.inspect import CACHE_BYTES, inspect
 from supergat.analysis.profiles import profile_seeds
-from supergat.figures.of_run import Comparison
+from supergat.analysis.views import View
 from supergat.run import Run
 from supergat.spec import Arm
 
@@ -24,5 +24,5 @@ def _submit_once(run: Run, arms: tuple[Arm, ...]) -> None:
     _worker.submit(_inspect_seeds, run, list(arms))
 
 
-def prefetch(view: Comparison) -> None:
+def prefetch(view: View) -> None:
     _submit_once(view.run, tuple(view.arms))

@@ -9,8 +9,9 @@ from supergat.analysis import finder, node_details, results
 from supergat.analysis.neighbourhood import Focus, explore, random_non_neighbours
 from supergat.analysis.statistics import counted
 from supergat.analysis.structure import facts
+from supergat.analysis.views import View
+from supergat.figures import of_run
 from supergat.figures.network import bare_panel, cap_note, panels
-from supergat.figures.of_run import Comparison
 from supergat.figures.training import seeds_figure
 from supergat.spec import Arm
 from supergat.store.bookmarks import bookmarks
@@ -20,11 +21,11 @@ Step = tuple[str, Callable[[], None]]
 say = partial(text.paragraph, "slide-text")
 
 
-def _telling(view: Comparison) -> int:
+def _telling(view: View) -> int:
     return finder.telling_node(view.run, view.left, view.right, view.seed)
 
 
-def the_graph(view: Comparison) -> None:
+def the_graph(view: View) -> None:
     graph, known = view.run.graph, facts(view.run.graph)
     say(
         f"{graph.title}: guess every node's class from its features and its links, having seen "
@@ -41,7 +42,7 @@ def the_graph(view: Comparison) -> None:
     numbers.metric("Edges within a class", f"{known['homophily']:.0%}".replace("nan%", "none"))
 
 
-def _figure_one(view: Comparison, arm: Arm, colouring: str, non_edges: int) -> None:
+def _figure_one(view: View, arm: Arm, colouring: str, non_edges: int) -> None:
     """The paper's Figure 1: a node's links beside the arithmetic of one of them."""
     head, node = view.head or 1, _telling(view)
     unlinked = random_non_neighbours(view.run.graph, node, non_edges)
@@ -80,29 +81,29 @@ def _figure_one(view: Comparison, arm: Arm, colouring: str, non_edges: int) -> N
             st.latex(r"h_i' = \textstyle\sum_j \alpha_{ij} \, z_j")
 
 
-def how_gat_scores(view: Comparison) -> None:
+def how_gat_scores(view: View) -> None:
     say("Each neighbour gets a score e. A softmax turns the scores into shares α that sum to 1.")
     _figure_one(view, view.arms[0], "alpha", 0)
 
 
-def what_supergat_adds(view: Comparison) -> None:
+def what_supergat_adds(view: View) -> None:
     say("The same score must also say whether a link exists: φ high for edges, low for the rest.")
     _figure_one(view, view.arms[-1], "phi", 2)
 
 
-def training(view: Comparison) -> None:
+def training(view: View) -> None:
     say("Every model learns the labels. Only one with supervised attention lowers the edge loss.")
-    drawn = view.curves()
+    drawn = of_run.curves(view)
     components.chart(drawn.figure, "tour-curves", 470)
     text.remark(drawn.caption)
 
 
-def what_happened(view: Comparison) -> None:
+def what_happened(view: View) -> None:
     say(results.attention_sentence(view.run, view.left, view.right, view.layer))
-    components.chart(view.boxes().figure, "tour-boxes", 470)
+    components.chart(of_run.boxes(view).figure, "tour-boxes", 470)
 
 
-def one_node(view: Comparison, node: int | None = None) -> None:
+def one_node(view: View, node: int | None = None) -> None:
     focus = Focus(_telling(view) if node is None else node, view.seed, view.layer, view.head)
     around = explore(view.run, view.arms, focus)
     if node is None:
@@ -113,7 +114,7 @@ def one_node(view: Comparison, node: int | None = None) -> None:
     text.remark(cap_note(around))
 
 
-def the_verdict(view: Comparison) -> None:
+def the_verdict(view: View) -> None:
     result = results.verdict(view.run, view.left, view.right)
     say(result.sentence)
     blocks.headline_numbers(view, result)
@@ -121,11 +122,11 @@ def the_verdict(view: Comparison) -> None:
     components.chart(seeds_figure(table, [view.left, view.right]), "tour-seeds", 320)
 
 
-def steps(view: Comparison) -> list[Step]:
+def steps(view: View) -> list[Step]:
     """Steps that need attention, or a supervised model, drop out when the run has none."""
     attends = bool(view.arms) and view.run.graph.num_edges > 0
     supervised = attends and not view.arms[-1].has_probe
-    planned: list[tuple[bool, str, Callable[[Comparison], None]]] = [
+    planned: list[tuple[bool, str, Callable[[View], None]]] = [
         (True, "The graph", the_graph),
         (
             attends,
