@@ -4,8 +4,7 @@ import streamlit as st
 
 from supergat.analysis import structure
 from supergat.data import catalogue
-from supergat.figures.nodes import structure_figure
-from supergat.figures.of_run import Chart
+from supergat.figures.nodes import structure_chart
 from supergat.ui import blocks, state, text
 from supergat.ui.import_form import generator_form, import_form
 from supergat.ui.jobs import read_only, require_writable
@@ -34,10 +33,7 @@ def overview(name: str) -> None:
     for column, (key, label) in zip(st.columns(len(FIGURES)), FIGURES.items(), strict=True):
         explanation = "Undirected, without duplicates or self-loops." if key == "edges" else None
         column.metric(label, f"{facts[key]:,}", help=explanation)
-    figure = structure_figure(structure.degree_counts(graph), structure.class_counts(graph))
-    left_out = f"Isolated nodes: {facts['isolated']:,}; unlabelled: {facts['unlabelled']:,}."
-    caption = f"{graph.source} {graph.split_note}. {left_out} {graph.credit}"
-    blocks.chart(Chart(figure, caption), "structure", 330)
+    blocks.chart(structure_chart(graph), "structure", 330)
     text.bullets(graph.notes)
 
 

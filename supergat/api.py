@@ -19,6 +19,7 @@ from supergat.data.importers.read import Reading, read_any
 from supergat.errors import SpecError
 from supergat.export.files import Selection, write_export
 from supergat.figures import of_run
+from supergat.figures.plotly_json import plotly_json
 from supergat.graph import Graph
 from supergat.presets import DEFAULT_MODELS, DEFAULT_SEEDS, make_spec
 from supergat.run import Run
@@ -132,8 +133,9 @@ def plot(
     layer: int = 1,
     head: int | None = None,
 ) -> go.Figure:
-    """One of curves, boxes, roc, entropy, same-class, classes and gain."""
-    return of_run.chart(View.of(run, left, right, seed, layer, head), chart).figure
+    """A chart by the name of its flag in `supergat export --help`, such as "boxes"."""
+    view = View.of(run, left, right, seed, layer, head)
+    return go.Figure(plotly_json(of_run.chart(view, chart)))
 
 
 def export_run(run: Run, what: str, path: str | Path, **selection: Any) -> None:

@@ -156,7 +156,7 @@ def manage(
     from supergat.experiments.catalogue import Experiment, ExperimentFolder
     from supergat.export.images import chart_bytes
     from supergat.export.tables import table_bytes
-    from supergat.figures.experiments import experiment_figure
+    from supergat.figures.experiments import experiment_chart
     from supergat.files import write_bytes
 
     if experiment is None and (resume or delete or table or chart):
@@ -175,6 +175,6 @@ def manage(
         if table:
             write_bytes(table, table_bytes(outcome.table, table.suffix[1:].lower()))
         if chart:
-            figure = experiment_figure(opened.plan, outcome.table)
-            write_bytes(chart, chart_bytes(figure, chart.suffix[1:].lower()))
+            drawn = experiment_chart(opened.plan, outcome.table)
+            write_bytes(chart, chart_bytes(drawn, chart.suffix[1:].lower()))
     _show(opened, as_json)

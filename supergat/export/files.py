@@ -14,16 +14,24 @@ from supergat.export import recipe
 from supergat.export.report import report_bytes
 from supergat.export.tables import csv_chunks, table_bytes
 from supergat.export.weights import weights_bytes
-from supergat.figures import of_run
 from supergat.figures.of_run import CHARTS
 from supergat.files import atomic
 from supergat.run import Run
 from supergat.store.bundle import bundle_bytes
 
-EXPORTS = (
-    *("attention", "predictions", "summary", "seeds", "neighbourhood", *CHARTS),
-    *("weights", "command", "python", "bundle", "report"),
-)
+EXPORTS = {
+    "attention": "e, α and φ of every edge (.csv).",
+    "predictions": "Every node's class probabilities (.csv).",
+    "summary": "Results by model (.csv, .tex).",
+    "seeds": "Results by model and seed (.csv, .tex).",
+    **{name: f"{str(build.__doc__).rstrip('.')} (.svg, .png)." for name, build in CHARTS.items()},
+    "neighbourhood": "Around --node (.svg, .png, .graphml).",
+    "weights": "A state dict for PyG's layers (.safetensors).",
+    "command": "The command that repeats the run.",
+    "python": "The Python that repeats the run.",
+    "bundle": "The run with its graph, for another machine.",
+    "report": "An interactive offline report (.html).",
+}
 
 
 @dataclass(frozen=True)
@@ -77,7 +85,7 @@ def content(run: Run, what: str, kind: str, chosen: Selection) -> Iterable[bytes
     if what == "neighbourhood":
         return [neighbourhood_bytes(chosen.neighbourhood(run), chosen.colour, kind)]
     if what in CHARTS:
-        return [chart_bytes(of_run.chart(view, what).figure, kind)]
+        return [chart_bytes(CHARTS[what](view), kind)]
     raise SpecError(f"Unknown export {what!r}. Choose from {', '.join(EXPORTS)}.")
 
 

@@ -1,25 +1,28 @@
-"""Charts as SVG and PNG. Matplotlib redraws `figures.canvas`'s marks, so no browser is needed."""
+"""Charts as SVG and PNG. Matplotlib draws the marks, so no browser is needed."""
 
-import html
 import io
-import re
 import warnings
 from threading import Lock
-from typing import Any
+from typing import Any, assert_never
 
 import numpy as np
-import plotly.graph_objects as go
 from matplotlib import rc_context
+from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import PercentFormatter
 
 from supergat.errors import SpecError
+from supergat.figures.marks import Axis, Bars, Box, Chart, Heat, Line, Mark, Points
 from supergat.figures.palette import DIVERGING
 
 _DASHES = {"solid": "-", "dash": "--", "dot": ":"}
-_SYMBOLS = {"circle": "o", "star": "*", "diamond-open": "D"}
+_SYMBOLS: Any = {
+    "circle": {"fmt": "o"},
+    "star": {"fmt": "*"},
+    "diamond-open": {"fmt": "D", "fillstyle": "none"},
+}
 _saving = Lock()  # matplotlib's settings and fonts are shared by all threads
 
 
@@ -36,110 +39,95 @@ def image_bytes(figure: Figure, kind: str) -> bytes:
     return buffer.getvalue()
 
 
-def _text(markup: str | None) -> str:
-    text = (markup or "").replace("<sub>", "_").replace("<br>", "\n")
-    return html.unescape(re.sub(r"</?(b|sub)>", "", text))
+def _draw(axes: Axes, mark: Mark) -> Any:
+    """Returns what stands for the mark in a legend."""
+    match mark:
+        case Line():
+            if mark.sd is not None:
+                y, sd = np.asarray(mark.y, float), np.nan_to_num(np.asarray(mark.sd, float))
+                axes.fill_between(mark.x, y - sd, y + sd, color=mark.colour, alpha=0.2, linewidth=0)
+            style: Any = {
+                "linestyle": _DASHES[mark.dash],
+                "marker": "o" if mark.shows_points else "",
+            }
+            return axes.plot(mark.x, mark.y, color=mark.colour, **style)[0]
+        case Points():
+            style = {"color": mark.colour, "alpha": mark.opacity, "markersize": 0.6 * mark.size}
+            return axes.errorbar(mark.x, mark.y, mark.error, **_SYMBOLS[mark.symbol], **style)
+        case Bars():
+            return axes.bar(mark.x, mark.y, mark.width, color=mark.colour)
+        case Box():
+            return _box(axes, mark)
+        case Heat():
+            return _heat(axes, mark)
+    assert_never(mark)
 
 
-def _colour(colour: Any) -> Any:
-    if not str(colour).startswith("rgba"):
-        return colour
-    *channels, opacity = map(float, colour[5:-1].split(","))
-    return (*(channel / 255 for channel in channels), opacity)
-
-
-def _scatter(axes: Any, trace: Any) -> Any:
-    if trace.fill:
-        return axes.fill(trace.x, trace.y, color=_colour(trace.fillcolor), linewidth=0)[0]
-    if "lines" in trace.mode:
-        style = {"color": trace.line.color, "linestyle": _DASHES[trace.line.dash]}
-        return axes.plot(trace.x, trace.y, marker="o" * ("markers" in trace.mode), **style)[0]
-    marker = trace.marker
-    return axes.errorbar(
-        trace.x,
-        trace.y,
-        trace.error_y.array,
-        fmt=_SYMBOLS[marker.symbol],
-        color=_colour(marker.color),
-        markersize=0.6 * marker.size,
-        fillstyle="none" if marker.symbol.endswith("open") else "full",
-    )
-
-
-def _box(axes: Any, trace: Any) -> Any:
-    parts = (trace.lowerfence, trace.q1, trace.median, trace.q3, trace.upperfence, trace.mean)
-    names = ("whislo", "q1", "med", "q3", "whishi", "mean")
-    line = {"color": trace.line.color}
+def _box(axes: Axes, box: Box) -> Any:
+    parts = dict(zip(("whislo", "q1", "med", "q3", "whishi"), box.summary, strict=True))
+    lines: Any = {f"{x}props": {"color": box.colour} for x in ("whisker", "cap", "median", "mean")}
     return axes.bxp(
-        [{name: part[0] for name, part in zip(names, parts, strict=True)}],
-        positions=trace.x,
-        widths=trace.width,
+        [parts | {"mean": box.mean}],
+        positions=[box.x],
+        widths=0.55,
         patch_artist=True,
         manage_ticks=False,
         showfliers=False,
         showmeans=True,
         meanline=True,
-        boxprops={"edgecolor": trace.line.color, "facecolor": _colour(trace.fillcolor)},
-        **{f"{part}props": line for part in ("whisker", "cap", "median", "mean")},
+        boxprops={"edgecolor": box.colour, "facecolor": (box.colour, box.opacity)},
+        **lines,
     )["boxes"][0]
 
 
-def _bar(axes: Any, trace: Any) -> Any:
-    return axes.bar(trace.x, trace.y, trace.width, color=trace.marker.color)
-
-
-def _heatmap(axes: Any, trace: Any) -> Any:
-    colours = LinearSegmentedColormap.from_list("diverging", DIVERGING)
-    cells = axes.pcolormesh(
-        *(np.arange(size + 1) - 0.5 for size in np.shape(trace.z)[::-1]),
-        np.array(trace.z, float),
-        cmap=colours,
-        vmin=trace.zmin,
-        vmax=trace.zmax,
-    )
-    if trace.showscale:
-        axes.figure.colorbar(cells, ax=axes, label=_text(trace.colorbar.title.text))
-    for row, texts in enumerate(trace.text or ()):
+def _heat(axes: Axes, heat: Heat) -> Any:
+    z, scale = np.asarray(heat.z, float), heat.scale
+    for row, texts in enumerate(heat.labels or ()):
         for column, text in enumerate(texts):
             axes.text(column, row, text, ha="center", va="center")
-    return cells
+    return axes.pcolormesh(
+        *(np.arange(size + 1) - 0.5 for size in z.shape[::-1]),
+        z,
+        cmap=LinearSegmentedColormap.from_list("diverging", DIVERGING),
+        vmin=scale.centre - scale.reach,
+        vmax=scale.centre + scale.reach,
+    )
 
 
-def _style_axis(axes: Any, letter: str, layout: Any) -> None:
-    axis = getattr(axes, f"{letter}axis")
-    axis.set_label_text(_text(layout.title.text))
-    if layout.type == "log":
+def _style_axis(axes: Axes, letter: str, axis: Axis, panels: int) -> None:
+    drawn = getattr(axes, f"{letter}axis")
+    drawn.set_label_text(axis.title)
+    if axis.log:
         axes.set(**{f"{letter}scale": "log"})
-    if layout.tickvals is not None:
-        names = [_text(name) for name in layout.ticktext]
-        slanted = letter == "x" and sum(map(len, names)) > 90 / len(axes.figure.axes)
-        axis.set_ticks(layout.tickvals, names, **{"rotation": 35, "ha": "right"} if slanted else {})
-    elif "%" in (layout.tickformat or ""):
-        axis.set_major_formatter(PercentFormatter(1))
-    if layout.showticklabels is False:
-        axis.set_ticks([])
-    if layout.range:
-        axes.set(**{f"{letter}lim": layout.range})
-    if layout.autorange == "reversed":
-        axis.set_inverted(True)
+    if axis.names is not None:
+        slanted = letter == "x" and sum(map(len, axis.names)) > 90 / panels
+        slant = {"rotation": 35, "ha": "right"} if slanted else {}
+        drawn.set_ticks(range(len(axis.names)), axis.names, **slant)
+    if axis.percent:
+        drawn.set_major_formatter(PercentFormatter(1))
+    if not axis.numbered:
+        drawn.set_ticks([])
+    if axis.limits:
+        axes.set(**{f"{letter}lim": axis.limits})
+    drawn.set_inverted(axis.reversed)
 
 
-def chart_bytes(chart: go.Figure, kind: str) -> bytes:
-    suffixes = sorted(name[5:] for name in chart.layout if name.startswith("xaxis"))
-    figure = Figure((4 + 2.6 * len(suffixes), 4.2), layout="constrained")
-    panels = dict(zip(suffixes, figure.subplots(1, len(suffixes), squeeze=False)[0], strict=True))
-    drawers, legend = {"scatter": _scatter, "box": _box, "bar": _bar, "heatmap": _heatmap}, {}
-    for trace in chart.data:
-        mark = drawers[trace.type](panels[trace.xaxis[1:]], trace)
-        if trace.showlegend:
-            legend[_text(trace.name)] = mark
-    for suffix, axes in panels.items():
+def chart_bytes(chart: Chart, kind: str) -> bytes:
+    count, legend = len(chart.panels), dict[str, Any]()
+    figure = Figure((4 + 2.6 * count, 4.2), layout="constrained")
+    row = figure.subplots(1, count, squeeze=False)[0]
+    for axes, panel, has_bar in zip(row, chart.panels, chart.colour_bars(), strict=True):
+        for mark in panel.marks:
+            drawn = _draw(axes, mark)
+            if mark.name:
+                legend.setdefault(mark.name, drawn)
+            if has_bar and isinstance(mark, Heat):
+                figure.colorbar(drawn, ax=axes, label=mark.scale.title)
         axes.spines[["top", "right"]].set_visible(False)
-        for letter in "xy":
-            _style_axis(axes, letter, chart.layout[f"{letter}axis{suffix}"])
-    for heading in chart.layout.annotations:
-        panels[heading.xref.split()[0][1:]].set_title(_text(heading.text))
+        axes.set_title(panel.title)
+        _style_axis(axes, "x", panel.x, count)
+        _style_axis(axes, "y", panel.y, count)
     if legend:
-        place: Any = {"loc": "outside upper left", "ncols": 1 + 2 * len(suffixes), "frameon": False}
+        place: Any = {"loc": "outside upper left", "ncols": 1 + 2 * count, "frameon": False}
         figure.legend(list(legend.values()), list(legend), **place)
     return image_bytes(figure, kind)

@@ -12,14 +12,15 @@ from supergat.analysis.results import summary_table, verdict
 from supergat.analysis.views import View
 from supergat.export.recipe import command
 from supergat.figures import of_run
+from supergat.figures.marks import Chart
 from supergat.figures.network import COLOURINGS, cap_note, panels
-from supergat.figures.of_run import Chart
+from supergat.figures.plotly_json import plotly_json
 from supergat.figures.scripts import asset, library_paths
 from supergat.store.bookmarks import bookmarks
 
 
 def _chart_section(title: str, chart: Chart) -> dict[str, Any]:
-    return {"title": title, "figure": json.loads(chart.figure.to_json()), "caption": chart.caption}
+    return {"title": title, "figure": plotly_json(chart), "caption": chart.caption}
 
 
 def _node_section(view: View, node: int, note: str) -> dict[str, Any]:

@@ -1,10 +1,10 @@
-"""One picture for each kind of experiment, from its outcome's table."""
+"""One chart for each kind of experiment, from its outcome's table."""
 
-from functools import partial
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from supergat.analysis.structure import facts
 from supergat.data.catalogue import BUILT_IN, load_dataset
@@ -12,75 +12,85 @@ from supergat.errors import DataError
 from supergat.experiments.conditions import MapPlan
 from supergat.experiments.plan import Plan
 from supergat.experiments.sweep import AXES, SweepPlan
-from supergat.figures.canvas import PERCENT, Canvas, named_ticks, plain, reach_of
-from supergat.figures.palette import MODEL_COLOURS, NEUTRAL, translucent
-from supergat.spec import MODEL_TITLES
+from supergat.figures.marks import (
+    Axis,
+    Chart,
+    Heat,
+    Line,
+    Mark,
+    Panel,
+    Points,
+    categories,
+    reference,
+)
+from supergat.figures.palette import NEUTRAL, arm_colour
+from supergat.figures.scales import Scale, reach_of
+from supergat.spec import Arm
 
 _GAIN = "Points over GAT"
+_ACCURACY = Axis("Test accuracy ± sd", percent=True)
 
 
-def _table(table: pd.DataFrame) -> Canvas:
-    datasets = table.groupby("dataset", sort=False)
-    canvas = Canvas(datasets.ngroups, gap=0.08)
-    for dataset, rows in datasets:
-        models = [name.partition(" ") for name in rows["model"]]
-        titles = [f"{MODEL_TITLES[model]} {variant}".strip() for model, _, variant in models]
-        ticks = named_ticks(title.replace("SuperGAT-", "") for title in titles)
-        heading = plain(BUILT_IN.get(dataset, dataset))
-        canvas.panel("Model", "Test accuracy ± sd", heading, ticks, PERCENT)
-        for place, row in enumerate(rows.itertuples()):
-            model = models[place][0]
-            mark = ([place - 0.12], [row.test_accuracy], [row.sd])
-            canvas.points(MODEL_TITLES[model], MODEL_COLOURS[model], *mark, size=9)
-        if rows["published"].notna().any():
-            at = np.arange(len(rows)) + 0.2
-            published = (rows["published"], rows["published_sd"])
-            canvas.points("Published", NEUTRAL, at, *published, symbol="diamond-open")
-    return canvas
+def _style(name: str) -> tuple[str, str]:
+    """The title and colour of the model in an arm's name."""
+    arm = Arm(model=name.partition(" ")[0])
+    return arm.title, arm_colour(arm)
 
 
-def _tuning(table: pd.DataFrame) -> Canvas:
-    searched = [name for name in ("lambda_2", "lambda_e") if name in table]
-    canvas = Canvas(1 + len(searched), gap=0.08)
-    for column in ["trial", *searched]:
-        x_title = {"trial": "Trial (line: best so far)", "lambda_2": "λ_2", "lambda_e": "λ_E"}[
-            column
+def _table(_: Plan, table: pd.DataFrame) -> list[Panel]:
+    panels = []
+    for dataset, rows in table.groupby("dataset", sort=False):
+        marks: list[Mark] = [
+            Points(*_style(row.model), [place - 0.12], [row.test_accuracy], [row.sd], size=9)
+            for place, row in enumerate(rows.itertuples())
         ]
-        scale = {} if column == "trial" else {"type": "log", "dtick": 1, "exponentformat": "power"}
-        canvas.panel(x_title, "Validation accuracy", x=scale, y=PERCENT)
+        if rows["published"].notna().any():
+            published = (np.arange(len(rows)) + 0.2, rows["published"], rows["published_sd"])
+            marks.append(Points("Published", NEUTRAL, *published, symbol="diamond-open"))
+        titles = [f"{_style(name)[0]} {name.partition(' ')[2]}" for name in rows["model"]]
+        x = categories("Model", (title.replace("SuperGAT-", "") for title in titles))
+        panels.append(Panel(x, _ACCURACY, marks, BUILT_IN.get(dataset, dataset)))
+    return panels
+
+
+def _tuning(_: Plan, table: pd.DataFrame) -> list[Panel]:
+    axes = {"trial": "Trial (line: best so far)", "lambda_2": "λ_2", "lambda_e": "λ_E"}
+    panels = []
+    for column in (name for name in axes if name in table):
+        marks: list[Mark] = []
         for model, rows in table.groupby("model", sort=False):
-            name, colour = MODEL_TITLES[model], MODEL_COLOURS[model]
             if column == "trial":
-                canvas.line(name, colour, rows["trial"], rows["best_so_far"])
-            canvas.points(
-                name, translucent(colour, 0.6), rows[column], rows["val_accuracy"], size=8
-            )
-    return canvas
+                marks.append(Line(*_style(model), rows["trial"], rows["best_so_far"]))
+            trials = (rows[column], rows["val_accuracy"])
+            marks.append(Points(*_style(model), *trials, size=8, opacity=0.6))
+        x = Axis(axes[column], log=column != "trial")
+        panels.append(Panel(x, Axis("Validation accuracy", percent=True), marks))
+    return panels
 
 
-def _sweep(plan: SweepPlan, table: pd.DataFrame) -> Canvas:
-    canvas, at = Canvas(2), np.arange(len(table))
-    name, colour = MODEL_TITLES[plan.model], MODEL_COLOURS[plan.model]
-    x_title, ticks = AXES[plan.parameter], named_ticks(table[plan.parameter])
+def _sweep(plan: SweepPlan, table: pd.DataFrame) -> list[Panel]:
+    if plan.p_e_values:
+        return _grid(table)
+    x, at = categories(AXES[plan.parameter], table[plan.parameter]), np.arange(len(table))
+    edges = "All-edge" if plan.parameter == "inductive" else "Training-edge"
+    auc, panels = Axis(f"{edges} AUC (GAT: probe)"), []
     # Where marks overlap, plotly reports the smallest, so every one must name its arm.
     arms = table["model"].tolist()
-    line = partial(canvas.line, customdata=arms)
-    points = partial(canvas.points, customdata=arms, size=14)
-    canvas.panel(x_title, "Test accuracy ± sd", x=ticks, y=PERCENT)
-    line("GAT", MODEL_COLOURS["gat"], at, table["gat_test_accuracy"], table["gat_sd"])
-    line(name, colour, at, table["test_accuracy"], table["sd"])
-    points(name, colour, at, table["test_accuracy"])
-    edges = "All-edge" if plan.parameter == "inductive" else "Training-edge"
-    canvas.panel(x_title, f"{edges} AUC (GAT: probe)", x=ticks)
-    line("GAT", MODEL_COLOURS["gat"], at, table["gat_probe_auc"])
-    line(name, colour, at, table["edge_auc"], table["edge_auc_sd"])
-    points(name, colour, at, table["edge_auc"])
-    return canvas
+    for y, mean, sd, gat_mean, gat_sd in (
+        (_ACCURACY, "test_accuracy", "sd", "gat_test_accuracy", "gat_sd"),
+        (auc, "edge_auc", "edge_auc_sd", "gat_probe_auc", ""),
+    ):
+        marks: list[Mark] = [
+            Line(*_style("gat"), at, table[gat_mean], table.get(gat_sd), picks=arms),
+            Line(*_style(plan.model), at, table[mean], table[sd], picks=arms),
+            Points(*_style(plan.model), at, table[mean], size=14, picks=arms),
+        ]
+        panels.append(Panel(x, y, marks))
+    return panels
 
 
-def _grid(table: pd.DataFrame) -> Canvas:
-    canvas = Canvas(2, gap=0.17)
-    columns, rows = table["lambda_e"].unique(), table["p_e"].unique()
+def _grid(table: pd.DataFrame) -> list[Panel]:
+    columns, rows, panels = table["lambda_e"].unique(), table["p_e"].unique(), []
 
     def cells(column: str) -> pd.DataFrame:
         return table.pivot(index="p_e", columns="lambda_e", values=column).loc[rows, columns]
@@ -89,72 +99,76 @@ def _grid(table: pd.DataFrame) -> Canvas:
         ("Test accuracy", 100 * cells("minus_gat"), 0, _GAIN),
         ("Training-edge AUC", cells("edge_auc"), 0.5, "AUC"),
     ):
-        canvas.panel("λ_E", "p_e", title, named_ticks(columns), named_ticks(rows))
         names = cells("model").fillna("").to_numpy().tolist()
         text = z.map("{:.2f}".format, na_action="ignore").fillna("").to_numpy().tolist()
-        labels = {"customdata": names, "text": text, "texttemplate": "%{text}"}
-        canvas.heat(z, centre, reach_of([z], centre), legend, **labels)
-    return canvas
+        heat = Heat(z, Scale(legend, centre, reach_of([z], centre)), labels=text, picks=names)
+        panels.append(Panel(categories("λ_E", columns), categories("p_e", rows), [heat], title))
+    return panels
 
 
-def _links(table: pd.DataFrame) -> Canvas:
-    canvas, models = Canvas(2), list(table["model"].unique())
+def _links(_: Plan, table: pd.DataFrame) -> list[Panel]:
+    models, panels = list(table["model"].unique()), []
     lowest = min(0.5, (table["auc"] - table["sd"].fillna(0)).min())
-    shared = {"range": [lowest - 0.03, 1.02]}
+    x = categories("Edges", ["Training", "Hidden validation", "Hidden test"])
+    y = Axis("AUC of φ ± sd", limits=(lowest - 0.03, 1.02))
     for layer, rows in table.groupby("layer"):
-        ticks = named_ticks(["Training", "Hidden validation", "Hidden test"])
-        canvas.panel("Edges", "AUC of φ ± sd", f"Layer {layer}", ticks, shared)
+        marks: list[Mark] = []
         for model, own in rows.groupby("model", sort=False):
             at = np.arange(3) + 0.15 * (models.index(model) - (len(models) - 1) / 2)
-            name = MODEL_TITLES[model] + " (fitted probe)" * (model == "gat")
-            canvas.points(name, MODEL_COLOURS[model], at, own["auc"], own["sd"])
-        canvas.reference("Chance", [-0.4, 2.4], [0.5, 0.5])
-    return canvas
+            name, colour = _style(model)
+            name += " (fitted probe)" * (model == "gat")
+            marks.append(Points(name, colour, at, own["auc"], own["sd"]))
+        marks.append(reference("Chance", [-0.4, 2.4], [0.5, 0.5]))
+        panels.append(Panel(x, y, marks, f"Layer {layer}"))
+    return panels
 
 
-def _noise(table: pd.DataFrame) -> Canvas:
-    canvas, x_title = Canvas(2), "False edges added, as a share of true ones"
-    for y_title, mean, sd, ticks in (
-        ("Test accuracy ± sd", "test_accuracy", "sd", PERCENT),
-        ("α on false over true edges, layer 1", "false_to_true_attention", "attention_sd", {}),
+def _noise(_: Plan, table: pd.DataFrame) -> list[Panel]:
+    x, panels = Axis("False edges added, as a share of true ones", percent=True), []
+    for y, mean, sd in (
+        (_ACCURACY, "test_accuracy", "sd"),
+        (Axis("α on false over true edges, layer 1"), "false_to_true_attention", "attention_sd"),
     ):
-        canvas.panel(x_title, y_title, x=PERCENT, y=ticks)
-        for model, rows in table.dropna(subset=mean).groupby("model"):
-            canvas.line(
-                MODEL_TITLES[model], MODEL_COLOURS[model], rows["share"], rows[mean], rows[sd]
-            )
-    canvas.reference("Equal attention", [0, table["share"].max()], [1, 1])
-    return canvas
+        models = table.dropna(subset=mean).groupby("model")
+        lines = (
+            Line(*_style(model), rows["share"], rows[mean], rows[sd]) for model, rows in models
+        )
+        panels.append(Panel(x, y, [*lines]))
+    panels[-1].marks.append(reference("Equal attention", [0, table["share"].max()], [1, 1]))
+    return panels
 
 
-def _map(plan: MapPlan, table: pd.DataFrame) -> Canvas:
-    canvas = Canvas()
+def _map(plan: MapPlan, table: pd.DataFrame) -> list[Panel]:
     gain = 100 * table.pivot(index="degree", columns="homophily", values="minus_gat")
     marked = table.assign(
-        text=[f"{100 * row.minus_gat:+.2f}{'*' * abs(row.sign)}" for row in table.itertuples()]
+        text=[f"{100 * row.minus_gat:+.2f}{'*' if row.sign else ''}" for row in table.itertuples()]
     )
     text = marked.pivot(index="degree", columns="homophily", values="text").fillna("")
-    x, y = (named_ticks(f"{value:g}" for value in axis) for axis in (gain.columns, gain.index))
-    canvas.panel("Homophily (* the 95% interval excludes zero)", "Mean degree", x=x, y=y)
-    labels = {"text": text.to_numpy().tolist(), "texttemplate": "%{text}"}
-    canvas.heat(gain, 0, reach_of([gain], 0), _GAIN, **labels)
+    heat = Heat(gain, Scale(_GAIN, 0, reach_of([gain], 0)), labels=text.to_numpy().tolist())
+    x = categories("Homophily (* the 95% interval excludes zero)", map("{:g}".format, gain.columns))
+    panel = Panel(x, categories("Mean degree", map("{:g}".format, gain.index)), [heat])
     try:
         graph = load_dataset(plan.dataset)
     except DataError:  # the map outlives the dataset that was marked on it
-        return canvas
+        return [panel]
     own = facts(graph)
     across = np.interp(own["homophily"], gain.columns, range(gain.shape[1]))
     up = np.interp(np.log(max(own["mean_degree"], 1)), np.log(gain.index), range(len(gain)))
     name = f"{graph.title}: homophily {own['homophily']:.2f}, degree {own['mean_degree']:.1f}"
-    canvas.points(name, MODEL_COLOURS["supergat"], [across], [up], size=22, symbol="star")
-    return canvas
+    panel.marks.append(Points(name, "#e8730c", [across], [up], size=22, symbol="star"))
+    return [panel]
 
 
-def experiment_figure(plan: Plan, table: pd.DataFrame) -> go.Figure:
-    """A sweep's points and cells carry their arm's name as customdata, for clicks."""
-    if isinstance(plan, SweepPlan):
-        return (_grid(table) if plan.p_e_values else _sweep(plan, table)).figure()
-    if isinstance(plan, MapPlan):
-        return _map(plan, table).figure()
-    drawings = {"table": _table, "tuning": _tuning, "links": _links, "noise": _noise}
-    return drawings[plan.kind](table).figure()
+_PANELS: dict[str, Callable[[Any, pd.DataFrame], list[Panel]]] = {
+    "table": _table,
+    "tuning": _tuning,
+    "sweep": _sweep,
+    "links": _links,
+    "noise": _noise,
+    "map": _map,
+}
+
+
+def experiment_chart(plan: Plan, table: pd.DataFrame, caption: str = "") -> Chart:
+    """A click on a sweep's point or cell reports its arm's name."""
+    return Chart(_PANELS[plan.kind](plan, table), caption)

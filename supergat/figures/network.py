@@ -1,6 +1,5 @@
 """A neighbourhood as pyvis networks: a panel per model, on one layout and one colour scale."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import networkx as nx
@@ -12,7 +11,8 @@ from supergat.analysis.node_details import prediction
 from supergat.analysis.snapshot import Snapshot
 from supergat.errors import SpecError
 from supergat.figures import palette
-from supergat.figures.canvas import reach_of, shortened
+from supergat.figures.marks import shortened
+from supergat.figures.scales import Scale, reach_of
 from supergat.graph import SPLIT_NAMES, TRAIN
 
 COLOURINGS = {"alpha": "α", "phi": "φ", "both": "Both", "difference": "Difference"}
@@ -45,31 +45,6 @@ def layout(around: Neighbourhood) -> dict[int, np.ndarray]:
             positions[child] = at(2 * (first + offset) + 1 + widths[j] - len(family), 1.1)
         first += widths[j]
     return positions
-
-
-@dataclass(frozen=True)
-class Scale:
-    """What edge colour means, on a range fitted to the values in view."""
-
-    title: str
-    centre: float
-    reach: float
-    unit: str = ""
-
-    def colour(self, value: float) -> str:
-        if np.isnan(value):
-            return palette.NEUTRAL
-        return palette.diverging((value - self.centre) / self.reach)
-
-    def legend(self) -> dict[str, Any]:
-        digits = max(2, 1 - int(np.floor(np.log10(self.reach))))
-        ends = (self.centre - self.reach, self.centre, self.centre + self.reach)
-        ticks = [f"{value:.{digits}f}{self.unit}".replace("-", "−") for value in ends]
-        if self.centre == 1 and self.reach > 1:  # α cannot go below zero
-            stops = [self.colour(value) for value in np.linspace(0, ends[2], 9)]
-            ticks = ["0×", f"{ends[2] / 2:.2f}×", ticks[2]]
-            return {"title": self.title, "ticks": ticks, "colours": stops}
-        return {"title": self.title, "ticks": ticks, "colours": list(palette.DIVERGING)}
 
 
 def _coloured_values(links: list[pd.DataFrame], colouring: str) -> list[pd.Series]:

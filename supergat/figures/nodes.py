@@ -2,65 +2,84 @@
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
-from supergat.figures.canvas import PERCENT, Canvas, named_ticks, plain, reach_of, shortened
+from supergat.analysis import structure
+from supergat.analysis.neighbourhood import Neighbourhood
+from supergat.analysis.node_details import head_table
+from supergat.figures.marks import (
+    Axis,
+    Bars,
+    Chart,
+    Heat,
+    Mark,
+    Panel,
+    Points,
+    categories,
+    shortened,
+)
 from supergat.figures.palette import NEUTRAL, arm_colour, class_colour
+from supergat.figures.scales import Scale, reach_of
 from supergat.graph import Graph
 from supergat.spec import Arm
 
 
-def heads_figure(tables: dict[Arm, pd.DataFrame], graph: Graph, node: int) -> go.Figure:
-    canvas, reach = Canvas(len(tables), gap=0.03), reach_of(tables.values(), 1)
-    for place, (arm, table) in enumerate(tables.items()):
-        names = ["itself" if j == node else graph.node_names[j] for j in table.index]
-        rows = named_ticks(names) | {"autorange": "reversed", "showticklabels": place == 0}
-        y_title = "" if place else "Neighbour"
-        canvas.panel("Head", y_title, plain(arm.title), named_ticks(table.columns), rows)
-        canvas.heat(table, 1, reach, "α over uniform" if place == len(tables) - 1 else "")
-    return canvas.figure()
+def heads_chart(around: Neighbourhood) -> Chart:
+    node, layer = around.focus.node, around.focus.layer
+    tables = [head_table(x.layer(layer), node, [node, *around.ring]) for x in around.snapshots]
+    scale = Scale("α over uniform", 1, reach_of(tables, 1))
+    names = ["itself" if j == node else around.graph.node_names[j] for j in tables[0].index]
+    y, panels = categories("Neighbour", names, reversed=True), []
+    for snapshot, table in zip(around.snapshots, tables, strict=True):
+        x = categories("Head", table.columns)
+        panels.append(Panel(x, y, [Heat(table, scale)], snapshot.arm.title))
+        y = y._replace(title="", numbered=False)
+    return Chart(panels, "Each head's α for the neighbours drawn above. 1 is uniform.")
 
 
-def probability_figure(table: pd.DataFrame, arms: list[Arm], true_label: int) -> go.Figure:
-    canvas, width = Canvas(), 0.8 / len(arms)
+def probability_chart(table: pd.DataFrame, arms: list[Arm], true_label: int) -> Chart:
     names = [f"✓ {name}" if k == true_label else name for k, name in enumerate(table.index)]
-    x_title = "Class (✓ is the true one)" if true_label >= 0 else "Class"
-    canvas.panel(x_title, "Probability", x=named_ticks(names, 14), y=PERCENT)
+    x = categories("Class (✓ is the true one)" if true_label >= 0 else "Class", names, 14)
+    width = 0.8 / len(arms)
+    marks: list[Mark] = []
     for place, arm in enumerate(arms):
         at = np.arange(len(table)) + width * (place + 0.5) - 0.4
-        canvas.bars(arm.title, arm_colour(arm), at, table[arm.name], 0.9 * width)
-    return canvas.figure()
+        marks.append(Bars(arm.title, arm_colour(arm), at, table[arm.name], 0.9 * width))
+    panel = Panel(x, Axis("Probability", percent=True), marks)
+    return Chart([panel], "Each model's class probabilities for this node.")
 
 
-def embedding_figure(
-    table: pd.DataFrame, graph: Graph, method: str, node: int | None = None
-) -> go.Figure:
-    """Each point's customdata is its node, for clicks."""
-    canvas, hidden = Canvas(), {"showticklabels": False, "showgrid": False}
-    canvas.panel(f"{method} 1", f"{method} 2", x=hidden, y=hidden)
-    for label, members in table.groupby("label"):
-        canvas.points(
-            shortened(graph.class_name(label), 24),
+def embedding_chart(table: pd.DataFrame, graph: Graph, method: str, node: int) -> Chart:
+    """A click on a point reports its node."""
+    marks: list[Mark] = [
+        Points(
+            shortened(graph.class_name(label)),
             class_colour(label),
             members["x"].astype(float).round(4),
             members["y"].astype(float).round(4),
             size=6 if len(table) > 300 else 12,
-            customdata=members.index.tolist(),
-            text=[plain(graph.node_names[member]) for member in members.index],
-            hoverinfo="text+name",
+            tips=[graph.node_names[member] for member in members.index],
+            picks=members.index.tolist(),
         )
+        for label, members in table.groupby("label")
+    ]
     if node in table.index:
         here = table.loc[[node]]
-        canvas.points("This node", "#e0282e", here["x"], here["y"], size=20, symbol="star")
-    canvas.layout["legend"] = {"itemsizing": "constant"}
-    return canvas.figure()
+        marks.append(Points("This node", "#e0282e", here["x"], here["y"], size=20, symbol="star"))
+    x, y = (Axis(f"{method} {number}", numbered=False) for number in (1, 2))
+    caption = f"The hidden layer of {len(table):,} of {graph.num_nodes:,} nodes."
+    return Chart([Panel(x, y, marks)], f"{caption} Click one to open it.")
 
 
-def structure_figure(degrees: pd.DataFrame, classes: pd.DataFrame) -> go.Figure:
-    canvas, linked = Canvas(2), degrees[degrees["degree"] > 0]
-    logarithmic = {"type": "log", "dtick": 1 if len(linked) > 15 else None}
-    canvas.panel("Degree", "Nodes", "Degree distribution", logarithmic, logarithmic)
-    canvas.points("", NEUTRAL, linked["degree"], linked["nodes"], size=8)
-    canvas.panel("Class", "Nodes", "Class balance", named_ticks(classes["class"]))
-    canvas.bars("", [class_colour(k) for k in classes.index], classes.index, classes["nodes"])
-    return canvas.figure()
+def structure_chart(graph: Graph) -> Chart:
+    degrees, classes = structure.degree_counts(graph), structure.class_counts(graph)
+    linked, facts = degrees[degrees["degree"] > 0], structure.facts(graph)
+    dots = Points("", NEUTRAL, linked["degree"], linked["nodes"], size=8)
+    bars = Bars("", [class_colour(k) for k in classes.index], classes.index, classes["nodes"])
+    left_out = f"Isolated nodes: {facts['isolated']:,}; unlabelled: {facts['unlabelled']:,}."
+    return Chart(
+        [
+            Panel(Axis("Degree", log=True), Axis("Nodes", log=True), [dots], "Degree distribution"),
+            Panel(categories("Class", classes["class"]), Axis("Nodes"), [bars], "Class balance"),
+        ],
+        f"{graph.source} {graph.split_note}. {left_out} {graph.credit}",
+    )

@@ -1,9 +1,9 @@
-"""A run's figures by name, so that pages, the tour, the report and exports all show the same."""
+"""A run's charts. Pages, the report, `supergat.plot` and `supergat export` all find them here."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TypeVar
 
-import plotly.graph_objects as go
+import pandas as pd
 
 from supergat.analysis import pairs, profiles
 from supergat.analysis.inspect import inspect
@@ -11,46 +11,50 @@ from supergat.analysis.results import histories_of
 from supergat.analysis.statistics import counted
 from supergat.analysis.views import View
 from supergat.errors import SpecError
-from supergat.figures import attention
-from supergat.figures.training import curves_figure
+from supergat.figures.marks import (
+    Axis,
+    Box,
+    Chart,
+    Heat,
+    Mark,
+    Panel,
+    Points,
+    categories,
+    reference,
+)
+from supergat.figures.palette import arm_colour
+from supergat.figures.scales import Scale, reach_of
+from supergat.figures.training import curves_chart, mean_lines
+from supergat.spec import Arm
+
+QUANTITIES = {"e": "Score e", "alpha": "α over uniform", "phi": "Edge probability φ"}
+CHARTS: dict[str, Callable[..., Chart]] = {}
+Builder = TypeVar("Builder", bound=Callable[..., Chart])
+Tables = dict[Arm, pd.DataFrame]
 
 
-class Chart(NamedTuple):
-    figure: go.Figure
-    caption: str
+def registered(builder: Builder) -> Builder:
+    """The function's name is the chart's name, and its docstring is its flag's help."""
+    CHARTS[builder.__name__.replace("_", "-")] = builder
+    return builder
 
 
-def curves(view: View, accuracy: str = "val_accuracy") -> Chart:
-    return Chart(
-        curves_figure(histories_of(view.run, list(view.run.arms)), accuracy),
-        "Mean ± one standard deviation over the seeds still training. Losses are those of the "
-        "training step, with dropout; GAT's edge loss is measured but never trained.",
-    )
+def chart(view: View, name: str) -> Chart:
+    if name not in CHARTS:
+        raise SpecError(f"Unknown chart {name!r}. Choose from {', '.join(CHARTS)}.")
+    return CHARTS[name](view)
+
+
+def phi_title(arm: Arm) -> str:
+    return f"{arm.title} (fitted probe)" if arm.has_probe else arm.title
 
 
 def _require_attention(view: View) -> None:
     if not view.arms:
-        raise SpecError("GCN and MLP have no attention to show.")
+        raise SpecError("Neither of these models has attention to show.")
 
 
-def boxes(view: View, quantity: str = "e") -> Chart:
-    _require_attention(view)
-    snapshots = [inspect(view.run, arm, view.seed) for arm in view.arms]
-    table = pairs.box_table(snapshots, view.layer, quantity, view.head)
-    if table.empty:
-        raise SpecError("This graph has no edges, so there are no scores to compare.")
-    heads = "all heads" if view.head is None or quantity == "phi" else f"head {view.head}"
-    what = f"{heads} and both directions, on all edges and as many random non-edges"
-    if quantity == "alpha":
-        what = f"{heads}, times degree + 1. Non-edges have no α"
-    return Chart(
-        attention.box_figure(table, quantity, view.layer),
-        f"Seed {view.seed}; averaged over {what}. The dashed line is the mean; whiskers reach "
-        "1.5 box heights; at most 150 outliers a box are drawn.",
-    )
-
-
-def _profile(view: View, profile: profiles.Profile) -> tuple[attention.Tables, str]:
+def _profile(view: View, profile: profiles.Profile) -> tuple[Tables, str]:
     _require_attention(view)
     seeds = profiles.profile_seeds(view.run, view.arms)
     tables = {
@@ -62,70 +66,129 @@ def _profile(view: View, profile: profiles.Profile) -> tuple[attention.Tables, s
     return tables, f"Mean ± standard deviation over the first {counted(len(seeds), 'seed')}."
 
 
+def _by_degree(tables: Tables, y: Axis) -> Panel:
+    """A profile whose zero is uniform attention."""
+    bands = next(iter(tables.values()))["x"]
+    lines = mean_lines({arm: table.assign(x=table.index) for arm, table in tables.items()})
+    uniform = reference("Uniform attention", [0, len(bands) - 1], [0, 0])
+    return Panel(categories("Degree", bands), y, [*lines, uniform])
+
+
+@registered
+def curves(view: View, accuracy: str = "val_accuracy") -> Chart:
+    """Learning curves."""
+    return curves_chart(histories_of(view.run, list(view.run.arms)), accuracy)
+
+
+@registered
+def boxes(view: View, quantity: str = "e") -> Chart:
+    """Box plots of e on edges and non-edges: the paper's Figure 2."""
+    _require_attention(view)
+    snapshots = [inspect(view.run, arm, view.seed) for arm in view.arms]
+    table = pairs.box_table(snapshots, view.layer, quantity, view.head)
+    if table.empty:
+        raise SpecError("This graph has no edges, so there are no scores to compare.")
+    marks: list[Mark] = []
+    for place, box in enumerate(table.itertuples()):
+        name = phi_title(box.arm) if quantity == "phi" else box.arm.title
+        colour, summary = arm_colour(box.arm), (box.low, box.q1, box.median, box.q3, box.high)
+        marks += [
+            Box(name, colour, place, summary, box.mean, 0.45 if box.group == "Edges" else 0.1),
+            Points(name, colour, [place] * len(box.outliers), box.outliers, size=5, opacity=0.45),
+        ]
+    heads = "all heads" if view.head is None or quantity == "phi" else f"head {view.head}"
+    what = f"{heads} and both directions, on all edges and as many random non-edges"
+    if quantity == "alpha":
+        what = f"{heads}, times degree + 1. Non-edges have no α"
+    y = Axis(f"{QUANTITIES[quantity]}, layer {view.layer}")
+    return Chart(
+        [Panel(categories("Node pairs", table["group"]), y, marks)],
+        f"Seed {view.seed}; averaged over {what}. The dashed line is the mean; whiskers reach "
+        "1.5 box heights; at most 150 outliers a box are drawn.",
+    )
+
+
+@registered
 def roc(view: View) -> Chart:
+    """ROC curves of φ."""
     tables, spread = _profile(view, pairs.roc)
+    lines = [
+        line._replace(name=f"{phi_title(arm)}, AUC {table['auc'].mean():.3f}")
+        for line, (arm, table) in zip(mean_lines(tables), tables.items(), strict=True)
+    ]
+    x, y = Axis("Non-edges taken for edges", percent=True), Axis("Edges found", percent=True)
     score = "φ" if view.head is None else f"Head {view.head}'s term of φ's logit, alone,"
     edges = "training edges (so this is fit, not prediction: see Experiments)"
     if any(arm.inductive for arm in view.arms):
         edges = "all edges, including those hidden in inductive training,"
     count = len(pairs.sampled_non_edges(view.run.graph))
-    caption = f"{score} on {edges} against {count:,} random non-edges. {spread}"
-    return Chart(attention.roc_figure(tables), caption)
+    return Chart(
+        [Panel(x, y, [*lines, reference("Chance", [0, 1], [0, 1])])],
+        f"{score} on {edges} against {count:,} random non-edges. {spread}",
+    )
 
 
+@registered
 def entropy(view: View) -> Chart:
+    """Entropy against uniform."""
     tables, spread = _profile(view, profiles.entropy_deficit)
     means = [f"{profiles.overall(x):.3%} in {arm.title}" for arm, x in tables.items()]
     return Chart(
-        attention.by_degree_figure(tables, "Entropy below uniform"),
+        [_by_degree(tables, Axis("Entropy below uniform", percent=True))],
         f"A head's entropy is on average below uniform by {' and '.join(means)}. {spread}",
     )
 
 
+@registered
 def same_class(view: View) -> Chart:
+    """Attention on neighbours of the same class."""
     tables, spread = _profile(view, profiles.same_class_share)
     shares = [f"{profiles.overall(x, 'share'):.3%} in {arm.title}" for arm, x in tables.items()]
     uniform = profiles.overall(tables[view.arms[0]], "uniform")
     return Chart(
-        attention.by_degree_figure(tables, "Same-class share above uniform"),
+        [_by_degree(tables, Axis("Same-class share above uniform", percent=True))],
         f"Same-class neighbours get {' and '.join(shares)} of the attention on labelled "
         f"neighbours; uniform attention would give {uniform:.3%}. {spread}",
     )
 
 
+@registered
 def classes(view: View) -> Chart:
+    """Attention from class to class."""
     tables, spread = _profile(view, profiles.class_to_class)
-    return Chart(
-        attention.class_figure(tables, view.run.graph.class_names),
-        f"Mean α over uniform on edges from one class to another; blank means none. {spread}",
+    names, count = view.run.graph.class_names, view.run.graph.num_classes
+    scale = Scale("α over uniform", 1, reach_of((table["mean"] for table in tables.values()), 1))
+    x, y = (
+        categories("Class of the source j", names),
+        categories("Class of the target i", names, reversed=True),
     )
+    panels = []
+    for arm, table in tables.items():
+        cells = table.set_index("x").reindex(range(count**2))
+        mean, sd = (cells[column].to_numpy().reshape(count, count) for column in ("mean", "sd"))
+        panels.append(Panel(x, y, [Heat(mean, scale, sd)], arm.title))
+        y = y._replace(title="", numbered=False)
+    caption = f"Mean α over uniform on edges from one class to another; blank means none. {spread}"
+    return Chart(panels, caption)
 
 
+@registered
 def gain(view: View) -> Chart:
-    axes = {"Degree": "degree", "Neighbours in the node's class": "homophily"}
-    tables = {
-        title: profiles.accuracy_gain(view.run, view.left, view.right, by)
-        for title, by in axes.items()
-    }
+    """Accuracy gain by degree and homophily."""
+    name, panels = f"{view.right.title} minus {view.left.title}, with 95% interval", []
+    for by, title in {"degree": "Degree", "homophily": "Neighbours in the node's class"}.items():
+        table = profiles.accuracy_gain(view.run, view.left, view.right, by)
+        mean, error = 100 * table["mean"], 100 * (table["high"] - table["mean"])
+        tips = [f"{100 * row.mean:+.2f} on {row.nodes} test nodes" for row in table.itertuples()]
+        marks: list[Mark] = [
+            Points(name, arm_colour(view.right), table.index, mean, error, tips=tips),
+            reference("No difference", [-0.5, len(table) - 0.5], [0, 0]),
+        ]
+        panels.append(
+            Panel(categories(title, table["x"]), Axis("Test accuracy gain (points)"), marks)
+        )
     return Chart(
-        attention.gain_figure(tables, view.left, view.right),
+        panels,
         "Test nodes, paired over all seeds. With this many bands, one interval may miss zero "
         "by chance.",
     )
-
-
-CHARTS: dict[str, Callable[[View], Chart]] = {
-    "curves": curves,
-    "boxes": boxes,
-    "roc": roc,
-    "entropy": entropy,
-    "same-class": same_class,
-    "classes": classes,
-    "gain": gain,
-}
-
-
-def chart(view: View, name: str) -> Chart:
-    if name not in CHARTS:
-        raise SpecError(f"Unknown chart {name!r}. Choose from {', '.join(CHARTS)}.")
-    return CHARTS[name](view)

@@ -1,52 +1,47 @@
-"""Learning curves."""
+"""Learning curves, and each seed's result."""
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from supergat.analysis.results import curve
-from supergat.figures.canvas import PERCENT, Canvas, named_ticks
+from supergat.figures.marks import Axis, Chart, Dash, Line, Mark, Panel, Points, categories
 from supergat.figures.palette import arm_colour
 from supergat.spec import Arm
 
 ACCURACIES = {"val_accuracy": "Validation", "test_accuracy": "Test", "train_accuracy": "Training"}
 
 
-def dashes(arms: list[Arm]) -> dict[Arm, str]:
-    """Arms of one model share its colour, so later ones are dotted."""
-    return {
-        arm: "dot" if any(other.model == arm.model for other in arms[:place]) else "solid"
-        for place, arm in enumerate(arms)
-    }
+def mean_lines(tables: dict[Arm, pd.DataFrame]) -> list[Line]:
+    """From columns x, mean and sd. Arms of one model share its colour, so later ones are dotted."""
+    lines: list[Line] = []
+    for arm, table in tables.items():
+        dash: Dash = "dot" if any(line.colour == arm_colour(arm) for line in lines) else "solid"
+        lines.append(Line(arm.title, arm_colour(arm), table["x"], table["mean"], table["sd"], dash))
+    return lines
 
 
-def curves_figure(
-    histories: dict[Arm, list[np.ndarray]], accuracy: str = "val_accuracy"
-) -> go.Figure:
-    """Accuracy, L_V and L_E as the mean over seeds, with a band of one standard deviation."""
-    arms = [arm for arm, seeds in histories.items() if seeds]
-    panels = [
-        (accuracy, f"{ACCURACIES[accuracy]} accuracy", arms),
-        ("loss_v", "Node loss L<sub>V</sub>", arms),
-        ("loss_e", "Edge loss L<sub>E</sub>", [arm for arm in arms if arm.has_attention]),
-    ]
-    panels = [panel for panel in panels if panel[2]]
-    canvas = Canvas(len(panels), gap=0.085)
-    for column, title, drawn in panels:
-        canvas.panel("Epoch", title, y=PERCENT if column == accuracy else None)
-        for arm in drawn:
-            table = curve(histories[arm], column)
-            mean, sd = table["mean"].round(5), table["sd"].round(5)
-            canvas.line(arm.title, arm_colour(arm), table["x"], mean, sd, dashes(arms)[arm])
-    return canvas.figure()
+def curves_chart(histories: dict[Arm, list[np.ndarray]], accuracy: str = "val_accuracy") -> Chart:
+    arms, panels = [arm for arm, seeds in histories.items() if seeds], []
+    for column, y, drawn in (
+        (accuracy, Axis(f"{ACCURACIES[accuracy]} accuracy", percent=True), arms),
+        ("loss_v", Axis("Node loss L_V"), arms),
+        ("loss_e", Axis("Edge loss L_E"), [arm for arm in arms if arm.has_attention]),
+    ):
+        if lines := mean_lines({arm: curve(histories[arm], column).round(5) for arm in drawn}):
+            panels.append(Panel(Axis("Epoch"), y, [*lines]))
+    return Chart(
+        panels,
+        "Mean ± one standard deviation over the seeds still training. Losses are those of the "
+        "training step, with dropout; GAT's edge loss is measured but never trained.",
+    )
 
 
-def seeds_figure(table: pd.DataFrame, arms: list[Arm]) -> go.Figure:
+def seeds_chart(table: pd.DataFrame, arms: list[Arm]) -> Chart:
     """Each seed's test accuracy, from `results.replica_table`."""
-    canvas, seeds = Canvas(), list(table["seed"].unique())
-    canvas.panel("Seed", "Test accuracy", x=named_ticks(seeds), y=PERCENT)
+    seeds = list(table["seed"].unique())
+    marks: list[Mark] = []
     for place, arm in enumerate(dict.fromkeys(arms)):
         own = table[table["model"] == arm.name]
         at = [seeds.index(seed) + 0.1 * place - 0.05 for seed in own["seed"]]
-        canvas.points(arm.title, arm_colour(arm), at, own["test_accuracy"], size=16)
-    return canvas.figure()
+        marks.append(Points(arm.title, arm_colour(arm), at, own["test_accuracy"], size=16))
+    return Chart([Panel(categories("Seed", seeds), Axis("Test accuracy", percent=True), marks)])

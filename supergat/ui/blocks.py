@@ -9,7 +9,7 @@ import streamlit as st
 from supergat.analysis.results import Verdict
 from supergat.analysis.statistics import points
 from supergat.analysis.views import View
-from supergat.figures.of_run import Chart
+from supergat.figures.marks import Chart
 from supergat.ui import components, current, downloads, text
 
 
@@ -21,10 +21,10 @@ def header(view: View) -> None:
 
 def chart(drawn: Chart, name: str, height: int = 400, **options: Any) -> None:
     """A chart with its caption and its downloads."""
-    components.chart(drawn.figure, f"chart-{name}", height, **options)
+    components.chart(drawn, f"chart-{name}", height, **options)
     with st.container(horizontal=True, vertical_alignment="top", wrap=False):
         text.remark(drawn.caption or " ")
-        downloads.chart_buttons(drawn.figure, name)
+        downloads.chart_buttons(drawn, name)
 
 
 def table(rows: pd.DataFrame, name: str, **options: Any) -> None:

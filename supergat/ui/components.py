@@ -4,9 +4,10 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-import plotly.graph_objects as go
 import streamlit as st
 
+from supergat.figures.marks import Chart
+from supergat.figures.plotly_json import plotly_json
 from supergat.figures.scripts import asset
 from supergat.ui import text
 
@@ -32,11 +33,11 @@ def _mount(key: str, height: float, on_pick: OnPick, **data: Any) -> None:
 
 
 def chart(
-    figure: go.Figure, key: str, height: int = 400, on_pick: OnPick = None, revision: str = ""
+    drawn: Chart, key: str, height: int = 400, on_pick: OnPick = None, revision: str = ""
 ) -> None:
     """The viewer's zoom lasts while `revision` stays the same; by default, while the data does."""
-    content = figure.to_json()
-    description = f"Chart of {figure.layout.yaxis.title.text} by {figure.layout.xaxis.title.text}"
+    content = json.dumps(plotly_json(drawn), allow_nan=False)
+    description = f"Chart of {drawn.panels[0].y.title} by {drawn.panels[0].x.title}"
     details = {"description": description, "revision": revision or str(hash(content))}
     _mount(key, height, on_pick, kind="chart", content=content, **details)
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import partial
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from supergat.analysis.views import View
 from supergat.export import recipe
 from supergat.export.files import Selection, content
 from supergat.export.tables import table_bytes
+from supergat.figures.marks import Chart
 
 
 def button(
@@ -21,15 +21,15 @@ def button(
     st.download_button(label, build, file_name, key=key, help=explanation, on_click="ignore")
 
 
-def _image(figure: go.Figure, kind: str) -> bytes:
+def _image(chart: Chart, kind: str) -> bytes:
     from supergat.export.images import chart_bytes  # matplotlib is slow to import
 
-    return chart_bytes(figure, kind)
+    return chart_bytes(chart, kind)
 
 
-def chart_buttons(figure: go.Figure, name: str) -> None:
+def chart_buttons(chart: Chart, name: str) -> None:
     for kind in ("svg", "png"):
-        button(kind.upper(), f"{name}.{kind}", partial(_image, figure, kind))
+        button(kind.upper(), f"{name}.{kind}", partial(_image, chart, kind))
 
 
 def table_buttons(table: pd.DataFrame, name: str) -> None:

@@ -10,8 +10,7 @@ from supergat.experiments.catalogue import GRID, SIZES, Experiment, make_plan
 from supergat.experiments.plan import Outcome, Plan
 from supergat.experiments.sweep import SweepPlan, save_point
 from supergat.experiments.tuning import TuningPlan
-from supergat.figures.experiments import experiment_figure
-from supergat.figures.of_run import Chart
+from supergat.figures.experiments import experiment_chart
 from supergat.spec import RANGES
 from supergat.store.runs import EXAMPLE
 from supergat.ui import blocks, job_view, state, text
@@ -180,9 +179,7 @@ def show_outcome(experiment: Experiment, outcome: Outcome) -> None:
     text.finding(outcome.sentence)
     caption = f"{KINDS[plan.kind][1]} {counted(plan.seeds, 'seed')}, up to {plan.epochs:,} epochs."
     on_pick = open_point if isinstance(plan, SweepPlan) else None
-    blocks.chart(
-        Chart(experiment_figure(plan, outcome.table), caption), plan.kind, 380, on_pick=on_pick
-    )
+    blocks.chart(experiment_chart(plan, outcome.table, caption), plan.kind, 380, on_pick=on_pick)
     if isinstance(plan, TuningPlan):
         action = text.guarded(train_best)
         st.button(

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from supergat.figures.training import curves_figure
+from supergat.figures.training import curves_chart
 from supergat.graph import Graph
 from supergat.progress import duration
 from supergat.run import new_id
@@ -68,4 +68,4 @@ def live(job: Job) -> None:
     status(job)
     histories = job.progress.histories
     if any(histories.values()):
-        components.chart(curves_figure(histories), "live-curves", 430, revision=job.id)
+        components.chart(curves_chart(histories), "live-curves", 430, revision=job.id)

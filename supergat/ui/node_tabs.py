@@ -11,8 +11,7 @@ from supergat.analysis.inspect import inspect
 from supergat.analysis.neighbourhood import Neighbourhood
 from supergat.analysis.views import View
 from supergat.figures import nodes
-from supergat.figures.attention import phi_title
-from supergat.figures.of_run import Chart
+from supergat.figures.of_run import phi_title
 from supergat.store.bookmarks import bookmarks, set_bookmark
 from supergat.ui import blocks, equations, text
 from supergat.ui.focus import go_to, look_up, workbench
@@ -26,13 +25,7 @@ def neighbours(view: View, around: Neighbourhood) -> None:
 
 
 def heads(view: View, around: Neighbourhood) -> None:
-    node, layer = around.focus.node, around.focus.layer
-    tables = {
-        x.arm: node_details.head_table(x.layer(layer), node, [node, *around.ring])
-        for x in around.snapshots
-    }
-    caption = "Each head's α for the neighbours drawn above. 1 is uniform."
-    blocks.chart(Chart(nodes.heads_figure(tables, around.graph, node), caption), "heads")
+    blocks.chart(nodes.heads_chart(around), "heads")
 
 
 def classes(view: View, around: Neighbourhood) -> None:
@@ -42,10 +35,8 @@ def classes(view: View, around: Neighbourhood) -> None:
         for arm in arms
     ]
     table = node_details.probability_table(snapshots, focus.node)
-    figure = nodes.probability_figure(table, arms, around.graph.labels[focus.node])
-    blocks.chart(
-        Chart(figure, "Each model's class probabilities for this node."), "probabilities", 300
-    )
+    drawn = nodes.probability_chart(table, arms, around.graph.labels[focus.node])
+    blocks.chart(drawn, "probabilities", 300)
 
 
 def _name_a_node(view: View, label: str, key: str, then: Callable[[int], None]) -> None:
@@ -191,10 +182,8 @@ def embeddings(view: View, around: Neighbourhood) -> None:
         )
     with st.spinner("Laying out the map"):
         table = embedding_map(inspect(view.run, arms[title], view.seed), method)
-    figure = nodes.embedding_figure(table, view.run.graph, method, around.focus.node)
-    shown = f"{len(table):,} of {view.run.graph.num_nodes:,}"
-    caption = f"The hidden layer of {shown} nodes. Click one to open it."
-    blocks.chart(Chart(figure, caption), "embeddings", 440, on_pick=lambda node: go_to(view, node))
+    drawn = nodes.embedding_chart(table, view.run.graph, method, around.focus.node)
+    blocks.chart(drawn, "embeddings", 440, on_pick=lambda node: go_to(view, node))
 
 
 TABS = {

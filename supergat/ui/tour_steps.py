@@ -12,7 +12,7 @@ from supergat.analysis.structure import facts
 from supergat.analysis.views import View
 from supergat.figures import of_run
 from supergat.figures.network import bare_panel, cap_note, panels
-from supergat.figures.training import seeds_figure
+from supergat.figures.training import seeds_chart
 from supergat.spec import Arm
 from supergat.store.bookmarks import bookmarks
 from supergat.ui import blocks, components, equations, text
@@ -94,13 +94,13 @@ def what_supergat_adds(view: View) -> None:
 def training(view: View) -> None:
     say("Every model learns the labels. Only one with supervised attention lowers the edge loss.")
     drawn = of_run.curves(view)
-    components.chart(drawn.figure, "tour-curves", 470)
+    components.chart(drawn, "tour-curves", 470)
     text.remark(drawn.caption)
 
 
 def what_happened(view: View) -> None:
     say(results.attention_sentence(view.run, view.left, view.right, view.layer))
-    components.chart(of_run.boxes(view).figure, "tour-boxes", 470)
+    components.chart(of_run.boxes(view), "tour-boxes", 470)
 
 
 def one_node(view: View, node: int | None = None) -> None:
@@ -119,7 +119,7 @@ def the_verdict(view: View) -> None:
     say(result.sentence)
     blocks.headline_numbers(view, result)
     table = results.replica_table(view.run)
-    components.chart(seeds_figure(table, [view.left, view.right]), "tour-seeds", 320)
+    components.chart(seeds_chart(table, [view.left, view.right]), "tour-seeds", 320)
 
 
 def steps(view: View) -> list[Step]:

@@ -10,7 +10,7 @@ from supergat.errors import SpecError, StoreError
 from supergat.experiments import plan as plans
 from supergat.experiments.catalogue import GRID, SIZES, Experiment, list_experiments, make_plan
 from supergat.export.images import chart_bytes
-from supergat.figures.experiments import experiment_figure
+from supergat.figures.experiments import experiment_chart
 
 
 def create(kind, **settings):
@@ -50,7 +50,7 @@ def test_each_ends_in_a_sentence_a_table_and_a_picture(kind, settings, rows):
     experiment = finished(kind, **settings)
     sentence, table = experiment.outcome()
     assert experiment.status == "finished" and len(table) == rows and "nan" not in sentence
-    assert b"<svg" in chart_bytes(experiment_figure(experiment.plan, table), "svg")
+    assert b"<svg" in chart_bytes(experiment_chart(experiment.plan, table), "svg")
 
 
 def test_the_table_separates_supervision_from_tuning():
