@@ -8,6 +8,7 @@ from torch import Tensor
 from torch_geometric.nn import GATConv, SuperGATConv
 
 from supergat.graph import TEST, TRAIN, VALIDATION, Graph, entries
+from supergat.scores.scaled_dot import ScaledDot
 from supergat.spec import Arm
 
 VARIANTS = ("plain", "sparse", "compiled", "sparse+compiled")
@@ -16,11 +17,11 @@ VARIANTS = ("plain", "sparse", "compiled", "sparse+compiled")
 class TwoLayers(torch.nn.Module):
     def __init__(self, arm: Arm, features: int, classes: int) -> None:
         super().__init__()
-        self.rate, self.supervised = arm.dropout, arm.model != "gat"
+        self.rate, self.supervised = arm.dropout, arm.model_info.supervised
         layer: Any = SuperGATConv if self.supervised else GATConv
         options: dict[str, Any] = {"dropout": arm.dropout}
         if self.supervised:
-            form = "SD" if arm.model == "supergat-sd" else "MX"
+            form = "SD" if arm.model_info.score is ScaledDot else "MX"
             options |= {"attention_type": form, "edge_sample_ratio": arm.p_e, "is_undirected": True}
         self.first = layer(features, arm.hidden, arm.heads, **options)
         self.second = layer(arm.hidden * arm.heads, classes, arm.output_heads, False, **options)

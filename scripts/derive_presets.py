@@ -7,7 +7,7 @@ import json
 
 from supergat.experiments.catalogue import Experiment
 from supergat.experiments.tuning import TuningPlan
-from supergat.presets import TUNED_FILE
+from supergat.presets import PRESETS, PRESETS_FILE
 
 PLANS = [
     # Left free, λ_E goes to about 0.01 here, and the app's first graph would show no supervision.
@@ -19,16 +19,15 @@ PLANS = [
 
 
 def main() -> None:
-    presets = {}
     for plan in PLANS:
         experiment = Experiment.create(plan)
         experiment.execute()
         print(experiment.id, plan.outcome(experiment.rows()).sentence, flush=True)
-        presets[plan.dataset] = {
+        PRESETS[plan.dataset] |= {
             model: {name: float(f"{value:.3g}") for name, value in values.items()}
             for model, values in plan.best_values(experiment.rows()).items()
         }
-        TUNED_FILE.write_text(json.dumps(presets, indent=2) + "\n", encoding="utf-8")
+        PRESETS_FILE.write_text(json.dumps(PRESETS, indent=2) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -21,9 +21,10 @@ from supergat.export.files import Selection, write_export
 from supergat.figures import of_run
 from supergat.figures.plotly_json import plotly_json
 from supergat.graph import Graph
-from supergat.presets import DEFAULT_MODELS, DEFAULT_SEEDS, make_spec
+from supergat.models import PAIR
+from supergat.presets import make_spec
 from supergat.run import Run
-from supergat.spec import RunSpec
+from supergat.spec import SETTINGS, RunSpec
 from supergat.store import bundle, runs
 from supergat.store.documents import reading
 from supergat.training import train, train_and_save
@@ -33,8 +34,8 @@ def compare(
     graph: Any,
     lambda_e: float | None = None,
     *,
-    models: Sequence[str] = DEFAULT_MODELS,
-    seeds: int | Sequence[int] = DEFAULT_SEEDS,
+    models: Sequence[str] = PAIR,
+    seeds: int | Sequence[int] = SETTINGS["seeds"].default,
     device: str = "auto",
     save: bool = True,
     spec: Mapping[str, Any] | None = None,
@@ -42,9 +43,8 @@ def compare(
 ) -> Run:
     """Train models side by side on a dataset name, a Graph, a PyG Data or a networkx graph.
 
-    `settings` are p_e, lambda_2, heads, hidden, output_heads, dropout, learning_rate, negatives,
-    inductive, epochs, patience, stopping, split and split_number; the rest come from the dataset's
-    defaults. `spec`, as an exported script gives it, stands in for all of them.
+    `settings` are the flags of `supergat train`, such as p_e, heads and layers; the rest come from
+    the dataset's defaults. `spec`, as an exported script gives it, stands in for all of them.
     """
     if isinstance(graph, str):
         graph = load_dataset(graph)

@@ -4,27 +4,39 @@
 """
 
 from dataclasses import dataclass
-from enum import IntEnum
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from supergat import limits
 from supergat.graph import Graph, entries
+from supergat.spec import MOST_LAYERS
 
 STRIDE, MIX_1, MIX_2 = 0x9E3779B1, 0x7FEB352D, 0x846CA68B
 UNIT = 2**24  # a draw's top 24 bits are compared with probability × UNIT
+NEGATIVE_HIGH, NEGATIVE_LOW, PAIR_KEEP = 6, 7, 8  # purposes; the others are the layers' dropouts
+PURPOSES = 3 * MOST_LAYERS + 3
 
 
-class Purpose(IntEnum):
-    INPUT_1 = 0
-    ALPHA_1 = 1
-    PROJECTION_1 = 2
-    INPUT_2 = 3
-    ALPHA_2 = 4
-    PROJECTION_2 = 5
-    NEGATIVE_HIGH = 6
-    NEGATIVE_LOW = 7
-    PAIR_KEEP = 8
+def dropout_purposes(layer: int) -> range:
+    """Those of a layer's input, α and z. Renumbering any would change what a seed trains."""
+    first = 3 * (layer - 1 if layer <= 2 else layer)
+    return range(first, first + 3)
+
+
+class Dropout(NamedTuple):
+    """Element n of replica r is kept if draw(keys[r], n) falls below the threshold."""
+
+    keys: Any  # [R]
+    rate: float
+
+    @property
+    def threshold(self) -> int:
+        return round((1 - self.rate) * UNIT)
+
+    @property
+    def scale(self) -> float:
+        return 1 / (1 - self.rate)
 
 
 def draw(key: np.ndarray, index: np.ndarray) -> np.ndarray:
@@ -35,16 +47,17 @@ def draw(key: np.ndarray, index: np.ndarray) -> np.ndarray:
     return bits ^ (bits >> 16)
 
 
-def epoch_keys(seeds: list[int], epochs: int) -> np.ndarray:
+def epoch_keys(seeds: list[int], epochs: int, purposes: int = PURPOSES) -> np.ndarray:
     """int32 [epoch, purpose, replica]. Row 0 starts the weights; row n serves epoch n."""
     by_seed = draw(np.array([MIX_1], np.uint32), np.array(seeds, np.uint32))
     by_epoch = draw(by_seed, np.arange(epochs + 1, dtype=np.uint32)[:, None, None])
-    return draw(by_epoch, np.arange(len(Purpose), dtype=np.uint32)[:, None]).view(np.int32)
+    return draw(by_epoch, np.arange(purposes, dtype=np.uint32)[:, None]).view(np.int32)
 
 
-def uniform(seed: int, stream: int, count: int) -> np.ndarray:
-    """Numbers in [0, 1) for starting weights."""
-    key = epoch_keys([seed], 0)[0, stream].view(np.uint32)
+def uniform(seed: int, layer: int, part: int, count: int) -> np.ndarray:
+    """Numbers in [0, 1) for the starting weights of one part of a layer."""
+    stream = 2 * part + (layer - 1) % 2 + 32 * ((layer - 1) // 2)  # layers interleave in twos
+    key = epoch_keys([seed], 0, stream + 1)[0, stream].view(np.uint32)
     return (draw(key, np.arange(count, dtype=np.uint32)) >> 8) / UNIT
 
 

@@ -9,6 +9,14 @@ class SpecError(SuperGATError, ValueError):
     """A setting is out of range, or the work asked for is past a limit."""
 
 
+class SettingError(SpecError):
+    """One setting's value is not allowed. `words` says so in the terms of its control."""
+
+    def __init__(self, name: str, label: str, requirement: str, value: object) -> None:
+        super().__init__(f"{name} must be {requirement}, not {value!r}.")
+        self.name, self.words = name, f"{label} must be {requirement}."
+
+
 class DataError(SuperGATError, ValueError):
     """A graph cannot be found, read or used."""
 

@@ -17,6 +17,40 @@ UNUSED, TRAIN, VALIDATION, TEST = range(4)
 SPLIT_NAMES = ("unused", "train", "validation", "test")
 
 
+@dataclass(frozen=True, eq=False)
+class Edges:
+    """Directed edges in the order of their targets: what one layer attends over."""
+
+    source: np.ndarray  # [edge]
+    starts: np.ndarray  # [node + 1]
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """[node]: how many edges come in."""
+        return np.diff(self.starts)
+
+    @cached_property
+    def target(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.sizes)), self.sizes)
+
+    def into(self, node: int) -> slice:
+        return slice(*self.starts[node : node + 2])
+
+    def matrix(self, weights: np.ndarray) -> sparse.csr_array:
+        """[target, source]"""
+        return sparse.csr_array((weights, self.source, self.starts), shape=(len(self.sizes),) * 2)
+
+    def sum(self, values: np.ndarray) -> np.ndarray:
+        """[edge, ...] values added up by target."""
+        layout = (np.ones(len(values), values.dtype), np.arange(len(values)), self.starts)
+        return sparse.csr_array(layout, shape=(len(self.sizes), len(values))) @ values
+
+    def softmax(self, e: np.ndarray) -> np.ndarray:
+        """Over each target's edges, of which it needs one."""
+        weight = np.exp(e - np.maximum.reduceat(e, self.starts[:-1]).repeat(self.sizes, axis=0))
+        return weight / self.sum(weight).repeat(self.sizes, axis=0)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
     """An undirected graph with features, labels and a split. Make one with `build_graph`."""
@@ -77,10 +111,14 @@ class Graph:
 
     @cached_property
     def looped(self) -> sparse.csr_array:
-        """The adjacency with self-loops. Attention values follow the order of its entries."""
+        """The adjacency with self-loops."""
         matrix = self.adjacency + sparse.eye_array(self.num_nodes, dtype=np.float32, format="csr")
         matrix.sort_indices()
         return matrix
+
+    @cached_property
+    def incoming(self) -> Edges:
+        return Edges(self.looped.indices, self.looped.indptr)
 
     @cached_property
     def degrees(self) -> np.ndarray:

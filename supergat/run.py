@@ -8,6 +8,7 @@ import numpy as np
 
 from supergat.errors import SpecError
 from supergat.graph import Graph
+from supergat.models import BASELINE
 from supergat.spec import Arm, RunSpec
 
 VERSION = "0.1.0"  # the project's, which each run records
@@ -30,7 +31,11 @@ class Replica:
     weights: Weights
     checkpoints: dict[int, Weights] = field(default_factory=dict)  # half precision
     predictions: np.ndarray = field(default_factory=lambda: np.empty(0, np.int16))
-    measures: dict[str, float] = field(default_factory=dict)  # of attention, at the kept epoch
+    measures: tuple[dict[str, float], ...] = ()  # of attention at the kept epoch, by layer
+
+    def measure(self, name: str, layer: int = 1) -> float:
+        """NaN where the model or the graph cannot give it."""
+        return self.measures[layer - 1][name] if layer <= len(self.measures) else np.nan
 
     def kept(self, column: str) -> float:
         """A history value at the kept epoch, without float32's trailing noise."""
@@ -74,10 +79,12 @@ class Run:
         raise SpecError(f"This run has no seed {seed} for {arm.name}.")
 
     def default_pair(self) -> tuple[Arm, Arm]:
-        """(baseline, challenger): GAT and the first supervised arm where the run has them."""
-        right = next((arm for arm in self.arms if arm.model.startswith("super")), self.arms[-1])
+        """(baseline, challenger): the first supervised arm, and its unsupervised twin or GAT."""
+        right = next((arm for arm in self.arms if arm.model_info.supervised), self.arms[-1])
         others = [arm for arm in self.arms if arm != right] or [right]
-        return next((arm for arm in others if arm.model == "gat"), others[0]), right
+        plain = [arm for arm in others if not arm.model_info.supervised]
+        twins = [arm for arm in plain if arm.model_info.score is right.model_info.score]
+        return (twins + [arm for arm in plain if arm.model == BASELINE] + others)[0], right
 
 
 def new_id() -> str:

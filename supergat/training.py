@@ -21,18 +21,16 @@ from supergat.store import runs
 def _measured(graph: Graph, replica: Replica) -> Replica:
     """Add what pages need for every seed, so that opening a run takes no forward pass."""
     snapshot = with_probe(take_snapshot(graph, replica.arm, replica.weights))
-    layers = enumerate(snapshot.layers, start=1)
-    f_e = {f"conv{number}.f_e": layer.f_e for number, layer in layers if layer.f_e is not None}
     return replace(
         replica,
-        weights=replica.weights | f_e,
+        weights=snapshot.weights,
         predictions=snapshot.predictions.astype(np.int16),
         measures=attention_measures(snapshot),
     )
 
 
 def default_name(graph: Graph, spec: RunSpec) -> str:
-    supervised = next((arm for arm in spec.arms if arm.model.startswith("supergat")), None)
+    supervised = next((arm for arm in spec.arms if arm.model_info.supervised), None)
     return graph.title + (f", λ_E {supervised.lambda_e:g}" if supervised else "")
 
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import settings
 
 from supergat import cli
+from supergat.models import MODELS
 from supergat.presets import make_spec
-from supergat.spec import MODELS
 from supergat.training import train
 from tests.graphs import random_graph
 

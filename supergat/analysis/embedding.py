@@ -1,16 +1,15 @@
 """A two-dimensional map of the hidden layer."""
 
-from functools import lru_cache
-
 import numpy as np
 import pandas as pd
 
 from supergat.analysis.snapshot import Snapshot
+from supergat.memory import remembered
 
 MOST_POINTS = {"PCA": 3500, "t-SNE": 1000}
 
 
-@lru_cache(maxsize=4)
+@remembered
 def embedding_map(snapshot: Snapshot, method: str = "PCA") -> pd.DataFrame:
     """x, y and label, indexed by node. Large graphs give a fixed random sample."""
     graph = snapshot.graph

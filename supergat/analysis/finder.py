@@ -1,7 +1,5 @@
 """Nodes worth a look."""
 
-from functools import lru_cache
-
 import numpy as np
 import pandas as pd
 
@@ -9,6 +7,7 @@ from supergat.analysis.inspect import attention_arms, inspect
 from supergat.analysis.statistics import counted
 from supergat.analysis.structure import local_homophily
 from supergat.graph import SPLIT_NAMES, TRAIN, Graph
+from supergat.memory import remembered
 from supergat.run import Run
 from supergat.spec import Arm
 
@@ -28,14 +27,15 @@ def _attention_difference(run: Run, left: Arm, right: Arm, seed: int) -> np.ndar
     arms = attention_arms(left, right)
     if len(arms) < 2:
         return np.zeros(run.graph.num_nodes)
-    first, second = (inspect(run, arm, seed).layer(1).alpha.mean(axis=1) for arm in arms)
-    return np.add.reduceat(abs(first - second), run.graph.looped.indptr[:-1]).astype(float) / 2
+    layers = (inspect(run, arm, seed).layer(1) for arm in arms)
+    first, second = (layer.edges.matrix(layer.alpha.mean(axis=1)) for layer in layers)
+    return abs(first - second).sum(axis=1).astype(float) / 2
 
 
-@lru_cache(maxsize=8)
+@remembered
 def node_table(run: Run, left: Arm, right: Arm, seed: int) -> pd.DataFrame:
     """A row per node. "Fixed" means wrong on the left and right on the right; training nodes
-    never count. Callers must not change the table."""
+    never count."""
     graph, seeds = run.graph, run.shared_seeds(left, right)
     before, after = (
         np.array([run.replica(arm, each).predictions == graph.labels for each in seeds])

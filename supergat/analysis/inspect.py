@@ -1,44 +1,32 @@
-"""Snapshots of a run's replicas, remembered within a fixed amount of memory."""
-
-from functools import lru_cache
-from threading import Lock
+"""Snapshots of a run's replicas."""
 
 import numpy as np
-from cachetools import LRUCache, cached
 
 from supergat.analysis.probe import with_probe
 from supergat.analysis.snapshot import Snapshot, take_snapshot
 from supergat.errors import SpecError
 from supergat.graph import Graph
+from supergat.memory import remembered
 from supergat.run import Replica, Run
 from supergat.spec import Arm
-
-CACHE_BYTES = 400 * 2**20
-CACHE_ENTRIES = 32  # every entry keeps its run alive, so small ones count as this share
 
 Toggles = frozenset[tuple[int, int]]  # node pairs, as (low, high), whose link is cut or added
 
 
-@lru_cache(maxsize=4)
+@remembered
 def _toggled(graph: Graph, toggles: Toggles) -> Graph:
     pairs = np.array(sorted(toggles), np.int64)
     keys = np.setxor1d(graph.edges.astype(np.int64) @ [2**32, 1], pairs @ [2**32, 1])
     return graph.with_edges(np.stack(np.divmod(keys, 2**32), axis=1))
 
 
-@cached(
-    LRUCache(CACHE_BYTES, lambda snapshot: max(snapshot.nbytes, CACHE_BYTES // CACHE_ENTRIES)),
-    lock=Lock(),
-)
+@remembered
 def _snapshot(graph: Graph, replica: Replica, epoch: int | None, toggles: Toggles) -> Snapshot:
-    weights = replica.weights if epoch is None else replica.checkpoints[epoch]
-    snapshot = take_snapshot(_toggled(graph, toggles) if toggles else graph, replica.arm, weights)
+    if toggles:
+        return _snapshot(graph, replica, epoch, frozenset()).again(_toggled(graph, toggles))
     if epoch is None:
-        return snapshot
-    if toggles and replica.arm.has_probe:  # a changed edge must not refit the probe
-        unchanged = _snapshot(graph, replica, epoch, frozenset())
-        return snapshot.with_f_e([np.asarray(layer.f_e) for layer in unchanged.layers])
-    return with_probe(snapshot)
+        return take_snapshot(graph, replica.arm, replica.weights)
+    return with_probe(take_snapshot(graph, replica.arm, replica.checkpoints[epoch]))
 
 
 def inspect(

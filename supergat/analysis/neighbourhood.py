@@ -61,20 +61,14 @@ def find_node(graph: Graph, text: str) -> int:
     raise SpecError(f"{graph.title} has no node {text[:80]!r}.")
 
 
-def incoming(graph: Graph, node: int) -> slice:
-    """The entries of graph.looped, and so of α, whose target is the node."""
-    return slice(*graph.looped.indptr[node : node + 2])
-
-
 def link_table(
     layer: Layer, source: np.ndarray, target: np.ndarray, head: int | None
 ) -> pd.DataFrame:
     """e, α and φ for any pairs. α is NaN for a non-edge."""
-    graph, alpha = layer.graph, np.full(len(source), np.nan)
+    edges, alpha = layer.edges, np.full(len(source), np.nan)
     for row, (j, i) in enumerate(zip(source, target, strict=True)):
-        around = incoming(graph, i)
-        if (found := graph.looped.indices[around] == j).any():
-            alpha[row] = of_head(layer.alpha[around][found], head)[0]
+        if (found := edges.source[edges.into(i)] == j).any():
+            alpha[row] = of_head(layer.alpha[edges.into(i)][found], head)[0]
     kind = np.where(source == target, "self-loop", np.where(np.isnan(alpha), "non-edge", "edge"))
     return pd.DataFrame(
         {
@@ -83,7 +77,7 @@ def link_table(
             "kind": kind,
             "e": of_head(layer.e(source, target), head).astype(float),
             "alpha": alpha,
-            "ratio": alpha * (graph.degrees[target] + 1),
+            "ratio": alpha * edges.sizes[target],
             "phi": layer.phi(source, target),
         }
     )
@@ -108,11 +102,10 @@ def random_non_neighbours(graph: Graph, node: int, count: int) -> tuple[int, ...
 def _most_uneven(trained: list[Snapshot], node: int, count: int) -> list[int]:
     """Neighbours whose first-layer α is furthest from uniform in any model. Neither layer, head
     nor epoch enters, so the picture keeps its nodes while those change."""
-    graph = trained[0].graph
-    around = incoming(graph, node)
-    uniform = 1 / (graph.degrees[node] + 1)
-    uneven = np.max([abs(x.layer(1).alpha[around].mean(1) - uniform) for x in trained], axis=0)
-    ordered = graph.looped.indices[around][np.argsort(-uneven, kind="stable")]
+    edges = trained[0].layer(1).edges
+    incoming, uniform = edges.into(node), 1 / edges.sizes[node]
+    uneven = np.max([abs(x.layer(1).alpha[incoming].mean(1) - uniform) for x in trained], axis=0)
+    ordered = edges.source[incoming][np.argsort(-uneven, kind="stable")]
     return ordered[ordered != node][:count].tolist()
 
 

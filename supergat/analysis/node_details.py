@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.neighbourhood import Neighbourhood, incoming, link_table
+from supergat.analysis.neighbourhood import Neighbourhood, link_table
 from supergat.analysis.snapshot import Layer, Snapshot
 from supergat.analysis.statistics import counted
 from supergat.graph import SPLIT_NAMES
-from supergat.spec import ADDITIVE, SCALED_DOT
 
 SYMBOLS = {"e": "e", "alpha": "α", "phi": "φ"}
 
@@ -30,17 +29,17 @@ def neighbour_table(around: Neighbourhood) -> pd.DataFrame:
         links = link_table(snapshot.layer(focus.layer), source, target, focus.head)
         table["link"] = links["kind"].to_numpy()
         for column, symbol in SYMBOLS.items():
-            probe = " (probe)" * (column == "phi" and snapshot.arm.has_probe)
+            probe = " (probe)" if column == "phi" and snapshot.arm.has_probe else ""
             table[f"{snapshot.arm.title} {symbol}{probe}"] = links[column].to_numpy()
     return table
 
 
 def head_table(layer: Layer, node: int, sources: list[int]) -> pd.DataFrame:
     """α as a ratio to uniform: linked `sources` as rows, heads as columns."""
-    graph, around = layer.graph, incoming(layer.graph, node)
+    incoming = layer.edges.into(node)
     table = pd.DataFrame(
-        layer.alpha[around] * (graph.degrees[node] + 1),
-        index=graph.looped.indices[around],
+        layer.alpha[incoming] * layer.edges.sizes[node],
+        index=layer.edges.source[incoming],
         columns=range(1, layer.heads + 1),
     )
     return table.loc[[j for j in sources if j in table.index]]
@@ -54,14 +53,10 @@ def probability_table(snapshots: list[Snapshot], node: int) -> pd.DataFrame:
 
 def arithmetic(layer: Layer, source: int, target: int) -> pd.DataFrame:
     """Every step from z to α and to φ, a row per head (from 1). A non-edge has no α."""
-    j, i, graph = np.array([source]), np.array([target]), layer.graph
-    steps: dict[str, np.ndarray] = {}
-    if layer.form != SCALED_DOT:
-        steps |= {"as_target": layer.as_target[target], "as_source": layer.as_source[source]}
-    if layer.form != ADDITIVE:
-        steps["dot"] = layer.dot(j, i)[0]
-    steps |= {"score": layer.score(j, i)[0], "e": layer.e(j, i)[0]}
-    senders = graph.looped.indices[incoming(graph, target)]
+    j, i = np.array([source]), np.array([target])
+    terms = layer.score.terms(j, i) | {"e": layer.e(j, i)}
+    steps = {name: values[0] for name, values in terms.items()}
+    senders = layer.edges.source[layer.edges.into(target)]
     if source in senders:
         e = layer.e(senders, np.full(len(senders), target)).astype(np.float64)
         steps["shift"] = np.where(abs(e.max(0)) > 20, e.max(0), 0)  # only where exp needs it

@@ -1,7 +1,6 @@
 """Edges against sampled non-edges: the paper's Figure 2 and how well φ tells them apart."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,13 +8,14 @@ import pandas as pd
 
 from supergat.analysis.snapshot import Layer, Snapshot, of_head
 from supergat.draws import NonEdges
-from supergat.graph import Graph, entries
+from supergat.graph import Graph
+from supergat.memory import remembered
 
 MOST_OUTLIERS_DRAWN = 150
 ROC_GRID = np.linspace(0, 1, 101)
 
 
-@lru_cache(maxsize=4)
+@remembered
 def sampled_non_edges(graph: Graph) -> np.ndarray:
     """[pair, 2], as many as there are edges; the same sample for every model and seed."""
     return np.stack(NonEdges.of(graph).sample(graph.num_edges, seed=0), axis=1)
@@ -34,9 +34,8 @@ def pair_values(layer: Layer, quantity: str, head: int | None = None) -> dict[st
     self-loops, so those are its two groups, as a ratio to uniform."""
     graph = layer.graph
     if quantity == "alpha":
-        source, target = entries(graph.looped)
-        ratio = layer.ratio(head)
-        return {"Edges": ratio[source != target], "Self-loops": ratio[source == target]}
+        ratio, looped = layer.ratio(head), layer.edges.source == layer.edges.target
+        return {"Edges": ratio[~looped], "Self-loops": ratio[looped]}
 
     def value(source: np.ndarray, target: np.ndarray) -> np.ndarray:
         if quantity == "phi":
@@ -105,17 +104,16 @@ def roc(layer: Layer, head: int | None) -> pd.DataFrame:
     )
 
 
-def attention_measures(snapshot: Snapshot) -> dict[str, float]:
+def _measures(layer: Layer) -> dict[str, float]:
+    linked, unlinked = pair_values(layer, "e").values()
+    return {
+        "auc": edge_auc(layer, layer.graph.edges, sampled_non_edges(layer.graph)),
+        "gap": float(linked.mean() - unlinked.mean()),
+        "spread": float(np.concatenate([linked, unlinked]).std()),
+        "outliers": float(box_statistics(unlinked)["outlier_share"]),
+    }
+
+
+def attention_measures(snapshot: Snapshot) -> tuple[dict[str, float], ...]:
     """What a run stores about each layer. A graph without edges or non-edges has none."""
-    graph = snapshot.graph
-    measures: dict[str, float] = {}
-    non_edges = sampled_non_edges(graph)
-    for number, layer in enumerate(snapshot.layers if len(non_edges) else (), start=1):
-        linked, unlinked = pair_values(layer, "e").values()
-        measures |= {
-            f"auc_{number}": edge_auc(layer, graph.edges, non_edges),
-            f"gap_{number}": float(linked.mean() - unlinked.mean()),
-            f"spread_{number}": float(np.concatenate([linked, unlinked]).std()),
-            f"outliers_{number}": float(box_statistics(unlinked)["outlier_share"]),
-        }
-    return measures
+    return tuple(map(_measures, snapshot.layers)) if len(sampled_non_edges(snapshot.graph)) else ()

@@ -6,6 +6,7 @@ from scipy.special import expit
 from supergat.analysis.pairs import both_directions
 from supergat.analysis.snapshot import Layer, Snapshot
 from supergat.draws import NonEdges
+from supergat.scores.base import F_E_START
 
 MOST_EDGES = 2500  # ample for four parameters
 
@@ -14,7 +15,7 @@ def fit_f_e(layer: Layer) -> np.ndarray:
     """(w1, b1, w2, b2) that minimise the edge loss, by L-BFGS from f_e's usual start."""
     from scipy.optimize import minimize
 
-    graph, start = layer.graph, np.array([1.0, 0.0, 1.0, 0.0])
+    graph, start = layer.graph, np.array(F_E_START)
     edges = np.random.default_rng(1).permutation(graph.edges)[:MOST_EDGES]
     negatives = NonEdges.of(graph).sample(2 * len(edges), seed=1)  # not the sample it is judged on
     e = np.concatenate([layer.e(*both_directions(edges)), layer.e(*negatives)]).astype(np.float64)

@@ -1,7 +1,6 @@
 """Where attention goes across the whole graph, and where accuracy changes."""
 
 from collections.abc import Callable
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,8 @@ from supergat.analysis.inspect import inspect
 from supergat.analysis.snapshot import Layer, of_head
 from supergat.analysis.statistics import estimate
 from supergat.analysis.structure import local_homophily
-from supergat.graph import TEST, Graph, entries
+from supergat.graph import TEST, Graph
+from supergat.memory import remembered
 from supergat.run import Run
 from supergat.spec import Arm
 
@@ -35,21 +35,18 @@ def _by_degree(graph: Graph, wanted: np.ndarray, **columns: np.ndarray) -> pd.Da
 
 def entropy_deficit(layer: Layer, head: int | None) -> pd.DataFrame:
     """1 - H(α) / H(uniform) by degree: 0 is uniform, 1 is all attention on one node."""
-    graph = layer.graph
+    graph, sizes = layer.graph, layer.edges.sizes
     alpha = layer.alpha if head is None else layer.alpha[:, [head - 1]]
-    starts = graph.looped.indptr[:-1]
     # Summed as α log(α / uniform), which does not cancel when α is nearly uniform.
-    sizes = graph.degrees + 1
     ratio = alpha * sizes.repeat(sizes)[:, None].astype(np.float32)
-    divergence = np.add.reduceat((1 - ratio - entr(ratio)).mean(axis=1), starts) / sizes
+    divergence = layer.edges.sum((1 - ratio - entr(ratio)).mean(axis=1)) / sizes
     return _by_degree(graph, graph.degrees > 0, value=divergence / np.log(np.maximum(sizes, 2)))
 
 
 def same_class_share(layer: Layer, head: int | None) -> pd.DataFrame:
     """Of the attention on labelled neighbours, the share on the node's own class (`share`), the
     share that uniform attention would give (`uniform`), and their difference (`value`)."""
-    graph = layer.graph
-    source, target = entries(graph.looped)
+    graph, source, target = layer.graph, layer.edges.source, layer.edges.target
     counted = (source != target) & (graph.labels[source] >= 0)
     alpha = of_head(layer.alpha, head) * counted
     same = np.bincount(target, alpha * (graph.labels[source] == graph.labels[target]))
@@ -61,8 +58,7 @@ def same_class_share(layer: Layer, head: int | None) -> pd.DataFrame:
 
 def class_to_class(layer: Layer, head: int | None) -> pd.DataFrame:
     """Mean α over uniform on edges from one class to another; x is target × classes + source."""
-    graph = layer.graph
-    source, target = entries(graph.looped)
+    graph, source, target = layer.graph, layer.edges.source, layer.edges.target
     wanted = (source != target) & (graph.labels[source] >= 0) & (graph.labels[target] >= 0)
     cell = (graph.labels[target] * graph.num_classes + graph.labels[source])[wanted]
     counts = np.bincount(cell)
@@ -75,7 +71,7 @@ def profile_seeds(run: Run, arms: list[Arm]) -> tuple[int, ...]:
     return tuple(run.shared_seeds(*arms)[:MOST_SEEDS])
 
 
-@lru_cache(maxsize=16)
+@remembered
 def over_seeds(
     profile: Profile, run: Run, arm: Arm, seeds: tuple[int, ...], layer: int, head: int | None
 ) -> pd.DataFrame:

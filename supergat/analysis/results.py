@@ -1,5 +1,6 @@
 """Accuracy, learning curves and the verdict."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ NORMAL_OUTLIER_SHARE = 0.007  # of a normal distribution, beyond Tukey's fences
 
 
 def replica_table(run: Run) -> pd.DataFrame:
-    """One row per model and seed, at the kept epoch."""
+    """One row per model and seed, at the kept epoch. Each layer adds columns such as auc_1."""
     return pd.DataFrame(
         {
             "model": replica.arm.name,
@@ -22,24 +23,39 @@ def replica_table(run: Run) -> pd.DataFrame:
             "val_accuracy": replica.kept("val_accuracy"),
             "kept_epoch": replica.kept_epoch,
             "epochs": len(replica.history),
-            **replica.measures,
+            **layer_columns(replica.measures),
         }
         for replica in run.replicas
     )
 
 
+def layer_columns(layers: Iterable[dict[str, float]]) -> dict[str, float]:
+    """Measures by layer as one row of a file."""
+    numbered = enumerate(layers, start=1)
+    return {f"{name}_{number}": x for number, layer in numbered for name, x in layer.items()}
+
+
+def layer_rows(table: pd.DataFrame, *measures: str) -> pd.DataFrame:
+    """The reverse: a row for each row and layer, with these measures and a `layer` column."""
+    numbered = table.rename_axis("row").reset_index()
+    return pd.wide_to_long(numbered, list(measures), "row", "layer", sep="_").reset_index()
+
+
 def summary_table(run: Run) -> pd.DataFrame:
     """One row per model: means over seeds, and the sample standard deviation of test accuracy."""
-    rows = replica_table(run)
-    by_model = rows.assign(auc=rows.get("auc_1", np.nan)).groupby("model", sort=False)
-    table = by_model.agg(
-        seeds=("seed", "size"),
-        test_accuracy=("test_accuracy", "mean"),
-        test_accuracy_sd=("test_accuracy", "std"),
-        val_accuracy=("val_accuracy", "mean"),
-        edge_auc=("auc", "mean"),
-        kept_epoch=("kept_epoch", "mean"),
-    ).reset_index()
+    rows = replica_table(run).assign(auc=[replica.measure("auc") for replica in run.replicas])
+    table = (
+        rows.groupby("model", sort=False)
+        .agg(
+            seeds=("seed", "size"),
+            test_accuracy=("test_accuracy", "mean"),
+            test_accuracy_sd=("test_accuracy", "std"),
+            val_accuracy=("val_accuracy", "mean"),
+            edge_auc=("auc", "mean"),
+            kept_epoch=("kept_epoch", "mean"),
+        )
+        .reset_index()
+    )
     return table.assign(phi_is_probe=[run.spec.arm(name).has_probe for name in table["model"]])
 
 
@@ -60,8 +76,8 @@ def histories_of(run: Run, arms: list[Arm]) -> dict[Arm, list[np.ndarray]]:
     return {arm: [replica.history for replica in run.replicas_of(arm)] for arm in arms}
 
 
-def _measure(run: Run, arm: Arm, name: str, seeds: list[int]) -> np.ndarray:
-    return np.array([run.replica(arm, seed).measures.get(name, np.nan) for seed in seeds])
+def _measure(run: Run, arm: Arm, name: str, layer: int, seeds: list[int]) -> np.ndarray:
+    return np.array([run.replica(arm, seed).measure(name, layer) for seed in seeds])
 
 
 class Verdict(NamedTuple):
@@ -93,14 +109,14 @@ def verdict(run: Run, left: Arm, right: Arm) -> Verdict:
         np.array([run.replica(arm, seed).kept("test_accuracy") for seed in seeds])
         for arm in (left, right)
     )
-    auc = tuple(float(_measure(run, arm, "auc_1", seeds).mean()) for arm in (left, right))
+    auc = tuple(float(_measure(run, arm, "auc", 1, seeds).mean()) for arm in (left, right))
     difference = estimate(after - before)
     headline, attention = compare_words(right.title, left.title, difference), ""
     if left == right:
         headline = f"{right.title} reaches {after.mean():.1%} over {counted(len(seeds), 'seed')}"
     elif np.isfinite(auc).all():
         first, second = (
-            f"{value:.2f}{' (fitted probe)' * arm.has_probe}"
+            f"{value:.2f} (fitted probe)" if arm.has_probe else f"{value:.2f}"
             for value, arm in zip(auc, (left, right), strict=True)
         )
         edges = "edges, seen and unseen," if left.inductive or right.inductive else "training edges"
@@ -118,7 +134,7 @@ def observations(run: Run, left: Arm, right: Arm, layer: int) -> pd.DataFrame:
     }
     rows = []
     for measure, claim in claims.items():
-        before, after = (_measure(run, arm, f"{measure}_{layer}", seeds) for arm in (left, right))
+        before, after = (_measure(run, arm, measure, layer, seeds) for arm in (left, right))
         if not np.isfinite(before + after).all():
             continue
         if measure == "outliers":  # the paper says so of both models alike
@@ -144,7 +160,7 @@ def attention_sentence(run: Run, left: Arm, right: Arm, layer: int) -> str:
         return "Neither of these models has attention."
     if left == right or not (left.has_attention and right.has_attention):
         arm = right if right.has_attention else left
-        gap = _measure(run, arm, f"gap_{layer}", run.shared_seeds(arm)).mean()
+        gap = _measure(run, arm, "gap", layer, run.shared_seeds(arm)).mean()
         if np.isfinite(gap):
             return f"Edges and non-edges lie {abs(gap):.2g} apart in {arm.title}'s scores."
     table = observations(run, left, right, layer)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from supergat.analysis.snapshot import take_snapshot
 from supergat.errors import SpecError
-from supergat.graph import SPLIT_NAMES, entries
+from supergat.graph import SPLIT_NAMES
 from supergat.run import Replica, Run
 
 
@@ -25,13 +25,13 @@ def attention_parts(
     """A table per replica, layer and head, over all directed edges and self-loops."""
     replicas = [replica for replica in _chosen(run, model, seed) if replica.arm.has_attention]
     if not replicas:
-        raise SpecError("GCN and MLP have no attention to export.")
-    source, target = entries(run.graph.looped)
+        raise SpecError("None of these models has attention to export.")
     ids = pd.Index(run.graph.node_ids)
-    ends = {"source": ids[source], "target": ids[target]}
     for replica in replicas:
         layers = take_snapshot(run.graph, replica.arm, replica.weights).layers
         for number, layer in enumerate(layers, start=1):
+            source, target = layer.edges.source, layer.edges.target
+            ends = {"source": ids[source], "target": ids[target]}
             e, phi = layer.e(source, target), layer.phi(source, target).astype(np.float32)
             for head in range(layer.heads):
                 yield pd.DataFrame(

@@ -37,8 +37,10 @@ class View:
         if not seeds or seed not in (None, *seeds):
             raise SpecError(f"This run has no seed {seed} for both models. It has {seeds}.")
         chosen = cls(run, first, second, seeds[0] if seed is None else seed, layer, head)
-        if layer not in (1, 2) or head not in (None, *range(1, chosen.heads + 1)):
-            raise SpecError(f"The layer must be 1 or 2, and the head from 1 to {chosen.heads}.")
+        if layer not in chosen.layers:
+            raise SpecError(f"This run has no layer {layer}. Its last is {chosen.layers[-1]}.")
+        if head not in (None, *range(1, chosen.heads + 1)):
+            raise SpecError(f"Layer {layer} has no head {head}. Its last is {chosen.heads}.")
         return chosen
 
     @property
@@ -49,5 +51,9 @@ class View:
     @property
     def heads(self) -> int:
         """How many heads both models have in this layer."""
-        counts = [arm.heads if self.layer == 1 else arm.output_heads for arm in self.arms]
-        return min(counts, default=1)
+        return min((arm.heads_in(self.layer) for arm in self.arms), default=1)
+
+    @property
+    def layers(self) -> range:
+        """Those that both models have."""
+        return range(1, min(arm.layers for arm in self.arms or [self.right]) + 1)

@@ -5,6 +5,7 @@ import json
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from threading import Event
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,7 +13,7 @@ import typer
 from rich import progress as bars
 from rich.console import Console
 
-from supergat.spec import RANGES
+from supergat.settings import Setting
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,20 +22,27 @@ if TYPE_CHECKING:
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 Dataset = Annotated[str, typer.Argument(help="A name from `supergat datasets`.")]
-Device = Annotated[str, typer.Option(help="auto, cpu or cuda.")]
+Device = Annotated[str, typer.Option(help="auto (the default), cpu or cuda.")]
 Models = Annotated[str | None, typer.Option(help="Model names, separated by commas.")]
-Seeds = Annotated[int | None, typer.Option(help=RANGES["seeds"].help)]
-Epochs = Annotated[int | None, typer.Option(help=RANGES["epochs"].help)]
+
+
+def flags(settings: dict[str, Setting]) -> dict[str, Any]:
+    """For `with_options`."""
+    return {
+        name: Annotated[x.kind | None, typer.Option(help=f"{x.help} {x.requirement.capitalize()}.")]
+        for name, x in settings.items()
+    }
 
 
 def with_options(options: dict[str, Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Give a command that ends in `**keywords` a flag for each name, from its `Annotated` type.
-    A flag that is not given arrives as None."""
+    A flag that is not given arrives as None; a `Dataset` is required."""
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         *fixed, _ = inspect.signature(command).parameters.values()
+        keyword = partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY)
         added = [
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+            keyword(name, annotation=kind, default=... if kind is Dataset else None)
             for name, kind in options.items()
         ]
         command.__signature__ = inspect.Signature([*fixed, *added])  # type: ignore[attr-defined]

@@ -1,5 +1,6 @@
 """The commands that start, resume and show experiments."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -7,11 +8,12 @@ import typer
 
 from supergat.cli import console
 from supergat.errors import SpecError, StoreError
+from supergat.spec import SETTINGS
 
 if TYPE_CHECKING:
     from supergat.experiments.catalogue import Experiment
 
-Size = Annotated[str, typer.Option(help="quick or full (tune also has paper).")]
+Size = Annotated[str, typer.Option(help="quick (the default) or full (tune also has paper).")]
 Storage = Annotated[
     str | None, typer.Option(metavar="URL", help="A database through which workers share a study.")
 ]
@@ -40,96 +42,74 @@ def _execute(experiment: "Experiment", device: str, storage: str | None) -> None
         experiment.execute(device=device, watch=watch, stop=stop, storage=storage)
 
 
-def _start(
-    kind: str, size: str, device: str, as_json: bool, storage: str | None = None, **settings: Any
-) -> None:
-    from supergat.experiments.catalogue import Experiment, make_plan
+def _starter(kind: str, description: str, **options: Any) -> Callable[..., None]:
+    """The command that starts a kind of experiment, with `options` beside those that all have."""
 
-    if "dataset" in settings:
-        settings["dataset"] = settings["dataset"].lower()
-    experiment = Experiment.create(make_plan(kind, size, **settings))
-    _execute(experiment, device, storage)
-    _show(experiment, as_json)
+    @console.with_options(
+        options
+        | console.flags({name: SETTINGS[name] for name in ("seeds", "epochs")})
+        | {"size": Size, "device": console.Device, "as_json": console.AsJson}
+    )
+    def command(**given: Any) -> None:
+        from supergat.experiments.catalogue import Experiment, make_plan
 
-
-def reproduce(
-    datasets: Values = None,
-    models: console.Models = None,
-    size: Size = "quick",
-    seeds: console.Seeds = None,
-    epochs: console.Epochs = None,
-    device: console.Device = "auto",
-    as_json: console.AsJson = False,
-) -> None:
-    """The paper's Table 2, ours beside the published figures."""
-    chosen = {"datasets": console.names(datasets), "models": console.names(models)}
-    _start("table", size, device, as_json, None, seeds=seeds, epochs=epochs, **chosen)
-
-
-def tune(
-    dataset: console.Dataset,
-    models: console.Models = None,
-    size: Size = "quick",
-    trials: Annotated[int | None, typer.Option(help="For each model, over all workers.")] = None,
-    random_trials: Annotated[
-        int | None, typer.Option(help="How many come first at random.")
-    ] = None,
-    batch: Annotated[int | None, typer.Option(help="Trials trained together.")] = None,
-    least_lambda_e: Annotated[float | None, typer.Option(help="Lower end of the search.")] = None,
-    tune_p_e: Annotated[bool, typer.Option("--tune-p-e", help="Search p_e too.")] = False,
-    tune_features: Annotated[
-        bool, typer.Option("--tune-features", help="Try raw ones too.")
-    ] = False,
-    seeds: console.Seeds = None,
-    epochs: console.Epochs = None,
-    storage: Storage = None,
-    device: console.Device = "auto",
-    as_json: console.AsJson = False,
-) -> None:
-    """Bayesian optimisation of λ_2 and λ_E on validation accuracy."""
-    options: Any = dict(locals(), models=console.names(models), shared=storage is not None)
-    _start("tuning", **options)
-
-
-def sweep(
-    dataset: console.Dataset,
-    parameter: Annotated[
-        str, typer.Option(help="lambda-e, p-e, heads, negatives, inductive, or lambda-e,p-e.")
-    ] = "lambda-e",
-    values: Values = None,
-    p_e_values: Values = None,
-    model: Annotated[str | None, typer.Option(help="supergat, supergat-mx or supergat-sd.")] = None,
-    size: Size = "quick",
-    seeds: console.Seeds = None,
-    epochs: console.Epochs = None,
-    device: console.Device = "auto",
-    as_json: console.AsJson = False,
-) -> None:
-    """Accuracy and edge AUC along one setting, or over λ_E × p_e."""
-    lists = {"values": console.names(values), "p_e_values": console.listed(p_e_values)}
-    swept = parameter.lower().replace("-", "_")
-    settings = {"dataset": dataset, "parameter": swept, "model": model, **lists}
-    _start("sweep", size, device, as_json, None, seeds=seeds, epochs=epochs, **settings)
-
-
-def _of_one_dataset(kind: str, description: str) -> Any:
-    def command(
-        dataset: console.Dataset,
-        size: Size = "quick",
-        seeds: console.Seeds = None,
-        epochs: console.Epochs = None,
-        device: console.Device = "auto",
-        as_json: console.AsJson = False,
-    ) -> None:
-        _start(kind, size, device, as_json, dataset=dataset, seeds=seeds, epochs=epochs)
+        as_json, device = given.pop("as_json"), given.pop("device") or "auto"
+        if storage := given.pop("storage", None):
+            given["shared"] = True
+        for name in {"datasets", "models", "values", "p_e_values"} & set(given):
+            given[name] = console.names(given[name])
+        experiment = Experiment.create(make_plan(kind, given.pop("size") or "quick", **given))
+        _execute(experiment, device, storage)
+        _show(experiment, as_json)
 
     command.__doc__ = description
     return command
 
 
-links = _of_one_dataset("links", "φ's AUC on edges hidden from training.")
-false_edges = _of_one_dataset("noise", "Accuracy and attention as false edges are added.")
-homophily_map = _of_one_dataset("map", "The gain on synthetic graphs, with the dataset marked.")
+def _option(kind: Any, description: str) -> Any:
+    return Annotated[kind | None, typer.Option(help=description)]
+
+
+reproduce = _starter(
+    "table",
+    "The paper's Table 2, ours beside the published figures.",
+    datasets=Values,
+    models=console.Models,
+)
+tune = _starter(
+    "tuning",
+    "Bayesian optimisation of λ_2 and λ_E on validation accuracy.",
+    dataset=console.Dataset,
+    models=console.Models,
+    trials=_option(int, "For each model, over all workers."),
+    random_trials=_option(int, "How many come first at random."),
+    batch=_option(int, "Trials trained together."),
+    least_lambda_e=_option(float, "Lower end of the search."),
+    tune_p_e=_option(bool, "Search p_e too."),
+    tune_features=_option(bool, "Try raw features too."),
+    storage=Storage,
+)
+sweep = _starter(
+    "sweep",
+    "Accuracy and edge AUC along one setting, or over λ_E × p_e.",
+    dataset=console.Dataset,
+    parameter=_option(str, "lambda-e, p-e, heads, layers, negatives, inductive, or lambda-e,p-e."),
+    values=Values,
+    p_e_values=Values,
+    model=_option(str, "A model with supervised attention."),
+)
+links = _starter(
+    "links",
+    "φ's AUC on edges hidden from training.",
+    dataset=console.Dataset,
+    models=console.Models,
+)
+false_edges = _starter(
+    "noise", "Accuracy and attention as false edges are added.", dataset=console.Dataset
+)
+homophily_map = _starter(
+    "map", "The gain on synthetic graphs, with the dataset marked.", dataset=console.Dataset
+)
 
 
 def _list(as_json: bool) -> None:

@@ -9,11 +9,7 @@ import typer
 
 from supergat.cli import console
 from supergat.errors import SpecError
-from supergat.spec import RANGES, RunSpec
-
-
-def _setting(name: str) -> Any:
-    return typer.Option(help=RANGES[name].help)
+from supergat.spec import SETTINGS, RunSpec
 
 
 def _parsed_spec(text: str) -> RunSpec:
@@ -23,44 +19,25 @@ def _parsed_spec(text: str) -> RunSpec:
         raise SpecError(f"--spec is not a JSON object ({error}).") from error
 
 
+@console.with_options(console.flags(SETTINGS))
 def train(
     dataset: console.Dataset,
     models: console.Models = None,
-    lambda_e: Annotated[float | None, _setting("lambda_e")] = None,
-    p_e: Annotated[float | None, _setting("p_e")] = None,
-    heads: Annotated[int | None, _setting("heads")] = None,
-    seeds: console.Seeds = None,
-    epochs: console.Epochs = None,
-    patience: Annotated[int | None, _setting("patience")] = None,
-    lambda_2: Annotated[float | None, _setting("lambda_2")] = None,
-    hidden: Annotated[int | None, _setting("hidden")] = None,
-    output_heads: Annotated[int | None, _setting("output_heads")] = None,
-    dropout: Annotated[float | None, _setting("dropout")] = None,
-    learning_rate: Annotated[float | None, _setting("learning_rate")] = None,
-    stopping: Annotated[str | None, typer.Option(help="both, loss or accuracy.")] = None,
-    split: Annotated[str | None, typer.Option(help="stored or random.")] = None,
-    split_number: Annotated[
-        int | None, typer.Option(help="Which stored split, or the seed.")
-    ] = None,
-    negatives: Annotated[str | None, typer.Option(help="uniform or two-hop.")] = None,
-    inductive: Annotated[bool | None, typer.Option(help="Hide validation and test nodes.")] = None,
     spec: Annotated[str | None, typer.Option(help="All settings as JSON, from an export.")] = None,
     device: console.Device = "auto",
     as_json: console.AsJson = False,
+    **settings: Any,
 ) -> None:
     """Train models side by side and save the run. Ctrl-C stops and keeps what is trained."""
-    settings = {name: value for name, value in locals().items() if value is not None}
-    for name in ("dataset", "spec", "device", "as_json"):
-        settings.pop(name, None)
     from supergat.analysis.results import summary_table, verdict
     from supergat.data.catalogue import load_dataset
     from supergat.presets import make_spec
     from supergat.training import train_and_save
 
+    settings["models"] = console.names(models)
+    settings = {name: value for name, value in settings.items() if value is not None}
     if spec and settings:
         raise SpecError("Give either --spec or single settings, not both.")
-    if models is not None:
-        settings["models"] = console.names(models)
     graph = load_dataset(dataset)
     checked = _parsed_spec(spec) if spec else make_spec(graph.name, **settings)
     with console.watching() as (watch, stop):
@@ -72,7 +49,9 @@ def train(
                 "test_accuracy": [x.kept("test_accuracy") for x in run.replicas_of(arm)],
                 "val_accuracy": [x.kept("val_accuracy") for x in run.replicas_of(arm)],
                 "epochs": [len(x.history) for x in run.replicas_of(arm)],
-                "edge_auc": [x.measures.get("auc_1") for x in run.replicas_of(arm)],
+                "edge_auc": [
+                    x.measure("auc") if x.measures else None for x in run.replicas_of(arm)
+                ],
             }
             for arm in run.arms
         }

@@ -1,7 +1,6 @@
 """Datasets by name: those that ship with the project, Cora, and imported ones."""
 
 import re
-from functools import cache, lru_cache
 from pathlib import Path
 
 from supergat.data.graph_file import graph_bytes, read_graph
@@ -9,6 +8,7 @@ from supergat.data.planetoid import load_cora
 from supergat.errors import DataError
 from supergat.files import home, write_bytes, writing
 from supergat.graph import Graph
+from supergat.memory import remembered
 
 BUNDLED_FOLDER = Path(__file__).with_name("bundled")
 BUILT_IN = {
@@ -39,14 +39,14 @@ def dataset_titles() -> dict[str, str]:
     return BUILT_IN | {name: name for name in imported_names()}
 
 
-@cache
+@remembered
 def _built_in(name: str) -> Graph:
     if name == "cora":
         return load_cora()
     return read_graph(BUNDLED_FOLDER / f"{name}.npz", f"The dataset {name}")
 
 
-@lru_cache(maxsize=4)
+@remembered
 def _imported(path: Path, modified: int) -> Graph:
     return read_graph(path, f"The dataset {path.stem}")
 

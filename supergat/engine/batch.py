@@ -6,10 +6,10 @@ from torch import Tensor
 
 from supergat.draws import UNIT, epoch_keys
 from supergat.engine.capture import CapturedEpoch
-from supergat.engine.network import Network, Noise
 from supergat.engine.problem import Problem
 from supergat.engine.stopping import Tracker
 from supergat.errors import TrainingError
+from supergat.network import Network, Noise
 from supergat.ops.interface import Adam, Ops
 from supergat.run import Replica, Weights
 from supergat.spec import Arm, RunSpec
@@ -17,10 +17,10 @@ from supergat.spec import Arm, RunSpec
 Member = tuple[Arm, int]  # an arm and a seed
 
 
-def shape_of(arm: Arm) -> Arm:
-    """The arm without what may differ between the replicas of one batch."""
-    model = "supergat" if arm.model == "gat" else arm.model
-    return arm.changed(model=model, variant="", lambda_e=0, p_e=1, lambda_2=0, learning_rate=1)
+def shape_of(arm: Arm) -> tuple[object, ...]:
+    """What the replicas of one batch must have in common."""
+    free = {"model", "variant", "lambda_e", "p_e", "lambda_2", "learning_rate"}
+    return arm.model_info.score, arm.model_info.uses_edges, *arm.model_dump(exclude=free).values()
 
 
 def _node_losses(logits: Tensor, labels: Tensor) -> Tensor:
@@ -59,9 +59,12 @@ class Batch:
         """L_V and the summed L_E of one training pass, each [R]."""
         ops, problem = self.ops, self.problem
         pairs = ops.sample_pairs(problem.pool, keys, self.pair_thresholds) if problem.pool else None
-        noise = Noise(keys.unbind(), pairs)
-        logits, loss_e = self.network.forward(ops, parameters, problem.training, noise)
-        return _node_losses(logits.mT, problem.training.labels).mean(1), loss_e
+        inputs, noise = problem.training, Noise(keys.unbind(), pairs)
+        logits, by_layer = self.network.forward(
+            ops, parameters, inputs.features, inputs.neighbourhoods, noise
+        )
+        loss_v = _node_losses(logits.mT, inputs.labels).mean(1)
+        return loss_v, sum(by_layer[1:], by_layer[0]) if by_layer else torch.zeros_like(loss_v)
 
     def run_epoch(self) -> None:
         """A step and an evaluation, with fixed shapes and without waiting for the device."""
@@ -78,7 +81,9 @@ class Batch:
 
     def _evaluate(self) -> dict[str, Tensor]:
         inputs, sizes = self.problem.evaluation, self.problem.part_sizes
-        logits, _ = self.network.forward(self.ops, self.parameters, inputs)
+        logits, _ = self.network.forward(
+            self.ops, self.parameters, inputs.features, inputs.neighbourhoods
+        )
         correct = (logits.argmax(2) == inputs.labels).to(logits.dtype)
         train, validation, test = (part.mean(1) for part in correct.split(sizes, dim=1))
         held_out = slice(sizes[0], sizes[0] + sizes[1])
@@ -104,12 +109,15 @@ class Batch:
             self.done += 1
             self._checkpoint()
 
+    def named(self, flat: Tensor) -> Weights:
+        return self.network.to_pyg(flat.detach().cpu().numpy())
+
     def _checkpoint(self) -> None:
         if self.done not in self.spec.checkpoints:
             return
         for r, (arm, seed) in enumerate(self.members):
             if seed == self.spec.seeds[0] and arm.has_attention:
-                self.checkpoints[r][self.done] = self.network.named_weights(self.weights[r].half())
+                self.checkpoints[r][self.done] = self.named(self.weights[r].half())
 
     def histories(self) -> list[np.ndarray]:
         """Each replica's history so far. A loss that is no longer finite is an error."""
@@ -128,7 +136,7 @@ class Batch:
         results = []
         for r, history in enumerate(self.histories()):
             arm, seed = self.members[r]
-            weights = self.network.named_weights(self.tracker.kept_weights[r])
+            weights = self.named(self.tracker.kept_weights[r])
             reached = {at: saved for at, saved in self.checkpoints[r].items() if at <= len(history)}
             kept_epoch = int(self.tracker.kept_epoch[r])
             results.append(Replica(arm, seed, history, kept_epoch, weights, reached))

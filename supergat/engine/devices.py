@@ -8,12 +8,12 @@ import psutil
 import torch
 
 from supergat import limits
-from supergat.engine.network import Network
 from supergat.errors import SpecError
 from supergat.graph import Graph
+from supergat.network import Network
 from supergat.ops import plain
 from supergat.ops.interface import Ops
-from supergat.spec import ADDITIVE, DEVICES, Arm, RunSpec
+from supergat.spec import DEVICES, Arm, RunSpec
 
 MEMORY_SHARE = 0.7
 CPU_CHUNK = 40  # replicas in training at once; more would only delay the first finished ones
@@ -39,17 +39,23 @@ def ops_for(device: torch.device) -> Ops:
     return tuned
 
 
+def _has_kernel(arm: Arm, device: torch.device) -> bool:
+    kernels = getattr(ops_for(device), "KERNELS", None)
+    return kernels is not None and arm.model_info.score in (None, *kernels)
+
+
 def _parameter_bytes(graph: Graph, arm: Arm) -> int:
     return 4 * sum(Network(arm, graph.num_features, graph.num_classes).sizes)
 
 
 def step_bytes(graph: Graph, arm: Arm, device: torch.device) -> int:
     """A generous estimate of what one replica holds at the peak of a step."""
-    width = arm.heads * arm.hidden + arm.output_heads * graph.num_classes
-    heads, edges = arm.heads + arm.output_heads, 2 * graph.num_edges + graph.num_nodes
+    network, edges = Network(arm, graph.num_features, graph.num_classes), graph.looped.nnz
+    width = len(network.projections) * sum(x.channels * x.heads for x in network.layers)
+    heads = sum(layer.heads for layer in network.layers)
     values = 8 * graph.num_nodes * width + edges * (3 * heads + 10) + 2 * graph.features.nnz
-    if device.type != "cpu":  # plain torch builds [edge, channel, head] tensors
-        gathers = 5 if not arm.has_attention or arm.form == ADDITIVE else 14
+    if not _has_kernel(arm, device):  # plain torch builds [pair, channel, head] tensors
+        gathers = 14 if network.score and network.score.gathers_channels else 5
         values += edges * (gathers * width + 20 * heads + 30) + 6 * graph.features.nnz
     return 4 * values + 10 * _parameter_bytes(graph, arm)
 

@@ -52,7 +52,7 @@ class Trainer:
         self.ops = ops or devices.ops_for(device)
         self.seconds = 0.0  # without loading or compiling kernels
         self.stopped = False
-        self._problems: dict[Arm, Problem] = {}
+        self._problems: dict[object, Problem] = {}
         self._replicas: list[Replica] = []
         self._timed_epochs = 0
 
@@ -68,13 +68,13 @@ class Trainer:
     def batches(self, members: list[Member]) -> list[Batch]:
         """A GPU takes each shape in one pass. A core takes one replica, which stays in its cache
         and costs nothing once it has stopped."""
-        by_shape: dict[Arm, list[Member]] = defaultdict(list)
+        by_shape: dict[object, list[Member]] = defaultdict(list)
         for member in members:
             by_shape[shape_of(member[0])].append(member)
         batches = []
         for shape, group in by_shape.items():
             if shape not in self._problems:
-                self._problems[shape] = Problem.of(self.graph, shape, self.device)
+                self._problems[shape] = Problem.of(self.graph, group[0][0], self.device)
             for part in [group] if self.device.type == "cuda" else [[member] for member in group]:
                 batches.append(Batch(part, self._problems[shape], self.spec, self.ops))
         return batches

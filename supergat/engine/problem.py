@@ -17,19 +17,17 @@ class Inputs:
 
     features: SparseRows
     labels: Tensor  # [T]
-    attention: tuple[Neighbourhoods, Neighbourhoods] | None  # by layer
-    propagation: tuple[SparseRows, SparseRows] | None  # by layer, for GCN and MLP
+    neighbourhoods: list[Neighbourhoods] | list[SparseRows]  # by layer
 
     @classmethod
     def of(cls, graph: Graph, arm: Arm, nodes: np.ndarray, device: torch.device) -> "Inputs":
         features = SparseRows(graph.model_input(arm.scale_features), device)
         labels = torch.tensor(graph.labels[nodes], dtype=torch.long, device=device)
+        wanted = [np.arange(graph.num_nodes)] * (arm.layers - 1) + [nodes]
         if arm.has_attention:
-            everyone = Neighbourhoods(graph, np.arange(graph.num_nodes), device)
-            return cls(features, labels, (everyone, Neighbourhoods(graph, nodes, device)), None)
-        matrix = graph.propagation(use_edges=arm.model == "gcn")
-        layers = (SparseRows(matrix, device), SparseRows(matrix[nodes], device))
-        return cls(features, labels, None, layers)
+            return cls(features, labels, [Neighbourhoods(graph, x, device) for x in wanted])
+        matrix = graph.propagation(arm.model_info.uses_edges)
+        return cls(features, labels, [SparseRows(matrix[x], device) for x in wanted])
 
 
 @dataclass(frozen=True, eq=False)

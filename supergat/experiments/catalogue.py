@@ -47,14 +47,16 @@ def make_plan(kind: str, size: str = "quick", **settings: Any) -> Plan:
     if size not in SIZES[kind]:
         raise SpecError(f"Unknown size {size!r}. Choose from {', '.join(SIZES[kind])}.")
     values = SIZES[kind][size] | {name: x for name, x in settings.items() if x is not None}
+    if "dataset" in values:
+        values["dataset"] = values["dataset"].lower()
     if kind == "tuning" and settings.get("random_trials") is None:
         values["random_trials"] = min(values["random_trials"], -(-values["trials"] // 3))
     if kind == "sweep":
-        if values.get("parameter") == GRID:
+        values["parameter"] = values.get("parameter", "lambda_e").lower().replace("-", "_")
+        if values["parameter"] == GRID:
             values["parameter"] = "lambda_e"
             values.setdefault("p_e_values", default_values("p_e", size == "full"))
-        parameter = values.get("parameter", "lambda_e")
-        values.setdefault("values", default_values(parameter, size == "full"))
+        values.setdefault("values", default_values(values["parameter"], size == "full"))
     return PLANS[kind](**values)
 
 

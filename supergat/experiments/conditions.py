@@ -9,19 +9,18 @@ import pandas as pd
 from pydantic import Field
 
 from supergat.analysis.results import compare_words
-from supergat.analysis.snapshot import take_snapshot
+from supergat.analysis.snapshot import Layer
 from supergat.analysis.statistics import Estimate, estimate, paired
 from supergat.data.catalogue import BUILT_IN, load_dataset
 from supergat.data.edits import add_false_edges
 from supergat.data.synthetic import synthetic_graph
 from supergat.experiments.plan import Outcome, Plan, Task, fixed
-from supergat.graph import Graph, entries
-from supergat.run import Run
-from supergat.spec import Arm
+from supergat.graph import Graph
+from supergat.models import BASELINE, CHALLENGER, PAIR
 
 
 def _gain(rows: pd.DataFrame) -> Estimate:
-    supergat, gat = (rows[rows["model"] == model] for model in ("supergat", "gat"))
+    gat, supergat = (rows[rows["model"] == model] for model in PAIR)
     gain = paired(supergat, gat, "test_accuracy")
     assert gain is not None  # a task always trains both
     return gain
@@ -39,18 +38,12 @@ class NoisePlan(Plan):
     def _graph(self, share: float) -> Graph:
         return add_false_edges(load_dataset(self.dataset), share, seed=0)[0]
 
-    def _measure(self, run: Run, arm: Arm, seed: int) -> dict[str, float]:
+    def _measure(self, layer: Layer) -> dict[str, float]:
         """Mean α, as a ratio to uniform, on false edges over the same on true edges."""
-        source, target = entries(run.graph.looped)
+        source, target, ratio = layer.edges.source, layer.edges.target, layer.ratio(None)
         true = load_dataset(self.dataset).adjacency[target, source] > 0
         false = ~true & (source != target)
-        if not false.any():
-            return {}
-        layers = take_snapshot(run.graph, arm, run.replica(arm, seed).weights).layers
-        ratios = enumerate((layer.ratio(None) for layer in layers), start=1)
-        return {
-            f"false_{n}": float(ratio[false].mean() / ratio[true].mean()) for n, ratio in ratios
-        }
+        return {"false": float(ratio[false].mean() / ratio[true].mean())} if false.any() else {}
 
     def tasks(self) -> list[Task]:
         spec = self.spec(self.dataset)
@@ -72,8 +65,8 @@ class NoisePlan(Plan):
         worst = rows[rows["share"] == rows["share"].max()]
         sentence = compare_words("SuperGAT", "GAT", _gain(worst))
         sentence += f", with {rows['share'].max():.0%} false edges added"
-        if len(ratios := worst.loc[worst["model"] == "supergat", "false_1"].dropna()):
-            in_gat = worst.loc[worst["model"] == "gat", "false_1"].mean()
+        if len(ratios := worst.loc[worst["model"] == CHALLENGER, "false_1"].dropna()):
+            in_gat = worst.loc[worst["model"] == BASELINE, "false_1"].mean()
             word = (
                 "no detectably different attention from",
                 "more attention than",
@@ -118,7 +111,7 @@ class MapPlan(Plan):
             gain, accuracy = _gain(cell), cell.groupby("model")["test_accuracy"].mean()
             lines.append(
                 {"homophily": homophily, "degree": degree}
-                | {"gat": accuracy["gat"], "supergat": accuracy["supergat"]}
+                | {"gat": accuracy[BASELINE], "supergat": accuracy[CHALLENGER]}
                 | {"minus_gat": gain.mean, "low": gain.low, "high": gain.high, "sign": gain.sign}
             )
         table = pd.DataFrame(lines)

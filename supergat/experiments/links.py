@@ -6,19 +6,20 @@ import pandas as pd
 from pydantic import Field
 
 from supergat.analysis.pairs import edge_auc
-from supergat.analysis.snapshot import take_snapshot
+from supergat.analysis.results import layer_rows
+from supergat.analysis.snapshot import Layer
 from supergat.data.catalogue import BUILT_IN, load_dataset
 from supergat.data.edits import HiddenEdges, hide_edges
 from supergat.experiments.plan import Outcome, Plan, Task, fixed
 from supergat.graph import Graph
-from supergat.run import Run
-from supergat.spec import MODEL_TITLES, Arm, Model
+from supergat.presets import default_arm
+from supergat.spec import AttentionModel
 
 
 class LinksPlan(Plan):
     kind = "links"
     dataset: str
-    models: tuple[Model, ...] = Field(("gat", "supergat", "supergat-mx"), min_length=1)
+    models: tuple[AttentionModel, ...] = Field(("gat", "supergat", "supergat-mx"), min_length=1)
 
     @property
     def title(self) -> str:
@@ -30,14 +31,10 @@ class LinksPlan(Plan):
     def _graph(self, seed: int) -> Graph:
         return self._hidden(seed).graph
 
-    def _measure(self, run: Run, arm: Arm, seed: int) -> dict[str, float]:
+    def _measure(self, seed: int, layer: Layer) -> dict[str, float]:
         hidden = self._hidden(seed)
-        snapshot = take_snapshot(run.graph, arm, run.replica(arm, seed).weights)
-        return {
-            f"{part}_auc_{number}": edge_auc(layer, edges, hidden.non_edges[part])
-            for number, layer in enumerate(snapshot.layers, start=1)
-            for part, edges in hidden.edges.items()
-        }
+        parts = hidden.edges.items()
+        return {f"{part}_auc": edge_auc(layer, x, hidden.non_edges[part]) for part, x in parts}
 
     def tasks(self) -> list[Task]:
         """Each seed hides other edges, so the spread includes the luck of that choice."""
@@ -47,24 +44,24 @@ class LinksPlan(Plan):
                 partial(self._graph, seed),
                 self.spec(self.dataset, models=self.models, seeds=[seed]),
                 fixed(),
-                self._measure,
+                partial(self._measure, seed),
             )
             for seed in range(self.seeds)
         ]
 
     def outcome(self, rows: pd.DataFrame) -> Outcome:
-        prefixes = {"training": "", "validation": "validation_", "test": "test_"}
+        columns = {"training": "auc", "validation": "validation_auc", "test": "test_auc"}
+        by_layer = layer_rows(rows, *columns.values()).dropna(subset="auc")
         table = pd.DataFrame(
             {"model": model, "layer": layer, "edges": part, "seeds": len(own)}
-            | {"auc": own[f"{prefix}auc_{layer}"].mean(), "sd": own[f"{prefix}auc_{layer}"].std()}
-            for model, own in rows.dropna(subset="auc_1").groupby("model", sort=False)
-            for layer in (1, 2)
-            for part, prefix in prefixes.items()
+            | {"auc": own[column].mean(), "sd": own[column].std()}
+            for model, layers in by_layer.groupby("model", sort=False)
+            for layer, own in layers.groupby("layer")
+            for part, column in columns.items()
         )
         auc = table[table["layer"] == 1].set_index(["model", "edges"])["auc"]
         phrases = [
-            f"{auc[model, 'test']:.2f} for {MODEL_TITLES[model]}"
-            f"{' (fitted probe)' * (model == 'gat')} "
+            f"{auc[model, 'test']:.2f} for {default_arm(self.dataset, model).phi_title} "
             f"against {auc[model, 'training']:.2f} on its training edges"
             for model in table["model"].unique()
         ]

@@ -9,12 +9,14 @@ from typing import Any, ClassVar, NamedTuple
 import pandas as pd
 
 from supergat import progress
-from supergat.analysis.results import replica_table
+from supergat.analysis.results import layer_columns, replica_table
+from supergat.analysis.snapshot import Layer, take_snapshot
 from supergat.graph import Graph
 from supergat.presets import make_spec
 from supergat.progress import Progress, Watcher
 from supergat.run import Run
-from supergat.spec import Arm, RunSpec, Spec, ranged
+from supergat.settings import Spec
+from supergat.spec import SETTINGS, Arm, RunSpec
 from supergat.store.experiments import ExperimentFolder, Rows
 from supergat.training import train
 
@@ -26,21 +28,23 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Task:
-    """One run. Its rows are the replicas' results, with `labels` and whatever `measure` adds."""
+    """One run. Its rows are the replicas' results, with `labels` and each layer's `measure`."""
 
     key: str
     graph: Callable[[], Graph]
     spec: RunSpec
     labels: Callable[[Arm], dict[str, Any]]
-    measure: Callable[[Run, Arm, int], dict[str, float]] | None = None
+    measure: Callable[[Layer], dict[str, float]] | None = None
     keep_run: bool = False
     cost: float = 1.0  # of one replica, relative to the plan's other tasks
 
     def rows(self, run: Run) -> Rows:
         rows = []
         for replica, row in zip(run.replicas, replica_table(run).to_dict("records"), strict=True):
-            extra = self.measure(run, replica.arm, replica.seed) if self.measure else {}
-            row |= {"task": self.key, "device": run.device, **self.labels(replica.arm), **extra}
+            row |= {"task": self.key, "device": run.device, **self.labels(replica.arm)}
+            if self.measure:
+                layers = take_snapshot(run.graph, replica.arm, replica.weights).layers
+                row |= layer_columns(map(self.measure, layers))
             rows.append({name: value for name, value in row.items() if not pd.isna(value)})
         return rows
 
@@ -67,8 +71,8 @@ class Plan(Spec):
     """An experiment's settings. Subclasses give the tasks and sum up their rows."""
 
     kind: ClassVar[str]
-    seeds: int = ranged("seeds", 3)
-    epochs: int = ranged("epochs", 1000)
+    seeds: int = SETTINGS["seeds"].field(3)
+    epochs: int = SETTINGS["epochs"].field(1000)
 
     @property
     def title(self) -> str:

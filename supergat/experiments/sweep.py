@@ -13,9 +13,10 @@ from supergat.analysis.statistics import estimate, paired
 from supergat.data.catalogue import BUILT_IN, load_dataset
 from supergat.errors import StoreError
 from supergat.experiments.plan import Outcome, Plan, Task
+from supergat.models import BASELINE, CHALLENGER
 from supergat.presets import default_arm
 from supergat.run import Run
-from supergat.spec import Arm
+from supergat.spec import Arm, SupervisedModel
 from supergat.store import runs
 from supergat.store.experiments import ExperimentFolder
 
@@ -24,6 +25,7 @@ AXES = {
     "lambda_e": "λ_E",
     "p_e": "p_e",
     "heads": "heads",
+    "layers": "layers",
     "negatives": "negatives",
     "inductive": "setting",
 }
@@ -31,6 +33,7 @@ _QUICK: dict[str, tuple[Any, ...]] = {
     "lambda_e": (0.1, 1, 4, 16),
     "p_e": (0.1, 0.5, 0.9),
     "heads": (1, 4, 8),
+    "layers": (1, 2, 3, 4),
     "negatives": ("uniform", "two-hop"),
     "inductive": (False, True),
 }
@@ -55,8 +58,8 @@ def _shown(arm: Arm, parameter: str) -> str:
 class SweepPlan(Plan):
     kind = "sweep"
     dataset: str
-    model: Literal["supergat", "supergat-mx", "supergat-sd"] = "supergat"
-    parameter: Literal["lambda_e", "p_e", "heads", "negatives", "inductive"] = "lambda_e"
+    model: SupervisedModel = CHALLENGER
+    parameter: Literal["lambda_e", "p_e", "heads", "layers", "negatives", "inductive"] = "lambda_e"
     values: tuple[bool | float | str, ...]
     p_e_values: tuple[float, ...] = ()  # a second axis, for a heat map
 
@@ -72,7 +75,7 @@ class SweepPlan(Plan):
 
     @property
     def axes(self) -> list[str]:
-        return [self.parameter, *["p_e"] * bool(self.p_e_values)]
+        return [self.parameter, "p_e"] if self.p_e_values else [self.parameter]
 
     @property
     def title(self) -> str:
@@ -90,9 +93,9 @@ class SweepPlan(Plan):
 
     def baseline(self, point: Arm) -> Arm:
         """GAT, changed along with the point where the setting is not about supervision."""
-        if self.parameter in ("heads", "inductive"):
-            return self._arm("gat", (getattr(point, self.parameter),))
-        return default_arm(self.dataset, "gat")
+        if self.parameter in ("heads", "layers", "inductive"):
+            return self._arm(BASELINE, (getattr(point, self.parameter),))
+        return default_arm(self.dataset, BASELINE)
 
     def tasks(self) -> list[Task]:
         arms = list(dict.fromkeys(arm for x in self.points() for arm in (self.baseline(x), x)))

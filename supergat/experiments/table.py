@@ -10,13 +10,13 @@ from pydantic import Field
 from supergat.analysis.statistics import paired, points
 from supergat.data.catalogue import BUILT_IN, load_dataset
 from supergat.experiments.plan import Outcome, Plan, Task, fixed
+from supergat.models import BASELINE, CHALLENGER, MODELS, PAIR
 from supergat.presets import default_arm, tuned_arm
-from supergat.spec import Arm, Model
+from supergat.spec import Arm, ModelName
 
 SEEDS_PER_TASK = 20
 TWIN = "(same λ_2)"
-TWIN_NAME = f"gat {TWIN}"
-_ORDER = ("mlp", "gcn", "gat", TWIN_NAME, "supergat", "supergat-mx", "supergat-sd")
+TWIN_NAME = f"{BASELINE} {TWIN}"
 # Published test accuracy and standard deviation: Kim and Oh 2019, Table 2.
 PUBLISHED: dict[str, dict[str, tuple[float, float]]] = {
     "cora": {
@@ -44,12 +44,16 @@ def _cost(dataset: str, arm: Arm) -> float:
     return (5 if dataset == "pubmed" else 1) * (1 if arm.has_attention else 0.1)
 
 
+def _place(name: str) -> tuple[bool, bool, bool, int, str]:
+    """Rows go from the plainest model to the supervised ones."""
+    row = MODELS[name.partition(" ")[0]]
+    return row.supervised, bool(row.score), row.uses_edges, list(MODELS).index(row.name), name
+
+
 class TablePlan(Plan):
     kind = "table"
     datasets: tuple[str, ...] = Field(("cora", "citeseer", "pubmed"), min_length=1)
-    models: tuple[Model, ...] = Field(
-        ("mlp", "gcn", "gat", "supergat", "supergat-mx", "supergat-sd"), min_length=1
-    )
+    models: tuple[ModelName, ...] = Field(tuple(MODELS), min_length=1)
 
     @property
     def title(self) -> str:
@@ -59,9 +63,9 @@ class TablePlan(Plan):
         """Each model with its own tuned values. If GAT's differ from SuperGAT's, a second GAT takes
         SuperGAT's, which separates the effect of supervision from the luck of tuning."""
         arms = [tuned_arm(dataset, model) for model in dict.fromkeys(self.models)]
-        twin = default_arm(dataset, "gat")
-        if {"gat", "supergat"} <= set(self.models) and twin not in arms:
-            arms.insert(self.models.index("gat") + 1, twin.changed(variant=TWIN))
+        twin = default_arm(dataset, BASELINE)
+        if set(PAIR) <= set(self.models) and twin not in arms:
+            arms.insert(self.models.index(BASELINE) + 1, twin.changed(variant=TWIN))
         return arms
 
     def tasks(self) -> list[Task]:
@@ -78,11 +82,11 @@ class TablePlan(Plan):
 
     def outcome(self, rows: pd.DataFrame) -> Outcome:
         lines, findings = [], []
-        order = sorted({*self.models, TWIN_NAME}, key=_ORDER.index)
+        order = sorted({*self.models, TWIN_NAME}, key=_place)
         for dataset in dict.fromkeys(self.datasets):
             by_model = dict(list(rows[rows["dataset"] == dataset].groupby("model")))
             lines += [_line(dataset, name, by_model) for name in order if name in by_model]
-            if {"gat", "supergat"} <= set(by_model):
+            if set(PAIR) <= set(by_model):
                 findings.append(_finding(dataset, by_model))
         sentence = "No dataset has results for both GAT and SuperGAT."
         if findings:
@@ -102,7 +106,7 @@ def _line(dataset: str, name: str, by_model: dict[str, pd.DataFrame]) -> dict[st
         "published": published,
         "published_sd": published_sd,
     }
-    if name != "gat" and (gain := paired(own, by_model.get("gat", own[:0]), "test_accuracy")):
+    if name != BASELINE and (gain := paired(own, by_model.get(BASELINE, own[:0]), "test_accuracy")):
         line |= {"minus_gat": gain.mean, "low": gain.low, "high": gain.high}
     return line
 
@@ -110,8 +114,8 @@ def _line(dataset: str, name: str, by_model: dict[str, pd.DataFrame]) -> dict[st
 def _finding(dataset: str, by_model: dict[str, pd.DataFrame]) -> str:
     words = ("not detectably different", "ahead", "behind")
     tuned, level = (
-        paired(by_model["supergat"], by_model.get(name, by_model["gat"]), "test_accuracy")
-        for name in ("gat", TWIN_NAME)
+        paired(by_model[CHALLENGER], by_model.get(name, by_model[BASELINE]), "test_accuracy")
+        for name in (BASELINE, TWIN_NAME)
     )
     assert tuned and level  # every arm starts with the same seeds
     finding = (

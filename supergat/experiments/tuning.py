@@ -3,7 +3,7 @@
 import hashlib
 from functools import partial
 from statistics import fmean
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 from pydantic import Field, model_validator
@@ -11,9 +11,10 @@ from pydantic import Field, model_validator
 from supergat.data.catalogue import BUILT_IN, load_dataset
 from supergat.errors import SpecError
 from supergat.experiments.plan import Execution, Outcome, Plan
+from supergat.models import BASELINE, MODELS, PAIR
 from supergat.presets import default_arm, make_spec
 from supergat.progress import Progress, Watcher
-from supergat.spec import MODEL_TITLES, Arm, RunSpec
+from supergat.spec import Arm, AttentionModel, RunSpec
 from supergat.store.experiments import Rows
 from supergat.training import train
 
@@ -30,9 +31,7 @@ FIRST_SEED = 1000  # apart from the seeds that results are reported on
 class TuningPlan(Plan):
     kind = "tuning"
     dataset: str
-    models: tuple[Literal["gat", "supergat", "supergat-mx", "supergat-sd"], ...] = Field(
-        ("gat", "supergat"), min_length=1
-    )
+    models: tuple[AttentionModel, ...] = Field(PAIR, min_length=1)
     trials: int = Field(12, ge=1, le=10_000)  # for each model
     random_trials: int = Field(4, ge=0)
     batch: int = Field(4, ge=1, le=64)
@@ -45,7 +44,7 @@ class TuningPlan(Plan):
     def _batches_fit(self) -> Self:
         if self.random_trials > self.trials:
             raise ValueError("There cannot be more random trials than trials.")
-        arms = [Arm(model="gat", variant=str(number)) for number in range(self.batch)]
+        arms = [Arm(model=BASELINE, variant=str(number)) for number in range(self.batch)]
         RunSpec(arms=tuple(arms), seeds=tuple(range(self.seeds)))
         return self
 
@@ -67,9 +66,9 @@ class TuningPlan(Plan):
         return f"{self.dataset}-{model}-{hashlib.sha256(content.encode()).hexdigest()[:8]}"
 
     def _suggest(self, trial: "Trial", model: str) -> Arm:
-        names = (
-            ["lambda_2"] if model == "gat" else ["lambda_2", "lambda_e", *["p_e"] * self.tune_p_e]
-        )
+        names = ["lambda_2"]
+        if MODELS[model].supervised:
+            names += ["lambda_e", "p_e"] if self.tune_p_e else ["lambda_e"]
         space = SEARCH | {"lambda_e": (self.least_lambda_e, SEARCH["lambda_e"][1])}
         for name in names:
             trial.suggest_float(name, *space[name], log=name != "p_e")
@@ -120,7 +119,7 @@ class TuningPlan(Plan):
         whole, done = self.trials * len(studies), sum(counts.values())
         for model in sorted(counts, key=counts.__getitem__):
             if trials := studies[model].claim(self.batch):
-                label = f"{MODEL_TITLES[model]}, {counts[model]} of {self.trials} trials done"
+                label = f"{MODELS[model].title}, {counts[model]} of {self.trials} trials done"
                 watch = partial(execution.report, label, done / whole, len(trials) / whole)
                 with studies[model].holding(trials):
                     self._score(studies[model], trials, model, execution, watch)
@@ -172,7 +171,7 @@ class TuningPlan(Plan):
             ]
             settings += [] if values.get("scale_features", True) else ["raw features"]
             phrases.append(
-                f"{own['val_accuracy'].max():.1%} for {MODEL_TITLES[model]} "
+                f"{own['val_accuracy'].max():.1%} for {MODELS[model].title} "
                 f"({', '.join(settings)}; {len(own)} trials)"
             )
         table = rows.assign(best_so_far=rows.groupby("model")["val_accuracy"].cummax())

@@ -2,36 +2,32 @@
 
 import json
 import shlex
+from contextlib import suppress
 from pprint import pformat
 
 from supergat.errors import SpecError
-from supergat.presets import make_spec
+from supergat.presets import make_spec, settings_of
 from supergat.run import Run
+from supergat.spec import SETTINGS
 
-_ARM_FLAGS = ("lambda_e", "p_e", "lambda_2", "heads", "hidden", "output_heads", "dropout")
-_RUN_FLAGS = ("epochs", "patience", "stopping", "split", "split_number")
+
+def _flags(run: Run) -> list[str]:
+    """Plain flags where they give exactly this run's settings, else the whole spec as JSON."""
+    spec, arm, models = run.spec, run.default_pair()[1], [arm.model for arm in run.spec.arms]
+    values = {name: getattr(arm, name) for name in settings_of(arm.model)}
+    values |= {name: getattr(spec, name) for name in spec.settings()} | {"seeds": len(spec.seeds)}
+    with suppress(SpecError):  # as for one model twice
+        if make_spec(run.graph.name, models, checkpoints=spec.checkpoints, **values) == spec:
+            flags = ["--models", ",".join(models)]
+            for name, value in values.items():
+                if value is not False:
+                    flags += [SETTINGS[name].flag] + ([] if value is True else [str(value)])
+            return flags
+    return ["--spec", json.dumps(spec.model_dump(), ensure_ascii=False)]
 
 
 def command(run: Run) -> str:
-    """Plain flags where they give exactly this run's settings, else the whole spec as JSON."""
-    spec, arm = run.spec, run.default_pair()[1]
-    settings = {name: getattr(spec, name) for name in _RUN_FLAGS}
-    if arm.has_attention:
-        settings = {name: getattr(arm, name) for name in (*_ARM_FLAGS, "learning_rate")} | settings
-    models = [each.model for each in spec.arms]
-    try:
-        rebuilt = make_spec(run.graph.name, models, len(spec.seeds), **settings)
-    except SpecError:  # one model twice
-        rebuilt = None
-    flags = ["--spec", json.dumps(spec.model_dump(), ensure_ascii=False)]
-    if rebuilt and rebuilt.changed(checkpoints=spec.checkpoints) == spec:
-        settings = {"models": ",".join(models), "seeds": len(spec.seeds)} | settings
-        flags = [
-            x
-            for name, value in settings.items()
-            for x in (f"--{name}".replace("_", "-"), str(value))
-        ]
-    return shlex.join(["supergat", "train", run.graph.name, *flags])
+    return shlex.join(["supergat", "train", run.graph.name, *_flags(run)])
 
 
 def python(run: Run) -> str:

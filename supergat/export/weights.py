@@ -4,23 +4,22 @@ import json
 
 from safetensors.numpy import save
 
-from supergat.run import Replica, Run
-
-_RENAMED = {
-    "supergat-mx": {"att_src": "att_l", "att_dst": "att_r"},
-    "mlp": {"lin.weight": "weight"},
-}
+from supergat.run import Replica, Run, Weights
 
 
 def weights_bytes(run: Run, replica: Replica) -> bytes:
     """f_e goes in the metadata, as PyG's layers have no place for it."""
-    arm, tensors = replica.arm, {}
+    arm, model = replica.arm, replica.arm.model_info
+    tensors: Weights = {}
     scaled = arm.scale_features and run.graph.bag_of_words
     metadata = {"arm": arm.model_dump_json(), "rows_sum_to_one": json.dumps(scaled)}
-    for name, value in replica.weights.items():
-        conv, _, part = name.partition(".")
-        if part == "f_e":
-            metadata[name] = json.dumps(value.tolist())
-        else:
-            tensors[f"{conv}.{_RENAMED.get(arm.model, {}).get(part, part)}"] = value
+    for conv in (f"conv{number}." for number in range(1, arm.layers + 1)):
+        layer = {n.removeprefix(conv): x for n, x in replica.weights.items() if n.startswith(conv)}
+        if "f_e" in layer:
+            metadata[f"{conv}f_e"] = json.dumps(layer.pop("f_e").tolist())
+        if model.score:
+            layer = model.score.pyg_state(layer)
+        elif not model.uses_edges:  # a plain torch.nn.Linear
+            layer["weight"] = layer.pop("lin.weight")
+        tensors |= {conv + name: value for name, value in layer.items()}
     return save(tensors, metadata)

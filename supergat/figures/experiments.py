@@ -25,6 +25,7 @@ from supergat.figures.marks import (
 )
 from supergat.figures.palette import NEUTRAL, arm_colour
 from supergat.figures.scales import Scale, reach_of
+from supergat.models import BASELINE, CHALLENGER, MODELS
 from supergat.spec import Arm
 
 _GAIN = "Points over GAT"
@@ -81,7 +82,7 @@ def _sweep(plan: SweepPlan, table: pd.DataFrame) -> list[Panel]:
         (auc, "edge_auc", "edge_auc_sd", "gat_probe_auc", ""),
     ):
         marks: list[Mark] = [
-            Line(*_style("gat"), at, table[gat_mean], table.get(gat_sd), picks=arms),
+            Line(*_style(BASELINE), at, table[gat_mean], table.get(gat_sd), picks=arms),
             Line(*_style(plan.model), at, table[mean], table[sd], picks=arms),
             Points(*_style(plan.model), at, table[mean], size=14, picks=arms),
         ]
@@ -116,7 +117,7 @@ def _links(_: Plan, table: pd.DataFrame) -> list[Panel]:
         for model, own in rows.groupby("model", sort=False):
             at = np.arange(3) + 0.15 * (models.index(model) - (len(models) - 1) / 2)
             name, colour = _style(model)
-            name += " (fitted probe)" * (model == "gat")
+            name = name if MODELS[model].supervised else f"{name} (fitted probe)"
             marks.append(Points(name, colour, at, own["auc"], own["sd"]))
         marks.append(reference("Chance", [-0.4, 2.4], [0.5, 0.5]))
         panels.append(Panel(x, y, marks, f"Layer {layer}"))
@@ -155,7 +156,7 @@ def _map(plan: MapPlan, table: pd.DataFrame) -> list[Panel]:
     across = np.interp(own["homophily"], gain.columns, range(gain.shape[1]))
     up = np.interp(np.log(max(own["mean_degree"], 1)), np.log(gain.index), range(len(gain)))
     name = f"{graph.title}: homophily {own['homophily']:.2f}, degree {own['mean_degree']:.1f}"
-    panel.marks.append(Points(name, "#e8730c", [across], [up], size=22, symbol="star"))
+    panel.marks.append(Points(name, MODELS[CHALLENGER].colour, [across], [up], size=22, symbol="star"))
     return [panel]
 
 

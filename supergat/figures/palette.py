@@ -4,14 +4,6 @@ import numpy as np
 
 from supergat.spec import Arm
 
-MODEL_COLOURS = {
-    "gat": "#2f86d0",
-    "supergat": "#e8730c",
-    "supergat-mx": "#cc66a8",
-    "supergat-sd": "#b59a00",
-    "gcn": "#009e73",
-    "mlp": "#8a8f98",
-}
 NEUTRAL = "#8a8f98"
 CLASS_COLOURS = (
     *("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee"),
@@ -22,7 +14,7 @@ DIVERGING = ("#8e2fc9", "#ab7fd1", "#b4b7bd", "#4cb391", "#008a5e")
 
 
 def arm_colour(arm: Arm) -> str:
-    return MODEL_COLOURS[arm.model]
+    return arm.model_info.colour
 
 
 def class_colour(label: int) -> str:

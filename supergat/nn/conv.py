@@ -9,7 +9,7 @@ from torch_geometric.nn import Linear, MessagePassing
 from torch_geometric.nn.inits import glorot, zeros
 from torch_geometric.utils import add_self_loops, remove_self_loops, softmax
 
-from supergat.spec import LEAKY_SLOPE
+from supergat.scores.base import LEAKY_SLOPE
 
 
 class SupervisedGATConv(MessagePassing):

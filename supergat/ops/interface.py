@@ -1,7 +1,6 @@
-"""What the engine asks of a set of operations, and the values that pass between them.
+"""What the engine asks of a set of operations, and the tensors that pass between them.
 
-Axes: R replicas, N nodes, T target nodes, F inputs, D outputs, C channels, H heads, P pairs.
-Heads come last, so that one SIMD register holds the same value for eight heads.
+R counts replicas, T the nodes whose output is wanted, and P pairs.
 """
 
 from dataclasses import dataclass
@@ -13,8 +12,9 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from supergat.draws import UNIT, NonEdges
+from supergat.draws import NonEdges
 from supergat.graph import Graph, entries
+from supergat.network import Operations
 
 ADAM_BETAS = (0.9, 0.999)
 ADAM_EPSILON = 1e-8
@@ -22,21 +22,6 @@ ADAM_EPSILON = 1e-8
 
 def int32(array: np.ndarray, device: torch.device) -> Tensor:
     return torch.tensor(array, dtype=torch.int32, device=device)
-
-
-class Dropout(NamedTuple):
-    """Element n of replica r is kept if draw(keys[r], n) falls below the threshold."""
-
-    keys: Tensor  # [R]
-    rate: float
-
-    @property
-    def threshold(self) -> int:
-        return round((1 - self.rate) * UNIT)
-
-    @property
-    def scale(self) -> float:
-        return 1 / (1 - self.rate)
 
 
 class SparseRows:
@@ -107,39 +92,19 @@ class Pairs(NamedTuple):
     positives: int
 
 
-class Attention(NamedTuple):
-    """What an attention layer needs besides tensors that train."""
-
-    neighbourhoods: Neighbourhoods
-    form: int
-    drop_alpha: Dropout | None = None
-    drop_projection: Dropout | None = None
-    pairs: Pairs | None = None
-
-
 class Adam(NamedTuple):
     """Optimiser state. Only the first `decayed` parameters of a replica feel weight decay."""
 
     mean: Tensor  # [R, parameter]
-    square: Tensor  # [R, parameter]
+    variance: Tensor  # [R, parameter]
     learning_rate: Tensor  # [R]
     decay: Tensor  # [R]
     decayed: int
 
 
-class Ops(Protocol):
-    def project(self, rows: SparseRows, weight: Tensor, drop: Dropout | None) -> Tensor:
-        """dropout(rows) @ weight: [R, F, D] to [R, N, D]."""
-
-    def linear(self, x: Tensor, weight: Tensor) -> Tensor:
-        """[R, N, F] @ [R, F, D]."""
-
-    def activate(self, x: Tensor, bias: Tensor, floor: float, drop: Dropout | None) -> Tensor:
-        """dropout(ELU(x + bias)) on [R, N, D]. ELU tends to -floor, so 0 makes it ReLU."""
-
-    def attend(self, z: Tensor, a: Tensor, f_e: Tensor, how: Attention) -> tuple[Tensor, Tensor]:
-        """Eq. 1 to 4: z [R, N, C, H], a [R, (target, source), C, H] and f_e [R, 4] give the
-        aggregated messages [R, T, C, H] and the edge loss [R], which is 0 without pairs."""
+class Ops(Operations, Protocol):
+    """The network's operations, with a leading replica axis, and those of a training step.
+    `attend` reports the edge loss [R], which is 0 without pairs."""
 
     def sample_pairs(self, pool: PairPool, keys: Tensor, thresholds: Tensor) -> Pairs:
         """Draw negatives and keep each pair with p_e. `keys` is [purpose, R]."""

@@ -4,24 +4,17 @@ Shapes are fixed and nothing is read back to the host, so an epoch can be a CUDA
 """
 
 import math
+from functools import partial
 from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from supergat.draws import MIX_1, MIX_2, STRIDE, Purpose
-from supergat.ops.interface import (
-    ADAM_BETAS,
-    ADAM_EPSILON,
-    Adam,
-    Attention,
-    Dropout,
-    PairPool,
-    Pairs,
-    SparseRows,
-)
-from supergat.spec import ADDITIVE, LEAKY_SLOPE, MIXED, SCALED_DOT
+from supergat.draws import MIX_1, MIX_2, NEGATIVE_HIGH, NEGATIVE_LOW, PAIR_KEEP, STRIDE, Dropout
+from supergat.network import Attention
+from supergat.ops.interface import ADAM_BETAS, ADAM_EPSILON, Adam, PairPool, Pairs, SparseRows
+from supergat.scores.base import LEAKY_SLOPE, Backend, Score
 
 
 def _signed(constant: int) -> int:
@@ -87,11 +80,11 @@ def linear(x: Tensor, weight: Tensor) -> Tensor:
     return x.bmm(weight)
 
 
-def activate(x: Tensor, bias: Tensor, floor: float, drop: Dropout | None) -> Tensor:
-    return dropout(F.elu(x + bias[:, None], alpha=floor), drop)
+def activate(x: Tensor, bias: Tensor, elu_alpha: float, drop: Dropout | None) -> Tensor:
+    return dropout(F.elu(x + bias[:, None], elu_alpha), drop)
 
 
-def _at(values: Tensor, nodes: Tensor) -> Tensor:
+def _take(values: Tensor, nodes: Tensor) -> Tensor:
     """values [R, N, ...] at nodes [P] (the same for all replicas) or [R, P]."""
     if nodes.dim() == 1:
         return values.index_select(1, nodes)
@@ -100,59 +93,37 @@ def _at(values: Tensor, nodes: Tensor) -> Tensor:
     return picked.view(*nodes.shape, *values.shape[2:])
 
 
-def _dot(z: Tensor, source: Tensor, target: Tensor, form: int) -> Tensor:
-    dot = (_at(z, target) * _at(z, source)).sum(2)
-    return dot / math.sqrt(z.shape[2]) if form == SCALED_DOT else dot
+TORCH = Backend(_take, partial(F.leaky_relu, negative_slope=LEAKY_SLOPE), F.elu, torch.sigmoid)
 
 
-def _scores(z: Tensor, halves: Tensor, source: Tensor, target: Tensor, form: int) -> Tensor:
-    """e as [R, P, H]."""
-    if form == SCALED_DOT:
-        return F.leaky_relu(_dot(z, source, target, form), LEAKY_SLOPE)
-    score = _at(halves[:, :, 0], target) + _at(halves[:, :, 1], source)
-    if form == MIXED:
-        score = score * _dot(z, source, target, form).sigmoid()
-    return F.leaky_relu(score, LEAKY_SLOPE)
-
-
-def _edge_loss(z: Tensor, halves: Tensor, f_e: Tensor, pairs: Pairs, form: int) -> Tensor:
-    if form == ADDITIVE:
-        w1, b1, w2, b2 = f_e[:, None, None].unbind(-1)
-        logits = w2 * F.elu(w1 * _scores(z, halves, pairs.source, pairs.target, form) + b1) + b2
-    else:
-        logits = _dot(z, pairs.source, pairs.target, form)
-    logit = logits.mean(2)
-    is_edge = torch.arange(logit.shape[1], device=z.device) < pairs.positives
+def _edge_loss(score: Score, pairs: Pairs) -> Tensor:
+    logit = score.edge_logits(pairs.source, pairs.target).mean(2)
+    is_edge = torch.arange(logit.shape[1], device=logit.device) < pairs.positives
     losses = F.softplus(torch.where(is_edge, -logit, logit))
     return (losses * pairs.kept).sum(1) / pairs.kept.sum(1).clamp(min=1)
 
 
-def attend(z: Tensor, a: Tensor, f_e: Tensor, how: Attention) -> tuple[Tensor, Tensor]:
-    around = how.neighbourhoods
-    replicas, _, channels, heads = z.shape
-    # a · [z_i ‖ z_j] is a sum of two numbers per node, so pairs need no feature gathers.
-    halves = (z[:, :, None] * a[:, None]).sum(3)
-    e = _scores(z, halves, around.source, around.target, how.form)
+def attend(z: list[Tensor], a: Tensor, f_e: Tensor, how: Attention) -> tuple[Tensor, Tensor]:
+    score, edges = how.score(z, a, f_e, TORCH), how.neighbourhoods
+    replicas, _, channels, heads = z[0].shape
+    e = score.e(edges.source, edges.target)
 
-    per_target = z.new_zeros(replicas, len(around.nodes), heads)
-    rows = around.row[None, :, None].expand_as(e)
+    per_target = e.new_zeros(replicas, len(edges.nodes), heads)
+    rows = edges.row[None, :, None].expand_as(e)
     peak = per_target.scatter_reduce(1, rows, e.detach(), "amax", include_self=False)
-    weight = (e - _at(peak, around.row)).exp()
-    alpha = weight / _at(per_target.index_add(1, around.row, weight), around.row)
+    weight = (e - _take(peak, edges.row)).exp()
+    alpha = weight / _take(per_target.index_add(1, edges.row, weight), edges.row)
 
-    sent = _at(dropout(z, how.drop_projection), around.source)
+    sent = _take(dropout(z[0], how.drop_projection), edges.source)
     messages = sent * dropout(alpha, how.drop_alpha)[:, :, None]
-    out = z.new_zeros(replicas, len(around.nodes), channels, heads)
-    out = out.index_add(1, around.row, messages)
-    if how.pairs is None:
-        return out, z.new_zeros(replicas)
-    return out, _edge_loss(z, halves, f_e, how.pairs, how.form)
+    out = e.new_zeros(replicas, len(edges.nodes), channels, heads).index_add(1, edges.row, messages)
+    return out, e.new_zeros(replicas) if how.pairs is None else _edge_loss(score, how.pairs)
 
 
 def sample_pairs(pool: PairPool, keys: Tensor, thresholds: Tensor) -> Pairs:
     non_edges, replicas = pool.non_edges, keys.shape[1]
-    high = _shifted(draw(keys[Purpose.NEGATIVE_HIGH], pool.negatives), 1).long()
-    low = _shifted(draw(keys[Purpose.NEGATIVE_LOW], pool.negatives), 1).long()
+    high = _shifted(draw(keys[NEGATIVE_HIGH], pool.negatives), 1).long()
+    low = _shifted(draw(keys[NEGATIVE_LOW], pool.negatives), 1).long()
     numbers = (high * 2**31 + low) % max(non_edges.count, 1)
     if non_edges.listed:
         found = pool.table.take(numbers)
@@ -160,7 +131,7 @@ def sample_pairs(pool: PairPool, keys: Tensor, thresholds: Tensor) -> Pairs:
         found = numbers + torch.searchsorted(pool.table, numbers, right=True)
     source = torch.cat([pool.source.expand(replicas, -1), (found % non_edges.nodes).int()], 1)
     target = torch.cat([pool.target.expand(replicas, -1), (found // non_edges.nodes).int()], 1)
-    kept = _shifted(draw(keys[Purpose.PAIR_KEEP], source.shape[1]), 8) < thresholds[:, None]
+    kept = _shifted(draw(keys[PAIR_KEEP], source.shape[1]), 8) < thresholds[:, None]
     return Pairs(source, target, kept.float(), len(pool.source))
 
 
@@ -169,8 +140,8 @@ def adam_step(weights: Tensor, gradient: Tensor, state: Adam, step: Tensor) -> N
     gradient = gradient.clone()
     gradient[:, : state.decayed].addcmul_(weights[:, : state.decayed], state.decay[:, None])
     state.mean.lerp_(gradient, 1 - first)
-    state.square.lerp_(gradient.square(), 1 - second)
+    state.variance.lerp_(gradient.square(), 1 - second)
     steps = step.double()
     rate = (state.learning_rate / (1 - first**steps)).to(weights.dtype)
-    spread = (state.square / (1 - second**steps).to(weights.dtype)).sqrt() + ADAM_EPSILON
+    spread = (state.variance / (1 - second**steps).to(weights.dtype)).sqrt() + ADAM_EPSILON
     weights.sub_(rate[:, None] * state.mean / spread)

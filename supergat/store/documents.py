@@ -16,7 +16,7 @@ from supergat.data.graph_file import DAMAGE, require_known_format
 from supergat.errors import StoreError
 from supergat.files import write_bytes, writing
 
-FORMAT = 1
+FORMAT = 2
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,79}")
 
 

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import load, save
 
+from supergat.errors import StoreError
 from supergat.graph import Graph
+from supergat.models import MODELS
 from supergat.run import HISTORY, Replica, Run, Weights
 from supergat.spec import RunSpec
 from supergat.store.documents import document_bytes, reading
@@ -46,8 +48,29 @@ def encode(run: Run) -> dict[str, bytes]:
     return {HEADER: document_bytes(header), ARRAYS: content}
 
 
+def migrated(header: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 had two layers, and kept their measures under names such as auc_1."""
+    if header["format"] > 1:
+        return header
+    replicas = []
+    for entry in header["replicas"]:
+        layers: dict[str, dict[str, float]] = defaultdict(dict)
+        for key, value in entry["measures"].items():
+            name, layer = key.split("_")
+            layers[layer][name] = value
+        replicas.append(entry | {"measures": [layers[layer] for layer in sorted(layers)]})
+    return header | {"replicas": replicas}
+
+
 def decode(run_id: str, header: dict[str, Any], content: bytes, graph: Graph, what: str) -> Run:
     with reading(what):
+        header = migrated(header)
+        for arm in header["spec"]["arms"]:
+            if arm["model"] not in MODELS:
+                raise StoreError(
+                    f"{what} has the model {arm['model']!r}, which this version of SuperGAT "
+                    "Explorer does not know. Upgrade to open it."
+                )
         if hashlib.sha256(content).hexdigest() != header["arrays"]["sha256"]:
             raise ValueError(f"{ARRAYS} does not match its checksum")
         if graph.fingerprint != header["graph"]["fingerprint"]:
@@ -81,5 +104,5 @@ def _replica(spec: RunSpec, entry: dict[str, Any], stages: dict[str, Weights]) -
         weights=weights,
         checkpoints={int(epoch): saved for epoch, saved in stages.items()},
         predictions=results["predictions"],
-        measures={name: float(value) for name, value in entry["measures"].items()},
+        measures=tuple({name: float(x[name]) for name in x} for x in entry["measures"]),
     )

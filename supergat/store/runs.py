@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -16,6 +15,7 @@ from supergat.data.graph_file import graph_bytes, read_graph
 from supergat.errors import SpecError, StoreError
 from supergat.files import app_folder, atomic, home, write_bytes, writing
 from supergat.graph import Graph
+from supergat.memory import remembered
 from supergat.run import Run, now
 from supergat.store import documents, run_files
 from supergat.store.documents import read_document, reading, write_document
@@ -72,12 +72,12 @@ def _graph(path: Path) -> Graph:
         return _read_graph(path, path.stat().st_mtime_ns)
 
 
-@lru_cache(maxsize=4)
+@remembered
 def _read_graph(path: Path, modified: int) -> Graph:
     return read_graph(path, "The run's graph file")
 
 
-@lru_cache(maxsize=6)
+@remembered
 def _read_run(folder: Path, modified: tuple[int, ...]) -> Run:
     what = f"Run {folder.name}"
     header = read_document(folder / HEADER, what)
@@ -178,7 +178,9 @@ def rename_run(run_id: str, name: str) -> None:
     if not 0 < len(name) <= LONGEST_NAME:
         raise SpecError(f"A run's name needs 1 to {LONGEST_NAME} characters.")
     path = _own_folder(run_id) / HEADER
-    write_document(path, read_document(path, f"Run {run_id}") | {"name": name})
+    with reading(f"Run {run_id}"):
+        header = run_files.migrated(read_document(path, f"Run {run_id}"))
+    write_document(path, header | {"name": name})
 
 
 def delete_run(run_id: str) -> None:

@@ -57,16 +57,17 @@ def comparison(run: Run, controls: bool = True) -> View:
             name = state.pick(side, list(titles), default.name)
         sides.append(run.spec.arm(name))
     seeds = run.shared_seeds(*sides)
-    seed, layer = state.pick("seed", seeds, seeds[0]), state.pick("layer", [1, 2], 1)
+    layers = View(run, sides[0], sides[1], seeds[0]).layers
+    seed, layer = state.pick("seed", seeds, seeds[0]), state.pick("layer", layers, 1)
     view = View(run, sides[0], sides[1], seed, layer)
     return replace(view, head=state.pick("head", [*range(1, view.heads + 1)], None))
 
 
 def attention_controls(view: View) -> None:
     """Layer, head and seed. `comparison` has already read their values from the URL."""
-    explanation = "Layer 1 reads the features; layer 2 gives the classes."
+    explanation = "Layer 1 reads the features; the last gives the classes."
     state.choice(
-        st.segmented_control, "Layer", "layer", [1, 2], 1, help=explanation, width="stretch"
+        st.segmented_control, "Layer", "layer", view.layers, 1, help=explanation, width="stretch"
     )
     state.choice(
         st.selectbox,

@@ -1,9 +1,10 @@
 """The model's equations with one link's real numbers, as LaTeX."""
 
+from string import Template
+
 import pandas as pd
 
 from supergat.analysis.snapshot import Layer
-from supergat.spec import ADDITIVE, MIXED
 
 
 def _n(value: float) -> str:
@@ -21,18 +22,8 @@ def _aligned(*lines: str) -> str:
 
 def attention_lines(layer: Layer, step: pd.Series) -> str:
     """Score, softmax and α from one head's row of `node_details.arithmetic`."""
-    if layer.form == ADDITIVE:
-        symbolic = r"a \cdot [z_i \Vert z_j]"
-        inside = f"{_n(step['as_target'])} {_plus(step['as_source'])}"
-    elif layer.form == MIXED:
-        symbolic = r"a \cdot [z_i \Vert z_j] \, \sigma(z_i \cdot z_j)"
-        inside = rf"{_n(step['as_target'] + step['as_source'])} \, \sigma({_n(step['dot'])})"
-    else:
-        symbolic, inside = r"z_i \cdot z_j / \sqrt{C}", _n(step["dot"])
-    lines = [
-        rf"e_{{ij}} &= \mathrm{{LeakyReLU}}({symbolic})",
-        rf"&= \mathrm{{LeakyReLU}}({inside}) = {_n(step['e'])}",
-    ]
+    working = Template(layer.score.working).substitute(step.map(_n)).replace("+ -", "- ")
+    lines = [rf"e_{{ij}} &= {layer.score.equation}", rf"&= {working} = {_n(step['e'])}"]
     if "alpha" not in step:
         return _aligned(*lines, r"\alpha_{ij} &\text{ does not exist for a non-edge}")
     shift = f" {_plus(-step['shift'])}" if step["shift"] else ""
@@ -45,14 +36,10 @@ def attention_lines(layer: Layer, step: pd.Series) -> str:
 
 def probability_lines(layer: Layer, step: pd.Series) -> str:
     """f_e and φ from the same row."""
-    if layer.f_e is None:
-        scaled = "" if layer.form == MIXED else r"/ \sqrt{C}"
-        term, lines = (
-            "d",
-            [rf"d &= z_i \cdot z_j {scaled} = {_n(step['logit'])}"],
-        )
+    if layer.score.f_e is None:
+        term, lines = "d", [rf"d &= {layer.score.logit_equation} = {_n(step['logit'])}"]
     else:
-        w1, b1, w2, b2 = layer.f_e
+        w1, b1, w2, b2 = layer.score.f_e
         term = "f_e(e_{ij})"
         lines = [
             rf"f_e(x) &= {_n(w2)} \, \mathrm{{ELU}}({_n(w1)} \, x {_plus(b1)}) {_plus(b2)}",

@@ -11,7 +11,7 @@ from supergat.experiments.plan import Outcome, Plan
 from supergat.experiments.sweep import SweepPlan, save_point
 from supergat.experiments.tuning import TuningPlan
 from supergat.figures.experiments import experiment_chart
-from supergat.spec import RANGES
+from supergat.spec import SETTINGS
 from supergat.store.runs import EXAMPLE
 from supergat.ui import blocks, job_view, state, text
 from supergat.ui.jobs import JOBS, Job, read_only, require_writable
@@ -50,6 +50,7 @@ _SWEEPS = {
     "lambda_e": "λ_E",
     "p_e": "p_e",
     "heads": "Heads",
+    "layers": "Layers",
     GRID: "λ_E × p_e",
     "negatives": "Two-hop negatives",
     "inductive": "Inductive setting",
@@ -99,11 +100,11 @@ def experiment_form() -> None:
     button = st.container()
     with st.expander("Advanced"):
         for name in ("seeds", "epochs"):
-            low, high, label, explanation = RANGES[name]
+            setting = SETTINGS[name]
             default = SIZES[kind][size].get(name, Plan.model_fields[name].default)
             key = f"{name}-{kind}-{size}"
             settings[name] = st.number_input(
-                label, int(low), int(high), default, key=key, help=explanation
+                setting.label, setting.low, setting.high, default, key=key, help=setting.help
             )
     start = text.guarded(lambda: _start(make_plan(kind, size, **settings)))
     button.button("Start", type="primary", width="stretch", disabled=read_only(), on_click=start)

@@ -1,5 +1,7 @@
 """Every attention number against the dense float64 equations."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from matplotlib.cbook import boxplot_stats
@@ -11,8 +13,10 @@ from supergat.analysis import node_details, pairs, profiles
 from supergat.analysis.inspect import inspect
 from supergat.analysis.neighbourhood import Focus, explore, likely_missing_links
 from supergat.analysis.probe import fit_f_e
+from supergat.analysis.snapshot import NUMPY
 from supergat.figures.network import cap_note, layout, panels
 from supergat.graph import TEST, entries
+from supergat.scores.additive import Additive
 from tests import oracles
 
 ATTENTIVE = ["gat", "supergat", "supergat-mx", "supergat-sd"]
@@ -68,21 +72,20 @@ def test_boxes_and_stored_measures(run):
         close(box.outliers, np.sort(theirs["fliers"]))
     linked, unlinked = (np.concatenate([phi[tuple(x.T)], phi.T[tuple(x.T)]]) for x in groups)
     auc = stats.mannwhitneyu(linked, unlinked).statistic / len(linked) / len(unlinked)
-    measures = run.replica(run.spec.arm("supergat"), 0).measures
-    close([measures["auc_1"], pairs.roc(layer_of(run), None)["auc"][0]], auc)
+    measures = run.replica(run.spec.arm("supergat"), 0).measures[0]
+    close([measures["auc"], pairs.roc(layer_of(run), None)["auc"][0]], auc)
     close(
-        [measures["gap_1"], measures["spread_1"]],
+        [measures["gap"], measures["spread"]],
         [values[0].mean() - values[1].mean(), np.std(values)],
     )
 
 
 def test_the_probe_finds_a_signal_of_either_sign(run):
-    import dataclasses
-
     hub = (np.arange(60) == 0)[:, None] * np.float32(0.01)  # the hub's pairs are mostly edges
     for sign in (1, -1):
-        layer = dataclasses.replace(layer_of(run), as_target=sign * hub, as_source=sign * hub)
-        fitted = dataclasses.replace(layer, f_e=fit_f_e(layer))
+        score = Additive([sign * hub[:, None]], np.ones((2, 1, 1)), None, NUMPY)
+        layer = replace(layer_of(run), score=score)
+        fitted = replace(layer, score=replace(score, f_e=fit_f_e(layer)))
         with_hub, without = fitted.phi(np.array([0, 5]), np.array([9, 9]))
         assert with_hub > 0.85 and without < 0.5
 

@@ -50,7 +50,7 @@ def test_curves_average_the_seeds_still_training():
 def test_observations_follow_the_paired_test(run):
     arms = run.default_pair()
     row = results.observations(run, *arms, layer=1).set_index("measure").loc["spread"]
-    before, after = ([x.measures["spread_1"] for x in run.replicas_of(arm)] for arm in arms)
+    before, after = ([x.measure("spread") for x in run.replicas_of(arm)] for arm in arms)
     assert (row["left"], row["right"]) == pytest.approx((np.mean(before), np.mean(after)))
     wider = stats.ttest_rel(after, before, alternative="greater").pvalue < 0.025
     assert (row["finding"] == "holds") == wider

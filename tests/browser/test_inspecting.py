@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 import supergat
 from supergat.analysis.neighbourhood import find_node
-from supergat.spec import MODELS
+from supergat.models import MODELS
 from supergat.ui.node_tabs import TABS
 from tests.data.test_import import FIXTURES
 from tests.graphs import hostile_graph

@@ -24,7 +24,9 @@ def train_briefly(viewer):
 def test_eight_browse_while_two_train(slow, server, visit):
     ids = supergat.load_dataset("cora-linqs").node_ids
     viewers = [visit(server, f"/neighbourhood?node={ids[n]}&head={n + 1}") for n in range(8)]
-    trainers = [visit(server).type("λ_E", value).type("Seeds", 1) for value in (2, 5)]
+    trainers = [
+        visit(server).type("Edge supervision λ_E", value).type("Seeds", 1) for value in (2, 5)
+    ]
     for trainer in trainers:
         trainer.button("Train").click()
     for n, viewer in enumerate(viewers):
@@ -111,12 +113,17 @@ def test_controls_at_their_extremes(server, visit, key):
         visit(server, "/?dataset=karate").slide("Heads", key).slide("p_e", key).expand("Advanced")
     )
     extremes = {
-        "λ_E": (0, 100),
+        "Edge supervision λ_E": (0, 100),
         "Hidden units": (1, 64),
         "Output heads": (1, 16),
         "Dropout": (0, 0.95),
     }
-    extremes |= {"Learning rate": (1e-5, 1), "λ_2": (0, 1), "Epochs": (1, 10_000), "Seeds": (1, 2)}
+    extremes |= {
+        "Learning rate": (1e-5, 1),
+        "Weight decay λ_2": (0, 1),
+        "Epochs": (1, 10_000),
+        "Seeds": (1, 2),
+    }
     for label, ends in (extremes | {"Patience": (10_000, 1)}).items():
         viewer.type(label, f"{ends[key == 'End']:f}".rstrip("0").rstrip("."))
     expect(train_briefly(viewer).finding).to_contain_text("points")

@@ -28,7 +28,7 @@ def test_the_first_visit_shows_the_example_and_leads_to_a_neighbourhood(server, 
 
 def test_training_is_live_survives_a_reload_queues_others_and_stops(server, visit):
     first, second = visit(server), visit(server, "/?dataset=karate")
-    second.type("Seeds", 2).type("λ_E", 2)
+    second.type("Seeds", 2).type("Edge supervision λ_E", 2)
     start_endless(first)
     first.page.wait_for_function(f"{POINTS_DRAWN} > 0")
     first.page.evaluate("window.first = document.querySelector('.js-plotly-plot')")

@@ -10,11 +10,12 @@ import torch.nn.functional as F
 from supergat.engine.batch import Batch
 from supergat.engine.problem import Problem
 from supergat.graph import TRAIN
+from supergat.models import MODELS
 from supergat.nn import SupervisedGATConv
 from supergat.nn.conv import sample_non_edges
 from supergat.ops import plain
 from supergat.ops.cpu import tuned
-from supergat.spec import MODELS, Arm, RunSpec
+from supergat.spec import Arm, RunSpec
 from tests import oracles
 from tests.graphs import random_graph
 
@@ -33,14 +34,14 @@ def make_batch(model, ops, **settings):
     batch.weights += 0.3 * torch.randn(
         batch.weights.shape, generator=torch.Generator().manual_seed(0)
     )
-    return arm, batch, batch.network.named_weights(batch.weights[0])
+    return arm, batch, batch.named(batch.weights[0])
 
 
 def engine_gradients(batch, lambda_e):
     flat = batch.weights.clone().requires_grad_()
     loss_v, loss_e = batch.losses(batch.network.unpack(flat), batch.keys[1])
     (loss_v + lambda_e * loss_e).sum().backward()
-    return loss_v.item(), loss_e.item(), batch.network.named_weights(flat.grad[0])
+    return loss_v.item(), loss_e.item(), batch.named(flat.grad[0])
 
 
 def step_pairs(batch, epoch=1):
@@ -68,7 +69,9 @@ def test_outputs_and_gradients_match_pyg(model, ops):
     network = oracles.pyg_network(GRAPH, arm, weights)
     logits = network(GRAPH)[TRAINING]
     F.cross_entropy(logits, LABELS).backward()
-    close(batch.network.forward(ops, batch.parameters, batch.problem.training)[0][0], logits)
+    inputs = batch.problem.training
+    ours, _ = batch.network.forward(ops, batch.parameters, inputs.features, inputs.neighbourhoods)
+    close(ours[0], logits)
     theirs = dict(network.named_parameters())
     for name, gradient in engine_gradients(batch, 0)[2].items():
         if "f_e" not in name:
@@ -102,7 +105,7 @@ def test_training_follows_torchs_adam_and_spares_f_e_from_decay(ops):
         (loss_v + arm.lambda_e * loss_e).backward()
         optimiser.step()
     batch.advance(8)
-    for name, ours in batch.network.named_weights(batch.weights[0]).items():
+    for name, ours in batch.named(batch.weights[0]).items():
         np.testing.assert_allclose(ours, weights[name].detach(), atol=2e-5)
 
 

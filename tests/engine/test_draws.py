@@ -8,7 +8,7 @@ from scipy import stats
 
 from supergat import draws
 from supergat.ops import plain
-from supergat.ops.interface import Dropout, PairPool
+from supergat.ops.interface import PairPool
 from tests.graphs import random_graph
 
 edge_lists = st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6)), max_size=40)
@@ -38,7 +38,7 @@ def test_drawn_negatives_are_uniform_non_edges_and_pairs_are_kept_with_p_e():
 
 def test_dropout_masks_have_the_right_rate_and_are_unrelated():
     keys = torch.tensor(draws.epoch_keys([0, 1], 2).flatten())
-    masks = plain.dropout(torch.ones(len(keys), 40_000), Dropout(keys, 0.6)).numpy()
+    masks = plain.dropout(torch.ones(len(keys), 40_000), draws.Dropout(keys, 0.6)).numpy()
     assert abs(masks.mean(axis=1) - 1).max() < 0.03
     correlations = np.corrcoef(np.concatenate([masks, np.roll(masks, 1, axis=1)]))
     assert abs(correlations - np.eye(len(correlations))).max() < 0.03

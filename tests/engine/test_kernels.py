@@ -5,12 +5,14 @@ import pytest
 import torch
 
 from supergat import draws
+from supergat.draws import Dropout
 from supergat.engine.loop import Trainer
+from supergat.models import MODELS
+from supergat.network import Attention
 from supergat.ops import plain
 from supergat.ops.cpu import buffers, tuned
-from supergat.ops.interface import Attention, Dropout, Neighbourhoods, PairPool, SparseRows
+from supergat.ops.interface import Neighbourhoods, PairPool, SparseRows
 from supergat.presets import make_spec
-from supergat.spec import ADDITIVE, MIXED, MODELS, SCALED_DOT
 from tests.graphs import random_graph
 
 CPU = torch.device("cpu")
@@ -51,23 +53,23 @@ def test_linear(rows, inputs, outputs):
 
 
 @pytest.mark.parametrize("width", [1, 15, 64, 130])
-@pytest.mark.parametrize("floor", [0.0, 1.0])
+@pytest.mark.parametrize("elu_alpha", [0.0, 1.0])
 @pytest.mark.parametrize("drop", DROPS)
-def test_activate(width, floor, drop):
-    assert_same(lambda ops, x, bias: ops.activate(x, bias, floor, drop), (9, width), (width,))
+def test_activate(width, elu_alpha, drop):
+    assert_same(lambda ops, x, bias: ops.activate(x, bias, elu_alpha, drop), (9, width), (width,))
 
 
 @pytest.mark.parametrize("heads", [1, 3, 8, 9, 13])
-@pytest.mark.parametrize("form", [ADDITIVE, MIXED, SCALED_DOT])
+@pytest.mark.parametrize("score", tuned.KERNELS)
 @pytest.mark.parametrize("scale", [0.7, 5])  # at 5, exp overflows unless the peak is subtracted
-def test_attend(heads, form, scale):
+def test_attend(heads, score, scale):
     graph = random_graph(nodes=90)
     pairs = plain.sample_pairs(PairPool.of(graph, "uniform", 1, CPU), KEYS, THRESHOLDS)
     nodes = np.arange(90) if heads != 3 else np.array([89, 0, 5])
     drops = (Dropout(KEYS[1], 0.6), Dropout(KEYS[2], 0.3))
-    how = Attention(Neighbourhoods(graph, nodes, CPU), form, *drops, pairs)
+    how = Attention(score, Neighbourhoods(graph, nodes, CPU), *drops, pairs)
     shapes = ((90, 5, heads), (2, 5, heads), (4,))
-    assert_same(lambda ops, z, a, f_e: ops.attend(z, a, f_e, how), *shapes, scale=scale)
+    assert_same(lambda ops, z, a, f_e: ops.attend([z], a, f_e, how), *shapes, scale=scale)
 
 
 @pytest.mark.parametrize("kind", ["uniform", "two-hop"])

@@ -17,12 +17,12 @@ from supergat.engine.problem import Problem
 from supergat.engine.stopping import Tracker
 from supergat.errors import SpecError, TrainingError
 from supergat.graph import TEST, VALIDATION
+from supergat.models import MODELS
 from supergat.ops import plain
 from supergat.ops.cpu import tuned
 from supergat.presets import make_spec
 from supergat.progress import TRAINING
 from supergat.run import HISTORY
-from supergat.spec import MODELS
 from supergat.training import train
 from tests.graphs import random_graph
 
@@ -107,7 +107,8 @@ def test_degenerate_graphs_train_to_finite_numbers(edges, p_e, ops, monkeypatch)
     monkeypatch.setattr(devices, "ops_for", lambda _: ops)
     run = quick(random_graph(6, edges=edges), models=MODELS, seeds=1, epochs=3, p_e=p_e)
     for replica in run.replicas:
-        assert np.isfinite([*replica.history.ravel(), *replica.measures.values()]).all()
+        assert np.isfinite(replica.history).all()
+        assert np.isfinite([[*layer.values()] for layer in replica.measures]).all()
 
 
 def test_test_labels_choose_nothing():

@@ -15,7 +15,7 @@ from supergat.export import recipe
 from supergat.export.files import Selection, content
 from supergat.export.tables import latex
 from supergat.figures.of_run import CHARTS
-from supergat.spec import MODELS
+from supergat.models import MODELS
 from tests import oracles
 from tests.graphs import hostile_graph
 

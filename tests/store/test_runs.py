@@ -46,7 +46,7 @@ def test_a_run_is_saved_renamed_and_deleted(run):
     [
         ("run.json", lambda content: content[:50], "damaged"),
         ("run.json", lambda _: b"[]", "damaged"),
-        ("run.json", lambda _: json.dumps({"format": 2}).encode(), "newer version"),
+        ("run.json", lambda _: json.dumps({"format": 99}).encode(), "newer version"),
         ("arrays.safetensors", lambda content: content[:-1], "damaged"),
         ("arrays.safetensors", lambda content: content[:-1] + b"\x7f", "checksum"),
     ],

@@ -26,7 +26,9 @@ from supergat.ops.cpu.lanes import (
     total,
 )
 from supergat.ops.cpu.row_kernels import Noise, dropped
-from supergat.spec import ADDITIVE, LEAKY_SLOPE, MIXED, SCALED_DOT
+from supergat.scores.base import LEAKY_SLOPE
+
+ADDITIVE, MIXED, SCALED_DOT = range(3)
 
 
 @inlined

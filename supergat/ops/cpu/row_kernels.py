@@ -110,25 +110,25 @@ def linear_backward(
 
 
 @kernel
-def activate(x: ndarray, bias: ndarray, floor: float, noise: Noise, out: ndarray) -> None:
+def activate(x: ndarray, bias: ndarray, elu_alpha: float, noise: Noise, out: ndarray) -> None:
     width = x.shape[1]
     for row in range(len(x)):
         for d in range(0, width, WIDE):
             u = load_wide(x, (row, d)) + load_wide(bias, (d,))
-            elu = if_positive(u, u, (exp(if_positive(u, 0, u)) - 1) * floor)
+            elu = if_positive(u, u, (exp(if_positive(u, 0, u)) - 1) * elu_alpha)
             store(out, (row, d), dropped(elu, row * width + d, noise))
 
 
 @kernel
 def activate_backward(
-    out: ndarray, floor: float, noise: Noise, d_out: ndarray, d_x: ndarray, d_bias: ndarray
+    out: ndarray, elu_alpha: float, noise: Noise, d_out: ndarray, d_x: ndarray, d_bias: ndarray
 ) -> None:
     width = out.shape[1]
     for row in range(len(out)):
         for d in range(0, width, WIDE):
             elu = load_wide(out, (row, d)) * (1 / noise[2])
             upstream = dropped(load_wide(d_out, (row, d)), row * width + d, noise)
-            slope = upstream * if_positive(elu, 1, elu + floor)
+            slope = upstream * if_positive(elu, 1, elu + elu_alpha)
             store(d_x, (row, d), slope)
             store(d_bias, (d,), load_wide(d_bias, (d,)) + slope)
 
@@ -138,7 +138,7 @@ def adam_step(
     weights: ndarray,
     gradient: ndarray,
     mean: ndarray,
-    square: ndarray,
+    variance: ndarray,
     learning_rate: float,
     decay: float,
     step: float,
@@ -149,7 +149,9 @@ def adam_step(
         weight = load_wide(weights, (n,))
         slope = load_wide(gradient, (n,)) + weight * decay
         new_mean = load_wide(mean, (n,)) * beta_1 + slope * (1 - beta_1)
-        new_square = load_wide(square, (n,)) * beta_2 + slope * slope * (1 - beta_2)
+        new_variance = load_wide(variance, (n,)) * beta_2 + slope * slope * (1 - beta_2)
         store(mean, (n,), new_mean)
-        store(square, (n,), new_square)
-        store(weights, (n,), weight - new_mean * rate / (sqrt(new_square * unbias) + ADAM_EPSILON))
+        store(variance, (n,), new_variance)
+        store(
+            weights, (n,), weight - new_mean * rate / (sqrt(new_variance * unbias) + ADAM_EPSILON)
+        )

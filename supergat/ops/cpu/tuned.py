@@ -9,12 +9,19 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from supergat.draws import UNIT, Purpose
+from supergat.draws import NEGATIVE_HIGH, NEGATIVE_LOW, PAIR_KEEP, UNIT, Dropout
+from supergat.network import Attention
+from supergat.ops import plain
 from supergat.ops.cpu import attention_kernels as attention
 from supergat.ops.cpu import row_kernels as rows
 from supergat.ops.cpu.buffers import empty, zeros
 from supergat.ops.cpu.pair_kernels import draw_negatives
-from supergat.ops.interface import Adam, Attention, Dropout, PairPool, Pairs, SparseRows
+from supergat.ops.interface import Adam, PairPool, Pairs, SparseRows
+from supergat.scores.additive import Additive
+from supergat.scores.mixed import Mixed
+from supergat.scores.scaled_dot import ScaledDot
+
+KERNELS = {Additive: attention.ADDITIVE, Mixed: attention.MIXED, ScaledDot: attention.SCALED_DOT}
 
 
 def _array(tensor: Tensor) -> np.ndarray:
@@ -80,19 +87,21 @@ class _Linear(torch.autograd.Function):
 
 class _Activate(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, x: Tensor, bias: Tensor, floor: float, drop: Dropout | None) -> Tensor:
+    def forward(
+        ctx: Any, x: Tensor, bias: Tensor, elu_alpha: float, drop: Dropout | None
+    ) -> Tensor:
         inputs, biases, out = _array(x), _array(bias), empty(*x.shape)
         for r in range(len(out)):
-            rows.activate(inputs[r], biases[r], floor, _noise(drop, r), out[r])
-        ctx.saved = (out, floor, drop)
+            rows.activate(inputs[r], biases[r], elu_alpha, _noise(drop, r), out[r])
+        ctx.saved = (out, elu_alpha, drop)
         return torch.from_numpy(out)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None, None]:
-        out, floor, drop = ctx.saved
+        out, elu_alpha, drop = ctx.saved
         d_out, d_x, d_bias = _array(gradient), empty(*out.shape), zeros(len(out), out.shape[2])
         for r in range(len(out)):
-            rows.activate_backward(out[r], floor, _noise(drop, r), d_out[r], d_x[r], d_bias[r])
+            rows.activate_backward(out[r], elu_alpha, _noise(drop, r), d_out[r], d_x[r], d_bias[r])
         return torch.from_numpy(d_x), torch.from_numpy(d_bias), None, None
 
 
@@ -109,7 +118,7 @@ class _Layer:
         self.messages = (around.starts.numpy(), self.edges[0], sent, _noise(how.drop_alpha, r))
 
     def forward(self, out: np.ndarray) -> float:
-        z, halves, form, pairs = self.z, self.halves, self.how.form, self.how.pairs
+        z, halves, form, pairs = self.z, self.halves, KERNELS[self.how.score], self.how.pairs
         attention.score_halves(z, self.a, halves)
         attention.edge_scores(*self.edges, z, halves, form, self.alpha)
         attention.aggregate(*self.messages, self.alpha, out)
@@ -128,7 +137,9 @@ class _Layer:
         d_e, d_halves = empty(*self.alpha.shape), zeros(*halves.shape)
         attention.aggregate_backward(*self.messages, self.alpha, d_out, d_z, d_e)
         _dropped(d_z, how.drop_projection, self.r, in_place=True)
-        attention.edge_scores_backward(*self.edges, z, halves, how.form, d_e, d_z, d_halves)
+        attention.edge_scores_backward(
+            *self.edges, z, halves, KERNELS[how.score], d_e, d_z, d_halves
+        )
         if how.pairs is not None and d_loss:
             attention.edge_loss_backward(
                 *self.pairs, self.slopes, *self.predictor, d_loss, d_z, d_halves, d_f_e
@@ -163,12 +174,15 @@ def linear(x: Tensor, weight: Tensor) -> Tensor:
     return _Linear.apply(x, weight)
 
 
-def activate(x: Tensor, bias: Tensor, floor: float, drop: Dropout | None) -> Tensor:
-    return _Activate.apply(x, bias, floor, drop)
+def activate(x: Tensor, bias: Tensor, elu_alpha: float, drop: Dropout | None) -> Tensor:
+    return _Activate.apply(x, bias, elu_alpha, drop)
 
 
-def attend(z: Tensor, a: Tensor, f_e: Tensor, how: Attention) -> tuple[Tensor, Tensor]:
-    return _Attend.apply(z, a, f_e, how)
+def attend(z: list[Tensor], a: Tensor, f_e: Tensor, how: Attention) -> tuple[Tensor, Tensor]:
+    if how.score not in KERNELS:
+        return plain.attend(z, a, f_e, how)
+    a = z[0].new_zeros(len(z[0]), 2, *z[0].shape[2:]) if a is None else a
+    return _Attend.apply(z[0], a, a.new_zeros(len(a), 4) if f_e is None else f_e, how)
 
 
 def sample_pairs(pool: PairPool, keys: Tensor, thresholds: Tensor) -> Pairs:
@@ -180,18 +194,18 @@ def sample_pairs(pool: PairPool, keys: Tensor, thresholds: Tensor) -> Pairs:
     kept.fill(0.5)  # doubled to 1 where dropout keeps it
     numbering = (non_edges.nodes, non_edges.count, non_edges.listed, non_edges.table)
     for r, (key, threshold) in enumerate(zip(keys.T.tolist(), thresholds.tolist(), strict=True)):
-        both = (key[Purpose.NEGATIVE_HIGH], key[Purpose.NEGATIVE_LOW])
+        both = (key[NEGATIVE_HIGH], key[NEGATIVE_LOW])
         negatives = (source[r, positives:], target[r, positives:])
         draw_negatives(
             both, *numbering, *pool.shortcuts, empty(2 * pool.negatives).view(np.int64), *negatives
         )
-        rows.dropout(kept[r], (key[Purpose.PAIR_KEEP], threshold, 2.0), kept[r])
+        rows.dropout(kept[r], (key[PAIR_KEEP], threshold, 2.0), kept[r])
     tensors = (torch.from_numpy(source), torch.from_numpy(target), torch.from_numpy(kept))
     return Pairs(*tensors, positives)
 
 
 def adam_step(weights: Tensor, gradient: Tensor, state: Adam, step: Tensor) -> None:
-    arrays = (weights.numpy(), _array(gradient), state.mean.numpy(), state.square.numpy())
+    arrays = (weights.numpy(), _array(gradient), state.mean.numpy(), state.variance.numpy())
     settings = zip(state.learning_rate.tolist(), state.decay.tolist(), strict=True)
     for r, (rate, decay) in enumerate(settings):
         for part, strength in ((slice(state.decayed), decay), (slice(state.decayed, None), 0.0)):
