@@ -8,6 +8,8 @@ from supergat.scores.additive import Additive
 from supergat.scores.base import Score
 from supergat.scores.mixed import Mixed
 from supergat.scores.scaled_dot import ScaledDot
+from supergat.scores.uniform import Uniform
+from supergat.scores.v2 import V2
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,9 @@ _ROWS = (
     Model("supergat", "SuperGAT", "#e8730c", Additive, True, "supergat"),
     Model("supergat-mx", "SuperGAT-MX", "#cc66a8", Mixed, True, "supergat-mx", _KIM_OH_2021),
     Model("supergat-sd", "SuperGAT-SD", "#b59a00", ScaledDot, True, "supergat-sd", _KIM_OH_2021),
+    Model("uniform", "Uniform", "#a0785a", Uniform, False, "supergat"),
+    Model("gatv2", "GATv2", "#1aaebd", V2, False, "supergat"),
+    Model("supergat-v2", "SuperGAT-v2", "#dc4343", V2, True, "supergat"),
     Model("gcn", "GCN", "#009e73", defaults=_KIPF_WELLING),
     Model("mlp", "MLP", "#8a8f98", defaults=_KIPF_WELLING, uses_edges=False),
 )
