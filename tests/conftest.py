@@ -59,7 +59,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def run():
-    """All six models on a small graph with a hub, an isolated node and an unlabelled one."""
+    """Every model on a small graph with a hub, an isolated node and an unlabelled one."""
     settings = {"heads": 3, "hidden": 4, "output_heads": 2, "lambda_e": 2.0, "learning_rate": 0.05}
     spec = make_spec("test", MODELS, seeds=3, epochs=30, lambda_2=1e-4, **settings)
     return train(random_graph(nodes=60), spec, "cpu")

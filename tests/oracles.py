@@ -2,39 +2,57 @@
 
 import torch
 import torch.nn.functional as F
-from torch_geometric.nn import GATConv, GCNConv, SuperGATConv
+from torch_geometric.nn import GATConv, GATv2Conv, GCNConv, SuperGATConv
+
+ATTENTIVE = ["gat", "supergat", "supergat-mx", "supergat-sd", "uniform", "gatv2", "supergat-v2"]
 
 
-def dense_layer(h, w, conv, heads, linked, model):
+def no_dropout(layer, place, x):
+    return x
+
+
+def dense_layer(h, w, layer, heads, linked, model, drop=no_dropout):
     """(out [i, head, channel], e [i, j, head], α [i, j, head], edge logit [i, j])"""
-    z = (h @ w[f"{conv}.lin.weight"].T).view(len(h), heads, -1)
+    conv, v2 = f"conv{layer}", model.endswith("v2")
+    h = drop(layer, "input", h)
+    z = (h @ w[f"{conv}.{'lin_l' if v2 else 'lin'}.weight"].T).view(len(h), heads, -1)
     nodes, _, channels = z.shape
     dot = torch.einsum("ihc,jhc->ijh", z, z)
-    if model == "supergat-sd":
-        score = dot = dot / channels**0.5
+    if v2:
+        z_r = (h @ w[f"{conv}.lin_r.weight"].T).view(z.shape)
+        e = (F.leaky_relu(z_r[:, None] + z[None], 0.2) * w[f"{conv}.att"][0]).sum(3)
+    elif model == "uniform":
+        e = torch.zeros_like(dot)
+    elif model == "supergat-sd":
+        dot = dot / channels**0.5
+        e = F.leaky_relu(dot, 0.2)
     else:
         a = torch.cat([w[f"{conv}.att_dst"][0], w[f"{conv}.att_src"][0]], dim=1)
         joined = torch.cat(
             [z[:, None].expand(-1, nodes, -1, -1), z[None].expand(nodes, -1, -1, -1)], 3
         )
-        score = (joined * a).sum(3) * (dot.sigmoid() if model == "supergat-mx" else 1)
-    e = F.leaky_relu(score, 0.2)
+        gate = dot.sigmoid() if model == "supergat-mx" else 1
+        e = F.leaky_relu((joined * a).sum(3) * gate, 0.2)
     visible = linked | torch.eye(nodes, dtype=torch.bool)
     alpha = e.masked_fill(~visible[:, :, None], -torch.inf).softmax(1)
     logits = dot
-    if model in ("gat", "supergat"):
+    if model not in ("supergat-mx", "supergat-sd"):
         w1, b1, w2, b2 = w[f"{conv}.f_e"]
         logits = w2 * F.elu(w1 * e + b1) + b2
-    return torch.einsum("ijh,jhc->ihc", alpha, z), e, alpha, logits.mean(2)
+    out = torch.einsum("ijh,jhc->ihc", drop(layer, "alpha", alpha), drop(layer, "z", z))
+    return out, e, alpha, logits.mean(2)
 
 
-def dense_network(graph, arm, w):
-    """Class logits, and each layer's (e, α, edge logit)."""
-    linked = torch.tensor(graph.adjacency.toarray() > 0)
-    out, *first = dense_layer(features(graph, arm), w, "conv1", arm.heads, linked, arm.model)
-    hidden = F.elu(out.flatten(1) + w["conv1.bias"])
-    out, *second = dense_layer(hidden, w, "conv2", arm.output_heads, linked, arm.model)
-    return out.mean(1) + w["conv2.bias"], (first, second)
+def dense_network(graph, arm, w, drop=no_dropout):
+    """Class logits, and each layer's (e, α, edge logit). `drop(layer, place, x)` is dropout."""
+    linked, h, layers = torch.tensor(graph.adjacency.toarray() > 0), features(graph, arm), []
+    for layer in range(1, arm.layers + 1):
+        last, bias = layer == arm.layers, w[f"conv{layer}.bias"]
+        heads = arm.output_heads if last else arm.heads
+        out, *attention = dense_layer(h, w, layer, heads, linked, arm.model, drop)
+        h = out.mean(1) + bias if last else F.elu(out.flatten(1) + bias)
+        layers.append(attention)
+    return h, layers
 
 
 def features(graph, arm):
@@ -56,22 +74,34 @@ def edge_index(graph):
 class PyGNetwork(torch.nn.Module):
     def __init__(self, graph, arm, layer=None):
         super().__init__()
-        self.arm, inputs, classes = arm, graph.num_features, graph.num_classes
-        if not arm.has_attention:
-            layer = GCNConv if arm.model == "gcn" else torch.nn.Linear
-            self.conv1, self.conv2 = layer(inputs, arm.hidden), layer(arm.hidden, classes)
-        else:
-            dotted = arm.model.startswith("supergat-")
-            options = {"attention_type": arm.model[-2:].upper()} if dotted else {}
-            layer = layer or (SuperGATConv if dotted else GATConv)
-            self.conv1 = layer(inputs, arm.hidden, arm.heads, **options)
-            self.conv2 = layer(arm.hidden * arm.heads, classes, arm.output_heads, False, **options)
+        self.arm, inputs = arm, graph.num_features
+        options = (
+            {"attention_type": arm.model[-2:].upper()} if arm.model[-2:] in ("mx", "sd") else {}
+        )
+        known = {
+            "gcn": GCNConv,
+            "mlp": torch.nn.Linear,
+            "gatv2": GATv2Conv,
+            "supergat-v2": GATv2Conv,
+        }
+        layer = layer or known.get(arm.model, SuperGATConv if options else GATConv)
+        for number in range(1, arm.layers + 1):
+            last = number == arm.layers
+            channels = graph.num_classes if last else arm.hidden
+            heads = (arm.output_heads, False) if last else (arm.heads, True)
+            conv = layer(inputs, channels, *heads if arm.has_attention else (), **options)
+            self.add_module(f"conv{number}", conv)
+            inputs = channels * (arm.heads if arm.has_attention else 1)
         self.double().eval()
 
     def forward(self, graph, *extra):
         edges = () if self.arm.model == "mlp" else (edge_index(graph), *extra)
         activation = F.elu if self.arm.has_attention else F.relu
-        return self.conv2(activation(self.conv1(features(graph, self.arm), *edges)), *edges)
+        first, *later = self.children()
+        x = first(features(graph, self.arm), *edges)
+        for conv in later:
+            x = conv(activation(x), *edges)
+        return x
 
 
 def pyg_name(name, arm):
@@ -81,7 +111,11 @@ def pyg_name(name, arm):
 
 
 def pyg_network(graph, arm, weights, layer=None):
+    """What the weights lack is zero: GATv2's projection biases, and uniform's attention."""
     network = PyGNetwork(graph, arm, layer)
-    wanted = {name: x for name, x in doubles(weights).items() if layer or "f_e" not in name}
-    network.load_state_dict({pyg_name(name, arm): x for name, x in wanted.items()})
+    state = {name: torch.zeros_like(x) for name, x in network.state_dict().items()}
+    for name, x in doubles(weights).items():
+        if (layer or "f_e" not in name) and not (arm.model == "uniform" and "att" in name):
+            state[pyg_name(name, arm)] = x
+    network.load_state_dict(state)
     return network

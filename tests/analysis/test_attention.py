@@ -13,13 +13,14 @@ from supergat.analysis import node_details, pairs, profiles
 from supergat.analysis.inspect import inspect
 from supergat.analysis.neighbourhood import Focus, explore, likely_missing_links
 from supergat.analysis.probe import fit_f_e
+from supergat.analysis.results import replica_table
 from supergat.analysis.snapshot import NUMPY
+from supergat.errors import SpecError
 from supergat.figures.network import cap_note, layout, panels
 from supergat.graph import TEST, entries
 from supergat.scores.additive import Additive
 from tests import oracles
-
-ATTENTIVE = ["gat", "supergat", "supergat-mx", "supergat-sd"]
+from tests.graphs import random_graph
 
 
 def dense(run, model, layer=1, graph=None):
@@ -38,7 +39,7 @@ def close(ours, theirs):
     np.testing.assert_allclose(np.asarray(ours, float), theirs, rtol=1e-3, atol=1e-5)
 
 
-@pytest.mark.parametrize("model", ATTENTIVE)
+@pytest.mark.parametrize("model", oracles.ATTENTIVE)
 @pytest.mark.parametrize("layer", [1, 2])
 def test_the_attention_table(run, model, layer):
     table = supergat.attention(run, model, 0).query(f"layer == {layer}")
@@ -48,7 +49,26 @@ def test_the_attention_table(run, model, layer):
     close(table["alpha"], alpha[i, j, head])
     close(table["phi"], phi[i, j])
     close(table.groupby(["head", "target"])["alpha"].sum(), 1)
-    assert abs(table["e"] - e[j, i, head]).max() > 1e-3 or model == "supergat-sd"
+    assert abs(table["e"] - e[j, i, head]).max() > 1e-3 or model in ("supergat-sd", "uniform")
+
+
+@pytest.mark.parametrize("layers", [1, 3, 4])
+def test_every_measure_follows_the_depth(layers):
+    run = supergat.compare(random_graph(), layers=layers, heads=2, seeds=1, epochs=5, save=False)
+    table = supergat.attention(run, "supergat", 0)
+    assert table.groupby("layer")["head"].max().tolist() == [2] * (layers - 1) + [1]
+    last = table[table["layer"] == layers]
+    i, j = last["target"].astype(int), last["source"].astype(int)
+    close(last["alpha"], dense(run, "supergat", layers)[1][i, j, 0])
+    columns = replica_table(run).filter(like="auc_").columns.tolist()
+    assert columns == [f"auc_{number + 1}" for number in range(layers)]
+    with pytest.raises(SpecError, match=f"no layer {layers + 1}. Its last is {layers}"):
+        supergat.plot(run, "boxes", layer=layers + 1)
+
+
+def test_v2s_displayed_terms_add_up_to_its_score(run):
+    steps = node_details.arithmetic(layer_of(run, "gatv2"), source=3, target=0)
+    close(steps["positive_channels"] + 0.2 * steps["negative_channels"], steps["e"])
 
 
 def test_snapshots_give_the_accuracy_that_training_recorded(run):
@@ -108,7 +128,7 @@ def test_profiles(run, head):
     close(profiles.class_to_class(layer, head).set_index("x")["value"][1 * 3 + 2], np.mean(cell))
 
 
-@pytest.mark.parametrize("model", ATTENTIVE)
+@pytest.mark.parametrize("model", oracles.ATTENTIVE)
 def test_one_links_arithmetic(run, model):
     e, alpha, phi = dense(run, model)
     steps = node_details.arithmetic(layer_of(run, model), source=3, target=0)

@@ -7,6 +7,8 @@ import pytest
 import torch
 import torch.nn.functional as F
 
+from supergat.analysis.snapshot import take_snapshot
+from supergat.draws import draw, epoch_keys
 from supergat.engine.batch import Batch
 from supergat.engine.problem import Problem
 from supergat.graph import TRAIN
@@ -27,7 +29,8 @@ both_ops = pytest.mark.parametrize("ops", [plain, tuned], ids=["plain", "tuned"]
 
 def make_batch(model, ops, **settings):
     supervised = {"lambda_e": 1.5} if model.startswith("super") else {}
-    arm = Arm(model=model, heads=3, hidden=5, output_heads=2, dropout=0, **supervised, **settings)
+    sizes = {"heads": 3, "hidden": 5, "output_heads": 2, "dropout": 0}
+    arm = Arm(model=model, **sizes | supervised | settings)
     problem = Problem.of(GRAPH, arm, torch.device("cpu"))
     batch = Batch([(arm, 0)], problem, RunSpec(arms=[arm], seeds=[0], epochs=8), ops)
     # Away from the start, where zero biases and the symmetric f_e would hide mistakes.
@@ -51,11 +54,39 @@ def step_pairs(batch, epoch=1):
     return pairs.source[0, kept].long(), pairs.target[0, kept].long(), is_edge[kept]
 
 
-def dense_losses(arm, weights, pairs):
+def dense_losses(arm, weights, pairs, drop=oracles.no_dropout):
     source, target, is_edge = pairs
-    logits, layers = oracles.dense_network(GRAPH, arm, weights)
+    logits, layers = oracles.dense_network(GRAPH, arm, weights, drop)
     loss_e = sum(F.binary_cross_entropy_with_logits(x[2][target, source], is_edge) for x in layers)
     return F.cross_entropy(logits[TRAINING], LABELS), loss_e
+
+
+def dense_dropout(arm):
+    """Dropout as docs/model.md places it, for seed 0's first step. It shares only the hash with
+    the engine, and counts elements as that does: stored entries only, and heads last."""
+    keys = epoch_keys([0], 1)[1, :, 0].view(np.uint32)
+    first_purpose = {1: 0, 2: 3, 3: 9}
+
+    def drop(layer, place, x):
+        if place == "z" and not arm.drop_projection:
+            return x
+        numbers, last = np.zeros(x.shape, np.uint32), layer == arm.layers
+        if place == "alpha":
+            targets = TRAINING if last else np.arange(GRAPH.num_nodes)
+            rows, sources = GRAPH.looped[targets].nonzero()
+            numbers[targets[rows], sources] = np.arange(len(rows) * x.shape[2]).reshape(
+                len(rows), -1
+            )
+        elif place == "input" and layer == 1:
+            numbers[GRAPH.features.nonzero()] = np.arange(GRAPH.features.nnz)
+        else:
+            heads = x.shape[1] if place == "z" else arm.heads
+            numbers[:] = np.arange(x.numel()).reshape(len(x), -1, heads).mT.reshape(x.shape)
+        key = keys[first_purpose[layer] + ["input", "alpha", "z"].index(place)]
+        kept = draw(key, numbers) / 2**32 < 1 - arm.dropout
+        return x * torch.tensor(kept) / (1 - arm.dropout)
+
+    return drop
 
 
 def close(ours, theirs):
@@ -64,8 +95,9 @@ def close(ours, theirs):
 
 @both_ops
 @pytest.mark.parametrize("model", MODELS)
-def test_outputs_and_gradients_match_pyg(model, ops):
-    arm, batch, weights = make_batch(model, ops)
+@pytest.mark.parametrize("layers", [1, 2, 4])
+def test_outputs_and_gradients_match_pyg(model, ops, layers):
+    arm, batch, weights = make_batch(model, ops, layers=layers)
     network = oracles.pyg_network(GRAPH, arm, weights)
     logits = network(GRAPH)[TRAINING]
     F.cross_entropy(logits, LABELS).backward()
@@ -74,16 +106,21 @@ def test_outputs_and_gradients_match_pyg(model, ops):
     close(ours[0], logits)
     theirs = dict(network.named_parameters())
     for name, gradient in engine_gradients(batch, 0)[2].items():
-        if "f_e" not in name:
+        if model == "uniform" and "att" in name:
+            assert not gradient.any()
+        elif "f_e" not in name:
             close(gradient, theirs[oracles.pyg_name(name, arm)].grad)
 
 
 @both_ops
-@pytest.mark.parametrize("model", ["supergat", "supergat-mx", "supergat-sd"])
-def test_losses_and_gradients_match_the_dense_equations(model, ops):
-    arm, batch, weights = make_batch(model, ops, p_e=0.7)
+@pytest.mark.parametrize("model", ["supergat", "supergat-mx", "supergat-sd", "supergat-v2"])
+@pytest.mark.parametrize("layers", [1, 2, 3])
+@pytest.mark.parametrize("rate", [0, 0.4])
+def test_losses_and_gradients_match_the_dense_equations(model, ops, layers, rate):
+    settings = {"layers": layers, "dropout": rate, "drop_projection": model != "supergat-sd"}
+    arm, batch, weights = make_batch(model, ops, p_e=0.7, **settings)
     weights = oracles.doubles(weights)
-    loss_v, loss_e = dense_losses(arm, weights, step_pairs(batch))
+    loss_v, loss_e = dense_losses(arm, weights, step_pairs(batch), dense_dropout(arm))
     (loss_v + arm.lambda_e * loss_e).backward()
     ours_v, ours_e, gradients = engine_gradients(batch, arm.lambda_e)
     assert (ours_v, ours_e) == pytest.approx((loss_v.item(), loss_e.item()), rel=1e-5)
@@ -107,6 +144,20 @@ def test_training_follows_torchs_adam_and_spares_f_e_from_decay(ops):
     batch.advance(8)
     for name, ours in batch.named(batch.weights[0]).items():
         np.testing.assert_allclose(ours, weights[name].detach(), atol=2e-5)
+
+
+@pytest.mark.parametrize("model", ["gat", "gatv2", "uniform"])
+def test_attention_matches_pygs_edge_for_edge(model):
+    arm, _, weights = make_batch(model, plain, layers=3)
+    snapshot, x = take_snapshot(GRAPH, arm, weights), oracles.features(GRAPH, arm)
+    convs = oracles.pyg_network(GRAPH, arm, weights).children()
+    for layer, conv in zip(snapshot.layers, convs, strict=True):
+        out, (edges, alpha) = conv(x, oracles.edge_index(GRAPH), return_attention_weights=True)
+        order = np.lexsort(edges.numpy())
+        assert np.array_equal([layer.edges.source, layer.edges.target], edges[:, order])
+        close(layer.alpha, alpha[order])
+        x = F.elu(out)
+    close(snapshot.logits, out)
 
 
 def test_the_public_layer_matches_the_engine():

@@ -1,5 +1,7 @@
 import dataclasses
 import itertools
+import json
+from pathlib import Path
 from threading import Event
 
 import numpy as np
@@ -26,6 +28,7 @@ from supergat.run import HISTORY
 from supergat.training import train
 from tests.graphs import random_graph
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 CPU = torch.device("cpu")
 GRAPH = random_graph(40)
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
@@ -39,6 +42,31 @@ def test_without_supervision_the_two_models_are_identical():
     gat, supergat = quick(seeds=1, lambda_e=0).replicas
     assert np.array_equal(gat.history, supergat.history) and gat.measures == supergat.measures
     assert not np.array_equal(*(replica.history for replica in quick(seeds=1).replicas))
+
+
+def test_unsupervised_twins_share_their_start_and_their_dropout():
+    gatv2, unsupervised = quick(models=["gatv2", "supergat-v2"], seeds=1, lambda_e=0).replicas
+    assert np.array_equal(gatv2.history, unsupervised.history)
+    # Without edges every α is 1, so only the start or the masks could set these two apart.
+    gat, uniform = quick(random_graph(edges=[]), models=["gat", "uniform"], seeds=1).replicas
+    np.testing.assert_allclose(gat.history, uniform.history, atol=1e-5)
+
+
+@pytest.mark.parametrize("model", ["gat", "supergat", "supergat-mx", "supergat-sd", "gcn", "mlp"])
+def test_a_released_model_trains_as_it_did(model):
+    """The first release wrote these histories. Never regenerate them."""
+    released = json.loads((FIXTURES / "format-1-histories.json").read_text())[model]
+    spec = make_spec("karate", [model], [3], epochs=12, heads=3, output_heads=2)
+    (replica,) = train(load_dataset("karate"), spec, "cpu").replicas
+    np.testing.assert_allclose(replica.history, released, atol=1e-4)
+
+
+def test_supervision_raises_the_edge_auc():
+    run = train(
+        load_dataset("cora-linqs"), make_spec("cora-linqs", seeds=1, epochs=400, lambda_e=4)
+    )
+    probe, supervised = summary_table(run)["edge_auc"]
+    assert probe < 0.65 and supervised > 0.75
 
 
 def test_a_seed_repeats_exactly_whatever_trains_beside_it(monkeypatch):
@@ -163,6 +191,7 @@ def test_divergence_and_lack_of_memory_are_plain_errors(monkeypatch):
         ({"heads": 0}, "heads"),
         ({"lambda_e": float("nan")}, "lambda_e"),
         ({"seeds": 0}, "seeds"),
+        ({"layers": 5}, "layers must be a whole number from 1 to 4, not 5"),
         ({"models": ["gat", "gat"]}, "twice"),
         ({"models": ["gin"]}, "Unknown model"),
         ({"seeds": range(1500)}, "Lower the seeds"),

@@ -42,7 +42,7 @@ def test_weights_load_into_pygs_layers_and_predict_the_same(run, model):
 def test_the_attention_file_covers_every_model_with_attention(run):
     table = pd.read_csv(io.BytesIO(exported(run, "attention")))
     assert " ".join(table) == "model seed layer head source target e alpha phi"
-    assert len(table) == 4 * 3 * (3 + 2) * run.graph.looped.nnz
+    assert len(table) == len(oracles.ATTENTIVE) * 3 * (3 + 2) * run.graph.looped.nnz
 
 
 @pytest.mark.parametrize("what", [*CHARTS, "neighbourhood"])

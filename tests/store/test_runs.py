@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import supergat
+from supergat.analysis.results import replica_table
 from supergat.errors import StoreError
 from supergat.experiments.catalogue import Experiment
 from supergat.store import bookmarks, bundle, runs
@@ -47,6 +48,7 @@ def test_a_run_is_saved_renamed_and_deleted(run):
         ("run.json", lambda content: content[:50], "damaged"),
         ("run.json", lambda _: b"[]", "damaged"),
         ("run.json", lambda _: json.dumps({"format": 99}).encode(), "newer version"),
+        ("run.json", lambda content: content.replace(b'"gatv2"', b'"gatv3"'), "model 'gatv3'"),
         ("arrays.safetensors", lambda content: content[:-1], "damaged"),
         ("arrays.safetensors", lambda content: content[:-1] + b"\x7f", "checksum"),
     ],
@@ -118,6 +120,10 @@ def test_format_1_still_opens(home):
         assert supergat.attention(run)["alpha"][:20].tolist() == pytest.approx(
             expected["alpha"], rel=1e-4
         )
+    stored = json.loads((home / "runs/stored/run.json").read_text())["replicas"]
+    runs.rename_run("stored", "Rewritten in today's format")
+    for row, entry in zip(replica_table(runs.open_run("stored")).iloc, stored, strict=True):
+        assert row.filter(regex=r"_\d$").dropna().to_dict() == entry["measures"]
     assert bookmarks.bookmarks(runs.open_run("stored")) == {2: "A note"}
     assert supergat.load_dataset("people").node_ids[:3] == ("007", "7", "NA")
     sweep = Experiment.open("sweep")
