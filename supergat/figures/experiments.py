@@ -156,7 +156,9 @@ def _map(plan: MapPlan, table: pd.DataFrame) -> list[Panel]:
     across = np.interp(own["homophily"], gain.columns, range(gain.shape[1]))
     up = np.interp(np.log(max(own["mean_degree"], 1)), np.log(gain.index), range(len(gain)))
     name = f"{graph.title}: homophily {own['homophily']:.2f}, degree {own['mean_degree']:.1f}"
-    panel.marks.append(Points(name, MODELS[CHALLENGER].colour, [across], [up], size=22, symbol="star"))
+    panel.marks.append(
+        Points(name, MODELS[CHALLENGER].colour, [across], [up], size=22, symbol="star")
+    )
     return [panel]
 
 
