@@ -1,12 +1,14 @@
 """What training produces."""
 
 import secrets
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 
-from supergat.errors import SpecError
+from supergat.errors import SpecError, TrainingError
 from supergat.graph import Graph
 from supergat.models import BASELINE
 from supergat.spec import Arm, RunSpec
@@ -42,6 +44,41 @@ class Replica:
         return float(str(self.history[self.kept_epoch - 1, HISTORY.index(column)]))
 
 
+class Divergence(NamedTuple):
+    """A replica that has no result, because its loss stopped being a number at this epoch."""
+
+    arm: Arm
+    seed: int
+    epoch: int
+
+
+def divergence_words(diverged: Iterable[Divergence]) -> str:
+    """As in "SuperGAT diverged at epoch 12 of seed 3"."""
+    by_arm: dict[Arm, list[Divergence]] = {}
+    for lost in diverged:
+        by_arm.setdefault(lost.arm, []).append(lost)
+    phrases = []
+    for arm, own in by_arm.items():
+        first = min(own, key=lambda lost: (lost.epoch, lost.seed))
+        count = f" in {len(own)} seeds, first" if len(own) > 1 else ""
+        phrases.append(f"{arm.title} diverged{count} at epoch {first.epoch} of seed {first.seed}")
+    return "; ".join(phrases)
+
+
+class DivergedError(TrainingError):
+    """Every replica of a run diverged."""
+
+    def __init__(self, diverged: Iterable[Divergence]) -> None:
+        self.diverged = tuple(diverged)
+        super().__init__(self.diverged)
+
+    def __str__(self) -> str:
+        return (
+            f"{divergence_words(self.diverged)}. No model is left whose loss is a number. Lower "
+            "the learning rate or λ_E, or scale the features."
+        )
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
     """A graph, some arms and some seeds, trained."""
@@ -56,13 +93,14 @@ class Run:
     train_seconds: float
     stopped: bool
     versions: dict[str, str]
+    diverged: tuple[Divergence, ...] = ()  # these are not among `replicas`
 
     def __repr__(self) -> str:
         return f"Run({self.id!r}, {self.name!r})"
 
     @property
     def arms(self) -> tuple[Arm, ...]:
-        """The arms that have results, which after an early Stop may not be all."""
+        """The arms that have results, which after an early Stop or a divergence may not be all."""
         return tuple(dict.fromkeys(replica.arm for replica in self.replicas))
 
     def replicas_of(self, arm: Arm) -> list[Replica]:
@@ -76,12 +114,25 @@ class Run:
         for replica in self.replicas_of(arm):
             if replica.seed == seed:
                 return replica
-        raise SpecError(f"This run has no seed {seed} for {arm.name}.")
+        lost = divergence_words(x for x in self.diverged if (x.arm, x.seed) == (arm, seed))
+        raise SpecError(f"{lost}." if lost else f"This run has no seed {seed} for {arm.name}.")
+
+    def divergence_note(self, *compared: Arm) -> str:
+        """What divergence leaves out of a comparison of these arms, or of the whole run."""
+        lost = [
+            x for x in self.diverged if not compared or x.arm in compared or x.arm not in self.arms
+        ]
+        if not lost:
+            return ""
+        which = "That seed is" if len({x.seed for x in lost}) == 1 else "Those seeds are"
+        if not any(x.arm in self.arms for x in lost):
+            which = "That model is" if len({x.arm for x in lost}) == 1 else "Those models are"
+        return f"{divergence_words(lost)}. {which} left out of the comparison."
 
     def default_pair(self) -> tuple[Arm, Arm]:
         """(baseline, challenger): the first supervised arm, and its unsupervised twin or GAT."""
         right = next((arm for arm in self.arms if arm.model_info.supervised), self.arms[-1])
-        others = [arm for arm in self.arms if arm != right] or [right]
+        others = [x for x in self.arms if x != right and self.shared_seeds(x, right)] or [right]
         plain = [arm for arm in others if not arm.model_info.supervised]
         twins = [arm for arm in plain if arm.model_info.score is right.model_info.score]
         return (twins + [arm for arm in plain if arm.model == BASELINE] + others)[0], right

@@ -13,7 +13,7 @@ from supergat.data.splits import apply_split
 from supergat.errors import StoreError
 from supergat.graph import Graph
 from supergat.progress import MEASURING, PREPARING, Progress, Watcher, ignore
-from supergat.run import VERSION, Replica, Run, new_id, now
+from supergat.run import VERSION, DivergedError, Replica, Run, new_id, now
 from supergat.spec import RunSpec
 from supergat.store import runs
 
@@ -51,6 +51,8 @@ def train(
     graph = apply_split(graph, spec)
     trainer = Trainer(graph, spec, devices.choose_device(device))
     replicas, description = trainer.train(watch, stop), devices.describe(trainer.device)
+    if not replicas:
+        raise DivergedError(trainer.diverged)
     if measure:
         histories = {arm: [r.history for r in replicas if r.arm == arm] for arm in spec.arms}
         watch(Progress(MEASURING, 1.0, None, description, histories))
@@ -65,6 +67,7 @@ def train(
         device=description,
         train_seconds=trainer.seconds,
         stopped=trainer.stopped,
+        diverged=tuple(trainer.diverged),
         versions={"supergat": VERSION}
         | {name: version(name) for name in ("torch", "numpy", "numba")},
     )

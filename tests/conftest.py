@@ -79,3 +79,23 @@ def command(monkeypatch, capsys):
         return SimpleNamespace(status=ended.value.code or 0, out=out, err=err, json=parsed)
 
     return call
+
+
+@pytest.fixture
+def diverge(monkeypatch):
+    """Call it with a test of (arm, seed). Those replicas' weights turn to NaN after epoch 2."""
+    from supergat.engine.batch import Batch
+
+    advance = Batch.advance
+
+    def choose(chosen):
+        def spoiling(batch, epochs):
+            for _ in range(epochs):
+                for place, member in enumerate(batch.members):
+                    if batch.done == 2 and chosen(*member):
+                        batch.weights[place] = float("nan")
+                advance(batch, 1)
+
+        monkeypatch.setattr(Batch, "advance", spoiling)
+
+    return choose

@@ -32,6 +32,7 @@ def train(
     from supergat.analysis.results import summary_table, verdict
     from supergat.data.catalogue import load_dataset
     from supergat.presets import make_spec
+    from supergat.store.run_files import divergence_entries
     from supergat.training import train_and_save
 
     settings["models"] = console.names(models)
@@ -46,6 +47,7 @@ def train(
     if as_json:
         results = {
             arm.name: {
+                "seeds": [x.seed for x in run.replicas_of(arm)],
                 "test_accuracy": [x.kept("test_accuracy") for x in run.replicas_of(arm)],
                 "val_accuracy": [x.kept("val_accuracy") for x in run.replicas_of(arm)],
                 "epochs": [len(x.history) for x in run.replicas_of(arm)],
@@ -53,11 +55,12 @@ def train(
                     x.measure("auc") if x.measures else None for x in run.replicas_of(arm)
                 ],
             }
-            for arm in run.arms
+            for arm in run.spec.arms
         }
         console.print_json(
             {"run": run.id, "device": run.device.split()[0], "train_seconds": run.train_seconds}
             | {"models": results, "stopped": run.stopped, "verdict": sentence}
+            | {"diverged": divergence_entries(run.diverged)}
         )
     else:
         console.print_table(summary_table(run))
@@ -92,4 +95,5 @@ def manage(
         return
     for listing in listings:
         results = ", ".join(f"{name} {value:.1%}" for name, value in listing.test_accuracy.items())
+        results += f" ({listing.diverged})" if listing.diverged else ""
         print(f"{listing.id:<23} {listing.status:<12} {listing.name}: {listing.problem or results}")

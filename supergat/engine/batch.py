@@ -8,10 +8,9 @@ from supergat.draws import UNIT, epoch_keys
 from supergat.engine.capture import CapturedEpoch
 from supergat.engine.problem import Problem
 from supergat.engine.stopping import Tracker
-from supergat.errors import TrainingError
 from supergat.network import Network, Noise
 from supergat.ops.interface import Adam, Ops
-from supergat.run import Replica, Weights
+from supergat.run import Divergence, Replica, Weights
 from supergat.spec import Arm, RunSpec
 
 Member = tuple[Arm, int]  # an arm and a seed
@@ -29,7 +28,14 @@ def _node_losses(logits: Tensor, labels: Tensor) -> Tensor:
 
 
 class Batch:
-    def __init__(self, members: list[Member], problem: Problem, spec: RunSpec, ops: Ops) -> None:
+    def __init__(
+        self,
+        members: list[Member],
+        problem: Problem,
+        spec: RunSpec,
+        ops: Ops,
+        capture: bool = False,
+    ) -> None:
         self.members, self.problem, self.spec, self.ops = members, problem, spec, ops
         arms, seeds = [arm for arm, _ in members], [seed for _, seed in members]
         device = problem.device
@@ -52,7 +58,8 @@ class Batch:
         self.epoch = torch.zeros(1, dtype=torch.long, device=device)
         self.tracker = Tracker(self.weights, self.epochs, spec.stopping, spec.patience)
         self.checkpoints: list[dict[int, Weights]] = [{} for _ in members]
-        self.captured = CapturedEpoch() if device.type == "cuda" else None
+        self.diverged: dict[int, Divergence] = {}  # by place in `members`
+        self.captured = CapturedEpoch() if capture else None
         self._checkpoint()
 
     def losses(self, parameters: dict[str, Tensor], keys: Tensor) -> tuple[Tensor, Tensor]:
@@ -119,22 +126,23 @@ class Batch:
             if seed == self.spec.seeds[0] and arm.has_attention:
                 self.checkpoints[r][self.done] = self.named(self.weights[r].half())
 
-    def histories(self) -> list[np.ndarray]:
-        """Each replica's history so far. A loss that is no longer finite is an error."""
+    def histories(self) -> dict[int, np.ndarray]:
+        """Each sound replica's history so far, by its place in `members`. One whose loss is no
+        longer finite is ended here, between rounds, and moves to `diverged`."""
         table = self.tracker.history[1 : self.done + 1].cpu().numpy()
-        histories = [table[:end, r].copy() for r, end in enumerate(self.tracker.length.tolist())]
-        for (arm, seed), history in zip(self.members, histories, strict=True):
-            broken = np.flatnonzero(~np.isfinite(history).all(axis=1))
+        histories = {}
+        for r, end in enumerate(self.tracker.length.tolist()):
+            broken = np.flatnonzero(~np.isfinite(table[:end, r]).all(axis=1))
             if len(broken):
-                raise TrainingError(
-                    f"{arm.title} diverged at epoch {broken[0] + 1} of seed {seed}: its loss is no "
-                    "longer a number. Lower the learning rate or λ_E, or scale the features."
-                )
+                self.diverged[r] = Divergence(*self.members[r], epoch=int(broken[0]) + 1)
+                self.tracker.active[r] = False
+            elif end:
+                histories[r] = table[:end, r].copy()
         return histories
 
     def replicas(self) -> list[Replica]:
         results = []
-        for r, history in enumerate(self.histories()):
+        for r, history in self.histories().items():
             arm, seed = self.members[r]
             weights = self.named(self.tracker.kept_weights[r])
             reached = {at: saved for at, saved in self.checkpoints[r].items() if at <= len(history)}

@@ -19,7 +19,7 @@ from supergat.errors import TrainingError
 from supergat.graph import Graph
 from supergat.ops.interface import Ops
 from supergat.progress import COMPILING, TRAINING, Progress, Watcher, ignore
-from supergat.run import Replica
+from supergat.run import Divergence, Replica
 from supergat.spec import Arm, RunSpec
 
 ROUND_SECONDS = 0.25
@@ -52,6 +52,8 @@ class Trainer:
         self.ops = ops or devices.ops_for(device)
         self.seconds = 0.0  # without loading or compiling kernels
         self.stopped = False
+        self.diverged: list[Divergence] = []
+        self.capture = device.type == "cuda"
         self._problems: dict[object, Problem] = {}
         self._replicas: list[Replica] = []
         self._timed_epochs = 0
@@ -76,7 +78,9 @@ class Trainer:
             if shape not in self._problems:
                 self._problems[shape] = Problem.of(self.graph, group[0][0], self.device)
             for part in [group] if self.device.type == "cuda" else [[member] for member in group]:
-                batches.append(Batch(part, self._problems[shape], self.spec, self.ops))
+                batches.append(
+                    Batch(part, self._problems[shape], self.spec, self.ops, self.capture)
+                )
         return batches
 
     def train(self, watch: Watcher = ignore, stop: Event | None = None) -> list[Replica]:
@@ -120,20 +124,22 @@ class Trainer:
         # After a Stop, half-trained seeds would distort a mean over the finished ones.
         if not (self.stopped and self._replicas):
             self._replicas += [replica for batch in batches for replica in batch.replicas()]
+            self.diverged += [lost for batch in batches for lost in batch.diverged.values()]
 
     def _histories(self, batches: list[Batch]) -> dict[Arm, list[np.ndarray]]:
         histories: dict[Arm, list[np.ndarray]] = {arm: [] for arm in self.spec.arms}
         for replica in self._replicas:
             histories[replica.arm].append(replica.history)
         for batch in batches:
-            for (arm, _), history in zip(batch.members, batch.histories(), strict=True):
-                histories[arm].append(history)
+            for place, history in batch.histories().items():
+                histories[batch.members[place][0]].append(history)
         return histories
 
     def _progress(self, batches: list[Batch], histories: dict[Arm, list[np.ndarray]]) -> Progress:
         spec = self.spec
         whole = len(spec.seeds) * sum(map(spec.epochs_for, spec.arms))
         passed = sum(spec.epochs_for(replica.arm) for replica in self._replicas)
+        passed += sum(spec.epochs_for(lost.arm) for lost in self.diverged)
         passed += sum(len(b.members) * (b.epochs if b.finished else b.done) for b in batches)
         seconds_left = (whole - passed) * self.seconds / self._timed_epochs
         device = devices.describe(self.device)

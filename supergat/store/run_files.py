@@ -10,7 +10,7 @@ from safetensors.numpy import load, save
 from supergat.errors import StoreError
 from supergat.graph import Graph
 from supergat.models import MODELS
-from supergat.run import HISTORY, Replica, Run, Weights
+from supergat.run import HISTORY, Divergence, Replica, Run, Weights
 from supergat.spec import RunSpec
 from supergat.store.documents import document_bytes, reading
 
@@ -44,8 +44,20 @@ def encode(run: Run) -> dict[str, bytes]:
             }
             for replica in run.replicas
         ],
+        "diverged": divergence_entries(run.diverged),
     }
     return {HEADER: document_bytes(header), ARRAYS: content}
+
+
+def divergence_entries(diverged: tuple[Divergence, ...]) -> list[dict[str, Any]]:
+    return [{"arm": x.arm.name, "seed": x.seed, "epoch": x.epoch} for x in diverged]
+
+
+def divergences(header: dict[str, Any]) -> tuple[Divergence, ...]:
+    return tuple(
+        Divergence(RunSpec(**header["spec"]).arm(x["arm"]), int(x["seed"]), int(x["epoch"]))
+        for x in header.get("diverged", ())
+    )
 
 
 def migrated(header: dict[str, Any]) -> dict[str, Any]:
@@ -89,6 +101,7 @@ def decode(run_id: str, header: dict[str, Any], content: bytes, graph: Graph, wh
         if not replicas:
             raise ValueError("it lists no trained model")
         plain = {name: header[name] for name in _PLAIN_FIELDS}
+        plain["diverged"] = divergences(header)
         return Run(id=run_id, graph=graph, spec=spec, replicas=replicas, **plain)
 
 

@@ -16,7 +16,7 @@ from supergat.errors import SpecError, StoreError
 from supergat.files import app_folder, atomic, home, write_bytes, writing
 from supergat.graph import Graph
 from supergat.memory import remembered
-from supergat.run import Run, now
+from supergat.run import Run, divergence_words, now
 from supergat.store import documents, run_files
 from supergat.store.documents import read_document, reading, write_document
 from supergat.store.run_files import ARRAYS, HEADER
@@ -38,6 +38,7 @@ class Listing:
     test_accuracy: dict[str, float] = field(default_factory=dict)
     stopped: bool = False
     problem: str = ""
+    diverged: str = ""  # which replicas did, in words
 
 
 def run_folder(run_id: str) -> Path:
@@ -123,6 +124,7 @@ def _listing(folder: Path) -> Listing:
                 seeds=max(map(len, accuracies.values())),
                 test_accuracy={arm: fmean(values) for arm, values in accuracies.items()},
                 stopped=bool(header["stopped"]),
+                diverged=divergence_words(run_files.divergences(header)),
             )
     except StoreError as error:
         return Listing(folder.name, "unreadable", folder.name, problem=str(error))

@@ -178,7 +178,7 @@ def test_stop_does_not_mix_half_trained_seeds_with_finished_ones(monkeypatch):
 
 def test_divergence_and_lack_of_memory_are_plain_errors(monkeypatch):
     graph = random_graph(dense=True)
-    with pytest.raises(TrainingError, match="diverged at epoch"):
+    with pytest.raises(TrainingError, match="diverged in 2 seeds, first at epoch"):
         quick(dataclasses.replace(graph, features=graph.features * 1e37), models=["supergat-mx"])
     monkeypatch.setattr(Batch, "run_epoch", lambda _: torch.empty(2**60, dtype=torch.uint8))
     with pytest.raises(TrainingError, match="ran out of memory"):
