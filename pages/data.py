@@ -41,7 +41,7 @@ with st.sidebar:
     dataset = dataset_choice()
     if st.button("Train on this graph", width="stretch"):
         st.switch_page("pages/compare.py")
-    if dataset not in catalogue.BUILT_IN:
+    if not catalogue.is_built_in(dataset):
         with st.popover("Delete", disabled=read_only(), key=f"delete-{dataset}"):
             st.caption("Saved runs keep their own copy of the graph.")
             st.button(

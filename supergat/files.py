@@ -18,6 +18,11 @@ def home() -> Path:
     return Path(os.environ.get("SUPERGAT_HOME") or user_data_path("supergat")).expanduser()
 
 
+def dataset_file(name: str) -> Path:
+    """Where an imported dataset of this name is, or would be."""
+    return home() / "datasets" / f"{name}.npz"
+
+
 def app_folder() -> Path:
     """The folder with app.py and assets/: inside the package in a wheel, else the checkout."""
     package = Path(__file__).parent

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from supergat.errors import SpecError
+from supergat.files import dataset_file
 from supergat.models import CHALLENGER, PAIR, model_named
 from supergat.spec import SETTINGS, Arm, Repeats, RunSpec
 
@@ -16,9 +17,14 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = json.loads(PRESETS_FILE.read_tex
 UNTUNED_LAMBDA_E = 1.0
 
 
+def _presets(dataset: str) -> dict[str, dict[str, Any]]:
+    """A user's graph does not take the values of a built-in one whose name it has."""
+    return PRESETS[dataset] if dataset in PRESETS and not dataset_file(dataset).exists() else {}
+
+
 def default_arm(dataset: str, model: str) -> Arm:
     """An unsupervised model takes its supervised twin's values, so that only λ_E differs."""
-    row, presets = model_named(model), PRESETS.get(dataset, {})
+    row, presets = model_named(model), _presets(dataset)
     values: dict[str, Any] = row.defaults
     if row.score:
         values = {"lambda_e": UNTUNED_LAMBDA_E} | presets.get("attention", {}) | values
@@ -28,7 +34,7 @@ def default_arm(dataset: str, model: str) -> Arm:
 
 def tuned_arm(dataset: str, model: str) -> Arm:
     """The model with the values that tuning found for it alone, where there are any."""
-    return default_arm(dataset, model).changed(**PRESETS.get(dataset, {}).get(model, {}))
+    return default_arm(dataset, model).changed(**_presets(dataset).get(model, {}))
 
 
 def settings_of(model: str) -> list[str]:
@@ -56,5 +62,5 @@ def make_spec(
     if not arms:
         raise SpecError("Choose at least one model.")
     chosen = range(Repeats(seeds=seeds).seeds) if isinstance(seeds, int) else seeds
-    protocol = PRESETS.get(dataset, {}).get("run", {})
+    protocol = _presets(dataset).get("run", {})
     return RunSpec(**{"arms": arms, "seeds": tuple(chosen), **protocol, **for_run})

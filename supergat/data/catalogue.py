@@ -6,7 +6,7 @@ from pathlib import Path
 from supergat.data.graph_file import graph_bytes, read_graph
 from supergat.data.planetoid import load_cora
 from supergat.errors import DataError
-from supergat.files import home, write_bytes, writing
+from supergat.files import dataset_file, home, write_bytes, writing
 from supergat.graph import Graph
 from supergat.memory import remembered
 
@@ -17,7 +17,12 @@ BUILT_IN = {
     "citeseer": "CiteSeer",
     "pubmed": "PubMed",
     "karate": "Karate Club",
+    "foldoc": "FOLDOC",
+    "experts": "Experts (synthetic)",
+    "spam": "Spam (synthetic)",
 }
+# Users could import under these names before they were built in, so their own graph comes first.
+_YIELDING = ("foldoc", "experts", "spam")
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
 
@@ -27,7 +32,7 @@ def _imported_path(name: str) -> Path:
             f"{name!r} cannot name a dataset. Use up to 64 letters, digits, hyphens and "
             "underscores, starting with a letter or digit."
         )
-    return home() / "datasets" / f"{name}.npz"
+    return dataset_file(name)
 
 
 def imported_names() -> list[str]:
@@ -35,12 +40,21 @@ def imported_names() -> list[str]:
     return sorted(stem for stem in stems if _NAME.fullmatch(stem))
 
 
+def is_built_in(name: str) -> bool:
+    return name in BUILT_IN and not (name in _YIELDING and dataset_file(name).exists())
+
+
+def dataset_title(name: str) -> str:
+    return BUILT_IN[name] if is_built_in(name) else name
+
+
 def dataset_titles() -> dict[str, str]:
-    return BUILT_IN | {name: name for name in imported_names()}
+    return {name: dataset_title(name) for name in [*BUILT_IN, *imported_names()]}
 
 
 @remembered
-def _built_in(name: str) -> Graph:
+def load_built_in(name: str) -> Graph:
+    """The included graph, even where an imported one has its name."""
     if name == "cora":
         return load_cora()
     return read_graph(BUNDLED_FOLDER / f"{name}.npz", f"The dataset {name}")
@@ -54,8 +68,8 @@ def _imported(path: Path, modified: int) -> Graph:
 def load_dataset(name: str) -> Graph:
     """A built-in or imported graph. Letter case in the name does not matter."""
     name = name.strip().lower()
-    if name in BUILT_IN:
-        return _built_in(name)
+    if is_built_in(name):
+        return load_built_in(name)
     if name not in imported_names():
         raise DataError(f"Unknown dataset {name!r}. Choose from {', '.join(dataset_titles())}.")
     path = _imported_path(name)
@@ -65,7 +79,7 @@ def load_dataset(name: str) -> Graph:
 def free_name(name: str, replace: bool) -> str:
     """The name as it will be stored, if a graph may be stored under it."""
     name = name.strip().lower()
-    if name in BUILT_IN:
+    if name in BUILT_IN and name not in _YIELDING:
         raise DataError(f"{name} is a built-in dataset. Choose another name.")
     if _imported_path(name).exists() and not replace:
         raise DataError(

@@ -99,13 +99,16 @@ class Experiment:
         with reading(self.folder.what):
             return None if rows.empty else self.plan.outcome(rows)
 
+    def require_same_graphs(self) -> None:
+        for name, fingerprint in self.folder.header().get("graphs", {}).items():
+            if load_dataset(name).fingerprint != fingerprint:
+                raise StoreError(f"The dataset {name} has been replaced. Start a new experiment.")
+
     def execute(self, **circumstances: Any) -> None:
         """Start or resume; see `Execution` for the keywords."""
         if self.status == "finished":
             return
-        for name, fingerprint in self.folder.header().get("graphs", {}).items():
-            if load_dataset(name).fingerprint != fingerprint:
-                raise StoreError(f"The dataset {name} has been replaced. Start a new experiment.")
+        self.require_same_graphs()
         with self.folder.claimed():
             self.plan.execute(Execution(self.folder, **circumstances))
 

@@ -11,7 +11,7 @@ from pydantic import Field
 from supergat.analysis.results import compare_words
 from supergat.analysis.snapshot import Layer
 from supergat.analysis.statistics import Estimate, estimate, paired
-from supergat.data.catalogue import BUILT_IN, load_dataset
+from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.data.edits import add_false_edges
 from supergat.data.synthetic import synthetic_graph
 from supergat.experiments.plan import Outcome, Plan, Task, fixed
@@ -33,7 +33,7 @@ class NoisePlan(Plan):
 
     @property
     def title(self) -> str:
-        return f"False edges on {BUILT_IN.get(self.dataset, self.dataset)}"
+        return f"False edges on {dataset_title(self.dataset)}"
 
     def _graph(self, share: float) -> Graph:
         return add_false_edges(load_dataset(self.dataset), share, seed=0)[0]

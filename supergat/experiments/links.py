@@ -8,7 +8,7 @@ from pydantic import Field
 from supergat.analysis.pairs import edge_auc
 from supergat.analysis.results import layer_rows
 from supergat.analysis.snapshot import Layer
-from supergat.data.catalogue import BUILT_IN, load_dataset
+from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.data.edits import HiddenEdges, hide_edges
 from supergat.experiments.plan import Outcome, Plan, Task, fixed
 from supergat.graph import Graph
@@ -23,7 +23,7 @@ class LinksPlan(Plan):
 
     @property
     def title(self) -> str:
-        return f"Held-out links on {BUILT_IN.get(self.dataset, self.dataset)}"
+        return f"Held-out links on {dataset_title(self.dataset)}"
 
     def _hidden(self, seed: int) -> HiddenEdges:
         return hide_edges(load_dataset(self.dataset), seed)

@@ -10,7 +10,7 @@ from pydantic import model_validator
 
 from supergat.analysis.results import compare_words
 from supergat.analysis.statistics import estimate, paired
-from supergat.data.catalogue import BUILT_IN, load_dataset
+from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.errors import StoreError
 from supergat.experiments.plan import Outcome, Plan, Task
 from supergat.models import BASELINE, CHALLENGER
@@ -80,7 +80,7 @@ class SweepPlan(Plan):
     @property
     def title(self) -> str:
         swept = " × ".join(AXES[axis] for axis in self.axes)
-        return f"Sweep of {swept} on {BUILT_IN.get(self.dataset, self.dataset)}"
+        return f"Sweep of {swept} on {dataset_title(self.dataset)}"
 
     def _arm(self, model: str, values: tuple[Any, ...]) -> Arm:
         arm = default_arm(self.dataset, model).changed(**dict(zip(self.axes, values, strict=True)))

@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import Field
 
 from supergat.analysis.statistics import paired, points
-from supergat.data.catalogue import BUILT_IN, load_dataset
+from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.experiments.plan import Outcome, Plan, Task, fixed
 from supergat.models import BASELINE, CHALLENGER, MODELS, PAIR
 from supergat.presets import default_arm, tuned_arm
@@ -57,7 +57,7 @@ class TablePlan(Plan):
 
     @property
     def title(self) -> str:
-        return f"Table 2 on {', '.join(BUILT_IN.get(name, name) for name in self.datasets)}"
+        return f"Table 2 on {', '.join(dataset_title(name) for name in self.datasets)}"
 
     def arms(self, dataset: str) -> list[Arm]:
         """Each model with its own tuned values. If GAT's differ from SuperGAT's, a second GAT takes
@@ -118,9 +118,7 @@ def _finding(dataset: str, by_model: dict[str, pd.DataFrame]) -> str:
         for name in (BASELINE, TWIN_NAME)
     )
     assert tuned and level  # every arm starts with the same seeds
-    finding = (
-        f"{words[tuned.sign]} on {BUILT_IN.get(dataset, dataset)} ({points(tuned.mean)} points)"
-    )
+    finding = f"{words[tuned.sign]} on {dataset_title(dataset)} ({points(tuned.mean)} points)"
     if level.sign != tuned.sign:
         finding += f", but {words[level.sign]} there at the same λ_2 ({points(level.mean)})"
     return finding

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 from pydantic import Field, model_validator
 
-from supergat.data.catalogue import BUILT_IN, load_dataset
+from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.errors import SpecError
 from supergat.experiments.plan import Execution, Outcome, Plan
 from supergat.models import BASELINE, MODELS, PAIR
@@ -50,7 +50,7 @@ class TuningPlan(Plan):
 
     @property
     def title(self) -> str:
-        return f"Tuning on {BUILT_IN.get(self.dataset, self.dataset)}"
+        return f"Tuning on {dataset_title(self.dataset)}"
 
     @property
     def replicas(self) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from supergat.analysis.structure import facts
-from supergat.data.catalogue import BUILT_IN, load_dataset
+from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.errors import DataError
 from supergat.experiments.conditions import MapPlan
 from supergat.experiments.plan import Plan
@@ -50,7 +50,7 @@ def _table(_: Plan, table: pd.DataFrame) -> list[Panel]:
             marks.append(Points("Published", NEUTRAL, *published, symbol="diamond-open"))
         titles = [f"{_style(name)[0]} {name.partition(' ')[2]}" for name in rows["model"]]
         x = categories("Model", (title.replace("SuperGAT-", "") for title in titles))
-        panels.append(Panel(x, _ACCURACY, marks, BUILT_IN.get(dataset, dataset)))
+        panels.append(Panel(x, _ACCURACY, marks, dataset_title(dataset)))
     return panels
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from supergat.data.catalogue import load_dataset
+from supergat.data.catalogue import load_built_in
 from supergat.data.graph_file import graph_bytes, read_graph
 from supergat.errors import SpecError, StoreError
 from supergat.files import app_folder, atomic, home, write_bytes, writing
@@ -83,7 +83,7 @@ def _read_run(folder: Path, modified: tuple[int, ...]) -> Run:
     what = f"Run {folder.name}"
     header = read_document(folder / HEADER, what)
     if folder == run_folder(EXAMPLE):
-        graph = load_dataset(header["graph"]["name"])
+        graph = load_built_in(header["graph"]["name"])
     else:
         graph = _graph(home() / "graphs" / f"{Path(header['graph']['fingerprint']).name}.npz")
     return run_files.decode(folder.name, header, (folder / ARRAYS).read_bytes(), graph, what)

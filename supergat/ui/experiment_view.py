@@ -174,6 +174,7 @@ def show_outcome(experiment: Experiment, outcome: Outcome) -> None:
 
     def train_best() -> None:
         assert isinstance(plan, TuningPlan)
+        experiment.require_same_graphs()
         job_view.start_training(load_dataset(plan.dataset), plan.best_spec(experiment.rows()))
         _go_to_compare()
 
