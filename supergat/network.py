@@ -47,7 +47,9 @@ class Operations(Protocol):
     def activate(self, x: Array, bias: Array, elu_alpha: float, drop: Dropout | None) -> Array:
         """dropout(ELU(x + bias)) on [N, D]. An alpha of 0 makes it ReLU."""
 
-    def attend(self, z: list[Array], a: Array, f_e: Array, how: Attention) -> tuple[Array, Any]:
+    def attend(
+        self, z: list[Array], a: Array, f_e: Array, attention: Attention
+    ) -> tuple[Array, Any]:
         """The messages z[0] [N, C, H], weighted by α and summed to [T, C, H], and a report on
         the layer: in training its edge loss, in inspection its attention."""
 
@@ -136,10 +138,12 @@ class Network:
                 x = ops.project(incoming, z[0], None)
                 continue
             z = [each.reshape(*each.shape[:-1], layer.channels, layer.heads) for each in z]
-            how = Attention(
+            attention = Attention(
                 self.score, incoming, drop_alpha, drop_projection, noise.pairs if noise else None
             )
-            x, report = ops.attend(z, p.get(f"{layer.name}.att"), p.get(f"{layer.name}.f_e"), how)
+            x, report = ops.attend(
+                z, p.get(f"{layer.name}.att"), p.get(f"{layer.name}.f_e"), attention
+            )
             x = x.reshape(*x.shape[:-2], -1) if layer.hidden or layer.heads == 1 else x.mean(-1)
             reports.append(report)
         return x + p[f"{layer.name}.bias"][..., None, :], reports

@@ -129,8 +129,10 @@ class _Recorder:
         self.hidden.append(_elu(x + bias, elu_alpha))
         return self.hidden[-1]
 
-    def attend(self, z: list[Any], a: Any, f_e: Any, how: Attention) -> tuple[np.ndarray, Layer]:
-        score, edges = how.score(z, a, f_e, NUMPY), how.neighbourhoods
+    def attend(
+        self, z: list[Any], a: Any, f_e: Any, attention: Attention
+    ) -> tuple[np.ndarray, Layer]:
+        score, edges = attention.score(z, a, f_e, NUMPY), attention.neighbourhoods
         alpha = edges.softmax(_in_parts(score.e, edges.source, edges.target))
         by_head = [edges.matrix(alpha[:, h]) @ z[0][:, :, h] for h in range(alpha.shape[1])]
         return np.stack(by_head, axis=2), Layer(self.graph, edges, alpha, score)

@@ -1,14 +1,29 @@
 """A graph as the tensors that one kind of arm trains and is evaluated on."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import torch
+from scipy import sparse
 from torch import Tensor
 
 from supergat.graph import TEST, TRAIN, VALIDATION, Graph
 from supergat.ops.interface import Neighbourhoods, PairPool, SparseRows
 from supergat.spec import Arm
+
+
+def _rows(matrix: sparse.csr_array, rows: np.ndarray) -> sparse.csr_array:
+    """Without a copy, where they are all of them."""
+    return matrix if len(rows) == matrix.shape[0] else matrix[rows]
+
+
+def _receptive_field(graph: Graph, nodes: np.ndarray, layers: int) -> list[np.ndarray]:
+    """The nodes within `layers` hops of these, then within one hop fewer, down to themselves."""
+    field = [nodes]
+    for _ in range(layers):
+        field.insert(0, np.unique(graph.looped[field[0]].indices))
+    return field
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,14 +35,17 @@ class Inputs:
     neighbourhoods: list[Neighbourhoods] | list[SparseRows]  # by layer
 
     @classmethod
-    def of(cls, graph: Graph, arm: Arm, nodes: np.ndarray, device: torch.device) -> "Inputs":
-        features = SparseRows(graph.model_input(arm.scale_features), device)
-        labels = torch.tensor(graph.labels[nodes], dtype=torch.long, device=device)
-        wanted = [np.arange(graph.num_nodes)] * (arm.layers - 1) + [nodes]
+    def of(cls, graph: Graph, arm: Arm, nodes: list[np.ndarray], device: torch.device) -> "Inputs":
+        """`nodes` are those whose features are read, then those that each layer computes."""
+        features = SparseRows(_rows(graph.model_input(arm.scale_features), nodes[0]), device)
+        labels = torch.tensor(graph.labels[nodes[-1]], dtype=torch.long, device=device)
+        layers = list(pairwise(nodes))
         if arm.has_attention:
-            return cls(features, labels, [Neighbourhoods(graph, x, device) for x in wanted])
+            edges = [Neighbourhoods(graph, wanted, given, device) for given, wanted in layers]
+            return cls(features, labels, edges)
         matrix = graph.propagation(arm.model_info.uses_edges)
-        return cls(features, labels, [SparseRows(matrix[x], device) for x in wanted])
+        weights = [SparseRows(matrix[wanted][:, given], device) for given, wanted in layers]
+        return cls(features, labels, weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +67,12 @@ class Problem:
         pool = None
         if arm.has_attention:
             pool = PairPool.of(seen, arm.negatives, arm.negative_ratio, device)
+        # A step computes every node: any may be in a pair, and dropout counts elements in order.
+        trained = [np.arange(seen.num_nodes)] * arm.layers + [seen.nodes_in(TRAIN)]
+        evaluated = _receptive_field(graph, np.concatenate(parts), arm.layers)
         return cls(
-            training=Inputs.of(seen, arm, seen.nodes_in(TRAIN), device),
-            evaluation=Inputs.of(graph, arm, np.concatenate(parts), device),
+            training=Inputs.of(seen, arm, trained, device),
+            evaluation=Inputs.of(graph, arm, evaluated, device),
             part_sizes=[len(part) for part in parts],
             pool=pool,
             num_features=graph.num_features,

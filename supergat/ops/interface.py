@@ -44,15 +44,18 @@ class SparseRows:
 
 
 class Neighbourhoods:
-    """The incoming edges, self-loop included, of the nodes whose output is wanted."""
+    """The incoming edges, self-loop included, of the nodes whose output is wanted. `source` and
+    `target` are places in `given`, the ascending nodes for which the layer has an input."""
 
-    def __init__(self, graph: Graph, nodes: np.ndarray, device: torch.device) -> None:
+    def __init__(
+        self, graph: Graph, nodes: np.ndarray, given: np.ndarray, device: torch.device
+    ) -> None:
         rows = graph.looped[nodes]
         source, row = entries(rows)
         self.nodes = int32(nodes, device)  # [T]
         self.starts = int32(rows.indptr, device)  # [T + 1]
-        self.source = int32(source, device)  # [edge]
-        self.target = int32(nodes[row], device)  # [edge]
+        self.source = int32(np.searchsorted(given, source), device)  # [edge]
+        self.target = int32(np.searchsorted(given, nodes)[row], device)  # [edge]
         self.row = torch.tensor(row, device=device)  # [edge], the target's place in `nodes`
 
 

@@ -103,8 +103,8 @@ def _edge_loss(score: Score, pairs: Pairs) -> Tensor:
     return (losses * pairs.kept).sum(1) / pairs.kept.sum(1).clamp(min=1)
 
 
-def attend(z: list[Tensor], a: Tensor, f_e: Tensor, how: Attention) -> tuple[Tensor, Tensor]:
-    score, edges = how.score(z, a, f_e, TORCH), how.neighbourhoods
+def attend(z: list[Tensor], a: Tensor, f_e: Tensor, attention: Attention) -> tuple[Tensor, Tensor]:
+    score, edges = attention.score(z, a, f_e, TORCH), attention.neighbourhoods
     replicas, _, channels, heads = z[0].shape
     e = score.e(edges.source, edges.target)
 
@@ -114,10 +114,12 @@ def attend(z: list[Tensor], a: Tensor, f_e: Tensor, how: Attention) -> tuple[Ten
     weight = (e - _take(peak, edges.row)).exp()
     alpha = weight / _take(per_target.index_add(1, edges.row, weight), edges.row)
 
-    sent = _take(dropout(z[0], how.drop_projection), edges.source)
-    messages = sent * dropout(alpha, how.drop_alpha)[:, :, None]
+    projected = _take(dropout(z[0], attention.drop_projection), edges.source)
+    messages = projected * dropout(alpha, attention.drop_alpha)[:, :, None]
     out = e.new_zeros(replicas, len(edges.nodes), channels, heads).index_add(1, edges.row, messages)
-    return out, e.new_zeros(replicas) if how.pairs is None else _edge_loss(score, how.pairs)
+    return out, e.new_zeros(replicas) if attention.pairs is None else _edge_loss(
+        score, attention.pairs
+    )
 
 
 def sample_pairs(pool: PairPool, keys: Tensor, thresholds: Tensor) -> Pairs:

@@ -59,17 +59,24 @@ def test_activate(width, elu_alpha, drop):
     assert_same(lambda ops, x, bias: ops.activate(x, bias, elu_alpha, drop), (9, width), (width,))
 
 
-@pytest.mark.parametrize("heads", [1, 3, 8, 9, 13])
+@pytest.mark.parametrize(
+    ("heads", "channels"), [(1, 7), (1, 9), (3, 5), (8, 3), (8, 8), (8, 19), (9, 5), (13, 10)]
+)
 @pytest.mark.parametrize("score", tuned.KERNELS)
 @pytest.mark.parametrize("scale", [0.7, 5])  # at 5, exp overflows unless the peak is subtracted
-def test_attend(heads, score, scale):
+def test_attend(heads, channels, score, scale):
     graph = random_graph(nodes=90)
     pairs = plain.sample_pairs(PairPool.of(graph, "uniform", 1, CPU), KEYS, THRESHOLDS)
     nodes = np.arange(90) if heads != 3 else np.array([89, 0, 5])
     drops = (Dropout(KEYS[1], 0.6), Dropout(KEYS[2], 0.3))
-    how = Attention(score, Neighbourhoods(graph, nodes, CPU), *drops, pairs)
-    shapes = ((90, 5, heads), (2, 5, heads), (4,))
-    assert_same(lambda ops, z, a, f_e: ops.attend([z], a, f_e, how), *shapes, scale=scale)
+    attention = Attention(score, Neighbourhoods(graph, nodes, np.arange(90), CPU), *drops, pairs)
+
+    def attend(ops, a, f_e, *z):
+        a, f_e = a if score.vectors else None, f_e if score.has_f_e else None
+        return ops.attend(list(z), a, f_e, attention)
+
+    z = [(90, channels, heads)] * len(score.projections)
+    assert_same(attend, (len(score.vectors) or 1, channels, heads), (4,), *z, scale=scale)
 
 
 @pytest.mark.parametrize("kind", ["uniform", "two-hop"])

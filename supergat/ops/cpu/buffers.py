@@ -1,15 +1,16 @@
 """Reused float32 arrays. Fresh ones cost page faults: a fifth of an epoch on PubMed."""
 
+import bisect
 import math
 import threading
 import weakref
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 _CACHE_LINE = 64
+_MOST_SLACK = 3  # an array may borrow a block of up to this many times its size
 
 
 @dataclass
@@ -22,7 +23,8 @@ class _Pool(threading.local):
     """Per thread, so it needs no lock and is freed when the training threads end."""
 
     def __init__(self) -> None:
-        self.by_size: dict[int, list[_Block]] = defaultdict(list)
+        self.sizes: list[int] = []  # ascending
+        self.blocks: list[_Block] = []
 
 
 _pool = _Pool()
@@ -36,12 +38,16 @@ def _aligned(size: int) -> memoryview:
 
 def empty(*shape: int) -> np.ndarray:
     size = math.prod(shape)
-    blocks = _pool.by_size[size]
-    block = next((block for block in blocks if block.user() is None), None)
-    if block is None:
-        blocks.append(block := _Block(_aligned(size)))
+    sizes, blocks = _pool.sizes, _pool.blocks
+    first = bisect.bisect_left(sizes, size)
+    for block in blocks[first : bisect.bisect_right(sizes, _MOST_SLACK * size)]:
+        if block.user() is None:
+            break
+    else:
+        sizes.insert(first, size)
+        blocks.insert(first, block := _Block(_aligned(size)))
     # Every view of this array, and every tensor made from one, keeps it alive.
-    array = np.frombuffer(block.memory, np.float32)
+    array = np.frombuffer(block.memory, np.float32, size)
     block.user = weakref.ref(array)
     return array.reshape(shape)
 

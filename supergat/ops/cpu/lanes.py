@@ -3,34 +3,29 @@
 LLVM vectorises a loop over heads well only when their count is a compile-time constant, and that
 would recompile whenever a slider moves. Explicit lanes give one compilation for every shape.
 Loads and stores run along an array's last axis and stop at its end; missing lanes read as 0.
-
-numba's disk cache watches only a kernel's own file: after editing this one, delete __pycache__.
 """
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.cpython.unsafe import numbers as unsafe
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from supergat.draws import MIX_1, MIX_2, STRIDE
+from supergat.ops.cpu.jit import inlined
 
 LANES = 8  # one per attention head
 WIDE = 64  # for long rows; LLVM splits it over as many registers as the processor needs
 # As Any, because mypy would take an intrinsic's typing context for its first argument.
 intrinsic: Any = numba.extending.intrinsic
-njit: Any = numba.njit
+trailing_zeros: Any = unsafe.trailing_zeros
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
-
-# Kernels allocate nothing, so numba's reference counting (_nrt) is pure overhead in them.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
-kernel: Any = njit(cache=True, **_OPTIONS)
-inlined: Any = njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
 
 
 class LanesType(types.Type):
@@ -45,7 +40,7 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(_FLOAT, lanes.width))
 
 
-class _Emitter:
+class Emitter:
     """Writes LLVM instructions for vectors of one width."""
 
     def __init__(self, context: Any, builder: Any, width: int) -> None:
@@ -83,26 +78,54 @@ class _Emitter:
     def larger(self, a: Any, b: Any) -> Any:
         return self.builder.select(self.builder.fcmp_ordered("<", a, b), b, a)
 
-    def access(self, kinds: Any, values: Any, move: Callable[[Any, Any, Any], None]) -> None:
-        """Emit `move(address, how many lanes, mask)` for (array, index), once for each way that
-        the row can end. Masked access is slow, so whole vectors and single heads avoid it."""
+    def below(self, count: Any) -> Any:
+        """A mask of the first `count` lanes."""
+        return self.builder.icmp_signed("<", self.positions, self.as_ints(count, types.intp))
+
+    def pick(self, lanes: Any, order: Iterable[int], more: Any = None) -> Any:
+        """The lanes with these numbers, which run on into `more`."""
+        numbers = list(order)
+        indices = ir.Constant(ir.VectorType(_INT, len(numbers)), numbers)
+        return self.builder.shuffle_vector(lanes, lanes if more is None else more, indices)
+
+    def load(self, address: Any, mask: Any) -> Any:
+        vector = self.builder.bitcast(address, self.floats.as_pointer())
+        if mask is None:
+            return self.builder.load(vector, align=4, typ=self.floats)
+        zeros = self.constant(0.0)
+        return self.call("llvm.masked.load.{}.p0", self.floats, vector, _INT(4), mask, zeros)
+
+    def store(self, lanes: Any, address: Any, mask: Any) -> None:
+        vector = self.builder.bitcast(address, self.floats.as_pointer())
+        if mask is None:
+            self.builder.store(lanes, vector, align=4)
+        else:
+            self.call("llvm.masked.store.{}.p0", ir.VoidType(), lanes, vector, _INT(4), mask)
+
+    def locate(self, kinds: Any, values: Any) -> tuple[Any, list[Any], list[Any]]:
+        """For (array, index): the address, the shape, and what is left of each axis."""
         context, builder = self.context, self.builder
         array = context.make_array(kinds[0])(context, builder, values[0])
         parts = zip(cgutils.unpack_tuple(builder, values[1]), kinds[1], strict=True)
         index = [context.cast(builder, part, kind, types.intp) for part, kind in parts]
         address = cgutils.get_item_pointer(context, builder, kinds[0], array, index)
-        vector = builder.bitcast(address, self.floats.as_pointer())
-        room = builder.sub(cgutils.unpack_tuple(builder, array.shape)[-1], index[-1])
+        shape = cgutils.unpack_tuple(builder, array.shape)
+        return address, shape, list(map(builder.sub, shape, index))
+
+    def access(self, kinds: Any, values: Any, move: Callable[..., None]) -> None:
+        """Emit `move(emitter, address, mask)` for (array, index), once for each way that the row
+        can end. Masked access is slow, so whole vectors and single heads avoid it."""
+        builder = self.builder
+        address, _, (*_, room) = self.locate(kinds, values)
         fits = builder.icmp_signed(">=", room, room.type(self.width))
         with builder.if_else(fits, likely=True) as (whole, partial):
             with whole:
-                move(vector, "all", None)
+                move(self, address, None)
             with partial, builder.if_else(builder.icmp_signed("==", room, room.type(1))) as ways:
                 with ways[0]:
-                    move(address, "one", None)
+                    move(Emitter(self.context, builder, 1), address, None)
                 with ways[1]:
-                    limit = self.as_ints(room, types.intp)
-                    move(vector, "some", builder.icmp_signed("<", self.positions, limit))
+                    move(self, address, self.below(room))
 
     def exp(self, x: Any) -> Any:
         """2^n · exp(r) with |r| ≤ ln 2 / 2, for x ≤ 88. Below -87 it stays at exp(-87)."""
@@ -130,7 +153,7 @@ def _lanewise(function: Any, emit: Callable[..., Any], arity: int) -> Any:
         return next((kind for kind in kinds if isinstance(kind, LanesType)), None)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        emitter = _Emitter(context, builder, signature.return_type.width)
+        emitter = Emitter(context, builder, signature.return_type.width)
         return emit(emitter, *map(emitter.as_floats, values, signature.args))
 
     typers = (lambda a: result(a), lambda a, b: result(a, b), lambda a, b, c: result(a, b, c))
@@ -150,15 +173,15 @@ for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truedi
     _lanewise(getattr(operator, f"i{_name}"), _arithmetic(_instruction), 2)
 
 
-def _if_positive(emitter: _Emitter, x: Any, then: Any, otherwise: Any) -> Any:
+def _if_positive(emitter: Emitter, x: Any, then: Any, otherwise: Any) -> Any:
     positive = emitter.builder.fcmp_ordered(">", x, emitter.constant(0.0))
     return emitter.builder.select(positive, then, otherwise)
 
 
 # The lambdas are only names for numba to recognise; they never run.
-exp = _lanewise(lambda x: ..., _Emitter.exp, 1)
+exp = _lanewise(lambda x: ..., Emitter.exp, 1)
 sqrt = _lanewise(lambda x: ..., lambda e, x: e.call("llvm.sqrt.{}", e.floats, x), 1)
-larger = _lanewise(lambda a, b: ..., _Emitter.larger, 2)
+larger = _lanewise(lambda a, b: ..., Emitter.larger, 2)
 if_positive = _lanewise(lambda x, then, otherwise: ..., _if_positive, 3)
 
 
@@ -166,25 +189,21 @@ def _of_width(width: int) -> tuple[Any, Any]:
     @intrinsic
     def fill(_: Any, value: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            return _Emitter(context, builder, width).as_floats(values[0], signature.args[0])
+            return Emitter(context, builder, width).as_floats(values[0], signature.args[0])
 
         return LanesType(width)(value), emit
 
     @intrinsic
     def load(_: Any, array: Any, index: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            emitter = _Emitter(context, builder, width)
-            loaded, zeros = cgutils.alloca_once(builder, emitter.floats), emitter.constant(0.0)
+            emitter = Emitter(context, builder, width)
+            loaded = cgutils.alloca_once(builder, emitter.floats)
 
-            def move(address: Any, count: str, mask: Any) -> None:
-                if count == "all":
-                    lanes = builder.load(address, align=4, typ=emitter.floats)
-                elif count == "one":
-                    lanes = builder.insert_element(zeros, builder.load(address), _INT(0))
-                else:
-                    name = "llvm.masked.load.{}.p0"
-                    lanes = emitter.call(name, emitter.floats, address, _INT(4), mask, zeros)
-                builder.store(lanes, loaded)
+            def move(part: Emitter, address: Any, mask: Any) -> None:
+                order = [min(n, part.width) for n in range(width)]
+                builder.store(
+                    part.pick(part.load(address, mask), order, part.constant(0.0)), loaded
+                )
 
             emitter.access(signature.args, values, move)
             return builder.load(loaded)
@@ -201,20 +220,35 @@ fill_wide, load_wide = _of_width(WIDE)
 @intrinsic
 def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        emitter = _Emitter(context, builder, lanes.width)
+        def move(part: Emitter, address: Any, mask: Any) -> None:
+            part.store(part.pick(values[2], range(part.width)), address, mask)
 
-        def move(address: Any, count: str, mask: Any) -> None:
-            if count == "all":
-                builder.store(values[2], address, align=4)
-            elif count == "one":
-                builder.store(builder.extract_element(values[2], _INT(0)), address)
-            else:
-                name = "llvm.masked.store.{}.p0"
-                emitter.call(name, ir.VoidType(), values[2], address, _INT(4), mask)
-
-        emitter.access(signature.args, values, move)
+        Emitter(context, builder, lanes.width).access(signature.args, values, move)
 
     return types.void(array, index, lanes), emit
+
+
+@inlined
+def add(array: Any, index: tuple[int, ...], lanes: Any) -> None:
+    store(array, index, load(array, index) + lanes)
+
+
+@inlined
+def sigmoid(x: Any) -> Any:
+    small = exp(0 - larger(x, 0 - x))
+    return if_positive(x, 1, small) / (small + 1)
+
+
+@intrinsic
+def nonzero(_: Any, lanes: Any) -> Any:
+    """An integer whose bit n says that lane n is not 0."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        zeros = Emitter(context, builder, lanes.width).constant(0.0)
+        mask = builder.fcmp_unordered("!=", values[0], zeros)
+        return builder.zext(builder.bitcast(mask, ir.IntType(lanes.width)), ir.IntType(64))
+
+    return types.int64(lanes), emit
 
 
 @intrinsic
@@ -222,17 +256,16 @@ def first(_: Any, lanes: Any, count: Any) -> Any:
     """The first `count` lanes, with zeros after them."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        emitter = _Emitter(context, builder, lanes.width)
-        mask = builder.icmp_signed("<", emitter.positions, emitter.as_ints(values[1], count))
-        return builder.select(mask, values[0], emitter.constant(0.0))
+        emitter = Emitter(context, builder, lanes.width)
+        return builder.select(emitter.below(values[1]), values[0], emitter.constant(0.0))
 
-    return lanes(lanes, count), emit
+    return lanes(lanes, types.intp), emit
 
 
 @intrinsic
 def total(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        emitter, name = _Emitter(context, builder, lanes.width), "llvm.vector.reduce.fadd.{}"
+        emitter, name = Emitter(context, builder, lanes.width), "llvm.vector.reduce.fadd.{}"
         return emitter.call(name, _FLOAT, _FLOAT(-0.0), values[0], fastmath=("reassoc",))
 
     return types.float32(lanes), emit
@@ -243,7 +276,7 @@ def thinned(_: Any, lanes: Any, key: Any, start: Any, threshold: Any) -> Any:
     """Zero lane n unless the top 24 bits of `draws.draw(key, start + n)` are below threshold."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        emitter = _Emitter(context, builder, lanes.width)
+        emitter = Emitter(context, builder, lanes.width)
         keys, starts, limit = map(emitter.as_ints, values[1:], signature.args[1:])
         bits = builder.mul(builder.add(starts, emitter.positions), emitter.constant(STRIDE))
         bits = builder.xor(bits, keys)

@@ -1,26 +1,29 @@
 """Kernels that sweep along rows: dropout, projections, activation and Adam.
 
 Each serves one replica. `noise` is (key, threshold, scale); a scale of 1 means no dropout.
+Backward kernels skip rows whose gradient is zero: without an edge loss, most are.
 """
 
 from typing import Any
 
-from numpy import ndarray
+from numpy import ndarray, uint64
 
+from supergat.ops.cpu.jit import inlined, kernel
 from supergat.ops.cpu.lanes import (
     LANES,
     WIDE,
     exp,
     fill,
     fill_wide,
+    first,
     if_positive,
-    inlined,
-    kernel,
     load,
     load_wide,
+    nonzero,
     sqrt,
     store,
     thinned,
+    trailing_zeros,
 )
 from supergat.ops.interface import ADAM_BETAS, ADAM_EPSILON
 
@@ -39,44 +42,47 @@ def dropout(x: ndarray, noise: Noise, out: ndarray) -> None:
         store(out, (n,), dropped(load_wide(x, (n,)), n, noise))
 
 
-@kernel
-def squeeze_zeros(
-    starts: ndarray, columns: ndarray, values: ndarray, new_starts: ndarray, new_columns: ndarray
-) -> None:
-    """Close up a CSR matrix after dropout; `values` is rewritten in place."""
-    kept = 0
-    new_starts[0] = 0
-    for row in range(len(starts) - 1):
-        for entry in range(starts[row], starts[row + 1]):
-            value = values[entry]
-            new_columns[kept] = columns[entry]
-            values[kept] = value
-            kept += value != 0  # a branch here would be mispredicted half the time
-        new_starts[row + 1] = kept
+@inlined
+def _kept_entries(start: int, end: int, noise: Noise) -> int:
+    """A bit for each of up to WIDE entries. Asking entry by entry would mispredict every other."""
+    return nonzero(dropped(first(fill_wide(1), end - start), start, noise))
 
 
 @kernel
 def project(
-    starts: ndarray, columns: ndarray, values: ndarray, weight: ndarray, out: ndarray
+    starts: ndarray, columns: ndarray, values: ndarray, noise: Noise, weight: ndarray, out: ndarray
 ) -> None:
     for row in range(len(out)):
         for d in range(0, out.shape[1], WIDE):
             summed = fill_wide(0)
-            for entry in range(starts[row], starts[row + 1]):
-                summed += load_wide(weight, (columns[entry], d)) * values[entry]
-            store(out, (row, d), summed)
+            for start in range(starts[row], starts[row + 1], WIDE):
+                kept = _kept_entries(start, starts[row + 1], noise)
+                while kept:
+                    entry, kept = uint64(start + trailing_zeros(kept)), kept & (kept - 1)
+                    summed += load_wide(weight, (columns[entry], d)) * values[entry]
+            store(out, (row, d), summed * noise[2])
 
 
 @kernel
 def project_backward(
-    starts: ndarray, columns: ndarray, values: ndarray, d_out: ndarray, d_weight: ndarray
+    starts: ndarray,
+    columns: ndarray,
+    values: ndarray,
+    noise: Noise,
+    d_out: ndarray,
+    d_weight: ndarray,
 ) -> None:
     for row in range(len(d_out)):
         for d in range(0, d_out.shape[1], WIDE):
-            upstream = load_wide(d_out, (row, d))
-            for entry in range(starts[row], starts[row + 1]):
-                at = (columns[entry], d)
-                store(d_weight, at, load_wide(d_weight, at) + upstream * values[entry])
+            upstream = load_wide(d_out, (row, d)) * noise[2]
+            if not nonzero(upstream):
+                continue
+            for start in range(starts[row], starts[row + 1], WIDE):
+                kept = _kept_entries(start, starts[row + 1], noise)
+                while kept:
+                    entry, kept = uint64(start + trailing_zeros(kept)), kept & (kept - 1)
+                    at = (columns[entry], d)
+                    store(d_weight, at, load_wide(d_weight, at) + upstream * values[entry])
 
 
 @kernel
@@ -101,7 +107,13 @@ def linear_backward(
 ) -> None:
     """The weight and its gradient are transposed, so that their long axis fills the lanes."""
     for row in range(len(x)):
+        reached = 0
+        for d in range(0, len(weight_t), WIDE):
+            reached |= nonzero(load_wide(d_out, (row, d)))
         for f in range(0, x.shape[1], WIDE):
+            if not reached:
+                store(d_x, (row, f), fill_wide(0))
+                continue
             inputs, summed = load_wide(x, (row, f)), fill_wide(0)
             for d in range(len(weight_t)):
                 summed += load_wide(weight_t, (d, f)) * d_out[row, d]
@@ -126,11 +138,14 @@ def activate_backward(
     width = out.shape[1]
     for row in range(len(out)):
         for d in range(0, width, WIDE):
-            elu = load_wide(out, (row, d)) * (1 / noise[2])
-            upstream = dropped(load_wide(d_out, (row, d)), row * width + d, noise)
-            slope = upstream * if_positive(elu, 1, elu + elu_alpha)
+            slope = load_wide(d_out, (row, d))
+            if nonzero(slope):
+                elu = load_wide(out, (row, d)) * (1 / noise[2])
+                slope = dropped(slope, row * width + d, noise) * if_positive(
+                    elu, 1, elu + elu_alpha
+                )
+                store(d_bias, (d,), load_wide(d_bias, (d,)) + slope)
             store(d_x, (row, d), slope)
-            store(d_bias, (d,), load_wide(d_bias, (d,)) + slope)
 
 
 @kernel

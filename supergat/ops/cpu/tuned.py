@@ -12,16 +12,12 @@ from torch import Tensor
 from supergat.draws import NEGATIVE_HIGH, NEGATIVE_LOW, PAIR_KEEP, UNIT, Dropout
 from supergat.network import Attention
 from supergat.ops import plain
-from supergat.ops.cpu import attention_kernels as attention
+from supergat.ops.cpu import pair_kernels
 from supergat.ops.cpu import row_kernels as rows
+from supergat.ops.cpu.attention_kernels import aggregate, aggregate_backward
 from supergat.ops.cpu.buffers import empty, zeros
-from supergat.ops.cpu.pair_kernels import draw_negatives
+from supergat.ops.cpu.scores import KERNELS
 from supergat.ops.interface import Adam, PairPool, Pairs, SparseRows
-from supergat.scores.additive import Additive
-from supergat.scores.mixed import Mixed
-from supergat.scores.scaled_dot import ScaledDot
-
-KERNELS = {Additive: attention.ADDITIVE, Mixed: attention.MIXED, ScaledDot: attention.SCALED_DOT}
 
 
 def _array(tensor: Tensor) -> np.ndarray:
@@ -46,24 +42,19 @@ class _Project(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, weight: Tensor, matrix: SparseRows, drop: Dropout | None) -> Tensor:
         weights = _array(weight)
-        starts, columns = matrix.starts.numpy(), matrix.columns.numpy()
-        out = empty(len(weights), len(starts) - 1, weights.shape[2])
-        ctx.shape, ctx.matrices = weights.shape, []
-        for r in range(len(weights)):
-            values = _dropped(matrix.values.numpy(), drop, r, in_place=False)
-            layout = (starts, columns)
-            if drop is not None:
-                layout = (np.empty_like(starts), empty(len(columns)).view(np.int32))
-                rows.squeeze_zeros(starts, columns, values, *layout)
-            rows.project(*layout, values, weights[r], out[r])
-            ctx.matrices.append((*layout, values))
+        csr = (matrix.starts.numpy(), matrix.columns.numpy(), matrix.values.numpy())
+        out = empty(len(weights), len(csr[0]) - 1, weights.shape[2])
+        for r in range(len(out)):
+            rows.project(*csr, _noise(drop, r), weights[r], out[r])
+        ctx.saved = (csr, drop, weights.shape)
         return torch.from_numpy(out)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        d_out, d_weight = _array(gradient), zeros(*ctx.shape)
-        for r, matrix in enumerate(ctx.matrices):
-            rows.project_backward(*matrix, d_out[r], d_weight[r])
+        csr, drop, shape = ctx.saved
+        d_out, d_weight = _array(gradient), zeros(*shape)
+        for r in range(len(d_out)):
+            rows.project_backward(*csr, _noise(drop, r), d_out[r], d_weight[r])
         return torch.from_numpy(d_weight), None, None
 
 
@@ -108,62 +99,69 @@ class _Activate(torch.autograd.Function):
 class _Layer:
     """One replica's pass through an attention layer, holding what its backward pass needs."""
 
-    def __init__(self, z: np.ndarray, a: np.ndarray, f_e: np.ndarray, how: Attention, r: int):
-        self.z, self.a, self.f_e, self.how, self.r = z, a, f_e, how, r
-        around = how.neighbourhoods
-        self.edges = (around.source.numpy(), around.target.numpy())
-        self.halves = empty(len(z), 2, z.shape[2])
-        self.alpha = empty(len(around.source), z.shape[2])
-        sent = _dropped(z, how.drop_projection, r, in_place=False)
-        self.messages = (around.starts.numpy(), self.edges[0], sent, _noise(how.drop_alpha, r))
+    def __init__(self, attention: Attention, replica: int, a: Any, f_e: Any, *z: Any) -> None:
+        self.attention, self.replica, self.f_e = attention, replica, f_e
+        self.score = KERNELS[attention.score](list(z), a)
 
     def forward(self, out: np.ndarray) -> float:
-        z, halves, form, pairs = self.z, self.halves, KERNELS[self.how.score], self.how.pairs
-        attention.score_halves(z, self.a, halves)
-        attention.edge_scores(*self.edges, z, halves, form, self.alpha)
-        attention.aggregate(*self.messages, self.alpha, out)
+        attention, r = self.attention, self.replica
+        edges, pairs = attention.neighbourhoods, attention.pairs
+        self.edges = (edges.source.numpy(), edges.target.numpy())
+        self.alpha = self.score.e(self.edges)
+        messages = _dropped(self.score.z[0], attention.drop_projection, r, in_place=False)
+        self.inbox = (
+            edges.starts.numpy(),
+            self.edges[0],
+            messages,
+            _noise(attention.drop_alpha, r),
+        )
+        aggregate(*self.inbox, self.alpha, out)
         if pairs is None:
             return 0.0
-        self.pairs = (pairs.source.numpy()[self.r], pairs.target.numpy()[self.r])
-        kept = pairs.kept.numpy()[self.r]
-        self.slopes = zeros(len(kept))
-        self.predictor = (pairs.positives, z, halves, self.f_e, form)
-        return attention.edge_loss(*self.pairs, kept, *self.predictor, self.slopes)
+        self.pairs = (pairs.source.numpy()[r], pairs.target.numpy()[r])
+        self.evidence = self.score.evidence(self.pairs)
+        pair_kernels.edge_logits(self.evidence, self.f_e, logits := empty(len(self.evidence)))
+        loss = pair_kernels.binary_cross_entropy(logits, pairs.kept.numpy()[r], pairs.positives)
+        self.d_logits = logits
+        return loss
 
-    def backward(
-        self, d_out: np.ndarray, d_loss: float, d_z: np.ndarray, d_a: np.ndarray, d_f_e: np.ndarray
-    ) -> None:
-        z, halves, how = self.z, self.halves, self.how
-        d_e, d_halves = empty(*self.alpha.shape), zeros(*halves.shape)
-        attention.aggregate_backward(*self.messages, self.alpha, d_out, d_z, d_e)
-        _dropped(d_z, how.drop_projection, self.r, in_place=True)
-        attention.edge_scores_backward(
-            *self.edges, z, halves, KERNELS[how.score], d_e, d_z, d_halves
-        )
-        if how.pairs is not None and d_loss:
-            attention.edge_loss_backward(
-                *self.pairs, self.slopes, *self.predictor, d_loss, d_z, d_halves, d_f_e
-            )
-        attention.score_halves_backward(z, self.a, d_halves, d_z, d_a)
+    def backward(self, d_out: np.ndarray, d_loss: float, d_a: Any, d_f_e: Any, *d_z: Any) -> None:
+        """Runs once only, because it overwrites what the forward pass left."""
+        score, d_e = self.score, zeros(*self.alpha.shape)
+        score.d_z, score.d_a = list(d_z), d_a
+        aggregate_backward(*self.inbox, self.alpha, d_out, d_z[0], d_e)
+        _dropped(d_z[0], self.attention.drop_projection, self.replica, in_place=True)
+        score.e_backward(self.edges, d_e)
+        if self.attention.pairs is not None and d_loss:
+            pair_kernels.edge_logits_backward(self.evidence, self.f_e, self.d_logits, d_loss, d_f_e)
+            score.evidence_backward(self.pairs, self.evidence)
+        score.finish_backward()
+
+
+def _of_replica(arrays: list[Any], replica: int) -> list[Any]:
+    return [None if array is None else array[replica] for array in arrays]
 
 
 class _Attend(torch.autograd.Function):
+    """Its tensors are a, f_e and each z. A score may lack the first two."""
+
     @staticmethod
-    def forward(ctx: Any, z: Tensor, a: Tensor, f_e: Tensor, how: Attention) -> Any:
-        ctx.shapes = (z.shape, a.shape, f_e.shape)
-        by_replica = enumerate(zip(_array(z), _array(a), _array(f_e), strict=True))
-        ctx.layers = [_Layer(*arrays, how, r) for r, arrays in by_replica]
-        out = empty(len(z), len(how.neighbourhoods.nodes), *z.shape[2:])
-        losses = [layer.forward(out[layer.r]) for layer in ctx.layers]
+    def forward(ctx: Any, attention: Attention, *tensors: Any) -> Any:
+        ctx.arrays = arrays = [None if x is None else _array(x) for x in tensors]
+        replicas, _, channels, heads = tensors[-1].shape
+        ctx.layers = [_Layer(attention, r, *_of_replica(arrays, r)) for r in range(replicas)]
+        out = empty(replicas, len(attention.neighbourhoods.nodes), channels, heads)
+        losses = [layer.forward(out[layer.replica]) for layer in ctx.layers]
         return torch.from_numpy(out), torch.from_numpy(np.array(losses, np.float32))
 
     @staticmethod
     def backward(ctx: Any, d_out: Tensor, d_loss: Tensor) -> Any:
         upstream, d_losses = _array(d_out), d_loss.tolist()
-        gradients = [zeros(*shape) for shape in ctx.shapes]
+        gradients = [None if x is None else zeros(*x.shape) for x in ctx.arrays]
         for r, layer in enumerate(ctx.layers):
-            layer.backward(upstream[r], d_losses[r], *(gradient[r] for gradient in gradients))
-        return *map(torch.from_numpy, gradients), None
+            layer.backward(upstream[r], d_losses[r], *_of_replica(gradients, r))
+        del ctx.layers, ctx.arrays  # their buffers serve the layers below
+        return None, *(None if x is None else torch.from_numpy(x) for x in gradients)
 
 
 def project(rows: SparseRows, weight: Tensor, drop: Dropout | None) -> Tensor:
@@ -178,11 +176,10 @@ def activate(x: Tensor, bias: Tensor, elu_alpha: float, drop: Dropout | None) ->
     return _Activate.apply(x, bias, elu_alpha, drop)
 
 
-def attend(z: list[Tensor], a: Tensor, f_e: Tensor, how: Attention) -> tuple[Tensor, Tensor]:
-    if how.score not in KERNELS:
-        return plain.attend(z, a, f_e, how)
-    a = z[0].new_zeros(len(z[0]), 2, *z[0].shape[2:]) if a is None else a
-    return _Attend.apply(z[0], a, a.new_zeros(len(a), 4) if f_e is None else f_e, how)
+def attend(z: list[Tensor], a: Tensor, f_e: Tensor, attention: Attention) -> tuple[Tensor, Tensor]:
+    if attention.score not in KERNELS:
+        return plain.attend(z, a, f_e, attention)
+    return _Attend.apply(attention, a, f_e, *z)
 
 
 def sample_pairs(pool: PairPool, keys: Tensor, thresholds: Tensor) -> Pairs:
@@ -191,15 +188,14 @@ def sample_pairs(pool: PairPool, keys: Tensor, thresholds: Tensor) -> Pairs:
     source, target = empty(*shape).view(np.int32), empty(*shape).view(np.int32)
     source[:, :positives], target[:, :positives] = pool.source.numpy(), pool.target.numpy()
     kept = empty(*shape)
-    kept.fill(0.5)  # doubled to 1 where dropout keeps it
     numbering = (non_edges.nodes, non_edges.count, non_edges.listed, non_edges.table)
     for r, (key, threshold) in enumerate(zip(keys.T.tolist(), thresholds.tolist(), strict=True)):
         both = (key[NEGATIVE_HIGH], key[NEGATIVE_LOW])
         negatives = (source[r, positives:], target[r, positives:])
-        draw_negatives(
+        pair_kernels.draw_negatives(
             both, *numbering, *pool.shortcuts, empty(2 * pool.negatives).view(np.int64), *negatives
         )
-        rows.dropout(kept[r], (key[PAIR_KEEP], threshold, 2.0), kept[r])
+        pair_kernels.draw_kept(key[PAIR_KEEP], threshold, kept[r])
     tensors = (torch.from_numpy(source), torch.from_numpy(target), torch.from_numpy(kept))
     return Pairs(*tensors, positives)
 
