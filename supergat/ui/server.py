@@ -12,12 +12,13 @@ from anyio import to_thread
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
-from streamlit import file_util, net_util
+from streamlit import config, file_util, net_util
+from streamlit.web import bootstrap
 
 from supergat.figures.scripts import library_paths
 from supergat.files import app_folder
 
-SECONDS_TO_SAVE = 20
+SECONDS_TO_SAVE = 60
 
 
 async def _library(request: Request) -> Response:
@@ -46,13 +47,23 @@ def routes() -> list[Route]:
     return [Route(f"{prefix}/{path}", x) for prefix in prefixes for path, x in handlers.items()]
 
 
+def _welcome() -> None:
+    """Print the addresses that our config.toml held back, unless the user hid them too."""
+    option = "logger.hideWelcomeMessage"
+    if config.get_where_defined(option).endswith("config.toml"):
+        config.set_option(option, False)
+        bootstrap._print_url(is_running_hello=False)
+
+
 @asynccontextmanager
 async def lifespan(_: Any) -> AsyncIterator[None]:
     # Streamlit asks a web service for the public address when shared; no option turns that off.
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+    _welcome()
     # The first page's imports can load while the browser is still fetching Streamlit.
     Thread(target=import_module, args=["supergat.ui.blocks"], daemon=True).start()
     yield
     from supergat.ui.jobs import JOBS
 
+    print("  Stopping, and saving what is trained.", flush=True)
     await to_thread.run_sync(JOBS.stop_all, SECONDS_TO_SAVE)
