@@ -39,7 +39,7 @@ def ours(graph: Graph, model: str, pairs: int, device: torch.device) -> Timer:
     batches = [batch for chunk in trainer.chunks() for batch in trainer.batches(chunk)]
 
     def measure() -> float:
-        with devices.workers(1 if device.type == "cuda" else trainer.capacity) as pool:
+        with devices.workers(trainer.threads) as pool:
 
             def advance(epochs: int) -> None:
                 list(pool.map(Batch.advance, batches, repeat(epochs)))

@@ -25,5 +25,27 @@ class StoreError(SuperGATError):
     """Something saved cannot be opened, or something cannot be saved."""
 
 
+class NewerFormatError(StoreError):
+    """Something saved is not damaged, but needs a later version."""
+
+
 class TrainingError(SuperGATError):
     """Training started and could not finish."""
+
+
+class NoRoomError(SuperGATError):
+    """Work does not fit in a device's memory."""
+
+
+class TooLargeError(NoRoomError, SpecError):
+    """Known before it starts."""
+
+
+class OutOfMemoryError(NoRoomError, TrainingError):
+    """Found on the way."""
+
+
+def cause_of(error: BaseException) -> str:
+    """The first line of an error, to quote in a message."""
+    line = str(error).strip().partition("\n")[0].rstrip(".")[:200]
+    return line if isinstance(error, SuperGATError) else f"{type(error).__name__}: {line}"

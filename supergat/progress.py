@@ -9,6 +9,7 @@ import numpy as np
 from supergat.spec import Arm
 
 PREPARING = "Preparing"
+CHECKING = "Checking the GPU (first time only)"
 COMPILING = "Compiling the CPU kernels (first time only)"
 TRAINING = "Training"
 MEASURING = "Measuring attention"

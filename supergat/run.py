@@ -103,6 +103,11 @@ class Run:
         """The arms that have results, which after an early Stop or a divergence may not be all."""
         return tuple(dict.fromkeys(replica.arm for replica in self.replicas))
 
+    @property
+    def analysed(self) -> bool:
+        """False only between training and analysis. A run that was opened always is."""
+        return all(len(replica.predictions) for replica in self.replicas)
+
     def replicas_of(self, arm: Arm) -> list[Replica]:
         return [replica for replica in self.replicas if replica.arm == arm]
 

@@ -1,32 +1,16 @@
 """From a graph and a spec to a finished Run."""
 
-from dataclasses import replace
 from importlib.metadata import version
 from threading import Event
 
-import numpy as np
-
-from supergat.analysis.pairs import attention_measures
-from supergat.analysis.probe import with_probe
-from supergat.analysis.snapshot import take_snapshot
+from supergat.analysis.measuring import analysed
 from supergat.data.splits import apply_split
 from supergat.errors import StoreError
 from supergat.graph import Graph
 from supergat.progress import MEASURING, PREPARING, Progress, Watcher, ignore
-from supergat.run import VERSION, DivergedError, Replica, Run, new_id, now
+from supergat.run import VERSION, DivergedError, Run, new_id, now
 from supergat.spec import RunSpec
 from supergat.store import runs
-
-
-def _measured(graph: Graph, replica: Replica) -> Replica:
-    """Add what pages need for every seed, so that opening a run takes no forward pass."""
-    snapshot = with_probe(take_snapshot(graph, replica.arm, replica.weights))
-    return replace(
-        replica,
-        weights=snapshot.weights,
-        predictions=snapshot.predictions.astype(np.int16),
-        measures=attention_measures(snapshot),
-    )
 
 
 def default_name(graph: Graph, spec: RunSpec) -> str:
@@ -43,21 +27,15 @@ def train(
     run_id: str | None = None,
     measure: bool = True,
 ) -> Run:
-    """Train without saving. Setting `stop` returns what has been trained so far."""
+    """Train without saving. Setting `stop` returns what has been trained so far, not analysed."""
     watch(Progress(PREPARING))
-    from supergat.engine import devices  # torch loads only when something trains
-    from supergat.engine.loop import Trainer
+    from supergat.engine import routes  # torch loads only when something trains
 
     graph = apply_split(graph, spec)
-    trainer = Trainer(graph, spec, devices.choose_device(device))
-    replicas, description = trainer.train(watch, stop), devices.describe(trainer.device)
+    trainer, replicas, description = routes.train(graph, spec, device, watch, stop)
     if not replicas:
         raise DivergedError(trainer.diverged)
-    if measure:
-        histories = {arm: [r.history for r in replicas if r.arm == arm] for arm in spec.arms}
-        watch(Progress(MEASURING, 1.0, None, description, histories))
-        replicas = [_measured(graph, replica) for replica in replicas]
-    return Run(
+    run = Run(
         id=run_id or new_id(),
         name=default_name(graph, spec),
         created=now(),
@@ -71,6 +49,13 @@ def train(
         versions={"supergat": VERSION}
         | {name: version(name) for name in ("torch", "numpy", "numba")},
     )
+    return _analysed(run, watch) if measure and not run.stopped else run
+
+
+def _analysed(run: Run, watch: Watcher, stop: Event | None = None) -> Run:
+    histories = {arm: [replica.history for replica in run.replicas_of(arm)] for arm in run.arms}
+    watch(Progress(MEASURING, 1.0, None, run.device, histories))
+    return analysed(run, stop)
 
 
 def train_and_save(
@@ -81,12 +66,17 @@ def train_and_save(
     stop: Event | None = None,
     run_id: str | None = None,
 ) -> tuple[Run, StoreError | None]:
-    """A failed save is returned, not raised, so that the finished run is not lost with it."""
+    """The run is saved before its analysis, which `stop` leaves for when it is opened. A failed
+    save is returned, not raised, so that the finished run is not lost with it."""
     run_id = run_id or new_id()
     with runs.training_marker(run_id, default_name(graph, spec), graph.title):
-        run = train(graph, spec, device, watch, stop, run_id)
+        run = train(graph, spec, device, watch, stop, run_id, measure=False)
         try:
             runs.save_run(run)
         except StoreError as error:
-            return run, StoreError(f"The run finished but was not saved. {error}")
+            unsaved = StoreError(f"The run finished but was not saved. {error}")
+            return _analysed(run, watch), unsaved
+        run = _analysed(run, watch, stop)
+        if run.analysed:
+            runs.keep_analysis(run, runs.run_folder(run_id))
     return run, None

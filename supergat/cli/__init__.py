@@ -1,10 +1,11 @@
 """The `supergat` command. Commands import what they need when called, to keep --help quick."""
 
+import signal
 import sys
 
 import typer
 
-from supergat.cli import datasets, experiments, exports, runs, server
+from supergat.cli import check, console, datasets, experiments, exports, runs, server
 from supergat.errors import SuperGATError
 
 app = typer.Typer(
@@ -16,6 +17,7 @@ _PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True}
 app.command("app", context_settings=_PASS_THROUGH)(server.serve)
 app.command("train")(runs.train)
 app.command("runs")(runs.manage)
+app.command("check")(check.check)
 app.command("datasets")(datasets.show)
 app.command("import")(datasets.add)
 app.command("export", context_settings=_PASS_THROUGH, add_help_option=False)(exports.export)
@@ -33,7 +35,8 @@ def main() -> None:
     # Not every terminal or pipe can encode λ or a node's name.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="supergat", standalone_mode=False))
+        status = app(sys.argv[1:] or ["--help"], prog_name="supergat", standalone_mode=False)
+        sys.exit(128 + signal.SIGTERM if console.terminated.is_set() else status)
     except SuperGATError as error:
         message, status = str(error), 1
     except typer.Abort:

@@ -2,9 +2,10 @@
 
 import inspect
 import json
+import os
 import signal
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from threading import Event
 from typing import TYPE_CHECKING, Annotated, Any
@@ -24,6 +25,8 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and n
 Dataset = Annotated[str, typer.Argument(help="A name from `supergat datasets`.")]
 Device = Annotated[str, typer.Option(help="auto (the default), cpu or cuda.")]
 Models = Annotated[str | None, typer.Option(help="Model names, separated by commas.")]
+STOPPING = b"Stopping, and saving what is trained. Press Ctrl-C again to give that up.\n"
+terminated = Event()  # by SIGTERM; the exit status still says so, once the work is saved
 
 
 def flags(settings: dict[str, Setting]) -> dict[str, Any]:
@@ -75,13 +78,19 @@ def print_table(table: "pd.DataFrame") -> None:
 
 @contextmanager
 def watching() -> Iterator[tuple["Watcher", Event]]:
-    """A progress bar on stderr, and an event that the first Ctrl-C sets."""
+    """A progress bar on stderr, and an event that Ctrl-C or SIGTERM sets."""
     from supergat.progress import duration
 
     stop, console = Event(), Console(stderr=True)
 
-    def interrupt(*_: Any) -> None:
+    def interrupt(number: int, _: Any) -> None:
+        if number == signal.SIGTERM:
+            terminated.set()
+        if stop.is_set():  # supervisors often send SIGTERM twice
+            return
         stop.set()
+        with suppress(OSError):  # unbuffered, as the signal may have come in the middle of a print
+            os.write(2, (b"\r\x1b[2K" if console.is_terminal else b"") + STOPPING)
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
     columns = (
@@ -90,7 +99,7 @@ def watching() -> Iterator[tuple["Watcher", Event]]:
         bars.TaskProgressColumn(),
         "{task.fields[left]}",
     )
-    previous = signal.signal(signal.SIGINT, interrupt)
+    previous = {x: signal.signal(x, interrupt) for x in (signal.SIGINT, signal.SIGTERM)}
     try:
         with bars.Progress(
             *columns, console=console, transient=True, disable=not console.is_terminal
@@ -105,4 +114,5 @@ def watching() -> Iterator[tuple["Watcher", Event]]:
 
             yield watch, stop
     finally:
-        signal.signal(signal.SIGINT, previous)
+        for number, handler in previous.items():
+            signal.signal(number, signal.SIG_IGN if terminated.is_set() else handler)

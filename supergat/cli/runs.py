@@ -58,7 +58,12 @@ def train(
             for arm in run.spec.arms
         }
         console.print_json(
-            {"run": run.id, "device": run.device.split()[0], "train_seconds": run.train_seconds}
+            {
+                "run": run.id,
+                "device": run.device.split()[0],
+                "device_details": run.device,
+                "train_seconds": run.train_seconds,
+            }
             | {"models": results, "stopped": run.stopped, "verdict": sentence}
             | {"diverged": divergence_entries(run.diverged)}
         )
@@ -66,6 +71,8 @@ def train(
         console.print_table(summary_table(run))
         ending = "stopped after" if run.stopped else "took"
         print(f"\n{sentence}\nRun {run.id} {ending} {run.train_seconds:.1f} s on {run.device}.")
+        if not run.analysed:
+            print("Its attention will be measured when it is first opened.")
     if unsaved:
         raise unsaved
 

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from supergat.data.graph_file import graph_bytes, read_graph
-from supergat.data.planetoid import load_cora
-from supergat.errors import DataError
+from supergat.data.planetoid import CORA, is_here, load_cora
+from supergat.errors import DataError, SuperGATError
 from supergat.files import dataset_file, home, write_bytes, writing
 from supergat.graph import Graph
 from supergat.memory import remembered
@@ -73,7 +73,15 @@ def load_dataset(name: str) -> Graph:
     if name not in imported_names():
         raise DataError(f"Unknown dataset {name!r}. Choose from {', '.join(dataset_titles())}.")
     path = _imported_path(name)
-    return _imported(path, path.stat().st_mtime_ns)
+    return _imported(path, path.stat().st_mtime_ns if path.exists() else 0)  # or a broken link
+
+
+def stored_dataset(name: str) -> Graph | None:
+    """The dataset, if it opens without a download."""
+    try:
+        return None if name == "cora" and not is_here(CORA) else load_dataset(name)
+    except SuperGATError:
+        return None
 
 
 def free_name(name: str, replace: bool) -> str:

@@ -5,24 +5,28 @@ import json
 import zipfile
 import zlib
 from pathlib import Path
+from tokenize import TokenError
 from typing import IO
 
 import numpy as np
 from scipy import sparse
 
-from supergat.errors import StoreError
+from supergat.errors import NewerFormatError, StoreError
 from supergat.graph import Graph, build_graph
 
 FORMAT = 1
 # What reading a truncated, edited or foreign file can raise.
-DAMAGE = (OSError, ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
+DAMAGE = (
+    *(OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError, EOFError),
+    *(zipfile.BadZipFile, zlib.error, TokenError, RuntimeError),  # the last: a zip's flags
+)
 _TEXT = ("name", "title", "node_ids", "node_names", "class_names", "bag_of_words")
 _DESCRIPTION = ("split_note", "source", "credit", "notes")
 
 
 def require_known_format(found: int, newest: int, what: str) -> None:
     if found > newest:
-        raise StoreError(
+        raise NewerFormatError(
             f"{what} was saved by a newer version of SuperGAT Explorer (format {found}; this one "
             f"reads up to {newest}). Upgrade to open it."
         )

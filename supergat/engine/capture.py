@@ -9,20 +9,25 @@ EAGER_EPOCHS = 3  # CUDA's libraries set themselves up on first use, which a cap
 
 
 @cache
-def _side_stream() -> torch.cuda.Stream:
+def _side_stream(device: int) -> torch.cuda.Stream:
     """One for all captures, because cuBLAS never frees a stream's workspace."""
-    return torch.cuda.Stream()
+    return torch.cuda.Stream(device)
 
 
 class CapturedEpoch:
     """Runs the first epochs eagerly, as real epochs, then records one and replays it."""
 
     def __init__(self) -> None:
-        self.stream = _side_stream()
+        self.device = torch.cuda.current_device()
+        self.stream = _side_stream(self.device)
         self.graph: torch.cuda.CUDAGraph | None = None
         self.eager_left = EAGER_EPOCHS
 
     def run(self, epoch: Callable[[], None]) -> None:
+        with torch.cuda.device(self.device):  # a new thread starts on GPU 0, wherever the data is
+            self._run(epoch)
+
+    def _run(self, epoch: Callable[[], None]) -> None:
         if self.eager_left:
             self.eager_left -= 1
             self.stream.wait_stream(torch.cuda.current_stream())

@@ -1,14 +1,16 @@
 """Choosing a device, and fitting replicas into its memory."""
 
+import gc
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from enum import Enum
 
 import psutil
 import torch
 
 from supergat import limits
-from supergat.errors import SpecError
+from supergat.errors import SpecError, TooLargeError
 from supergat.graph import Graph
 from supergat.network import Network
 from supergat.ops import plain
@@ -17,6 +19,25 @@ from supergat.spec import DEVICES, Arm, RunSpec
 
 MEMORY_SHARE = 0.7
 CPU_CHUNK = 40  # replicas in training at once; more would only delay the first finished ones
+CUDA_ERROR_MEMORY_ALLOCATION = 2
+# torch has no type for these two failures to allocate.
+_UNTYPED_SHORTAGES = ("DefaultCPUAllocator", "CUBLAS_STATUS_ALLOC_FAILED")
+
+
+class Route(Enum):
+    """The ways to train, best first."""
+
+    CAPTURED = "GPU, CUDA graphs"
+    EAGER = "GPU, eager"
+    CPU = "CPU kernels"
+
+    @property
+    def device(self) -> torch.device:
+        return torch.device("cpu" if self is Route.CPU else "cuda")
+
+    @property
+    def capture(self) -> bool:
+        return self is Route.CAPTURED
 
 
 def choose_device(name: str) -> torch.device:
@@ -29,6 +50,30 @@ def choose_device(name: str) -> torch.device:
 
 def describe(device: torch.device) -> str:
     return f"cuda ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else "cpu"
+
+
+def is_out_of_memory(error: BaseException | None) -> bool:
+    """Also behind another error: a capture that runs out of memory may then fail to end."""
+    if error is None:
+        return False
+    return (
+        isinstance(error, MemoryError | torch.OutOfMemoryError)
+        or getattr(error, "error_code", None) == CUDA_ERROR_MEMORY_ALLOCATION
+        or any(mark in str(error) for mark in _UNTYPED_SHORTAGES)
+        or is_out_of_memory(error.__context__)
+    )
+
+
+def release(device: torch.device) -> None:
+    """Give back the memory of a failed attempt, whose traceback holds its tensors in a cycle."""
+    gc.collect()
+    empty_cache(device)
+
+
+def empty_cache(device: torch.device) -> None:
+    if device.type == "cuda":
+        with suppress(RuntimeError):  # after a fault every CUDA call raises, and would hide it
+            torch.cuda.empty_cache()
 
 
 def ops_for(device: torch.device) -> Ops:
@@ -72,7 +117,7 @@ def capacity(graph: Graph, spec: RunSpec, device: torch.device) -> int:
         free = psutil.virtual_memory().available
     needed = max(step_bytes(graph, arm, device) for arm in spec.arms)
     if needed > MEMORY_SHARE * free:
-        raise SpecError(
+        raise TooLargeError(
             f"One replica needs about {needed / 2**30:.1f} GB and the {device.type} device has "
             f"{free / 2**30:.1f} GB free. Lower the heads or hidden units, or use a smaller graph."
         )

@@ -4,8 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager
-from itertools import repeat
+from contextlib import contextmanager, nullcontext
 from threading import Event
 from typing import Any
 
@@ -15,7 +14,7 @@ import torch
 from supergat.engine import devices
 from supergat.engine.batch import Batch, Member, shape_of
 from supergat.engine.problem import Problem
-from supergat.errors import TrainingError
+from supergat.errors import OutOfMemoryError
 from supergat.graph import Graph
 from supergat.ops.interface import Ops
 from supergat.progress import COMPILING, TRAINING, Progress, Watcher, ignore
@@ -41,80 +40,115 @@ def _on_compile(notify: Callable[[], None]) -> Iterator[None]:
         yield
 
 
+def _advance(batches: list[Batch], epochs: int, pool: Executor, stop: Event) -> None:
+    """One round. On a large graph that is long, so a Stop skips the seeds that have not begun it.
+    The arms of a seed always get the same epochs, and the first seed always goes."""
+    going = {batches[0].members[0][1]: True}
+
+    def advance(batch: Batch) -> None:
+        if going.setdefault(batch.members[0][1], not stop.is_set()):
+            batch.advance(epochs)
+
+    list(pool.map(advance, batches))
+
+
 class Trainer:
-    """Trains every arm × seed of a spec. `ops` overrides the device's own operations."""
+    """Trains every arm × seed of a spec. `ops` overrides the device's own operations, and
+    `capture` says whether a GPU replays its epochs as CUDA graphs."""
 
     def __init__(
-        self, graph: Graph, spec: RunSpec, device: torch.device, ops: Ops | None = None
+        self,
+        graph: Graph,
+        spec: RunSpec,
+        device: torch.device,
+        ops: Ops | None = None,
+        capture: bool | None = None,
     ) -> None:
         self.graph, self.spec, self.device = graph, spec, device
         self.capacity = devices.capacity(graph, spec, device)
         self.ops = ops or devices.ops_for(device)
+        self.one_pass = device.type == "cuda"
+        self.capture = self.one_pass if capture is None else capture
+        self.chunk_size = self.capacity if self.one_pass else max(devices.CPU_CHUNK, len(spec.arms))
         self.seconds = 0.0  # without loading or compiling kernels
         self.stopped = False
         self.diverged: list[Divergence] = []
-        self.capture = device.type == "cuda"
         self._problems: dict[object, Problem] = {}
         self._replicas: list[Replica] = []
         self._timed_epochs = 0
 
-    def chunks(self) -> Iterator[list[Member]]:
+    @property
+    def threads(self) -> int:
+        return 1 if self.one_pass else min(self.capacity, self.chunk_size)
+
+    def chunks(self, start: int = 0) -> Iterator[list[Member]]:
         """Seed by seed, so that an early Stop leaves complete pairs."""
-        arms = self.spec.arms
+        arms, size = self.spec.arms, self.chunk_size
         members = [(arm, seed) for seed in self.spec.seeds for arm in arms]
-        size = self.capacity if self.device.type == "cuda" else max(devices.CPU_CHUNK, len(arms))
         size -= size % len(arms) if size > len(arms) else 0
-        for start in range(0, len(members), size):
-            yield members[start : start + size]
+        for first in range(start, len(members), size):
+            yield members[first : first + size]
 
     def batches(self, members: list[Member]) -> list[Batch]:
         """A GPU takes each shape in one pass. A core takes one replica, which stays in its cache
         and costs nothing once it has stopped."""
-        by_shape: dict[object, list[Member]] = defaultdict(list)
+        groups: dict[object, list[Member]] = defaultdict(list)
         for member in members:
-            by_shape[shape_of(member[0])].append(member)
+            groups[shape_of(member[0]) if self.one_pass else member].append(member)
         batches = []
-        for shape, group in by_shape.items():
-            if shape not in self._problems:
-                self._problems[shape] = Problem.of(self.graph, group[0][0], self.device)
-            for part in [group] if self.device.type == "cuda" else [[member] for member in group]:
-                batches.append(
-                    Batch(part, self._problems[shape], self.spec, self.ops, self.capture)
-                )
+        for group in groups.values():
+            arm = group[0][0]
+            if (shape := shape_of(arm)) not in self._problems:
+                self._problems[shape] = Problem.of(self.graph, arm, self.device)
+            batches.append(Batch(group, self._problems[shape], self.spec, self.ops, self.capture))
         return batches
 
     def train(self, watch: Watcher = ignore, stop: Event | None = None) -> list[Replica]:
-        on_gpu = self.device.type == "cuda"
+        """A chunk that runs out of memory starts again at half the size."""
+        stop, done = stop or Event(), 0
         try:
-            with devices.workers(1 if on_gpu else self.capacity) as pool:
-                for members in self.chunks():
-                    self._train_chunk(self.batches(members), pool, watch, stop or Event())
-                    if self.stopped:
-                        break
-        except (MemoryError, RuntimeError) as error:
-            if not isinstance(error, MemoryError) and "memory" not in str(error).lower():
-                raise
-            raise TrainingError(
-                "The device ran out of memory. Lower the seeds, heads or hidden units."
-            ) from None
+            while not self.stopped and (members := next(self.chunks(done), None)):
+                if stop.is_set() and self._replicas:
+                    self.stopped = True
+                elif self._fits(members, watch, stop):
+                    done += len(members)
+                elif len(members) > 1:
+                    self.chunk_size = len(members) // 2
+                    self._problems.clear()
+                    devices.release(self.device)
+                else:
+                    raise OutOfMemoryError(
+                        f"The {self.device.type} device ran out of memory, even with one replica "
+                        "at a time. Lower the heads or hidden units, or use a smaller graph."
+                    )
         finally:
             self._problems.clear()
-            if on_gpu:
-                torch.cuda.empty_cache()
+            devices.empty_cache(self.device)
         return sorted(self._replicas, key=lambda replica: self.spec.arms.index(replica.arm))
+
+    def _fits(self, members: list[Member], watch: Watcher, stop: Event) -> bool:
+        """Train a chunk, unless memory runs out."""
+        try:
+            with devices.workers(self.threads) as pool:
+                self._train_chunk(self.batches(members), pool, watch, stop)
+        except (MemoryError, RuntimeError) as error:
+            if devices.is_out_of_memory(error):
+                return False
+            raise
+        return True
 
     def _train_chunk(
         self, batches: list[Batch], pool: Executor, watch: Watcher, stop: Event
     ) -> None:
-        with _on_compile(lambda: watch(Progress(COMPILING, device=devices.describe(self.device)))):
-            list(pool.map(Batch.advance, batches, repeat(1)))
-        epochs = 1
+        compiling = Progress(COMPILING, device=devices.describe(self.device))
+        with nullcontext() if self.one_pass else _on_compile(lambda: watch(compiling)):
+            _advance(batches, 1, pool, stop)
+        epochs, cut_short = 1, False
         while running := [batch for batch in batches if not batch.finished]:
-            if stop.is_set():
-                self.stopped = True
+            if cut_short := stop.is_set():
                 break
             started, before = time.perf_counter(), sum(b.done * len(b.members) for b in running)
-            list(pool.map(Batch.advance, running, repeat(epochs)))
+            _advance(running, epochs, pool, stop)
             histories = self._histories(batches)  # also waits for a GPU to finish
             elapsed = time.perf_counter() - started
             self.seconds += elapsed
@@ -122,9 +156,10 @@ class Trainer:
             epochs = max(1, min(4 * epochs, round(epochs * ROUND_SECONDS / elapsed)))
             watch(self._progress(batches, histories))
         # After a Stop, half-trained seeds would distort a mean over the finished ones.
-        if not (self.stopped and self._replicas):
+        if not (cut_short and self._replicas):
             self._replicas += [replica for batch in batches for replica in batch.replicas()]
             self.diverged += [lost for batch in batches for lost in batch.diverged.values()]
+        self.stopped = cut_short
 
     def _histories(self, batches: list[Batch]) -> dict[Arm, list[np.ndarray]]:
         histories: dict[Arm, list[np.ndarray]] = {arm: [] for arm in self.spec.arms}

@@ -63,7 +63,7 @@ class Execution:
     def report(self, label: str, done: float, share: float, inner: Progress) -> None:
         """Pass on the progress of a run that makes up `share` of the work, after `done`."""
         fraction = min(done + share * inner.fraction, 1.0)
-        phase = inner.phase if inner.phase == progress.COMPILING else label
+        phase = inner.phase if inner.phase in (progress.CHECKING, progress.COMPILING) else label
         self.watch(Progress(phase, fraction, self.clock.seconds_left(fraction), inner.device))
 
 

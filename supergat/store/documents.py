@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from safetensors import SafetensorError
 
 from supergat.data.graph_file import DAMAGE, require_known_format
-from supergat.errors import StoreError
+from supergat.errors import StoreError, cause_of
 from supergat.files import write_bytes, writing
 
 FORMAT = 2
@@ -33,9 +33,8 @@ def folders_in(parent: Path) -> list[Path]:
 def reading(what: str) -> Iterator[None]:
     try:
         yield
-    except (*DAMAGE, AttributeError, SafetensorError) as error:
-        cause = str(error).partition("\n")[0]
-        raise StoreError(f"{what} is damaged ({type(error).__name__}: {cause}).") from error
+    except (*DAMAGE, SafetensorError) as error:
+        raise StoreError(f"{what} is damaged ({cause_of(error)}).") from error
 
 
 def document_bytes(content: dict[str, Any]) -> bytes:

@@ -15,6 +15,7 @@ from supergat.spec import RunSpec
 from supergat.store.documents import document_bytes, reading
 
 HEADER, ARRAYS = "run.json", "arrays.safetensors"
+UNANALYSED = "unanalysed.safetensors"  # a name of its own lets the header switch over in one step
 _PLAIN_FIELDS = ("name", "created", "device", "train_seconds", "stopped", "versions")
 
 
@@ -30,6 +31,7 @@ def encode(run: Run) -> dict[str, bytes]:
     graph = run.graph
     header = {name: getattr(run, name) for name in _PLAIN_FIELDS} | {
         "graph": {"name": graph.name, "title": graph.title, "fingerprint": graph.fingerprint},
+        "analysed": run.analysed,
         "split_note": graph.split_note,
         "spec": run.spec.model_dump(),
         "history_columns": HISTORY,
@@ -46,7 +48,11 @@ def encode(run: Run) -> dict[str, bytes]:
         ],
         "diverged": divergence_entries(run.diverged),
     }
-    return {HEADER: document_bytes(header), ARRAYS: content}
+    return {HEADER: document_bytes(header), arrays_name(header): content}
+
+
+def arrays_name(header: dict[str, Any]) -> str:
+    return ARRAYS if header.get("analysed", True) else UNANALYSED
 
 
 def divergence_entries(diverged: tuple[Divergence, ...]) -> list[dict[str, Any]]:
@@ -84,7 +90,7 @@ def decode(run_id: str, header: dict[str, Any], content: bytes, graph: Graph, wh
                     "Explorer does not know. Upgrade to open it."
                 )
         if hashlib.sha256(content).hexdigest() != header["arrays"]["sha256"]:
-            raise ValueError(f"{ARRAYS} does not match its checksum")
+            raise ValueError(f"{arrays_name(header)} does not match its checksum")
         if graph.fingerprint != header["graph"]["fingerprint"]:
             raise ValueError("its graph is not the one that it was trained on")
         arrays = load(content)

@@ -1,16 +1,18 @@
 """Saving, listing, opening, renaming and deleting runs."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
+from threading import RLock
 from typing import Any
 
 from filelock import FileLock
 
-from supergat.data.catalogue import load_built_in
+from supergat.data.catalogue import load_built_in, stored_dataset
 from supergat.data.graph_file import graph_bytes, read_graph
 from supergat.errors import SpecError, StoreError
 from supergat.files import app_folder, atomic, home, write_bytes, writing
@@ -19,10 +21,11 @@ from supergat.memory import remembered
 from supergat.run import Run, divergence_words, now
 from supergat.store import documents, run_files
 from supergat.store.documents import read_document, reading, write_document
-from supergat.store.run_files import ARRAYS, HEADER
+from supergat.store.run_files import ARRAYS, HEADER, UNANALYSED
 
 EXAMPLE = "example"
 LONGEST_NAME = 120
+_in_use: dict[Path, RLock] = defaultdict(RLock)  # viewers of one run wait for one analysis
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,15 @@ def save_run(run: Run) -> None:
     write_run(run, run_folder(run.id))
 
 
+def keep_analysis(run: Run, folder: Path) -> None:
+    """Put a run in the place of its unanalysed self. If that fails, opening analyses it again."""
+    with _in_use[folder], suppress(StoreError, OSError, KeyError):
+        files = run_files.encode(replace(run, name=read_document(folder / HEADER, run.id)["name"]))
+        for name in (ARRAYS, HEADER):
+            write_bytes(folder / name, files[name])
+        (folder / UNANALYSED).unlink()
+
+
 def _graph(path: Path) -> Graph:
     with reading("The run's graph file"):
         return _read_graph(path, path.stat().st_mtime_ns)
@@ -78,6 +90,16 @@ def _read_graph(path: Path, modified: int) -> Graph:
     return read_graph(path, "The run's graph file")
 
 
+def _graph_of(name: str, fingerprint: str) -> Graph:
+    """Runs share a graph file, so its loss would take them all. Their dataset may stand in."""
+    try:
+        return _graph(home() / "graphs" / f"{Path(fingerprint).name}.npz")
+    except StoreError:
+        if (graph := stored_dataset(name)) and graph.fingerprint == fingerprint:
+            return graph
+        raise
+
+
 @remembered
 def _read_run(folder: Path, modified: tuple[int, ...]) -> Run:
     what = f"Run {folder.name}"
@@ -85,15 +107,21 @@ def _read_run(folder: Path, modified: tuple[int, ...]) -> Run:
     if folder == run_folder(EXAMPLE):
         graph = load_built_in(header["graph"]["name"])
     else:
-        graph = _graph(home() / "graphs" / f"{Path(header['graph']['fingerprint']).name}.npz")
-    return run_files.decode(folder.name, header, (folder / ARRAYS).read_bytes(), graph, what)
+        graph = _graph_of(header["graph"]["name"], header["graph"]["fingerprint"])
+    content = (folder / run_files.arrays_name(header)).read_bytes()
+    run = run_files.decode(folder.name, header, content, graph, what)
+    if not run.analysed:
+        from supergat.analysis.measuring import analysed  # slow to import, and seldom needed
+
+        keep_analysis(run := analysed(run), folder)
+    return run
 
 
 def read_run(folder: Path) -> Run:
-    with reading(f"Run {folder.name}"):
-        read_document(folder / HEADER, f"Run {folder.name}")  # a newer format may have other files
-        modified = tuple((folder / name).stat().st_mtime_ns for name in (HEADER, ARRAYS))
-        return _read_run(folder, modified)
+    with _in_use[folder], reading(f"Run {folder.name}"):
+        header = read_document(folder / HEADER, f"Run {folder.name}")
+        files = (HEADER, run_files.arrays_name(header))
+        return _read_run(folder, tuple((folder / name).stat().st_mtime_ns for name in files))
 
 
 def open_run(run_id: str) -> Run:
@@ -105,16 +133,25 @@ def open_run(run_id: str) -> Run:
     raise StoreError(f"There is no run {run_id!r}. It may have been deleted.")
 
 
+def checked_header(folder: Path) -> dict[str, Any]:
+    """A quick test of a run's files, which reads no arrays."""
+    with reading(f"Run {folder.name}"):
+        header = read_document(folder / HEADER, f"Run {folder.name}")
+        arrays = folder / run_files.arrays_name(header)
+        if arrays.stat().st_size != header["arrays"]["bytes"]:
+            raise ValueError(f"{arrays.name} has the wrong size")
+        return header
+
+
 def _listing(folder: Path) -> Listing:
     what = f"Run {folder.name}"
     try:
         with reading(what):
-            header = read_document(folder / HEADER, what)
-            if (folder / ARRAYS).stat().st_size != header["arrays"]["bytes"]:
-                raise ValueError(f"{ARRAYS} has the wrong size")
-            accuracies = defaultdict(list)
+            header, accuracies = checked_header(folder), defaultdict(list)
             for replica in header["replicas"]:
-                accuracies[replica["arm"]].append(replica["test_accuracy"])
+                if not math.isfinite(replica["test_accuracy"]):
+                    raise ValueError("an accuracy is not a number")
+                accuracies[str(replica["arm"])].append(replica["test_accuracy"])
             return Listing(
                 id=folder.name,
                 status="saved",
@@ -134,7 +171,7 @@ def _unfinished(run_id: str) -> Listing:
     details: dict[str, Any] = {"name": run_id}
     with suppress(StoreError, KeyError):
         marker = read_document(_marker(run_id, "json"), run_id)
-        details = {name: marker[name] for name in ("name", "created", "dataset")}
+        details = {name: str(marker[name]) for name in ("name", "created", "dataset")}
     if documents.is_locked(_marker(run_id, "lock")):
         return Listing(run_id, "training", problem=f"Run {run_id} is still training.", **details)
     problem = f"Run {run_id} was interrupted before it was saved. Train it again."
@@ -144,7 +181,11 @@ def _unfinished(run_id: str) -> Listing:
 def list_runs() -> list[Listing]:
     """Newest first, then the example."""
     markers = [path.stem for path in (home() / "training").glob("*.json")]
-    listed = {folder.name: _listing(folder) for folder in documents.folders_in(home() / "runs")}
+    listed = {
+        folder.name: _listing(folder)
+        for folder in documents.folders_in(home() / "runs")
+        if not documents.is_locked(_marker(folder.name, "lock"))  # saved, but being analysed
+    }
     listed |= {
         name: _unfinished(name) for name in filter(documents.is_id, set(markers) - {*listed})
     }
@@ -180,9 +221,10 @@ def rename_run(run_id: str, name: str) -> None:
     if not 0 < len(name) <= LONGEST_NAME:
         raise SpecError(f"A run's name needs 1 to {LONGEST_NAME} characters.")
     path = _own_folder(run_id) / HEADER
-    with reading(f"Run {run_id}"):
-        header = run_files.migrated(read_document(path, f"Run {run_id}"))
-    write_document(path, header | {"name": name})
+    with _in_use[path.parent]:
+        with reading(f"Run {run_id}"):
+            header = run_files.migrated(read_document(path, f"Run {run_id}"))
+        write_document(path, header | {"name": name})
 
 
 def delete_run(run_id: str) -> None:
