@@ -11,7 +11,7 @@ from supergat.models import CHALLENGER, PAIR, model_named
 from supergat.spec import SETTINGS, Arm, Repeats, RunSpec
 
 # By dataset: "run" for the protocol, "attention" for every model that has it, then by model.
-# docs/results.md says where the values come from.
+# "example" is for the example run alone. docs/results.md says where the values come from.
 PRESETS_FILE = Path(__file__).with_name("presets.json")
 PRESETS: dict[str, dict[str, dict[str, Any]]] = json.loads(PRESETS_FILE.read_text("utf-8"))
 UNTUNED_LAMBDA_E = 1.0

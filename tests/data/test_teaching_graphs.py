@@ -19,7 +19,7 @@ from supergat.errors import DataError, StoreError
 from supergat.experiments.catalogue import Experiment, make_plan
 from supergat.files import write_bytes
 from supergat.graph import TEST, TRAIN, VALIDATION
-from supergat.presets import make_spec
+from supergat.presets import PRESETS, make_spec
 from tests.graphs import random_graph
 
 NAMES = ("foldoc", "experts", "spam")
@@ -41,10 +41,12 @@ def test_the_script_makes_the_shipped_synthetic_graph(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "hub", "hub_links", "right_hubs", "right_words"),
-    [("experts", "Expert", 1, 1, 0.25), ("spam", "Spammer", 5, 0.25, 1)],
+    ("name", "hub", "hub_links", "right_hubs", "right_words", "labels"),
+    [("experts", "Expert", 1, 1, 0.25, 3), ("spam", "Spammer", 5, 0.25, 1, 5)],
 )
-def test_synthetic_graphs_follow_their_recipe(name, hub, hub_links, right_hubs, right_words):
+def test_synthetic_graphs_follow_their_recipe(
+    name, hub, hub_links, right_hubs, right_words, labels
+):
     graph = load_dataset(name)
     is_hub = np.array([node.startswith(hub) for node in graph.node_ids])
     assert (graph.num_nodes, is_hub.sum(), len(set(graph.node_ids))) == (1500, 150, 1500)
@@ -61,8 +63,8 @@ def test_synthetic_graphs_follow_their_recipe(name, hub, hub_links, right_hubs, 
     assert telling[~is_hub].mean() == pytest.approx(right_words, abs=0.03)
 
     assert not graph.split[is_hub].any()
-    assert np.bincount(graph.labels[graph.split == TRAIN]).tolist() == [5] * 4
-    assert [len(graph.nodes_in(part)) for part in (VALIDATION, TEST)] == [330, 1000]
+    assert np.bincount(graph.labels[graph.split == TRAIN]).tolist() == [labels] * 4
+    assert [len(graph.nodes_in(part)) for part in (VALIDATION, TEST)] == [350 - 4 * labels, 1000]
 
 
 def test_foldoc_has_familiar_names_and_its_licence():
@@ -135,6 +137,12 @@ def test_a_small_dictionary_becomes_the_right_graph():
     classes = ["Languages", "Hardware", "Companies", "Programming", "Companies"]
     assert [graph.class_name(label) for label in graph.labels] == classes
     assert [entry.words for entry in entries[1:3]] == [{"picture", "acme"}, {"sells", "libraries"}]
+
+
+def test_karates_example_settings_are_not_its_defaults():
+    assert make_spec("karate") == make_spec("any-import")
+    arm = make_spec("karate", **PRESETS["karate"]["example"]).arm("supergat")
+    assert (arm.lambda_e, arm.dropout, arm.lambda_2) == (10, 0, 0)
 
 
 def own_graph(name):
