@@ -154,6 +154,10 @@ class Graph:
         digest.update(self.features.data.astype("<f4").tobytes())
         return digest.hexdigest()[:32]
 
+    @cached_property
+    def split_fingerprint(self) -> str:
+        return hashlib.sha256(self.splits.astype(np.int8).tobytes()).hexdigest()[:32]
+
     def with_edges(self, edges: np.ndarray) -> "Graph":
         return replace(self, edges=undirected_edges(edges))
 

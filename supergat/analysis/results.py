@@ -93,6 +93,8 @@ class Verdict(NamedTuple):
 
 
 def compare_words(challenger: str, baseline: str, difference: Estimate) -> str:
+    if not difference.seeds:
+        return f"{challenger} and {baseline} have no seed in common to compare"
     if difference.seeds < 2:
         return f"One seed cannot rank {challenger} and {baseline}: {difference.in_points()}"
     opening = {

@@ -30,6 +30,9 @@ class Estimate(NamedTuple):
         )
 
 
+NO_ESTIMATE = Estimate(np.nan, np.nan, np.nan, 0)
+
+
 def points(fraction: float) -> str:
     return f"{round(100 * fraction, 2) + 0.0:+.2f}".replace("-", "−")
 

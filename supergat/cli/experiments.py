@@ -27,11 +27,14 @@ def _show(experiment: "Experiment", as_json: bool) -> None:
         sentence = outcome.sentence if outcome else None
         console.print_json(
             {"experiment": experiment.id, "status": status, "sentence": sentence, "table": rows}
+            | {"problem": experiment.problem}
         )
         return
     if outcome:
         console.print_table(outcome.table)
         print(f"\n{outcome.sentence}")
+    if problem := experiment.problem:
+        print(problem)
     print(f"Experiment {experiment.id} is {status}.")
     if status == "unfinished":
         print(f"Go on with: supergat experiments {experiment.id} --resume")

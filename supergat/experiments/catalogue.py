@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from supergat.analysis.statistics import counted
 from supergat.data.catalogue import load_dataset
-from supergat.errors import SpecError, StoreError
+from supergat.errors import SpecError, StoreError, TrainingError
 from supergat.experiments.conditions import MapPlan, NoisePlan
 from supergat.experiments.links import LinksPlan
 from supergat.experiments.plan import Execution, Outcome, Plan
@@ -14,7 +16,7 @@ from supergat.experiments.sweep import SweepPlan, default_values
 from supergat.experiments.table import TablePlan
 from supergat.experiments.tuning import TuningPlan
 from supergat.store.documents import reading
-from supergat.store.experiments import ExperimentFolder
+from supergat.store.experiments import DIVERGED, ExperimentFolder, Rows
 
 PLANS: dict[str, type[Plan]] = {
     plan.kind: plan for plan in (TablePlan, TuningPlan, SweepPlan, LinksPlan, NoisePlan, MapPlan)
@@ -70,8 +72,11 @@ class Experiment:
     def create(cls, plan: Plan) -> "Experiment":
         settings = plan.model_dump()
         names = settings.get("datasets") or [settings["dataset"]]
-        graphs = {name: load_dataset(name).fingerprint for name in names}
-        return cls.open(ExperimentFolder.create({"kind": plan.kind, **settings}, graphs).id)
+        datasets = {
+            "graphs": {name: load_dataset(name).fingerprint for name in names},
+            "splits": {name: load_dataset(name).split_fingerprint for name in names},
+        }
+        return cls.open(ExperimentFolder.create({"kind": plan.kind, **settings}, datasets).id)
 
     @classmethod
     def open(cls, experiment_id: str) -> "Experiment":
@@ -89,28 +94,76 @@ class Experiment:
     def status(self) -> str:
         if self.folder.running:
             return "running"
-        return "finished" if self.plan.is_complete(self.folder.parts()) else "unfinished"
+        complete = self.plan.is_complete(self.folder.parts()) and not self.folder.damaged()
+        return "finished" if complete else "unfinished"
+
+    def _rows(self, diverged: bool) -> Rows:
+        parts = self.folder.parts().values()
+        return [row for rows in parts for row in rows if (DIVERGED in row) == diverged]
 
     def rows(self) -> pd.DataFrame:
-        return pd.DataFrame(row for rows in self.folder.parts().values() for row in rows)
+        """Those with a result."""
+        return pd.DataFrame(self._rows(diverged=False))
 
     def outcome(self) -> Outcome | None:
-        rows = self.rows()
+        rows, lost = self.rows(), self._rows(diverged=True)
         with reading(self.folder.what):
-            return None if rows.empty else self.plan.outcome(rows)
+            if rows.empty or (outcome := self.plan.outcome(rows)).table.empty:
+                return None
+            note = f" {self.plan.divergence_note(lost)}" if lost else ""
+            return outcome._replace(sentence=outcome.sentence + note)
 
-    def require_same_graphs(self) -> None:
-        for name, fingerprint in self.folder.header().get("graphs", {}).items():
-            if load_dataset(name).fingerprint != fingerprint:
-                raise StoreError(f"The dataset {name} has been replaced. Start a new experiment.")
+    @property
+    def problem(self) -> str:
+        """What a reader of the outcome, or of its absence, must be told."""
+        if damaged := self.folder.damaged():
+            return (
+                f"Damage was found in {counted(len(damaged), 'part')} ({', '.join(damaged)}). "
+                "What can be read is shown, and resuming makes the rest again."
+            )
+        if (lost := self._rows(diverged=True)) and self.outcome() is None:
+            return f"There is nothing to compare. {self.plan.divergence_note(lost)}"
+        return ""
 
     def execute(self, **circumstances: Any) -> None:
         """Start or resume; see `Execution` for the keywords."""
-        if self.status == "finished":
+        if self.status == "finished" and not self.folder.damaged(thorough=True):
             return
         self.require_same_graphs()
         with self.folder.claimed():
-            self.plan.execute(Execution(self.folder, **circumstances))
+            self._record_splits()
+            checked = Execution(
+                self.folder, **circumstances, check_datasets=self.require_same_graphs
+            )
+            self.plan.execute(checked)
+        if self.status == "finished" and self.outcome() is None:
+            raise TrainingError(self.problem)
+
+    def require_same_graphs(self) -> None:
+        header = self.folder.header()
+        for name, fingerprint in header.get("graphs", {}).items():
+            graph = load_dataset(name)
+            if graph.fingerprint != fingerprint:
+                raise StoreError(f"The dataset {name} has been replaced. Start a new experiment.")
+            if header.get("splits", {}).get(name) not in (None, graph.split_fingerprint):
+                raise _other_split(name)
+
+    def _record_splits(self) -> None:
+        """Format 1 did not. A sweep's runs show theirs; otherwise today's must be trusted."""
+        header = self.folder.header()
+        if "splits" in header:
+            return
+        for run in self.folder.kept_runs():
+            if not np.array_equal(run.graph.split, load_dataset(run.graph.name).split):
+                raise _other_split(run.graph.name)
+        splits = {name: load_dataset(name).split_fingerprint for name in header.get("graphs", {})}
+        self.folder.save_header(header | {"splits": splits})
+
+
+def _other_split(name: str) -> StoreError:
+    return StoreError(
+        f"The dataset {name} has been replaced by one with another split. Start a new experiment."
+    )
 
 
 class Listing(NamedTuple):

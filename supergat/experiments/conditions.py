@@ -10,7 +10,7 @@ from pydantic import Field
 
 from supergat.analysis.results import compare_words
 from supergat.analysis.snapshot import Layer
-from supergat.analysis.statistics import Estimate, estimate, paired
+from supergat.analysis.statistics import NO_ESTIMATE, Estimate, estimate, paired
 from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.data.edits import add_false_edges
 from supergat.data.synthetic import synthetic_graph
@@ -21,9 +21,7 @@ from supergat.models import BASELINE, CHALLENGER, PAIR
 
 def _gain(rows: pd.DataFrame) -> Estimate:
     gat, supergat = (rows[rows["model"] == model] for model in PAIR)
-    gain = paired(supergat, gat, "test_accuracy")
-    assert gain is not None  # a task always trains both
-    return gain
+    return paired(supergat, gat, "test_accuracy") or NO_ESTIMATE
 
 
 class NoisePlan(Plan):
@@ -67,6 +65,7 @@ class NoisePlan(Plan):
         sentence += f", with {rows['share'].max():.0%} false edges added"
         if len(ratios := worst.loc[worst["model"] == CHALLENGER, "false_1"].dropna()):
             in_gat = worst.loc[worst["model"] == BASELINE, "false_1"].mean()
+            beside = "" if np.isnan(in_gat) else f", against GAT's {in_gat:.3f}×"
             word = (
                 "no detectably different attention from",
                 "more attention than",
@@ -74,7 +73,7 @@ class NoisePlan(Plan):
             )
             sentence += (
                 f"; in SuperGAT's first layer they get {word[estimate(ratios - 1).sign]} "
-                f"true ones ({ratios.mean():.3f}×, against GAT's {in_gat:.3f}×)"
+                f"true ones ({ratios.mean():.3f}×{beside})"
             )
         return Outcome(f"{sentence}.", table)
 
@@ -109,12 +108,16 @@ class MapPlan(Plan):
         lines = []
         for (homophily, degree), cell in rows.groupby(["homophily", "degree"]):
             gain, accuracy = _gain(cell), cell.groupby("model")["test_accuracy"].mean()
+            if not gain.seeds:
+                continue
             lines.append(
                 {"homophily": homophily, "degree": degree}
                 | {"gat": accuracy[BASELINE], "supergat": accuracy[CHALLENGER]}
                 | {"minus_gat": gain.mean, "low": gain.low, "high": gain.high, "sign": gain.sign}
             )
         table = pd.DataFrame(lines)
+        if table.empty:
+            return Outcome("", table)
         ahead, behind = (table["sign"] > 0).sum(), (table["sign"] < 0).sum()
         return Outcome(
             f"On {len(table)} synthetic graphs SuperGAT is detectably ahead of GAT in {ahead} and "

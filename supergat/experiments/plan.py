@@ -11,13 +11,14 @@ import pandas as pd
 from supergat import progress
 from supergat.analysis.results import layer_columns, replica_table
 from supergat.analysis.snapshot import Layer, take_snapshot
+from supergat.analysis.statistics import counted
 from supergat.graph import Graph
 from supergat.presets import make_spec
 from supergat.progress import Progress, Watcher
-from supergat.run import Run
+from supergat.run import DivergedError, Divergence, Run
 from supergat.settings import Spec
 from supergat.spec import SETTINGS, Arm, RunSpec
-from supergat.store.experiments import ExperimentFolder, Rows
+from supergat.store.experiments import DIVERGED, ExperimentFolder, Rows
 from supergat.training import train
 
 
@@ -46,7 +47,13 @@ class Task:
                 layers = take_snapshot(run.graph, replica.arm, replica.weights).layers
                 row |= layer_columns(map(self.measure, layers))
             rows.append({name: value for name, value in row.items() if not pd.isna(value)})
-        return rows
+        return rows + self.lost_rows(run.diverged)
+
+    def lost_rows(self, diverged: tuple[Divergence, ...]) -> Rows:
+        return [
+            {"model": arm.name, "seed": seed, DIVERGED: epoch, "task": self.key, **self.labels(arm)}
+            for arm, seed, epoch in diverged
+        ]
 
 
 @dataclass
@@ -59,12 +66,28 @@ class Execution:
     stop: Event = field(default_factory=Event)
     storage: str | None = None  # a shared Optuna database; never saved, as it may hold a password
     clock: progress.Clock = field(default_factory=progress.Clock)
+    check_datasets: Callable[[], None] = lambda: None  # raises if one has been replaced
 
     def report(self, label: str, done: float, share: float, inner: Progress) -> None:
         """Pass on the progress of a run that makes up `share` of the work, after `done`."""
         fraction = min(done + share * inner.fraction, 1.0)
         phase = inner.phase if inner.phase in (progress.CHECKING, progress.COMPILING) else label
         self.watch(Progress(phase, fraction, self.clock.seconds_left(fraction), inner.device))
+
+    def carry_out(self, task: Task, watch: Watcher) -> None:
+        graph = task.graph()
+        self.check_datasets()
+        try:
+            run = train(graph, task.spec, self.device, watch, self.stop)
+        except DivergedError as error:  # it would again, so the part is finished
+            if not self.stop.is_set():
+                self.folder.save_part(task.key, task.lost_rows(error.diverged))
+            return
+        if not run.stopped:
+            rows = task.rows(run)
+            if task.measure:  # which loads the dataset anew
+                self.check_datasets()
+            self.folder.save_part(task.key, rows, run if task.keep_run else None)
 
 
 class Plan(Spec):
@@ -82,8 +105,13 @@ class Plan(Spec):
         raise NotImplementedError
 
     def outcome(self, rows: pd.DataFrame) -> Outcome:
-        """From the rows so far, of which there is at least one."""
+        """From the rows so far. There is at least one, but any may be missing: its part may be
+        damaged, or its replica may have diverged. An empty table means no outcome."""
         raise NotImplementedError
+
+    def divergence_note(self, lost: Rows) -> str:
+        names = ", ".join(dict.fromkeys(row["model"] for row in lost))
+        return f"Left out for diverging: {counted(len(lost), 'replica')} of {names}."
 
     def spec(self, dataset: str, **settings: Any) -> RunSpec:
         defaults: dict[str, Any] = {"seeds": self.seeds, "epochs": self.epochs, "checkpoints": ()}
@@ -98,7 +126,8 @@ class Plan(Spec):
 
     def execute(self, execution: Execution) -> None:
         """Run what is not saved yet. A stopped task is dropped whole, as half of one would bias."""
-        tasks, saved = self.tasks(), execution.folder.parts()
+        tasks, folder = self.tasks(), execution.folder
+        saved = set(folder.parts()) - set(folder.damaged(thorough=True))
         work = {task.key: task.cost * len(task.spec.arms) * len(task.spec.seeds) for task in tasks}
         shares = {key: amount / sum(work.values()) for key, amount in work.items()}
         done = sum(shares[key] for key in saved if key in shares)
@@ -107,10 +136,8 @@ class Plan(Spec):
                 continue
             label = f"Part {number} of {len(tasks)}"
             watch = partial(execution.report, label, done, shares[task.key])
-            run = train(task.graph(), task.spec, execution.device, watch, execution.stop)
-            if not run.stopped:
-                execution.folder.save_part(task.key, task.rows(run), run if task.keep_run else None)
-                done += shares[task.key]
+            execution.carry_out(task, watch)
+            done += shares[task.key]
 
 
 def fixed(**labels: Any) -> Callable[[Arm], dict[str, Any]]:

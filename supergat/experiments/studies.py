@@ -1,20 +1,44 @@
 """An Optuna study that several workers fill in batches, up to an exact budget."""
 
+import sqlite3
+import time
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import wraps
+from pathlib import Path
 from threading import Event, Thread
+from typing import Any, TypeVar, cast
 
 import optuna
+from optuna.exceptions import StorageInternalError, UpdateFinishedTrialError
 from optuna.samplers import RandomSampler, TPESampler
 from optuna.trial import FrozenTrial, Trial, TrialState
+from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
 
 from supergat.errors import StoreError
+from supergat.files import writing
+from supergat.store.experiments import DIVERGED
 
 HEARTBEAT_SECONDS = 2
 GRACE_SECONDS = 15  # of silence, after which a worker's trials go back into the budget
-_COUNTED = (TrialState.COMPLETE, TrialState.RUNNING)
+OUTAGE_SECONDS = 60  # how long a worker waits for its database to come back
+_DATABASE_ERRORS = (SQLAlchemyError, StorageInternalError)
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def local_url(path: Path) -> str:
+    """A damaged file is set aside, as the experiment's parts can fill a new one."""
+    with writing(path):
+        try:
+            with closing(sqlite3.connect(path)) as database:
+                sound = database.execute("PRAGMA quick_check").fetchone() == ("ok",)
+        except sqlite3.DatabaseError as error:
+            sound = isinstance(error, sqlite3.OperationalError)  # such as locked or read-only
+        if not sound:
+            path.replace(path.with_suffix(".damaged"))
+    return URL.create("sqlite", database=str(path)).render_as_string()
 
 
 @contextmanager
@@ -30,7 +54,7 @@ def open_storage(url: str) -> Iterator[optuna.storages.RDBStorage]:
                 yield storage
             finally:
                 storage.engine.dispose()
-    except (SQLAlchemyError, optuna.exceptions.StorageInternalError) as error:
+    except _DATABASE_ERRORS as error:
         cause = str(error.__cause__ or error).partition("\n")[0]
         raise StoreError(f"The tuning database cannot be used: {cause}") from error
 
@@ -38,7 +62,10 @@ def open_storage(url: str) -> Iterator[optuna.storages.RDBStorage]:
 def _connect(url: str) -> optuna.storages.RDBStorage:
     def connect() -> optuna.storages.RDBStorage:
         return optuna.storages.RDBStorage(
-            url, heartbeat_interval=HEARTBEAT_SECONDS, grace_period=GRACE_SECONDS
+            url,
+            engine_kwargs={"pool_pre_ping": True},
+            heartbeat_interval=HEARTBEAT_SECONDS,
+            grace_period=GRACE_SECONDS,
         )
 
     try:
@@ -48,59 +75,140 @@ def _connect(url: str) -> optuna.storages.RDBStorage:
             'The driver for that database is missing. For PostgreSQL: pip install ".[postgres]" '
             "in the project's folder, and start the URL with postgresql+psycopg://"
         ) from error
-    except (SQLAlchemyError, optuna.exceptions.StorageInternalError):
+    except _DATABASE_ERRORS:
         Event().wait(2)  # workers that start together race to create the tables
         return connect()
 
 
+def _patient(method: F) -> F:
+    """Try again through a short outage. The method must be safe to repeat."""
+
+    @wraps(method)
+    def call(self: "SharedStudy", *arguments: Any) -> Any:
+        while True:
+            try:
+                result = method(self, *arguments)
+            except _DATABASE_ERRORS:
+                self.down_since = self.down_since or time.monotonic()
+                if time.monotonic() - self.down_since > OUTAGE_SECONDS or self.stop.wait(0.5):
+                    raise
+            else:
+                self.down_since = None
+                return result
+
+    return cast(F, call)
+
+
+def _is_finished(trial: FrozenTrial) -> bool:
+    """A trial that diverged has failed, but has used its place in the budget."""
+    return trial.state == TrialState.COMPLETE or DIVERGED in trial.user_attrs
+
+
 class SharedStudy:
     def __init__(
-        self, storage: optuna.storages.RDBStorage, name: str, budget: int, random_trials: int
+        self,
+        storage: optuna.storages.RDBStorage,
+        name: str,
+        split: str,
+        budget: int,
+        random_trials: int,
+        stop: Event,
     ) -> None:
+        """The first split to be scored owns the name, which older studies have without one."""
         self.storage, self.budget, self.random_trials = storage, budget, random_trials
-        self.study = optuna.create_study(
-            storage=storage, study_name=name, direction="maximize", load_if_exists=True
-        )
-        self._study_id = storage.get_study_id_from_name(name)
+        self.stop = stop
+        self.down_since: float | None = None
+        self._adopted: set[int] = set()
+        for own in (name, f"{name}-{split[:8]}"):
+            self.study = optuna.create_study(
+                storage=storage, study_name=own, direction="maximize", load_if_exists=True
+            )
+            if "split" not in self.study.user_attrs:
+                self.study.set_user_attr("split", split)
+            if self.study.user_attrs["split"] == split:
+                break
+        self._study_id = storage.get_study_id_from_name(own)
 
-    def _trials(self, *states: TrialState) -> list[FrozenTrial]:
-        return self.study.get_trials(deepcopy=False, states=states)
+    @_patient
+    def _trials(self) -> list[FrozenTrial]:
+        return self.study.get_trials(deepcopy=False)
 
-    def complete(self) -> list[FrozenTrial]:
-        return self._trials(TrialState.COMPLETE)
+    def _running(self) -> list[FrozenTrial]:
+        return [trial for trial in self._trials() if trial.state == TrialState.RUNNING]
 
+    def _counted(self) -> list[FrozenTrial]:
+        return [x for x in self._trials() if x.state == TrialState.RUNNING or _is_finished(x)]
+
+    def finished(self) -> list[FrozenTrial]:
+        return [trial for trial in self._trials() if _is_finished(trial)]
+
+    @_patient
+    def tell(self, trial: Trial, score: float | None, diverged_at: int | None) -> None:
+        """Nothing happens if another worker has taken the trial's place."""
+        with suppress(UpdateFinishedTrialError):
+            if diverged_at:
+                trial.set_user_attr(DIVERGED, diverged_at)
+            state = TrialState.FAIL if diverged_at else TrialState.COMPLETE
+            self.study.tell(trial.number, score, state, skip_if_finished=True)
+
+    @_patient
     def abandon(self, trials: list[Trial] | list[FrozenTrial]) -> None:
         for trial in trials:
             self.study.tell(trial.number, state=TrialState.FAIL, skip_if_finished=True)
 
     def abandon_running(self) -> None:
-        self.abandon(self._trials(TrialState.RUNNING))
+        self.abandon(self._running())
+
+    def replay(self, values: dict[str, Any], random: bool) -> Trial:
+        """A trial that will suggest these values."""
+        self.study.enqueue_trial(values, {"random": random})
+        return self.study.ask()
 
     def claim(self, most: int) -> list[Trial]:
         """Up to `most` new trials; none if the budget is finished or in other workers' hands."""
-        optuna.storages.fail_stale_trials(self.study)
+        self._free_stale()
         claimed: list[Trial] = []
-        while len(claimed) < most and len(self._trials(*_COUNTED)) < self.budget:
-            trial = self.study.ask()
-            self._beat([trial])
-            rank = sum(other.number < trial.number for other in self._trials(*_COUNTED))
-            if rank >= self.budget:  # another worker took the last place at the same moment
-                self.abandon([trial])
+        while len(claimed) < most and len(self._counted()) < self.budget:
+            if not self._take(trial := self._ask()):
                 break
-            trial.set_user_attr("random", rank < self.random_trials)
             claimed.append(trial)
         return claimed
 
-    def prepare(self, trial: Trial) -> None:
-        """Call before suggesting. Seeding by trial keeps workers from proposing the same values."""
+    @_patient
+    def _free_stale(self) -> None:
+        """A trial that lost its worker before its first beat gets one, or it never goes stale."""
+        new = [x for x in self._running() if not x.user_attrs and x.number not in self._adopted]
+        self._beat(new)
+        self._adopted |= {trial.number for trial in new}
+        optuna.storages.fail_stale_trials(self.study)
+
+    @_patient
+    def _ask(self) -> Trial:
+        return self.study.ask()
+
+    @_patient
+    def _take(self, trial: Trial) -> bool:
+        with suppress(UpdateFinishedTrialError):
+            self._beat([trial])
+            rank = sum(other.number < trial.number for other in self._counted())
+            if rank < self.budget:  # or another worker took the last place at the same moment
+                trial.set_user_attr("random", rank < self.random_trials)
+                return True
+        self.abandon([trial])
+        return False
+
+    @_patient
+    def suggest(self, trial: Trial, ask_for_values: Callable[[Trial], Any]) -> Any:
+        """Seeding by trial keeps workers from proposing the same values."""
         if trial.user_attrs["random"]:
             self.study.sampler = RandomSampler(seed=trial.number)
         else:
             self.study.sampler = TPESampler(
                 n_startup_trials=1, constant_liar=True, seed=trial.number
             )
+        return ask_for_values(trial)
 
-    def _beat(self, trials: list[Trial]) -> None:
+    def _beat(self, trials: list[Trial] | list[FrozenTrial]) -> None:
         for trial in trials:
             trial_id = self.storage.get_trial_id_from_study_id_trial_number(
                 self._study_id, trial.number
@@ -114,12 +222,14 @@ class SharedStudy:
 
         def keep_beating() -> None:
             while not over.wait(HEARTBEAT_SECONDS):
-                self._beat(trials)
+                with suppress(*_DATABASE_ERRORS):  # the next beat may get through
+                    self._beat(trials)
 
         heart = Thread(target=keep_beating, daemon=True)
         heart.start()
         try:
-            yield
+            with suppress(UpdateFinishedTrialError):  # others took them during a long outage
+                yield
         finally:
             over.set()
             heart.join()

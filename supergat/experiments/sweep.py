@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import model_validator
 
 from supergat.analysis.results import compare_words
-from supergat.analysis.statistics import estimate, paired
+from supergat.analysis.statistics import NO_ESTIMATE, paired
 from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.errors import StoreError
 from supergat.experiments.plan import Outcome, Plan, Task
@@ -18,7 +18,7 @@ from supergat.presets import default_arm
 from supergat.run import Run
 from supergat.spec import Arm, SupervisedModel
 from supergat.store import runs
-from supergat.store.experiments import ExperimentFolder
+from supergat.store.experiments import DIVERGED, ExperimentFolder
 
 ARMS_PER_TASK = 4
 AXES = {
@@ -110,10 +110,13 @@ class SweepPlan(Plan):
         rows = rows.assign(auc_1=rows.get("auc_1", float("nan")))
         by_name, lines, gains = dict(list(rows.groupby("model"))), [], {}
         for point in self.points():
-            own, baseline = by_name.get(point.name), by_name.get(self.baseline(point).name)
-            if own is None or baseline is None:
+            own, baseline = (
+                by_name.get(point.name),
+                by_name.get(self.baseline(point).name, rows[:0]),
+            )
+            if own is None:
                 continue
-            gains[point.name] = gain = paired(own, baseline, "test_accuracy") or estimate([0])
+            gains[point.name] = gain = paired(own, baseline, "test_accuracy") or NO_ESTIMATE
             lines.append(
                 {axis: _shown(point, axis) for axis in self.axes}
                 | {
@@ -132,6 +135,8 @@ class SweepPlan(Plan):
                 }
             )
         table = pd.DataFrame(lines)
+        if table.empty:
+            return Outcome("", table)
         best = table.loc[table["val_accuracy"].idxmax(), "model"]
         variant = best.partition(" ")[2]
         words = compare_words(Arm(model=self.model).title, "GAT", gains[best])
@@ -144,10 +149,11 @@ class SweepPlan(Plan):
     def open_point(self, folder: ExperimentFolder, name: str) -> Run:
         """A point and its GAT as a run of their own, from the weights that the sweep kept."""
         number, point = next((n, arm) for n, arm in enumerate(self.points()) if arm.name == name)
-        tasks = {row["model"]: key for key, rows in folder.parts().items() for row in rows}
+        parts = folder.parts().items()
+        tasks = {row["model"]: key for key, rows in parts for row in rows if DIVERGED not in row}
         names = (self.baseline(point).name, name)
         if not all(wanted in tasks for wanted in names):
-            raise StoreError("That point has not been trained yet.")
+            raise StoreError("That point, or its GAT, has no results.")
         sources = [folder.run(tasks[wanted]) for wanted in names]
         arms = [run.spec.arm(wanted) for run, wanted in zip(sources, names, strict=True)]
         replicas = [x for run, arm in zip(sources, arms, strict=True) for x in run.replicas_of(arm)]
@@ -157,6 +163,9 @@ class SweepPlan(Plan):
             name=f"{sources[1].graph.title} {point.variant}",
             spec=sources[1].spec.changed(arms=arms),
             replicas=tuple(replicas),
+            diverged=tuple(
+                dict.fromkeys(x for run in sources for x in run.diverged if x.arm in arms)
+            ),
         )
 
 

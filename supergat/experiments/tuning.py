@@ -1,6 +1,7 @@
 """Bayesian optimisation of λ_2 and λ_E on validation accuracy, with an equal budget for GAT."""
 
 import hashlib
+from collections import Counter
 from functools import partial
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, Self
@@ -8,14 +9,16 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 from pydantic import Field, model_validator
 
+from supergat.analysis.statistics import counted
 from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.errors import SpecError
 from supergat.experiments.plan import Execution, Outcome, Plan
 from supergat.models import BASELINE, MODELS, PAIR
 from supergat.presets import default_arm, make_spec
 from supergat.progress import Progress, Watcher
+from supergat.run import DivergedError
 from supergat.spec import Arm, AttentionModel, RunSpec
-from supergat.store.experiments import Rows
+from supergat.store.experiments import DIVERGED, Rows
 from supergat.training import train
 
 if TYPE_CHECKING:
@@ -77,27 +80,33 @@ class TuningPlan(Plan):
         return default_arm(self.dataset, model).changed(variant=str(trial.number), **trial.params)
 
     def execute(self, execution: Execution) -> None:
-        from supergat.experiments.studies import SharedStudy, open_storage
+        from supergat.experiments.studies import SharedStudy, local_url, open_storage
 
         if self.shared and not execution.storage:
             raise SpecError("This study is in a shared database. Resume it with --storage URL.")
-        url = (
-            execution.storage if self.shared else f"sqlite:///{execution.folder.path / 'study.db'}"
-        )
+        url = execution.storage if self.shared else local_url(execution.folder.path / "study.db")
+        split = load_dataset(self.dataset).split_fingerprint
+        budget = (self.trials, self.random_trials)
         with open_storage(str(url)) as storage:
             studies: dict[str, SharedStudy] = {
-                model: SharedStudy(
-                    storage, self._study_name(model), self.trials, self.random_trials
-                )
+                model: SharedStudy(storage, self._study_name(model), split, *budget, execution.stop)
                 for model in self.models
             }
             if not self.shared:  # we hold the folder's lock, so nobody else is running them
-                for study in studies.values():
+                for model, study in studies.items():
                     study.abandon_running()
+                    self._restore(study, model, execution.folder.parts().get(model, []))
             while (counts := self._save(studies, execution)) and not execution.stop.is_set():
                 if min(counts.values()) >= self.trials:
                     break
                 self._next_batch(studies, counts, execution)
+
+    def _restore(self, study: "SharedStudy", model: str, rows: Rows) -> None:
+        """Give a study whose file was lost the trials that the folder still has."""
+        for row in rows[len(study.finished()) :]:
+            trial = study.replay({name: row[name] for name in TUNED if name in row}, row["random"])
+            self._suggest(trial, model)
+            study.tell(trial, row["val_accuracy"], row.get(DIVERGED))
 
     def _save(self, studies: dict[str, "SharedStudy"], execution: Execution) -> dict[str, int]:
         """Copy finished trials to the folder, so that results open without the database."""
@@ -105,8 +114,9 @@ class TuningPlan(Plan):
         for model, study in studies.items():
             rows = [
                 {"model": model, "trial": number, "val_accuracy": trial.value}
-                | {"random": trial.user_attrs["random"], **trial.params}
-                for number, trial in enumerate(study.complete()[: self.trials], start=1)
+                | {x: trial.user_attrs[x] for x in ("random", DIVERGED) if x in trial.user_attrs}
+                | trial.params
+                for number, trial in enumerate(study.finished()[: self.trials], start=1)
             ]
             execution.folder.save_part(model, rows)
             counts[model] = len(rows)
@@ -135,18 +145,30 @@ class TuningPlan(Plan):
         execution: Execution,
         watch: Watcher,
     ) -> None:
-        arms = []
-        for trial in trials:
-            study.prepare(trial)
-            arms.append(self._suggest(trial, model))
+        """One diverged seed fails its trial: a mean over the others would flatter it."""
+        arms = [study.suggest(trial, partial(self._suggest, model=model)) for trial in trials]
         seeds = range(FIRST_SEED, FIRST_SEED + self.seeds)
         spec = self.spec(self.dataset, seeds=seeds).changed(arms=arms)
         graph = load_dataset(self.dataset)
-        run = train(graph, spec, execution.device, watch, execution.stop, measure=False)
+        execution.check_datasets()
+        try:
+            run = train(graph, spec, execution.device, watch, execution.stop, measure=False)
+            replicas, diverged, stopped = run.replicas, run.diverged, run.stopped
+        except DivergedError as error:
+            replicas, diverged, stopped = (), error.diverged, execution.stop.is_set()
+        if stopped:
+            return
         for trial, arm in zip(trials, arms, strict=True):
-            if not run.stopped:
-                score = fmean(replica.kept("val_accuracy") for replica in run.replicas_of(arm))
-                study.study.tell(trial.number, score, skip_if_finished=True)
+            if epochs := [lost.epoch for lost in diverged if lost.arm == arm]:
+                study.tell(trial, None, min(epochs))
+            else:
+                scores = [x.kept("val_accuracy") for x in replicas if x.arm == arm]
+                study.tell(trial, fmean(scores), None)
+
+    def divergence_note(self, lost: Rows) -> str:
+        counts = Counter(MODELS[row["model"]].title for row in lost)
+        phrases = [f"{counted(count, 'trial')} of {title}" for title, count in counts.items()]
+        return f"Failed by diverging: {' and '.join(phrases)}."
 
     def best_values(self, rows: pd.DataFrame) -> dict[str, dict[str, Any]]:
         """By model; the earliest trial wins a tie."""

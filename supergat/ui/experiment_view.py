@@ -130,11 +130,13 @@ def controls(experiment: Experiment) -> None:
         return
     if job and job.error:
         text.problem(job.error)
+    elif problem := experiment.problem:
+        text.problem(problem)
     if status == "running":
         text.notice("Another process is running this experiment. Reload to see its latest results.")
     elif status == "unfinished":
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            text.notice("This experiment stopped before its end. Its finished parts are kept.")
+            text.notice("This experiment is not finished. Its finished parts are kept.")
             st.button(
                 "Resume", on_click=text.guarded(_submit), args=(experiment,), disabled=read_only()
             )
