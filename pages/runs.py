@@ -46,6 +46,7 @@ def show(run: runs.Listing) -> None:
                 run.dataset,
                 counted(run.seeds, "seed"),
                 *results,
+                *filter(None, [run.diverged]),
                 run.created[:16].replace("T", " "),
             ]
             text.remark(run.problem or " · ".join([*facts, *["stopped early"] * run.stopped]))

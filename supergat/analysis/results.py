@@ -86,10 +86,12 @@ class Verdict(NamedTuple):
     difference: Estimate  # right minus left, paired by seed
     headline: str
     attention: str
+    left_out: str  # what diverged, as whole sentences
 
     @property
     def sentence(self) -> str:
-        return f"{self.headline}; {self.attention}." if self.attention else f"{self.headline}."
+        found = f"{self.headline}; {self.attention}" if self.attention else self.headline
+        return f"{found}. {self.left_out}".strip()
 
 
 def compare_words(challenger: str, baseline: str, difference: Estimate) -> str:
@@ -123,7 +125,8 @@ def verdict(run: Run, left: Arm, right: Arm) -> Verdict:
         )
         edges = "edges, seen and unseen," if left.inductive or right.inductive else "training edges"
         attention = f"its attention spots {edges} with AUC {second}, against {first}"
-    return Verdict((before.mean(), after.mean()), (auc[0], auc[1]), difference, headline, attention)
+    means, left_out = (before.mean(), after.mean()), run.divergence_note(left, right)
+    return Verdict(means, (auc[0], auc[1]), difference, headline, attention, left_out)
 
 
 def observations(run: Run, left: Arm, right: Arm, layer: int) -> pd.DataFrame:

@@ -56,6 +56,9 @@ def comparison(run: Run, controls: bool = True) -> View:
         else:
             name = state.pick(side, list(titles), default.name)
         sides.append(run.spec.arm(name))
+    if not run.shared_seeds(*sides):
+        text.notice(f"Those models have no seed in common. {run.divergence_note(*sides)}")
+        sides = list(run.default_pair())
     seeds = run.shared_seeds(*sides)
     layers = View(run, sides[0], sides[1], seeds[0]).layers
     seed, layer = state.pick("seed", seeds, seeds[0]), state.pick("layer", layers, 1)

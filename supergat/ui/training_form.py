@@ -74,8 +74,10 @@ def training_form(busy: bool) -> None:
 
 
 def device_caption() -> None:
-    """Call it last: finding out loads torch, and the page should not wait for that."""
-    from supergat.engine.devices import choose_device, describe
+    """Call it last: finding out loads torch and tries the GPU, and the page should not wait."""
+    slot = st.caption("Finding the device…")
+    from supergat.engine.routes import device_name
 
-    found = describe(choose_device("auto"))
-    st.caption("Device: CPU (no CUDA GPU found)" if found == "cpu" else f"Device: GPU, {found}")
+    name = device_name()
+    words = "CPU (no CUDA GPU found)" if name == "cpu" else name
+    slot.caption(f"Device: {text.literal(words)}")
