@@ -3,7 +3,7 @@
 import streamlit as st
 
 from supergat.analysis import finder, results
-from supergat.figures import of_run
+from supergat.figures import of_run, titles
 from supergat.figures.training import ACCURACIES
 from supergat.ui import blocks, current, job_view, state, text
 from supergat.ui.jobs import Job
@@ -48,8 +48,8 @@ def show_run() -> None:
     details = st.expander("All numbers", key="all-numbers", on_change="rerun")
     if details.open:
         with details:
-            blocks.table(results.summary_table(run), "summary")
-            blocks.table(results.replica_table(run), "seeds")
+            blocks.table(results.summary_table(run), "summary", titles.of_results(run))
+            blocks.table(results.replica_table(run), "seeds", titles.of_results(run))
     prefetch(view)
 
 

@@ -1,12 +1,11 @@
 """One node's neighbourhood in two models."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from supergat.analysis.neighbourhood import Neighbourhood, explore
+from supergat.analysis.neighbourhood import explore
 from supergat.analysis.node_details import describe_node
 from supergat.analysis.statistics import counted
 from supergat.figures.network import COLOURINGS, cap_note, panels
@@ -22,12 +21,6 @@ def picked(event: dict[str, Any]) -> None:
     bench.link = (source, target)
     if st.session_state.get("node-tab") != "What if":
         st.session_state["node-tab"] = node_tabs.EDGE_TAB
-
-
-def as_file(around: Neighbourhood, colouring: str, kind: str) -> bytes:
-    from supergat.export.network import neighbourhood_bytes  # matplotlib is slow to import
-
-    return neighbourhood_bytes(around, colouring, kind)
 
 
 run = current.begin()
@@ -68,15 +61,13 @@ with sentence:
 
 marked = st.session_state.get("node-tab") in (node_tabs.EDGE_TAB, "What if")
 selected = "{}>{}".format(*node_tabs.selected_link(view, around)) if marked else ""
-components.network(panels(around, colouring), "panels", 410, picked, selected)
+components.network(panels(around, colouring, view.magnify), "panels", 410, picked, selected)
 with st.container(horizontal=True, wrap=False):
     text.remark(
         cap_note(around)
         or "Click a node to centre it, or a link for its arithmetic. Ctrl + wheel zooms."
     )
-    for label in ("SVG", "PNG", "GraphML"):
-        kind = label.lower()
-        downloads.button(label, f"neighbourhood.{kind}", partial(as_file, around, colouring, kind))
+    downloads.neighbourhood_menu(around, colouring, view.magnify)
 title, tab = state.open_tab("node-tab", list(node_tabs.TABS))
 with tab:
     node_tabs.TABS[title](view, around)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -132,13 +133,18 @@ def plot(
     seed: int | None = None,
     layer: int = 1,
     head: int | None = None,
+    magnify: bool = False,
+    title: bool = True,
 ) -> go.Figure:
-    """A chart by the name of its flag in `supergat export --help`, such as "boxes"."""
-    view = View.of(run, left, right, seed, layer, head)
-    return go.Figure(plotly_json(of_run.chart(view, chart)))
+    """A chart by the name of its flag in `supergat export --help`, such as "boxes".
+
+    `magnify` fits its scales to the values, and the chart then says by how much.
+    """
+    view = replace(View.of(run, left, right, seed, layer, head), magnify=magnify)
+    return go.Figure(plotly_json(of_run.chart(view, chart), title))
 
 
 def export_run(run: Run, what: str, path: str | Path, **selection: Any) -> None:
     """Write what `supergat export --WHAT` writes. `selection` takes that command's model, left,
-    right, seed, layer, head, node, hops and colour."""
+    right, seed, layer, head, node, hops, colour, magnify, title and width."""
     write_export(run, what, Path(path), Selection(**selection))

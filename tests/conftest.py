@@ -21,7 +21,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--everything",
         action="store_true",
-        help="Run the slow tests too, and fail where a browser or PostgreSQL is missing.",
+        help="Run the slow tests too, and fail where a program or font is missing.",
     )
 
 

@@ -7,6 +7,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import supergat
+from supergat.figures import notation
 from supergat.ui.node_tabs import TABS
 from tests.graphs import random_graph
 
@@ -59,7 +60,9 @@ def test_unusual_runs(case, tmp_path):
     graph, settings = RUNS[case]
     run = supergat.compare(graph, **{"seeds": 2, "epochs": 3} | settings)
     query = {"run": run.id}
-    assert run.name in show("pages/compare.py", query, **{"all-numbers": True, "export": True})
+    assert notation.html(run.name) in show(
+        "pages/compare.py", query, **{"all-numbers": True, "export": True}
+    )
     for tab in ATTENTION_TABS:
         show("pages/attention.py", query, **{"attention-tab": tab})
     for tab in TABS:

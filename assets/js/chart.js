@@ -1,5 +1,5 @@
 // Draws a plotly figure in the page's own colours. Updates happen in place, so nothing blinks.
-function drawChart(element, figure, { revision = "fixed", onPick = null } = {}) {
+function drawChart(element, figure, { revision = "fixed", onPick = null, canSave = false } = {}) {
   const { color, fontFamily, fontSize } = getComputedStyle(element);
   const layout = { ...figure.layout, uirevision: revision, paper_bgcolor: "rgba(0,0,0,0)" };
   layout.font = { color, family: fontFamily, size: parseFloat(fontSize) };
@@ -11,7 +11,7 @@ function drawChart(element, figure, { revision = "fixed", onPick = null } = {}) 
     displaylogo: false,
     showSendToCloud: false,
     typesetMath: false,
-    modeBarButtons: [["toImage", "resetScale2d"]],
+    modeBarButtons: [canSave ? ["toImage", "resetScale2d"] : ["resetScale2d"]],
     toImageButtonOptions: { format: "svg", filename: "supergat-chart" },
   };
   return Plotly.react(element, figure.data, layout, config).then(() => {

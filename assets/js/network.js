@@ -6,19 +6,64 @@ function make(parent, className, text = "") {
   return element;
 }
 
-function crossOutWrong(context, nodes) {
-  for (const node of nodes.filter((each) => each.wrong)) {
-    const reach = Math.max(3, node.size * 0.45);
-    for (const [colour, width] of [["#111", reach * 0.85], ["#fff", reach * 0.4]]) {
-      Object.assign(context, { strokeStyle: colour, lineWidth: width, lineCap: "round" });
-      context.beginPath();
-      for (const side of [1, -1]) {
-        context.moveTo(node.x - reach, node.y - side * reach);
-        context.lineTo(node.x + reach, node.y + side * reach);
+// vis-network draws the nodes and finds what is under the pointer. Links and labels are drawn here,
+// from Python's geometry, because its own arrowheads grow with three times the width.
+function trace(context, points) {
+  context.beginPath();
+  for (const [x, y] of points) context.lineTo(x, y);
+}
+
+function strokeLink(context, edge, colour, width) {
+  Object.assign(context, { strokeStyle: colour, fillStyle: colour, lineWidth: width });
+  context.setLineDash(edge.dashes ? [8, 6] : []);
+  trace(context, edge.shaft ?? []);
+  if (edge.loop) context.arc(...edge.loop, 0, 2 * Math.PI);
+  context.stroke();
+  trace(context, edge.head ?? []);
+  context.fill();
+}
+
+function drawLinks(context, { edges }, { selected }) {
+  context.save();
+  for (const edge of edges) {
+    if (edge.id && edge.id === selected) {
+      strokeLink(context, { ...edge, dashes: false }, "#f0b40099", edge.width + 12);
+    }
+    strokeLink(context, edge, edge.color, Math.max(edge.width, 0.6)); // a link never vanishes
+  }
+  context.restore();
+}
+
+function drawLabels(context, { nodes, edges }, { ink, paper, face, view }) {
+  context.save();
+  Object.assign(context, { textAlign: "center", textBaseline: "middle", lineCap: "round" });
+  for (const { x, y, size } of nodes.filter((node) => node.wrong)) {
+    const reach = Math.max(2.5, size * 0.36);
+    for (const [strokeStyle, lineWidth] of [["#1b2030", reach * 0.9], ["#fff", reach * 0.45]]) {
+      Object.assign(context, { strokeStyle, lineWidth });
+      for (const side of [reach, -reach]) {
+        trace(context, [[x - reach, y - side], [x + reach, y + side]]);
+        context.stroke();
       }
-      context.stroke();
     }
   }
+  for (const each of [...edges, ...nodes].filter(({ at }) => at)) {
+    const [x, y] = each.at;
+    context.font = `${each === nodes[0] ? 700 : each.shaft ? 600 : 400} ${view.textSize}px ${face}`;
+    const [width, height] = [context.measureText(each.label).width + 10, view.textSize + 3];
+    Object.assign(context, { fillStyle: paper, strokeStyle: each.color, lineWidth: 1.5 });
+    context.lineJoin = "round";
+    if (each.shaft) {
+      context.beginPath();
+      context.roundRect(x - width / 2, y - height / 2, width, height, 7);
+      context.fill();
+      context.stroke();
+    } else {
+      Object.assign(context, { strokeStyle: paper, lineWidth: 5 }).strokeText(each.label, x, y + 1);
+    }
+    Object.assign(context, { fillStyle: ink }).fillText(each.label, x, y + 1);
+  }
+  context.restore();
 }
 
 function fitPanels(state) {
@@ -27,7 +72,7 @@ function fitPanels(state) {
     if (!surface.clientWidth) continue;
     network.setSize("100%", "100%");
     const scale = Math.min(surface.clientWidth / width, surface.clientHeight / height);
-    network.moveTo({ position: { x: 0, y: 8 }, scale });
+    network.moveTo({ position: { x: 0, y: 0 }, scale });
   }
 }
 
@@ -45,11 +90,10 @@ function createPanel(state) {
     edges: {
       smooth: false,
       chosen: false,
-      arrowStrikethrough: false,
-      selfReference: { size: 19, angle: Math.PI / 2, renderBehindTheNode: true },
+      selfReference: { size: 17, angle: Math.PI / 2 },
     },
   });
-  const panel = { title, subtitle, surface, network, nodes: [] };
+  const panel = { title, subtitle, surface, network, nodes: [], edges: [] };
   const mirror = () => {
     const camera = { position: network.getViewPosition(), scale: network.getScale() };
     for (const other of state.panels) if (other !== panel) other.network.moveTo(camera);
@@ -57,7 +101,8 @@ function createPanel(state) {
   network.on("zoom", mirror);
   network.on("dragging", mirror);
   network.on("dragEnd", mirror);
-  network.on("afterDrawing", (context) => crossOutWrong(context, panel.nodes));
+  network.on("beforeDrawing", (context) => drawLinks(context, panel, state));
+  network.on("afterDrawing", (context) => drawLabels(context, panel, state));
   network.on("click", ({ nodes, edges }) => {
     if (nodes.length) state.onPick?.({ node: nodes[0] });
     else if (edges.length) state.onPick?.({ edge: edges[0] });
@@ -72,21 +117,21 @@ function createPanel(state) {
 
 function drawLegend(legend, view) {
   legend.replaceChildren();
-  const marks = ["■ training node"];
   if (view.scale) {
     const scale = make(legend, "sg-scale");
-    make(scale, "", view.scale.title);
+    const heading = make(scale, "sg-ticks");
+    make(heading, "", view.scale.title);
+    if (view.scale.magnified) make(heading, "sg-magnified", view.scale.magnified);
     make(scale, "sg-bar").style.background = `linear-gradient(90deg, ${view.scale.colours})`;
-    const ticks = make(scale, "sg-ticks");
+    const ticks = make(scale, "sg-ticks sg-thirds");
     for (const tick of view.scale.ticks) make(ticks, "", tick);
-    marks.push("✕ predicted wrongly", "j → i: i attends to j");
   }
-  if (view.panels[0].edges.some((edge) => edge.dashes)) marks.push("╌ non-edge");
   const keys = make(legend, "sg-keys");
   for (const [name, colour] of view.classes) {
     make(keys, "sg-key", name).style.setProperty("--swatch", colour);
   }
-  for (const mark of marks) make(keys, "sg-mark", mark);
+  make(keys, "sg-break");
+  for (const key of view.keys) make(keys, "sg-mark", key);
 }
 
 function drawPanels(element, view, { onPick = null, selected = null } = {}) {
@@ -101,31 +146,22 @@ function drawPanels(element, view, { onPick = null, selected = null } = {}) {
   }
   const { state } = element;
   const moved = state.shown !== view.view;
-  Object.assign(state, { view, onPick, shown: view.view });
   const style = getComputedStyle(element);
-  const halo = style.getPropertyValue("--st-background-color").trim();
-  const { color, fontFamily: face } = style;
-  const font = { color, face, size: 17, strokeColor: halo, strokeWidth: 4 };
+  const paper = style.getPropertyValue("--st-background-color").trim();
+  Object.assign(state, { view, onPick, selected, shown: view.view });
+  Object.assign(state, { paper, ink: style.color, face: style.fontFamily });
   view.panels.forEach(({ title, subtitle, colour, nodes, edges }, place) => {
     const panel = state.panels[place];
     const camera = { position: panel.network.getViewPosition(), scale: panel.network.getScale() };
     Object.assign(panel.title, { textContent: title }).style.color = colour;
     Object.assign(panel.subtitle, { textContent: subtitle, title: subtitle });
-    panel.nodes = nodes;
-    const glow = { enabled: true, color: "#f0b400", size: 14, x: 0, y: 0 };
+    Object.assign(panel, { nodes, edges });
     panel.network.setData({
-      // Names go on the far side of their node, clear of its link.
-      nodes: nodes.map((node) => ({
-        ...node,
-        font: { ...font, vadjust: node.y < -20 ? -2 * node.size - 30 : -4 },
-      })),
-      edges: edges.map((edge) => ({
-        ...edge,
-        dashes: edge.dashes && [7, 8],
-        shadow: edge.id === selected && glow,
-        arrows: { to: { enabled: !!edge.arrows && edge.from !== edge.to, scaleFactor: 0.4 } },
-        font: { ...font, ...(edge.from === edge.to ? { vadjust: -26 } : { background: halo }) },
-      })),
+      nodes: nodes.map(({ id, x, y, shape, size, color, title }) => {
+        // A square of the same area as the circle.
+        return { id, x, y, shape, color, title, size: shape === "square" ? 0.886 * size : size };
+      }),
+      edges: edges.map(({ id, from, to, title }) => ({ id, from, to, title, color: "transparent" })),
     });
     if (!moved) panel.network.moveTo(camera);
   });

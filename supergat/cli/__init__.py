@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import warnings
 
 import typer
 
@@ -34,6 +35,7 @@ def main() -> None:
     """Every error is one line on stderr."""
     # Not every terminal or pipe can encode λ or a node's name.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         status = app(sys.argv[1:] or ["--help"], prog_name="supergat", standalone_mode=False)
         sys.exit(128 + signal.SIGTERM if console.terminated.is_set() else status)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from supergat.cli import console
+from supergat.cli import console, exports
 from supergat.errors import SpecError, StoreError
 from supergat.spec import SETTINGS
 
@@ -21,6 +21,8 @@ Values = Annotated[str | None, typer.Option(help="Separated by commas.")]
 
 
 def _show(experiment: "Experiment", as_json: bool) -> None:
+    from supergat.figures.headings import as_text
+
     outcome, status = experiment.outcome(), experiment.status
     if as_json:
         rows = console.records(outcome.table) if outcome else []
@@ -31,7 +33,7 @@ def _show(experiment: "Experiment", as_json: bool) -> None:
         )
         return
     if outcome:
-        console.print_table(outcome.table)
+        console.print_table(as_text(outcome.table))
         print(f"\n{outcome.sentence}")
     if problem := experiment.problem:
         print(problem)
@@ -130,7 +132,12 @@ def manage(
     resume: Annotated[bool, typer.Option("--resume", help="Run what is not finished.")] = False,
     delete: Annotated[bool, typer.Option("--delete")] = False,
     table: Annotated[Path | None, typer.Option(help="Write the table (.csv, .tex).")] = None,
-    chart: Annotated[Path | None, typer.Option(help="Write the picture (.svg, .png).")] = None,
+    chart: Annotated[
+        Path | None, typer.Option(help="Write the picture (.svg, .png, .pdf).")
+    ] = None,
+    magnify: exports.Magnify = None,
+    title: exports.Title = True,
+    width: exports.Width = None,
     storage: Storage = None,
     device: console.Device = "auto",
     as_json: console.AsJson = False,
@@ -155,9 +162,10 @@ def manage(
     if table or chart:
         if (outcome := opened.outcome()) is None:
             raise StoreError(f"Experiment {experiment} has no results yet.")
+        drawn = experiment_chart(opened.plan, outcome.table).magnified(bool(magnify))
         if table:
-            write_bytes(table, table_bytes(outcome.table, table.suffix[1:].lower()))
+            heading = drawn.title if title else ""
+            write_bytes(table, table_bytes(outcome.table, table.suffix[1:].lower(), heading))
         if chart:
-            drawn = experiment_chart(opened.plan, outcome.table)
-            write_bytes(chart, chart_bytes(drawn, chart.suffix[1:].lower()))
+            write_bytes(chart, chart_bytes(drawn, chart.suffix[1:].lower(), bool(title), width))
     _show(opened, as_json)

@@ -19,6 +19,15 @@ def _file(description: str) -> Any:
 
 
 _RunName = Annotated[str, typer.Argument(help="A run's id, or a run file.")]
+Magnify = Annotated[
+    bool | None, typer.Option("--magnify", help="Fit scales to the values, and say by how much.")
+]
+Title = Annotated[
+    bool | None, typer.Option(" /--no-title", help="Leave off title and caption, for a paper.")
+]
+Width = Annotated[
+    float | None, typer.Option(help="Of a picture, in inches. By default a PDF is one column, 3.3.")
+]
 _SELECTION = {
     "model": _narrow(str, "For attention, predictions and weights."),
     "left": _narrow(str, "The baseline in pictures."),
@@ -29,6 +38,9 @@ _SELECTION = {
     "node": _narrow(str, "A node's id or name."),
     "hops": _narrow(int, "1 (the default) or 2."),
     "colour": _narrow(str, "alpha (the default), phi, both or difference."),
+    "magnify": Magnify,
+    "title": Title,
+    "width": Width,
 }
 
 

@@ -31,6 +31,7 @@ def train(
     """Train models side by side and save the run. Ctrl-C stops and keeps what is trained."""
     from supergat.analysis.results import summary_table, verdict
     from supergat.data.catalogue import load_dataset
+    from supergat.figures.headings import as_text
     from supergat.presets import make_spec
     from supergat.store.run_files import divergence_entries
     from supergat.training import train_and_save
@@ -68,7 +69,7 @@ def train(
             | {"diverged": divergence_entries(run.diverged)}
         )
     else:
-        console.print_table(summary_table(run))
+        console.print_table(as_text(summary_table(run)))
         ending = "stopped after" if run.stopped else "took"
         print(f"\n{sentence}\nRun {run.id} {ending} {run.train_seconds:.1f} s on {run.device}.")
         if not run.analysed:

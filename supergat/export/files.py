@@ -1,7 +1,7 @@
 """Every export of a run by name: the one list behind the app's menu, the command and Python."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from supergat.analysis.finder import telling_node
@@ -14,6 +14,7 @@ from supergat.export import recipe
 from supergat.export.report import report_bytes
 from supergat.export.tables import csv_chunks, table_bytes
 from supergat.export.weights import weights_bytes
+from supergat.figures import titles
 from supergat.figures.of_run import CHARTS
 from supergat.files import atomic
 from supergat.run import Run
@@ -24,8 +25,11 @@ EXPORTS = {
     "predictions": "Every node's class probabilities (.csv).",
     "summary": "Results by model (.csv, .tex).",
     "seeds": "Results by model and seed (.csv, .tex).",
-    **{name: f"{str(build.__doc__).rstrip('.')} (.svg, .png)." for name, build in CHARTS.items()},
-    "neighbourhood": "Around --node (.svg, .png, .graphml).",
+    **{
+        name: f"{str(build.__doc__).rstrip('.')} (.svg, .png, .pdf)."
+        for name, build in CHARTS.items()
+    },
+    "neighbourhood": "Around --node (.svg, .png, .pdf, .graphml).",
     "weights": "A state dict for PyG's layers (.safetensors).",
     "command": "The command that repeats the run.",
     "python": "The Python that repeats the run.",
@@ -47,10 +51,14 @@ class Selection:
     node: str | int | None = None
     hops: int = 1
     colour: str = "alpha"
+    magnify: bool = False
+    title: bool = True
+    width: float | None = None  # of a picture, in inches
 
     def comparison(self, run: Run) -> View:
         right = self.right or self.model
-        return View.of(run, self.left, right, self.seed, self.layer, self.head)
+        view = View.of(run, self.left, right, self.seed, self.layer, self.head)
+        return replace(view, magnify=self.magnify)
 
     def neighbourhood(self, run: Run) -> Neighbourhood:
         view = self.comparison(run)
@@ -69,7 +77,8 @@ def content(run: Run, what: str, kind: str, chosen: Selection) -> Iterable[bytes
         parts = attention_parts if what == "attention" else prediction_parts
         return csv_chunks(parts(run, chosen.model, chosen.seed))
     if what in ("summary", "seeds"):
-        return [table_bytes(summary_table(run) if what == "summary" else replica_table(run), kind)]
+        table = summary_table(run) if what == "summary" else replica_table(run)
+        return [table_bytes(table, kind, titles.of_results(run) if chosen.title else "")]
     if what in ("command", "python"):
         return [(f"{recipe.command(run)}\n" if what == "command" else recipe.python(run)).encode()]
     if what == "bundle":
@@ -83,9 +92,10 @@ def content(run: Run, what: str, kind: str, chosen: Selection) -> Iterable[bytes
     from supergat.export.network import neighbourhood_bytes
 
     if what == "neighbourhood":
-        return [neighbourhood_bytes(chosen.neighbourhood(run), chosen.colour, kind)]
+        around, sheet = chosen.neighbourhood(run), (chosen.title, chosen.width)
+        return [neighbourhood_bytes(around, chosen.colour, kind, view.magnify, *sheet)]
     if what in CHARTS:
-        return [chart_bytes(CHARTS[what](view), kind)]
+        return [chart_bytes(CHARTS[what](view), kind, chosen.title, chosen.width)]
     raise SpecError(f"Unknown export {what!r}. Choose from {', '.join(EXPORTS)}.")
 
 

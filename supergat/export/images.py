@@ -1,46 +1,30 @@
-"""Charts as SVG and PNG. Matplotlib draws the marks, so no browser is needed."""
+"""Charts as SVG, PNG and PDF. Matplotlib draws the marks, so no browser is needed."""
 
-import io
-import warnings
-from threading import Lock
 from typing import Any, assert_never
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.colors import LinearSegmentedColormap, LogNorm, Normalize
 from matplotlib.figure import Figure
-from matplotlib.text import Text
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import NullLocator, PercentFormatter
 
-from supergat.errors import SpecError
-from supergat.figures.marks import Axis, Bars, Box, Chart, Heat, Line, Mark, Points
+from supergat.export.sheet import Keys, Sheet
+from supergat.figures import notation
+from supergat.figures.marks import Axis, Bars, Box, Chart, Heat, Line, Mark, Panel, Points, Range
 from supergat.figures.palette import DIVERGING
 
+COLOURS = LinearSegmentedColormap.from_list("diverging", DIVERGING)
+MOST_VECTOR_POINTS = 2000  # of one mark; more become an image inside the file
 _DASHES = {"solid": "-", "dash": "--", "dot": ":"}
 _SYMBOLS: Any = {
     "circle": {"fmt": "o"},
     "star": {"fmt": "*"},
     "diamond-open": {"fmt": "D", "fillstyle": "none"},
 }
-_saving = Lock()  # matplotlib's settings and fonts are shared by all threads
 
 
-def image_bytes(figure: Figure, kind: str) -> bytes:
-    if kind not in ("svg", "png"):
-        raise SpecError(f"A picture is saved as .svg or .png, not .{kind}.")
-    for text in figure.findobj(Text):
-        if not text.get_text().startswith(r"$\mathdefault"):
-            text.set_parse_math(False)  # a name between dollar signs is still a name
-    buffer = io.BytesIO()
-    with _saving, rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")
-        figure.savefig(buffer, format=kind, dpi=200, bbox_inches="tight")
-    return buffer.getvalue()
-
-
-def _draw(axes: Axes, mark: Mark) -> Any:
-    """Returns what stands for the mark in a legend."""
+def _draw(axes: Axes, mark: Mark, pen: float) -> Any:
+    """Returns what stands for the mark in a legend. `pen` is points per pixel of a page."""
     match mark:
         case Line():
             if mark.sd is not None:
@@ -50,9 +34,11 @@ def _draw(axes: Axes, mark: Mark) -> Any:
                 "linestyle": _DASHES[mark.dash],
                 "marker": "o" if mark.shows_points else "",
             }
+            style |= {"linewidth": pen * mark.width, "markersize": 7 * pen}
             return axes.plot(mark.x, mark.y, color=mark.colour, **style)[0]
         case Points():
-            style = {"color": mark.colour, "alpha": mark.opacity, "markersize": 0.6 * mark.size}
+            style = {"color": mark.colour, "alpha": mark.opacity, "markersize": pen * mark.size}
+            style["rasterized"] = len(mark.x) > MOST_VECTOR_POINTS
             return axes.errorbar(mark.x, mark.y, mark.error, **_SYMBOLS[mark.symbol], **style)
         case Bars():
             return axes.bar(mark.x, mark.y, mark.width, color=mark.colour)
@@ -81,53 +67,87 @@ def _box(axes: Axes, box: Box) -> Any:
 
 
 def _heat(axes: Axes, heat: Heat) -> Any:
-    z, scale = np.asarray(heat.z, float), heat.scale
+    z = np.asarray(heat.z, float)
     for row, texts in enumerate(heat.labels or ()):
         for column, text in enumerate(texts):
-            axes.text(column, row, text, ha="center", va="center")
-    return axes.pcolormesh(
-        *(np.arange(size + 1) - 0.5 for size in z.shape[::-1]),
-        z,
-        cmap=LinearSegmentedColormap.from_list("diverging", DIVERGING),
-        vmin=scale.centre - scale.reach,
-        vmax=scale.centre + scale.reach,
-    )
+            axes.text(column, row, text, ha="center", va="center", size="small")
+    borders = (np.arange(size + 1) - 0.5 for size in z.shape[::-1])
+    low, high = heat.scale.values(2)
+    norm = LogNorm(low, high) if heat.scale.log else Normalize(low, high)
+    z = np.maximum(z, 1e-9) if heat.scale.log else z  # a zero is a value, not a blank
+    return axes.pcolormesh(*borders, z, cmap=COLOURS, norm=norm, edgecolor="white", linewidth=0.3)
 
 
-def _style_axis(axes: Axes, letter: str, axis: Axis, panels: int) -> None:
-    drawn = getattr(axes, f"{letter}axis")
-    drawn.set_label_text(axis.title)
+def _style_axis(drawn: Any, axis: Axis, shown: Range | None, **labels: Any) -> None:
+    letter = drawn.axis_name
+    drawn.set_label_text(notation.matplotlib(axis.title), wrap=True)
     if axis.log:
-        axes.set(**{f"{letter}scale": "log"})
-    if axis.names is not None:
-        slanted = letter == "x" and sum(map(len, axis.names)) > 90 / panels
-        slant = {"rotation": 35, "ha": "right"} if slanted else {}
-        drawn.set_ticks(range(len(axis.names)), axis.names, **slant)
+        drawn.axes.set(**{f"{letter}scale": "log"})
+        drawn.set_minor_locator(NullLocator())
+    if ticks := axis.ticks(shown):
+        drawn.set_ticks([*ticks], [*map(notation.matplotlib, ticks.values())], **labels)
     if axis.percent:
         drawn.set_major_formatter(PercentFormatter(1))
     if not axis.numbered:
         drawn.set_ticks([])
-    if axis.limits:
-        axes.set(**{f"{letter}lim": axis.limits})
+    if shown:
+        drawn.axes.set(**{f"{letter}lim": np.power(10, shown) if axis.log else shown})
     drawn.set_inverted(axis.reversed)
 
 
-def chart_bytes(chart: Chart, kind: str) -> bytes:
-    count, legend = len(chart.panels), dict[str, Any]()
-    figure = Figure((4 + 2.6 * count, 4.2), layout="constrained")
-    row = figure.subplots(1, count, squeeze=False)[0]
-    for axes, panel, has_bar in zip(row, chart.panels, chart.colour_bars(), strict=True):
-        for mark in panel.marks:
-            drawn = _draw(axes, mark)
-            if mark.name:
-                legend.setdefault(mark.name, drawn)
-            if has_bar and isinstance(mark, Heat):
-                figure.colorbar(drawn, ax=axes, label=mark.scale.title)
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.set_title(panel.title)
-        _style_axis(axes, "x", panel.x, count)
-        _style_axis(axes, "y", panel.y, count)
-    if legend:
-        place: Any = {"loc": "outside upper left", "ncols": 1 + 2 * count, "frameon": False}
-        figure.legend(list(legend.values()), list(legend), **place)
-    return image_bytes(figure, kind)
+def _draw_panel(
+    axes: Any, panel: Panel, has_bar: bool, sheet: Sheet, slant: dict[str, Any]
+) -> Keys:
+    keys: Keys = {}
+    for mark in panel.marks:
+        drawn = _draw(axes, mark, sheet.text_size / 18)
+        keys.setdefault(mark.name, drawn)
+        if has_bar and isinstance(mark, Heat):
+            bar, ticks = axes.figure.colorbar(drawn, label=mark.scale.title), mark.scale.ticks()
+            bar.set_ticks([*ticks], labels=[*ticks.values()])
+            bar.minorticks_off()
+    axes.set_title(notation.matplotlib(panel.title), wrap=True)
+    _style_axis(axes.xaxis, panel.x, panel.x_range, **slant)
+    _style_axis(axes.yaxis, panel.y, panel.y_range)
+    return keys
+
+
+def _longest(axis: Axis) -> int:
+    return max((len(line) for name in axis.names or () for line in name.split("\n")), default=0)
+
+
+def _slant(axis: Axis, room: float, text_size: float) -> dict[str, Any]:
+    """How to turn the names along an x axis of `room` inches, so that they stay apart."""
+    each = 72 * room / len(axis.names or [""])
+    if 0.6 * text_size * _longest(axis) <= each:
+        return {}
+    if each > 1.7 * text_size:
+        return {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    return {"rotation": 90, "size": min(text_size, max(each, 4))}
+
+
+def chart_bytes(chart: Chart, kind: str, title: bool = True, width: float | None = None) -> bytes:
+    """Without `title` the caption goes too, as a paper sets its own. Narrow sheets stack panels."""
+    count, first = len(chart.panels), chart.panels[0]
+    sheet = Sheet.of(kind, width, on_screen=5 + 2.6 * count)
+    stacked, em = sheet.width / count < 2, sheet.text_size / 72
+    room = (sheet.width - (4 + 0.55 * _longest(first.y)) * em) / (1 if stacked else count) - 4 * em
+    slanted = [_slant(panel.x, room, sheet.text_size) for panel in chart.panels]
+    height = em * max(16 if stacked else 25, 6 + 1.4 * len(first.y.names or ()))
+    if any(slanted):
+        height += 0.4 * em * max(_longest(panel.x) for panel in chart.panels)
+
+    def draw(figure: Figure) -> Keys:
+        grid = figure.subplots(*((count, 1) if stacked else (1, count)), squeeze=False).ravel()
+        keys: Keys = {}
+        for axes, panel, bar, slant in zip(
+            grid, chart.panels, chart.colour_bars(), slanted, strict=True
+        ):
+            if stacked and not panel.y.numbered:  # side by side, it would borrow the first's axis
+                panel = panel._replace(y=first.y)
+            for name, drawn in _draw_panel(axes, panel, bar or stacked, sheet, slant).items():
+                keys.setdefault(name, drawn)
+        return {name: drawn for name, drawn in keys.items() if name}
+
+    texts = (chart.title, chart.caption) if title else ("", "")
+    return sheet.save(draw, height * (count if stacked else 1), *texts)

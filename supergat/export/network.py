@@ -6,79 +6,107 @@ from typing import Any
 import networkx as nx
 import numpy as np
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Circle, FancyArrowPatch
+from matplotlib.patches import Circle, Polygon, Rectangle
+from matplotlib.patheffects import withStroke
 
 from supergat.analysis.neighbourhood import Neighbourhood
 from supergat.errors import SpecError
-from supergat.export.images import image_bytes
-from supergat.figures.network import cap_note, layout, panels
-from supergat.figures.palette import NEUTRAL
+from supergat.export.images import COLOURS
+from supergat.export.sheet import Keys, Sheet
+from supergat.figures import notation, titles
+from supergat.figures.network import cap_note, panels
+from supergat.figures.notation import Verbatim, printable
+from supergat.figures.rings import EXTENT, TEXT_SIZE, layout
 from supergat.graph import SPLIT_NAMES
 
-_LABEL = {"ha": "center", "va": "center", "fontsize": 7, "zorder": 4}
-_BACKING = {"facecolor": "white", "edgecolor": "none", "pad": 0.6, "alpha": 0.8}
+
+def _draw_link(axes: Any, edge: dict[str, Any], pen: float, panel: int) -> None:
+    """`pen` is points per unit of the panel."""
+    line = {
+        "color": edge["color"],
+        "linewidth": pen * edge["width"],
+        "gid": f"link-{edge['from']}-{edge['to']}-{panel}",
+        "zorder": 1,
+    }
+    if "loop" in edge:
+        axes.add_patch(Circle(edge["loop"][:2], edge["loop"][2], fill=False, **line))
+        return
+    dash = "--" if edge["dashes"] else "-"
+    axes.plot(*np.transpose(edge["shaft"]), dash, solid_capstyle="butt", **line)
+    axes.add_patch(Polygon(edge["head"], color=edge["color"], linewidth=0, zorder=1))
 
 
-def _draw_panel(axes: Any, panel: dict[str, Any]) -> None:
-    nodes = {node["id"]: node for node in panel["nodes"]}
-    at = {number: np.array([node["x"], node["y"]]) for number, node in nodes.items()}
+def _draw_node(axes: Any, node: dict[str, Any], pen: float) -> None:
+    at, size = np.array([node["x"], node["y"]]), node["size"]
+    style = {"color": node["color"], "linewidth": 0, "zorder": 2}
+    half = 0.886 * size  # a square of the circle's area
+    square = Rectangle(tuple(at - half), 2 * half, 2 * half, **style)
+    axes.add_patch(square if node["shape"] == "square" else Circle(tuple(at), size, **style))
+    if node["wrong"]:
+        reach = pen * max(2.5, 0.36 * size)
+        outline = [withStroke(linewidth=0.9 * reach, foreground="#1b2030")]
+        axes.plot(*at, "wx", ms=2 * reach, mew=0.45 * reach, path_effects=outline, zorder=3)
+
+
+def _draw_panel(axes: Any, panel: dict[str, Any], pen: float) -> None:
     for edge in panel["edges"]:
-        start, end = at[edge["from"]], at[edge["to"]]
-        style = {"color": edge["color"], "linewidth": 0.55 * edge["width"]}
-        middle = 0.6 * start + 0.4 * end
-        if edge["from"] == edge["to"]:
-            axes.add_patch(Circle((end[0], end[1] - 28), 16, fill=False, **style))
-            middle = end - [0, 56]
-        else:
-            gap = 0.8 * nodes[edge["to"]]["size"]
-            arrow = {"arrowstyle": "-|>", "mutation_scale": 9, "shrinkB": gap}
-            dash = "--" if edge["dashes"] else "-"
-            axes.add_patch(
-                FancyArrowPatch(tuple(start), tuple(end), linestyle=dash, **arrow, **style)
-            )
-        if edge["label"]:
-            axes.text(*middle, edge["label"], bbox=_BACKING, **_LABEL)
-    for number, node in nodes.items():
-        marker, size = "s" if node["shape"] == "square" else "o", 1.2 * node["size"]
-        axes.plot(*at[number], marker, color=node["color"], markersize=size, zorder=3)
-        if node["wrong"]:
-            axes.plot(*at[number], "x", color="black", markersize=0.6 * size, zorder=3)
-        axes.text(node["x"], node["y"] + node["size"] + 9, node["label"], **_LABEL)
-    axes.set_title(f"{panel['title']}\n{panel['subtitle']}", fontsize=10)
+        _draw_link(axes, edge, pen, axes.figure.axes.index(axes) + 1)
+    for node in panel["nodes"]:
+        _draw_node(axes, node, pen)
+    for each in (x for x in panel["edges"] + panel["nodes"] if x.get("at")):
+        border = each["color"] if "shaft" in each else "none"
+        axes.text(
+            *each["at"],
+            notation.matplotlib(Verbatim(each["label"])),
+            ha="center",
+            va="center",
+            size=0.87 * pen * TEXT_SIZE,  # matplotlib's font is wider than the page's
+            bbox={"boxstyle": "round,pad=0.2", "fc": "white", "ec": border, "lw": 1.5 * pen},
+        )
+    axes.set_title(notation.matplotlib(panel["title"]), color=panel["colour"], pad=22 * pen)
+    subtitle = notation.matplotlib(Verbatim(panel["subtitle"]))
+    axes.text(0.5, 1, subtitle, ha="center", va="bottom", transform=axes.transAxes, in_layout=False)
+    width, height = EXTENT / 2
+    axes.set(xlim=(-width, width), ylim=(height, -height), aspect="equal")
+    axes.set_axis_off()
 
 
-def _picture(around: Neighbourhood, colouring: str, kind: str) -> bytes:
-    view = panels(around, colouring)
-    figure = Figure((5.5 * len(view["panels"]), 5.4), layout="constrained")
-    row = figure.subplots(1, len(view["panels"]), squeeze=False)[0]
-    width, height = np.array(view["extent"]) / 2
-    for axes, panel in zip(row, view["panels"], strict=True):
-        _draw_panel(axes, panel)
-        axes.set(xlim=(-width, width), ylim=(height, -height), aspect="equal")
-        axes.set_axis_off()
-    scale = view["scale"]
-    colours = ScalarMappable(cmap=LinearSegmentedColormap.from_list("scale", scale["colours"]))
-    bar = figure.colorbar(
-        colours, ax=list(row), location="bottom", shrink=0.35, label=scale["title"]
-    )
-    bar.set_ticks([0, 0.5, 1], labels=scale["ticks"])
-    keys = [(name, "o", colour) for name, colour in view["classes"]]
-    keys += [("training node", "s", NEUTRAL), ("predicted wrongly", "x", "black")]
-    marks = [
-        Line2D([], [], marker=marker, color=colour, linestyle="") for _, marker, colour in keys
-    ]
-    place: dict[str, Any] = {"loc": "outside lower center", "ncols": 2 + 2 * len(row)}
-    figure.legend(marks, [key[0] for key in keys], title=cap_note(around), frameon=False, **place)
-    return image_bytes(figure, kind)
+def _picture(
+    around: Neighbourhood, view: dict[str, Any], kind: str, title: bool, width: float | None
+) -> bytes:
+    count, scale = len(view["panels"]), view["scale"]
+    sheet = Sheet.of(kind, width, on_screen=max(5.5 * count, 7.5))
+    rows, columns = (count, 1) if sheet.width < 5 else (1, count)
+    inches, em = (sheet.width / columns - 0.1) / EXTENT[0], sheet.text_size / 72
+
+    def draw(figure: Figure) -> Keys:
+        grid = figure.subplots(rows, columns, squeeze=False).ravel()
+        for axes, panel in zip(grid, view["panels"], strict=True):
+            _draw_panel(axes, panel, 72 * inches)
+        if scale:
+            label = ", ".join(filter(None, (scale["title"], scale["magnified"])))
+            place: Any = {"location": "bottom", "shrink": 0.7 / columns, "aspect": 30, "pad": 0.01}
+            bar = figure.colorbar(ScalarMappable(cmap=COLOURS), ax=grid, label=label, **place)
+            bar.set_ticks([0, 0.5, 1], labels=scale["ticks"])
+        dot: Any = {"marker": "o", "linestyle": ""}
+        return {name: Line2D([], [], color=colour, **dot) for name, colour in view["classes"]}
+
+    height = rows * (EXTENT[1] * inches + 3.5 * em) + (4.5 * em if scale else 0)
+    heading = titles.of_node(around, "attention around") if title else ""
+    keys = "  ·  ".join(key.replace(" ", "\N{NO-BREAK SPACE}") for key in view["keys"])
+    return sheet.save(draw, height, heading, f"{keys}\n{cap_note(around)}")
 
 
 def _graphml(around: Neighbourhood) -> bytes:
     graph, focus, positions = around.graph, around.focus, layout(around)
-    ids, snapshots = graph.node_ids, around.snapshots
+    ids, snapshots = {n: printable(graph.node_ids[n]) for n in around.nodes}, around.snapshots
     network = nx.DiGraph(seed=focus.seed, layer=focus.layer, head=str(focus.head or "mean"))
+    network.graph |= {
+        "dataset": printable(graph.title),
+        "models": titles.models(x.arm for x in snapshots),
+    }
     for node in around.nodes:
         details: dict[str, Any] = {
             "label": graph.node_names[node],
@@ -90,7 +118,9 @@ def _graphml(around: Neighbourhood) -> bytes:
         details |= {
             f"{x.arm.name} predicted": graph.class_name(x.predictions[node]) for x in snapshots
         }
-        network.add_node(ids[node], **details)
+        network.add_node(
+            ids[node], **{k: printable(x) if isinstance(x, str) else x for k, x in details.items()}
+        )
     for snapshot, links in zip(snapshots, around.links, strict=True):
         for link in links.to_dict("records"):
             known = (name for name in ("e", "alpha", "phi") if not np.isnan(link[name]))
@@ -101,7 +131,16 @@ def _graphml(around: Neighbourhood) -> bytes:
     return buffer.getvalue()
 
 
-def neighbourhood_bytes(around: Neighbourhood, colouring: str, kind: str) -> bytes:
-    if kind not in ("svg", "png", "graphml"):
-        raise SpecError(f"A neighbourhood is saved as .svg, .png or .graphml, not .{kind}.")
-    return _graphml(around) if kind == "graphml" else _picture(around, colouring, kind)
+def neighbourhood_bytes(
+    around: Neighbourhood,
+    colouring: str,
+    kind: str,
+    magnify: bool = False,
+    title: bool = True,
+    width: float | None = None,
+) -> bytes:
+    if kind == "graphml":
+        return _graphml(around)
+    if kind not in ("svg", "png", "pdf"):
+        raise SpecError(f"A neighbourhood is saved as .svg, .png, .pdf or .graphml, not .{kind}.")
+    return _picture(around, panels(around, colouring, magnify), kind, title, width)

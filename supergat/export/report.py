@@ -10,27 +10,34 @@ from supergat.analysis.neighbourhood import Focus, explore
 from supergat.analysis.node_details import describe_node
 from supergat.analysis.results import summary_table, verdict
 from supergat.analysis.views import View
+from supergat.export import tables
 from supergat.export.recipe import command
-from supergat.figures import of_run
+from supergat.figures import notation, of_run, titles
 from supergat.figures.marks import Chart
 from supergat.figures.network import COLOURINGS, cap_note, panels
+from supergat.figures.notation import Verbatim
 from supergat.figures.plotly_json import plotly_json
 from supergat.figures.scripts import asset, library_paths
 from supergat.store.bookmarks import bookmarks
 
 
-def _chart_section(title: str, chart: Chart) -> dict[str, Any]:
-    return {"title": title, "figure": plotly_json(chart), "caption": chart.caption}
+def _section(heading: str, title: str, caption: str) -> dict[str, Any]:
+    """Its texts are HTML."""
+    texts = {"heading": heading, "about": title.replace("\n", " · "), "caption": caption}
+    return {name: notation.html(words) for name, words in texts.items()}
+
+
+def _chart_section(heading: str, chart: Chart) -> dict[str, Any]:
+    return _section(heading, chart.title, chart.caption) | {"figure": plotly_json(chart)}
 
 
 def _node_section(view: View, node: int, note: str) -> dict[str, Any]:
     around = explore(view.run, view.arms, Focus(node, view.seed, view.layer, view.head))
-    return {
-        "title": note or f"Node {view.run.graph.node_names[node]}",
-        "colourings": {title: panels(around, name) for name, title in COLOURINGS.items()},
-        "caption": f"{describe_node(around)} Layer {view.layer}, seed {view.seed}. "
-        f"{cap_note(around)}",
-    }
+    heading = note or Verbatim(f"Node {view.run.graph.node_names[node]}")
+    caption = f"{describe_node(around)} {cap_note(around)}"
+    drawings = {title: panels(around, name, view.magnify) for name, title in COLOURINGS.items()}
+    section = _section(heading, titles.of_node(around, "attention around"), caption)
+    return section | {"colourings": drawings}
 
 
 def _inside_script(code: str) -> str:
@@ -50,10 +57,11 @@ def report_bytes(view: View) -> bytes:
         f"{run.graph.title}. {run.graph.split_note}. Trained on {run.device}, {run.created[:10]}."
     )
     page = Template(asset("report.html")).substitute(
-        title=escape(run.name),
-        about=escape(about + " Stopped early." * run.stopped),
-        verdict=escape(verdict(run, view.left, view.right).sentence),
-        summary=summary_table(run).to_html(index=False, border=0, na_rep="", float_format="%.4g"),
+        title=escape(notation.unicode(run.name)),
+        heading=notation.html(run.name),
+        about=escape(f"{about} Stopped early." if run.stopped else about),
+        verdict=notation.html(verdict(run, view.left, view.right).sentence),
+        summary=tables.html(summary_table(run), titles.of_results(run)),
         command=escape(command(run)),
         credit=escape(run.graph.credit),
         style=asset("css/figures.css", "css/report.css"),

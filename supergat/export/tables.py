@@ -1,28 +1,17 @@
-"""Tables as CSV and LaTeX, in which users' text stays text."""
+"""Tables as CSV, LaTeX and HTML, in which users' text stays text."""
 
 import re
+import textwrap
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pandas as pd
 
 from supergat.errors import SpecError
+from supergat.figures import notation
+from supergat.figures.headings import Shown, footnote, shown_columns
 
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.]+$)")
-_LATEX = {
-    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
-    **{sign: f"{{{sign}}}" for sign in "[]*"},  # these would be read as options of a line break
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "\n": " ",
-    "λ": r"$\lambda$",
-    "α": r"$\alpha$",
-    "φ": r"$\phi$",
-}
 
 
 def _inert(value: Any) -> Any:
@@ -43,25 +32,61 @@ def csv_chunks(parts: Iterable[pd.DataFrame]) -> Iterator[bytes]:
         yield inert(part).to_csv(index=False, header=not number, lineterminator="\n").encode()
 
 
-def _latex_cell(value: Any) -> str:
-    if pd.isna(value):
-        return "--"
-    if isinstance(value, float):
-        return f"${value:.4g}$" if abs(value) >= 1e-4 or not value else f"{value:.3g}"
-    return str(value).translate(str.maketrans(_LATEX))
+def _heading_lines(column: Shown) -> list[str]:
+    """Wrapped to the cells' width, so that long headings do not push the table off the page."""
+    width = max(10, *map(len, column.cells), 0)
+    return textwrap.wrap(column.heading, width, break_long_words=False, break_on_hyphens=False)
 
 
-def latex(table: pd.DataFrame) -> str:
-    """A tabular for the booktabs package."""
-    numeric = set(table.select_dtypes("number"))
-    alignment = "".join("r" if column in numeric else "l" for column in table)
-    rows = [table.columns, *table.itertuples(index=False)]
-    header, *body = (" & ".join(map(_latex_cell, row)) + r" \\" for row in rows)
-    lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *body]
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+def latex(table: pd.DataFrame, title: str = "") -> str:
+    """One tabular for the booktabs package, so that it fits inside the user's own table."""
+    columns = list(shown_columns(table))
+    sides = ["r" if column.numeric else "l" for column in columns]
+    headings = [_heading_lines(column) for column in columns]
+    width = sum(
+        max(map(len, [*lines, *x.cells])) + 2 for lines, x in zip(headings, columns, strict=True)
+    )
+
+    def across(words: str) -> list[str]:
+        lines = (x for line in words.splitlines() for x in textwrap.wrap(line, max(width, 40)))
+        return [rf"\multicolumn{{{len(columns)}}}{{l}}{{{notation.latex(x)}}} \\" for x in lines]
+
+    def stacked(lines: list[str], side: str) -> str:
+        words = r"\\".join(map(notation.latex, lines))
+        return (
+            rf"\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{words}\end{{tabular}}"
+            if lines[1:]
+            else words
+        )
+
+    rows = zip(*(column.cells for column in columns), strict=True)
+    lines = [
+        rf"\begin{{tabular}}{{{''.join(sides)}}}",
+        *across(title),
+        r"\toprule",
+        " & ".join(map(stacked, headings, sides)) + r" \\",
+        r"\midrule",
+        *(" & ".join(notation.latex(cell) or "--" for cell in row) + r" \\" for row in rows),
+        r"\bottomrule",
+        *across(footnote(table) if title else ""),
+        r"\end{tabular}",
+    ]
+    return "\n".join(lines) + "\n"
 
 
-def table_bytes(table: pd.DataFrame, kind: str) -> bytes:
+def html(table: pd.DataFrame, title: str) -> str:
+    def row(tag: str, cells: Iterable[str]) -> str:
+        return f"<tr>{''.join(f'<{tag}>{notation.html(cell)}</{tag}>' for cell in cells)}</tr>"
+
+    columns = list(shown_columns(table))
+    caption = notation.html(f"{title}. {footnote(table)}".replace("\n", " · "))
+    body = "".join(row("td", x) for x in zip(*(column.cells for column in columns), strict=True))
+    header = row("th", (column.heading for column in columns))
+    return f'<table><caption class="caption">{caption}</caption>{header}{body}</table>'
+
+
+def table_bytes(table: pd.DataFrame, kind: str, title: str = "") -> bytes:
+    """A CSV file has the raw columns and no title, as programs read it."""
     if kind not in ("csv", "tex"):
         raise SpecError(f"A table is saved as .csv or .tex, not .{kind}.")
-    return latex(table).encode() if kind == "tex" else b"".join(csv_chunks([table]))
+    return latex(table, title).encode() if kind == "tex" else b"".join(csv_chunks([table]))

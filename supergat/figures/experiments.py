@@ -1,17 +1,20 @@
 """One chart for each kind of experiment, from its outcome's table."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from supergat.analysis.statistics import counted, points
 from supergat.analysis.structure import facts
 from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.errors import DataError
 from supergat.experiments.conditions import MapPlan
 from supergat.experiments.plan import Plan
-from supergat.experiments.sweep import AXES, SweepPlan
+from supergat.experiments.sweep import SweepPlan
+from supergat.figures import notation, scales, titles
+from supergat.figures.headings import heading, model_title
 from supergat.figures.marks import (
     Axis,
     Chart,
@@ -20,22 +23,22 @@ from supergat.figures.marks import (
     Mark,
     Panel,
     Points,
+    accuracy_axis,
     categories,
+    ratio_axis,
     reference,
 )
-from supergat.figures.palette import NEUTRAL, arm_colour
-from supergat.figures.scales import Scale, reach_of
-from supergat.models import BASELINE, CHALLENGER, MODELS
-from supergat.spec import Arm
+from supergat.figures.palette import NEUTRAL
+from supergat.models import BASELINE, CHALLENGER, MODELS, PAIR
 
-_GAIN = "Points over GAT"
-_ACCURACY = Axis("Test accuracy ± sd", percent=True)
+_ACCURACY = accuracy_axis("Test accuracy ± sd")
+_AUCS = (0.5, 1)
 
 
 def _style(name: str) -> tuple[str, str]:
     """The title and colour of the model in an arm's name."""
-    arm = Arm(model=name.partition(" ")[0])
-    return arm.title, arm_colour(arm)
+    model = MODELS[name.partition(" ")[0]]
+    return model.title, model.colour
 
 
 def _table(_: Plan, table: pd.DataFrame) -> list[Panel]:
@@ -47,15 +50,18 @@ def _table(_: Plan, table: pd.DataFrame) -> list[Panel]:
         ]
         if rows["published"].notna().any():
             published = (np.arange(len(rows)) + 0.2, rows["published"], rows["published_sd"])
-            marks.append(Points("Published", NEUTRAL, *published, symbol="diamond-open"))
-        titles = [f"{_style(name)[0]} {name.partition(' ')[2]}" for name in rows["model"]]
-        x = categories("Model", (title.replace("SuperGAT-", "") for title in titles))
+            marks.append(
+                Points("Published (Kim and Oh, 2019)", NEUTRAL, *published, symbol="diamond-open")
+            )
+        x = categories("", (notation.unicode(model_title(name)) for name in rows["model"]))
         panels.append(Panel(x, _ACCURACY, marks, dataset_title(dataset)))
     return panels
 
 
 def _tuning(_: Plan, table: pd.DataFrame) -> list[Panel]:
-    axes = {"trial": "Trial (line: best so far)", "lambda_2": "λ_2", "lambda_e": "λ_E"}
+    axes = {
+        "trial": "Trial (line: best so far)",
+    } | {name: heading(name) for name in ("lambda_2", "lambda_e")}
     panels = []
     for column in (name for name in axes if name in table):
         marks: list[Mark] = []
@@ -65,16 +71,16 @@ def _tuning(_: Plan, table: pd.DataFrame) -> list[Panel]:
             trials = (rows[column], rows["val_accuracy"])
             marks.append(Points(*_style(model), *trials, size=8, opacity=0.6))
         x = Axis(axes[column], log=column != "trial")
-        panels.append(Panel(x, Axis("Validation accuracy", percent=True), marks))
+        panels.append(Panel(x, accuracy_axis("Validation accuracy"), marks))
     return panels
 
 
 def _sweep(plan: SweepPlan, table: pd.DataFrame) -> list[Panel]:
     if plan.p_e_values:
         return _grid(table)
-    x, at = categories(AXES[plan.parameter], table[plan.parameter]), np.arange(len(table))
+    x, at = categories(heading(plan.parameter), table[plan.parameter]), np.arange(len(table))
     edges = "All-edge" if plan.parameter == "inductive" else "Training-edge"
-    auc, panels = Axis(f"{edges} AUC (GAT: probe)"), []
+    auc, panels = Axis(f"{edges} AUC (GAT: probe)", least=_AUCS), []
     # Where marks overlap, plotly reports the smallest, so every one must name its arm.
     arms = table["model"].tolist()
     for y, mean, sd, gat_mean, gat_sd in (
@@ -93,17 +99,19 @@ def _sweep(plan: SweepPlan, table: pd.DataFrame) -> list[Panel]:
 def _grid(table: pd.DataFrame) -> list[Panel]:
     columns, rows, panels = table["lambda_e"].unique(), table["p_e"].unique(), []
 
+    x, y = categories(heading("lambda_e"), columns), categories(heading("p_e"), rows)
+
     def cells(column: str) -> pd.DataFrame:
         return table.pivot(index="p_e", columns="lambda_e", values=column).loc[rows, columns]
 
-    for title, z, centre, legend in (
-        ("Test accuracy", 100 * cells("minus_gat"), 0, _GAIN),
-        ("Training-edge AUC", cells("edge_auc"), 0.5, "AUC"),
+    for title, z, scale in (
+        ("Test accuracy", 100 * cells("minus_gat"), scales.GAIN),
+        ("Training-edge AUC", cells("edge_auc"), scales.AUC),
     ):
         names = cells("model").fillna("").to_numpy().tolist()
         text = z.map("{:.2f}".format, na_action="ignore").fillna("").to_numpy().tolist()
-        heat = Heat(z, Scale(legend, centre, reach_of([z], centre)), labels=text, picks=names)
-        panels.append(Panel(categories("λ_E", columns), categories("p_e", rows), [heat], title))
+        heat = Heat(z, scale.covering([z]), labels=text, picks=names)
+        panels.append(Panel(x, y, [heat], title))
     return panels
 
 
@@ -111,7 +119,7 @@ def _links(_: Plan, table: pd.DataFrame) -> list[Panel]:
     models, panels = list(table["model"].unique()), []
     lowest = min(0.5, (table["auc"] - table["sd"].fillna(0)).min())
     x = categories("Edges", ["Training", "Hidden validation", "Hidden test"])
-    y = Axis("AUC of φ ± sd", limits=(lowest - 0.03, 1.02))
+    y = Axis("AUC of φ ± sd", least=(lowest, 1))
     for layer, rows in table.groupby("layer"):
         marks: list[Mark] = []
         for model, own in rows.groupby("model", sort=False):
@@ -128,7 +136,11 @@ def _noise(_: Plan, table: pd.DataFrame) -> list[Panel]:
     x, panels = Axis("False edges added, as a share of true ones", percent=True), []
     for y, mean, sd in (
         (_ACCURACY, "test_accuracy", "sd"),
-        (Axis("α on false over true edges, layer 1"), "false_to_true_attention", "attention_sd"),
+        (
+            ratio_axis("α on false over true edges, layer 1"),
+            "false_to_true_attention",
+            "attention_sd",
+        ),
     ):
         models = table.dropna(subset=mean).groupby("model")
         lines = (
@@ -142,10 +154,10 @@ def _noise(_: Plan, table: pd.DataFrame) -> list[Panel]:
 def _map(plan: MapPlan, table: pd.DataFrame) -> list[Panel]:
     gain = 100 * table.pivot(index="degree", columns="homophily", values="minus_gat")
     marked = table.assign(
-        text=[f"{100 * row.minus_gat:+.2f}{'*' if row.sign else ''}" for row in table.itertuples()]
+        text=[points(row.minus_gat) + ("*" if row.sign else "") for row in table.itertuples()]
     )
     text = marked.pivot(index="degree", columns="homophily", values="text").fillna("")
-    heat = Heat(gain, Scale(_GAIN, 0, reach_of([gain], 0)), labels=text.to_numpy().tolist())
+    heat = Heat(gain, scales.GAIN.covering([gain]), labels=text.to_numpy().tolist())
     x = categories("Homophily (* the 95% interval excludes zero)", map("{:g}".format, gain.columns))
     panel = Panel(x, categories("Mean degree", map("{:g}".format, gain.index)), [heat])
     try:
@@ -162,16 +174,54 @@ def _map(plan: MapPlan, table: pd.DataFrame) -> list[Panel]:
     return [panel]
 
 
-_PANELS: dict[str, Callable[[Any, pd.DataFrame], list[Panel]]] = {
-    "table": _table,
-    "tuning": _tuning,
-    "sweep": _sweep,
-    "links": _links,
-    "noise": _noise,
-    "map": _map,
+class _Kind(NamedTuple):
+    panels: Callable[[Any, pd.DataFrame], list[Panel]]
+    caption: str
+    details: str = ""  # for the title, such as the layers and heads that it measures
+
+
+_KINDS = {
+    "table": _Kind(_table, "Each model with its own tuned values; the table has the intervals."),
+    "tuning": _Kind(
+        _tuning,
+        "Bayesian optimisation on validation accuracy, with an equal budget for GAT. The best of "
+        "many trials is an optimistic figure.",
+    ),
+    "sweep": _Kind(_sweep, "Accuracy and edge AUC together.", "AUC of layer 1, all heads"),
+    "links": _Kind(
+        _links,
+        "5% and 10% of the edges are hidden from both message passing and supervision.",
+        "each layer, all heads",
+    ),
+    "noise": _Kind(
+        _noise,
+        "Random edges are added to the graph, and both models train on it as if they were true.",
+        "α of layer 1, mean of heads",
+    ),
+    "map": _Kind(
+        _map,
+        "One synthetic graph a cell. The star is the chosen dataset, held at the border if it "
+        "lies outside.",
+        "synthetic graphs",
+    ),
 }
 
 
-def experiment_chart(plan: Plan, table: pd.DataFrame, caption: str = "") -> Chart:
+def experiment_title(plan: Plan, table: pd.DataFrame) -> str:
+    names = [name.partition(" ")[0] for name in table.get("model", PAIR)]
+    models = titles.joined(map(model_title, [BASELINE, *names] if "minus_gat" in table else names))
+    counts = table.get("seeds", [plan.seeds])
+    seeds = counted(max(counts), "seed")
+    details = (
+        models,
+        _KINDS[plan.kind].details,
+        seeds if min(counts) == max(counts) else f"{min(counts)} to {seeds}",
+        f"up to {plan.epochs:,} epochs",
+    )
+    return f"{plan.title}\n{' · '.join(filter(None, details))}"
+
+
+def experiment_chart(plan: Plan, table: pd.DataFrame) -> Chart:
     """A click on a sweep's point or cell reports its arm's name."""
-    return Chart(_PANELS[plan.kind](plan, table), caption)
+    kind = _KINDS[plan.kind]
+    return Chart(kind.panels(plan, table), kind.caption, experiment_title(plan, table))

@@ -1,17 +1,22 @@
 """What a chart is made of. `plotly_json.py` and `export/images.py` each draw every mark.
 
-All text here is plain: the renderers escape it.
+All text here is plain: the renderers pass it through `notation`.
 """
 
+import itertools
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+
+from supergat.figures.notation import Verbatim, printable
 from supergat.figures.palette import NEUTRAL
-from supergat.figures.scales import Scale
+from supergat.figures.scales import MOST_MAGNIFIED, Scale, log_ticks, magnification
 
 Values = Any  # whatever NumPy reads as numbers
 Dash = Literal["solid", "dot", "dash"]
+Range = tuple[float, float]
 
 
 class Line(NamedTuple):
@@ -24,6 +29,10 @@ class Line(NamedTuple):
     sd: Values = None  # a band to either side
     dash: Dash = "solid"
     picks: Sequence[Any] | None = None  # what a click on each point reports
+
+    @property
+    def width(self) -> float:
+        return 1.5 if self.dash == "dash" else 2.5
 
     @property
     def shows_points(self) -> bool:
@@ -72,14 +81,50 @@ class Heat(NamedTuple):
 Mark = Line | Points | Bars | Box | Heat
 
 
+def _heights(mark: Mark) -> Values:
+    """Every y that a mark reaches."""
+    match mark:
+        case Line(y=y, sd=spread) | Points(y=y, error=spread):
+            spread = 0 if spread is None else np.nan_to_num(np.asarray(spread, float))
+            return [*(np.asarray(y, float) - spread), *(np.asarray(y, float) + spread)]
+        case Bars():
+            return [0, *mark.y]
+        case Box():
+            return [*mark.summary, mark.mean]
+    return []
+
+
 class Axis(NamedTuple):
+    """A y axis of results needs `least` or `span`, so that a trifle cannot fill its panel."""
+
     title: str = ""
     names: Sequence[str] | None = None  # of categories, which lie at 0, 1, 2 and so on
     percent: bool = False
     log: bool = False
-    limits: tuple[float, float] | None = None
+    unit: str = ""  # of a log axis
+    least: Range | None = None  # always in view
+    span: float = 0  # the least height, wherever the values lie; in decades on a log axis
     reversed: bool = False
     numbered: bool = True
+
+    def cover(self, values: Values) -> Range | None:
+        """The range to show, as logarithms on a log axis. None leaves it to the renderer."""
+        wanted = np.array([*values, *(self.least or ())], float)
+        wanted = wanted[np.isfinite(wanted)]
+        if self.log:
+            wanted = np.log10(np.maximum(wanted, 1e-9))
+        if not (len(wanted) and (self.least or self.span or self.log)):
+            return None
+        half = max(np.ptp(wanted), self.span) / 2 or 0.5
+        middle = (wanted.min() + wanted.max()) / 2
+        if self.percent:  # widening must not invent shares above 100%
+            middle = max(min(middle, 1 - half), wanted.max() - half)
+        return float(middle - 1.08 * half), float(middle + 1.08 * half)
+
+    def ticks(self, shown: Range | None) -> dict[float, str] | None:
+        if self.names is not None:
+            return dict(enumerate(self.names))
+        return log_ticks(10 ** shown[0], 10 ** shown[1], self.unit) if self.log and shown else None
 
 
 class Panel(NamedTuple):
@@ -92,29 +137,77 @@ class Panel(NamedTuple):
     def scale(self) -> Scale | None:
         return next((mark.scale for mark in self.marks if isinstance(mark, Heat)), None)
 
+    @property
+    def x_range(self) -> Range | None:
+        return self.x.cover(x for m in self.marks if isinstance(m, Line | Points) for x in m.x)
+
+    @property
+    def y_range(self) -> Range | None:
+        return self.y.cover(y for mark in self.marks for y in _heights(mark))
+
+    def magnified(self) -> "Panel":
+        """With colours and the y axis fitted to the values, and a title that says by how much."""
+        marks = [
+            mark._replace(scale=mark.scale._replace(magnify=True))
+            if isinstance(mark, Heat)
+            else mark
+            for mark in self.marks
+        ]
+        fitted = self._replace(marks=marks)
+        words = fitted.scale.magnification if fitted.scale else ""
+        if true := self.y_range:
+            height = true[1] - true[0]
+            y = self.y._replace(least=None, span=height / 1.08 / MOST_MAGNIFIED)
+            fitted = fitted._replace(y=y)
+            low, high = fitted.y_range or true
+            words = magnification(height / (high - low))
+        if not words:
+            return self
+        return fitted._replace(title=f"{self.title}, {words}" if self.title else words.capitalize())
+
 
 class Chart(NamedTuple):
-    """Panels side by side under one legend."""
+    """Panels side by side under one legend. Files and notebooks show the title; pages do not."""
 
     panels: list[Panel]
     caption: str = ""
+    title: str = ""
+
+    def magnified(self, wanted: bool = True) -> "Chart":
+        return self._replace(panels=[x.magnified() for x in self.panels]) if wanted else self
 
     def colour_bars(self) -> list[bool]:
         """Which panels get one. Neighbours with the same scale share it."""
-        scales = [panel.scale for panel in self.panels]
-        return [
-            own not in (None, after) for own, after in zip(scales, [*scales[1:], None], strict=True)
-        ]
+        scales = [panel.scale for panel in self.panels] + [None]
+        return [own not in (None, after) for own, after in itertools.pairwise(scales)]
 
 
 def reference(name: str, x: Values, y: Values) -> Line:
     return Line(name, NEUTRAL, x, y, dash="dash")
 
 
-def shortened(text: str, most: int = 24) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"
+def accuracy_axis(title: str) -> Axis:
+    return Axis(title, percent=True, span=0.1)
+
+
+def ratio_axis(title: str) -> Axis:
+    return Axis(title, log=True, unit="×", least=(0.5, 2))
+
+
+def shortened(name: str, most: int = 24) -> Verbatim:
+    """A user's name for a node or class, as a label."""
+    name = printable(name)
+    return Verbatim(name if len(name) <= most else f"{name[: most - 1]}…")
 
 
 def categories(title: str, names: Iterable[Any], width: int = 24, **options: Any) -> Axis:
     """An axis of names, in lines of `width` letters."""
-    return Axis(title, [textwrap.fill(shortened(str(x)), width) for x in names], **options)
+    return Axis(
+        title, [Verbatim(textwrap.fill(shortened(str(x)), width)) for x in names], **options
+    )
+
+
+def largest(title: str, sizes: Values, most: int, word: str = "largest") -> tuple[str, np.ndarray]:
+    """The positions of the `most` largest sizes, in order, and a title that owns up to the rest."""
+    kept = np.sort(np.argsort(-np.asarray(sizes), kind="stable")[:most])
+    return title if len(sizes) <= most else f"{title} ({most} {word} of {len(sizes):,})", kept

@@ -1,8 +1,7 @@
-"""A neighbourhood as pyvis networks: a panel per model, on one layout and one colour scale."""
+"""A neighbourhood as pyvis networks: a panel per model, on one layout and the same scales."""
 
 from typing import Any
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -10,41 +9,21 @@ from supergat.analysis.neighbourhood import Neighbourhood
 from supergat.analysis.node_details import prediction
 from supergat.analysis.snapshot import Snapshot
 from supergat.errors import SpecError
-from supergat.figures import palette
+from supergat.figures import notation, palette, scales
 from supergat.figures.marks import shortened
-from supergat.figures.scales import Scale, reach_of
+from supergat.figures.rings import EXTENT, TEXT_SIZE, Labels, arrow, layout, node_radii
 from supergat.graph import SPLIT_NAMES, TRAIN
 
 COLOURINGS = {"alpha": "α", "phi": "φ", "both": "Both", "difference": "Difference"}
-RADII = np.array([215.0, 150.0])  # of the outer ring; panels are wider than tall
+_SCALES = {
+    "alpha": scales.RATIO,
+    "phi": scales.PROBABILITY,
+    "both": scales.PROBABILITY,  # with α as the number on each link
+    "difference": scales.RATIO_DIFFERENCE,
+}
 MOST_LABELLED_LINKS = 16
 MOST_LABELLED_NODES = 26
-
-
-def layout(around: Neighbourhood) -> dict[int, np.ndarray]:
-    """Rings around the centre. Each neighbour gets a wedge as wide as its second hop needs, and
-    a gap at the top is left for the self-loop."""
-    families = {j: [k for k, parent in around.parents.items() if parent == j] for j in around.ring}
-    least = max(1, len(around.parents) // (2 * len(families) or 1))  # keeps the inner ring apart
-    widths = {j: max(len(family), least) for j, family in families.items()}
-    gap = max(1, round(sum(widths.values()) / 12))
-    slots = max(sum(widths.values()) + gap, 3)  # keeps a leaf's arrow off the centre's label
-    # Half steps, so that a neighbour can sit midway across an even number of children.
-    circle = nx.circular_layout(range(2 * slots))
-
-    def at(half_step: int, radius: float) -> np.ndarray:
-        cosine, sine = circle[(half_step + gap) % (2 * slots)]
-        return np.array([sine, -cosine]) * RADII * radius  # clockwise from the top
-
-    positions, first = {around.focus.node: np.zeros(2)}, 0
-    for place, (j, family) in enumerate(families.items()):
-        crowded = len(families) > 60 and place % 2
-        radius = (0.55 if around.parents else 1.0) * (0.86 if crowded else 1.0)
-        positions[j] = at(2 * first + widths[j], radius)
-        for offset, child in enumerate(family):
-            positions[child] = at(2 * (first + offset) + 1 + widths[j] - len(family), 1.1)
-        first += widths[j]
-    return positions
+Json = dict[str, Any]
 
 
 def _coloured_values(links: list[pd.DataFrame], colouring: str) -> list[pd.Series]:
@@ -53,107 +32,168 @@ def _coloured_values(links: list[pd.DataFrame], colouring: str) -> list[pd.Serie
     return [table["ratio" if colouring == "alpha" else "phi"] for table in links]
 
 
-def _scale(around: Neighbourhood, colouring: str) -> Scale:
-    title, centre, unit = {
-        "alpha": ("α over uniform", 1.0, "×"),
-        "phi": ("Edge probability φ", 0.5, ""),
-        "both": ("Width is α, colour is φ", 0.5, ""),
-        "difference": ("α minus the other model's, over uniform", 0.0, "×"),
-    }[colouring]
-    values = _coloured_values(around.links, colouring)
-    values += _coloured_values(around.finished_links, colouring)
-    return Scale(title, centre, max(reach_of(values, centre), 1e-4), unit)
+def _width_of_all_attention(around: Neighbourhood) -> float:
+    """The width that α = 1 would have. Every link of both panels is α times this."""
+    strongest = max(links["alpha"].max() for links in around.links + around.finished_links)
+    uniform = np.clip(110 / (len(around.ring) + 1), 1, 8)
+    widest = 16 if around.parents else 20
+    return float(min(uniform * (around.graph.degrees[around.focus.node] + 1), widest / strongest))
+
+
+def _nodes(around: Neighbourhood, snapshot: Snapshot) -> dict[int, Json]:
+    graph, positions, nodes = around.graph, layout(around), {}
+    colours = palette.class_colours(graph.labels[around.nodes])
+    for node, radius in node_radii(around).items():
+        label, degree = int(graph.labels[node]), graph.degrees[node]
+        nodes[node] = {
+            "shape": "square" if graph.split[node] == TRAIN else "dot",
+            "color": colours.get(label, palette.NEUTRAL),
+            "x": float(positions[node][0]),
+            "y": float(positions[node][1]),
+            "size": radius,
+            "wrong": bool(label >= 0 and snapshot.predictions[node] != label),
+            "title": f"{graph.node_names[node]}\n{graph.class_name(label)}, "
+            f"{SPLIT_NAMES[graph.split[node]]}, degree {degree:,}\n"
+            f"Predicted: {prediction(snapshot, node)}",
+        }
+    return nodes
+
+
+def _at(node: Json) -> np.ndarray:
+    return np.array([node["x"], node["y"]])
 
 
 def _link_text(link: Any, colouring: str, value: float) -> str:
     if link.kind == "non-edge":
         return f"φ {link.phi:.2f}"
+    if link.kind == "self-loop":
+        return f"self {link.alpha:.3f}"
     if colouring == "difference":
         return f"{value:+.3f}×".replace("-", "−")
-    return f"{link.alpha:.3f}" if colouring == "alpha" else f"{link.phi:.2f}"
+    return f"φ {link.phi:.2f}" if colouring == "phi" else f"{link.alpha:.3f}"
 
 
-def _add_nodes(network: Any, around: Neighbourhood, snapshot: Snapshot) -> None:
-    graph, positions = around.graph, layout(around)
-    size = float(np.clip(330 / (len(around.ring) + 1), 5, 13))
-    for node in around.nodes:
-        label, name = int(graph.labels[node]), graph.node_names[node]
-        outer, centre = node in around.parents, node == around.focus.node
-        named = centre or (not outer and len(around.nodes) <= MOST_LABELLED_NODES)
-        network.add_node(
-            node,
-            label=shortened(name, 18) if named or node in around.focus.named else " ",
-            shape="square" if graph.split[node] == TRAIN else "dot",
-            color=palette.class_colour(label),
-            x=float(positions[node][0]),
-            y=float(positions[node][1]),
-            size=17 if centre else min(size, 7) if outer else size,
-            wrong=bool(label >= 0 and snapshot.predictions[node] != label),
-            title=f"{name}\n{graph.class_name(label)}, {SPLIT_NAMES[graph.split[node]]}\n"
-            f"Predicted: {prediction(snapshot, node)}",
-        )
-
-
-def _add_links(
-    network: Any, around: Neighbourhood, panel: int, colouring: str, scale: Scale
-) -> None:
-    links, names = around.links[panel], around.graph.node_names
-    values = _coloured_values(around.links, colouring)[panel]
-    alpha_reach = reach_of((x["ratio"] for x in around.links + around.finished_links), 1)
-    base = float(np.clip(90 / len(links), 1.5, 5))
-    probe = " (fitted probe)" * around.snapshots[panel].arm.has_probe
+def _links(
+    around: Neighbourhood, panel: int, nodes: dict[int, Json], colouring: str, scale: scales.Scale
+) -> list[Json]:
+    links, names, edges = around.links[panel], around.graph.node_names, []
+    values, full = _coloured_values(around.links, colouring)[panel], _width_of_all_attention(around)
+    probe = " (fitted probe)" if around.snapshots[panel].arm.has_probe else ""
     for link, value in zip(links.itertuples(), values, strict=True):
         source, target, missing = int(link.source), int(link.target), link.kind == "non-edge"
-        width = base * (0.55 if missing else 1)
-        if colouring in ("alpha", "both") and not missing:
-            width *= 1 + 0.75 * (link.ratio - 1) / alpha_reach
-        roomy = len(links) <= MOST_LABELLED_LINKS or (missing and len(links) <= 50)
-        label = _link_text(link, colouring, value) if roomy else ""
-        if link.kind == "self-loop":
-            label = f"self {link.alpha:.1%}"
+        width, size = 2.5 if missing else float(full * link.alpha), nodes[target]["size"]
+        if source == target:
+            shape: Json = {"loop": [0, -size - 5, 11 + width / 2]}
+        else:
+            clearance = size * (1.2 if nodes[target]["shape"] == "square" else 1) + 3
+            shape = arrow(_at(nodes[source]), _at(nodes[target]), clearance, width)
+        roomy = source == target or len(links) <= (50 if missing else MOST_LABELLED_LINKS)
         share = "no α" if missing else f"α {link.alpha:.4f} ({link.ratio:.3f}× uniform)"
-        network.add_edge(
-            source,
-            target,
-            id=f"{source}>{target}",
-            color=scale.colour(value),
-            width=float(width),
-            dashes=bool(missing),
-            label=label,
-            title=f"{names[source]} → {names[target]} ({link.kind})\n"
-            f"e {link.e:.4f}, {share}\nφ {link.phi:.3f}{probe}",
-        )
-
-
-def panels(around: Neighbourhood, colouring: str = "alpha") -> dict[str, Any]:
-    """Plain JSON for assets/js/network.js."""
-    from pyvis.network import Network  # it imports IPython, which other pages need not wait for
-
-    if colouring not in COLOURINGS:
-        raise SpecError(f"Unknown colouring {colouring!r}. Choose from {', '.join(COLOURINGS)}.")
-    scale, graph, drawn = _scale(around, colouring), around.graph, []
-    shows_phi = colouring in ("phi", "both") or (around.links[0]["kind"] == "non-edge").any()
-    for panel, snapshot in enumerate(around.snapshots):
-        network, arm = Network(directed=True), snapshot.arm
-        _add_nodes(network, around, snapshot)
-        _add_links(network, around, panel, colouring, scale)
-        drawn.append(
-            {
-                "title": arm.title + " (φ is a fitted probe)" * bool(arm.has_probe and shows_phi),
-                "colour": palette.arm_colour(arm),
-                "subtitle": f"predicts {prediction(snapshot, around.focus.node)}",
-                "nodes": network.nodes,
-                "edges": network.edges,
+        edges.append(
+            {"source": source, "to": target, "id": f"{source}>{target}", **shape}
+            | {"color": scale.colour(value), "width": width, "dashes": bool(missing)}
+            | {
+                "label": _link_text(link, colouring, value) if roomy else "",
+                "title": f"{names[source]} → {names[target]} ({link.kind})\n"
+                f"e {link.e:.4f}, {share}\nφ {link.phi:.3f}{probe}",
             }
         )
-    labels = np.unique(graph.labels[around.nodes]).tolist()
+    return edges
+
+
+def _place_labels(around: Neighbourhood, nodes: dict[int, Json], edges: list[Json]) -> None:
+    """Gives labels a position, `at`, as long as there is room. The centre's come first."""
+    labels, names = Labels(layout(around), node_radii(around)), around.graph.node_names
+    centre, line = nodes[around.focus.node], 1.15 * TEXT_SIZE
+    top = -centre["size"] - 14
+    for edge in (edge for edge in edges if "loop" in edge):
+        top = edge["loop"][1] - edge["loop"][2] - edge["width"] / 2 - 0.6 * line
+        edge["at"] = labels.place(edge["label"], [(0, top)], always=True)
+        top -= line
+    centre["label"] = shortened(names[around.focus.node], 14)
+    centre["at"] = labels.place(centre["label"], [(0, top)], always=True)
+    for node in around.ring:
+        asked_for = node in around.focus.named
+        if asked_for or len(around.nodes) <= MOST_LABELLED_NODES:
+            name, at = shortened(names[node], 18), _at(nodes[node])
+            step = np.where(at < [0, -20], -1, 1) * (
+                labels.half_size(name) + nodes[node]["size"] + 2
+            )
+            choices = (at + step * way for way in ([0, 1], [1, 0], [1, 1], [0, -1]))
+            nodes[node] |= {"label": name, "at": labels.place(name, choices, asked_for)}
+    for edge in (edge for edge in edges if edge["label"] and "shaft" in edge):
+        start, end = np.array(edge["shaft"])
+        choices = (start + share * (end - start) for share in (0.52, 0.4, 0.64, 0.3, 0.76, 0.2))
+        edge["at"] = labels.place(edge["label"], choices)
+
+
+def _network(around: Neighbourhood, nodes: dict[int, Json], edges: list[Json]) -> Json:
+    from pyvis.network import Network  # it imports IPython, which other pages need not wait for
+
+    _place_labels(around, nodes, edges)
+    network = Network(directed=True)
+    for number, node in nodes.items():
+        network.add_node(number, **node)
+    for edge in edges:
+        network.add_edge(**edge)
+    return {"nodes": network.nodes, "edges": network.edges}
+
+
+def _frame(around: Neighbourhood, keys: list[str]) -> Json:
+    """What lies around the panels. `keys` explain the marks."""
+    graph = around.graph
+    colours = palette.class_colours(graph.labels[around.nodes])
+    if len(colours) < (count := len(set(graph.labels[around.nodes]))):
+        keys = [f"{len(colours)} of {count} classes have a colour", *keys]
+    if (graph.split[around.nodes] == TRAIN).any():
+        keys = [*keys, "■ training node"]
     return {
         "view": f"{around.focus.node} {around.focus.hops}",
-        "extent": (2 * RADII * (1.1 if around.parents else 1) + [100, 76]).tolist(),
-        "panels": drawn,
-        "scale": scale.legend(),
-        "classes": [[shortened(graph.class_name(k), 24), palette.class_colour(k)] for k in labels],
+        "extent": EXTENT.tolist(),
+        "textSize": TEXT_SIZE,
+        "classes": [[shortened(graph.class_name(k)), colour] for k, colour in colours.items()],
+        "keys": keys,
     }
+
+
+def _legend(scale: scales.Scale) -> Json:
+    return {
+        "title": scale.title,
+        "magnified": scale.magnification,
+        "ticks": list(scale.ticks().values()),
+        "colours": palette.DIVERGING,
+    }
+
+
+def panels(around: Neighbourhood, colouring: str = "alpha", magnify: bool = False) -> Json:
+    """Plain JSON for assets/js/network.js. Magnifying fits the colours; widths stay true."""
+    if colouring not in COLOURINGS:
+        raise SpecError(f"Unknown colouring {colouring!r}. Choose from {', '.join(COLOURINGS)}.")
+    values = _coloured_values(around.links, colouring)
+    finished = _coloured_values(around.finished_links, colouring)
+    scale = _SCALES[colouring]._replace(magnify=magnify).covering(values + finished)
+    non_edges, drawn = (around.links[0]["kind"] == "non-edge").any(), []
+    for panel, snapshot in enumerate(around.snapshots):
+        nodes, arm = _nodes(around, snapshot), snapshot.arm
+        probe = arm.has_probe and (colouring in ("phi", "both") or non_edges)
+        drawn.append(
+            {
+                "title": notation.unicode(f"{arm.title} (φ is a probe)" if probe else arm.title),
+                "colour": palette.arm_colour(arm),
+                "subtitle": f"predicts {prediction(snapshot, around.focus.node)}",
+                **_network(around, nodes, _links(around, panel, nodes, colouring, scale)),
+            }
+        )
+    keys = {
+        "width: α": True,
+        "size: degree": bool(around.ring),
+        "j → i: i attends to j": bool(around.ring),
+        "- - non-edge": non_edges,
+        "✕ predicted wrongly": any(node["wrong"] for panel in drawn for node in panel["nodes"]),
+    }
+    has_colours = values[0].count() > 1  # a self-loop alone has nothing to differ from
+    frame = _frame(around, [key for key, needed in keys.items() if needed])
+    return frame | {"panels": drawn, "scale": _legend(scale) if has_colours else None}
 
 
 def cap_note(around: Neighbourhood) -> str:
@@ -170,16 +210,16 @@ def cap_note(around: Neighbourhood) -> str:
     return " ".join(notes)
 
 
-def bare_panel(around: Neighbourhood) -> dict[str, Any]:
-    """The first panel with classes and links only, for showing the graph before any model."""
-    view = panels(around)
-    panel, graph = view["panels"][0], around.graph
-    names = {
-        node: f"{graph.node_names[node]}\n{graph.class_name(graph.labels[node])}"
-        for node in around.nodes
-    }
-    nodes = [node | {"wrong": False, "title": names[node["id"]]} for node in panel["nodes"]]
-    inside = graph.edges[np.isin(graph.edges, around.nodes).all(axis=1)].tolist()
-    edges = [{"from": a, "to": b, "color": palette.NEUTRAL, "width": 1.5} for a, b in inside]
-    heading = {"title": "", "subtitle": f"Around node {graph.node_names[around.focus.node]}"}
-    return view | {"panels": [panel | heading | {"nodes": nodes, "edges": edges}], "scale": None}
+def bare_panel(around: Neighbourhood) -> Json:
+    """One panel with classes and links only, for showing the graph before any model."""
+    graph, nodes = around.graph, _nodes(around, around.snapshots[0])
+    for node in nodes.values():
+        node |= {"wrong": False, "title": node["title"].rpartition("\n")[0]}
+    edges = [
+        {"source": a, "to": b, "shaft": [_at(nodes[a]).tolist(), _at(nodes[b]).tolist()]}
+        | {"color": palette.NEUTRAL, "width": 1.2, "dashes": False, "label": ""}
+        for a, b in graph.edges[np.isin(graph.edges, around.nodes).all(axis=1)].tolist()
+    ]
+    subtitle = f"Around node {graph.node_names[around.focus.node]}"
+    panel = {"title": "", "subtitle": subtitle, **_network(around, nodes, edges)}
+    return _frame(around, ["size: degree"]) | {"panels": [panel], "scale": None}

@@ -1,16 +1,21 @@
 """A run's charts. Pages, the report, `supergat.plot` and `supergat export` all find them here."""
 
+import math
 from collections.abc import Callable
-from typing import TypeVar
+from functools import wraps
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from supergat.analysis import pairs, profiles
 from supergat.analysis.inspect import inspect
 from supergat.analysis.results import histories_of
 from supergat.analysis.statistics import counted
+from supergat.analysis.structure import class_counts
 from supergat.analysis.views import View
 from supergat.errors import SpecError
+from supergat.figures import scales, titles
 from supergat.figures.marks import (
     Axis,
     Box,
@@ -20,33 +25,40 @@ from supergat.figures.marks import (
     Panel,
     Points,
     categories,
+    largest,
+    ratio_axis,
     reference,
 )
 from supergat.figures.palette import arm_colour
-from supergat.figures.scales import Scale, reach_of
 from supergat.figures.training import curves_chart, mean_lines
 from supergat.spec import Arm
 
-QUANTITIES = {"e": "Score e", "alpha": "α over uniform", "phi": "Edge probability φ"}
-CHARTS: dict[str, Callable[..., Chart]] = {}
-Builder = TypeVar("Builder", bound=Callable[..., Chart])
+QUANTITIES = {
+    "e": Axis("Score e", span=math.log(2)),  # the difference that doubles α
+    "alpha": ratio_axis("α over uniform"),
+    "phi": Axis("Edge probability φ", least=(0, 1)),
+}
+MOST_CLASSES = 20
+Builder = Callable[..., Chart]
+CHARTS: dict[str, Builder] = {}
 Tables = dict[Arm, pd.DataFrame]
 
 
 def registered(builder: Builder) -> Builder:
     """The function's name is the chart's name, and its docstring is its flag's help."""
-    CHARTS[builder.__name__.replace("_", "-")] = builder
-    return builder
+
+    @wraps(builder)
+    def build(view: View, *arguments: Any, **options: Any) -> Chart:
+        return builder(view, *arguments, **options).magnified(view.magnify)
+
+    CHARTS[builder.__name__.replace("_", "-")] = build
+    return build
 
 
 def chart(view: View, name: str) -> Chart:
     if name not in CHARTS:
         raise SpecError(f"Unknown chart {name!r}. Choose from {', '.join(CHARTS)}.")
     return CHARTS[name](view)
-
-
-def phi_title(arm: Arm) -> str:
-    return f"{arm.title} (fitted probe)" if arm.has_probe else arm.title
 
 
 def _require_attention(view: View) -> None:
@@ -66,6 +78,10 @@ def _profile(view: View, profile: profiles.Profile) -> tuple[Tables, str]:
     return tables, f"Mean ± standard deviation over the first {counted(len(seeds), 'seed')}."
 
 
+def _profile_title(view: View, what: str) -> str:
+    return titles.of_attention(view, what, profiles.profile_seeds(view.run, view.arms))
+
+
 def _by_degree(tables: Tables, y: Axis) -> Panel:
     """A profile whose zero is uniform attention."""
     bands = next(iter(tables.values()))["x"]
@@ -77,7 +93,8 @@ def _by_degree(tables: Tables, y: Axis) -> Panel:
 @registered
 def curves(view: View, accuracy: str = "val_accuracy") -> Chart:
     """Learning curves."""
-    return curves_chart(histories_of(view.run, list(view.run.arms)), accuracy)
+    drawn = curves_chart(histories_of(view.run, list(view.run.arms)), accuracy)
+    return drawn._replace(title=titles.of_run(view.run, "learning curves"))
 
 
 @registered
@@ -90,7 +107,7 @@ def boxes(view: View, quantity: str = "e") -> Chart:
         raise SpecError("This graph has no edges, so there are no scores to compare.")
     marks: list[Mark] = []
     for place, box in enumerate(table.itertuples()):
-        name = phi_title(box.arm) if quantity == "phi" else box.arm.title
+        name = box.arm.phi_title if quantity == "phi" else box.arm.title
         colour, summary = arm_colour(box.arm), (box.low, box.q1, box.median, box.q3, box.high)
         marks += [
             Box(name, colour, place, summary, box.mean, 0.45 if box.group == "Edges" else 0.1),
@@ -98,13 +115,17 @@ def boxes(view: View, quantity: str = "e") -> Chart:
         ]
     heads = "all heads" if view.head is None or quantity == "phi" else f"head {view.head}"
     what = f"{heads} and both directions, on all edges and as many random non-edges"
+    if quantity == "e":
+        what += ". A difference of 0.69 doubles α"
     if quantity == "alpha":
         what = f"{heads}, times degree + 1. Non-edges have no α"
-    y = Axis(f"{QUANTITIES[quantity]}, layer {view.layer}")
+    y = QUANTITIES[quantity]._replace(title=f"{QUANTITIES[quantity].title}, layer {view.layer}")
+    subject = "attention on edges and self-loops" if quantity == "alpha" else "edges and non-edges"
     return Chart(
         [Panel(categories("Node pairs", table["group"]), y, marks)],
         f"Seed {view.seed}; averaged over {what}. The dashed line is the mean; whiskers reach "
         "1.5 box heights; at most 150 outliers a box are drawn.",
+        titles.of_attention(view, subject, [view.seed], "all heads" if quantity == "phi" else ""),
     )
 
 
@@ -113,10 +134,13 @@ def roc(view: View) -> Chart:
     """ROC curves of φ."""
     tables, spread = _profile(view, pairs.roc)
     lines = [
-        line._replace(name=f"{phi_title(arm)}, AUC {table['auc'].mean():.3f}")
+        line._replace(name=f"{arm.phi_title}, AUC {table['auc'].mean():.3f}")
         for line, (arm, table) in zip(mean_lines(tables), tables.items(), strict=True)
     ]
-    x, y = Axis("Non-edges taken for edges", percent=True), Axis("Edges found", percent=True)
+    x, y = (
+        Axis("Non-edges taken for edges", percent=True),
+        Axis("Edges found", percent=True, least=(0, 1)),
+    )
     score = "φ" if view.head is None else f"Head {view.head}'s term of φ's logit, alone,"
     edges = "training edges (so this is fit, not prediction: see Experiments)"
     if any(arm.inductive for arm in view.arms):
@@ -125,6 +149,7 @@ def roc(view: View) -> Chart:
     return Chart(
         [Panel(x, y, [*lines, reference("Chance", [0, 1], [0, 1])])],
         f"{score} on {edges} against {count:,} random non-edges. {spread}",
+        _profile_title(view, "how well φ finds edges"),
     )
 
 
@@ -134,8 +159,9 @@ def entropy(view: View) -> Chart:
     tables, spread = _profile(view, profiles.entropy_deficit)
     means = [f"{profiles.overall(x):.3%} in {arm.title}" for arm, x in tables.items()]
     return Chart(
-        [_by_degree(tables, Axis("Entropy below uniform", percent=True))],
+        [_by_degree(tables, Axis("Entropy below uniform", percent=True, least=(0, 0.1)))],
         f"A head's entropy is on average below uniform by {' and '.join(means)}. {spread}",
+        _profile_title(view, "entropy of attention"),
     )
 
 
@@ -145,10 +171,12 @@ def same_class(view: View) -> Chart:
     tables, spread = _profile(view, profiles.same_class_share)
     shares = [f"{profiles.overall(x, 'share'):.3%} in {arm.title}" for arm, x in tables.items()]
     uniform = profiles.overall(tables[view.arms[0]], "uniform")
+    y = Axis("Same-class share above uniform", percent=True, least=(-0.1, 0.1))
     return Chart(
-        [_by_degree(tables, Axis("Same-class share above uniform", percent=True))],
+        [_by_degree(tables, y)],
         f"Same-class neighbours get {' and '.join(shares)} of the attention on labelled "
         f"neighbours; uniform attention would give {uniform:.3%}. {spread}",
+        _profile_title(view, "attention on neighbours of the same class"),
     )
 
 
@@ -156,26 +184,29 @@ def same_class(view: View) -> Chart:
 def classes(view: View) -> Chart:
     """Attention from class to class."""
     tables, spread = _profile(view, profiles.class_to_class)
-    names, count = view.run.graph.class_names, view.run.graph.num_classes
-    scale = Scale("α over uniform", 1, reach_of((table["mean"] for table in tables.values()), 1))
-    x, y = (
-        categories("Class of the source j", names),
-        categories("Class of the target i", names, reversed=True),
+    graph = view.run.graph
+    x_title, kept = largest("Class of the source j", class_counts(graph)["nodes"], MOST_CLASSES)
+    names, wanted = (
+        [graph.class_names[k] for k in kept],
+        np.add.outer(kept * graph.num_classes, kept),
     )
+    cells = {arm: table.set_index("x").reindex(wanted.ravel()) for arm, table in tables.items()}
+    scale = scales.RATIO.covering(table["mean"] for table in cells.values())
+    x, y = categories(x_title, names), categories("Class of the target i", names, reversed=True)
     panels = []
-    for arm, table in tables.items():
-        cells = table.set_index("x").reindex(range(count**2))
-        mean, sd = (cells[column].to_numpy().reshape(count, count) for column in ("mean", "sd"))
+    for arm, table in cells.items():
+        mean, sd = (table[column].to_numpy().reshape(wanted.shape) for column in ("mean", "sd"))
         panels.append(Panel(x, y, [Heat(mean, scale, sd)], arm.title))
         y = y._replace(title="", numbered=False)
     caption = f"Mean α over uniform on edges from one class to another; blank means none. {spread}"
-    return Chart(panels, caption)
+    return Chart(panels, caption, _profile_title(view, "attention from class to class"))
 
 
 @registered
 def gain(view: View) -> Chart:
     """Accuracy gain by degree and homophily."""
     name, panels = f"{view.right.title} minus {view.left.title}, with 95% interval", []
+    y = Axis("Test accuracy gain (points)", least=(-scales.GAIN.least, scales.GAIN.least))
     for by, title in {"degree": "Degree", "homophily": "Neighbours in the node's class"}.items():
         table = profiles.accuracy_gain(view.run, view.left, view.right, by)
         mean, error = 100 * table["mean"], 100 * (table["high"] - table["mean"])
@@ -184,11 +215,10 @@ def gain(view: View) -> Chart:
             Points(name, arm_colour(view.right), table.index, mean, error, tips=tips),
             reference("No difference", [-0.5, len(table) - 0.5], [0, 0]),
         ]
-        panels.append(
-            Panel(categories(title, table["x"]), Axis("Test accuracy gain (points)"), marks)
-        )
+        panels.append(Panel(categories(title, table["x"]), y, marks))
     return Chart(
         panels,
         "Test nodes, paired over all seeds. With this many bands, one interval may miss zero "
         "by chance.",
+        titles.of_pair(view, "accuracy gain", view.run.shared_seeds(view.left, view.right)),
     )

@@ -1,5 +1,8 @@
 """Colours that stay apart for colour-blind viewers, on light and on dark."""
 
+from collections import Counter
+from typing import Any
+
 import numpy as np
 
 from supergat.spec import Arm
@@ -19,6 +22,16 @@ def arm_colour(arm: Arm) -> str:
 
 def class_colour(label: int) -> str:
     return CLASS_COLOURS[label % len(CLASS_COLOURS)] if label >= 0 else NEUTRAL
+
+
+def class_colours(labels: Any) -> dict[int, str]:
+    """Distinct colours for the commonest classes among these, each its usual one where it can."""
+    colours: dict[int, str] = {}
+    for label, _ in Counter(np.asarray(labels).tolist()).most_common():
+        free = [x for x in (class_colour(label), *CLASS_COLOURS) if x not in colours.values()]
+        if free:
+            colours[label] = free[0]
+    return dict(sorted(colours.items()))
 
 
 def _channels(colour: str) -> list[int]:

@@ -1,19 +1,15 @@
 """A chart as the JSON that plotly draws. Plain dictionaries spare pages plotly's validation."""
 
-import html
 from collections.abc import Iterator
 from typing import Any, assert_never
 
 import numpy as np
 
-from supergat.figures.marks import Axis, Bars, Box, Chart, Heat, Line, Mark, Points
-from supergat.figures.palette import DIVERGING, translucent
+from supergat.figures import notation
+from supergat.figures.marks import Axis, Bars, Box, Chart, Heat, Line, Mark, Points, Range
+from supergat.figures.palette import translucent
 
 Json = dict[str, Any]
-
-
-def _text(words: str) -> str:
-    return html.escape(words, quote=False).replace("\n", "<br>")
 
 
 def _numbers(values: Any) -> list[Any]:
@@ -28,7 +24,7 @@ def _at(kind: str, x: Any, y: Any, **trace: Any) -> Json:
 
 def _line(line: Line) -> Iterator[Json]:
     x, y = np.asarray(line.x, float), np.asarray(line.y, float)
-    style = {"color": line.colour, "width": 1.5 if line.dash == "dash" else 2.5, "dash": line.dash}
+    style = {"color": line.colour, "width": line.width, "dash": line.dash}
     mode = "lines+markers" if line.shows_points else "lines"
     hover = "skip" if line.dash == "dash" else "all"
     yield _at("scatter", x, y, mode=mode, line=style, customdata=line.picks, hoverinfo=hover)
@@ -45,7 +41,7 @@ def _points(points: Points) -> Json:
     if points.error is not None:
         trace["error_y"] = {"array": _numbers(points.error), "color": colour, "thickness": 2}
     if points.tips is not None:
-        trace |= {"text": [_text(tip) for tip in points.tips], "hoverinfo": "text+name"}
+        trace |= {"text": [notation.plotly(tip) for tip in points.tips], "hoverinfo": "text+name"}
     return trace | {"customdata": points.picks}
 
 
@@ -57,16 +53,19 @@ def _box(box: Box) -> Json:
 
 
 def _heat(heat: Heat, bar_at: float | None) -> Json:
-    scale, stops = heat.scale, np.linspace(0, 1, len(DIVERGING)).tolist()
-    title = {"text": _text(scale.title), "side": "right"}
+    scale, ticks = heat.scale, heat.scale.ticks()
+    values = scale.values(17)  # z keeps its true values, so a log scale needs uneven stops
+    stops = [((x - values[0]) / (values[-1] - values[0]), scale.colour(x)) for x in values]
+    title = {"text": notation.plotly(scale.title), "side": "right"}
+    bar = {"title": title, "thickness": 12, "x": bar_at or 1, "outlinewidth": 0}
     spread = "" if heat.sd is None else " ± %{customdata:.4f}"
     return {
         "type": "heatmap",
         "z": _numbers(heat.z),
-        "zmin": scale.centre - scale.reach,
-        "zmax": scale.centre + scale.reach,
-        "colorscale": list(zip(stops, DIVERGING, strict=True)),
-        "colorbar": {"title": title, "thickness": 12, "x": bar_at or 1},
+        "zmin": values[0],
+        "zmax": values[-1],
+        "colorscale": stops,
+        "colorbar": bar | {"tickvals": [*ticks], "ticktext": [*ticks.values()]},
         "showscale": bar_at is not None,
         "hoverongaps": False,
         "xgap": 1,
@@ -94,24 +93,26 @@ def _traces(mark: Mark, bar_at: float | None) -> list[Json]:
     assert_never(mark)
 
 
-def _axis(axis: Axis) -> Json:
-    title = {"text": _text(axis.title), "standoff": 8}
-    layout: Json = {"title": title, "automargin": True, "zeroline": False}
+def _axis(axis: Axis, shown: Range | None) -> Json:
+    title = {"text": notation.plotly(axis.title), "standoff": 8}
+    layout: Json = {"title": title, "automargin": True, "zeroline": False, "ticks": ""}
     layout |= {"showticklabels": axis.numbered, "showgrid": axis.numbered and axis.names is None}
+    if ticks := axis.ticks(shown):
+        layout |= {"tickvals": [*ticks], "ticktext": [*map(notation.plotly, ticks.values())]}
     if axis.names is not None:
-        layout |= {"tickvals": [*range(len(axis.names))], "ticktext": [*map(_text, axis.names)]}
+        layout |= {"autotickangles": [0, -40, -90], "ticklabelstandoff": 4}
     if axis.percent:
-        layout["tickformat"] = ".3~%"
+        layout["tickformat"] = ".4~%"
     if axis.log:
-        layout |= {"type": "log", "exponentformat": "power"}
-    if axis.limits:
-        layout["range"] = _numbers(axis.limits)
+        layout["type"] = "log"
+    if shown:
+        layout["range"] = shown
     if axis.reversed:
         layout["autorange"] = "reversed"
     return layout
 
 
-def plotly_json(chart: Chart) -> Json:
+def plotly_json(chart: Chart, titled: bool = False) -> Json:
     data, headings, axes, named = [], [], {}, {""}
     count, bars = len(chart.panels), chart.colour_bars()
     gap = 0.17 if any(bars[:-1]) else 0.085 if chart.panels[-1].y.numbered else 0.03
@@ -119,22 +120,28 @@ def plotly_json(chart: Chart) -> Json:
     for place, panel in enumerate(chart.panels):
         x, y = (f"{letter}{place + 1 if place else ''}" for letter in "xy")
         start, end = place * (width + gap), min(place * (width + gap) + width, 1)
-        axes[f"xaxis{x[1:]}"] = _axis(panel.x) | {"anchor": y, "domain": [start, end]}
-        axes[f"yaxis{y[1:]}"] = _axis(panel.y) | {"anchor": x}
+        axes[f"xaxis{x[1:]}"] = _axis(panel.x, panel.x_range) | {
+            "anchor": y,
+            "domain": [start, end],
+        }
+        axes[f"yaxis{y[1:]}"] = _axis(panel.y, panel.y_range) | {"anchor": x}
         if panel.title:
             above = {"xref": f"{x} domain", "yref": "paper", "x": 0.5, "y": 1, "yanchor": "bottom"}
-            headings.append(above | {"text": f"<b>{_text(panel.title)}</b>", "showarrow": False})
+            headings.append(
+                above | {"text": f"<b>{notation.plotly(panel.title)}</b>", "showarrow": False}
+            )
         for mark in panel.marks:
             for trace in _traces(mark, end if bars[place] else None):
-                trace |= {"xaxis": x, "yaxis": y, "name": _text(mark.name)}
+                trace |= {"xaxis": x, "yaxis": y, "name": notation.plotly(mark.name)}
                 trace |= {"legendgroup": mark.name, "showlegend": mark.name not in named}
                 data.append({key: value for key, value in trace.items() if value is not None})
                 named.add(mark.name)
     legend = {"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top"}
-    layout = {
+    top = 56 if headings else 30
+    layout: Json = {
         "template": {},
         "font": {"size": 15},
-        "margin": {"l": 10, "r": 10, "t": 56 if headings else 30, "b": 10},
+        "margin": {"l": 10, "r": 10, "t": top, "b": 10},
         "legend": legend | {"itemsizing": "constant"},
         "showlegend": len(named) > 1,
         "hovermode": "closest",
@@ -142,4 +149,10 @@ def plotly_json(chart: Chart) -> Json:
         "plot_bgcolor": "rgba(0,0,0,0)",
         "annotations": headings,
     }
+    if titled:
+        heading, _, details = map(notation.plotly, chart.title.partition("\n"))
+        words = {"text": f"<b>{heading}</b>", "subtitle": {"text": details}, "font": {"size": 17}}
+        layout["title"] = words | {"x": 0.01, "y": 1, "yanchor": "top", "pad": {"t": 22}}
+        layout["margin"]["t"] += 64
+        layout["legend"]["y"] = 1 - 64 / 450  # plotly's default height
     return {"data": data, "layout": layout | axes}

@@ -4,7 +4,17 @@ import numpy as np
 import pandas as pd
 
 from supergat.analysis.results import curve
-from supergat.figures.marks import Axis, Chart, Dash, Line, Mark, Panel, Points, categories
+from supergat.figures.marks import (
+    Axis,
+    Chart,
+    Dash,
+    Line,
+    Mark,
+    Panel,
+    Points,
+    accuracy_axis,
+    categories,
+)
 from supergat.figures.palette import arm_colour
 from supergat.spec import Arm
 
@@ -23,16 +33,16 @@ def mean_lines(tables: dict[Arm, pd.DataFrame]) -> list[Line]:
 def curves_chart(histories: dict[Arm, list[np.ndarray]], accuracy: str = "val_accuracy") -> Chart:
     arms, panels = [arm for arm, seeds in histories.items() if seeds], []
     for column, y, drawn in (
-        (accuracy, Axis(f"{ACCURACIES[accuracy]} accuracy", percent=True), arms),
-        ("loss_v", Axis("Node loss L_V"), arms),
-        ("loss_e", Axis("Edge loss L_E"), [arm for arm in arms if arm.has_attention]),
+        (accuracy, accuracy_axis(f"{ACCURACIES[accuracy]} accuracy"), arms),
+        ("loss_v", Axis("Node loss L_V", span=0.5), arms),
+        ("loss_e", Axis("Edge loss L_E", span=0.5), [arm for arm in arms if arm.has_attention]),
     ):
         if lines := mean_lines({arm: curve(histories[arm], column).round(5) for arm in drawn}):
             panels.append(Panel(Axis("Epoch"), y, [*lines]))
     return Chart(
         panels,
         "Mean ± one standard deviation over the seeds still training. Losses are those of the "
-        "training step, with dropout; GAT's edge loss is measured but never trained.",
+        "training step, with dropout; without edge supervision, L_E is measured but never trained.",
     )
 
 
@@ -44,4 +54,5 @@ def seeds_chart(table: pd.DataFrame, arms: list[Arm]) -> Chart:
         own = table[table["model"] == arm.name]
         at = [seeds.index(seed) + 0.1 * place - 0.05 for seed in own["seed"]]
         marks.append(Points(arm.title, arm_colour(arm), at, own["test_accuracy"], size=16))
-    return Chart([Panel(categories("Seed", seeds), Axis("Test accuracy", percent=True), marks)])
+    x = categories("Seed", seeds) if len(seeds) <= 30 else Axis("Seeds, in order")
+    return Chart([Panel(x, accuracy_axis("Test accuracy"), marks)])

@@ -9,6 +9,7 @@ import streamlit as st
 from supergat.analysis.results import Verdict
 from supergat.analysis.statistics import points
 from supergat.analysis.views import View
+from supergat.figures import headings, notation
 from supergat.figures.marks import Chart
 from supergat.ui import components, current, downloads, text
 
@@ -19,20 +20,34 @@ def header(view: View) -> None:
         downloads.run_menu(view)
 
 
-def chart(drawn: Chart, name: str, height: int = 400, **options: Any) -> None:
-    """A chart with its caption and its downloads."""
+def chart(drawn: Chart, name: str, height: int = 400, hint: str = "", **options: Any) -> None:
+    """A chart with its caption and its downloads. `hint` says what a click does."""
     components.chart(drawn, f"chart-{name}", height, **options)
     with st.container(horizontal=True, vertical_alignment="top", wrap=False):
-        text.remark(drawn.caption or " ")
-        downloads.chart_buttons(drawn, name)
+        text.remark(f"{drawn.caption} {hint}")
+        downloads.chart_menu(drawn, name)
 
 
-def table(rows: pd.DataFrame, name: str, **options: Any) -> None:
-    """A table with its downloads."""
-    numbers = {c: st.column_config.NumberColumn(format="%.4g") for c in rows.select_dtypes(float)}
-    st.dataframe(rows, hide_index=True, column_config=numbers, placeholder="", **options)
-    with st.container(horizontal=True, horizontal_alignment="right"):
-        downloads.table_buttons(rows, name)
+def grid(rows: pd.DataFrame, **options: Any) -> None:
+    """Rows under readable headings."""
+    cells, formats = {}, {}
+    for column in headings.shown_columns(rows):
+        name = notation.unicode(column.heading)
+        if column.pattern:
+            cells[name] = column.values
+            formats[name] = st.column_config.NumberColumn(format=column.pattern)
+        else:
+            cells[name] = [notation.unicode(cell) for cell in column.cells]
+            formats[name] = st.column_config.Column(alignment="right" if column.numeric else "left")
+    st.dataframe(cells, hide_index=True, column_config=formats, placeholder="", **options)
+
+
+def table(rows: pd.DataFrame, name: str, title: str, **options: Any) -> None:
+    """A table with its downloads. `title` is from `figures.titles`."""
+    grid(rows, **options)
+    with st.container(horizontal=True, vertical_alignment="top", wrap=False):
+        text.remark(f"{title}. {headings.footnote(rows)}".replace("\n", " · "))
+        downloads.table_menu(rows, name, title)
 
 
 def headline_numbers(view: View, result: Verdict) -> None:

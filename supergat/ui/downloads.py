@@ -7,11 +7,15 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from supergat.analysis.neighbourhood import Neighbourhood
 from supergat.analysis.views import View
 from supergat.export import recipe
 from supergat.export.files import Selection, content
 from supergat.export.tables import table_bytes
 from supergat.figures.marks import Chart
+
+_PICTURES = {"SVG": "svg", "PNG": "png", "PDF": "pdf"}
+_HELP = {"pdf": "One column of a paper wide.", "csv": "Raw columns, for programs."}
 
 
 def button(
@@ -21,20 +25,40 @@ def button(
     st.download_button(label, build, file_name, key=key, help=explanation, on_click="ignore")
 
 
-def _image(chart: Chart, kind: str) -> bytes:
-    from supergat.export.images import chart_bytes  # matplotlib is slow to import
+def _menu(name: str, formats: dict[str, str], build: Callable[[str, bool], bytes]) -> None:
+    """`formats` maps labels to endings. `build` takes an ending, and whether to add the title."""
+    with st.popover("Download", key=f"save-{name}"):
+        row = st.container(horizontal=True)
+        explanation = "Names the dataset, models, layer, head and seeds. A paper sets its own."
+        title = st.toggle("With title", True, f"title-{name}", explanation)
+        with row:
+            for label, kind in formats.items():
+                button(label, f"{name}.{kind}", partial(build, kind, title), _HELP.get(kind))
 
-    return chart_bytes(chart, kind)
+
+def chart_menu(chart: Chart, name: str) -> None:
+    def build(kind: str, title: bool) -> bytes:
+        from supergat.export.images import chart_bytes  # matplotlib is slow to import
+
+        return chart_bytes(chart, kind, title)
+
+    _menu(name, _PICTURES, build)
 
 
-def chart_buttons(chart: Chart, name: str) -> None:
-    for kind in ("svg", "png"):
-        button(kind.upper(), f"{name}.{kind}", partial(_image, chart, kind))
+def neighbourhood_menu(around: Neighbourhood, colouring: str, magnify: bool) -> None:
+    def build(kind: str, title: bool) -> bytes:
+        from supergat.export.network import neighbourhood_bytes
+
+        return neighbourhood_bytes(around, colouring, kind, magnify, title)
+
+    _menu("neighbourhood", _PICTURES | {"GraphML": "graphml"}, build)
 
 
-def table_buttons(table: pd.DataFrame, name: str) -> None:
-    for label, kind in (("CSV", "csv"), ("LaTeX", "tex")):
-        button(label, f"{name}.{kind}", partial(table_bytes, table, kind))
+def table_menu(table: pd.DataFrame, name: str, title: str) -> None:
+    def build(kind: str, titled: bool) -> bytes:
+        return table_bytes(table, kind, title if titled else "")
+
+    _menu(name, {"CSV": "csv", "LaTeX": "tex"}, build)
 
 
 def run_menu(view: View) -> None:
@@ -43,6 +67,7 @@ def run_menu(view: View) -> None:
         return
     run, right = view.run, view.right
     shown = Selection(None, view.left.name, right.name, view.seed, view.layer, view.head)
+    shown = replace(shown, magnify=view.magnify)
 
     def offer(
         label: str, what: str, ending: str, explanation: str, chosen: Selection = shown

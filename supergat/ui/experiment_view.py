@@ -18,33 +18,12 @@ from supergat.ui.jobs import JOBS, Job, read_only, require_writable
 from supergat.ui.training_form import dataset_choice
 
 KINDS = {
-    "sweep": (
-        "Sweep a setting",
-        "Accuracy and edge AUC together. Click a point to open it as a comparison.",
-    ),
-    "table": (
-        "The paper's Table 2",
-        "Each model with its own preset; the table has the intervals. "
-        "Published figures are Kim and Oh's (2019).",
-    ),
-    "tuning": (
-        "Tune λ_2 and λ_E",
-        "Bayesian optimisation on validation accuracy, with an equal budget for GAT. The "
-        "best of many trials is an optimistic figure.",
-    ),
-    "links": (
-        "Held-out links",
-        "5% and 10% of the edges are hidden from both message passing and supervision.",
-    ),
-    "noise": (
-        "False edges",
-        "Random edges are added to the graph, and both models train on it as if they were true.",
-    ),
-    "map": (
-        "Homophily × degree",
-        "One synthetic graph a cell. The star is the chosen dataset, held at the border "
-        "if it lies outside.",
-    ),
+    "sweep": "Sweep a setting",
+    "table": "The paper's Table 2",
+    "tuning": "Tune λ_2 and λ_E",
+    "links": "Held-out links",
+    "noise": "False edges",
+    "map": "Homophily × degree",
 }
 _SWEEPS = {
     "lambda_e": "λ_E",
@@ -71,9 +50,7 @@ def _start(plan: Plan) -> None:
 
 
 def experiment_form() -> None:
-    kind = st.selectbox(
-        "New experiment", KINDS, format_func=lambda name: KINDS[name][0], key="kind"
-    )
+    kind = st.selectbox("New experiment", KINDS, format_func=KINDS.__getitem__, key="kind")
     settings: dict[str, Any] = {}
     if kind == "table":
         papers = ["cora", "citeseer", "pubmed"]
@@ -181,12 +158,15 @@ def show_outcome(experiment: Experiment, outcome: Outcome) -> None:
         _go_to_compare()
 
     text.finding(outcome.sentence)
-    caption = f"{KINDS[plan.kind][1]} {counted(plan.seeds, 'seed')}, up to {plan.epochs:,} epochs."
-    on_pick = open_point if isinstance(plan, SweepPlan) else None
-    blocks.chart(experiment_chart(plan, outcome.table, caption), plan.kind, 380, on_pick=on_pick)
+    drawn = experiment_chart(plan, outcome.table)
+    if isinstance(plan, SweepPlan):
+        hint = "Click a point to open it as a comparison."
+        blocks.chart(drawn, plan.kind, 380, hint, on_pick=open_point)
+    else:
+        blocks.chart(drawn, plan.kind, 380)
     if isinstance(plan, TuningPlan):
         action = text.guarded(train_best)
         st.button(
             "Train with the best values", type="primary", on_click=action, disabled=read_only()
         )
-    blocks.table(outcome.table, f"{plan.kind}-table")
+    blocks.table(outcome.table, f"{plan.kind}-table", drawn.title)

@@ -10,8 +10,7 @@ from supergat.analysis.embedding import embedding_map
 from supergat.analysis.inspect import inspect
 from supergat.analysis.neighbourhood import Neighbourhood
 from supergat.analysis.views import View
-from supergat.figures import nodes
-from supergat.figures.of_run import phi_title
+from supergat.figures import nodes, titles
 from supergat.store.bookmarks import bookmarks, set_bookmark
 from supergat.ui import blocks, equations, text
 from supergat.ui.focus import go_to, look_up, workbench
@@ -21,11 +20,12 @@ EDGE_TAB = "One edge"
 
 
 def neighbours(view: View, around: Neighbourhood) -> None:
-    blocks.table(node_details.neighbour_table(around), "neighbours")
+    title = titles.of_node(around, "links into")
+    blocks.table(node_details.neighbour_table(around), "neighbours", title)
 
 
 def heads(view: View, around: Neighbourhood) -> None:
-    blocks.chart(nodes.heads_chart(around), "heads")
+    blocks.chart(nodes.heads_chart(around, view.magnify), "heads")
 
 
 def classes(view: View, around: Neighbourhood) -> None:
@@ -35,7 +35,7 @@ def classes(view: View, around: Neighbourhood) -> None:
         for arm in arms
     ]
     table = node_details.probability_table(snapshots, focus.node)
-    drawn = nodes.probability_chart(table, arms, around.graph.labels[focus.node])
+    drawn = nodes.probability_chart(view, table, focus.node)
     blocks.chart(drawn, "probabilities", 300)
 
 
@@ -97,11 +97,13 @@ def one_edge(view: View, around: Neighbourhood) -> None:
         layer = snapshot.layer(view.layer)
         steps = node_details.arithmetic(layer, source, target)
         with column:
-            text.paragraph("prose", f"{phi_title(snapshot.arm)}, head {head} of {layer.heads}")
+            text.paragraph("prose", f"{snapshot.arm.phi_title}, head {head} of {layer.heads}")
             st.latex(equations.attention_lines(layer, steps.loc[head]))
             st.latex(equations.probability_lines(layer, steps.loc[head]))
             with st.expander("Every head"):
-                st.dataframe(steps.drop(columns=["shift", "mean_logit"], errors="ignore"))
+                blocks.grid(
+                    steps.drop(columns=["shift", "mean_logit"], errors="ignore").reset_index()
+                )
 
 
 def what_if(view: View, around: Neighbourhood) -> None:
@@ -133,11 +135,11 @@ def what_if(view: View, around: Neighbourhood) -> None:
         text.remark("Both trained models run again on the changed graph. Nothing is retrained.")
         return
     before = [inspect(view.run, arm, view.seed, around.focus.epoch) for arm in view.arms]
-    st.dataframe(node_details.what_if_table(before, around.snapshots, node), hide_index=True)
+    blocks.grid(node_details.what_if_table(before, around.snapshots, node))
 
 
 def find(view: View, around: Neighbourhood) -> None:
-    titles = {
+    rankings = {
         "fixes": f"{view.right.title} fixes",
         "breaks": f"{view.right.title} breaks",
         "attention": "Attention differs most",
@@ -145,7 +147,7 @@ def find(view: View, around: Neighbourhood) -> None:
         "boundaries": "Class boundaries",
     }
     first, second = st.columns(2)
-    ranking = first.selectbox("Show", titles, format_func=titles.__getitem__, key="ranking")
+    ranking = first.selectbox("Show", rankings, format_func=rankings.__getitem__, key="ranking")
     words = second.text_input("Or search by name or id", key="search").strip()
     table = finder.node_table(view.run, view.left, view.right, view.seed)
     rows = (
@@ -162,11 +164,12 @@ def find(view: View, around: Neighbourhood) -> None:
 
     seeds = len(view.run.shared_seeds(view.left, view.right))
     text.remark(f"Click a row to open its node. Fixes and breaks are counted over {seeds} seeds.")
+    title = titles.of_pair(view, "nodes found", view.run.shared_seeds(view.left, view.right))
     shown = rows.drop(columns="fixed_in_this_seed").rename(
         columns=lambda name: name.replace("_", " ")
     )
     blocks.table(
-        shown, "nodes", key=key, on_select=picked, selection_mode="single-cell", height=290
+        shown, "nodes", title, key=key, on_select=picked, selection_mode="single-cell", height=290
     )
 
 
@@ -182,8 +185,10 @@ def embeddings(view: View, around: Neighbourhood) -> None:
         )
     with st.spinner("Laying out the map"):
         table = embedding_map(inspect(view.run, arms[title], view.seed), method)
-    drawn = nodes.embedding_chart(table, view.run.graph, method, around.focus.node)
-    blocks.chart(drawn, "embeddings", 440, on_pick=lambda node: go_to(view, node))
+    drawn = nodes.embedding_chart(view, arms[title], table, method, around.focus.node)
+    blocks.chart(
+        drawn, "embeddings", 440, "Click one to open it.", on_pick=lambda node: go_to(view, node)
+    )
 
 
 TABS = {

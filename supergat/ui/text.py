@@ -1,20 +1,19 @@
 """Text on a page. Streamlit reads Markdown in most places, so users' words go through here."""
 
-import re
 from collections.abc import Callable
 from functools import wraps
-from html import escape
 from typing import Any
 
 import streamlit as st
 
 from supergat.errors import SuperGATError
+from supergat.figures import notation
 
 
 def paragraph(style: str, words: str) -> None:
     """`style` is a class in assets/css/app.css."""
-    role = ' role="alert"' * (style == "problem")
-    st.html(f'<p class="{style}"{role}>{escape(words)}</p>')
+    role = ' role="alert"' if style == "problem" else ""
+    st.html(f'<p class="{style}"{role}>{notation.html(words)}</p>')
 
 
 def finding(words: str) -> None:
@@ -35,7 +34,7 @@ def problem(words: str) -> None:
 
 
 def bullets(lines: tuple[str, ...]) -> None:
-    st.html(f"<ul>{''.join(f'<li>{escape(line)}</li>' for line in lines)}</ul>")
+    st.html(f"<ul>{''.join(f'<li>{notation.html(line)}</li>' for line in lines)}</ul>")
 
 
 def flash(words: str) -> None:
@@ -64,5 +63,5 @@ def guarded(callback: Callable[..., Any]) -> Callable[..., None]:
 
 
 def literal(words: str) -> str:
-    """For the few labels that must be Markdown: all punctuation escaped."""
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", words)
+    """For labels, captions and help, which are Markdown."""
+    return notation.markdown(words)

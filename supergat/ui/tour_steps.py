@@ -64,7 +64,8 @@ def _figure_one(view: View, arm: Arm, colouring: str, non_edges: int) -> None:
 
     picture, working = st.columns(2, vertical_alignment="center")
     with picture:
-        components.network(panels(around, colouring), "tour-one", 500, picked, f"{source}>{target}")
+        drawing = panels(around, colouring, view.magnify)
+        components.network(drawing, "tour-one", 500, picked, f"{source}>{target}")
     with working:
         step = node_details.arithmetic(layer, source, target).loc[head]
         text.remark(
@@ -110,7 +111,7 @@ def one_node(view: View, node: int | None = None) -> None:
         say(finder.why_telling(view.run, view.left, view.right, view.seed, around.focus.node))
     else:
         say(node_details.describe_node(around))
-    components.network(panels(around), "tour-node", 450)
+    components.network(panels(around, magnify=view.magnify), "tour-node", 450)
     text.remark(cap_note(around))
 
 
@@ -119,7 +120,8 @@ def the_verdict(view: View) -> None:
     say(result.sentence)
     blocks.headline_numbers(view, result)
     table = results.replica_table(view.run)
-    components.chart(seeds_chart(table, [view.left, view.right]), "tour-seeds", 320)
+    drawn = seeds_chart(table, [view.left, view.right]).magnified(view.magnify)
+    components.chart(drawn, "tour-seeds", 320)
 
 
 def steps(view: View) -> list[Step]:

@@ -52,7 +52,7 @@ def test_one_edge_what_if_replay_and_non_edges(server, visit):
     )
     dashed = [edge["from"] for edge in viewer.panels()[0]["edges"] if edge["dashes"]]
     assert find_node(supergat.load_dataset("cora-linqs"), "35") in dashed and len(dashed) > 1
-    assert viewer.download("GraphML").count(b"non-edge") == len(dashed)
+    assert viewer.press("Download").download("GraphML").count(b"non-edge") == len(dashed)
 
 
 def test_the_finder_and_the_map_open_nodes(server, visit):
@@ -117,7 +117,7 @@ def test_importing_and_training_on_own_files(server, visit):
     expect(viewer.finding).to_contain_text("ties has 10 nodes")
     assert supergat.load_dataset("ties").num_classes == 3
     viewer.go("Compare").type("Seeds", 2).button("Train").click()
-    expect(viewer.text(re.compile("^ties, λ_E 1 · 2 seeds"))).to_be_visible()
+    expect(viewer.text(re.compile("^ties, λE 1 · 2 seeds"))).to_be_visible()
     viewer.go("Data").tab("Generate").press("Generate")
     expect(viewer.finding).to_contain_text("80% of its edges")
 

@@ -90,9 +90,10 @@ def test_experiments_run_and_lead_to_comparisons(server, visit):
     expect(viewer.finding).to_contain_text("best on validation")
     expect(points).to_have_count(4)
     expect(viewer.button("Stop")).to_have_count(0)
-    assert viewer.settle().download("CSV").startswith(b"lambda_e,")
+    viewer.settle().page.locator(".st-key-save-sweep-table button").first.click()
+    assert viewer.download("CSV").startswith(b"lambda_e,")
     viewer.click_in_chart(points.nth(2))
-    expect(viewer.text("Karate Club (λ_E 4)")).to_be_visible()
+    expect(viewer.text("Karate Club (λE 4)")).to_be_visible()
 
     viewer.go("Experiments").select("New experiment", "Tune λ_2 and λ_E")
     viewer.expand("Advanced").type("Epochs", 10).button("Start").click()

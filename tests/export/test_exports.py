@@ -1,32 +1,19 @@
 import io
 import shlex
-import xml.etree.ElementTree as ElementTree
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from PIL import Image
 from safetensors.torch import load
+from scipy.special import expit
 
 import supergat
 from supergat.errors import SpecError
 from supergat.export import recipe
-from supergat.export.files import Selection, content
-from supergat.export.tables import latex
-from supergat.figures.of_run import CHARTS
 from supergat.models import MODELS
 from tests import oracles
-from tests.graphs import hostile_graph
-
-
-def exported(run, what, kind="", **selection):
-    return b"".join(content(run, what, kind, Selection(**selection)))
-
-
-@pytest.fixture(scope="module")
-def hostile():
-    return supergat.compare(hostile_graph(), seeds=2, epochs=3, save=False)
+from tests.export.files import dense_attention, exported
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -39,19 +26,18 @@ def test_weights_load_into_pygs_layers_and_predict_the_same(run, model):
     )
 
 
-def test_the_attention_file_covers_every_model_with_attention(run):
+def test_the_attention_file_holds_the_dense_equations_values(run):
     table = pd.read_csv(io.BytesIO(exported(run, "attention")))
     assert " ".join(table) == "model seed layer head source target e alpha phi"
     assert len(table) == len(oracles.ATTENTIVE) * 3 * (3 + 2) * run.graph.looped.nnz
-
-
-@pytest.mark.parametrize("what", [*CHARTS, "neighbourhood"])
-def test_pictures(hostile, what):
-    assert np.asarray(Image.open(io.BytesIO(exported(hostile, what, "png")))).std() > 5
-    words = " ".join(ElementTree.fromstring(exported(hostile, what, "svg")).itertext())
-    assert "SuperGAT" in words
-    if what in ("classes", "neighbourhood"):
-        assert "<b>bold</b>" in words and r"$\alpha^$" in words
+    for (model, seed, layer), rows in table.groupby(["model", "seed", "layer"]):
+        e, alpha, logits = dense_attention(run, model, seed, layer)
+        at = (rows["target"], rows["source"], rows["head"] - 1)
+        assert len(set(zip(*at, strict=True))) == np.count_nonzero(alpha) == len(rows)
+        np.testing.assert_allclose(rows["e"], e[at], atol=1e-4)
+        np.testing.assert_allclose(rows["alpha"], alpha[at], atol=1e-5)
+        if not run.spec.arm(model).has_probe:  # a probe is fitted afterwards, by the analysis
+            np.testing.assert_allclose(rows["phi"], expit(logits[at[:2]]), atol=1e-4)
 
 
 def test_graphml_holds_both_models_attention(hostile):
@@ -67,12 +53,6 @@ def test_graphml_holds_both_models_attention(hostile):
 def test_no_csv_cell_is_a_formula(hostile, what):
     cells = pd.read_csv(io.BytesIO(exported(hostile, what)), dtype=str, header=None).stack()
     assert not cells.str.startswith("=").any() and (cells == "'=SUM(A1:A2)").any()
-
-
-def test_latex_is_escaped():
-    table = pd.DataFrame({"a_b": [r"[1] 5% & \input{x}"], "λ": [-0.12345]})
-    assert r"a\_b & $\lambda$ \\" in latex(table)
-    assert r"{[}1{]} 5\% \& \textbackslash{}input\{x\} & $-0.1235$ \\" in latex(table)
 
 
 @pytest.mark.parametrize(
@@ -95,7 +75,8 @@ def test_the_exported_command_and_python_repeat_the_run(settings, command):
 def test_a_failed_export_leaves_no_file(run, tmp_path):
     for what, name, selection in [
         ("attention", "a.csv", {"seed": 9}),
-        ("boxes", "a.pdf", {}),
+        ("boxes", "a.gif", {}),
+        ("boxes", "a.pdf", {"width": 0}),
         ("x", "a", {}),
     ]:
         with pytest.raises(SpecError):

@@ -14,7 +14,7 @@ RELEASED = ["curves", "boxes", "roc", "entropy", "same-class", "classes", "gain"
 @pytest.mark.parametrize("name", CHARTS)
 def test_pages_get_strict_json_that_plotly_accepts(run, name):
     sent = json.loads(json.dumps(plotly_json(CHARTS[name](View.of(run))), allow_nan=False))
-    assert go.Figure(sent) == supergat.plot(run, name)
+    assert go.Figure(sent) == supergat.plot(run, name, title=False)
 
 
 def test_every_chart_has_a_flag(command):
