@@ -11,7 +11,8 @@ from supergat.analysis.snapshot import Snapshot, take_snapshot
 from supergat.graph import TEST, Graph
 from supergat.run import Replica, Run
 
-SEEDS = range(1000, 1010)  # none of them was used to choose a preset
+# None of these seeds was used to choose a preset.
+SEEDS = {"foldoc": range(5), "experts": range(1000, 1010), "spam": range(1000, 1010)}
 
 
 def _hubs(graph: Graph) -> np.ndarray:
@@ -49,8 +50,8 @@ def measures(run: Run, replica: Replica) -> dict[str, float]:
 
 
 def main() -> None:
-    for name in ("foldoc", "experts", "spam"):
-        run = supergat.compare(name, seeds=SEEDS, device="cpu", save=False)
+    for name, seeds in SEEDS.items():
+        run = supergat.compare(name, seeds=seeds, device="cpu", save=False)
         rows = [{"model": each.arm.title} | measures(run, each) for each in run.replicas]
         table = pd.DataFrame(rows).groupby("model").agg(["mean", "min", "max"]).T.unstack()
         print(run.graph.title, supergat.verdict(run), table.round(2).to_string(), sep="\n")
