@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from threading import Event, Lock
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ import torch
 from supergat.engine import devices, selfcheck
 from supergat.engine.devices import Route
 from supergat.engine.loop import Trainer
-from supergat.errors import NoRoomError, StoreError, TrainingError, cause_of
+from supergat.errors import NoRoomError, StoreError, SuperGATError, TrainingError, cause_of
 from supergat.files import home, write_bytes
 from supergat.graph import Graph
 from supergat.progress import CHECKING, Progress, Watcher
@@ -30,7 +31,7 @@ class Trained(NamedTuple):
 
 def _setup() -> bytes:
     """What a passed check holds for."""
-    with suppress(RuntimeError):  # the check itself will say what is wrong
+    with suppress(Exception):  # the check itself will say what is wrong
         gpu = torch.cuda.get_device_name()
         return f"{gpu}, CUDA {torch.version.cuda}, torch {torch.__version__}, {VERSION}\n".encode()
     return b""
@@ -71,6 +72,12 @@ def _named(route: Route, why: str) -> str:
     return f"{name} because the GPU {why}" if why else name
 
 
+@cache
+def _warn_once(name: str) -> None:
+    """For notebooks and experiments, which show no device's name."""
+    logging.getLogger(__name__).warning("Training on %s.", name)
+
+
 def _candidates(device: str) -> list[Route]:
     if devices.choose_device(device).type == "cpu":
         return [Route.CPU]
@@ -97,10 +104,13 @@ def train(graph: Graph, spec: RunSpec, device: str, watch: Watcher, stop: Event 
             why = fault
             continue
         try:
+            if why:
+                _warn_once(_named(route, why))
             trainer = Trainer(graph, spec, route.device, capture=route.capture)
             return Trained(trainer, trainer.train(watch, stop), _named(route, why))
-        except (RuntimeError, NoRoomError) as error:
-            if route is Route.CPU:
+        except Exception as error:  # CUDA's failures come in many types
+            about_the_run = isinstance(error, SuperGATError) and not isinstance(error, NoRoomError)
+            if about_the_run or route is Route.CPU:
                 raise
             logging.getLogger(__name__).debug("%s failed", route.value, exc_info=True)
             why = f"failed on this run: {cause_of(error)}"

@@ -9,7 +9,7 @@ import pandas as pd
 from supergat.analysis.statistics import counted, points
 from supergat.analysis.structure import facts
 from supergat.data.catalogue import dataset_title, load_dataset
-from supergat.errors import DataError
+from supergat.errors import SuperGATError
 from supergat.experiments.conditions import MapPlan
 from supergat.experiments.plan import Plan
 from supergat.experiments.sweep import SweepPlan
@@ -162,7 +162,7 @@ def _map(plan: MapPlan, table: pd.DataFrame) -> list[Panel]:
     panel = Panel(x, categories("Mean degree", map("{:g}".format, gain.index)), [heat])
     try:
         graph = load_dataset(plan.dataset)
-    except DataError:  # the map outlives the dataset that was marked on it
+    except SuperGATError:  # the map outlives the dataset that was marked on it
         return [panel]
     own = facts(graph)
     across = np.interp(own["homophily"], gain.columns, range(gain.shape[1]))

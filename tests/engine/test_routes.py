@@ -14,7 +14,7 @@ from supergat.engine.batch import Batch
 from supergat.engine.devices import Route
 from supergat.engine.loop import Trainer
 from supergat.engine.selfcheck import Finding
-from supergat.errors import TooLargeError, TrainingError
+from supergat.errors import SpecError, TooLargeError, TrainingError
 from supergat.presets import make_spec
 from tests.graphs import random_graph
 
@@ -43,6 +43,7 @@ def gpu(monkeypatch):
     monkeypatch.setattr(selfcheck, "check", check)
     monkeypatch.setattr(routes, "Trainer", trainer)
     monkeypatch.setattr(routes, "_faults", {})
+    routes._warn_once.cache_clear()
     return gpu
 
 
@@ -67,19 +68,29 @@ def device_of_a_run(device="auto"):
         ),
     ],
 )
-def test_auto_steps_down_says_why_and_checks_once(gpu, faults, route, name):
+def test_auto_steps_down_says_why_and_checks_once(gpu, caplog, faults, route, name):
     gpu.faults = faults
     assert device_of_a_run() == routes.device_name() == name and gpu.ran == [route]
     assert gpu.checked == [Route.CAPTURED, Route.EAGER][: len(faults) + 1]
+    assert caplog.messages == ([f"Training on {name}."] if faults else [])
 
 
-@pytest.mark.parametrize("error", [RuntimeError(ILLEGAL), TooLargeError("It needs 9 GB.")])
+@pytest.mark.parametrize(
+    "error",
+    [RuntimeError(ILLEGAL), AssertionError("Invalid device id"), TooLargeError("It needs 9 GB.")],
+)
 def test_a_failure_after_a_passed_check_steps_down_too(gpu, error):
     gpu.errors = {Route.CAPTURED: error}
     assert "without CUDA graphs, which failed on this run" in device_of_a_run("cuda")
     gpu.errors[Route.EAGER] = error
     name = device_of_a_run()
     assert name.startswith("cpu because the GPU failed on this run") and str(error)[:-1] in name
+
+
+def test_a_bad_setting_is_not_blamed_on_the_gpu(gpu):
+    gpu.errors = {Route.CAPTURED: SpecError("Use uniform negatives.")}
+    with pytest.raises(SpecError, match="uniform negatives"):
+        device_of_a_run()
 
 
 @pytest.mark.parametrize("where", ["faults", "errors"])

@@ -202,3 +202,10 @@ def test_a_format_1_sweep_resumes_unless_its_runs_show_another_split(home, repla
         sweep.execute()
         assert sweep.status == "finished" and len(sweep.rows()) == len(before) + 1
         assert sweep.folder.header()["splits"]["people"] == load_dataset("people").split_fingerprint
+
+
+def test_a_map_outlives_damage_to_the_dataset_that_it_marks(home):
+    supergat.import_graph("mine", load_dataset("karate"))
+    experiment = finished("map", dataset="mine", nodes=100, degrees=[2], homophilies=[0.5])
+    (home / "datasets" / "mine.npz").write_bytes(b"")
+    assert experiment_chart(experiment.plan, experiment.outcome().table).panels
