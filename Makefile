@@ -19,6 +19,7 @@ benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.epoch
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.app
+	$(BIN)/python -m benchmarks.imports
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -51,6 +51,8 @@ with st.sidebar:
                 args=(dataset,),
             )
 text.show_flash()
+if st.session_state.pop("just-added", None):
+    st.session_state["data-tab"] = "Overview"
 title, tab = state.open_tab("data-tab", ["Overview", "Import your own", "Generate"])
 with tab:
     if title == "Overview":

@@ -15,8 +15,8 @@ from supergat.analysis.tables import attention_parts
 from supergat.analysis.views import View
 from supergat.data import catalogue
 from supergat.data.catalogue import load_dataset as load_dataset
-from supergat.data.importers.columns import Columns
-from supergat.data.importers.read import Reading, read_any
+from supergat.data.importers.choices import Columns, Reading
+from supergat.data.importers.read import read_any
 from supergat.errors import SpecError
 from supergat.export.files import Selection, write_export
 from supergat.figures import of_run
@@ -77,9 +77,10 @@ def open_run(run: str | Path) -> Run:
 def import_graph(
     name: str,
     source: Any,
-    nodes: str | Path | None = None,
+    nodes: str | Path | Sequence[str | Path] | None = None,
     *,
-    id: str | None = None,
+    id: str | Sequence[str | None] | None = None,
+    join_on: str | None = None,
     label: str | None = None,
     display_name: str | None = None,
     source_column: str | None = None,
@@ -89,20 +90,24 @@ def import_graph(
     encoding: str | None = None,
     edge_header: bool | None = None,
     node_header: bool | None = None,
+    edge_sheet: str | None = None,
+    node_sheet: str | None = None,
+    layout: str | None = None,
     replace: bool = False,
 ) -> Graph:
     """Store a file, a networkx graph or a PyG Data as a dataset. Columns not named are guessed.
 
-    `features` lists columns, or maps them to "number", "category" or "text". The returned graph's
-    `notes` say what was merged, dropped or filled in.
+    `nodes` is a node table or several, and `id` their id column or one for each. `features` lists
+    columns, or maps them to "number", "category", "text" or "list". What the files leave open is an
+    error that names the keyword to answer it with. The returned graph's `notes` say what was
+    joined, merged, dropped or filled in.
     """
     kinds = (
         features if features is None or isinstance(features, Mapping) else dict.fromkeys(features)
     )
-    if kinds and not set(kinds.values()) <= {None, "number", "category", "text"}:
-        raise SpecError("A feature column is a number, a category or text.")
-    columns = Columns(source_column, target_column, id, display_name, label, split, kinds)
-    how = Reading(encoding, edge_header, node_header)
+    ids = id if id is None or isinstance(id, str) else tuple(id)
+    columns = Columns(source_column, target_column, ids, display_name, label, split, kinds, join_on)
+    how = Reading(encoding, edge_header, node_header, edge_sheet, node_sheet, layout)
     graph = read_any(catalogue.free_name(name, replace), source, nodes, columns, how)
     catalogue.save_dataset(graph, replace)
     return graph

@@ -187,9 +187,12 @@ def entries(matrix: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
 
 def undirected_edges(pairs: np.ndarray) -> np.ndarray:
     """Drop direction, repeats and self-loops from [edge, 2] node numbers."""
-    pairs = np.sort(np.asarray(pairs, np.int64).reshape(-1, 2), axis=1)
-    keys = np.unique((pairs[:, 0] << 32 | pairs[:, 1])[pairs[:, 0] != pairs[:, 1]])
-    return np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1).astype(np.int32)
+    first, second = np.asarray(pairs, np.int32).reshape(-1, 2).T
+    keys = (np.minimum(first, second).astype(np.int64) << 32)[first != second]
+    keys |= np.maximum(first, second)[first != second]
+    keys.sort()  # np.unique hashes, which takes many times as long
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    return np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1, dtype=np.int32)
 
 
 def build_graph(

@@ -12,6 +12,8 @@ TWO_HOP_PATHS = 50_000_000
 KEPT_WEIGHT_BYTES = 2 * 2**30
 FILE_BYTES = 200 * 2**20
 EXPANDED_BYTES = 2**30
+ROW_BYTES = 2**23
+CELLS = FILE_BYTES // 2  # what the largest text file can hold
 
 
 def require_at_most(count: int, limit: int, what: str, remedy: str) -> None:
@@ -24,3 +26,7 @@ def require_graph_size(nodes: int, edges: int = 0, features: int = 0, values: in
     require_at_most(edges, EDGES, "edges", "Use a subgraph with fewer edges.")
     require_at_most(features, FEATURES, "features", "Use fewer feature columns.")
     require_at_most(values, FEATURE_VALUES, "non-zero feature values", "Use fewer features.")
+
+
+def require_cells(file: str, cells: int) -> None:
+    require_at_most(cells, CELLS, f"cells in {file}", "Use fewer rows or columns.")

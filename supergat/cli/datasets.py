@@ -1,14 +1,20 @@
 """supergat datasets and supergat import"""
 
+import math
+import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from supergat.cli import console
 from supergat.errors import DataError, SuperGATError
 
+if TYPE_CHECKING:
+    from supergat.graph import Graph
+
 Column = Annotated[str | None, typer.Option(metavar="COLUMN", help="Guessed if not given.")]
+Sheet = Annotated[str | None, typer.Option(metavar="SHEET", help="Of a workbook with several.")]
 Header = Annotated[bool | None, typer.Option(help="Whether the first row names the columns.")]
 
 
@@ -44,52 +50,96 @@ def show(
         console.print_table(pd.DataFrame(rows, columns=columns, dtype=object).fillna(""))
 
 
+def _flag(setting: str) -> str:
+    if setting.startswith("id "):
+        return "--id, given once for each node table"
+    return "--" + setting.removesuffix("_column").replace("_", "-")
+
+
+def _print_preview(graph: "Graph") -> None:
+    from supergat.analysis import preview
+
+    lines = [f"- {note}" for note in (*graph.notes, f"{graph.split_note}.")]
+    lines.append(preview.homophily_sentence(graph))
+    for node in preview.sample_nodes(graph).to_dict("records"):
+        name = node["name"] if node["name"] == node["id"] else f"{node['name']} [{node['id']}]"
+        lines.append(f"  {name} ({node['class']}): {node['neighbours'] or 'no neighbours'}")
+    # A file's text must not steer the terminal.
+    print(*(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in lines), sep="\n")
+
+
 def add(
     name: Annotated[str, typer.Argument(help="What to call the dataset.")],
-    file: Annotated[Path, typer.Argument(help="An edge list, or GraphML, GML, GEXF or .npz.")],
-    nodes: Annotated[Path | None, typer.Option(help="The node table.")] = None,
-    id: Column = None,
+    file: Annotated[
+        Path,
+        typer.Argument(
+            help="Edges as text, .xlsx or Parquet; or GraphML, GML, GEXF, node-link JSON, Pajek, "
+            "Matrix Market or .npz. It may be gzipped."
+        ),
+    ],
+    nodes: Annotated[list[Path] | None, typer.Option(help="A node table. May be repeated.")] = None,
+    id: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="For all node tables, or once for each."),
+    ] = None,
+    join_on: Annotated[
+        str | None,
+        typer.Option(metavar="ATTRIBUTE", help="What a node table's ids are in the graph file."),
+    ] = None,
     label: Annotated[str | None, typer.Option(metavar="COLUMN", help="The class.")] = None,
     display_name: Column = None,
     source: Column = None,
     target: Column = None,
     split: Column = None,
     features: Annotated[
-        str | None, typer.Option(help="As in age,town:category,abstract:text. Empty for none.")
+        str | None,
+        typer.Option(help="As in age,town:category,abstract:text,tags:list. Empty for none."),
     ] = None,
     encoding: Annotated[str | None, typer.Option(help="As in cp1250 or mac_roman.")] = None,
     edge_header: Header = None,
     node_header: Header = None,
+    edge_sheet: Sheet = None,
+    node_sheet: Sheet = None,
+    layout: Annotated[
+        str | None, typer.Option(help="edge-list, adjacency-list or adjacency-matrix.")
+    ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite that dataset.")] = False,
     as_json: console.AsJson = False,
 ) -> None:
     """Import a graph as a dataset."""
-    from supergat.analysis.structure import facts
-    from supergat.api import import_graph
+    from rich.console import Console
+    from rich.text import Text
 
-    kinds = None
+    from supergat.analysis import preview
+    from supergat.analysis.structure import facts
+    from supergat.data import catalogue
+    from supergat.data.importers.choices import Columns, Log, Question, Reading
+    from supergat.data.importers.read import read_any
+
+    kinds: Any = None
     if features is not None:
         parts = (part.partition(":") for part in console.listed(features) or ())
         kinds = {column: kind or None for column, _, kind in parts}
-    graph = import_graph(
-        name,
-        file,
-        nodes,
-        id=id,
-        label=label,
-        display_name=display_name,
-        source_column=source,
-        target_column=target,
-        split=split,
-        features=kinds,
-        encoding=encoding,
-        edge_header=edge_header,
-        node_header=node_header,
-        replace=replace,
-    )
-    counts = {key: facts(graph)[key] for key in ("nodes", "edges", "classes", "features")}
+    ids = tuple(id) if id else None
+    columns = Columns(source, target, ids, display_name, label, split, kinds, join_on)
+    reading = Reading(encoding, edge_header, node_header, edge_sheet, node_sheet, layout)
+    name = catalogue.free_name(name, replace)
+    try:
+        with Console(stderr=True).status("Reading") as status:
+            log = Log(lambda phase, done: status.update(Text(f"{phase} · {done:.0%}")))
+            graph = read_any(name, file, nodes, columns, reading, log)
+    except Question as question:
+        raise DataError(question.worded(_flag)) from question
+    catalogue.save_dataset(graph, replace)
+    found = facts(graph)
+    counts = {key: found[key] for key in ("nodes", "edges", "classes", "features")}
     if as_json:
-        console.print_json({"name": graph.name, **counts, "notes": graph.notes})
+        shares = {"homophily": found["homophily"], "chance": preview.chance_homophily(graph)}
+        console.print_json(
+            {"name": graph.name, **counts, "notes": graph.notes}
+            | {key: None if math.isnan(share) else share for key, share in shares.items()}
+            | {"preview": console.records(preview.sample_nodes(graph))}
+        )
     else:
         print(f"Imported {graph.name}:", ", ".join(f"{n:,} {what}" for what, n in counts.items()))
-        print(*(f"- {note}" for note in (*graph.notes, f"{graph.split_note}.")), sep="\n")
+        _print_preview(graph)

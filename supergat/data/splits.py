@@ -56,6 +56,19 @@ def split_from_masks(train: np.ndarray, validation: np.ndarray, test: np.ndarray
     return (masks[0] * TRAIN + masks[1] * VALIDATION + masks[2] * TEST).astype(np.int8)
 
 
+def with_validation(split: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Validation nodes for a split that has none: labelled nodes that it leaves unused, and if
+    those are too few, every fourth training node of each class. Test nodes stay as they are."""
+    split = split.copy()
+    training = _shuffled(np.flatnonzero((split == TRAIN) & (labels >= 0)), seed=0)
+    spare = _shuffled(np.flatnonzero((split == UNUSED) & (labels >= 0)), seed=0)
+    split[spare[:VALIDATION_NODES]] = VALIDATION
+    if len(spare) < min(VALIDATION_NODES, len(training) / 4):
+        for label in np.unique(labels[training]):
+            split[training[labels[training] == label][1::4]] = VALIDATION
+    return split
+
+
 def require_trainable(graph: Graph) -> None:
     for part in (TRAIN, VALIDATION, TEST):
         if not (graph.split == part).any():

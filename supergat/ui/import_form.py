@@ -1,144 +1,160 @@
 """Bringing in a graph: from files, or from the synthetic generator."""
 
 import re
-from dataclasses import replace
-from pathlib import Path
+import time
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
+from supergat.analysis import preview
 from supergat.data import catalogue
-from supergat.data.importers.columns import Columns, resolve
-from supergat.data.importers.features import Kind
-from supergat.data.importers.from_arrays import graph_from_npz
-from supergat.data.importers.from_tables import graph_from_tables
-from supergat.data.importers.read import Reading, read_tables
-from supergat.data.importers.table import Table
+from supergat.data.importers.choices import Log, Question
+from supergat.data.importers.read import Tables, build, read_files
 from supergat.data.importers.upload import Upload
 from supergat.data.synthetic import synthetic_graph
+from supergat.errors import SuperGATError
 from supergat.graph import Graph
+from supergat.ui import import_controls as controls
 from supergat.ui import state, text
 from supergat.ui.jobs import require_writable
 
-ENCODINGS = (None, "utf_8", "cp1252", "cp1250", "cp1251", "mac_roman", "shift_jis", "gb18030")
-HEADERS = {None: "Guess", True: "Yes", False: "No"}
-KINDS: dict[Kind, str] = {
-    "number": "Numbers (scaled)",
-    "category": "Categories (one-hot)",
-    "text": "Text (TF-IDF)",
-}
-MOST_LISTED_COLUMNS = 60
+QUIET_SECONDS = 0.4  # before a progress bar appears, and between its steps
 
 
-def _remembered(name: str, inputs: Any, compute: Any) -> Any:
-    """Parsing a large file on every click would make the form slow."""
-    if st.session_state.get(name, (None,))[0] != inputs:
-        st.session_state[name] = (inputs, compute())
-    return st.session_state[name][1]
+@dataclass(frozen=True)
+class Attempt:
+    inputs: Any
+    log: Log
+    result: Any = None
+    problem: str = ""
+    asked: tuple[str, ...] = ()
 
 
-def _save(graph: Graph, name: str, overwrite: bool) -> None:
-    require_writable()
-    name = catalogue.free_name(name, overwrite)
-    catalogue.save_dataset(replace(graph, name=name, title=name), overwrite)
-    state.put(dataset=name)
-    st.session_state["data-tab"] = "Overview"
+def _attempt(
+    name: str, inputs: Any, earlier: Log, slot: Any, step: Callable[[Log], Any]
+) -> Attempt:
+    """Kept while its inputs stay the same, since reading a large file takes seconds."""
+    if name in st.session_state and st.session_state[name].inputs == inputs:
+        return st.session_state[name]
+    st.session_state.pop(name, None)
+    shown = time.monotonic()
+
+    def report(phase: str, fraction: float) -> None:
+        nonlocal shown
+        if time.monotonic() - shown > QUIET_SECONDS:
+            slot.progress(fraction, text.literal(phase))
+            shown = time.monotonic()
+
+    log = Log(report, list(earlier.notes), dict(earlier.decisions))
+    try:
+        attempt = Attempt(inputs, log, step(log))
+    except Question as question:
+        words = question.worded(lambda setting: f"“{controls.title(setting)}”")
+        attempt = Attempt(inputs, log, problem=words, asked=question.settings)
+    except SuperGATError as error:
+        attempt = Attempt(inputs, log, problem=str(error))
+    slot.empty()
+    st.session_state[name] = attempt
+    return attempt
 
 
-def _name_and_save(suggestion: str, label: str, key: str, make: Any) -> None:
-    def save() -> None:
-        _save(make(), st.session_state[f"name-{key}"], st.session_state[f"replace-{key}"])
-
+def _name_and_save(suggestion: str, label: str, key: str, make: Callable[[], Graph]) -> None:
+    """Not in a callback, which would hold the values from before the latest change."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input("Dataset name", suggestion, key=f"name-{key}", width=300)
-        st.button(label, type="primary", on_click=text.guarded(save))
+        name = st.text_input("Dataset name", suggestion, key=f"name-{key}", width=260)
+        pressed = st.button(label, type="primary")
         explanation = "Saved runs keep their own copy of the old graph."
-        st.checkbox("Replace a dataset of this name", key=f"replace-{key}", help=explanation)
-
-
-def _reading() -> Reading:
-    with st.expander("If a file is misread"), st.container(horizontal=True):
-        return Reading(
-            st.selectbox("Text encoding", ENCODINGS, format_func=lambda name: name or "Guess"),
-            st.selectbox("The edge list has a header", HEADERS, format_func=HEADERS.__getitem__),
-            st.selectbox("The node table has a header", HEADERS, format_func=HEADERS.__getitem__),
+        overwrite = st.checkbox(
+            "Replace a dataset of this name", help=explanation, key=f"replace-{key}"
         )
+    if pressed:
+        try:
+            require_writable()
+            name = catalogue.free_name(name, overwrite)
+            with st.spinner("Saving"):
+                catalogue.save_dataset(replace(make(), name=name, title=name), overwrite)
+        except SuperGATError as error:
+            text.problem(str(error))
+            return
+        for kept in ("import-read", "import-built"):
+            st.session_state.pop(kept, None)
+        state.put(dataset=name)
+        st.session_state["just-added"] = name
+        st.rerun()
 
 
-def _preview(table: Table) -> None:
-    shown = table.cells.iloc[:4, :MOST_LISTED_COLUMNS]
-    st.dataframe(shown, hide_index=True)
+def _first_rows(read: Tables) -> None:
+    own = read.network.nodes
+    for table in (own or read.network.edges, *read.nodes):
+        names = table.columns[: controls.MOST_LISTED_COLUMNS]
+        text.remark(f"{table.file}, as it was read:")
+        rows = {name: table[name].text(slice(4)).to_pylist() for name in names}
+        st.dataframe(pd.DataFrame(rows), hide_index=True)
 
 
-def _corrected(edges: Table, nodes: Table, guess: Columns, key: str) -> Columns:
-    def column(
-        place: Any, label: str, table: Table, guessed: str | None, optional: bool = False
-    ) -> Any:
-        options = [""] * optional + table.columns
-        index = options.index(guessed or "")
-        return place.selectbox(label, options, index, lambda x: x or "None", key=f"{label}-{key}")
-
-    places = st.columns(6)
-    chosen = Columns(
-        source=column(places[0], "Source", edges, guess.source),
-        target=column(places[1], "Target", edges, guess.target),
-        id=column(places[2], "Id", nodes, guess.id),
-        name=column(places[3], "Display name", nodes, guess.name, optional=True),
-        label=column(places[4], "Class", nodes, guess.label, optional=True),
-        split=column(places[5], "Split", nodes, guess.split, optional=True),
-    )
-    if len(nodes.columns) > MOST_LISTED_COLUMNS:
-        use = st.toggle("Use the other columns as features", True, key=f"wide-{key}")
-        return chosen if use else replace(chosen, features={})
-    guessed = resolve(edges, nodes, chosen).features or {}
-    free = [name for name in nodes.columns if name not in (chosen.id, chosen.label, chosen.split)]
-    features: dict[str, Kind | None] = {}
-    for place, (kind, label) in zip(st.columns(3), KINDS.items(), strict=True):
-        default = [name for name in free if guessed.get(name) == kind]
-        picked = place.multiselect(label, free, default, key=f"{kind}-{key}-{chosen}")
-        features |= dict.fromkeys(picked, kind)
-    return replace(chosen, features=features)
-
-
-def import_form() -> None:
-    first, second = st.columns(2)
-    formats = "CSV, TSV, space-separated or xlsx"
-    source = first.file_uploader(
-        "Edge list or graph file", help=f"{formats}; GraphML, GML, GEXF; npz."
-    )
-    listed = second.file_uploader("Node table", help=f"{formats}, with an id and a class a node.")
-    if source is None:
-        text.remark("An edge list needs a node table; a graph file may hold everything itself.")
-        return
-    upload = Upload(source.name, source.getvalue())
-    if upload.suffix == ".npz":
-        key = source.file_id
-        graph = _remembered("imported", key, lambda: graph_from_npz("graph", upload))
-    else:
-        reading = _reading()
-        key = f"{source.file_id}-{listed and listed.file_id}-{reading}"
-
-        def read() -> tuple[Table, Table, Columns]:
-            tables = read_tables(
-                upload, Upload(listed.name, listed.getvalue()) if listed else None, reading
-            )
-            return *tables, resolve(*tables, Columns())
-
-        edges, nodes, guess = _remembered("tables", key, read)
-        for place, table in zip(st.columns(2), (edges, nodes), strict=True):
-            with place:
-                _preview(table)
-        chosen = _corrected(edges, nodes, guess, key)
-        graph = _remembered(
-            "imported", (key, chosen), lambda: graph_from_tables("graph", edges, nodes, chosen)
-        )
+def _preview(graph: Graph, source: Any) -> None:
     text.finding(
         f"{graph.num_nodes:,} nodes, {graph.num_edges:,} edges, {graph.num_classes:,} classes and "
         f"{graph.num_features:,} features."
     )
-    text.bullets((*graph.notes, f"{graph.split_note}."))
-    suggestion = re.sub(r"[^a-z0-9]+", "-", Path(source.name).stem.lower()).strip("-")[:64]
+    text.remark(preview.homophily_sentence(graph))
+    nodes = preview.sample_nodes(graph).rename(columns=str.capitalize)
+    if nodes["Id"].equals(nodes["Name"]):
+        nodes = nodes.drop(columns="Id")
+    st.dataframe(nodes, hide_index=True, row_height=26)
+    suggestion = re.sub(r"[^a-z0-9]+", "-", source.name.lower().partition(".")[0]).strip("-")[:64]
     _name_and_save(suggestion or "my-graph", "Import", source.file_id, lambda: graph)
+    text.bullets((*graph.notes, f"{graph.split_note}."))
+
+
+def import_form() -> None:
+    first, second = st.columns(2)
+    source = first.file_uploader(
+        "Edge list or graph file",
+        help="Text, xlsx or Parquet; GraphML, GML, GEXF, node-link JSON, Pajek, Matrix Market or "
+        "npz. It may be gzipped.",
+    )
+    listed = second.file_uploader(
+        controls.title("nodes"),
+        accept_multiple_files=True,
+        help="Text, xlsx, Parquet, JSON or Pajek's .clu, with an id and a class for each node. "
+        "Several tables are joined by id.",
+    )
+    if source is None:
+        text.remark("An edge list needs a node table; a graph file may hold everything itself.")
+        return
+    files = [file.file_id for file in (source, *listed)]
+    answers, slot = controls.answers_for(files), st.empty()
+
+    def read_all(log: Log) -> Any:
+        graph_file, *tables = (Upload(file.name, file.getvalue()) for file in (source, *listed))
+        return read_files(graph_file, tables, controls.reading(answers), log)
+
+    last = read = _attempt("import-read", (files, controls.reading(answers)), Log(), slot, read_all)
+    if not read.problem:
+        chosen = controls.columns(deepcopy(answers), len(getattr(read.result, "nodes", ())))
+        last = _attempt(
+            "import-built",
+            (read.inputs, chosen),
+            read.log,
+            slot,
+            lambda log: build("graph", read.result, chosen, log),
+        )
+    controls.decision_controls(answers, last.log)
+    controls.feature_controls(answers, last.log)
+    with st.container():
+        if last.problem:
+            text.problem(last.problem)
+        else:
+            _preview(last.result, source)
+    with st.expander("If a file is misread", expanded="encoding" in last.asked):
+        controls.reading_controls(answers)
+        if isinstance(read.result, Tables):
+            _first_rows(read.result)
 
 
 def generator_form() -> None:

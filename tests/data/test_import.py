@@ -14,8 +14,8 @@ from scipy import sparse
 
 import supergat
 from supergat import limits
-from supergat.data.importers.columns import Columns
-from supergat.data.importers.read import Reading, read_any
+from supergat.data.importers.choices import Columns, Reading
+from supergat.data.importers.read import read_any
 from supergat.data.importers.upload import Upload
 from supergat.errors import SuperGATError
 
@@ -148,7 +148,7 @@ def test_edge_lists_with_other_headers_or_none(header):
         (TIES, PEOPLE.replace("group", "side"), "Several columns.*'town', 'side'"),
         ("source,weight\n7,1\n", PEOPLE, "a source and a target column"),
         ("year,a,b\n2001,7,p4\n2002,p5,p6\n", PEOPLE, "unclear which columns"),
-        ("7 p4 p5\np6 p7 p8\nNA p4\n", PEOPLE, "adjacency matrix or list"),
+        ("7 p4 p5\np6 p7 p8\nNA p4\n", PEOPLE, "may be an adjacency list"),
         (TIES, "id;size2;class\n7;950;a\np4;1.200;b\np5;3;b\n", "row 3: '1.200' in size2"),
         (TIES, None, "needs a node table"),
         (" \n", PEOPLE, "ties.csv is empty"),

@@ -1,26 +1,22 @@
 """The last step of every import: checks, defaults, and notes with counts."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from supergat import limits
-from supergat.data.importers.features import DEFAULT_FEATURES, default_features
-from supergat.data.splits import random_split, require_trainable
+from supergat.data.importers.structural import structural_features
+from supergat.data.splits import random_split, require_trainable, with_validation
 from supergat.errors import DataError
-from supergat.graph import Graph, build_graph, undirected_edges
+from supergat.graph import VALIDATION, Graph, build_graph, undirected_edges
 
 TINY_CLASS = 5
 
 
-def examples(names: Sequence[str]) -> str:
-    return ", ".join(repr(name[:40]) for name in names[:3]) + ", …" * (len(names) > 3)
-
-
 def _edge_notes(pairs: np.ndarray, kept: int) -> list[str]:
     loops = pairs[:, 0] == pairs[:, 1]
-    directed = len(np.unique(pairs[~loops].astype(np.int64) @ [2**32, 1]))
+    keys = np.sort((pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1])[~loops])
+    directed = len(keys) - int((keys[1:] == keys[:-1]).sum())
     counts = {
         "self-loop(s) were dropped": int(loops.sum()),
         "duplicate edge(s) were merged": int((~loops).sum()) - directed,
@@ -45,11 +41,12 @@ def assemble(
     if len(np.unique(labels[labels >= 0])) < 2:
         raise DataError("Training needs at least two classes, and the labels hold fewer.")
     edges = undirected_edges(pairs)
+    limits.require_graph_size(len(labels), len(edges))
     degrees = np.bincount(edges.ravel(), minlength=len(labels))
     notes = notes + _edge_notes(pairs, len(edges))
     if features is None:
-        features = default_features(degrees)
-        notes.append(DEFAULT_FEATURES)
+        features, note = structural_features(edges, len(labels), details.get("node_ids", ()))
+        notes.append(note)
     if isolated := int((degrees == 0).sum()):
         notes.append(f"{isolated:,} node(s) have no edges.")
     if unlabelled := int((labels < 0).sum()):
@@ -64,6 +61,13 @@ def assemble(
         splits, split_note = random_split(labels, seed=0)
     elif splits.ndim == 2 and len(splits) > 1:
         split_note = f"The first of {len(splits)} splits that came with the graph"
+    splits = np.atleast_2d(splits)
+    if not (splits == VALIDATION).any():
+        splits = np.stack([with_validation(split, labels) for split in splits])
+        notes.append(
+            f"The split has no validation nodes, so {(splits[0] == VALIDATION).sum():,} were drawn "
+            "from outside its test nodes, which are kept."
+        )
     graph = build_graph(
         name, features, edges, labels, splits, split_note=split_note, notes=tuple(notes), **details
     )

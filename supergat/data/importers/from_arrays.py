@@ -1,23 +1,28 @@
 """Graphs that are already arrays: .npz files and PyG's Data."""
 
 import io
-import zipfile
+import math
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from supergat import limits
-from supergat.data.graph_file import DAMAGE
 from supergat.data.importers.assemble import assemble
 from supergat.data.importers.features import looks_like_word_counts, standardised
-from supergat.data.importers.upload import Upload
+from supergat.data.importers.rows import require_rows
+from supergat.data.importers.upload import Upload, parsing
 from supergat.data.splits import split_from_masks
 from supergat.errors import DataError, SuperGATError
-from supergat.files import require_modest_archive
 from supergat.graph import Graph
 
 _PARTS = ("train", "val", "test")
+
+
+def _mask_names(part: str) -> list[str]:
+    words = ("val", "valid", "validation") if part == "val" else (part,)
+    forms = ("{}_masks", "{}_mask", "idx_{}", "{}_idx")
+    return [form.format(word) for word in words for form in forms]
 
 
 def _labels(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -40,14 +45,47 @@ def _labels(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return result, classes
 
 
-def _splits(masks: list[Any], nodes: int, notes: list[str]) -> np.ndarray | None:
-    """Masks may be [node], [split, node] or [node, split]."""
-    if any(mask is None for mask in masks):
-        if any(mask is not None for mask in masks):
-            notes.append("The stored split lacks one of its three parts, so a new one was drawn.")
+def _mask(values: np.ndarray, nodes: int, part: str) -> np.ndarray:
+    """[split, node], from a mask ([node], [split, node] or [node, split]) or from node indices."""
+    if nodes in values.shape and np.isin(values, (0, 1)).all():
+        return np.atleast_2d(values if values.shape[-1] == nodes else values.T).astype(bool)
+    if values.dtype == bool:
+        raise DataError(f"The {part} mask has shape {values.shape}, for {nodes:,} nodes.")
+    if (values % 1).any() or not 0 <= values.min(initial=0) <= values.max(initial=0) < nodes:
+        raise DataError(
+            f"The {part} mask holds neither true and false nor node indices from 0 to {nodes - 1}."
+        )
+    listed = np.atleast_2d(values.squeeze())
+    return np.stack([np.isin(np.arange(nodes), row) for row in listed])
+
+
+def _splits(given: list[Any], nodes: int, notes: list[str]) -> np.ndarray | None:
+    train, validation, test = (
+        None if values is None else _mask(values, nodes, part)
+        for values, part in zip(given, _PARTS, strict=True)
+    )
+    if test is None:
+        if train is not None or validation is not None:
+            notes.append("The stored split has no test nodes, so a new one was drawn.")
         return None
-    rows = [np.atleast_2d(mask if mask.shape[-1] == nodes else mask.T) for mask in masks]
-    return split_from_masks(*np.broadcast_arrays(*rows))
+    if validation is None:
+        validation = np.zeros_like(test)
+    if train is None:
+        train = ~(validation | test)
+        notes.append("The stored split has no training nodes, so they are those that it leaves.")
+    if len({len(train), len(validation), len(test)} - {1}) > 1:
+        raise DataError("The three masks hold different numbers of splits.")
+    return split_from_masks(*np.broadcast_arrays(train, validation, test))
+
+
+def _require_node_labels(labels: int, nodes: int, graphs: int = 1) -> None:
+    if labels == graphs < nodes:
+        raise DataError(
+            f"There is one label for each whole graph ({graphs:,}), not one for each of the "
+            f"{nodes:,} nodes. Only nodes are classified here, so each needs a class."
+        )
+    if labels != nodes:
+        raise DataError(f"There are {labels:,} labels for {nodes:,} nodes; each node needs one.")
 
 
 def _graph(
@@ -60,6 +98,7 @@ def _graph(
     class_names: Any = None,
     **details: Any,
 ) -> Graph:
+    limits.require_graph_size(len(values))
     labels, classes = _labels(values)
     if pairs.ndim != 2 or pairs.shape[1] != 2 or (pairs.size and pairs.dtype.kind not in "iu"):
         raise DataError("The edges must be pairs of whole node numbers.")
@@ -70,6 +109,8 @@ def _graph(
     if features is not None:
         features = features.reshape(-1, 1) if features.ndim == 1 else features
         limits.require_graph_size(len(labels), features=features.shape[1])
+        if not sparse.issparse(features):
+            limits.require_graph_size(0, values=int(np.count_nonzero(features)))
         matrix = sparse.csr_array(features, dtype=np.float32)
         matrix.check_format(full_check=True)
         if np.isinf(matrix.data).any():
@@ -92,19 +133,46 @@ def _graph(
 
 class _Archive:
     def __init__(self, upload: Upload) -> None:
-        require_modest_archive(zipfile.ZipFile(io.BytesIO(upload.content)), upload.name)
         self.arrays = np.load(io.BytesIO(upload.content), allow_pickle=False)
         self.pickled: list[str] = []
+
+    def _is_plain(self, name: str) -> bool:
+        """False for a pickle. An entry past a limit is refused from its header, or for its count
+        of values a block at a time."""
+        with self.arrays.zip.open(f"{name}.npy") as entry:
+            old = np.lib.format.read_magic(entry) == (1, 0)
+            read = (
+                np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
+            )
+            shape, _, kind = read(entry)
+            if kind.hasobject:
+                return False
+            size = math.prod(shape)
+            if name in ("edges", "edge_index"):
+                require_rows(f"Its entry {name}", size // 2, of_edges=True)
+            elif name.startswith("adj") and len(shape) == 1:
+                require_rows(f"Its entry {name}", size, of_edges=True)
+            elif name.startswith("attr") and len(shape) == 1:
+                limits.require_graph_size(0, values=size)
+            elif shape:
+                limits.require_graph_size(max(shape) if "mask" in name else shape[0])
+                limits.require_graph_size(
+                    0, features=0 if "mask" in name else size // max(shape[0], 1)
+                )
+            if size > limits.FEATURE_VALUES:
+                blocks = iter(lambda: entry.read(kind.itemsize * 2**20), b"")
+                count = 0
+                for block in blocks:
+                    count += int(np.count_nonzero(np.frombuffer(block, kind)))
+                    limits.require_graph_size(0, values=count)
+        return True
 
     def first(self, *names: str) -> Any:
         """The first of these entries that is there and is not pickled."""
         for name in filter(self.arrays.__contains__, names):
-            try:
+            if self._is_plain(name):
                 return self.arrays[name]
-            except ValueError as error:
-                if "pickle" not in str(error):
-                    raise
-                self.pickled.append(name)
+            self.pickled.append(name)
         return None
 
     def matrix(self, stem: str) -> Any:
@@ -118,12 +186,6 @@ class _Archive:
         matrix = sparse.csr_array((data, indices, starts), shape=tuple(shape))
         matrix.check_format(full_check=True)
         return matrix
-
-    def mask(self, part: str, nodes: int) -> Any:
-        listed = self.first(f"idx_{part}", f"{part}_idx")
-        if listed is None:
-            return self.first(f"{part}_masks", f"{part}_mask")
-        return np.isin(np.arange(nodes), listed)
 
 
 def _from_archive(name: str, upload: Upload) -> Graph:
@@ -145,7 +207,9 @@ def _from_archive(name: str, upload: Upload) -> Graph:
             "It needs edges and node_labels, or an adjacency (adj_data, adj_indices, adj_indptr, "
             f"adj_shape) and labels. It has: {', '.join(archive.arrays.files[:20])}."
         )
-    masks = [archive.mask(part, len(labels)) for part in _PARTS]
+    masks = [archive.first(*_mask_names(part)) for part in _PARTS]
+    if features is not None:
+        _require_node_labels(len(np.atleast_1d(labels)), features.shape[0])
     names, classes = archive.first("node_names"), archive.first("class_names")
     return _graph(
         name,
@@ -161,21 +225,31 @@ def _from_archive(name: str, upload: Upload) -> Graph:
 
 
 def graph_from_npz(name: str, upload: Upload) -> Graph:
-    try:
-        return _from_archive(name, upload)
-    except SuperGATError as error:
-        raise DataError(f"{upload.name}: {error}") from error
-    except (*DAMAGE, MemoryError, AttributeError) as error:
-        raise DataError(f"{upload.name} is not a readable .npz graph ({error}).") from error
+    with parsing(upload.name, "an .npz graph"):
+        try:
+            return _from_archive(name, upload)
+        except SuperGATError as error:
+            raise DataError(f"{upload.name}: {error}") from error
 
 
 def graph_from_pyg(name: str, data: Any) -> Graph:
-    def array(attribute: str) -> Any:
-        tensor = getattr(data, attribute, None)
-        return None if tensor is None else tensor.detach().cpu().to_dense().numpy()
+    def array(*attributes: str) -> Any:
+        found: Any = next(
+            (x for x in (getattr(data, a, None) for a in attributes) if x is not None), None
+        )
+        if hasattr(found, "detach"):
+            found = found.detach().cpu().to_dense()
+            found = found.float() if found.is_floating_point() else found
+        return None if found is None else np.asarray(found)
 
-    if array("y") is None or array("edge_index") is None:
+    if hasattr(data, "edge_types"):
+        raise DataError("This graph has several types of node or edge. Call to_homogeneous first.")
+    index, labels, features = array("edge_index"), array("y"), array("x")
+    if labels is None or index is None:
         raise DataError("The PyG Data object needs edge_index and node labels y.")
-    masks = [array(f"{part}_mask") for part in _PARTS]
+    labels = np.atleast_1d(labels)
+    nodes = max(int(index.max(initial=-1)) + 1, len(labels)) if features is None else len(features)
+    _require_node_labels(len(labels), nodes, getattr(data, "num_graphs", 1))
+    masks = [array(*_mask_names(part)) for part in _PARTS]
     source = "Imported from PyTorch Geometric."
-    return _graph(name, array("edge_index").T, array("y"), array("x"), masks, [], source=source)
+    return _graph(name, index.T, labels, features, masks, [], source=source)

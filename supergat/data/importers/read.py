@@ -1,97 +1,166 @@
 """Choosing the reader for whatever the user brings."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import networkx as nx
-import pandas as pd
 
-from supergat.data.importers import from_networkx
-from supergat.data.importers.columns import Columns, edge_ends, resolve
+from supergat.data.importers import formats, json_graphs, text_graphs, xml_graphs
+from supergat.data.importers.choices import Columns, Log, Question, Reading
+from supergat.data.importers.ends import usual_ends
 from supergat.data.importers.from_arrays import graph_from_npz, graph_from_pyg
 from supergat.data.importers.from_tables import graph_from_tables
-from supergat.data.importers.rows import Rows, text_rows, workbook_rows
-from supergat.data.importers.table import Table, likely_ids, make_table
-from supergat.data.importers.upload import Upload
+from supergat.data.importers.header import likely_ids, node_table
+from supergat.data.importers.layouts import edge_layout
+from supergat.data.importers.network import FROM_ZERO, Network, from_networkx
+from supergat.data.importers.parquet import parquet_table
+from supergat.data.importers.rows import Rows, text_rows
+from supergat.data.importers.table import Column, Table
+from supergat.data.importers.upload import Upload, parsing
+from supergat.data.importers.workbook import Workbook
 from supergat.errors import DataError
 from supergat.graph import Graph
 
+_OWN_LABELS = "This graph has its own labels, so node tables and columns do not apply."
+
 
 @dataclass(frozen=True)
-class Reading:
-    """Settles what the files leave unclear; None lets the reader decide."""
-
-    encoding: str | None = None
-    edge_header: bool | None = None
-    node_header: bool | None = None
+class Tables:
+    network: Network
+    nodes: list[Table]
 
 
-def _rows(upload: Upload, sheet: str, reading: Reading) -> Rows:
-    if upload.suffix == ".npz" or upload.suffix in from_networkx.SUFFIXES:
-        raise DataError(f"{upload.name} is a whole graph, not a table of {sheet}.")
-    if upload.suffix not in (".xlsx", ".xlsm"):
-        return text_rows(upload, reading.encoding)
-    sheets = workbook_rows(upload)
-    if sheet not in sheets and len(sheets) != 1:
-        raise DataError(
-            f"{upload.name} has {len(sheets)} filled sheets. Name the one to read {sheet!r}."
-        )
-    return sheets.get(sheet) or next(iter(sheets.values()))
+def _node_file(upload: Upload, reading: Reading, log: Log) -> Rows | Table:
+    upload = upload.unpacked()
+    kind = formats.format_of(upload)
+    with parsing(upload.name, kind):
+        match kind:
+            case formats.TEXT:
+                return text_rows(upload, False, reading.encoding, log)
+            case formats.WORKBOOK:
+                book = Workbook(upload)
+                wanted = reading.node_sheet
+                return book.rows(book.choose(False, wanted, log), False, log)
+            case formats.PARQUET:
+                return parquet_table(upload, of_edges=False)
+            case formats.JSON:
+                return json_graphs.json_table(upload, reading.encoding, log)
+            case formats.PARTITION:
+                return text_graphs.read_partition(upload, reading.encoding, log)
+    raise DataError(f"{upload.name} is a whole graph ({kind}), not a table of nodes.")
 
 
-def _node_table(rows: Rows, edges: Table, reading: Reading) -> Table:
-    ids = set(edges.cells[list(edge_ends(edges, Columns()))].to_numpy().ravel())
-    return make_table(rows, ids, of_edges=False, header=reading.node_header)
+def _likely_ids(nodes: Rows | Table) -> list[Column]:
+    return likely_ids(nodes) if isinstance(nodes, Rows) else list(nodes.cells.values())[:2]
 
 
-def _with_attributes(nodes: Table, own: Table, edges: Table) -> Table:
-    """A node table joined with the attributes in a graph file, which add what it lacks."""
-    node_id = resolve(edges, nodes, Columns(features={})).id
-    listed = {name.casefold() for name in nodes.columns} | {"id"}
-    known = own.cells.set_index("id")
-    extra = known[[name for name in known.columns if name.casefold() not in listed]]
-    cells = nodes.cells.join(extra, on=node_id)
-    only_in_graph = extra[~extra.index.isin(cells[node_id])].rename_axis(node_id).reset_index()
-    cells = pd.concat([cells, only_in_graph.set_axis(only_in_graph.index + cells.index[-1] + 1)])
-    return replace(nodes, cells=cells.astype(object).where(cells.notna(), ""))
+def _needs_nodes(file: str) -> Question:
+    return Question(
+        f"{file} has no classes: an edge list needs a node table with an id and a class for each "
+        "node.",
+        "Add one",
+        "nodes",
+    )
 
 
-def read_tables(source: Any, nodes: Upload | None, reading: Reading) -> tuple[Table, Table]:
-    """(edges, nodes) from an Upload or a networkx graph."""
+def _graph_file(
+    upload: Upload, kind: str, nodes: list[Rows | Table], reading: Reading, log: Log
+) -> Network:
+    """A workbook adds its own sheet of nodes to `nodes`, if there are none."""
+    match kind:
+        case formats.GRAPHML:
+            return xml_graphs.read_graphml(upload, log)
+        case formats.GEXF:
+            return xml_graphs.read_gexf(upload, log)
+        case formats.GML:
+            return text_graphs.read_gml(upload, reading.encoding, log)
+        case formats.PAJEK | formats.PARTITION:
+            return text_graphs.read_pajek(upload, reading.encoding, log)
+        case formats.MATRIX_MARKET:
+            return text_graphs.read_matrix_market(upload, log)
+        case formats.JSON:
+            return json_graphs.read_node_link(upload, reading.encoding, log)
+        case formats.PARQUET:
+            return Network(parquet_table(upload, of_edges=True))
+        case formats.WORKBOOK:
+            book = Workbook(upload)
+            if not book.heads:
+                raise DataError(f"{upload.name} is empty.")
+            sheet = book.choose(True, reading.edge_sheet, log)
+            if not nodes and len(book.heads) > 1:
+                nodes.append(
+                    book.rows(book.choose(False, reading.node_sheet, log, sheet), False, log)
+                )
+            rows = book.rows(sheet, True, log)
+        case _:
+            rows = text_rows(upload, True, reading.encoding, log)
+    if not nodes:
+        raise _needs_nodes(upload.name)
+    ids = [column for table in nodes for column in _likely_ids(table)]
+    return edge_layout(rows, ids, upload.suffix, reading, log)
+
+
+def read_files(
+    source: Upload | nx.Graph, uploads: Sequence[Upload], reading: Reading, log: Log
+) -> Tables | Graph:
+    """The slow half of an import, which no choice of columns changes."""
     if isinstance(source, nx.Graph):
-        edges, own = from_networkx.network_tables(source, "the networkx graph")
-    elif source.suffix in from_networkx.SUFFIXES:
-        network = from_networkx.read_network(source, reading.encoding)
-        edges, own = from_networkx.network_tables(network, source.name)
+        nodes = [_node_file(upload, reading, log) for upload in uploads]
+        network = from_networkx(source, log)
     else:
-        if nodes is None and (source.suffix != ".xlsx" or "nodes" not in workbook_rows(source)):
-            raise DataError(
-                f"{source.name} has no classes: an edge list needs a node table with an id and a "
-                "class for each node."
-            )
-        node_rows = _rows(nodes or source, "nodes", reading)
-        ids = likely_ids(node_rows)
-        edges = make_table(_rows(source, "edges", reading), ids, True, reading.edge_header)
-        return edges, _node_table(node_rows, edges, reading)
-    if nodes is None:
-        return edges, own
-    listed = _node_table(_rows(nodes, "nodes", reading), edges, reading)
-    return edges, _with_attributes(listed, own, edges)
+        source = source.unpacked()
+        kind = formats.format_of(source)
+        if kind == formats.NPZ:
+            if uploads:
+                raise DataError(_OWN_LABELS)
+            return graph_from_npz("graph", source)
+        nodes = [_node_file(upload, reading, log) for upload in uploads]
+        with parsing(source.name, kind):
+            network = _graph_file(source, kind, nodes, reading, log)
+    own = network.nodes
+    if not nodes and (own is None or FROM_ZERO in own.cells):
+        raise _needs_nodes(network.edges.file)
+    ids = (
+        list(own.cells.values())[:2]
+        if own
+        else [network.edges[x] for x in usual_ends(network.edges)]
+    )
+    tables = [
+        node_table(x, ids, reading.node_header, log) if isinstance(x, Rows) else x for x in nodes
+    ]
+    return Tables(network, tables)
 
 
-def read_any(name: str, source: Any, nodes: Any, columns: Columns, reading: Reading) -> Graph:
-    """From a path, an Upload, a networkx graph, a PyG Data or a Graph. Nothing is saved."""
+def build(name: str, read: Tables | Graph, columns: Columns, log: Log) -> Graph:
+    if isinstance(read, Tables):
+        return graph_from_tables(name, read.network, read.nodes, columns, log)
+    if replace(columns, skip_unfit_features=False) != Columns():
+        raise DataError(_OWN_LABELS)
+    return replace(read, name=name, title=name)
+
+
+def read_any(
+    name: str, source: Any, nodes: Any, columns: Columns, reading: Reading, log: Log | None = None
+) -> Graph:
+    """From a path, an Upload, a networkx graph, a PyG Data or a Graph. `nodes` is None, a node
+    table or a list of them. Nothing is saved."""
+    log = log or Log()
     if isinstance(source, Graph):
         return replace(source, name=name, title=name)
-    source, nodes = (Upload.of(x) if isinstance(x, str | Path) else x for x in (source, nodes))
-    is_npz = isinstance(source, Upload) and source.suffix == ".npz"
-    if not is_npz and isinstance(source, Upload | nx.Graph):
-        return graph_from_tables(name, *read_tables(source, nodes, reading), columns)
-    if not is_npz and not hasattr(source, "edge_index"):
+    listed = nodes if isinstance(nodes, list | tuple) else [nodes] if nodes is not None else []
+    source, *uploads = (Upload.of(x) if isinstance(x, str | Path) else x for x in (source, *listed))
+    if not all(isinstance(upload, Upload) for upload in uploads):
+        raise DataError("A node table is given as the path of a file.")
+    if isinstance(source, Upload | nx.Graph):
+        read = read_files(source, uploads, reading, log)
+        del source, uploads  # the files' bytes are no longer needed
+        return build(name, read, columns, log)
+    if not hasattr(source, "edge_index") and not hasattr(source, "edge_types"):
         raise DataError(
             f"A {type(source).__name__} is not a graph. Pass a file, networkx graph or PyG Data."
         )
-    if nodes is not None or columns != Columns():
-        raise DataError("This graph has its own labels, so node tables and columns do not apply.")
-    return graph_from_npz(name, source) if is_npz else graph_from_pyg(name, source)
+    if uploads:
+        raise DataError(_OWN_LABELS)
+    return build(name, graph_from_pyg(name, source), columns, log)

@@ -1,0 +1,100 @@
+"""Time and memory of `supergat import`, and of its refusals: python -m benchmarks.imports"""
+
+import gzip
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from supergat import limits
+
+# Unlike getrusage's, this peak does not inherit the parent's.
+_CHILD = """
+import atexit, json, re, time
+from pathlib import Path
+from supergat.cli import main
+
+def report():
+    peak = re.findall(r"VmHWM:\\s+(\\d+)", Path("/proc/self/status").read_text())[0]
+    print(json.dumps({"CPU s": time.process_time(), "peak MB": int(peak) / 2**10}))
+
+atexit.register(report)
+main()
+"""
+
+
+def write_edges(path: Path, nodes: int, edges: int) -> Path:
+    ends = np.random.default_rng(0).integers(nodes, size=(2, edges))
+    pyarrow.csv.write_csv(pa.table(dict(zip(("source", "target"), ends, strict=True))), path)
+    return path
+
+
+def write_nodes(path: Path, nodes: int) -> Path:
+    """Shuffled ids, a name, eight numbers, a category and a class."""
+    random = np.random.default_rng(1)
+    ids = random.permutation(nodes)
+    table = {"id": ids, "name": [f"Person {node}" for node in ids]}
+    table |= {f"score {k}": random.normal(size=nodes).round(5) for k in "abcdefgh"}
+    table |= {
+        "town": random.choice(list("ABCDEFGHIJ"), nodes),
+        "class": random.integers(5, size=nodes),
+    }
+    pd.DataFrame(table).to_csv(path, index=False)
+    return path
+
+
+def cases(folder: Path) -> Iterator[tuple[str, Path, Path]]:
+    edges, nodes = folder / "edges.csv", folder / "nodes.csv"
+    for size in (10_000, 100_000):
+        yield (
+            f"{10 * size:,} edges, {size:,} nodes",
+            write_edges(edges, size, 10 * size),
+            write_nodes(nodes, size),
+        )
+    yield "Refused: 6,000,000 edges", write_edges(edges, 100_000, 6_000_000), nodes
+    yield "Refused: 12,000,000 edges", write_edges(edges, 100_000, 12_000_000), nodes
+    yield "Refused: millions of nodes", write_edges(edges, 10**7, 4_000_000), nodes
+    with gzip.open(packed := folder / "edges.csv.gz", "wb", compresslevel=1) as file:
+        for _ in range(512):
+            file.write(b"1,2\n" * 2**20)
+    yield "Refused: gzip of 2 GB", packed, nodes
+    header = f"%%MatrixMarket matrix coordinate pattern general\n9 9 {1000 * limits.EDGES}\n1 2\n"
+    (matrix := folder / "graph.mtx").write_text(header)
+    yield "Refused: a header that declares billions", matrix, nodes
+
+
+def measure(home: Path, *files: Path) -> dict[str, float | str]:
+    arguments = ["import", "g", str(files[0]), *(f"--nodes={x}" for x in files[1:]), "--replace"]
+    started = time.monotonic()
+    ended = subprocess.run(
+        [sys.executable, "-c", _CHILD, *arguments],
+        env=os.environ | {"SUPERGAT_HOME": str(home)},
+        capture_output=True,
+        text=True,
+    )
+    seconds, lines = time.monotonic() - started, ended.stdout.splitlines()
+    return {
+        "s": seconds,
+        **json.loads(lines[-1]),
+        "outcome": (ended.stderr or lines[0])[:80].strip(),
+    }
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        results = {title: measure(folder / "home", *files) for title, *files in cases(folder)}
+    print(pd.DataFrame.from_dict(results, orient="index").round(1).to_string())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,58 @@
+"""A first look at an imported graph. A wrong join shows as strange neighbours, and as homophily
+at its chance level."""
+
+import numpy as np
+import pandas as pd
+
+from supergat.analysis.structure import edge_homophily
+from supergat.graph import Graph
+
+NODES, NEIGHBOURS = 4, 3
+
+
+def chance_homophily(graph: Graph) -> float:
+    """The homophily to expect if edges paired their ends at random."""
+    ends = graph.labels[graph.edges]
+    ends = ends[(ends >= 0).all(axis=1)].ravel()
+    return float(((np.bincount(ends) / len(ends)) ** 2).sum()) if len(ends) else np.nan
+
+
+def homophily_sentence(graph: Graph) -> str:
+    found, chance = edge_homophily(graph), chance_homophily(graph)
+    if np.isnan(found):
+        return "No edge joins two labelled nodes. Check that the classes belong to these nodes."
+    sentence = (
+        f"Homophily: {found:.0%} of edges join nodes of one class; chance would give {chance:.0%}."
+    )
+    labelled = int((graph.labels[graph.edges] >= 0).all(axis=1).sum())
+    noise = 2 * np.sqrt(chance * (1 - chance) / labelled)
+    if abs(found - chance) <= np.clip(noise, 0.02, 0.2):
+        sentence += " That is close to chance: check that the classes belong to these nodes."
+    return sentence
+
+
+def sample_nodes(graph: Graph) -> pd.DataFrame:
+    """The best-connected node of each class, the classes in turn, with some of its neighbours."""
+    by_degree = np.argsort(-graph.degrees, kind="stable")
+    by_degree = by_degree[graph.labels[by_degree] >= 0]
+    turn = pd.Series(by_degree).groupby(graph.labels[by_degree]).cumcount().to_numpy()
+
+    def neighbours(node: int) -> str:
+        around = graph.neighbours(node)
+        shown = ", ".join(
+            f"{graph.node_names[x][:24]} ({graph.class_name(graph.labels[x])[:24]})"
+            for x in around[:NEIGHBOURS]
+        )
+        return (
+            f"{shown} and {len(around) - NEIGHBOURS:,} more" if len(around) > NEIGHBOURS else shown
+        )
+
+    return pd.DataFrame(
+        {
+            "id": graph.node_ids[node],
+            "name": graph.node_names[node],
+            "class": graph.class_name(graph.labels[node]),
+            "neighbours": neighbours(node),
+        }
+        for node in by_degree[np.argsort(turn, kind="stable")[:NODES]]
+    )

@@ -1,0 +1,115 @@
+"""Node-link JSON as networkx, D3, Cytoscape and others write it, and JSON as a table."""
+
+import json
+from typing import Any
+
+from supergat import limits
+from supergat.data.importers.choices import Log, examples
+from supergat.data.importers.network import Builder, Network, attribute_cells
+from supergat.data.importers.rows import require_rows
+from supergat.data.importers.table import Table, cell_text
+from supergat.data.importers.upload import Upload
+from supergat.errors import DataError
+
+
+def _load(upload: Upload, encoding: str | None, log: Log) -> Any:
+    upload.require_few_values()
+    content = upload.content
+    edges = content.count(b'"target"') + content.count(b'"to"')
+    if b'"adjacency"' not in content:  # parsed, a file takes ten times its size
+        limits.require_graph_size(content.count(b'"id"') - edges, edges)
+        limits.require_graph_size(content.count(b'"name"') - edges)
+    text = upload.open_text(encoding, log).read()
+    if upload.suffix in (".jsonl", ".ndjson"):
+        return [json.loads(line) for line in text.split("\n") if line.strip()]
+    return json.loads(text)
+
+
+def _unwrapped(record: Any) -> dict[str, Any]:
+    if not isinstance(record, dict):
+        return {"id": record}
+    for name in ("data", "attributes", "metadata", "properties"):
+        if isinstance(record.get(name), dict):
+            return record[name] | {
+                key: x
+                for key, x in record.items()
+                if key in ("id", "key", "label", "source", "target")
+            }
+    return record
+
+
+def _records(value: Any, name: str) -> list[dict[str, Any]]:
+    """From a list of objects, or from an object whose keys are ids."""
+    if isinstance(value, dict):
+        return [
+            {"id": x} | (_unwrapped(y) if isinstance(y, dict) else {name: y})
+            for x, y in value.items()
+        ]
+    return [_unwrapped(record) for record in value]
+
+
+def _ends(link: Any) -> list[str]:
+    if isinstance(link, dict):
+        link = (
+            [link["from"], link["to"]]
+            if "from" in link and "to" in link and "target" not in link
+            else [link["source"], link["target"]]
+        )
+    return [cell_text(end["id"] if isinstance(end, dict) else end) for end in link[:2]]
+
+
+def _node_ids(file: str, nodes: list[dict[str, Any]], linked: set[str], log: Log) -> list[str]:
+    """Links name an id, a key or a name, or else count the nodes from 0."""
+    options = {
+        name: [cell_text(node[name]) for node in nodes]
+        for name in ("id", "key", "name", "label")
+        if all(name in node for node in nodes)
+    }
+    options["place in the list, from 0"] = list(map(str, range(len(nodes))))
+    name = max(options, key=lambda name: len(linked.intersection(options[name])))
+    if "id" in options and 2 * len(linked.intersection(options["id"])) > len(linked):
+        name = "id" if linked.difference(options[name]) else name
+    log.note(f"The links of {file} name each node by its {name}.")
+    if name == "id" and len({repr(node.pop("id")) for node in nodes}) > len(set(options["id"])):
+        raise DataError(f"{file} has different nodes whose ids read the same as text.")
+    return options[name]
+
+
+def read_node_link(upload: Upload, encoding: str | None, log: Log) -> Network:
+    file, document = upload.name, _load(upload, encoding, log)
+    if isinstance(document, list) and document:  # of edges alone
+        document = {"edges": document}
+    for wrapper in ("elements", "graph"):
+        if "nodes" not in document and isinstance(document.get(wrapper), dict):
+            document = document[wrapper]
+    nodes = _records(document.get("nodes", []), "value")
+    links = document.get("links") or document.get("edges")
+    if "adjacency" in document:
+        lists = zip(nodes, document["adjacency"], strict=True)
+        links = [[node["id"], other["id"]] for node, others in lists for other in others]
+    if not links:
+        raise DataError(
+            f"{file} is JSON, but not a node-link graph: it needs a list of links or edges, each "
+            f"with a source and a target, and it has {examples(list(document), 8) or 'nothing'}."
+        )
+    links = [_unwrapped(link) if isinstance(link, dict) else link for link in links]
+    pairs, builder = list(map(_ends, links)), Builder(file, log)
+    if nodes:
+        ids = _node_ids(file, nodes, {end for pair in pairs for end in pair}, log)
+        for node, attributes in zip(ids, nodes, strict=True):
+            builder.add_node(node, attributes)
+    for link, (source, target) in zip(links, pairs, strict=True):
+        builder.add_edge(source, target, link if isinstance(link, dict) else ())
+    builder.directed = bool(document.get("directed"))
+    network = builder.network()
+    return network if nodes else Network(network.edges)
+
+
+def json_table(upload: Upload, encoding: str | None, log: Log) -> Table:
+    document = _load(upload, encoding, log)
+    document = document.get("nodes", document) if isinstance(document, dict) else document
+    require_rows(upload.name, len(document), of_edges=False)
+    records = _records(document, upload.name.partition(".")[0])
+    if not (cells := attribute_cells(records, upload.name, spread=False)):
+        raise DataError(f"{upload.name} is empty.")
+    return Table.of(upload.name, cells, "entry")
