@@ -8,6 +8,7 @@ from supergat.analysis.structure import edge_homophily
 from supergat.graph import Graph
 
 NODES, NEIGHBOURS = 4, 3
+NAME, LINE = 20, 70  # in characters, for a table that fits a projector
 
 
 def chance_homophily(graph: Graph) -> float:
@@ -31,6 +32,10 @@ def homophily_sentence(graph: Graph) -> str:
     return sentence
 
 
+def _short(name: str) -> str:
+    return name if len(name) <= NAME else f"{name[: NAME - 1]}…"
+
+
 def sample_nodes(graph: Graph) -> pd.DataFrame:
     """The best-connected node of each class, the classes in turn, with some of its neighbours."""
     by_degree = np.argsort(-graph.degrees, kind="stable")
@@ -39,13 +44,13 @@ def sample_nodes(graph: Graph) -> pd.DataFrame:
 
     def neighbours(node: int) -> str:
         around = graph.neighbours(node)
-        shown = ", ".join(
-            f"{graph.node_names[x][:24]} ({graph.class_name(graph.labels[x])[:24]})"
+        shown = [
+            f"{_short(graph.node_names[x])} ({_short(graph.class_name(graph.labels[x]))})"
             for x in around[:NEIGHBOURS]
-        )
-        return (
-            f"{shown} and {len(around) - NEIGHBOURS:,} more" if len(around) > NEIGHBOURS else shown
-        )
+        ]
+        shown = shown[: NEIGHBOURS if len("".join(shown)) <= LINE else NEIGHBOURS - 1]
+        more = len(around) - len(shown)
+        return ", ".join(shown) + (f" and {more:,} more" if more else "")
 
     return pd.DataFrame(
         {

@@ -84,7 +84,7 @@ def _select(
     def answer() -> None:
         answers[setting] = st.session_state[key]
 
-    index = 0 if None in options else None
+    index = 0 if value in options else None
     st.selectbox(
         title(setting), options, index, words, key=key, on_change=answer, placeholder="Choose"
     )

@@ -31,7 +31,6 @@ class Attempt:
     log: Log
     result: Any = None
     problem: str = ""
-    asked: tuple[str, ...] = ()
 
 
 def _attempt(
@@ -54,7 +53,7 @@ def _attempt(
         attempt = Attempt(inputs, log, step(log))
     except Question as question:
         words = question.worded(lambda setting: f"“{controls.title(setting)}”")
-        attempt = Attempt(inputs, log, problem=words, asked=question.settings)
+        attempt = Attempt(inputs, log, problem=words)
     except SuperGATError as error:
         attempt = Attempt(inputs, log, problem=str(error))
     slot.empty()
@@ -64,6 +63,7 @@ def _attempt(
 
 def _name_and_save(suggestion: str, label: str, key: str, make: Callable[[], Graph]) -> None:
     """Not in a callback, which would hold the values from before the latest change."""
+    problem = st.empty()  # above the button, where it is in view
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Dataset name", suggestion, key=f"name-{key}", width=260)
         pressed = st.button(label, type="primary")
@@ -78,7 +78,8 @@ def _name_and_save(suggestion: str, label: str, key: str, make: Callable[[], Gra
             with st.spinner("Saving"):
                 catalogue.save_dataset(replace(make(), name=name, title=name), overwrite)
         except SuperGATError as error:
-            text.problem(str(error))
+            with problem:
+                text.problem(str(error))
             return
         for kept in ("import-read", "import-built"):
             st.session_state.pop(kept, None)
@@ -146,12 +147,12 @@ def import_form() -> None:
         )
     controls.decision_controls(answers, last.log)
     controls.feature_controls(answers, last.log)
-    with st.container():
+    with st.container(gap="xsmall"):
         if last.problem:
             text.problem(last.problem)
         else:
             _preview(last.result, source)
-    with st.expander("If a file is misread", expanded="encoding" in last.asked):
+    with st.expander("If a file is misread", expanded=bool(last.problem)):
         controls.reading_controls(answers)
         if isinstance(read.result, Tables):
             _first_rows(read.result)

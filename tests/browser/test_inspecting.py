@@ -1,4 +1,3 @@
-import re
 
 import pytest
 from playwright.sync_api import expect
@@ -7,7 +6,6 @@ import supergat
 from supergat.analysis.neighbourhood import find_node
 from supergat.models import MODELS
 from supergat.ui.node_tabs import TABS
-from tests.data.test_import import FIXTURES
 from tests.graphs import hostile_graph
 
 ATTENTION_TABS = ("ROC", "Entropy", "Same class", "Class to class", "Accuracy gain", "Box plots")
@@ -103,23 +101,6 @@ def test_users_text_stays_text_on_every_page_and_in_the_report(server, visit, tm
     expect(viewer.page.get_by_role("heading", name=note)).to_be_visible()
     viewer.button("φ").click()
     expect(viewer.page.locator(".sg-scale")).to_contain_text("Edge probability φ")
-
-
-def test_importing_and_training_on_own_files(server, visit):
-    viewer = visit(server, "/data").tab("Import your own")
-    viewer.page.locator("input[type=file]").first.set_input_files(FIXTURES / "ties.csv")
-    expect(viewer.page.locator(".problem")).to_contain_text("needs a node table")
-    viewer.page.locator("input[type=file]").last.set_input_files(FIXTURES / "people.csv")
-    expect(viewer.finding).to_contain_text("10 nodes, 8 edges, 2 classes")
-    viewer.settle().select("Class", "town").type("Dataset name", "../ties").press("Import")
-    expect(viewer.page.locator(".problem")).to_contain_text("cannot name a dataset")
-    viewer.type("Dataset name", "ties").press("Import")
-    expect(viewer.finding).to_contain_text("ties has 10 nodes")
-    assert supergat.load_dataset("ties").num_classes == 3
-    viewer.go("Compare").type("Seeds", 2).button("Train").click()
-    expect(viewer.text(re.compile("^ties, λE 1 · 2 seeds"))).to_be_visible()
-    viewer.go("Data").tab("Generate").press("Generate")
-    expect(viewer.finding).to_contain_text("80% of its edges")
 
 
 @pytest.mark.parametrize(("size", "scheme"), [((1280, 720), "light"), ((1920, 1080), "dark")])

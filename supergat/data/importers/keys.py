@@ -173,6 +173,20 @@ def _no_fit(table: Table, graph: Table, best: Match | None, setting: str) -> Que
     return Question(cause, request, setting)
 
 
+def _two_ways(best: Match, rival: Match, is_file: bool) -> str:
+    first, second = (
+        f"{x.column!r} matches {x.count:,}" + (f" by their {x.key!r}" if is_file else "")
+        for x in (best, rival)
+    )
+    cause = (
+        f"{best.table.file} fits the {len(best.graph):,} nodes of {best.graph.file} in two ways "
+        f"that disagree: its {first}, and its {second}."
+    )
+    if {best.key, rival.key} == {"id", "label"} and best.graph["id"].is_counter():
+        cause += " If networkx wrote the file, the real ids are in 'label'."
+    return cause
+
+
 def _ranked(table: Table, columns: Sequence[str], graph: Table, keys: Sequence[str]) -> list[Match]:
     found = [Match.of(table, column, graph, key) for column in columns for key in keys]
     found.sort(key=lambda match: -match.count)
@@ -205,16 +219,10 @@ def choose_match(
         found = [by_row]
     best = found[0]
     if rival := next(filter(best.is_rivalled_by, found[1:]), None):
-        first, second = (
-            f"its {x.column!r} matches {f'the {x.key!r} of ' if is_file else ''}{x.count:,}"
-            for x in (best, rival)
-        )
-        log.decide(setting, options, best.column if rival.column == best.column else None)
+        same_column = rival.column == best.column
+        log.decide(setting, options, best.column if same_column else None)
         raise Question(
-            f"{table.file} fits the {len(graph):,} nodes of {graph.file} in two ways that "
-            f"disagree: {first}, and {second}.",
-            "Choose one",
-            "join_on" if rival.column == best.column else setting,
+            _two_ways(best, rival, is_file), "Choose one", "join_on" if same_column else setting
         )
     if shifted := _off_by_one(best):
         options.append(shifted)

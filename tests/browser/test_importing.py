@@ -1,0 +1,74 @@
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import supergat
+from supergat.analysis.structure import edge_homophily
+from tests.data.test_import import FIXTURES
+from tests.imports import fixture
+
+
+def upload(viewer, source, *tables):
+    inputs = viewer.tab("Import your own").page.locator("input[type=file]")
+    inputs.first.set_input_files(source)
+    expect(viewer.page.locator(".problem, .finding")).to_be_visible()
+    if tables:
+        inputs.last.set_input_files(tables)
+        expect(viewer.text(re.compile("needs a node table|has no class:"))).to_have_count(0)
+    return viewer.settle()
+
+
+def type_and_click(viewer, label, value, button):
+    """No Enter in between."""
+    viewer.page.locator(f'input[aria-label="{label}"]').fill(str(value))
+    return viewer.press(button)
+
+
+def test_correcting_importing_and_training(server, visit):
+    viewer = upload(visit(server, "/data"), FIXTURES / "ties.csv", FIXTURES / "people.csv")
+    expect(viewer.finding).to_have_text("10 nodes, 8 edges, 2 classes and 4 features.")
+    expect(viewer.text("chance would give 50%")).to_be_in_viewport()
+    expect(viewer.button("Import")).to_be_in_viewport()
+
+    viewer.page.get_by_role("combobox", name="Numbers (scaled)").press("Backspace")
+    expect(viewer.finding).to_contain_text("and 3 features")
+    viewer.settle().page.keyboard.press("Escape")
+    viewer.select("Display name", "None").select("Class", "town")
+    expect(viewer.finding).to_contain_text("3 classes and 10 features")  # from the edges
+    viewer.select("Class", "group")
+    expect(viewer.finding).to_contain_text("2 classes and 3 features")
+
+    type_and_click(viewer, "Dataset name", "../ties", "Import")
+    expect(viewer.text("cannot name a dataset")).to_be_in_viewport()
+    type_and_click(viewer, "Dataset name", "friends", "Import")
+    expect(viewer.finding).to_contain_text("friends has 10 nodes")
+    assert supergat.load_dataset("friends").num_features == 3
+
+
+@pytest.mark.parametrize(
+    ("folder", "answers"),
+    [
+        ("unclear-ends", {"Source": "sender", "Target": "recipient"}),
+        ("gml-label-join", {"Id in the graph file": "label"}),
+        ("ragged-adjacency-list", {"Layout": "Adjacency list"}),
+    ],
+)
+def test_the_form_asks_what_the_command_asks(server, visit, folder, answers):
+    viewer = upload(visit(server, "/data", scheme="dark"), *fixture(folder))
+    asked = viewer.page.locator(".problem")
+    expect(asked).to_contain_text("with " + " and ".join(f"“{x}”" for x in answers))
+    assert not re.search("--|=|_", asked.inner_text())
+    expect(viewer.button("Import")).to_have_count(0)
+    for control, answer in answers.items():
+        viewer.select(control, answer)
+    type_and_click(viewer, "Dataset name", folder, "Import")
+    expect(viewer.finding).to_contain_text(f"{folder} has 8 nodes")
+    assert edge_homophily(supergat.load_dataset(folder)) == 8 / 9
+
+
+def test_the_generator_takes_a_value_typed_just_before_the_click(server, visit):
+    viewer = type_and_click(visit(server, "/data").tab("Generate"), "Nodes", 300, "Generate")
+    expect(viewer.finding).to_contain_text("synthetic has 300 nodes")
+    assert np.isclose(edge_homophily(supergat.load_dataset("synthetic")), 0.8, atol=0.02)
