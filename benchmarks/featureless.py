@@ -13,7 +13,7 @@ from sklearn.preprocessing import normalize
 
 import supergat
 from supergat.data.importers.features import one_hot
-from supergat.data.importers.structural import structural_features
+from supergat.data.importers.structural import COLUMNS, structural_features
 from supergat.graph import Graph
 
 
@@ -28,8 +28,8 @@ def spectral(graph: Graph) -> np.ndarray:
     return np.asarray(normalize(eigsh(matrix, 32, which="LA", tol=1e-3, v0=start)[1]))
 
 
-def default(graph: Graph) -> sparse.csr_array:
-    return structural_features(graph.edges, graph.num_nodes, graph.node_ids)[0]
+def default(graph: Graph, columns: int = COLUMNS) -> sparse.csr_array:
+    return structural_features(graph.edges, graph.num_nodes, graph.node_ids, columns)[0]
 
 
 CANDIDATES: dict[str, Callable[[Graph], Any]] = {
@@ -37,6 +37,7 @@ CANDIDATES: dict[str, Callable[[Graph], Any]] = {
     "Adjacency rows": lambda graph: graph.adjacency,
     "The default": default,
     "The default at unit length": lambda graph: normalize(default(graph)),
+    "The default, wrapped to a quarter": lambda graph: default(graph, graph.num_nodes // 4),
     "32 eigenvectors": spectral,
 }
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-COLUMNS = 8192
+COLUMNS = 2**15
 _ROUNDS = 3
 
 
