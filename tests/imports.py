@@ -40,7 +40,9 @@ def read(*files, **settings):
 def fixture(folder):
     """The graph file, then its node tables."""
     tables = ("nodes", "node-label", "features", "target")
-    return sorted((FOLDER / folder).iterdir(), key=lambda x: (x.stem in tables or x.suffix == ".clu", x))
+    return sorted(
+        (FOLDER / folder).iterdir(), key=lambda x: (x.stem in tables or x.suffix == ".clu", x)
+    )
 
 
 def by_name(graph, names=None):
