@@ -1,6 +1,6 @@
 """The network: a list of layers, their parameters, and the one forward pass.
 
-Training runs the pass on torch tensors with a leading replica axis, and inspection on NumPy arrays.
+Training runs the pass on arrays with a leading replica axis, and inspection on arrays without.
 Heads come last, so that one SIMD register holds the same value for eight heads.
 """
 
@@ -21,7 +21,7 @@ Parameters = dict[str, Array]  # by names such as "conv1.lin", in `Network.shape
 class Noise(NamedTuple):
     """The random choices of one training step."""
 
-    keys: Sequence[Array]  # by purpose
+    keys: Array  # [purpose, replica]
     pairs: Any  # the sample for the edge loss, or None
 
 

@@ -11,6 +11,7 @@ from supergat.engine.stopping import Tracker
 from supergat.network import Network, Noise
 from supergat.ops.interface import Adam, Ops
 from supergat.run import Divergence, Replica, Weights
+from supergat.scores.base import Array
 from supergat.spec import Arm, RunSpec
 
 Member = tuple[Arm, int]  # an arm and a seed
@@ -20,11 +21,6 @@ def shape_of(arm: Arm) -> tuple[object, ...]:
     """What the replicas of one batch must have in common."""
     free = {"model", "variant", "lambda_e", "p_e", "lambda_2", "learning_rate"}
     return arm.model_info.score, arm.model_info.uses_edges, *arm.model_dump(exclude=free).values()
-
-
-def _node_losses(logits: Tensor, labels: Tensor) -> Tensor:
-    """Cross-entropy [R, T] from logits [R, class, T]."""
-    return -logits.log_softmax(1).gather(1, labels.expand(len(logits), 1, -1))[:, 0]
 
 
 class Batch:
@@ -40,70 +36,77 @@ class Batch:
         arms, seeds = [arm for arm, _ in members], [seed for _, seed in members]
         device = problem.device
 
-        def per_replica(field: str) -> Tensor:
-            return torch.tensor([float(getattr(arm, field)) for arm in arms], device=device)
+        def array(values: object) -> Array:
+            return ops.view(torch.tensor(values, device=device))
+
+        def per_replica(field: str) -> Array:
+            return array([float(getattr(arm, field)) for arm in arms])
 
         self.epochs, self.done = spec.epochs_for(arms[0]), 0
         self.network = Network(arms[0], problem.num_features, problem.num_classes)
         self.weights = torch.tensor(np.stack([self.network.start(s) for s in seeds]), device=device)
-        self.parameters = self.network.unpack(self.weights)
-        # The same memory, so they follow each step.
-        self.leaves = {name: p.detach().requires_grad_() for name, p in self.parameters.items()}
-        moments = (torch.zeros_like(self.weights), torch.zeros_like(self.weights))
+        self.flat = ops.view(self.weights)
+        self.parameters = self.network.unpack(self.flat)  # views, so they follow each step
+        moments = (ops.xp.zeros_like(self.flat), ops.xp.zeros_like(self.flat))
         rates = (per_replica("learning_rate"), per_replica("lambda_2"))
         self.adam = Adam(*moments, *rates, self.network.decayed)
-        self.lambda_e = per_replica("lambda_e")
-        self.pair_thresholds = (per_replica("p_e") * UNIT).round().int()
-        self.keys = torch.tensor(epoch_keys(seeds, self.epochs), device=device)
-        self.epoch = torch.zeros(1, dtype=torch.long, device=device)
-        self.tracker = Tracker(self.weights, self.epochs, spec.stopping, spec.patience)
+        lambda_e, edge_losses = per_replica("lambda_e"), arms[0].layers if problem.pool else 0
+        self.loss_factors = [ops.xp.ones_like(lambda_e), *[lambda_e] * edge_losses]
+        p_e = np.array([arm.p_e for arm in arms], np.float32)
+        self.pair_thresholds = array((p_e * UNIT).round().astype(np.int32))
+        self.keys = array(epoch_keys(seeds, self.epochs))
+        self.epoch = array([0])
+        self.tracker = Tracker(self.weights, self.epochs, spec.stopping, spec.patience, ops)
         self.checkpoints: list[dict[int, Weights]] = [{} for _ in members]
         self.diverged: dict[int, Divergence] = {}  # by place in `members`
         self.captured = CapturedEpoch() if capture else None
         self._checkpoint()
 
-    def losses(self, parameters: dict[str, Tensor], keys: Tensor) -> tuple[Tensor, Tensor]:
-        """L_V and the summed L_E of one training pass, each [R]."""
-        ops, problem = self.ops, self.problem
-        pairs = ops.sample_pairs(problem.pool, keys, self.pair_thresholds) if problem.pool else None
-        inputs, noise = problem.training, Noise(keys.unbind(), pairs)
-        logits, by_layer = self.network.forward(
-            ops, parameters, inputs.features, inputs.neighbourhoods, noise
-        )
-        loss_v = _node_losses(logits.mT, inputs.labels).mean(1)
-        return loss_v, sum(by_layer[1:], by_layer[0]) if by_layer else torch.zeros_like(loss_v)
+    def gradient(self, keys: Array) -> tuple[Array, Array, Array]:
+        """One training pass: L_V and the summed L_E, each [R], and the gradient of
+        L_V + λ_E L_E, [R, parameter]."""
+        ops, inputs, pool = self.ops, self.problem.training, self.problem.pool
+        noise = Noise(keys, ops.sample_pairs(pool, keys, self.pair_thresholds) if pool else None)
 
+        def losses(*values: Array) -> list[Array]:
+            parameters = dict(zip(self.parameters, values, strict=True))
+            logits, edge_losses = self.network.forward(
+                ops, parameters, inputs.features, inputs.neighbourhoods, noise
+            )
+            return [ops.cross_entropy(logits, ops.view(inputs.labels)), *edge_losses]
+
+        values = list(self.parameters.values())
+        (loss_v, *edge_losses), parts = ops.differentiate(losses, values, self.loss_factors)
+        gradient = ops.xp.concatenate([part.reshape(len(part), -1) for part in parts], axis=1)
+        return loss_v, sum(edge_losses, ops.xp.zeros_like(loss_v)), gradient
+
+    @np.errstate(all="ignore")  # divergence is reported from the history
     def run_epoch(self) -> None:
         """A step and an evaluation, with fixed shapes and without waiting for the device."""
         self.epoch += 1
-        keys = self.keys.index_select(0, self.epoch)[0]
-        loss_v, loss_e = self.losses(self.leaves, keys)
-        total = (loss_v + self.lambda_e * loss_e).sum()
-        gradients = torch.autograd.grad(total, list(self.leaves.values()), materialize_grads=True)
-        with torch.no_grad():
-            gradient = torch.cat([part.flatten(1) for part in gradients], dim=1)
-            self.ops.adam_step(self.weights, gradient, self.adam, self.epoch)
-            values = {"loss_v": loss_v, "loss_e": loss_e, **self._evaluate()}
-            self.tracker.record(self.epoch, values, self.weights)
+        loss_v, loss_e, gradient = self.gradient(self.keys[self.epoch][0])
+        self.ops.adam_step(self.flat, gradient, self.adam, self.epoch)
+        values = {"loss_v": loss_v, "loss_e": loss_e, **self._evaluate()}
+        self.tracker.record(self.epoch, values, self.flat)
 
-    def _evaluate(self) -> dict[str, Tensor]:
-        inputs, sizes = self.problem.evaluation, self.problem.part_sizes
+    def _evaluate(self) -> dict[str, Array]:
+        ops, inputs, parts = self.ops, self.problem.evaluation, self.problem.parts
         logits, _ = self.network.forward(
-            self.ops, self.parameters, inputs.features, inputs.neighbourhoods
+            ops, self.parameters, inputs.features, inputs.neighbourhoods
         )
-        correct = (logits.argmax(2) == inputs.labels).to(logits.dtype)
-        train, validation, test = (part.mean(1) for part in correct.split(sizes, dim=1))
-        held_out = slice(sizes[0], sizes[0] + sizes[1])
+        labels, held_out = ops.view(inputs.labels), parts[1]
+        correct = logits.argmax(2) == labels
+        train, validation, test = (correct[:, x].sum(1) / (x.stop - x.start) for x in parts)
         return {
             "train_accuracy": train,
             "val_accuracy": validation,
             "test_accuracy": test,
-            "val_loss": _node_losses(logits[:, held_out].mT, inputs.labels[held_out]).mean(1),
+            "val_loss": ops.cross_entropy(logits[:, held_out], labels[held_out]),
         }
 
     @property
     def finished(self) -> bool:
-        return self.done >= self.epochs or not bool(self.tracker.active.any())
+        return self.done >= self.epochs or not any(self.tracker.active.tolist())
 
     def advance(self, epochs: int) -> None:
         for _ in range(min(epochs, self.epochs - self.done)):

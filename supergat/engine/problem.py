@@ -1,7 +1,7 @@
 """A graph as the tensors that one kind of arm trains and is evaluated on."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 import torch
@@ -52,7 +52,7 @@ class Inputs:
 class Problem:
     training: Inputs
     evaluation: Inputs  # training, validation and test nodes, in that order
-    part_sizes: list[int]
+    parts: list[slice]  # where each lies in the evaluation
     pool: PairPool | None
     num_features: int
     num_classes: int
@@ -73,7 +73,7 @@ class Problem:
         return cls(
             training=Inputs.of(seen, arm, trained, device),
             evaluation=Inputs.of(graph, arm, evaluated, device),
-            part_sizes=[len(part) for part in parts],
+            parts=[slice(*ends) for ends in pairwise([0, *accumulate(map(len, parts))])],
             pool=pool,
             num_features=graph.num_features,
             num_classes=graph.num_classes,

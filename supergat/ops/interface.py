@@ -1,11 +1,12 @@
-"""What the engine asks of a set of operations, and the tensors that pass between them.
+"""What the engine asks of a set of operations, and the arrays that pass between them.
 
 R counts replicas, T the nodes whose output is wanted, and P pairs.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
@@ -15,6 +16,7 @@ from torch import Tensor
 from supergat.draws import NonEdges
 from supergat.graph import Graph, entries
 from supergat.network import Operations
+from supergat.scores.base import Array
 
 ADAM_BETAS = (0.9, 0.999)
 ADAM_EPSILON = 1e-8
@@ -52,7 +54,7 @@ class Neighbourhoods:
     ) -> None:
         rows = graph.looped[nodes]
         source, row = entries(rows)
-        self.nodes = int32(nodes, device)  # [T]
+        self.count = len(nodes)  # T
         self.starts = int32(rows.indptr, device)  # [T + 1]
         self.source = int32(np.searchsorted(given, source), device)  # [edge]
         self.target = int32(np.searchsorted(given, nodes)[row], device)  # [edge]
@@ -89,19 +91,19 @@ class PairPool:
 class Pairs(NamedTuple):
     """One step's sample for the edge loss: `positives` edges, then the negatives."""
 
-    source: Tensor  # [R, P]
-    target: Tensor  # [R, P]
-    kept: Tensor  # [R, P], 1.0 or 0.0
+    source: Array  # [R, P]
+    target: Array  # [R, P]
+    kept: Array  # [R, P], 1.0 or 0.0
     positives: int
 
 
 class Adam(NamedTuple):
     """Optimiser state. Only the first `decayed` parameters of a replica feel weight decay."""
 
-    mean: Tensor  # [R, parameter]
-    variance: Tensor  # [R, parameter]
-    learning_rate: Tensor  # [R]
-    decay: Tensor  # [R]
+    mean: Array  # [R, parameter]
+    variance: Array  # [R, parameter]
+    learning_rate: Array  # [R]
+    decay: Array  # [R]
     decayed: int
 
 
@@ -109,8 +111,26 @@ class Ops(Operations, Protocol):
     """The network's operations, with a leading replica axis, and those of a training step.
     `attend` reports the edge loss [R], which is 0 without pairs."""
 
-    def sample_pairs(self, pool: PairPool, keys: Tensor, thresholds: Tensor) -> Pairs:
+    @property
+    def xp(self) -> Any:
+        """The library whose arrays the operations take and return: torch or NumPy."""
+
+    def view(self, tensor: Tensor) -> Array:
+        """The same memory as one of those arrays."""
+
+    def differentiate(
+        self,
+        function: Callable[..., Sequence[Array]],
+        inputs: Sequence[Array],
+        factors: Sequence[Array],
+    ) -> tuple[list[Array], list[Array]]:
+        """The results of `function(*inputs)`, and the inputs' gradients of Σ factor × result."""
+
+    def cross_entropy(self, logits: Array, labels: Array) -> Array:
+        """The mean over nodes, [R], from logits [R, T, class] and labels [T]."""
+
+    def sample_pairs(self, pool: PairPool, keys: Array, thresholds: Array) -> Pairs:
         """Draw negatives and keep each pair with p_e. `keys` is [purpose, R]."""
 
-    def adam_step(self, weights: Tensor, gradient: Tensor, state: Adam, step: Tensor) -> None:
+    def adam_step(self, weights: Array, gradient: Array, state: Adam, step: Array) -> None:
         """Update [R, parameter] weights in place; `step` is [1] and counts from 1."""

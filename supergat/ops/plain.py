@@ -4,6 +4,7 @@ Shapes are fixed and nothing is read back to the host, so an epoch can be a CUDA
 """
 
 import math
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -15,6 +16,21 @@ from supergat.draws import MIX_1, MIX_2, NEGATIVE_HIGH, NEGATIVE_LOW, PAIR_KEEP,
 from supergat.network import Attention
 from supergat.ops.interface import ADAM_BETAS, ADAM_EPSILON, Adam, PairPool, Pairs, SparseRows
 from supergat.scores.base import LEAKY_SLOPE, Backend, Score
+
+xp = torch
+
+
+def view(tensor: Tensor) -> Tensor:
+    return tensor
+
+
+def differentiate(
+    function: Callable[..., Sequence[Tensor]], inputs: Sequence[Tensor], factors: Sequence[Tensor]
+) -> tuple[list[Tensor], list[Tensor]]:
+    leaves = [x.detach().requires_grad_() for x in inputs]
+    results = function(*leaves)
+    gradients = torch.autograd.grad(results, leaves, factors, materialize_grads=True)
+    return [result.detach() for result in results], list(gradients)
 
 
 def _signed(constant: int) -> int:
@@ -108,7 +124,7 @@ def attend(z: list[Tensor], a: Tensor, f_e: Tensor, attention: Attention) -> tup
     replicas, _, channels, heads = z[0].shape
     e = score.e(edges.source, edges.target)
 
-    per_target = e.new_zeros(replicas, len(edges.nodes), heads)
+    per_target = e.new_zeros(replicas, edges.count, heads)
     rows = edges.row[None, :, None].expand_as(e)
     peak = per_target.scatter_reduce(1, rows, e.detach(), "amax", include_self=False)
     weight = (e - _take(peak, edges.row)).exp()
@@ -116,10 +132,14 @@ def attend(z: list[Tensor], a: Tensor, f_e: Tensor, attention: Attention) -> tup
 
     projected = _take(dropout(z[0], attention.drop_projection), edges.source)
     messages = projected * dropout(alpha, attention.drop_alpha)[:, :, None]
-    out = e.new_zeros(replicas, len(edges.nodes), channels, heads).index_add(1, edges.row, messages)
+    out = e.new_zeros(replicas, edges.count, channels, heads).index_add(1, edges.row, messages)
     return out, e.new_zeros(replicas) if attention.pairs is None else _edge_loss(
         score, attention.pairs
     )
+
+
+def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
+    return -logits.mT.log_softmax(1).gather(1, labels.expand(len(logits), 1, -1))[:, 0].mean(1)
 
 
 def sample_pairs(pool: PairPool, keys: Tensor, thresholds: Tensor) -> Pairs:

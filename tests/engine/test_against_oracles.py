@@ -41,14 +41,15 @@ def make_batch(model, ops, **settings):
 
 
 def engine_gradients(batch, lambda_e):
-    flat = batch.weights.clone().requires_grad_()
-    loss_v, loss_e = batch.losses(batch.network.unpack(flat), batch.keys[1])
-    (loss_v + lambda_e * loss_e).sum().backward()
-    return loss_v.item(), loss_e.item(), batch.named(flat.grad[0])
+    for factor in batch.loss_factors[1:]:
+        factor[:] = lambda_e
+    loss_v, loss_e, gradient = batch.gradient(batch.keys[1])
+    return loss_v.item(), loss_e.item(), batch.named(torch.as_tensor(gradient[0]))
 
 
 def step_pairs(batch, epoch=1):
-    pairs = plain.sample_pairs(batch.problem.pool, batch.keys[epoch], batch.pair_thresholds)
+    keys, thresholds = map(torch.as_tensor, (batch.keys[epoch], batch.pair_thresholds))
+    pairs = plain.sample_pairs(batch.problem.pool, keys, thresholds)
     is_edge = (torch.arange(pairs.source.shape[1]) < pairs.positives).double()
     kept = pairs.kept[0].bool()
     return pairs.source[0, kept].long(), pairs.target[0, kept].long(), is_edge[kept]

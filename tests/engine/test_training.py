@@ -112,7 +112,7 @@ def test_a_plain_epoch_never_reads_a_value(model, negatives):
     st.sampled_from(["both", "loss", "accuracy"]),
 )
 def test_the_stopping_rule(epochs, rule):
-    tracker = Tracker(torch.zeros(1, 1), len(epochs), rule, patience=3)
+    tracker = Tracker(torch.zeros(1, 1), len(epochs), rule, 3, plain)
     seen, kept, waited = [], 0, 0
     for number, (accuracy, loss) in enumerate(epochs, start=1):
         values = dict.fromkeys(HISTORY, 0.0) | {"val_accuracy": accuracy, "val_loss": loss}

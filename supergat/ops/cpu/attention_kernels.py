@@ -8,7 +8,7 @@ from numpy import ndarray
 from supergat.ops.cpu.jit import kernel
 from supergat.ops.cpu.lanes import LANES, add, exp, fill, fill_wide, larger, load, nonzero, store
 from supergat.ops.cpu.row_kernels import Noise, dropped
-from supergat.ops.cpu.tiles import add_tile, by_head, load_tile, store_tile, sum_rows
+from supergat.ops.cpu.tiles import add_tile, by_head, load_tile, prefetch, store_tile, sum_rows
 
 
 @kernel
@@ -35,6 +35,7 @@ def aggregate(
                 summed = fill_wide(0)
                 for edge in range(starts[row], starts[row + 1]):
                     weight = dropped(load(alpha, (edge, h)), edge * heads + h, noise)
+                    prefetch(messages, source, edge, c, h)
                     summed += by_head(weight) * load_tile(messages, (source[edge], c, h))
                 store_tile(out, (row, c, h), summed)
 
@@ -64,6 +65,8 @@ def aggregate_backward(
                 for edge in range(start, end):
                     weight = dropped(load(alpha, (edge, h)), edge * heads + h, noise)
                     at = (source[edge], c, h)
+                    prefetch(messages, source, edge, c, h)
+                    prefetch(d_messages, source, edge, c, h)
                     slope = sum_rows(upstream * load_tile(messages, at)) * weight
                     add_tile(d_messages, at, upstream * by_head(weight))
                     add(d_e, (edge, h), slope)

@@ -44,9 +44,10 @@ def empty(*shape: int) -> np.ndarray:
         if block.user() is None:
             break
     else:
-        sizes.insert(first, size)
-        blocks.insert(first, block := _Block(_aligned(size)))
-    # Every view of this array, and every tensor made from one, keeps it alive.
+        place = bisect.bisect_right(sizes, size)
+        sizes.insert(place, size)
+        blocks.insert(place, block := _Block(_aligned(size)))
+    # Every view of this array keeps it alive.
     array = np.frombuffer(block.memory, np.float32, size)
     block.user = weakref.ref(array)
     return array.reshape(shape)

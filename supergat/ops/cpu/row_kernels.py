@@ -1,13 +1,15 @@
-"""Kernels that sweep along rows: dropout, projections, activation and Adam.
+"""Kernels that sweep along rows: dropout, projections, activation, the node loss and Adam.
 
 Each serves one replica. `noise` is (key, threshold, scale); a scale of 1 means no dropout.
 Backward kernels skip rows whose gradient is zero: without an edge loss, most are.
 """
 
+import math
 from typing import Any
 
 from numpy import ndarray, uint64
 
+from supergat.draws import UNIT, Dropout
 from supergat.ops.cpu.jit import inlined, kernel
 from supergat.ops.cpu.lanes import (
     LANES,
@@ -23,11 +25,16 @@ from supergat.ops.cpu.lanes import (
     sqrt,
     store,
     thinned,
+    total,
     trailing_zeros,
 )
 from supergat.ops.interface import ADAM_BETAS, ADAM_EPSILON
 
 Noise = tuple[int, int, float]
+
+
+def noise_of(drop: Dropout | None, replica: int) -> Noise:
+    return (int(drop.keys[replica]), drop.threshold, drop.scale) if drop else (0, UNIT, 1.0)
 
 
 @inlined
@@ -146,6 +153,25 @@ def activate_backward(
                 )
                 store(d_bias, (d,), load_wide(d_bias, (d,)) + slope)
             store(d_x, (row, d), slope)
+
+
+@kernel
+def cross_entropy(logits: ndarray, labels: ndarray, d_logits: ndarray) -> float:
+    """The mean loss. `d_logits` receives its gradient."""
+    nodes, classes = logits.shape
+    loss = 0.0
+    for node in range(nodes):
+        peak, mass = logits[node, 0], 0.0
+        for c in range(classes):
+            peak = max(peak, logits[node, c])
+        for c in range(0, classes, LANES):
+            mass += total(first(exp(load(logits, (node, c)) - peak), classes - c))
+        for c in range(0, classes, LANES):
+            is_label = first(fill(1), labels[node] + 1 - c) - first(fill(1), labels[node] - c)
+            probability = exp(load(logits, (node, c)) - peak) / mass
+            store(d_logits, (node, c), (probability - is_label) / nodes)
+        loss += math.log(mass) + (peak - logits[node, labels[node]])
+    return loss / nodes
 
 
 @kernel

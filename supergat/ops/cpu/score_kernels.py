@@ -19,7 +19,7 @@ from supergat.ops.cpu.lanes import (
     sigmoid,
     store,
 )
-from supergat.ops.cpu.tiles import add_tile, by_head, load_tile, sum_rows
+from supergat.ops.cpu.tiles import add_tile, by_head, load_tile, prefetch, sum_rows
 from supergat.scores.base import LEAKY_SLOPE
 
 TARGET, SOURCE = 0, 1
@@ -110,6 +110,7 @@ def mixed(source: ndarray, target: ndarray, z: ndarray, terms: ndarray, e: ndarr
     for h in range(0, e.shape[1], LANES):
         for pair in range(len(e)):
             i, j = target[pair], source[pair]
+            prefetch(z, source, pair, 0, h)
             store(e, (pair, h), _leaky_relu(_sum(terms, i, j, h) * sigmoid(_dot(z, i, j, h))))
 
 
@@ -126,6 +127,8 @@ def mixed_backward(
     for h in range(0, d_e.shape[1], LANES):
         for pair in range(len(d_e)):
             i, j = target[pair], source[pair]
+            prefetch(z, source, pair, 0, h)
+            prefetch(d_z, source, pair, 0, h)
             summed, gate = _sum(terms, i, j, h), sigmoid(_dot(z, i, j, h))
             d_sum = load(d_e, (pair, h)) * if_positive(summed, 1, LEAKY_SLOPE) * gate
             _sum_backward(i, j, h, d_sum, d_terms)
@@ -139,6 +142,8 @@ def dot(
     """LeakyReLU(scale × z_i · z_j). A negative slope of 1 leaves the product as it is."""
     for h in range(0, e.shape[1], LANES):
         for pair in range(len(e)):
+            prefetch(z, source, pair, 0, h)
+            prefetch(z, target, pair, 0, h)
             product = _dot(z, target[pair], source[pair], h) * scale
             store(e, (pair, h), if_positive(product, product, product * negative_slope))
 
@@ -155,6 +160,8 @@ def dot_backward(
 ) -> None:
     for h in range(0, d_e.shape[1], LANES):
         for pair in range(len(d_e)):
+            prefetch(z, source, pair, 0, h)
+            prefetch(d_z, source, pair, 0, h)
             i, j, d_dot = target[pair], source[pair], load(d_e, (pair, h)) * scale
             if negative_slope != 1:
                 d_dot *= if_positive(_dot(z, i, j, h), 1, negative_slope)
@@ -170,6 +177,8 @@ def v2(
         for c in range(0, z_l.shape[1], LANES):
             vector = load_tile(a, (0, c, h))
             for pair in range(len(e)):
+                prefetch(z_l, source, pair, c, h)
+                prefetch(z_r, target, pair, c, h)
                 summed = load_tile(z_l, (source[pair], c, h)) + load_tile(z_r, (target[pair], c, h))
                 add(e, (pair, h), sum_rows(vector * _leaky_relu(summed)))
 
@@ -196,6 +205,8 @@ def v2_backward(
                     (target[pair], c, h),
                 )
                 if nonzero(upstream):
+                    prefetch(z_l, source, pair, c, h)
+                    prefetch(d_z_l, source, pair, c, h)
                     summed = load_tile(z_l, at_j) + load_tile(z_r, at_i)
                     slope = by_head(upstream) * if_positive(summed, 1, LEAKY_SLOPE)
                     d_vector += slope * summed

@@ -6,35 +6,44 @@ It is cut from an array's last two axes and stops at their ends; missing lanes r
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
 from supergat.ops.cpu.jit import inlined
 from supergat.ops.cpu.lanes import LANES, WIDE, Emitter, LanesType, intrinsic
 
+_AHEAD = 12  # pairs; on a large graph a node's row takes about that long to arrive
+
 
 def _access(tile: Emitter, kinds: Any, values: Any, move: Callable[..., None]) -> None:
     """Emit `move(emitter, address, mask, the tile's lanes that lie there)` for (array, index).
-    With eight heads or one, the whole tile is one stretch of memory."""
+    Masked access is slow, so only an incomplete set of heads uses it."""
     builder, row = tile.builder, Emitter(tile.context, tile.builder, LANES)
     address, shape, (*_, rows, room) = tile.locate(kinds, values)
-    heads, number = shape[-1], room.type
-    with builder.if_else(builder.icmp_signed("==", heads, number(LANES)), likely=True) as eight:
-        with eight[0], builder.if_else(builder.icmp_signed(">=", rows, number(LANES))) as whole:
-            with whole[0]:
-                move(tile, address, None, range(WIDE))
-            with whole[1]:
-                move(tile, address, tile.below(builder.mul(rows, heads)), range(WIDE))
-        with eight[1], builder.if_else(builder.icmp_signed("==", heads, number(1))) as one:
-            with one[0]:
-                move(row, address, row.below(rows), range(0, WIDE, LANES))
-            with one[1]:
-                for n in range(LANES):
-                    count = builder.select(
-                        builder.icmp_signed(">", rows, number(n)), room, number(0)
-                    )
-                    start = builder.gep(address, [builder.mul(heads, number(n))])
-                    move(row, start, row.below(count), range(n * LANES, (n + 1) * LANES))
+    heads, number, done = shape[-1], room.type, builder.append_basic_block()
+
+    def holds(left: Any, relation: str, right: int) -> Any:
+        return builder.icmp_signed(relation, left, number(right))
+
+    def row_by_row(mask: Any) -> None:
+        for n in range(LANES):
+            start = builder.gep(address, [builder.mul(heads, number(n))])
+            move(row, start, mask, range(n * LANES, (n + 1) * LANES))
+            with builder.if_then(holds(rows, "==", n + 1)):
+                builder.branch(done)
+        builder.branch(done)
+
+    with builder.if_then(builder.and_(holds(heads, "==", LANES), holds(rows, ">=", LANES))):
+        move(tile, address, None, range(WIDE))
+        builder.branch(done)
+    with builder.if_then(holds(heads, "==", 1)):
+        move(row, address, row.below(rows), range(0, WIDE, LANES))
+        builder.branch(done)
+    with builder.if_then(holds(room, ">=", LANES)):
+        row_by_row(None)
+    row_by_row(row.below(room))
+    builder.position_at_end(done)
 
 
 @intrinsic
@@ -63,6 +72,24 @@ def store_tile(_: Any, array: Any, index: Any, tile: Any) -> Any:
         _access(Emitter(context, builder, WIDE), signature.args, values, move)
 
     return types.void(array, index, tile), emit
+
+
+@intrinsic
+def _prefetch_tile(_: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        emitter, number = Emitter(context, builder, WIDE), ir.IntType(32)
+        address = emitter.locate(signature.args, values)[0]
+        for start in range(0, WIDE, 16):  # a cache line holds 16 lanes
+            line, hints = builder.gep(address, [number(start)]), map(number, (0, 3, 1))
+            emitter.call("llvm.prefetch.p0", ir.VoidType(), line, *hints)  # read, keep near, data
+
+    return types.void(array, index), emit
+
+
+@inlined
+def prefetch(z: Any, nodes: Any, place: int, c: int, h: int) -> None:
+    """Start fetching the tile of a node a little further along `nodes`, as if of eight heads."""
+    _prefetch_tile(z, (nodes[min(place + _AHEAD, len(nodes) - 1)], c, h))
 
 
 @inlined
