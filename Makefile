@@ -17,6 +17,8 @@ lint: .venv/installed-dev
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.epoch
+	$(BIN)/python -m benchmarks.seeds
+	$(BIN)/python -m benchmarks.footprint
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.app
 	$(BIN)/python -m benchmarks.imports

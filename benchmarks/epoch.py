@@ -1,8 +1,8 @@
-"""Time an epoch of the GAT and SuperGAT pair against PyG: python -m benchmarks.epoch"""
+"""Time an epoch of the pair, and of GATv2, against PyG: python -m benchmarks.epoch"""
 
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import repeat
 from statistics import median
 
@@ -10,17 +10,17 @@ import pandas as pd
 import torch
 import typer
 
-from benchmarks import footprint
 from benchmarks.peer import VARIANTS, Peer
 from supergat.data.catalogue import load_dataset
 from supergat.engine import devices
 from supergat.engine.batch import Batch
 from supergat.engine.loop import Trainer
 from supergat.graph import Graph
+from supergat.models import PAIR
 from supergat.presets import make_spec
 
-Timer = Callable[[], float]  # one measurement, in seconds per epoch of one pair
-OUR_EPOCHS, PEER_EPOCHS, WARM_UP_EPOCHS = 40, 3, 5
+Timer = Callable[[], float]  # one measurement, in seconds per epoch of one seed
+OUR_EPOCHS, PEER_EPOCHS, WARM_UP_EPOCHS = 20, 2, 2
 
 
 def _seconds(work: Callable[[], object], device: torch.device) -> float:
@@ -31,10 +31,8 @@ def _seconds(work: Callable[[], object], device: torch.device) -> float:
     return time.perf_counter() - started
 
 
-def ours(graph: Graph, model: str, pairs: int, device: torch.device) -> Timer:
-    spec = make_spec(
-        graph.name, ["gat", model], pairs, epochs=10_000, patience=10_000, checkpoints=()
-    )
+def ours(graph: Graph, models: Sequence[str], seeds: int, device: torch.device) -> Timer:
+    spec = make_spec(graph.name, models, seeds, epochs=10_000, patience=10_000, checkpoints=())
     trainer = Trainer(graph, spec, device)
     batches = [batch for chunk in trainer.chunks() for batch in trainer.batches(chunk)]
 
@@ -45,13 +43,13 @@ def ours(graph: Graph, model: str, pairs: int, device: torch.device) -> Timer:
                 list(pool.map(Batch.advance, batches, repeat(epochs)))
 
             _seconds(lambda: advance(WARM_UP_EPOCHS), device)
-            return _seconds(lambda: advance(OUR_EPOCHS), device) / OUR_EPOCHS / pairs
+            return _seconds(lambda: advance(OUR_EPOCHS), device) / OUR_EPOCHS / seeds
 
     return measure
 
 
-def peer(graph: Graph, variant: str, device: torch.device) -> Timer:
-    models = Peer(graph, make_spec(graph.name).arms, device.type, variant)
+def peer(graph: Graph, names: Sequence[str], variant: str, device: torch.device) -> Timer:
+    models = Peer(graph, make_spec(graph.name, names).arms, device.type, variant)
     for _ in range(WARM_UP_EPOCHS):
         models.epoch()
     return lambda: sum(_seconds(models.epoch, device) for _ in range(PEER_EPOCHS)) / PEER_EPOCHS
@@ -62,12 +60,16 @@ def compare(
 ) -> dict[str, float]:
     """Median milliseconds by contender. They take turns, so a busy machine slows all alike."""
     timers = {
-        f"ours {name}": ours(graph, name, 1, device)
-        for name in ("supergat", "supergat-mx", "supergat-sd")
+        "ours, one pair": ours(graph, PAIR, 1, device),
+        "ours, each of 5 pairs": ours(graph, PAIR, 5, device),
+        "ours, GAT with MX": ours(graph, ["gat", "supergat-mx"], 1, device),
+        "ours, GAT with SD": ours(graph, ["gat", "supergat-sd"], 1, device),
     }
     if device.type == "cuda":
-        timers["ours, each of 50 pairs"] = ours(graph, "supergat", 50, device)
-    timers |= {f"peer {variant}": peer(graph, variant, device) for variant in variants}
+        timers["ours, each of 50 pairs"] = ours(graph, PAIR, 50, device)
+    timers |= {f"peer {variant}": peer(graph, PAIR, variant, device) for variant in variants}
+    timers["GATv2"] = ours(graph, ["gatv2"], 1, device)
+    timers |= {f"GATv2Conv {x}": peer(graph, ["gatv2"], x, device) for x in ("plain", "sparse")}
     samples = [{name: timer() for name, timer in timers.items()} for _ in range(rounds)]
     return {name: 1000 * median(sample[name] for sample in samples) for name in timers}
 
@@ -75,9 +77,8 @@ def compare(
 def main(
     datasets: str = "cora-linqs,citeseer,pubmed",
     device: str = "auto",
-    rounds: int = 7,
+    rounds: int = 5,
     compiled: bool = True,
-    start_up: bool = True,
 ) -> None:
     warnings.simplefilter("ignore")
     chosen = devices.choose_device(device)
@@ -97,12 +98,9 @@ def main(
         ("Milliseconds an epoch", times),
         ("Times faster than the peer", times.loc["peer plain"] / own),
         ("Times faster than the best tuned peer", tuned / own),
+        ("GATv2, times faster than", times.filter(like="GATv2Conv", axis=0) / times.loc["GATv2"]),
     ):
         print(f"\n{title}\n{table.round(1)}", flush=True)
-    if start_up:
-        print(
-            f"\nStart-up and peak memory\n{footprint.table(datasets.split(','), device).round(1)}"
-        )
 
 
 if __name__ == "__main__":

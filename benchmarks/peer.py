@@ -1,14 +1,15 @@
-"""The peer: PyG's GATConv and SuperGATConv models, trained the way PyG's examples train them."""
+"""The peer: PyG's GATConv, SuperGATConv and GATv2Conv, trained as in PyG's examples."""
 
 from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
-from torch_geometric.nn import GATConv, SuperGATConv
+from torch_geometric.nn import GATConv, GATv2Conv, SuperGATConv
 
 from supergat.graph import TEST, TRAIN, VALIDATION, Graph, entries
 from supergat.scores.scaled_dot import ScaledDot
+from supergat.scores.v2 import V2
 from supergat.spec import Arm
 
 VARIANTS = ("plain", "sparse", "compiled", "sparse+compiled")
@@ -18,7 +19,8 @@ class TwoLayers(torch.nn.Module):
     def __init__(self, arm: Arm, features: int, classes: int) -> None:
         super().__init__()
         self.rate, self.supervised = arm.dropout, arm.model_info.supervised
-        layer: Any = SuperGATConv if self.supervised else GATConv
+        unsupervised = GATv2Conv if arm.model_info.score is V2 else GATConv
+        layer: Any = SuperGATConv if self.supervised else unsupervised
         options: dict[str, Any] = {"dropout": arm.dropout}
         if self.supervised:
             form = "SD" if arm.model_info.score is ScaledDot else "MX"

@@ -7,7 +7,7 @@ import pandas as pd
 import typer
 from scipy import sparse
 
-from benchmarks.footprint import measure
+from benchmarks.footprint import SHORT, measure
 from supergat.data.synthetic import synthetic_graph
 from supergat.graph import Graph
 
@@ -26,7 +26,9 @@ def like_pubmed(nodes: int) -> Graph:
 
 def main(device: str = "auto") -> None:
     sizes = (20_000, 50_000, 100_000, 200_000)
-    print(pd.DataFrame({nodes: measure("ours", str(nodes), device) for nodes in sizes}).round(0))
+    measure("karate", device, SHORT)  # fills the kernel cache
+    table = pd.DataFrame({nodes: measure(str(nodes), device, SHORT)[0] for nodes in sizes})
+    print(table.loc[["epoch ms", "peak MB"]].round(0))
 
 
 if __name__ == "__main__":
