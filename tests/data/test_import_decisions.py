@@ -104,8 +104,8 @@ def test_an_edge_list_is_joined_on_the_column_that_fits():
     edges = edge_list(SHUFFLED)
     graph = read(edges, node_table(id=range(50, 58), group=SIDES, new_id=SHUFFLED))
     assert by_name(graph) == trees(SHUFFLED)
-    with pytest.raises(Question, match="'id' matches 8, and its 'new_id' matches 8"):
-        read(edges, node_table(id=EIGHT, group=SIDES, new_id=SHUFFLED))
+    with pytest.raises(Question, match="'id' matches 8, and its 'code' matches 8"):
+        read(edges, node_table(id=EIGHT, group=SIDES, code=SHUFFLED))
     ranked = read(edges, node_table(id=SHUFFLED, group=SIDES, rank=[7, 6, 5, 4, 3, 2, 1, 0]))
     assert by_name(ranked) == trees(SHUFFLED) and ranked.num_features == 1
 
@@ -129,6 +129,44 @@ def test_classes_by_row(first, header):
     with pytest.raises(Question, match="10 rows and no column that is clearly an id"):
         read(*longer)
     assert read(*longer, id=f"row number from {first}").num_nodes == 10
+
+
+def test_a_blank_line_among_classes_by_row_is_a_node_without_one():
+    sides = ["north", "", *SIDES[2:]]
+    assert by_name(read(edge_list(EIGHT), lines(*sides))) == trees(
+        EIGHT, [x or "unlabelled" for x in sides]
+    )
+
+
+@pytest.mark.parametrize("form", ["{:.1f}", "{:.18e}"])
+def test_whole_numbers_that_one_file_writes_with_a_point(form):
+    pointed = [form.format(node) for node in EIGHT]
+    for ends, ids in ((pointed, EIGHT), (EIGHT, pointed)):
+        assert by_name(read(edge_list(ends), node_table(id=ids, group=SIDES))) == trees(EIGHT)
+
+
+def test_a_mark_for_a_missing_end_is_no_node():
+    with pytest.raises(DataError, match="row 11: 'NaN' marks a missing node"):
+        read(edge_list() + "ash,NaN\n", NODES)
+
+
+def test_a_table_that_may_bring_another_class_than_the_graph_files():
+    with pytest.raises(Question, match="'group', 'soil'"):
+        read(*fixture("gexf-gephi09"), node_table(id=TREES, soil="ABABABAB"))
+
+
+def test_a_matrix_as_people_save_it_and_one_that_is_no_square():
+    source, nodes = fixture("adjacency-matrix")
+    text = source.read_text()
+    for saved in (
+        text.replace("\n", ",\n"),
+        f"Trees,2024\n{text}Total,2,2,2,3,3,2,2,2\n",
+        text.replace(",0", ","),
+    ):
+        assert by_name(read(saved, nodes)) == trees()
+    for other in (text.replace("ash,0", "ash,many"), text.replace(",ash,birch", ",May,June")):
+        with pytest.raises(Question, match="must be a square of numbers"):
+            read(other, nodes)
 
 
 def test_several_tables_merge_by_id_and_keep_columns_that_clash_apart():
@@ -184,6 +222,11 @@ def test_marks_for_a_missing_class(mark):
     graph = read(edge_list(), node_table(id=TREES, group=[*SIDES[:7], mark]))
     assert by_name(graph) == trees(sides=[*SIDES[:7], "unlabelled"])
     assert f"{mark!r} in the class column was read as unlabelled" in notes(graph)
+
+
+def test_slips_in_typing_a_class_are_merged():
+    graph = read(edge_list(), node_table(id=TREES, group=["North.", "ｎｏｒｔｈ", *SIDES[2:]]))
+    assert by_name(graph) == trees() and "2 class value(s) were merged" in notes(graph)
 
 
 def test_minus_beside_plus_is_a_class():

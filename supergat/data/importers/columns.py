@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from supergat.data.importers.choices import Columns, Kind, Log, Question, examples
 from supergat.data.importers.features import holds_lists
 from supergat.data.importers.table import (
+    ERRORS,
     MISSING,
     NUMBER,
     UNNAMED_INDEX,
@@ -24,14 +25,16 @@ from supergat.errors import DataError
 
 MOST_CATEGORIES = 50
 WIDE = 100  # columns, past which a table is a bag of words
-NO_CLASS = MISSING - {"na", "none"}  # those two are real classes in some data
+NO_CLASS = ERRORS | MISSING - {"na", "none"}  # those two are real classes in some data
 SPLIT_WORDS = {
     **dict.fromkeys(("", "unused", "none"), 0),
     **dict.fromkeys(("train", "training"), 1),
     **dict.fromkeys(("val", "valid", "validation", "dev"), 2),
     **dict.fromkeys(("test", "testing"), 3),
 }
-_IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|idx|name|key|label|title|url)$)|[a-z](Id|ID|Name)$")
+_IDENTIFIER = re.compile(
+    r"(?i:(^|[\W_])(id|idx|name|key|label|title|url)$)|[a-z](Id|ID|Name)$|^id attribute$"
+)
 _INDEX = re.compile(r"(?i)(^|[\W_])index$")
 _PROVENANCE = re.compile(
     r"(data)?(source|src|origin|provenance|dataset|database|file(name)?|batch|version)s?"
@@ -125,11 +128,16 @@ def _class_candidates(nodes: Table, free: list[str]) -> list[str]:
     features = len(codes) > 3 or all(_CLASS_LIKE.search(key(name)) for name in words)
     if words and features and not any(_PROVENANCE.fullmatch(key(name)) for name in words):
         return words
-    return [name for name in possible if name in words + codes] if words else possible
+    return list(filter({*words, *codes}.__contains__, possible)) if words else possible
 
 
 def _choose_class(nodes: Table, free: list[str], log: Log) -> str:
     candidates = _class_candidates(nodes, free)
+    if len(candidates) == 1 and nodes.origin(candidates[0]).unit == "node":
+        # The graph file has a class, but a table may have been added to give another.
+        for table in (part for part in nodes.parts if part.unit != "node"):
+            meant = (x for x in table.cells if len(table.cells) == 1 or _CLASS_LIKE.search(key(x)))
+            candidates += [name for name in meant if name in free and _could_be_class(nodes[name])]
     if len(candidates) > 1:
         cause = f"Several columns of {nodes.file} could be the class ({examples(candidates, 6)})."
         raise Question(cause, "Name the class column", "label")

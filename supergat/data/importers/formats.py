@@ -23,13 +23,13 @@ _BY_SUFFIX = {
     ".vec": PARTITION,
 }
 _BY_START = {
-    rb"PAR1": PARQUET,
+    rb"PAR1\x15": PARQUET,
     rb"\s*<(?s:.*?)(?<![\w.-])graphml[\s>]": GRAPHML,
     rb"\s*<(?s:.*?)(?<![\w.-])gexf[\s>]": GEXF,
     rb"(?i)%+MatrixMarket": MATRIX_MARKET,
     rb"(?i)(?:\s|%.*\n|\*network.*\n)*\*vertices": PAJEK,
     rb"(?:\s|#.*\n|(?:Creator|Version)\b.*\n)*graph\s*\[": GML,
-    rb'\s*(?:\{\s*"[^"]*"\s*:|\[\s*[{\[])': JSON,
+    rb'\s*(?:\{\s*"[^"]*"\s*:|\[\s*(?:\{|\[\s*["\d]))': JSON,
 }
 _EXPORT = "Export it as GraphML, or as an edge list and a node table in CSV."
 _PICKLE = (
@@ -44,9 +44,9 @@ _FOREIGN = {
     _ARCHIVE: (rb"7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd|\x1f\x8b|(?s:.{257})ustar[\0 ]", ".tar .tgz"),
     _SHEET: (rb"\xd0\xcf\x11\xe0|\{\\rtf", ".ods .numbers .xlsb .docx"),
     "a MATLAB file. Write its adjacency as Matrix Market (in Python, scipy.io.loadmat and then "
-    "scipy.io.mmwrite) and its classes as CSV, and import those.": (rb"MATLAB \d", ""),
+    "scipy.io.mmwrite) and its classes as CSV, and import those.": (rb"MATLAB [\d.]+ MAT-file", ""),
     "an HDF5 file. Write its edges and its nodes as CSV or Parquet tables.": (rb"\x89HDF", ""),
-    "a Feather or Arrow table. Write it as Parquet or CSV.": (rb"ARROW1|FEA1", ""),
+    "a Feather or Arrow table. Write it as Parquet or CSV.": (rb"(ARROW1|FEA1)\0", ""),
     "an SQLite database. Export its edges and its nodes as CSV.": (rb"SQLite format 3", ""),
     "one NumPy array. Save the graph with numpy.savez, as edges, node_labels and node_features.": (
         rb"\x93NUMPY",
@@ -91,7 +91,7 @@ def _zipped_format(upload: Upload) -> str:
     names = archive.namelist()
     if any(name.startswith("xl/") for name in names):
         return WORKBOOK
-    if upload.suffix != ".zip" and all(name.endswith(".npy") for name in names):
+    if upload.suffix != ".zip" and any(name.endswith(".npy") for name in names):
         return NPZ
     raise DataError(f"{upload.name} is {_ARCHIVE}")
 

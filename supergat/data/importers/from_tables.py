@@ -12,7 +12,7 @@ from supergat.data.importers.columns import NO_CLASS, SPLIT_WORDS, choose_roles,
 from supergat.data.importers.ends import choose_ends, linked_nodes
 from supergat.data.importers.features import table_features
 from supergat.data.importers.join import join, loosely
-from supergat.data.importers.keys import id_columns
+from supergat.data.importers.keys import as_whole_numbers, id_columns
 from supergat.data.importers.network import Network
 from supergat.data.importers.table import Column, Table
 from supergat.data.splits import split_from_masks
@@ -73,9 +73,10 @@ def graph_from_tables(
 ) -> Graph:
     edges, own = network.edges, network.nodes
     if own is None:
-        ends = choose_ends(edges, [x for table in tables for x in id_columns(table)], chosen, log)
-        linked, pairs = linked_nodes(edges, ends, log)
-        graph = Table.of(edges.file, {"id": linked})
+        ids = [column for table in tables for column in id_columns(table)]
+        linked, pairs = linked_nodes(edges, choose_ends(edges, ids, chosen, log), log)
+        linked = as_whole_numbers(linked, ids)
+        graph, pairs = Table.of(edges.file, {"id": Column.of(linked.distinct)}), linked.codes[pairs]
     else:  # its ends are places in its own id column
         pairs = np.stack([edges["source"].places, edges["target"].places], axis=1)
         graph = own

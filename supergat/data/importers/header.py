@@ -35,7 +35,11 @@ def _is_data(row: list[str], below: Rows, ids: Container[str], of_edges: bool) -
         return bool(row[0]) or len(filled) < 2  # numbers after an unnamed index are a header
     columns = [set(below.column(c).tolist()) - {""} for c in range(len(row[:_COMPARED_COLUMNS]))]
     if len(filled) < 2:
-        return not of_edges and below.lengths.max(initial=0) == 1 and filled[0] in columns[0]
+        return (
+            not of_edges
+            and below.lengths.max(initial=0) == 1
+            and filled[0] in columns[0] | {"NaN", "nan", "NA"}
+        )
     if of_edges and set(row[:2]) & (columns[0] | columns[1]):
         return True
     for cell, column in zip(row, columns, strict=False):

@@ -1,6 +1,7 @@
 """One table of nodes from several, and from a graph file's own attributes."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from supergat import limits
 from supergat.data.importers.choices import Columns, Log, Question, examples
 from supergat.data.importers.keys import Match, choose_match, node_keys
 from supergat.data.importers.network import FROM_ZERO, Network
-from supergat.data.importers.table import Column, Table, named, pick, positions
+from supergat.data.importers.table import ERRORS, MISSING, Column, Table, named, pick, positions
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,9 @@ class Joined:
 
 
 def loosely(value: str) -> str:
-    return re.sub(r"(?<=\d)[.,]0+$", "", value).casefold()
+    """Without what slips in as people type: letter case, width, a closing period or .0."""
+    value = unicodedata.normalize("NFKC", value).casefold()
+    return re.sub(r"(?<=\d)[.,]0+$|(?<=\w)\.$", "", value)
 
 
 def _wanted_ids(chosen: Columns, tables: Sequence[Table]) -> Sequence[str | None]:
@@ -107,6 +110,8 @@ def _require_same_spelling(origin: Table, missing: list[str], file: str, ids: li
                 f"{node!r} is not in {file}, but {twin!r} is. Ids must match exactly: spell them "
                 "alike, or list both as nodes."
             )
+        elif node.casefold() in MISSING | ERRORS:
+            cause = f"{node!r} marks a missing node. Remove it, or list it in {file} if it is one."
         elif len(parts) > 1 and all(part in alike for part in parts):
             cause = f"{node[:40]!r} reads as several nodes. Give each a cell of its own."
         else:

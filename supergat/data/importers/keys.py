@@ -1,7 +1,9 @@
 """Which column of a node table matches which key of the graph's nodes, on what evidence."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 import pyarrow.compute as pc
@@ -10,9 +12,11 @@ from supergat.data.importers.choices import Log, Question, examples
 from supergat.data.importers.columns import is_identifier
 from supergat.data.importers.network import FROM_ZERO
 from supergat.data.importers.table import (
+    NUMBER,
     UNNAMED_INDEX,
     Column,
     Table,
+    cell_text,
     flags,
     matches,
     named,
@@ -22,6 +26,7 @@ from supergat.data.importers.table import (
 
 BY_ROW = {"row number from 0": 0, "row number from 1": 1}
 _SHIFTS = {"minus 1": -1, "plus 1": 1}
+_RANK = re.compile("(?i)rank|order|sort|position|place|score")
 _MOST_KEYS, _MOST_OFFERED = 20, 200
 
 
@@ -100,13 +105,11 @@ class Match:
         differing = self._is_sure() & other._is_sure() & (self.rows != other.rows)
         if 2 * other.count < self.count or not _tells_apart(column) or differing.sum() < 2:
             return False
-        # A rank or a score may hold the same numbers as the ids do.
-        if self.column in known and not (
-            other.column in known or is_identifier(other.column, column)
-        ):
-            return False
-        if other.key not in (self.key, FROM_ZERO) and not is_identifier(other.key, key):
-            return False
+        # Under another heading than an id's, numbers may be among the ids by accident.
+        as_column = other.column in (self.column, *known) or is_identifier(other.column, column)
+        as_key = other.key in (self.key, FROM_ZERO) or is_identifier(other.key, key)
+        if not ((as_column or self.column not in known) and as_key):
+            return other.count == self.count and not _RANK.search(f"{other.column} {other.key}")
         # A count of the rows fits any numbered graph fairly well, but loses to a perfect fit.
         counts = column.is_counter() or (len(self.graph.cells) > 1 and key.is_counter())
         perfect = self.count == min(len(self.graph), len(self.table[self.column].distinct))
@@ -134,9 +137,14 @@ def _by_row(table: Table, graph: Table, is_file: bool) -> Match | None:
         return None
     if is_file and not graph["id"].is_counter():
         return None
-    for name in BY_ROW:
-        match = Match.of(*_with_id(table, name, "id"), graph, "id")
-        if match.count == len(graph) and np.isin([0, len(table) - 1], match.rows).all():
+    forms, lines = [table], table.numbers - table.numbers[0]
+    if len(table.cells) == 1 and len(table) <= lines[-1] < len(graph):  # blank lines are cells
+        rows = np.full(lines[-1] + 1, -1)
+        rows[lines] = np.arange(len(table))
+        forms.append(table.take(rows))
+    for form, name in product(forms, BY_ROW):
+        match = Match.of(*_with_id(form, name, "id"), graph, "id")
+        if match.count == len(graph) and np.isin([0, len(form) - 1], match.rows).all():
             return match
     return None
 
@@ -151,6 +159,24 @@ def _off_by_one(match: Match) -> str | None:
             numbered = (positions(Column.counting(first, size).words, ids) >= 0).all()
             return f"{match.column} {shift} 1" if numbered else None
     return None
+
+
+def _with_points(column: Column) -> np.ndarray:
+    return matches(column.distinct, r"\d+[.,]0+|\d(\.\d+)?[eE]\+?\d\d?")
+
+
+def as_whole_numbers(column: Column, others: Sequence[Column]) -> Column:
+    """Ids that a program wrote as 1.0 or 1e+00, as they stand in files that write none so."""
+    if _with_points(column).mean() < 1 / 3 or not matches(column.distinct, NUMBER.pattern).all():
+        return column
+    numbers = column.map(lambda value: float(value.replace(",", ".").replace("−", "-")))
+    if (
+        (numbers % 1).any()
+        or abs(numbers).max() > 2**53
+        or any(_with_points(x).any() for x in others)
+    ):
+        return column
+    return Column.of(map(cell_text, numbers.tolist()))
 
 
 def _no_fit(table: Table, graph: Table, best: Match | None, setting: str) -> Question:
@@ -207,6 +233,10 @@ def choose_match(
 ) -> Match:
     """The column and key that match most nodes. It asks when another pair fits and disagrees."""
     options = [*table.columns[:_MOST_OFFERED], *BY_ROW]
+    for name in table.known("id")[:1] or table.columns[: len(table.cells) > 1]:
+        if _tells_apart(table[name]):
+            plain = as_whole_numbers(table[name], [graph[key] for key in keys])
+            table = replace(table, cells=table.cells | {name: plain})
     log.decide(setting, options, None)
     if wanted:
         table, wanted = _with_id(table, wanted, setting)

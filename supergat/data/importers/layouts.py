@@ -1,5 +1,6 @@
 """Rows of edges in their three layouts: a row an edge, a row a node, or a square matrix."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,46 +18,79 @@ from supergat.data.importers.choices import (
     Reading,
 )
 from supergat.data.importers.network import Network, numbered_network
-from supergat.data.importers.rows import Rows, require_rows
-from supergat.data.importers.table import MISSING, NUMBER, Column, Table, flags, matches
+from supergat.data.importers.rows import SPARE_ROWS, Rows, require_rows
+from supergat.data.importers.table import (
+    MISSING,
+    NUMBER,
+    Column,
+    Table,
+    flags,
+    key,
+    matches,
+    positions,
+)
 
 _ZERO = r"[+\-]?[0.,]+([eE][+\-]?\d+)?"
 _SAMPLE_ROWS = 1000
 
 
+def _nonzero(body: Rows, first: int, size: int) -> np.ndarray | None:
+    """[row, column] from the cell `first` on, if all hold numbers."""
+    places = body.starts[:, None] + np.arange(first, first + size, dtype=np.int32)
+    cells = body.words.take(places.ravel())
+    spellings = pc.unique(cells)
+    lower = pc.utf8_lower(spellings)
+    zero = matches(lower, f"{_ZERO}|false") | flags(pc.is_in(lower, pa.array(sorted(MISSING))))
+    if not (zero | matches(lower, f"{NUMBER.pattern}|true|x")).all():
+        return None
+    return ~flags(pc.is_in(cells, spellings.filter(zero))).reshape(size, size)
+
+
+def _column_order(above: list[str], beside: list[str]) -> np.ndarray | None:
+    """Each column's row, if the names on both sides are the same nodes'."""
+    if any(len(set(names)) < len(names) for names in (above, beside)):
+        return None
+    if above and set(above) == set(beside):
+        return positions(pa.array(above), pa.array(beside))
+    numbered = all(re.fullmatch(r"[VX]?\d+", name) for name in above)
+    alike = not beside or numbered or list(map(key, above)) == list(map(key, beside))
+    return np.arange(len(above or beside)) if alike else None
+
+
 def _matrix(rows: Rows, certain: bool) -> Network | None:
     """A square of numbers, with names above it, beside it, both or neither."""
-    width = int(rows.lengths.max())
-    if len(rows) > width + 20:
+    if len(rows) > rows.lengths.max() + SPARE_ROWS:
         return None
-    rows = rows.take(slice(int((rows.extents() > 1).argmax()), None))  # past any title
+    rows = rows.take(slice(-1 if key(rows[-1][0]) in ("total", "sum") else None))
+    extents = rows.extents()
+    width = int(extents.max(initial=0))
     for top, side in ((1, 1), (1, 0), (0, 1), (0, 0)):
-        size, body = width - side, rows.take(slice(top, None))
-        if len(body) != size or size < 3 or (body.lengths != width).any():
+        size = width - side
+        start = len(rows) - size
+        if size < 3 or start < top or (rows.lengths[start:] < width).any():
             continue
-        above = rows[0][-size:] if top else []
+        body, titles = rows.take(slice(start, None)), extents[: start - top]
+        above = rows[start - 1][: extents[start - 1]][-size:] if top else []
         beside = body.column(0).tolist() if side else []
-        if any(len(set(names)) < len(names) for names in (above, beside)):
+        order = _column_order(above, beside)
+        if order is None or (top and len(above) < size) or (titles >= size).any():
             continue
-        cells = body.words.take(
-            (body.starts[:, None] + np.arange(side, width, dtype=np.int32)).ravel()
-        )
-        spellings = pc.unique(cells)
-        zero = matches(pc.utf8_lower(spellings), f"{_ZERO}|false")
-        zero |= flags(pc.is_in(pc.utf8_lower(spellings), pa.array(sorted(MISSING))))
-        if not (zero | matches(spellings, f"{NUMBER.pattern}|(?i:true|x)")).all():
+        if (linked := _nonzero(body, side, size)) is None:
             continue
-        linked = ~flags(pc.is_in(cells, spellings.filter(zero))).reshape(size, size)
         labelled = bool(above) and set(above) == set(beside)
-        sparse = (size > 3 and not linked.diagonal().any()) or size > 9
-        if certain or labelled or (sparse and not header.names_columns(rows[0], True)):
+        likely = size > 9 or (size > 3 and not linked.diagonal().any())
+        if certain or labelled or (likely and not header.names_columns(above, True)):
             require_rows(rows.file, int(linked.sum()), of_edges=True)
             pairs = np.argwhere(linked)
-            if labelled:  # the columns may stand in another order than the rows
-                place = {name: number for number, name in enumerate(beside)}
-                pairs[:, 1] = np.array([place[name] for name in above])[pairs[:, 1]]
+            pairs[:, 1] = order[pairs[:, 1]] if len(order) else pairs[:, 1]
             return numbered_network(rows.file, size, pairs, beside or above)
     return None
+
+
+def _is_like_a_matrix(rows: Rows) -> bool:
+    """Wide, and with many zeros in its last rows."""
+    cells = [cell for place in range(max(len(rows) - 3, 0), len(rows)) for cell in rows[place]]
+    return len(cells) >= 18 and len(rows) < len(cells) and 3 * cells.count("0") > len(cells)
 
 
 def _adjacency_list(body: Rows, first_neighbour: int) -> Network:
@@ -92,10 +126,16 @@ def edge_layout(
         log.decide("layout", LAYOUTS, MATRIX)
         log.note(f"{rows.file} was read as an adjacency matrix: each cell but 0 is an edge.")
         return matrix
-    if layout == MATRIX:
-        cause = f"{rows.file} is not a square of numbers, so it is no adjacency matrix."
-        raise Question(cause, "Choose another layout", "layout")
     names, body = header.heading_and_body(rows, ids, True, reading.edge_header, log)
+    unheaded = not layout and not header.names_columns(names, True)
+    if layout == MATRIX or (unheaded and _is_like_a_matrix(body)):
+        log.decide("layout", LAYOUTS, layout)
+        raise Question(
+            f"As an adjacency matrix, {rows.file} must be a square of numbers, with the same names "
+            f"above and beside it. It has {len(rows):,} rows of {rows.lengths.max():,} cells.",
+            "Correct it, or choose another layout",
+            "layout",
+        )
     if layout == ADJACENCY_LIST:
         relation = "a relation and " if suffix == ".sif" else ""
         log.note(f"Each row of {rows.file} was read as a node, then {relation}its neighbours.")

@@ -18,6 +18,7 @@ from supergat.errors import DataError
 NUMBER = re.compile(r"[+\-−]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 MISSING = {"", "?", "-", "–", "—", "--", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"}
 MISSING |= {"\\n", "#na"}  # as databases and spreadsheets write it
+ERRORS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}  # of a spreadsheet
 _MISSING = pa.array(sorted(MISSING))
 ENDS = (
     ("source", "target"),

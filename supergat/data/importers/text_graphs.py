@@ -21,7 +21,7 @@ from supergat.data.importers.table import NUMBER, Column, Table, cell_text
 from supergat.data.importers.upload import Upload
 from supergat.errors import DataError
 
-_GML_PART = re.compile(r'(\w+)\s*(?:(\[)|"([^"]*)"|([^\s\[\]"]+))|(\])|#.*|(\S+)')
+_GML_PART = re.compile(r'(\w[\w.-]*)(?:\s*(\[)|\s*"([^"]*)"|\s+([^\s\[\]"]+))|(\])|#.*|(\S+)')
 _GML_ENTITY = re.compile(r"&(?:\w+|#\d+|#x[0-9A-Fa-f]+);")
 _PAJEK_WORD = re.compile(r'"((?:[^"\\]|\\.)*)"|(\S+)')
 _PAJEK_STYLE = re.compile(r"[xy]_fact|s_size|phi|[rq]|b[cw]|l(a|r|phi|c)|fo(s|nt)")
@@ -111,7 +111,6 @@ def _pajek_vertex(words: list[str]) -> dict[str, str]:
 
 def read_pajek(upload: Upload, encoding: str | None, log: Log) -> Network:
     lines = upload.content.count(b"\n")
-    require_rows(upload.name, lines - limits.NODES, of_edges=True)
     builder = Builder(upload.name, log)
     vertices: list[dict[str, str]] = []
     section, column, row = "", "", 0
@@ -126,7 +125,8 @@ def read_pajek(upload: Upload, encoding: str | None, log: Log) -> Network:
                 log.note(f"{upload.name} holds several graphs; only the first was read.")
                 break
             elif section == "*vertices" and not vertices:
-                limits.require_graph_size(size := int(words[1]))
+                size = int(words[1])  # a vertex has a line, and one in each partition or vector
+                limits.require_graph_size(size, lines - (size + 1) * upload.content.count(b"\n*"))
                 vertices = [{} for _ in range(size)]
                 for number, attributes in enumerate(vertices, start=1):
                     builder.add_node(str(number), attributes)
@@ -162,13 +162,15 @@ def read_matrix_market(upload: Upload, log: Log) -> Network:
     content = b"%%" + upload.content.removeprefix(b"\xef\xbb\xbf").lstrip(b"%").rstrip() + b"\n"
     if b"\0" in content:  # scipy's reader would crash
         raise ValueError("it is not plain text")
-    rows, columns, entries, _, _, symmetry = scipy.io.mminfo(io.BytesIO(content))
+    rows, columns, entries, form, _, symmetry = scipy.io.mminfo(io.BytesIO(content))
     if rows != columns:
         raise DataError(
             f"{upload.name} is a matrix of {rows:,} by {columns:,}, and an adjacency matrix is "
             "square. Give two kinds of node in an edge list, and features in a node table."
         )
-    limits.require_graph_size(rows, entries // (2 if symmetry == "general" else 1))
+    edges = 0 if form == "array" else entries // (2 if symmetry == "general" else 1)
+    limits.require_graph_size(rows, edges)
+    limits.require_cells(upload.name, entries)
     matrix = sparse.coo_array(scipy.io.mmread(io.BytesIO(content)))
     pairs = np.stack(matrix.nonzero(), axis=1)
     mirrored = (pairs[:, 0] < pairs[:, 1]) & (symmetry != "general")  # added by the reader
