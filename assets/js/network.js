@@ -47,10 +47,13 @@ function drawLabels(context, { nodes, edges }, { ink, paper, face, view }) {
       }
     }
   }
+  // Python left room for half an em a figure, so a wider font is set smaller.
+  context.font = `600 100px ${face}`;
+  const size = view.textSize * Math.min(1, 250 / context.measureText("0.000").width);
   for (const each of [...edges, ...nodes].filter(({ at }) => at)) {
     const [x, y] = each.at;
-    context.font = `${each === nodes[0] ? 700 : each.shaft ? 600 : 400} ${view.textSize}px ${face}`;
-    const [width, height] = [context.measureText(each.label).width + 10, view.textSize + 3];
+    context.font = `${each === nodes[0] ? 700 : each.shaft ? 600 : 400} ${size}px ${face}`;
+    const [width, height] = [context.measureText(each.label).width + 10, size + 3];
     Object.assign(context, { fillStyle: paper, strokeStyle: each.color, lineWidth: 1.5 });
     context.lineJoin = "round";
     if (each.shaft) {

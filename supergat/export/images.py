@@ -70,7 +70,7 @@ def _heat(axes: Axes, heat: Heat) -> Any:
     z = np.asarray(heat.z, float)
     for row, texts in enumerate(heat.labels or ()):
         for column, text in enumerate(texts):
-            axes.text(column, row, text, ha="center", va="center", size="small")
+            axes.text(column, row, text, ha="center", va="center", size="small", weight="bold")
     borders = (np.arange(size + 1) - 0.5 for size in z.shape[::-1])
     low, high = heat.scale.values(2)
     norm = LogNorm(low, high) if heat.scale.log else Normalize(low, high)

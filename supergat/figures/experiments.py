@@ -70,7 +70,9 @@ def _tuning(_: Plan, table: pd.DataFrame) -> list[Panel]:
                 marks.append(Line(*_style(model), rows["trial"], rows["best_so_far"]))
             trials = (rows[column], rows["val_accuracy"])
             marks.append(Points(*_style(model), *trials, size=8, opacity=0.6))
-        x = Axis(axes[column], log=column != "trial")
+        x = Axis(axes[column], least=(0, 10))
+        if column != "trial":
+            x = Axis(axes[column], log=True, span=1)
         panels.append(Panel(x, accuracy_axis("Validation accuracy"), marks))
     return panels
 
@@ -109,7 +111,12 @@ def _grid(table: pd.DataFrame) -> list[Panel]:
         ("Training-edge AUC", cells("edge_auc"), scales.AUC),
     ):
         names = cells("model").fillna("").to_numpy().tolist()
-        text = z.map("{:.2f}".format, na_action="ignore").fillna("").to_numpy().tolist()
+        text = (
+            z.map(lambda x: f"{x:.2f}".replace("-", "−"), na_action="ignore")
+            .fillna("")
+            .to_numpy()
+            .tolist()
+        )
         heat = Heat(z, scale.covering([z]), labels=text, picks=names)
         panels.append(Panel(x, y, [heat], title))
     return panels
@@ -118,7 +125,7 @@ def _grid(table: pd.DataFrame) -> list[Panel]:
 def _links(_: Plan, table: pd.DataFrame) -> list[Panel]:
     models, panels = list(table["model"].unique()), []
     lowest = min(0.5, (table["auc"] - table["sd"].fillna(0)).min())
-    x = categories("Edges", ["Training", "Hidden validation", "Hidden test"])
+    x = categories("Edges", ["Training", "Hidden validation", "Hidden test"], 12)
     y = Axis("AUC of φ ± sd", least=(lowest, 1))
     for layer, rows in table.groupby("layer"):
         marks: list[Mark] = []

@@ -76,7 +76,8 @@ def _column(name: str) -> Column:
         return listed
     if found := re.fullmatch(r"(\w+)_(\d)", name):
         of = _column(found[1])
-        return of._replace(heading=f"{of.heading}, layer {found[2]}", sd=())
+        words, bracket, unit = of.heading.partition(" (")
+        return of._replace(heading=f"{words}, layer {found[2]}{bracket}{unit}", sd=())
     words = name.replace("_", " ") if name.isidentifier() else name
     return Column(words[0].upper() + words[1:] if re.match("[a-z]{2}", words) else words)
 
