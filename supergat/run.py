@@ -132,7 +132,7 @@ class Run:
         which = "That seed is" if len({x.seed for x in lost}) == 1 else "Those seeds are"
         if not any(x.arm in self.arms for x in lost):
             which = "That model is" if len({x.arm for x in lost}) == 1 else "Those models are"
-        return f"{divergence_words(lost)}. {which} left out of the comparison."
+        return f"{divergence_words(lost)}. {which} left out of the verdict."
 
     def default_pair(self) -> tuple[Arm, Arm]:
         """(baseline, challenger): the first supervised arm, and its unsupervised twin or GAT."""

@@ -119,7 +119,7 @@ class Experiment:
         if damaged := self.folder.damaged():
             return (
                 f"Damage was found in {counted(len(damaged), 'part')} ({', '.join(damaged)}). "
-                "What can be read is shown, and resuming makes the rest again."
+                "The other results are shown. Resuming redoes what is damaged."
             )
         if (lost := self._rows(diverged=True)) and self.outcome() is None:
             return f"There is nothing to compare. {self.plan.divergence_note(lost)}"

@@ -110,7 +110,8 @@ class Plan(Spec):
         raise NotImplementedError
 
     def divergence_note(self, lost: Rows) -> str:
-        names = ", ".join(dict.fromkeys(row["model"] for row in lost))
+        titles = {arm.name: arm.title for task in self.tasks() for arm in task.spec.arms}
+        names = ", ".join(dict.fromkeys(titles[row["model"]] for row in lost))
         return f"Left out for diverging: {counted(len(lost), 'replica')} of {names}."
 
     def spec(self, dataset: str, **settings: Any) -> RunSpec:

@@ -53,7 +53,7 @@ def test_a_real_overflow_in_one_model_leaves_the_other():
     huge = replace(graph, features=graph.features * 1e25)
     run = supergat.compare(huge, models=["mlp", "supergat-mx"], seeds=2, epochs=5, device="cpu")
     assert [arm.model for arm in run.arms] == ["mlp"] and len(run.diverged) == 2
-    assert run.divergence_note(*run.default_pair()).endswith("model is left out of the comparison.")
+    assert run.divergence_note(*run.default_pair()).endswith("model is left out of the verdict.")
 
 
 def test_models_with_no_seed_in_common_are_not_paired(diverge):

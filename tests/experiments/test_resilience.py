@@ -81,7 +81,7 @@ def test_a_sweep_goes_on_past_a_part_in_which_all_diverged(diverge):
     sweep = finished("sweep", values=[0.5, 1, 2, 8])
     sentence, table = sweep.outcome()
     assert sweep.status == "finished" and table["lambda_e"].tolist() == ["0.5", "1", "2"]
-    assert sentence.endswith("3 replicas of supergat (λ_E 1), supergat (λ_E 8).")
+    assert sentence.endswith("3 replicas of SuperGAT (λ_E 1), SuperGAT (λ_E 8).")
     points = [sweep.plan.open_point(sweep.folder, name) for name in table["model"]]
     assert [len(point.diverged) for point in points] == [0, 1, 0]
 
