@@ -11,7 +11,7 @@ from supergat.analysis.snapshot import take_snapshot
 from supergat.draws import draw, epoch_keys
 from supergat.engine.batch import Batch
 from supergat.engine.problem import Problem
-from supergat.graph import TRAIN
+from supergat.graph import TEST, TRAIN, UNUSED, VALIDATION, build_graph
 from supergat.models import MODELS
 from supergat.nn import SupervisedGATConv
 from supergat.nn.conv import sample_non_edges
@@ -145,6 +145,27 @@ def test_training_follows_torchs_adam_and_spares_f_e_from_decay(ops):
     batch.advance(8)
     for name, ours in batch.named(batch.weights[0]).items():
         np.testing.assert_allclose(ours, weights[name].detach(), atol=2e-5)
+
+
+@both_ops
+@pytest.mark.parametrize("model", ["gat", "supergat-mx", "gatv2", "gcn"])
+@pytest.mark.parametrize("layers", [1, 3])
+def test_evaluating_the_receptive_field_equals_pyg_on_the_whole_graph(model, ops, layers):
+    path = random_graph(60, edges=[(n, n + 1) for n in range(59)])
+    scored, split = [50, 10, 11, 30], np.full_like(path.split, UNUSED)
+    split[scored] = TRAIN, VALIDATION, VALIDATION, TEST
+    graph = build_graph("path", path.features, path.edges, path.labels, split)
+    arm = Arm(model=model, layers=layers)
+    problem = Problem.of(graph, arm, torch.device("cpu"))
+    batch = Batch([(arm, 0)], problem, RunSpec(arms=[arm], seeds=[0], epochs=1), ops)
+    batch.advance(1)
+    inputs = problem.evaluation
+    assert len(inputs.features.starts) - 1 == len(scored) + 6 * layers
+    theirs = oracles.pyg_network(graph, arm, batch.named(batch.weights[0]))(graph)[scored]
+    ours, _ = batch.network.forward(ops, batch.parameters, inputs.features, inputs.neighbourhoods)
+    close(ours[0], theirs)
+    labels = torch.tensor(graph.labels[scored], dtype=torch.long)
+    close(batch.replicas()[0].kept("val_loss"), F.cross_entropy(theirs[1:3], labels[1:3]))
 
 
 @pytest.mark.parametrize("model", ["gat", "gatv2", "uniform"])
