@@ -30,3 +30,8 @@ def require_graph_size(nodes: int, edges: int = 0, features: int = 0, values: in
 
 def require_cells(file: str, cells: int) -> None:
     require_at_most(cells, CELLS, f"cells in {file}", "Use fewer rows or columns.")
+
+
+def passed(file: str, limit: int, what: str) -> SpecError:
+    """For a count that stops at the limit."""
+    return SpecError(f"{file} is past the limit of {limit:,} {what}. Use a subgraph.")

@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 
 from supergat import limits
 from supergat.analysis.structure import edge_homophily
+from supergat.data.importers import rows
 from supergat.data.importers.choices import Question
 from supergat.errors import SuperGATError
 from tests.imports import (
@@ -66,8 +67,8 @@ def workbook(**sheets):
 
 
 def node_frame(graph):
-    rows = [{"id": node, **data} for node, data in graph.nodes(data=True)]
-    return pd.DataFrame(rows).sample(frac=1, random_state=0)
+    records = [{"id": node, **data} for node, data in graph.nodes(data=True)]
+    return pd.DataFrame(records).sample(frac=1, random_state=0)
 
 
 def tables(graph, name, write):
@@ -402,3 +403,19 @@ def test_a_compressed_file_is_unpacked_no_further_than_the_limit(monkeypatch):
     cut_short = gzip.compress(bytes(2**23))[:-100]  # reading to its end would fail otherwise
     with pytest.raises(SuperGATError, match="unpacks to more than the limit of 1 MB"):
         read(("g.gz", cut_short))
+
+
+@given(st.integers(60, 200), st.sampled_from([",", "\t", " "]))
+def test_a_file_read_in_blocks_is_the_same_file(block, separator):
+    names = ['"two\nlines"', '"a,\tb"', "Zoë", '"x"', '"say ""hi"""', "f", "g", "h"]
+    nodes = lines(
+        ["id", "name", "group"], *zip(TREES, names, SIDES, strict=True), separator=separator
+    )
+    files = edge_list().replace("\nelm", "\n\n# more\nelm"), nodes
+    whole = read(*files)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(rows, "BLOCK", block)
+        assert read(*files).fingerprint == whole.fingerprint
+        with pytest.raises(SuperGATError, match="row 11: the id 'ash'"):
+            read(files[0], nodes + lines(["ash", "Ash", "south"], separator=separator))
+    assert by_name(whole, whole.node_ids) == trees()

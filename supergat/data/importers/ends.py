@@ -11,6 +11,7 @@ from supergat import limits
 from supergat.data.importers.choices import Columns, Log, Question, examples
 from supergat.data.importers.table import (
     ENDS,
+    STEP,
     UNNAMED_INDEX,
     Column,
     Table,
@@ -18,13 +19,11 @@ from supergat.data.importers.table import (
     key,
     pick,
 )
-from supergat.errors import DataError
 from supergat.graph import undirected_edges
 
 _DETAILS = {"weight", "type", "label", "timeset"}
 _SETTINGS = ("source_column", "target_column")
 _SAMPLE_ROWS, _MOST_RIVALS = 100_000, 20
-_STEP = 2**20
 
 
 def _named_pairs(edges: Table) -> list[list[str]]:
@@ -132,9 +131,9 @@ def choose_ends(edges: Table, ids: Sequence[Column], chosen: Columns, log: Log) 
 def linked_nodes(edges: Table, ends: Sequence[str], log: Log) -> tuple[Column, np.ndarray]:
     """The ids in the order of their first mention, and [edge, 2] places among them."""
     ids, pairs = pa.array([], pa.string()), np.empty((len(edges), 2), np.int32)
-    for start in range(0, len(edges), _STEP):
+    for start in range(0, len(edges), STEP):
         log.report("Numbering the nodes", start / len(edges))
-        rows = slice(start, start + _STEP)
+        rows = slice(start, start + STEP)
         sides = [edges[end].text(rows) for end in ends]
         for side, what, end in zip(sides, ("source", "target"), ends, strict=True):
             if (empty := pc.index(side, "").as_py()) >= 0:
@@ -144,9 +143,8 @@ def linked_nodes(edges: Table, ends: Sequence[str], log: Log) -> tuple[Column, n
         pairs[rows] = flags(encoded.indices)[len(ids) :].reshape(-1, 2)
         ids = encoded.dictionary
         if len(ids) > limits.NODES:
-            raise DataError(
-                f"{edges.file} is past the limit of {limits.NODES:,} nodes. Use a subgraph."
-            )
-    if len(pairs) > limits.EDGES:
-        limits.require_graph_size(0, len(undirected_edges(pairs)))
+            raise limits.passed(edges.file, limits.NODES, "nodes")
+        so_far = pairs[: rows.stop]
+        if len(so_far) > limits.EDGES and len(undirected_edges(so_far)) > limits.EDGES:
+            raise limits.passed(edges.file, limits.EDGES, "edges")
     return Column.of(ids), pairs

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from supergat import limits
 from supergat.data.importers.choices import Log
-from supergat.data.importers.rows import SPARE_ROWS, Rows
+from supergat.data.importers.rows import Rows
 from supergat.data.importers.table import ALIASES, NUMBER, Column, Table, flags, key
 from supergat.errors import DataError
 
@@ -75,8 +75,7 @@ def likely_ids(nodes: Rows) -> list[Column]:
 def listed(cells: pa.Array, ids: Sequence[Column]) -> np.ndarray:
     """Which of a few cells stand in one of these long columns."""
     found = np.zeros(len(cells), bool)
-    for column in ids:
-        words = column.text()
+    for words in (piece for column in ids for piece in column.pieces()):
         found |= flags(pc.is_in(cells, words.filter(pc.is_in(words, cells))))
     return found & flags(pc.not_equal(cells, ""))
 
@@ -86,9 +85,7 @@ def heading_and_body(
 ) -> tuple[list[str], Rows]:
     """`others` hold the other file's node ids, which tell data from column names. A `header` of
     True or False settles it for the first row instead."""
-    file, width = rows.file, int(rows.lengths.max())
-    if width > limits.FEATURES + SPARE_ROWS and not of_edges:
-        limits.require_graph_size(0, features=width)
+    file = rows.file
     edge_rows = [*range(min(len(rows), _TITLE_ROWS)), -1]
     cells = pa.array([cell for place in edge_rows for cell in rows[place][:4]])
     ids = set(cells.filter(listed(cells, others)).to_pylist())
@@ -97,7 +94,8 @@ def heading_and_body(
         start, has_header = start + (1 if header else -1), header
     names, body = rows[start - 1] if has_header else [], rows.take(slice(start, None))
     if names and len(body):
-        again = np.flatnonzero(flags(pc.equal(body.column(0).text(), names[0])))
+        alike = [flags(pc.equal(piece, names[0])) for piece in body.column(0).pieces()]
+        again = np.flatnonzero(np.concatenate(alike))
         if repeated := [
             row for row in again.tolist() if body[row] == names
         ]:  # files joined end to end
@@ -139,7 +137,7 @@ def make_table(names: list[str], body: Rows, width: int) -> Table:
         column, by_place = body.column(place), f"column {place + 1}"
         if name:
             cells[name if counts[name] == 1 else f"{name} ({by_place})"] = column
-        elif pc.any(pc.not_equal(column.text(), "")).as_py():
+        elif any(pc.any(pc.not_equal(piece, "")).as_py() for piece in column.pieces()):
             cells[by_place] = column
     return Table(body.file, cells, body.numbers, bool(names), body.separator)
 

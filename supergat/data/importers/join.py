@@ -103,6 +103,7 @@ def _ids_by(graph: Table, key: str, matched: np.ndarray) -> list[str]:
 def _require_same_spelling(origin: Table, missing: list[str], file: str, ids: list[str]) -> None:
     """A near miss is likelier a slip than another node."""
     alike = {loosely(node): node for node in ids} if missing else {}
+    marks = ERRORS | MISSING - (set() if all(map(str.isdecimal, alike)) else {"na", "none"})
     for node in missing:
         parts = re.findall(r"[^,;|\[\]'\" ]+", node.casefold()) if re.search("[,;|]", node) else []
         if twin := alike.get(loosely(node)):
@@ -110,7 +111,7 @@ def _require_same_spelling(origin: Table, missing: list[str], file: str, ids: li
                 f"{node!r} is not in {file}, but {twin!r} is. Ids must match exactly: spell them "
                 "alike, or list both as nodes."
             )
-        elif node.casefold() in MISSING | ERRORS:
+        elif node.casefold() in marks:
             cause = f"{node!r} marks a missing node. Remove it, or list it in {file} if it is one."
         elif len(parts) > 1 and all(part in alike for part in parts):
             cause = f"{node[:40]!r} reads as several nodes. Give each a cell of its own."

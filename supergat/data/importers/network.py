@@ -105,9 +105,7 @@ class Builder:
                 raise DataError(f"{self.file} has a node without an id, or an edge without an end.")
             number = self.numbers[node] = len(self.numbers)
             if number == limits.NODES:
-                raise DataError(
-                    f"{self.file} is past the limit of {limits.NODES:,} nodes. Use a subgraph."
-                )
+                raise limits.passed(self.file, limits.NODES, "nodes")
         return number
 
     def add_node(self, node: str, attributes: dict[Any, Any]) -> None:

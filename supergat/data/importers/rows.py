@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -156,33 +157,49 @@ def _blocks(file: str, stream: IO[str]) -> Iterator[str]:
 def require_rows(file: str, count: int, of_edges: bool) -> None:
     most, what = (2 * limits.EDGES, "rows of edges") if of_edges else (limits.NODES, "nodes")
     if count > most + SPARE_ROWS:
-        raise DataError(f"{file} is past the limit of {most:,} {what}. Use a subgraph.")
+        raise limits.passed(file, most, what)
+
+
+class _Growing:
+    """Blocks of rows, end to end. Joining them afterwards would take twice the memory."""
+
+    def __init__(self) -> None:
+        self.text, self.offsets = bytearray(), array("i", [0])
+        self.starts, self.lengths, self.numbers = array("i"), array("i"), array("i")
+
+    def add(self, rows: Rows) -> None:
+        _, offsets, text = rows.words.buffers()
+        ends = np.frombuffer(offsets, np.int32, len(rows.words) + 1)
+        self.starts.frombytes((rows.starts + (len(self.offsets) - 1)).tobytes())
+        self.lengths.frombytes(rows.lengths.tobytes())
+        self.numbers.frombytes(rows.numbers.tobytes())
+        self.offsets.frombytes((ends[1:] + len(self.text)).tobytes())
+        self.text += memoryview(text)[: ends[-1]]
+
+    def rows(self, file: str, separator: str) -> Rows:
+        buffers = pa.py_buffer(self.offsets), pa.py_buffer(self.text)
+        words = pa.StringArray.from_buffers(len(self.offsets) - 1, *buffers)
+        starts, lengths, numbers = map(np.asarray, (self.starts, self.lengths, self.numbers))
+        return Rows(file, words, starts, lengths, numbers, separator)
 
 
 def text_rows(upload: Upload, of_edges: bool, encoding: str | None, log: Log) -> Rows:
     upload.require_few_values()
     file, stream, report = upload.name, upload.open_text(encoding, log), upload.progress(log)
-    parts: list[Rows] = []
-    separator, line, count, done = "", 1, 0, 0
+    read, separator, line, done = _Growing(), "", 1, 0
     for block in _blocks(file, stream):
         report(done)
         done += len(block)
         if of_edges and block.endswith("}\n"):
-            block = _EDGE_DATA.sub("", block)
-            log.note(f"{file}: the attributes of edges are ignored.")
+            block, found = _EDGE_DATA.subn("", block)
+            if found:
+                log.note(f"{file}: the attributes of edges are ignored.")
         separator = separator or _separator(block)
         rows, line = _split(file, block, stream, separator, line)
-        parts.append(_without_comments(rows, started=count > 0))
-        count += len(parts[-1])
-        require_rows(file, count, of_edges)
-    if not count:
+        read.add(_without_comments(rows, started=bool(read.starts)))
+        require_rows(file, len(read.starts), of_edges)
+        if not of_edges and rows.lengths.max() > limits.FEATURES + SPARE_ROWS:
+            limits.require_graph_size(0, features=int(rows.lengths.max()))
+    if not read.starts:
         raise DataError(f"{file} is empty.")
-    shifts = np.cumsum([0, *(len(part.words) for part in parts)], dtype=np.int32)
-    return Rows(
-        file,
-        pa.concat_arrays([part.words for part in parts]),
-        np.concatenate([part.starts + shift for part, shift in zip(parts, shifts, strict=False)]),
-        np.concatenate([part.lengths for part in parts]),
-        np.concatenate([part.numbers for part in parts]),
-        separator,
-    )
+    return read.rows(file, separator)

@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -51,6 +51,7 @@ ALIASES = {
     ],
     "split": ["split", "set", "fold", "partition"],
 }
+STEP = 2**20  # rows at a time
 UNNAMED_INDEX = "column 1"  # as pandas and R write one
 
 
@@ -110,6 +111,10 @@ class Column:
     def text(self, rows: slice = slice(None)) -> pa.Array:
         places = self.places[rows]
         return self.words.take(pa.array(places, mask=places < 0)).fill_null("")
+
+    def pieces(self) -> Iterator[pa.Array]:
+        """The text without a second copy of all of it."""
+        return (self.text(slice(start, start + STEP)) for start in range(0, len(self), STEP))
 
     def tolist(self) -> list[str]:
         return list(self.text().to_pylist())
