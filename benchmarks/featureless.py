@@ -37,7 +37,7 @@ CANDIDATES: dict[str, Callable[[Graph], Any]] = {
     "Adjacency rows": lambda graph: graph.adjacency,
     "The default": default,
     "The default at unit length": lambda graph: normalize(default(graph)),
-    "The default, wrapped to a quarter": lambda graph: default(graph, graph.num_nodes // 4),
+    "The default, in a quarter of the columns": lambda graph: default(graph, graph.num_nodes // 4),
     "32 eigenvectors": spectral,
 }
 

@@ -6,7 +6,7 @@ from supergat.analysis import structure
 from supergat.data import catalogue
 from supergat.figures.nodes import structure_chart
 from supergat.ui import blocks, state, text
-from supergat.ui.import_form import generator_form, import_form
+from supergat.ui.import_form import generator_form, import_form, offer_training
 from supergat.ui.jobs import read_only, require_writable
 from supergat.ui.training_form import dataset_choice
 
@@ -56,6 +56,7 @@ if st.session_state.pop("just-added", None):
 title, tab = state.open_tab("data-tab", ["Overview", "Import your own", "Generate"])
 with tab:
     if title == "Overview":
+        offer_training(dataset)
         overview(dataset)
     elif read_only():
         text.notice("This app is read-only, so it does not add graphs.")

@@ -7,8 +7,25 @@ import streamlit as st
 
 from supergat.data.importers.choices import Columns, Kind, Log, Reading
 
-ENCODINGS = (None, "utf_8", "cp1252", "cp1250", "cp1251", "mac_roman", "shift_jis", "gb18030")
-HEADERS = {None: "Guess", True: "Yes", False: "No"}
+_ENCODINGS = {
+    "": "Guess",
+    "utf_8": "UTF-8",
+    "cp1252": "Western (cp1252)",
+    "cp1250": "Central European (cp1250)",
+    "cp1251": "Cyrillic (cp1251)",
+    "cp1253": "Greek (cp1253)",
+    "cp1254": "Turkish (cp1254)",
+    "mac_roman": "Mac Roman",
+    "shift_jis": "Japanese (Shift JIS)",
+    "gb18030": "Chinese (GB 18030)",
+    "cp949": "Korean (cp949)",
+}
+_HEADERS = {"": "Guess", True: "Yes", False: "No"}
+_READING_OPTIONS: dict[str, dict[Any, str]] = {
+    "encoding": _ENCODINGS,
+    "edge_header": _HEADERS,
+    "node_header": _HEADERS,
+}
 KINDS: dict[Kind, str] = {
     "number": "Numbers (scaled)",
     "category": "Categories (one-hot)",
@@ -53,7 +70,7 @@ def answers_for(files: list[str]) -> dict[str, Any]:
 
 
 def reading(answers: dict[str, Any]) -> Reading:
-    return Reading(*map(answers.get, _READING))
+    return Reading(**{x: answers[x] for x in _READING if answers.get(x, "") != ""})
 
 
 def columns(answers: dict[str, Any], tables: int) -> Columns:
@@ -129,18 +146,17 @@ def feature_controls(answers: dict[str, Any], log: Log) -> None:
         for place, (kind, label) in zip(st.columns(len(KINDS)), KINDS.items(), strict=True):
             st.session_state[key := f"import-{kind}"] = [x for x in shown if shown[x] == kind]
             place.multiselect(
-                label, list(shown), key=key, on_change=choose, args=(kind,), placeholder="None"
+                label,
+                list(shown),
+                key=key,
+                on_change=choose,
+                args=(kind,),
+                placeholder="None",
+                wrap=True,
             )
 
 
 def reading_controls(answers: dict[str, Any]) -> None:
     with st.container(horizontal=True):
-        _select(
-            answers,
-            "encoding",
-            ENCODINGS,
-            answers.get("encoding"),
-            lambda x: (x or "Guess").replace("_", "-"),
-        )
-        for setting in ("edge_header", "node_header"):
-            _select(answers, setting, list(HEADERS), answers.get(setting), HEADERS.__getitem__)
+        for setting, options in _READING_OPTIONS.items():
+            _select(answers, setting, list(options), answers.get(setting, ""), options.__getitem__)

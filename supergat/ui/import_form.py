@@ -18,8 +18,9 @@ from supergat.data.importers.upload import Upload
 from supergat.data.synthetic import synthetic_graph
 from supergat.errors import SuperGATError
 from supergat.graph import Graph
+from supergat.presets import make_spec
 from supergat.ui import import_controls as controls
-from supergat.ui import state, text
+from supergat.ui import job_view, state, text
 from supergat.ui.jobs import require_writable
 
 QUIET_SECONDS = 0.4  # before a progress bar appears, and between its steps
@@ -84,8 +85,21 @@ def _name_and_save(suggestion: str, label: str, key: str, make: Callable[[], Gra
         for kept in ("import-read", "import-built"):
             st.session_state.pop(kept, None)
         state.put(dataset=name)
-        st.session_state["just-added"] = name
+        st.session_state.update({"added": name, "just-added": True})
         st.rerun()
+
+
+def offer_training(name: str) -> None:
+    """On the graph that this viewer added last, with its default settings."""
+    if st.session_state.get("added") != name:
+        return
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        text.notice(f"{name} is now a dataset.")
+        pressed = st.button("Train GAT and SuperGAT on it", type="primary")
+    if pressed:
+        job_view.start_training(catalogue.load_dataset(name), make_spec(name))
+        del st.session_state["added"]
+        st.switch_page("pages/compare.py")
 
 
 def _first_rows(read: Tables) -> None:

@@ -45,6 +45,9 @@ def test_correcting_importing_and_training(server, visit):
     type_and_click(viewer, "Dataset name", "friends", "Import")
     expect(viewer.finding).to_contain_text("friends has 10 nodes")
     assert supergat.load_dataset("friends").num_features == 3
+    viewer.button("Train GAT and SuperGAT on it").click()
+    expect(viewer.finding).to_contain_text("SuperGAT")
+    expect(viewer.text(re.compile("^friends, .* 5 seeds"))).to_be_visible()
 
 
 @pytest.mark.parametrize(
@@ -66,6 +69,15 @@ def test_the_form_asks_what_the_command_asks(server, visit, folder, answers):
     type_and_click(viewer, "Dataset name", folder, "Import")
     expect(viewer.finding).to_contain_text(f"{folder} has 8 nodes")
     assert edge_homophily(supergat.load_dataset(folder)) == 8 / 9
+
+
+def test_a_misread_encoding_is_noted_and_can_be_corrected(server, visit):
+    viewer = upload(visit(server, "/data"), *fixture("cp1251"))
+    expect(viewer.text("was read as Windows-1252")).to_be_attached()
+    viewer.expand("If a file is misread").select("Text encoding", "Cyrillic (cp1251)")
+    type_and_click(viewer, "Dataset name", "forest", "Import")
+    expect(viewer.finding).to_contain_text("forest has 8 nodes")
+    assert supergat.load_dataset("forest").class_names == ("север", "юг")
 
 
 def test_the_generator_takes_a_value_typed_just_before_the_click(server, visit):

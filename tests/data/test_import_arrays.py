@@ -83,6 +83,14 @@ def test_a_graph_without_features_gets_its_adjacency_rows():
     assert sorted((columns > 0).tolist()) == sorted((adjacency > 0).tolist())
 
 
+def test_only_nodes_that_are_close_share_a_column():
+    cliques = nx.disjoint_union_all(nx.complete_graph(size) for size in (6, 8, 10))
+    features, note = structural_features(np.array(cliques.edges), 24, columns=6)
+    used = [set(features[rows].indices) for rows in (slice(6), slice(6, 14), slice(14, 24))]
+    assert sum(map(len, used)) == len(set.union(*used)) == 6 and "share one of 6" in note
+    assert set(features.data) == {1} and features.nnz == 6 * 1 + 8 * 2 + 10 * 3
+
+
 @given(st.integers(0, 10**6), st.sampled_from([8, 100]))
 def test_those_features_do_not_depend_on_the_order_of_rows(seed, columns):
     random = np.random.default_rng(seed)

@@ -234,7 +234,7 @@ def choose_roles(nodes: Table, node_id: str, chosen: Columns, log: Log) -> Roles
             "display_name", next((x for x in nodes.known("name") if x not in (node_id, label)), "")
         )
     log.features = {column: features.get(column) for column in free}
-    log.note(f"The id is {node_id} and the class is {label}.")
+    log.note(f"The ids are the column {node_id!r}, and the classes are {label!r}.")
     used = {name, *features, *masks}
     if unused := [column for column in free if column not in used]:
         log.note(f"{len(unused):,} node column(s) are not used: {examples(unused, 8)}.")

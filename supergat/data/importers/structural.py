@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
 
 COLUMNS = 2**15
 _ROUNDS = 3
@@ -21,6 +22,17 @@ def _structural_order(looped: sparse.csr_array, ids: Sequence[str]) -> np.ndarra
     return by_id[np.lexsort((colours[by_id], -degrees[by_id]))]
 
 
+def _shared_columns(looped: sparse.csr_array, columns: int) -> np.ndarray:
+    """Evenly spaced nodes have a column each, and every other node shares the nearest one's."""
+    nodes = np.arange(looped.shape[0])
+    owners = np.arange(columns) * len(nodes) // columns
+    looped.sort_indices()
+    search = dijkstra(
+        looped, indices=owners, unweighted=True, min_only=True, return_predecessors=True
+    )
+    return np.where(search[2] >= 0, np.searchsorted(owners, search[2]), nodes % columns)
+
+
 def structural_features(
     edges: np.ndarray, nodes: int, ids: Sequence[str] = (), columns: int = COLUMNS
 ) -> tuple[sparse.csr_array, str]:
@@ -29,10 +41,15 @@ def structural_features(
     rows, marked = (np.concatenate([edges[:, a], edges[:, 1 - a], everyone]) for a in (0, 1))
     ones = np.ones(len(rows), np.float32)
     column = np.empty(nodes, np.int32)
-    column[_structural_order(sparse.csr_array((ones, (rows, marked))), ids)] = everyone % columns
-    matrix = sparse.csr_array((ones, (rows, column[marked])), shape=(nodes, min(nodes, columns)))
-    folded = f", folded into {columns:,} columns" if nodes > columns else ""
-    return matrix, (
+    column[_structural_order(sparse.csr_array((ones, (rows, marked))), ids)] = everyone
+    note = (
         "There are no features, so each node gets its row of the adjacency matrix: a 1 for itself "
-        f"and for each neighbour{folded}."
+        "and for each neighbour."
     )
+    if nodes > columns:
+        in_order = sparse.csr_array((ones, (column[rows], column[marked])))
+        column = _shared_columns(in_order, columns).astype(np.int32)[column]
+        note += f" Nodes that are close in the graph share one of {columns:,} columns."
+    matrix = sparse.csr_array((ones, (rows, column[marked])), shape=(nodes, min(nodes, columns)))
+    matrix.data[:] = 1  # counts in shared columns would let hubs drown out the rest
+    return matrix, note
