@@ -264,6 +264,21 @@ def test_lists_of_tags_give_a_feature_for_each_tag(tags):
     assert graph.features.sum(axis=1).tolist() == sizes * 2 and graph.num_features in (3, 5)
 
 
+def test_a_first_row_of_counts_and_colons_after_nodes_are_no_nodes():
+    counted = read(lines((8, 9), *PAIRS, separator=" "), node_table(id=EIGHT, group=SIDES))
+    assert by_name(counted) == trees(EIGHT) and "counts of nodes and edges" in notes(counted)
+    colons = lines(*(f"{TREES[a]}: {TREES[b]}" for a, b in PAIRS))
+    assert by_name(read(colons, NODES, layout="adjacency-list")) == trees()
+
+
+def test_swapped_files_and_several_classes_a_node_are_named():
+    with pytest.raises(Question, match="wrong way round"):
+        read(NODES, edge_list())
+    classes = ["\"['north', 'south']\"", *(f"['{side}']" for side in SIDES[1:])]
+    with pytest.raises(Question, match="several classes in group"):
+        read(edge_list(), node_table(id=TREES, group=classes))
+
+
 def test_rows_of_unequal_length():
     rows = [(TREES[a], TREES[b], *[0.5] * (a == 3)) for a, b in PAIRS]
     for header in ("", "source,target\n"):

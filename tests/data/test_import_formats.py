@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.io
+import scipy.sparse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -327,6 +328,7 @@ def zipped(name, content=b""):
         (("g.txt", "digraph G {\n a -> b\n}"), "Graphviz DOT"),
         (("g.csv", "<!DOCTYPE html><html></html>"), "web page"),
         (("g.xgmml", '<?xml version="1.0"?><graph/>'), "neither GraphML nor GEXF"),
+        (("g.npz", written(scipy.sparse.save_npz, matrix=scipy.sparse.eye(3))), "SciPy sparse"),
         (("g.h5", b"\x89HDF\r\n"), "HDF5"),
         (("g.json", '{"type": "FeatureCollection"}'), "not a node-link graph.*'type'"),
         (("g.json", '{"nodes": [}'), "not readable as JSON.*line 1"),

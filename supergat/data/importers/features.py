@@ -67,6 +67,12 @@ def _are_numbers(items: list[str]) -> bool:
     return all(NUMBER.fullmatch(item) or item.casefold() in MISSING for item in items)
 
 
+def list_lengths(column: Column) -> set[int]:
+    """Of the cells that are lists in brackets."""
+    cells = column.present.to_pylist()
+    return {len(_items(cell)) for cell in cells if _BRACKETED.fullmatch(cell)} - {0}
+
+
 def holds_lists(column: Column) -> bool:
     """Cells in brackets, or several numbers in a cell that are not one with its thousands."""
     if column.is_numeric:
@@ -79,7 +85,8 @@ def holds_lists(column: Column) -> bool:
         for cell in sample
     ]
     phone = any(
-        re.fullmatch(r"\+\d+( \d+)+|.*\b0\d.*", cell) and "." not in cell for cell in sample
+        re.fullmatch(r"\+\d+( \d+)+|\d{3} \d{3} \d{4}|.*\b0\d.*", cell) and "." not in cell
+        for cell in sample
     )
     return (
         3 * sum(several) > len(sample)

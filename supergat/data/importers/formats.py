@@ -91,6 +91,11 @@ def _zipped_format(upload: Upload) -> str:
     names = archive.namelist()
     if any(name.startswith("xl/") for name in names):
         return WORKBOOK
+    if {"format.npy", "shape.npy"} <= set(names):
+        raise DataError(
+            f"{upload.name} appears to be one SciPy sparse matrix. Write it as Matrix Market with "
+            "scipy.io.mmwrite, and import that with a node table."
+        )
     if upload.suffix != ".zip" and any(name.endswith(".npy") for name in names):
         return NPZ
     raise DataError(f"{upload.name} is {_ARCHIVE}")

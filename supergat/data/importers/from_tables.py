@@ -7,10 +7,10 @@ from scipy import sparse
 
 from supergat import limits
 from supergat.data.importers.assemble import assemble
-from supergat.data.importers.choices import Columns, Log, examples
+from supergat.data.importers.choices import Columns, Log, Question, examples
 from supergat.data.importers.columns import NO_CLASS, SPLIT_WORDS, choose_roles, mask_columns
 from supergat.data.importers.ends import choose_ends, linked_nodes
-from supergat.data.importers.features import table_features
+from supergat.data.importers.features import list_lengths, table_features
 from supergat.data.importers.join import join, loosely
 from supergat.data.importers.keys import as_whole_numbers, id_columns
 from supergat.data.importers.network import Network
@@ -84,6 +84,9 @@ def graph_from_tables(
     joined = join(network, graph, tables, chosen, log)
     nodes, unlisted = joined.table, len(joined.ids) - len(joined.table)
     roles = choose_roles(nodes, joined.id, chosen, log)
+    if len(list_lengths(nodes[roles.label])) > 1:
+        cause = f"Some nodes have several classes in {roles.label}; only one a node is supported."
+        raise Question(cause, "Keep one for each, or name another class column", "label")
     labels, class_names = _classes(nodes[roles.label], log)
     split = _split(nodes, roles.split)
     log.report("Making the features", 0)

@@ -194,6 +194,8 @@ def _no_fit(table: Table, graph: Table, best: Match | None, setting: str) -> Que
             f"{table.file} has {len(table):,} rows and no column that is clearly an id, for the "
             f"{len(graph):,} nodes of {graph.file} ({first(graph['id'])})."
         )
+    if table.known("source") and table.known("target"):
+        cause += f" {table.file} is headed as an edge list: are the two files the wrong way round?"
     by_row = " or ".join(map(repr, BY_ROW))
     request = f"Name its id column, or {by_row} if its rows are in the order of the nodes,"
     return Question(cause, request, setting)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -94,6 +95,8 @@ def _is_like_a_matrix(rows: Rows) -> bool:
 
 
 def _adjacency_list(body: Rows, first_neighbour: int) -> Network:
+    if matches(body.column(0).text(), ".+:").all():  # as in "node: neighbour neighbour"
+        body = replace(body, words=pc.utf8_rtrim(body.words, ":"))
     rows, places = body.cells()
     cells = body.starts[rows] + places
     linked = (places >= first_neighbour) & flags(pc.not_equal(body.words, ""))[cells]
@@ -101,6 +104,15 @@ def _adjacency_list(body: Rows, first_neighbour: int) -> Network:
     ends = {"source": body.starts[rows[linked]], "target": cells[linked]}
     columns = {name: Column(body.words, places) for name, places in ends.items()}
     return Network(Table(body.file, columns, body.numbers[rows[linked]]))
+
+
+def _starts_with_counts(body: Rows, ids: Sequence[Column]) -> bool:
+    """Whether the first row ends in the number of the others, and alone is no edge."""
+    first, below = body[0], body.take(slice(1, _SAMPLE_ROWS))
+    if len(first) not in (2, 3) or first[-1] != str(len(body) - 1) or not first[0].isdecimal():
+        return False
+    others_are_edges = all(header.listed(below.column(c).text(), ids).all() for c in (0, 1))
+    return others_are_edges and not header.listed(pa.array(first[:2]), ids).all()
 
 
 def _further_cells_are_nodes(body: Rows, extents: np.ndarray, ids: Sequence[Column]) -> bool:
@@ -136,6 +148,9 @@ def edge_layout(
             "Correct it, or choose another layout",
             "layout",
         )
+    if not names and _starts_with_counts(body, ids):
+        log.note(f"{rows.file}: row {body.numbers[0]} was read as the counts of nodes and edges.")
+        body = body.take(slice(1, None))
     if layout == ADJACENCY_LIST:
         relation = "a relation and " if suffix == ".sif" else ""
         log.note(f"Each row of {rows.file} was read as a node, then {relation}its neighbours.")

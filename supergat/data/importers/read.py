@@ -113,9 +113,10 @@ def read_files(
         source = source.unpacked()
         kind = formats.format_of(source)
         if kind == formats.NPZ:
+            graph = graph_from_npz("graph", source)
             if uploads:
                 raise DataError(_OWN_LABELS)
-            return graph_from_npz("graph", source)
+            return graph
         nodes = [_node_file(upload, reading, log) for upload in uploads]
         with parsing(source.name, kind):
             network = _graph_file(source, kind, nodes, reading, log)
