@@ -1,71 +1,87 @@
-"""Attention over the whole graph: the paper's Figure 2, and what lies behind it."""
+"""Four questions about attention over the whole graph, each answered from the run."""
+
+from functools import partial
+from itertools import product
 
 import streamlit as st
 
-from supergat.analysis import results
+from supergat.analysis import controls, questions
+from supergat.analysis.observations import observations
 from supergat.analysis.views import View
+from supergat.errors import SpecError
 from supergat.figures import of_run
+from supergat.figures.of_controls import control_layers
 from supergat.ui import blocks, current, state, text
 from supergat.ui.prefetch import prefetch
 
-TABS = {
-    "Box plots": "boxes",
-    "ROC": "roc",
-    "Entropy": "entropy",
-    "Same class": "same-class",
-    "Class to class": "classes",
-    "Accuracy gain": "gain",
-}
-SYMBOLS = {"e": "e", "alpha": "α", "phi": "φ"}
+SYMBOLS = {"e": "Score e", "alpha": "Attention α", "phi": "Edge probability φ"}
 
 
 def show_observations(view: View) -> None:
-    table = results.observations(view.run, view.left, view.right, view.layer)
-    if table.empty or view.left == view.right:
-        return
-    explanations = {
-        "gap": "The distance between the mean e of edges and of non-edges, over all seeds.",
-        "spread": "The standard deviation of e, over all heads and seeds.",
-        "outliers": "The share of non-edges beyond the whiskers. It holds if both models have more "
-        "than a normal distribution's 0.7%. The paper saw most on PubMed.",
-    }
-    for row in table.itertuples():
-        pattern = "{:.1%} → {:.1%}" if row.measure == "outliers" else "{:.2g} → {:.2g}"
+    for seen in observations(view.run, view.left, view.right, view.layer):
         st.metric(
-            row.observation,
-            pattern.format(row.left, row.right),
-            row.finding,
-            "green" if row.finding == "holds" else "gray",
+            seen.claim,
+            seen.pattern.format(seen.value.mean),
+            seen.finding,
+            "green" if seen.finding == "holds" else "gray",
             delta_arrow="off",
-            help=f"Left model → right model. {explanations[row.measure]}",
+            delta_description=seen.interval,
+            help=text.literal(f"One of the paper's three observations. {seen.explanation}"),
         )
 
 
-run = current.begin()
+def run_controls(view: View, chart: str) -> None:
+    """Here, under a progress bar, so that the sentence and the chart find them done."""
+    layers = control_layers(view) if chart == "controls" else [None]
+    jobs = [partial(controls.control_table, view.run, layer=layer) for layer in layers]
+    if chart == "deletion":
+        jobs.append(partial(controls.deletion_table, view.run, layer=view.layer, head=view.head))
+    steps = list(product(jobs, view.sample_replicas))
+    bar = st.empty()
+    for done, (table, replica) in enumerate(steps):
+        bar.progress(done / len(steps), "Running the trained models again")
+        table([replica])
+    bar.empty()
+
+
+view = current.begin()
 with st.sidebar:
-    view = current.comparison(run)
-    quantity = state.choice(
-        st.segmented_control,
-        "Box plots of",
-        "quantity",
-        list(SYMBOLS),
-        "e",
-        format_func=SYMBOLS.get,
-        help="e is the raw score, α its softmax over neighbours, and φ the edge probability.",
-        width="stretch",
-    )
+    current.pair_controls(view)
     current.attention_controls(view)
+    current.note_models_without_attention(view)
 blocks.header(view)
-text.finding(results.attention_sentence(run, view.left, view.right, view.layer))
-current.note_models_without_attention(view)
-title, tab = state.open_tab("attention-tab", list(TABS))
+name, tab = state.open_tab("attention", {name: x.words for name, x in questions.QUESTIONS.items()})
 with tab:
-    if title == "Box plots" and view.arms:
-        picture, numbers = st.columns([3, 1])
+    charts = of_run.charts_under(name)
+    chart = state.pick("chart", list(charts), next(iter(charts)))
+    with st.container():
+        if name == "matter" and not controls.why_not(view.run, view.arms):
+            run_controls(view, chart)
+        text.opening(questions.QUESTIONS[name].answer(view))
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        shown = {"label_visibility": "collapsed"}
+        options = (list(charts), chart)
+        state.choice(
+            st.segmented_control, "Chart", "chart", *options, format_func=charts.get, **shown
+        )
+        if chart == "boxes":
+            current.control(
+                st.segmented_control,
+                "Box plots of",
+                view,
+                "quantity",
+                format_func=SYMBOLS.get,
+                **shown,
+            )
+    try:
+        drawn = of_run.chart(view, chart)
+    except SpecError as error:  # this run has nothing to draw, which is no fault
+        text.notice(str(error))
+    else:
+        picture, *beside = st.columns([5, 2] if chart == "boxes" else 1)
         with picture:
-            blocks.chart(of_run.boxes(view, quantity), "boxes", 380)
-        with numbers:
-            show_observations(view)
-    elif view.arms or title == "Accuracy gain":
-        blocks.chart(of_run.chart(view, TABS[title]), TABS[title], 400)
+            blocks.chart(drawn, chart, 330)
+        for column in beside:
+            with column:
+                show_observations(view)
 prefetch(view)

@@ -1,50 +1,94 @@
 """Train two models side by side, and read the verdict."""
 
+from typing import Any
+
 import streamlit as st
 
-from supergat.analysis import finder, results
+from supergat.analysis import questions, results
+from supergat.analysis.neighbourhood import explore
+from supergat.analysis.statistics import Finding
+from supergat.analysis.views import View
 from supergat.figures import of_run, titles
+from supergat.figures.network import cap_note, panels
+from supergat.figures.rings import GLANCE
 from supergat.figures.training import ACCURACIES
-from supergat.ui import blocks, current, job_view, state, text
-from supergat.ui.jobs import Job
+from supergat.ui import blocks, components, current, job_view, state, text
+from supergat.ui.jobs import Job, read_only
 from supergat.ui.prefetch import prefetch
 from supergat.ui.training_form import device_caption, training_form
 
+GLANCE_NEIGHBOURS = 12
+
 
 def show_training(job: Job) -> None:
-    text.show_flash()
     text.finding(f"Training on {job.title}")
-    text.remark("It goes on if you switch pages or reload. Seeds may stop early, once they stall.")
     job_view.live(job)
 
 
-def show_run() -> None:
-    run = current.current_run()
-    with st.sidebar:
-        view = current.comparison(run)
-    blocks.header(view)
-    result = results.verdict(run, view.left, view.right)
-    text.finding(result.sentence)
-    blocks.headline_numbers(view, result)
-    accuracy = state.pick("accuracy", list(ACCURACIES), "val_accuracy")
-    blocks.chart(of_run.curves(view, accuracy), "curves", 330)
-    options = {"format_func": ACCURACIES.get}
-    state.choice(
-        st.segmented_control, "Accuracy curve", "accuracy", list(ACCURACIES), accuracy, **options
+@text.guarded
+def train_longer(view: View) -> None:
+    job_view.start_training(
+        view.run.graph, view.run.spec if view.run.stopped else view.run.spec.longer()
     )
 
-    if view.arms and run.graph.num_edges:
-        boxes, way_in = st.columns([2, 1], gap="large")
-        with boxes:
-            st.subheader("What happened to attention", anchor=False)
-            blocks.chart(of_run.boxes(view), "boxes", 330)
-        with way_in:
-            st.subheader("One node, up close", anchor=False)
-            node = finder.telling_node(run, view.left, view.right, view.seed)
-            text.paragraph("prose", finder.why_telling(run, view.left, view.right, view.seed, node))
-            if st.button("Open its neighbourhood", type="primary"):
-                state.put(node=run.graph.node_ids[node])
-                st.switch_page("pages/neighbourhood.py")
+
+def show_cautions(view: View, verdict: results.Verdict) -> None:
+    run, pair = view.run, (view.left, view.right)
+    words = [
+        verdict.left_out,
+        results.below_floors(run, dict(zip(pair, verdict.accuracy, strict=True))),
+    ]
+    if cut := [arm for arm in pair if results.still_improving(run, arm)]:
+        words.append(f"Training ended while {titles.models(cut)} still improved on validation.")
+    if not any(words):
+        return
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="cautions"):
+        text.notice(" ".join(filter(None, words)))
+        if cut and (run.stopped or run.spec.longer() != run.spec):
+            label = "Train to the end" if run.stopped else "Train longer"
+            st.button(label, on_click=train_longer, args=(view,), disabled=read_only())
+
+
+def open_neighbourhood(view: View, event: dict[str, Any]) -> None:
+    current.change(node=event.get("node", view.centre))
+    state.leave_for("neighbourhood")
+
+
+def show_glance(view: View) -> None:
+    curves = of_run.curves(view)
+    if not (view.arms and view.run.graph.num_edges):
+        components.chart(curves._replace(panels=curves.panels[:1]), "glance", 330)
+        return
+    accuracy, (boxes,) = curves.panels[0], of_run.boxes(view).panels
+    both = [
+        panel._replace(x=panel.x._replace(title=words), y=panel.y._replace(title=""))
+        for panel, words in ((accuracy, f"{accuracy.y.title} by epoch"), (boxes, boxes.y.title))
+    ]
+    components.chart(curves._replace(panels=both), "glance", 205)
+    around = explore(view.changed(neighbours=GLANCE_NEIGHBOURS, hops=1, colour="alpha"))
+    components.network(
+        panels(around, GLANCE) | {"clickAnywhere": True},
+        "glance-node",
+        315,
+        lambda event: open_neighbourhood(view, event),
+    )
+    about = titles.of_node(around, "attention around").replace("\n", " · ")
+    text.remark(f"{about}. {cap_note(around)} Click the picture to explore it.")
+
+
+def show_run(view: View) -> None:
+    run, verdict = view.run, results.verdict(view.run, view.left, view.right)
+    blocks.header(view)
+    text.opening(Finding(questions.lesson(view), f"{verdict.headline}."))
+    show_cautions(view, verdict)
+    show_glance(view)
+    blocks.headline_numbers(view, verdict)
+    if verdict.attention:
+        text.remark(f"In {view.right.title}'s first layer, {verdict.attention}.")
+    blocks.chart(of_run.curves(view), "curves", 330)
+    current.control(
+        st.segmented_control, "Accuracy curve", view, "accuracy", format_func=ACCURACIES.get
+    )
     details = st.expander("All numbers", key="all-numbers", on_change="rerun")
     if details.open:
         with details:
@@ -54,11 +98,13 @@ def show_run() -> None:
 
 
 job = job_view.follow_training()
+view = current.current_view()
 with st.sidebar:
-    training_form(busy=job is not None)
+    training_form(view.run, view.right, busy=job is not None)
+    current.pair_controls(view)
 if job:
     show_training(job)
 else:
-    show_run()
+    show_run(view)
 with st.sidebar:
     device_caption()

@@ -5,8 +5,9 @@ import streamlit as st
 from supergat.analysis import structure
 from supergat.data import catalogue
 from supergat.figures.nodes import structure_chart
-from supergat.ui import blocks, state, text
-from supergat.ui.import_form import generator_form, import_form, offer_training
+from supergat.ui import blocks, current, state, text
+from supergat.ui.generator_form import generator_form
+from supergat.ui.import_form import import_form, offer_training
 from supergat.ui.jobs import read_only, require_writable
 from supergat.ui.training_form import dataset_choice
 
@@ -24,6 +25,7 @@ FIGURES = {
 def delete(name: str) -> None:
     require_writable()
     catalogue.delete_dataset(name)
+    state.put(dataset=None)
 
 
 def overview(name: str) -> None:
@@ -37,10 +39,11 @@ def overview(name: str) -> None:
     text.bullets(graph.notes)
 
 
+run = current.begin().run
 with st.sidebar:
-    dataset = dataset_choice()
-    if st.button("Train on this graph", width="stretch"):
-        st.switch_page("pages/compare.py")
+    blocks.run_picker(run)
+    dataset = dataset_choice(run)
+    st.button("Train on this graph", width="stretch", on_click=state.leave_for, args=("compare",))
     if not catalogue.is_built_in(dataset):
         with st.popover("Delete", disabled=read_only(), key=f"delete-{dataset}"):
             st.caption("Saved runs keep their own copy of the graph.")
@@ -50,17 +53,15 @@ with st.sidebar:
                 on_click=text.guarded(delete),
                 args=(dataset,),
             )
-text.show_flash()
-if st.session_state.pop("just-added", None):
-    st.session_state["data-tab"] = "Overview"
-title, tab = state.open_tab("data-tab", ["Overview", "Import your own", "Generate"])
+titles = {"overview": "Overview", "import": "Import your own", "generate": "Generate"}
+name, tab = state.open_tab("data", titles)
 with tab:
-    if title == "Overview":
+    if name == "overview":
         offer_training(dataset)
         overview(dataset)
     elif read_only():
         text.notice("This app is read-only, so it does not add graphs.")
-    elif title == "Generate":
+    elif name == "generate":
         generator_form()
     else:
         import_form()

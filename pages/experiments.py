@@ -5,17 +5,18 @@ import streamlit as st
 from supergat.experiments.catalogue import Experiment, list_experiments
 from supergat.store.experiments import ExperimentFolder
 from supergat.store.runs import EXAMPLE
-from supergat.ui import experiment_view, state, text
+from supergat.ui import blocks, current, experiment_view, state, text
+from supergat.ui.experiment_form import experiment_form
 
-if st.session_state.pop("leave-for-compare", False):
-    st.switch_page("pages/compare.py")
+run = current.begin().run
 with st.sidebar:
-    experiment_view.experiment_form()
+    blocks.run_picker(run)
+    experiment_form(run)
 
 listed = {line.id: line for line in list_experiments()}
 if (wanted := state.get("experiment")) and wanted not in listed:
     text.flash(f"There is no experiment {wanted[:80]!r}. It may have been deleted.")
-text.show_flash()
+    state.put(experiment=None)
 
 
 def label(experiment_id: str) -> str:

@@ -3,8 +3,9 @@
 import streamlit as st
 
 from supergat.analysis.statistics import counted
+from supergat.figures.headings import model_title
 from supergat.store import bundle, runs
-from supergat.ui import job_view, state, text
+from supergat.ui import blocks, current, job_view, state, text
 from supergat.ui.jobs import read_only, require_writable
 
 RUNS_PER_PAGE = 12
@@ -21,7 +22,7 @@ def delete(run_id: str) -> None:
     require_writable()
     runs.delete_run(run_id)
     if state.get("run") == run_id:
-        state.open_run(None)
+        state.open_run(runs.EXAMPLES[0])
 
 
 @text.guarded
@@ -31,29 +32,35 @@ def add() -> None:
         state.open_run(bundle.add_bundle(file.getvalue(), file.name).id)
 
 
+def open_run(run_id: str) -> None:
+    state.open_run(run_id)
+    state.leave_for("compare")
+
+
 def show(run: runs.Listing) -> None:
-    saved, locked = run.status == "saved", read_only() or run.id == runs.EXAMPLE
+    saved, locked = run.status == "saved", read_only() or run.id in runs.EXAMPLES
     with st.container(
         border=True, horizontal=True, vertical_alignment="center", key=f"run-{run.id}"
     ):
         with st.container(gap=None):
-            is_open = run.id == (state.get("run") or runs.EXAMPLE)
+            is_open = run.id == state.get("run")
             text.paragraph(
                 "prose", run.name + " (open)" * is_open + f" ({run.status})" * (not saved)
             )
-            results = [f"{name} {value:.1%}" for name, value in run.test_accuracy.items()]
+            text.paragraph("prose", runs.lesson(run.id))
+            results = [
+                f"{model_title(name)} {value:.1%}" for name, value in run.test_accuracy.items()
+            ]
             facts = [
                 run.dataset,
                 counted(run.seeds, "seed"),
                 *results,
                 *filter(None, [run.diverged]),
-                run.created[:16].replace("T", " "),
+                run.when,
             ]
             text.remark(run.problem or " · ".join([*facts, *["stopped early"] * run.stopped]))
-        if saved and st.button("Open", key=f"open-{run.id}", type="primary"):
-            state.open_run(run.id)
-            st.switch_page("pages/compare.py")
         if saved:
+            st.button("Open", f"open-{run.id}", on_click=open_run, args=(run.id,), type="primary")
             with st.popover("Rename", disabled=locked, key=f"rename-{run.id}"):
                 key = f"name-{run.id}"
                 st.text_input(
@@ -71,15 +78,16 @@ def show(run: runs.Listing) -> None:
             )
 
 
-if job := job_view.follow_training():
-    job_view.in_background(job)
-text.show_flash()
+job_view.follow_training()
+with st.sidebar:
+    blocks.run_picker(current.current_run())
 listed = runs.list_runs()
-saved = sum(run.status == "saved" and run.id != runs.EXAMPLE for run in listed)
+saved = sum(run.status == "saved" and run.id not in runs.EXAMPLES for run in listed)
 with st.container(horizontal=True, vertical_alignment="center"):
-    text.finding(f"{counted(saved, 'saved run')}, and the example.")
+    text.finding(f"{counted(saved, 'saved run')}, and {len(runs.EXAMPLES)} examples.")
     with st.popover("Add a run file", disabled=read_only()):
         st.file_uploader("A file from Export on another machine", key="run-file", on_change=add)
+job_view.queue()
 first = 0
 if len(listed) > RUNS_PER_PAGE:
     starts = range(0, len(listed), RUNS_PER_PAGE)

@@ -1,32 +1,46 @@
 """The open run as slides."""
 
+from typing import Any
+
 import streamlit as st
 
-from supergat.ui import components, current, state, text
-from supergat.ui.tour_steps import steps
+from supergat.figures.marks import Chart
+from supergat.figures.story import slides
+from supergat.ui import blocks, components, current, state, text
 
 
-def move(by: int, last: int) -> None:
-    state.put(step=min(max(state.pick("step", range(1, last + 1), 1) + by, 1), last))
+def move(by: int) -> None:
+    steps = range(1, len(told) + 1)
+    state.put(step=min(max(state.pick("step", steps, 1) + by, 1), len(told)), edge=None)
 
 
-run = current.begin()
-slides = steps(current.comparison(run, controls=False))
-step = state.pick("step", range(1, len(slides) + 1), 1)
-title, draw = slides[step - 1]
-with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+def picked(event: dict[str, Any]) -> None:
+    assert slide.view
+    source = event["node"] if "node" in event else event["edge"].partition(">")[0]
+    current.change(edge=(int(source), slide.view.centre))
+
+
+view = current.begin()
+told = slides(view)
+step = state.pick("step", range(1, len(told) + 1), 1)
+title, build = told[step - 1]
+with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="slide-head"):
     text.paragraph("slide-title", title)
-    st.caption(f"{step} / {len(slides)}", width="content")
-    st.button("Back", "tour-back", on_click=move, args=(-1, len(slides)), disabled=step == 1)
+    blocks.run_picker(view.run, width=210)
+    st.markdown(f"{step} / {len(told)}", width="content")
+    st.button("Back", "tour-back", on_click=move, args=(-1,), disabled=step == 1)
     st.button(
-        "Next",
-        "tour-next",
-        on_click=move,
-        args=(1, len(slides)),
-        disabled=step == len(slides),
-        type="primary",
+        "Next", "tour-next", on_click=move, args=(1,), disabled=step == len(told), type="primary"
     )
 components.tour_keys()
-with st.container(key="slide", gap="xsmall"):
-    draw()
-    current.describe(run)
+with st.container(key="slide", gap="xxsmall"):
+    slide = build()
+    text.paragraph("slide-text", slide.words)
+    height = 460 if slide.note else 490
+    if isinstance(slide.picture, Chart):
+        components.chart(slide.picture, "tour-chart", height - 25)
+    elif slide.picture:
+        components.network(slide.picture, "tour-network", height, picked if slide.note else None)
+    if slide.note:
+        text.paragraph("slide-note", slide.note)
+    text.paragraph("slide-about", slide.about)

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from supergat.api import (
         attention,
         compare,
+        controls,
         export_run,
         import_graph,
         load_dataset,
@@ -26,6 +27,7 @@ __all__ = [
     "SuperGATError",
     "attention",
     "compare",
+    "controls",
     "export_run",
     "import_graph",
     "load_dataset",

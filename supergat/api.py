@@ -2,13 +2,13 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 
+from supergat.analysis.controls import control_table
 from supergat.analysis.results import summary_table
 from supergat.analysis.results import verdict as _verdict
 from supergat.analysis.tables import attention_parts
@@ -18,7 +18,7 @@ from supergat.data.catalogue import load_dataset as load_dataset
 from supergat.data.importers.choices import Columns, Reading
 from supergat.data.importers.read import read_any
 from supergat.errors import SpecError
-from supergat.export.files import Selection, write_export
+from supergat.export.files import write_export
 from supergat.figures import of_run
 from supergat.figures.plotly_json import plotly_json
 from supergat.graph import Graph
@@ -120,8 +120,17 @@ def summary(run: Run) -> pd.DataFrame:
 
 def verdict(run: Run, left: str | None = None, right: str | None = None) -> str:
     """The paired difference between two models, as one sentence."""
-    view = View.of(run, left, right)
+    view = View.of(run, left=left, right=right)
     return _verdict(run, view.left, view.right).sentence
+
+
+def controls(run: Run, *, layer: int | None = None) -> pd.DataFrame:
+    """Test accuracy of the trained weights with attention as learned, made uniform, and shuffled
+    within each neighbourhood, in one layer or in all. Columns model, seed, control, test_accuracy.
+    """
+    replicas = [(x.arm, x.seed) for x in run.replicas if x.arm.has_attention]
+    checked = None if layer is None else View.of(run, layer=layer).layer
+    return control_table(run, replicas, checked).drop(columns="changed")
 
 
 def attention(run: Run, model: str | None = None, seed: int | None = None) -> pd.DataFrame:
@@ -145,11 +154,11 @@ def plot(
 
     `magnify` fits its scales to the values, and the chart then says by how much.
     """
-    view = replace(View.of(run, left, right, seed, layer, head), magnify=magnify)
+    view = View.of(run, left=left, right=right, seed=seed, layer=layer, head=head, magnify=magnify)
     return go.Figure(plotly_json(of_run.chart(view, chart), title))
 
 
 def export_run(run: Run, what: str, path: str | Path, **selection: Any) -> None:
     """Write what `supergat export --WHAT` writes. `selection` takes that command's model, left,
     right, seed, layer, head, node, hops, colour, magnify, title and width."""
-    write_export(run, what, Path(path), Selection(**selection))
+    write_export(run, what, Path(path), **selection)

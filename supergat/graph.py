@@ -36,6 +36,10 @@ class Edges:
     def into(self, node: int) -> slice:
         return slice(*self.starts[node : node + 2])
 
+    def only(self, kept: np.ndarray) -> "Edges":
+        """Those where a mask is true."""
+        return Edges(self.source[kept], np.append(0, kept.cumsum())[self.starts].astype(np.int32))
+
     def matrix(self, weights: np.ndarray) -> sparse.csr_array:
         """[target, source]"""
         return sparse.csr_array((weights, self.source, self.starts), shape=(len(self.sizes),) * 2)
@@ -46,8 +50,10 @@ class Edges:
         return sparse.csr_array(layout, shape=(len(self.sizes), len(values))) @ values
 
     def softmax(self, e: np.ndarray) -> np.ndarray:
-        """Over each target's edges, of which it needs one."""
-        weight = np.exp(e - np.maximum.reduceat(e, self.starts[:-1]).repeat(self.sizes, axis=0))
+        """Over each target's edges."""
+        filled = np.flatnonzero(self.sizes)
+        peaks = np.maximum.reduceat(e, self.starts[filled])
+        weight = np.exp(e - peaks.repeat(self.sizes[filled], axis=0))
         return weight / self.sum(weight).repeat(self.sizes, axis=0)
 
 

@@ -22,6 +22,7 @@ class Progress:
     seconds_left: float | None = None  # if nothing stops early
     device: str = ""
     histories: dict[Arm, list[np.ndarray]] = field(default_factory=dict)  # one per seed so far
+    weights: dict[Arm, np.ndarray] = field(default_factory=dict)  # of the first seed in training
 
 
 Watcher = Callable[[Progress], None]

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -107,6 +108,13 @@ class Run:
     def analysed(self) -> bool:
         """False only between training and analysis. A run that was opened always is."""
         return all(len(replica.predictions) for replica in self.replicas)
+
+    @cached_property
+    def ladder(self) -> list[Arm]:
+        """By λ_E, if the run has three or more arms that differ in nothing else."""
+        plain = self.default_pair()[1].changed(lambda_e=0, variant="")
+        rungs = [arm for arm in self.arms if arm.changed(lambda_e=0, variant="") == plain]
+        return sorted(rungs, key=lambda arm: arm.lambda_e) if len(rungs) > 2 else []
 
     def replicas_of(self, arm: Arm) -> list[Replica]:
         return [replica for replica in self.replicas if replica.arm == arm]

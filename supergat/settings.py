@@ -1,5 +1,7 @@
 """A setting is one pydantic field. Its flag, its widget and its errors are all read from it."""
 
+import re
+from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -36,6 +38,16 @@ class Setting(NamedTuple):
             return f"one of {', '.join(self.options)}"
         low, high = (f"{end:,.5f}".rstrip("0").rstrip(".") for end in (self.low, self.high))
         return f"a {'whole number' if self.kind is int else 'number'} from {low} to {high}"
+
+    def read(self, typed: str) -> Any:
+        """A number as people type it. A comma is a decimal mark, unless it groups thousands."""
+        digits = "".join(typed.split())
+        grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", digits)
+        with suppress(ValueError):
+            value = self.kind(digits.replace(",", "" if grouped else "."))
+            if self.low <= value <= self.high:
+                return value
+        raise SettingError(self.name, self.label, self.requirement, typed)
 
     def field(self, default: Any) -> Any:
         """The same range and words, for another spec."""

@@ -143,6 +143,16 @@ class RunSpec(Spec):
         known = ", ".join(arm.name for arm in self.arms)
         raise SpecError(f"This run has no model {name!r}. It has {known}.")
 
+    def led_by(self, lead: Arm) -> Self:
+        """One arm of each model, with this one standing for its own."""
+        first = {arm.model: arm for arm in reversed(self.arms)} | {lead.model: lead}
+        models = dict.fromkeys(arm.model for arm in self.arms)
+        return self.changed(arms=[first[model].changed(variant="") for model in models])
+
+    def longer(self) -> Self:
+        usual = SETTINGS["epochs"]
+        return self.changed(epochs=min(max(3 * self.epochs, usual.default), usual.high))
+
     def epochs_for(self, arm: Arm) -> int:
         return min(self.epochs, arm.max_epochs or self.epochs)
 

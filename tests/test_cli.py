@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+import supergat
+from supergat.analysis.baselines import floors
+
 FIXTURES = Path(__file__).with_name("fixtures")
 QUICK = ("--seeds", 2, "--epochs", 3, "--json")
 
@@ -21,10 +24,12 @@ def test_import_train_export_and_manage(command, tmp_path):
         trained["models"]["gcn"]["epochs"] == [3, 3]
         and len(trained["models"]["gat"]["test_accuracy"]) == 2
     )
+    assert trained["baselines"] == floors(supergat.open_run(trained["run"]).graph)._asdict()
+    assert list(trained["baselines"]) == ["majority", "propagation"]
     exports = ("--bundle", tmp_path / "run.supergat", "--same-class", tmp_path / "chart.svg")
     assert len(command("export", trained["run"], *exports, "--json").json) == 2
     listed = command("runs", "--add", exports[1], "--delete", trained["run"], "--json").json
-    assert [line["status"] for line in listed] == ["saved", "saved"] and listed[0]["id"] != trained[
+    assert [line["status"] for line in listed] == ["saved"] * 6 and listed[0]["id"] != trained[
         "run"
     ]
 
@@ -37,7 +42,9 @@ def test_import_train_export_and_manage(command, tmp_path):
         ("sweep", "karate", "--parameter", "p-e", "--values", "0.5,1"),
         ("sweep", "karate", "--parameter", "heads", "--values", "1,2"),
         ("sweep", "karate", "--parameter", "inductive", "--values", "false,true"),
-        ("links", "karate"),
+        ("links", "karate", "--models", "gatv2,supergat-v2"),
+        ("sweep", "karate", "--parameter", "layers", "--values", "1,3", "--model", "supergat-v2"),
+        ("splits", "karate", "--splits", 2),
         ("false-edges", "karate"),
     ],
 )

@@ -1,18 +1,23 @@
-"""Every page and tab on unusual runs, without a browser."""
+"""Every page and tab on unusual runs, without a browser. Any error on a page fails."""
 
 import itertools
+import re
+from html import unescape
 from pathlib import Path
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 import supergat
-from supergat.figures import notation
+from supergat.analysis.questions import QUESTIONS
+from supergat.analysis.views import View
+from supergat.figures.of_run import charts_under
+from supergat.figures.story import slides
+from supergat.store import runs
 from supergat.ui.node_tabs import TABS
 from tests.graphs import random_graph
 
 ROOT = Path(__file__).parents[1]
-ATTENTION_TABS = ("Box plots", "ROC", "Entropy", "Same class", "Class to class", "Accuracy gain")
 RUNS = {
     "no edges": (random_graph(6, edges=[]), {}),
     "one edge": (random_graph(6, edges=[(0, 4)]), {"heads": 1, "hidden": 1}),
@@ -20,53 +25,74 @@ RUNS = {
     "one model": (random_graph(), {"models": ["supergat-sd"], "seeds": [7]}),
     "no attention": (random_graph(), {"models": ["mlp", "gcn"]}),
     "one with attention": (random_graph(), {"models": ["gcn", "gat"]}),
+    "one layer": (random_graph(), {"models": ["gatv2", "uniform"], "layers": 1}),
+    "four layers": (random_graph(), {"models": ["uniform", "supergat-v2"], "layers": 4}),
+}
+# The only charts that a run may lack.
+LACKS = {
+    "no edges": {
+        "boxes",
+        "roc",
+        "controls",
+        "deletion",
+        "degree",
+        "same-class",
+        "classes",
+        "entropy",
+    },
+    "one edge": {"same-class", "classes"},
+    "complete": {"roc"},
+    "no attention": {name for x in QUESTIONS for name in charts_under(x)} - {"gain"},
 }
 
 
 def run_script(path):
     import runpy
 
-    from supergat.errors import SpecError
-    from supergat.ui import text
-
-    try:
-        runpy.run_path(path, run_name="__main__")
-    except SpecError as error:  # as the shell does around a page
-        text.problem(str(error))
+    runpy.run_path(path, run_name="__main__")
 
 
-def show(script, query, **session):
+def opened(script, query, **session):
     app = AppTest.from_function(run_script, args=(str(ROOT / script),), default_timeout=60)
     app.query_params.update(query)
     for name, value in session.items():
         app.session_state[name] = value
-    app.run()
-    words = " ".join(
-        element.proto.body for element in app.get("html") if "<p " in element.proto.body
-    )
-    assert " nan" not in words and not [x for x in app.metric if "nan" in x.value]
-    assert not app.exception
-    return words
+    return app.run()
 
 
-def test_the_app_opens_on_the_example():
+def show(script, query, **session):
+    app = opened(script, query, **session)
+    assert not app.exception and "flash" not in app.session_state
+    words = " ".join(x.proto.body for x in app.get("html") if "<p " in x.proto.body)
+    assert 'class="problem"' not in words
+    assert not re.search(r"\bnan\b", words) and not [x for x in app.metric if "nan" in x.value]
+    return unescape(words)
+
+
+def test_the_app_opens_on_the_default_example():
     app = AppTest.from_file(ROOT / "app.py", default_timeout=60).run()
-    verdict = supergat.verdict(supergat.open_run("example"))
-    assert any(verdict in element.proto.body for element in app.get("html"))
+    lesson = runs.lesson("example-foldoc")
+    assert lesson and any(lesson in unescape(element.proto.body) for element in app.get("html"))
+
+
+def test_an_error_on_a_page_fails_these_tests():
+    with pytest.raises(AssertionError):
+        show("pages/attention.py", {"run": "example", "layer": "3"})
 
 
 @pytest.mark.parametrize("case", RUNS)
 def test_unusual_runs(case, tmp_path):
     graph, settings = RUNS[case]
     run = supergat.compare(graph, **{"seeds": 2, "epochs": 3} | settings)
-    query = {"run": run.id}
-    assert notation.html(run.name) in show(
-        "pages/compare.py", query, **{"all-numbers": True, "export": True}
-    )
-    for tab in ATTENTION_TABS:
-        show("pages/attention.py", query, **{"attention-tab": tab})
+    query = {"run": run.id, "layer": str(settings.get("layers", 1))}
+    words = show("pages/compare.py", query, **{"all-numbers": True, "export": True})
+    assert f"{supergat.summary(run)['test_accuracy'].iloc[-1]:.1%}" in words
+    for tab in QUESTIONS:
+        for chart in charts_under(tab):
+            words = show("pages/attention.py", query | {"tab": tab, "chart": chart})
+            assert ('class="notice"' in words) == (chart in LACKS.get(case, ())), chart
     for tab in TABS:
-        show("pages/neighbourhood.py", query | {"hops": "2"}, likely=2, **{"node-tab": tab})
-    for step in range(1, 8):
+        show("pages/neighbourhood.py", query | {"hops": "2", "likely": "2", "tab": tab})
+    for step, _ in enumerate(slides(View.of(run)), start=1):
         show("pages/tour.py", query | {"step": str(step)})
     supergat.export_run(run, "report", tmp_path / "report.html")

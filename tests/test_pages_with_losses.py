@@ -6,7 +6,7 @@ from streamlit.testing.v1 import AppTest
 import supergat
 from supergat.engine import routes
 from supergat.experiments.catalogue import Experiment, make_plan
-from tests.test_pages import ROOT, show
+from tests.test_pages import ROOT, opened, show
 
 LOSSES = {
     "a pair": ([("supergat", 0)], "SuperGAT diverged at epoch 3 of seed 0. That seed is left out"),
@@ -21,7 +21,9 @@ def test_pages_open_and_the_verdict_says_what_diverged(diverge, loss):
     diverge(lambda arm, seed: (arm.model, seed) in lost)
     run = supergat.compare("karate", seeds=2, epochs=4, device="cpu")
     assert note in supergat.verdict(run)
-    query = {"run": run.id, "left": "gat", "right": "supergat", "seed": "0"}
+    query = {"run": run.id}
+    link = opened("pages/compare.py", query | {"left": "gat", "right": "supergat", "seed": "0"})
+    assert not link.exception and "Part of this link was ignored." in link.session_state["flash"]
     pages = ("compare", "runs", "attention", "neighbourhood", "tour")
     words = {page: show(f"pages/{page}.py", query) for page in pages}
     assert note in words["compare"] and "diverged" in words["runs"]
@@ -39,5 +41,6 @@ def test_a_damaged_part_is_named_above_the_rest():
     experiment = Experiment.create(plan)
     experiment.execute(device="cpu")
     (experiment.folder.path / "parts" / "arms-0.json").write_text("{")
-    words = show("pages/experiments.py", {"experiment": experiment.id})
-    assert "1 part (arms-0)" in words and "(λ_E 4)" in words
+    app = opened("pages/experiments.py", {"experiment": experiment.id})
+    words = " ".join(element.proto.body for element in app.get("html"))
+    assert not app.exception and "1 part (arms-0)" in words and "(λ<sub>E</sub> 4)" in words

@@ -109,6 +109,7 @@ function createPanel(state) {
   network.on("click", ({ nodes, edges }) => {
     if (nodes.length) state.onPick?.({ node: nodes[0] });
     else if (edges.length) state.onPick?.({ edge: edges[0] });
+    else if (state.view.clickAnywhere) state.onPick?.({});
   });
   surface.onmouseleave = () => {
     for (const tip of surface.querySelectorAll(".vis-tooltip")) tip.style.visibility = "hidden";
@@ -137,7 +138,7 @@ function drawLegend(legend, view) {
   for (const key of view.keys) make(keys, "sg-mark", key);
 }
 
-function drawPanels(element, view, { onPick = null, selected = null } = {}) {
+function drawPanels(element, view, { onPick = null } = {}) {
   if (element.state?.panels.length !== view.panels.length) {
     removePanels(element);
     element.classList.add("sg-network");
@@ -151,7 +152,7 @@ function drawPanels(element, view, { onPick = null, selected = null } = {}) {
   const moved = state.shown !== view.view;
   const style = getComputedStyle(element);
   const paper = style.getPropertyValue("--st-background-color").trim();
-  Object.assign(state, { view, onPick, selected, shown: view.view });
+  Object.assign(state, { view, onPick, selected: view.selected, shown: view.view });
   Object.assign(state, { paper, ink: style.color, face: style.fontFamily });
   view.panels.forEach(({ title, subtitle, colour, nodes, edges }, place) => {
     const panel = state.panels[place];

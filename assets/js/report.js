@@ -2,10 +2,11 @@
 const sections = document.getElementById("sections");
 for (const section of JSON.parse(document.getElementById("data").textContent)) {
   sections.appendChild(document.createElement("h2")).innerHTML = section.heading;
-  make(sections, "about").innerHTML = section.about;
+  make(sections, "words").innerHTML = section.words ?? "";
   const choices = make(sections, "choices");
   const element = make(sections, "sg-figure");
   make(sections, "caption").innerHTML = section.caption;
+  make(sections, "about").innerHTML = section.about;
   if (section.figure) {
     drawChart(element, section.figure, { canSave: true });
     continue;
@@ -18,5 +19,8 @@ for (const section of JSON.parse(document.getElementById("data").textContent)) {
       drawPanels(element, view);
     };
   }
-  choices.firstChild.click();
+  const buttons = [...choices.children];
+  (buttons.find((button) => button.textContent === section.first) ?? buttons[0])?.click();
+  choices.hidden = buttons.length < 2;
+  element.hidden = !buttons.length;
 }

@@ -6,6 +6,7 @@ import pandas as pd
 from supergat.analysis.inspect import attention_arms, inspect
 from supergat.analysis.statistics import counted
 from supergat.analysis.structure import local_homophily
+from supergat.errors import SpecError
 from supergat.graph import SPLIT_NAMES, TRAIN, Graph
 from supergat.memory import remembered
 from supergat.run import Run
@@ -55,13 +56,17 @@ def node_table(run: Run, left: Arm, right: Arm, seed: int) -> pd.DataFrame:
             "attention_difference": _attention_difference(run, left, right, seed),
             "other_class_neighbours": np.rint(np.nan_to_num(1 - local_homophily(graph)) * labelled),
             "fixed_in_this_seed": fixed[seeds.index(seed)],
+            "broken_in_this_seed": broken[seeds.index(seed)],
         }
     )
 
 
 def ranked(table: pd.DataFrame, ranking: str, count: int = 50) -> pd.DataFrame:
+    """Fixes and breaks are those of the table's own seed, as that is the one a row opens."""
     column = RANKINGS[ranking]
-    return table[table[column] > 0].nlargest(count, list(dict.fromkeys([column, "degree"])))
+    return table[table[column.replace("in_seeds", "in_this_seed")] > 0].nlargest(
+        count, list(dict.fromkeys([column, "degree"]))
+    )
 
 
 def telling_node(run: Run, left: Arm, right: Arm, seed: int) -> int:
@@ -92,14 +97,25 @@ def why_telling(run: Run, left: Arm, right: Arm, seed: int, node: int) -> str:
     )
 
 
-def search(graph: Graph, text: str, count: int = 50) -> list[int]:
-    """Exact ids and names first, then those that contain the text, ignoring letter case."""
-    wanted, exact, partial = text.strip().casefold(), [], []
+def find_node(graph: Graph, text: str) -> int:
+    """The node with this id, or else the first with this name."""
+    for names in (graph.node_ids, graph.node_names):
+        if text in names:
+            return names.index(text)
+    raise SpecError(f"{graph.title} has no node {text[:80]!r}.")
+
+
+def search(graph: Graph, text: str, count: int = 50) -> tuple[list[int], list[int]]:
+    """Nodes whose id or name is the text, and those where it only contains it, shortest first.
+    Letter case counts only to tell an id from others."""
+    text = text.strip()
+    wanted, equal, partial = text.casefold(), [], []
     for node, names in enumerate(zip(graph.node_ids, graph.node_names, strict=True)):
         folded = [name.casefold() for name in names]
         if wanted in folded:
-            exact.append(node)
+            equal.append(node)
         elif wanted in folded[0] or wanted in folded[1]:
             partial.append(node)
-    exact.sort(key=lambda node: graph.node_ids[node] != text.strip())
-    return (exact + partial)[:count]
+    exact = [node for node in equal if graph.node_ids[node] == text] or equal
+    partial.sort(key=lambda node: len(graph.node_names[node]))
+    return exact[:count], ([node for node in equal if node not in exact] + partial)[:count]

@@ -10,33 +10,35 @@ from supergat.memory import remembered
 from supergat.run import Replica, Run
 from supergat.spec import Arm
 
-Toggles = frozenset[tuple[int, int]]  # node pairs, as (low, high), whose link is cut or added
+Edits = frozenset[tuple[int, int]]  # node pairs, as (low, high), whose link is cut or added
 
 
 @remembered
-def _toggled(graph: Graph, toggles: Toggles) -> Graph:
-    pairs = np.array(sorted(toggles), np.int64)
+def edited(graph: Graph, edits: Edits) -> Graph:
+    if not edits:
+        return graph
+    pairs = np.array(sorted(edits), np.int64)
     keys = np.setxor1d(graph.edges.astype(np.int64) @ [2**32, 1], pairs @ [2**32, 1])
     return graph.with_edges(np.stack(np.divmod(keys, 2**32), axis=1))
 
 
 @remembered
-def _snapshot(graph: Graph, replica: Replica, epoch: int | None, toggles: Toggles) -> Snapshot:
-    if toggles:
-        return _snapshot(graph, replica, epoch, frozenset()).again(_toggled(graph, toggles))
+def _snapshot(graph: Graph, replica: Replica, epoch: int | None, edits: Edits) -> Snapshot:
+    if edits:
+        return _snapshot(graph, replica, epoch, frozenset()).again(edited(graph, edits))
     if epoch is None:
         return take_snapshot(graph, replica.arm, replica.weights)
     return with_probe(take_snapshot(graph, replica.arm, replica.checkpoints[epoch]))
 
 
 def inspect(
-    run: Run, arm: Arm, seed: int, epoch: int | None = None, toggles: Toggles = frozenset()
+    run: Run, arm: Arm, seed: int, epoch: int | None = None, edits: Edits = frozenset()
 ) -> Snapshot:
     """The replica at its kept epoch or at a checkpoint, optionally with some links changed."""
     replica = run.replica(arm, seed)
     if epoch is not None and epoch not in replica.checkpoints:
         raise SpecError(f"{arm.title}, seed {seed}, has no checkpoint at epoch {epoch}.")
-    return _snapshot(run.graph, replica, epoch, toggles)
+    return _snapshot(run.graph, replica, epoch, edits)
 
 
 def replay_epochs(run: Run, arms: list[Arm], seed: int) -> list[int]:

@@ -6,36 +6,19 @@ from itertools import chain, zip_longest
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.inspect import Toggles, attention_arms, inspect
+from supergat.analysis.inspect import edited, inspect
 from supergat.analysis.snapshot import Layer, Snapshot, of_head
+from supergat.analysis.views import View
 from supergat.errors import SpecError
 from supergat.graph import Graph
-from supergat.run import Run
-from supergat.spec import Arm
 
-MOST_NEIGHBOURS = 40
 MOST_SECOND_HOP = 60
-
-
-@dataclass(frozen=True)
-class Focus:
-    """What the viewer has chosen. Layers and heads count from 1; no head means their mean."""
-
-    node: int
-    seed: int
-    layer: int = 1
-    head: int | None = None
-    hops: int = 1
-    most_neighbours: int = MOST_NEIGHBOURS
-    likely_links: int = 0  # non-edges with the highest φ, for each model
-    named: tuple[int, ...] = ()  # nodes to show, linked or not
-    epoch: int | None = None
-    toggles: Toggles = frozenset()
 
 
 @dataclass(frozen=True, eq=False)
 class Neighbourhood:
-    focus: Focus
+    view: View
+    centre: int
     snapshots: list[Snapshot]  # one per model with attention
     ring: list[int]  # the centre's shown neighbours, then the unlinked nodes
     parents: dict[int, int]  # second-hop node to the neighbour that it hangs from
@@ -50,15 +33,24 @@ class Neighbourhood:
 
     @property
     def nodes(self) -> list[int]:
-        return [self.focus.node, *self.ring, *self.parents]
+        return [self.centre, *self.ring, *self.parents]
 
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        """(source, target) of each row of `links`."""
+        return list(
+            zip(*(self.links[0][end].tolist() for end in ("source", "target")), strict=True)
+        )
 
-def find_node(graph: Graph, text: str) -> int:
-    """The node with this id, or else the first with this name."""
-    for names in (graph.node_ids, graph.node_names):
-        if text in names:
-            return names.index(text)
-    raise SpecError(f"{graph.title} has no node {text[:80]!r}.")
+    @property
+    def selected(self) -> tuple[int, int]:
+        """The view's edge if it is drawn, or else the first neighbour's."""
+        pairs = self.pairs
+        return (
+            self.view.edge
+            if self.view.edge and self.view.edge in pairs
+            else pairs[min(1, len(pairs) - 1)]
+        )
 
 
 def link_table(
@@ -125,30 +117,34 @@ def _second_hop(graph: Graph, node: int, ring: list[int]) -> tuple[dict[int, int
     return parents, len(everyone) - len(parents)
 
 
-def explore(run: Run, arms: list[Arm], focus: Focus) -> Neighbourhood:
-    arms, node = attention_arms(*arms), focus.node
-    if not arms:
+def explore(view: View) -> Neighbourhood:
+    run, node = view.run, view.centre
+    if not view.arms:
         raise SpecError("None of these models has attention.")
-    trained = [inspect(run, arm, focus.seed) for arm in arms]
-    finished = [inspect(run, arm, focus.seed, None, focus.toggles) for arm in arms]
-    snapshots = [inspect(run, arm, focus.seed, focus.epoch, focus.toggles) for arm in arms]
-    graph = snapshots[0].graph
+    trained = [view.snapshot(arm) for arm in view.arms]
+    finished = [inspect(run, arm, view.seed, None, view.edits) for arm in view.arms]
+    snapshots = [inspect(run, arm, view.seed, view.epoch, view.edits) for arm in view.arms]
 
-    ring = _most_uneven(trained, node, focus.most_neighbours) + list(focus.named)
-    ring += [a + b - node for a, b in focus.toggles if node in (a, b)]
-    for snapshot in trained if focus.likely_links else ():
-        ring += likely_missing_links(snapshot.layer(focus.layer), node, focus.likely_links)
+    ring = _most_uneven(trained, node, view.neighbours) + list(view.named)
+    ring += [a + b - node for a, b in view.edits if node in (a, b)]
+    ring += [view.edge[0]] if view.edge and view.edge[1] == node else []
+    for snapshot in trained if view.likely else ():
+        ring += likely_missing_links(snapshot.layer(view.layer), node, view.likely)
     was_linked = set(run.graph.neighbours(node).tolist())
-    ring = sorted(set(ring) - {node}, key=lambda j: (j not in was_linked, graph.labels[j], j))
-    parents, hidden = _second_hop(graph, node, ring) if focus.hops == 2 else ({}, 0)
+    ring = sorted(set(ring) - {node}, key=lambda j: (j not in was_linked, run.graph.labels[j], j))
+    # Cut edges stay in the layout, so that they stay in sight.
+    added = frozenset((a, b) for a, b in view.edits if b not in run.graph.neighbours(a))
+    parents, hidden = (
+        _second_hop(edited(run.graph, added), node, ring) if view.hops == 2 else ({}, 0)
+    )
 
     source = np.array([node, *ring, *parents])
     target = np.array([node] * (len(ring) + 1) + list(parents.values()))
     links, finished_links = (
-        [link_table(x.layer(focus.layer), source, target, focus.head) for x in group]
+        [link_table(x.layer(view.layer), source, target, view.head) for x in group]
         for group in (snapshots, finished)
     )
-    hidden_neighbours = len(np.setdiff1d(graph.neighbours(node), ring))
+    hidden_neighbours = len(np.setdiff1d(snapshots[0].graph.neighbours(node), ring))
     return Neighbourhood(
-        focus, snapshots, ring, parents, links, finished_links, hidden_neighbours, hidden
+        view, node, snapshots, ring, parents, links, finished_links, hidden_neighbours, hidden
     )

@@ -2,20 +2,23 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
+from supergat.analysis.controls import UNIFORM, controlled_logits
 from supergat.analysis.neighbourhood import Neighbourhood, link_table
-from supergat.analysis.snapshot import Layer, Snapshot
-from supergat.analysis.statistics import counted
-from supergat.graph import SPLIT_NAMES
+from supergat.analysis.profiles import FLAT
+from supergat.analysis.snapshot import Layer, Snapshot, of_head
+from supergat.analysis.statistics import Finding, counted
+from supergat.graph import SPLIT_NAMES, Graph
 
 SYMBOLS = {"e": "e", "alpha": "α", "phi": "φ"}
 
 
 def neighbour_table(around: Neighbourhood) -> pd.DataFrame:
     """The node itself, all its neighbours (drawn or not) and the non-edges in view."""
-    graph, focus = around.graph, around.focus
-    neighbours = graph.neighbours(focus.node).tolist()
-    source = np.array(list(dict.fromkeys([focus.node, *neighbours, *around.ring])))
+    graph, view = around.graph, around.view
+    neighbours = graph.neighbours(around.centre).tolist()
+    source = np.array(list(dict.fromkeys([around.centre, *neighbours, *around.ring])))
     table = pd.DataFrame(
         {
             "node": [graph.node_names[j] for j in source],
@@ -25,8 +28,8 @@ def neighbour_table(around: Neighbourhood) -> pd.DataFrame:
         index=source,
     )
     for snapshot in around.snapshots:
-        target = np.full(len(source), focus.node)
-        links = link_table(snapshot.layer(focus.layer), source, target, focus.head)
+        target = np.full(len(source), around.centre)
+        links = link_table(snapshot.layer(view.layer), source, target, view.head)
         table["link"] = links["kind"].to_numpy()
         for column, symbol in SYMBOLS.items():
             probe = " (probe)" if column == "phi" and snapshot.arm.has_probe else ""
@@ -43,12 +46,6 @@ def head_table(layer: Layer, node: int, sources: list[int]) -> pd.DataFrame:
         columns=range(1, layer.heads + 1),
     )
     return table.loc[[j for j in sources if j in table.index]]
-
-
-def probability_table(snapshots: list[Snapshot], node: int) -> pd.DataFrame:
-    """Classes as rows, arms as columns."""
-    columns = {snapshot.arm.name: snapshot.probabilities[node] for snapshot in snapshots}
-    return pd.DataFrame(columns, index=snapshots[0].graph.class_names)
 
 
 def arithmetic(layer: Layer, source: int, target: int) -> pd.DataFrame:
@@ -74,18 +71,92 @@ def prediction(snapshot: Snapshot, node: int) -> str:
     return f"{graph.class_name(guess)} ({snapshot.probabilities[node, guess]:.0%}{mark})"
 
 
-def describe_node(around: Neighbourhood) -> str:
-    graph, node = around.graph, around.focus.node
-    facts = f"{graph.class_name(graph.labels[node])}, {counted(graph.degrees[node], 'neighbour')}"
-    subject = f"Node {graph.node_names[node]} ({facts})"
+def uniform_probabilities(snapshot: Snapshot, node: int) -> np.ndarray:
+    """The node's class probabilities if all attention were uniform."""
+    return softmax(controlled_logits(snapshot, np.array([node]), UNIFORM, 0)[0])
+
+
+def logit_shares(snapshot: Snapshot, node: int) -> tuple[pd.DataFrame, float]:
+    """What each source adds to the predicted class's logit in the last layer, beside its α there,
+    and the bias. The shares and the bias sum to the logit."""
+    layer, label = snapshot.layers[-1], snapshot.predictions[node]
+    incoming = layer.edges.into(node)
+    sources, alpha = layer.edges.source[incoming], layer.alpha[incoming]
+    shares = (alpha * layer.messages[sources, label]).mean(axis=1)
+    bias = float(snapshot.weights[f"conv{len(snapshot.layers)}.bias"][label])
+    return pd.DataFrame(
+        {"alpha": alpha.mean(axis=1), "share": shares}, index=sources, dtype=float
+    ), bias
+
+
+def name_of(graph: Graph, node: int) -> str:
+    """For a sentence, where a bare number would not read as a node."""
+    name = graph.node_names[node]
+    return name if any(map(str.isalpha, name)) else f"node {name}"
+
+
+def describe_influence(snapshot: Snapshot, node: int) -> str:
+    shares, bias = logit_shares(snapshot, node)
+    graph, guess = snapshot.graph, snapshot.predictions[node]
+    uniform = uniform_probabilities(snapshot, node)
+    heard, felt = (
+        "itself" if j == node else name_of(graph, j) for j in shares[["alpha", "share"]].idxmax()
+    )
+    most = f"attends most to {heard}, but {felt} adds most"
+    if heard == felt:
+        most = f"attends most to {heard}, which also adds most"
+    return (
+        f"{snapshot.arm.title} predicts {prediction(snapshot, node)}; with uniform attention, "
+        f"{graph.class_name(int(uniform.argmax()))} ({uniform.max():.0%}). Its last layer {most}. "
+        f"Shares of {shares['share'].sum():.3f} and a bias of {bias:.3f} make the logit, "
+        f"{snapshot.logits[node, guess]:.3f}."
+    )
+
+
+def describe_node(around: Neighbourhood) -> Finding:
+    graph, view, node = around.graph, around.view, around.centre
+    name = name_of(graph, node)
+    subject = name if name == graph.node_names[node] else name.capitalize()
+    label, neighbours = (
+        graph.class_name(graph.labels[node]),
+        counted(graph.degrees[node], "neighbour"),
+    )
     if not graph.degrees[node]:
-        return f"{subject} is isolated, so all its attention goes to itself."
-    table = neighbour_table(around)
+        return Finding(f"{subject} ({label}) is isolated, so all its attention goes to itself.")
     ranges = []
     for snapshot in around.snapshots:
-        ratio = table[f"{snapshot.arm.title} α"].dropna() * (graph.degrees[node] + 1)
-        ranges.append(f"{ratio.min():.3f}× to {ratio.max():.3f}× in {snapshot.arm.title}")
-    return f"{subject}: against uniform, attention runs from {' and from '.join(ranges)}."
+        layer = snapshot.layer(view.layer)
+        incoming = layer.edges.into(node)
+        ratio = of_head(layer.alpha[incoming], view.head) * layer.edges.sizes[node]
+        ranges.append(f"{ratio.min():.2f}× to {ratio.max():.2f}× in {snapshot.arm.title}")
+    favourite = layer.edges.source[incoming][ratio.argmax()]
+    plain = f"{subject} listens almost evenly to its {neighbours} in {snapshot.arm.title}."
+    if ratio.max() >= FLAT * ratio.min():
+        most = "itself" if favourite == node else name_of(graph, favourite)
+        plain = (
+            f"{subject} listens most to {most} in {snapshot.arm.title}: "
+            f"{ratio.max():.1f} times an even share."
+        )
+    detail = f"{label}, {neighbours}. Against uniform, α runs from {' and from '.join(ranges)}."
+    return Finding(plain, detail)
+
+
+def describe_link(around: Neighbourhood) -> Finding:
+    """The selected link, in the numbers that are drawn."""
+    (source, target), graph = around.selected, around.graph
+    rows = [links.iloc[around.pairs.index(around.selected)] for links in around.links]
+    numbers = list(zip((x.arm for x in around.snapshots), rows, strict=True))
+    pair = f"{graph.node_names[source]} → {graph.node_names[target]}"
+    phi = " and ".join(f"{row['phi']:.2f} in {arm.phi_title}" for arm, row in numbers)
+    if rows[0]["kind"] == "non-edge":
+        return Finding(f"{pair} is not an edge, so it gets no attention.", f"φ is {phi}.")
+    shares = " and ".join(f"{row['alpha']:.1%} in {arm.title}" for arm, row in numbers)
+    ratios = " and ".join(f"{row['ratio']:.2f}×" for row in rows)
+    scores = " and ".join(f"{row['e']:.3g}" for row in rows)
+    return Finding(
+        f"The share of attention on {pair} is {shares}.",
+        f"That is {ratios} uniform; e is {scores}; φ is {phi}.",
+    )
 
 
 def what_if_table(before: list[Snapshot], after: list[Snapshot], node: int) -> pd.DataFrame:

@@ -1,17 +1,19 @@
 """Edges against sampled non-edges: the paper's Figure 2 and how well φ tells them apart."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from supergat.analysis.baselines import degree_product, feature_cosine
 from supergat.analysis.snapshot import Layer, Snapshot, of_head
 from supergat.draws import NonEdges
 from supergat.graph import Graph
 from supergat.memory import remembered
 
 MOST_OUTLIERS_DRAWN = 150
+BASELINES = {"degree_auc": degree_product, "cosine_auc": feature_cosine}
 ROC_GRID = np.linspace(0, 1, 101)
 
 
@@ -77,31 +79,62 @@ def box_table(
     return pd.DataFrame(rows)
 
 
-def _ranked(
-    layer: Layer, edges: np.ndarray, non_edges: np.ndarray, head: int | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """(is an edge, logit) in both directions. Logits rank as φ does, without its saturation."""
-    logits = [of_head(layer.edge_logits(*both_directions(x)), head) for x in (edges, non_edges)]
-    return np.repeat([True, False], [len(part) for part in logits]), np.concatenate(logits)
+def _logits(layer: Layer, pairs: np.ndarray, head: int | None) -> np.ndarray:
+    """In both directions. Logits rank as φ does, without its saturation."""
+    return of_head(layer.edge_logits(*both_directions(pairs)), head)
+
+
+def auc(linked: np.ndarray, unlinked: np.ndarray) -> float:
+    """How often an edge's value lies above a non-edge's; a tie counts half."""
+    linked, unlinked = np.sort(linked), np.sort(unlinked)
+    below = np.searchsorted(unlinked, linked, "left") + np.searchsorted(unlinked, linked, "right")
+    return float(below.mean() / (2 * len(unlinked)))
 
 
 def edge_auc(layer: Layer, edges: np.ndarray, non_edges: np.ndarray) -> float:
-    from sklearn.metrics import roc_auc_score
+    return auc(_logits(layer, edges, None), _logits(layer, non_edges, None))
 
-    return float(roc_auc_score(*_ranked(layer, edges, non_edges, None)))
+
+def baseline_aucs(graph: Graph, edges: np.ndarray, non_edges: np.ndarray) -> dict[str, float]:
+    """What an edge AUC on these pairs has to beat. NaN without pairs."""
+    return {
+        name: auc(rate(graph, edges), rate(graph, non_edges)) if len(non_edges) else np.nan
+        for name, rate in BASELINES.items()
+    }
+
+
+def beside(aucs: Mapping[str, float]) -> str:
+    """The clause that follows an edge AUC. Experiments of the first release lack its figures."""
+    if "degree_auc" not in aucs:
+        return ""
+    degrees, features = (aucs[name] for name in BASELINES)
+    return f", where degree product gives {degrees:.2f} and feature cosine {features:.2f}"
+
+
+@remembered
+def training_baselines(graph: Graph) -> dict[str, float]:
+    return baseline_aucs(graph, graph.edges, sampled_non_edges(graph))
+
+
+def _roc(linked: np.ndarray, unlinked: np.ndarray) -> pd.DataFrame:
+    """The share of edges found at each false-positive rate of ROC_GRID, and the AUC."""
+    if not len(unlinked):
+        return pd.DataFrame({"x": [], "value": [], "auc": []})
+    thresholds = np.append(np.inf, np.union1d(linked, unlinked)[::-1])
+    true, false = (1 - np.searchsorted(np.sort(x), thresholds) / len(x) for x in (linked, unlinked))
+    found = np.interp(ROC_GRID, false, true)
+    return pd.DataFrame({"x": ROC_GRID, "value": found, "auc": auc(linked, unlinked)})
 
 
 def roc(layer: Layer, head: int | None) -> pd.DataFrame:
-    """The share of training edges found at each false-positive rate of ROC_GRID, and the AUC."""
-    from sklearn.metrics import auc, roc_curve
+    groups = (layer.graph.edges, sampled_non_edges(layer.graph))
+    return _roc(*(_logits(layer, pairs, head) for pairs in groups))
 
-    non_edges = sampled_non_edges(layer.graph)
-    if not len(non_edges):
-        return pd.DataFrame({"x": [], "value": [], "auc": []})
-    false, true, _ = roc_curve(*_ranked(layer, layer.graph.edges, non_edges, head))
-    return pd.DataFrame(
-        {"x": ROC_GRID, "value": np.interp(ROC_GRID, false, true), "auc": auc(false, true)}
-    )
+
+@remembered
+def baseline_rocs(graph: Graph) -> dict[str, pd.DataFrame]:
+    groups = (graph.edges, sampled_non_edges(graph))
+    return {name: _roc(*(rate(graph, x) for x in groups)) for name, rate in BASELINES.items()}
 
 
 def _measures(layer: Layer) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from supergat.analysis.pairs import both_directions
 from supergat.analysis.snapshot import Layer, Snapshot
@@ -35,9 +36,10 @@ def fit_f_e(layer: Layer) -> np.ndarray:
         loss = np.logaddexp(0, np.where(is_edge, -logit, logit)).mean()
         return loss, np.array([(error * part).mean() for part in by_parameter])
 
-    fit = minimize(
-        loss_and_gradient, start, jac=True, bounds=[(-30, 30)] * 4, options={"maxiter": 50}
-    )
+    with threadpool_limits(1, "blas"):  # on four parameters, threads only wait for one another
+        fit = minimize(
+            loss_and_gradient, start, jac=True, bounds=[(-30, 30)] * 4, options={"maxiter": 50}
+        )
     return (fit.x / [e.std(), 1, 1, 1]).astype(np.float32)
 
 

@@ -15,8 +15,9 @@ from supergat.memory import remembered
 from supergat.run import Run
 from supergat.spec import Arm
 
-MOST_SEEDS = 5  # each costs a forward pass
+FLAT = 1.25  # attention is nearly flat if its high end is less than this times its low end
 DEGREE_BANDS = {"0": 0, "1": 1, "2": 2, "3–4": 4, "5–8": 8, "9–16": 16, "17+": np.inf}
+SOURCE_BANDS = {"1": 1, "2": 2, "3–4": 4, "5–8": 8, "9–16": 16, "17–32": 32, "33+": np.inf}
 HOMOPHILY_BANDS = {"0–20%": 0.2, "20–40%": 0.4, "40–60%": 0.6, "60–80%": 0.8, "80–100%": 1}
 
 Profile = Callable[[Layer, int | None], pd.DataFrame]  # with columns x and value
@@ -67,8 +68,40 @@ def class_to_class(layer: Layer, head: int | None) -> pd.DataFrame:
     return pd.DataFrame({"x": filled, "value": sums[filled] / counts[filled]})
 
 
-def profile_seeds(run: Run, arms: list[Arm]) -> tuple[int, ...]:
-    return tuple(run.shared_seeds(*arms)[:MOST_SEEDS])
+def _on_edges(layer: Layer, head: int | None) -> tuple[np.ndarray, np.ndarray]:
+    """α over uniform on each edge but the self-loops, and the degree of its source."""
+    edges = layer.edges
+    proper = edges.source != edges.target
+    return layer.ratio(head)[proper].astype(np.float32), layer.graph.degrees[edges.source[proper]]
+
+
+def by_source_degree(layer: Layer, head: int | None) -> pd.DataFrame:
+    """Mean α over uniform by the source's degree."""
+    ratio, degrees = _on_edges(layer, head)
+    by_band = pd.Series(ratio, dtype=float).groupby(_banded(degrees, SOURCE_BANDS), observed=True)
+    return by_band.agg(value="mean", edges="size").rename_axis("x").reset_index()
+
+
+def spread(layer: Layer, head: int | None) -> np.ndarray:
+    """The 5th and 95th percentile of α over uniform, self-loops included."""
+    return np.percentile(layer.ratio(head), [5, 95])
+
+
+def overview(layer: Layer, head: int | None) -> pd.DataFrame:
+    """One row: α's `spread`, its rank correlation with the source's degree (NaN if either is
+    constant), and the same-class share above uniform."""
+    (ratio, degrees), shares = _on_edges(layer, head), same_class_share(layer, head)
+    ranks = pd.DataFrame({"ratio": ratio.round(6), "degree": degrees}).rank()
+    low, high = spread(layer, head)
+    row = {"low": low, "high": high, "correlation": ranks.corr().iloc[0, 1]}
+    row["same_class"] = overall(shares, "value") if len(shares) else np.nan
+    return pd.DataFrame([{"x": 0, "value": high - low, **row}])
+
+
+def head_agreement(layer: Layer) -> float:
+    """The mean correlation of two heads' α over uniform; NaN unless two heads vary."""
+    ratios = pd.DataFrame({h: layer.ratio(h + 1).round(6) for h in range(layer.heads)})
+    return float(pd.Series(ratios.corr().to_numpy()[np.triu_indices(layer.heads, 1)]).mean())
 
 
 @remembered

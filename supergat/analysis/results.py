@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from supergat.analysis.baselines import floors
+from supergat.analysis.pairs import beside, training_baselines
 from supergat.analysis.statistics import Estimate, counted, estimate
 from supergat.run import HISTORY, Run
 from supergat.spec import Arm
-
-NORMAL_OUTLIER_SHARE = 0.007  # of a normal distribution, beyond Tukey's fences
 
 
 def replica_table(run: Run) -> pd.DataFrame:
@@ -24,6 +24,7 @@ def replica_table(run: Run) -> pd.DataFrame:
             "kept_epoch": replica.kept_epoch,
             "epochs": len(replica.history),
             **layer_columns(replica.measures),
+            **(training_baselines(run.graph) if replica.measures else {}),
         }
         for replica in run.replicas
     )
@@ -56,7 +57,8 @@ def summary_table(run: Run) -> pd.DataFrame:
         )
         .reset_index()
     )
-    return table.assign(phi_is_probe=[run.spec.arm(name).has_probe for name in table["model"]])
+    probes = [run.spec.arm(name).has_probe for name in table["model"]]
+    return table.assign(phi_is_probe=probes, **training_baselines(run.graph))
 
 
 def curve(histories: list[np.ndarray], column: str, most_points: int = 250) -> pd.DataFrame:
@@ -87,6 +89,7 @@ class Verdict(NamedTuple):
     headline: str
     attention: str
     left_out: str  # what diverged, as whole sentences
+    plain: str  # the headline without its interval
 
     @property
     def sentence(self) -> str:
@@ -94,17 +97,31 @@ class Verdict(NamedTuple):
         return f"{found}. {self.left_out}".strip()
 
 
-def compare_words(challenger: str, baseline: str, difference: Estimate) -> str:
+def compare_words(challenger: str, baseline: str, difference: Estimate, unit: str = "seed") -> str:
     if not difference.seeds:
         return f"{challenger} and {baseline} have no seed in common to compare"
     if difference.seeds < 2:
-        return f"One seed cannot rank {challenger} and {baseline}: {difference.in_points()}"
+        return f"One {unit} cannot rank {challenger} and {baseline}: {difference.in_points(unit)}"
     opening = {
         1: f"{challenger} is more accurate than {baseline}",
         0: f"No detectable difference in accuracy between {challenger} and {baseline}",
         -1: f"{challenger} is less accurate than {baseline}",
     }[difference.sign]
-    return f"{opening}: {difference.in_points()} over {difference.seeds} seeds"
+    return f"{opening}: {difference.in_points(unit)} over {difference.seeds} {unit}s"
+
+
+def _plainly(left: Arm, right: Arm, accuracy: tuple[float, float], difference: Estimate) -> str:
+    figures = f"{accuracy[1]:.1%} against {accuracy[0]:.1%}"
+    if difference.seeds < 2:
+        return f"One seed cannot rank {right.title} and {left.title}: {figures}."
+    opening = {
+        1: f"{right.title} is more accurate than {left.title} here",
+        0: f"{right.title} and {left.title} are too close to call here",
+        -1: f"{right.title} is less accurate than {left.title} here",
+    }[difference.sign]
+    if not difference.sign and abs(difference.mean) > 0.02:
+        opening = f"Seeds vary too much to rank {right.title} and {left.title}"
+    return f"{opening}: {figures}."
 
 
 def verdict(run: Run, left: Arm, right: Arm) -> Verdict:
@@ -125,59 +142,37 @@ def verdict(run: Run, left: Arm, right: Arm) -> Verdict:
         )
         edges = "edges, seen and unseen," if left.inductive or right.inductive else "training edges"
         attention = f"its attention spots {edges} with AUC {second}, against {first}"
+        attention += beside(training_baselines(run.graph))
     means, left_out = (before.mean(), after.mean()), run.divergence_note(left, right)
-    return Verdict(means, (auc[0], auc[1]), difference, headline, attention, left_out)
+    plain = f"{headline}." if left == right else _plainly(left, right, means, difference)
+    return Verdict(means, (auc[0], auc[1]), difference, headline, attention, left_out, plain)
 
 
-def observations(run: Run, left: Arm, right: Arm, layer: int) -> pd.DataFrame:
-    """The paper's three observations on e, judged over all seeds. Empty without non-edges."""
-    seeds = run.shared_seeds(left, right)
-    claims = {
-        "gap": "The gap is wider",
-        "spread": "Scores are more dispersed",
-        "outliers": "Non-edges have outliers",
-    }
-    rows = []
-    for measure, claim in claims.items():
-        before, after = (_measure(run, arm, measure, layer, seeds) for arm in (left, right))
-        if not np.isfinite(before + after).all():
-            continue
-        if measure == "outliers":  # the paper says so of both models alike
-            excess = estimate(np.minimum(before, after) - NORMAL_OUTLIER_SHARE)
-        else:  # f_e may learn either sign, so the gap counts by its size
-            before, after = np.abs(before), np.abs(after)
-            excess = estimate(after - before)
-        finding = {1: "holds", 0: "not detectable", -1: "does not hold"}[excess.sign]
-        rows.append(
-            {
-                "measure": measure,
-                "observation": claim,
-                "left": before.mean(),
-                "right": after.mean(),
-                "finding": finding if len(seeds) > 1 else "needs more seeds",
-            }
-        )
-    return pd.DataFrame(rows)
+def still_improving(run: Run, arm: Arm) -> bool:
+    """Whether, in most seeds, training was cut off while validation was setting records: the last
+    tenth of the epochs brought a point of accuracy, or a fiftieth of the loss's whole fall."""
+
+    def cut_short(history: np.ndarray) -> bool:
+        if not run.stopped and len(history) < run.spec.epochs:
+            return False  # patience, or the model's own recipe, ended it
+        accuracy, loss = (history[:, HISTORY.index(x)] for x in ("val_accuracy", "val_loss"))
+        before = len(history) - max(len(history) // 10, 1)
+        gain = accuracy.max() - accuracy[:before].max(initial=0)
+        fall = loss[:before].min(initial=np.inf) - loss.min()
+        return gain >= 0.01 or fall > 0.02 * (loss[0] - loss.min())
+
+    cut = [cut_short(replica.history) for replica in run.replicas_of(arm)]
+    return 2 * sum(cut) > len(cut)
 
 
-def attention_sentence(run: Run, left: Arm, right: Arm, layer: int) -> str:
-    if not (left.has_attention or right.has_attention):
-        return "Neither of these models has attention."
-    if left == right or not (left.has_attention and right.has_attention):
-        arm = right if right.has_attention else left
-        gap = _measure(run, arm, "gap", layer, run.shared_seeds(arm)).mean()
-        if np.isfinite(gap):
-            return f"Edges and non-edges lie {abs(gap):.2g} apart in {arm.title}'s scores."
-    table = observations(run, left, right, layer)
-    if table.empty:
-        return "This graph lacks edges or non-edges, so their scores cannot be compared."
-    gap, spread, _ = table.itertuples()
-    held = int((table["finding"] == "holds").sum())
-    tally = f"{held} of the paper's 3 observations {'holds' if held == 1 else 'hold'}"
-    if gap.finding == "needs more seeds":
-        tally = "one seed cannot confirm the paper's observations"
-    return (
-        f"Edges and non-edges lie {gap.right:.2g} apart in {right.title}'s scores and "
-        f"{gap.left:.2g} in {left.title}'s, with spreads of {spread.right:.2g} and "
-        f"{spread.left:.2g}: {tally}."
-    )
+def below_floors(run: Run, accuracies: dict[Arm, float]) -> str:
+    """A sentence if a model does worse than a method that needs no training."""
+    majority, propagation = floors(run.graph)
+    for floor, method in (
+        (majority, "always guessing the commonest class"),
+        (propagation, "label propagation, which needs no features"),
+    ):
+        if below := [arm.title for arm, accuracy in accuracies.items() if accuracy < floor - 5e-4]:
+            verb = "is" if len(below) == 1 else "are"
+            return f"{' and '.join(below)} {verb} below {method} ({floor:.1%})."
+    return ""

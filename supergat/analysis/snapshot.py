@@ -17,6 +17,7 @@ from supergat.scores.base import LEAKY_SLOPE, Backend, Score
 from supergat.spec import Arm
 
 _PAIRS_AT_ONCE = 20_000  # some scores gather every channel of a pair
+Reweigh = Callable[[int, Edges, np.ndarray], np.ndarray]  # a layer's number, edges and α, to α
 
 
 def _elu(x: np.ndarray, alpha: float = 1.0) -> np.ndarray:
@@ -105,6 +106,12 @@ class Snapshot:
         """The same weights on a graph with other edges."""
         return take_snapshot(graph, self.arm, self.weights)
 
+    def logits_with(self, incoming: list[Edges], reweigh: Reweigh | None = None) -> np.ndarray:
+        """The same weights and features, with these edges in each layer and with α changed."""
+        network = Network(self.arm, self.graph.num_features, self.graph.num_classes)
+        recorder = _Recorder(self.graph, reweigh, self.layers[0].score)
+        return network.forward(recorder, network.from_pyg(self.weights), None, incoming)[0]
+
     def with_f_e(self, predictors: list[np.ndarray]) -> "Snapshot":
         fitted = zip(self.layers, predictors, strict=True)
         layers = tuple(replace(x, score=replace(x.score, f_e=f_e)) for x, f_e in fitted)
@@ -117,10 +124,12 @@ class _Recorder:
     """The network's operations in NumPy, so that looking at a run needs no torch."""
 
     graph: Graph
+    reweigh: Reweigh | None = None
+    first: Score | None = None  # the first layer's, if known: it does not depend on the edges
     hidden: list[np.ndarray] = field(default_factory=list)
 
     def project(self, rows: Any, weight: np.ndarray, drop: Any) -> np.ndarray:
-        return rows @ weight
+        return rows @ weight if self.first is None else self.first.z[0].reshape(-1, weight.shape[1])
 
     def linear(self, x: np.ndarray, weight: np.ndarray) -> np.ndarray:
         return x @ weight
@@ -132,10 +141,14 @@ class _Recorder:
     def attend(
         self, z: list[Any], a: Any, f_e: Any, attention: Attention
     ) -> tuple[np.ndarray, Layer]:
-        score, edges = attention.score(z, a, f_e, NUMPY), attention.neighbourhoods
+        number, edges = len(self.hidden) + 1, attention.neighbourhoods
+        score = self.first if self.first and number == 1 else attention.score(z, a, f_e, NUMPY)
         alpha = edges.softmax(_in_parts(score.e, edges.source, edges.target))
-        by_head = [edges.matrix(alpha[:, h]) @ z[0][:, :, h] for h in range(alpha.shape[1])]
-        return np.stack(by_head, axis=2), Layer(self.graph, edges, alpha, score)
+        layer = Layer(
+            self.graph, edges, self.reweigh(number, edges, alpha) if self.reweigh else alpha, score
+        )
+        by_head = zip(layer.alpha.T, layer.messages.transpose(2, 0, 1), strict=True)
+        return np.stack([edges.matrix(weights) @ sent for weights, sent in by_head], axis=2), layer
 
 
 def take_snapshot(graph: Graph, arm: Arm, weights: Weights) -> Snapshot:

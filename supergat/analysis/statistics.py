@@ -7,6 +7,13 @@ import pandas as pd
 from scipy.special import stdtrit
 
 
+class Finding(NamedTuple):
+    """A sentence that a student could repeat, and a quieter one with the figures behind it."""
+
+    plain: str
+    detail: str = ""
+
+
 class Estimate(NamedTuple):
     """A mean with its 95% Student interval, which is NaN if the spread is unknown."""
 
@@ -20,10 +27,10 @@ class Estimate(NamedTuple):
         """+1 or -1 if the interval excludes zero, else 0."""
         return int(self.low > 0) - int(self.high < 0)
 
-    def in_points(self) -> str:
+    def in_points(self, unit: str = "seed") -> str:
         """A difference of fractions, in percentage points."""
         if np.isnan(self.low):
-            why = "one seed" if self.seeds < 2 else "the same in each seed"
+            why = f"one {unit}" if self.seeds < 2 else f"the same in each {unit}"
             return f"{points(self.mean)} points ({why}, so no interval)"
         return (
             f"{points(self.mean)} points (95% interval {points(self.low)} to {points(self.high)})"
@@ -33,8 +40,12 @@ class Estimate(NamedTuple):
 NO_ESTIMATE = Estimate(np.nan, np.nan, np.nan, 0)
 
 
+def signed(value: float) -> str:
+    return "undefined" if np.isnan(value) else f"{round(value, 2) + 0.0:+.2f}".replace("-", "−")
+
+
 def points(fraction: float) -> str:
-    return f"{round(100 * fraction, 2) + 0.0:+.2f}".replace("-", "−")
+    return signed(100 * fraction)
 
 
 def estimate(values: Any) -> Estimate:

@@ -1,47 +1,175 @@
-"""What is being looked at: the one value behind a page, a figure and an export."""
+"""What is being looked at. One View is the URL, a bookmark, an export's selection and the source
+of every caption."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import MISSING, dataclass, fields, replace
+from typing import Any
 
-from supergat.analysis.inspect import attention_arms
+from supergat.analysis import finder
+from supergat.analysis.inspect import Edits, attention_arms, inspect, replay_epochs
+from supergat.analysis.snapshot import Snapshot
 from supergat.errors import SpecError
+from supergat.graph import Graph
+from supergat.presets import presets_of
 from supergat.run import Run
 from supergat.spec import Arm
+
+COLOURINGS = {"alpha": "α", "phi": "φ", "both": "Both", "difference": "Difference"}
+MOST_SEEDS = 5  # for figures that cost a forward pass a seed
+MOST_EDITS = 50
+_FIXED_OPTIONS: dict[str, Sequence[Any]] = {
+    "magnify": (False, True),
+    "quantity": ("e", "alpha", "phi"),
+    "accuracy": ("val_accuracy", "test_accuracy", "train_accuracy"),
+    "hops": (1, 2),
+    "colour": tuple(COLOURINGS),
+    "neighbours": range(5, 201),
+    "likely": range(6),
+    "ranking": tuple(finder.RANKINGS),
+}
+_NODES_IN_AN_ENTRY = {"named": 1, "edge": 2, "edits": 2}
 
 
 @dataclass(frozen=True)
 class View:
-    """Two arms of a run, and which seed, layer and head to look at."""
+    """Fields stand in the order in which they limit one another. Layers and heads count from 1."""
 
     run: Run
     left: Arm
     right: Arm
     seed: int
     layer: int = 1
-    head: int | None = None
+    head: int | None = None  # None is the mean over heads
     magnify: bool = False  # fit scales to the data, however small its range
+    quantity: str = "e"  # in the box plots
+    accuracy: str = "val_accuracy"  # in the learning curves
+    node: int | None = None  # None leaves it to `centre`
+    hops: int = 1
+    colour: str = "alpha"
+    epoch: int | None = None  # None is the kept one
+    neighbours: int = 40  # the most that are drawn
+    likely: int = 0  # how many non-edges with the highest φ each model adds
+    named: tuple[int, ...] = ()  # nodes to draw, linked or not
+    edits: Edits = frozenset()
+    edge: tuple[int, int] | None = None  # the selected (source, target)
+    ranking: str = "fixes"  # in the list of nodes
+    tab: str = ""  # each page has its own, and checks them
+    chart: str = ""
 
     @classmethod
-    def of(
-        cls,
-        run: Run,
-        left: str | None = None,
-        right: str | None = None,
-        seed: int | None = None,
-        layer: int = 1,
-        head: int | None = None,
-    ) -> "View":
-        """From names and numbers as a user gives them."""
-        names = zip((left, right), run.default_pair(), strict=True)
-        first, second = (run.spec.arm(name) if name else default for name, default in names)
-        seeds = run.shared_seeds(first, second)
-        if not seeds or seed not in (None, *seeds):
-            raise SpecError(f"This run has no seed {seed} for both models. It has {seeds}.")
-        chosen = cls(run, first, second, seeds[0] if seed is None else seed, layer, head)
-        if layer not in chosen.layers:
-            raise SpecError(f"This run has no layer {layer}. Its last is {chosen.layers[-1]}.")
-        if head not in (None, *range(1, chosen.heads + 1)):
-            raise SpecError(f"Layer {layer} has no head {head}. Its last is {chosen.heads}.")
-        return chosen
+    def of(cls, run: Run, **choices: Any) -> "View":
+        """From names and numbers as a user gives them. None is unset; a bad value is an error."""
+        given = {name: str(value) for name, value in choices.items() if value is not None}
+        if unknown := sorted(set(given) - set(NAMES)):
+            raise SpecError(f"There is no choice {unknown[0]!r}. Use {', '.join(NAMES)}.")
+        view, problems = cls.nearest(run, given)
+        if problems:
+            raise SpecError(problems[0])
+        return view
+
+    @classmethod
+    def nearest(cls, run: Run, query: Mapping[str, str]) -> tuple["View", list[str]]:
+        """The valid view that is closest to a link's, and what had to be ignored."""
+        view, problems = cls(run, *run.default_pair(), seed=0), []
+        for name in NAMES:
+            if name == "seed":
+                view = view.changed(seed=-1)  # to the first that this pair has
+            if name in query:
+                value, problem = view._read(name, query[name])
+                view = replace(view, **{name: value})
+                problems += [problem] if problem else []
+        return view, problems
+
+    def _read(self, name: str, text: str) -> tuple[Any, str]:
+        """A field's value, and what was wrong with its text."""
+        current, quoted = getattr(self, name), repr(text[:40])
+        if name in ("tab", "chart"):
+            return text[:40], ""
+        if name == "node":
+            try:
+                return finder.find_node(self.run.graph, text), ""
+            except SpecError as error:
+                return None, str(error)
+        if name in _NODES_IN_AN_ENTRY:
+            return self._read_nodes(name, text)
+        options = self.options(name)
+        by_text = {_text(option).lower(): option for option in options}
+        by_text |= {"head": {"mean": None}, "epoch": {"kept": None}}.get(name, {})
+        if (wanted := text.strip().lower()) in by_text:
+            return by_text[wanted], ""
+        if options and re.fullmatch(r"-?\d+", wanted, re.ASCII) and type(options[0]) is int:
+            number = max(min(float(wanted), max(options)), min(options))
+            current, quoted = min(options, key=lambda option: abs(option - number)), text[:40]
+        if name == "right" and wanted in (arm.name.lower() for arm in self.run.arms):
+            return current, f"Those models have no seed in common. {self.run.divergence_note()}"
+        what = "model" if name in ("left", "right") else name
+        return current, f"This run has no {what} {quoted}. {_offer(options)}"
+
+    def _read_nodes(self, name: str, text: str) -> tuple[Any, str]:
+        """Node numbers, as in 5,9 for single nodes and 0-3,0-59 for pairs."""
+        entry = "-".join([r"(\d{1,9})"] * _NODES_IN_AN_ENTRY[name])
+        matches = [re.fullmatch(entry, part, re.ASCII) for part in text.split(",")]
+        entries = [tuple(map(int, match.groups())) for match in matches[:MOST_EDITS] if match]
+        entries = [x for x in entries if max(x) < self.run.graph.num_nodes]
+        if name == "edits":
+            entries = [(min(x), max(x)) for x in entries if x[0] != x[1]]
+        elif name == "edge":
+            entries = entries[:1]
+        value = {
+            "named": tuple(x[0] for x in entries),
+            "edits": frozenset(entries),
+            "edge": next(iter(entries), None),
+        }[name]
+        lost = len(matches) - len(entries)
+        return (
+            value,
+            f"{lost:,} of the {len(matches):,} entries in {name} cannot be used." if lost else "",
+        )
+
+    def options(self, name: str) -> Sequence[Any]:
+        """The values that a field can have, given the fields before it."""
+        run = self.run
+        match name:
+            case "left":
+                return run.arms
+            case "right":
+                return [arm for arm in run.arms if run.shared_seeds(self.left, arm)]
+            case "seed":
+                return run.shared_seeds(self.left, self.right)
+            case "layer":
+                return range(1, min(arm.layers for arm in self.arms or [self.right]) + 1)
+            case "head":
+                return range(1, min((x.heads_in(self.layer) for x in self.arms), default=1) + 1)
+            case "epoch":
+                return replay_epochs(run, self.arms, self.seed) if self.arms else []
+        return _FIXED_OPTIONS[name]
+
+    def query(self) -> dict[str, str]:
+        """The fields that are not at their default, as `nearest` reads them."""
+        defaults = dict(zip(("left", "right"), self.run.default_pair(), strict=True))
+        defaults |= {x.name: x.default for x in fields(self) if x.default is not MISSING}
+        defaults["seed"] = self.options("seed")[0]
+        chosen = {
+            name: getattr(self, name) for name in NAMES if getattr(self, name) != defaults[name]
+        }
+        if "node" in chosen:
+            chosen["node"] = self.run.graph.node_ids[chosen["node"]]
+        if "named" in chosen:
+            chosen["named"] = ",".join(map(str, self.named))
+        return {name: _text(value) for name, value in chosen.items()}
+
+    def changed(self, **changes: Any) -> "View":
+        """Choices that the change rules out, such as a head in another layer, go back to their
+        default. A new centre leaves what belonged to the old one behind."""
+        if changes.get("node", self.node) != self.node:
+            changes = {"named": (), "edge": None} | changes
+        view = replace(self, **changes)
+        for name in ("right", "seed", "layer", "head", "epoch"):
+            if getattr(view, name) not in (None, *view.options(name)):
+                usual: Any = None if name in ("head", "epoch") else view.options(name)[0]
+                view = replace(view, **{name: usual})
+        return view
 
     @property
     def arms(self) -> list[Arm]:
@@ -49,11 +177,49 @@ class View:
         return attention_arms(self.left, self.right)
 
     @property
-    def heads(self) -> int:
-        """How many heads both models have in this layer."""
-        return min((arm.heads_in(self.layer) for arm in self.arms), default=1)
+    def sample_seeds(self) -> tuple[int, ...]:
+        return tuple(self.options("seed")[:MOST_SEEDS])
 
     @property
-    def layers(self) -> range:
-        """Those that both models have."""
-        return range(1, min(arm.layers for arm in self.arms or [self.right]) + 1)
+    def sample_replicas(self) -> list[tuple[Arm, int]]:
+        return [(arm, seed) for arm in self.arms for seed in self.sample_seeds]
+
+    @property
+    def centre(self) -> int:
+        """Unless one is chosen: the node that a shipped graph is known by, or a telling one."""
+        node = known_node(self.run.graph) if self.node is None else self.node
+        if node is None:
+            return finder.telling_node(self.run, self.left, self.right, self.seed)
+        return node
+
+    def snapshot(self, arm: Arm) -> Snapshot:
+        """At the kept epoch, on the graph as it was trained."""
+        return inspect(self.run, arm, self.seed)
+
+
+NAMES = tuple(field.name for field in fields(View) if field.name != "run")
+
+
+def known_node(graph: Graph) -> int | None:
+    node_id = presets_of(graph.name).get("show", {}).get("node")
+    return graph.node_ids.index(node_id) if node_id in graph.node_ids else None
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, frozenset):
+        return ",".join(map(_text, sorted(value)))
+    if isinstance(value, tuple):
+        return "-".join(map(str, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return value.name if isinstance(value, Arm) else str(value)
+
+
+def _offer(options: Sequence[Any]) -> str:
+    if not options:
+        return "There is none to choose from."
+    if len(options) == 1:
+        return f"There is only {_text(options[0])}."
+    if len(options) > 12 or (isinstance(options, range) and len(options) > 2):
+        return f"Choose from {_text(options[0])} to {_text(options[-1])}."
+    return f"Choose from {', '.join(map(_text, options))}."

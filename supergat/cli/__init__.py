@@ -25,6 +25,7 @@ app.command("export", context_settings=_PASS_THROUGH, add_help_option=False)(exp
 app.command("reproduce")(experiments.reproduce)
 app.command("tune")(experiments.tune)
 app.command("sweep")(experiments.sweep)
+app.command("splits")(experiments.splits)
 app.command("links")(experiments.links)
 app.command("false-edges")(experiments.false_edges)
 app.command("map")(experiments.homophily_map)

@@ -112,6 +112,13 @@ links = _starter(
 false_edges = _starter(
     "noise", "Accuracy and attention as false edges are added.", dataset=console.Dataset
 )
+splits = _starter(
+    "splits",
+    "The same pair over random splits, with an interval across the splits.",
+    dataset=console.Dataset,
+    models=console.Models,
+    splits=_option(int, "How many; 10 unless given."),
+)
 homophily_map = _starter(
     "map", "The gain on synthetic graphs, with the dataset marked.", dataset=console.Dataset
 )

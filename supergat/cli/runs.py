@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from math import isnan
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -29,6 +30,8 @@ def train(
     **settings: Any,
 ) -> None:
     """Train models side by side and save the run. Ctrl-C stops and keeps what is trained."""
+    from supergat.analysis.baselines import floors
+    from supergat.analysis.pairs import training_baselines
     from supergat.analysis.results import summary_table, verdict
     from supergat.data.catalogue import load_dataset
     from supergat.figures.headings import as_text
@@ -67,6 +70,8 @@ def train(
             }
             | {"models": results, "stopped": run.stopped, "verdict": sentence}
             | {"diverged": divergence_entries(run.diverged)}
+            | {"baselines": floors(run.graph)._asdict()}
+            | {name: None if isnan(x) else x for name, x in training_baselines(run.graph).items()}
         )
     else:
         console.print_table(as_text(summary_table(run)))

@@ -178,4 +178,10 @@ class Trainer:
         passed += sum(len(b.members) * (b.epochs if b.finished else b.done) for b in batches)
         seconds_left = (whole - passed) * self.seconds / self._timed_epochs
         device = devices.describe(self.device)
-        return Progress(TRAINING, passed / whole, seconds_left, device, histories)
+        weights = {
+            arm: batch.weights[r].cpu().numpy().copy()
+            for batch in batches
+            for r, (arm, seed) in enumerate(batch.members)
+            if seed == batches[0].members[0][1]
+        }
+        return Progress(TRAINING, passed / whole, seconds_left, device, histories, weights)

@@ -12,6 +12,7 @@ from supergat.errors import SpecError, StoreError, TrainingError
 from supergat.experiments.conditions import MapPlan, NoisePlan
 from supergat.experiments.links import LinksPlan
 from supergat.experiments.plan import Execution, Outcome, Plan
+from supergat.experiments.splits import SplitsPlan
 from supergat.experiments.sweep import SweepPlan, default_values
 from supergat.experiments.table import TablePlan
 from supergat.experiments.tuning import TuningPlan
@@ -19,7 +20,8 @@ from supergat.store.documents import reading
 from supergat.store.experiments import DIVERGED, ExperimentFolder, Rows
 
 PLANS: dict[str, type[Plan]] = {
-    plan.kind: plan for plan in (TablePlan, TuningPlan, SweepPlan, LinksPlan, NoisePlan, MapPlan)
+    plan.kind: plan
+    for plan in (TablePlan, TuningPlan, SweepPlan, LinksPlan, NoisePlan, MapPlan, SplitsPlan)
 }
 _QUICK = {"seeds": 3, "epochs": 300}
 SIZES: dict[str, dict[str, dict[str, Any]]] = {
@@ -30,6 +32,7 @@ SIZES: dict[str, dict[str, dict[str, Any]]] = {
         "paper": {"seeds": 30, "trials": 800, "random_trials": 100},
     },
     "sweep": {"quick": _QUICK, "full": {"seeds": 10}},
+    "splits": {"quick": _QUICK | {"seeds": 1}, "full": {"seeds": 3}},
     "links": {"quick": _QUICK, "full": {"seeds": 20}},
     "noise": {"quick": _QUICK, "full": {"seeds": 20, "shares": (0, 0.1, 0.25, 0.5, 1, 2)}},
     "map": {

@@ -5,15 +5,15 @@ from functools import partial
 import pandas as pd
 from pydantic import Field
 
-from supergat.analysis.pairs import edge_auc
+from supergat.analysis.pairs import BASELINES, baseline_aucs, beside, edge_auc
 from supergat.analysis.results import layer_rows
 from supergat.analysis.snapshot import Layer
 from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.data.edits import HiddenEdges, hide_edges
-from supergat.experiments.plan import Outcome, Plan, Task, fixed
+from supergat.experiments.plan import Outcome, Plan, Task
 from supergat.graph import Graph
 from supergat.presets import default_arm
-from supergat.spec import AttentionModel
+from supergat.spec import Arm, AttentionModel
 
 
 class LinksPlan(Plan):
@@ -36,6 +36,15 @@ class LinksPlan(Plan):
         parts = hidden.edges.items()
         return {f"{part}_auc": edge_auc(layer, x, hidden.non_edges[part]) for part, x in parts}
 
+    def _baselines(self, seed: int, _: Arm) -> dict[str, float]:
+        """Degrees are counted without the hidden edges, as the models saw them."""
+        hidden = self._hidden(seed)
+        return {
+            f"{part}_{name}": value
+            for part, edges in hidden.edges.items()
+            for name, value in baseline_aucs(hidden.graph, edges, hidden.non_edges[part]).items()
+        }
+
     def tasks(self) -> list[Task]:
         """Each seed hides other edges, so the spread includes the luck of that choice."""
         return [
@@ -43,21 +52,22 @@ class LinksPlan(Plan):
                 f"seed-{seed}",
                 partial(self._graph, seed),
                 self.spec(self.dataset, models=self.models, seeds=[seed]),
-                fixed(),
+                partial(self._baselines, seed),
                 partial(self._measure, seed),
             )
             for seed in range(self.seeds)
         ]
 
     def outcome(self, rows: pd.DataFrame) -> Outcome:
-        columns = {"training": "auc", "validation": "validation_auc", "test": "test_auc"}
-        by_layer = layer_rows(rows, *columns.values()).dropna(subset="auc")
+        prefixes = {"training": "", "validation": "validation_", "test": "test_"}
+        by_layer = layer_rows(rows, *(f"{x}auc" for x in prefixes.values())).dropna(subset="auc")
         table = pd.DataFrame(
             {"model": model, "layer": layer, "edges": part, "seeds": len(own)}
-            | {"auc": own[column].mean(), "sd": own[column].std()}
+            | {"auc": own[f"{prefix}auc"].mean(), "sd": own[f"{prefix}auc"].std()}
+            | {name: own[prefix + name].mean() for name in BASELINES if prefix + name in own}
             for model, layers in by_layer.groupby("model", sort=False)
             for layer, own in layers.groupby("layer")
-            for part, column in columns.items()
+            for part, prefix in prefixes.items()
         )
         auc = table[table["layer"] == 1].set_index(["model", "edges"])["auc"]
         phrases = [
@@ -65,4 +75,7 @@ class LinksPlan(Plan):
             f"against {auc[model, 'training']:.2f} on its training edges"
             for model in table["model"].unique()
         ]
-        return Outcome(f"On hidden test edges, first-layer φ has AUC {'; '.join(phrases)}.", table)
+        floor = beside(table[table["edges"] == "test"].iloc[0])
+        return Outcome(
+            f"On hidden test edges{floor}, first-layer φ has AUC {'; '.join(phrases)}.", table
+        )

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 import pandas as pd
 from pydantic import model_validator
 
+from supergat.analysis.pairs import BASELINES, beside
 from supergat.analysis.results import compare_words
 from supergat.analysis.statistics import NO_ESTIMATE, paired
 from supergat.data.catalogue import dataset_title, load_dataset
@@ -133,6 +134,7 @@ class SweepPlan(Plan):
                     "edge_auc_sd": own["auc_1"].std(),
                     "gat_probe_auc": baseline["auc_1"].mean(),
                 }
+                | {name: own[name].mean() for name in BASELINES if name in own}
             )
         table = pd.DataFrame(lines)
         if table.empty:
@@ -143,24 +145,29 @@ class SweepPlan(Plan):
         sentence = f"{words}, at the point that is best on validation {variant}"
         if table["edge_auc"].notna().all():
             low, high = table["edge_auc"].min(), table["edge_auc"].max()
-            sentence += f"; edge AUC runs from {low:.2f} to {high:.2f}"
+            sentence += f"; edge AUC runs from {low:.2f} to {high:.2f}{beside(table.iloc[0])}"
         return Outcome(f"{sentence}.", table)
 
     def open_point(self, folder: ExperimentFolder, name: str) -> Run:
-        """A point and its GAT as a run of their own, from the weights that the sweep kept."""
+        """A point and its GAT as a run of their own, from the weights that the sweep kept. Along
+        λ_E, the other trained points come with it, as a ladder."""
         number, point = next((n, arm) for n, arm in enumerate(self.points()) if arm.name == name)
         parts = folder.parts().items()
         tasks = {row["model"]: key for key, rows in parts for row in rows if DIVERGED not in row}
-        names = (self.baseline(point).name, name)
+        names = [self.baseline(point).name, name]
         if not all(wanted in tasks for wanted in names):
             raise StoreError("That point, or its GAT, has no results.")
+        run_id, label = f"{folder.id}-{number}", point.variant
+        rungs = [arm.name for arm in self.points() if arm.name in tasks]
+        if self.axes == ["lambda_e"] and len(rungs) > 2:
+            names[1:], run_id, label = rungs, f"{folder.id}-ladder-{len(rungs)}", "(λ_E sweep)"
         sources = [folder.run(tasks[wanted]) for wanted in names]
         arms = [run.spec.arm(wanted) for run, wanted in zip(sources, names, strict=True)]
         replicas = [x for run, arm in zip(sources, arms, strict=True) for x in run.replicas_of(arm)]
         return replace(
             sources[1],
-            id=f"{folder.id}-{number}",
-            name=f"{sources[1].graph.title} {point.variant}",
+            id=run_id,
+            name=f"{sources[1].graph.title} {label}",
             spec=sources[1].spec.changed(arms=arms),
             replicas=tuple(replicas),
             diverged=tuple(

@@ -1,11 +1,10 @@
 """Every export of a run by name: the one list behind the app's menu, the command and Python."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from supergat.analysis.finder import telling_node
-from supergat.analysis.neighbourhood import Focus, Neighbourhood, explore, find_node
+from supergat.analysis.neighbourhood import explore
 from supergat.analysis.results import replica_table, summary_table
 from supergat.analysis.tables import attention_parts, prediction_parts
 from supergat.analysis.views import View
@@ -38,52 +37,29 @@ EXPORTS = {
 }
 
 
-@dataclass(frozen=True)
-class Selection:
-    """Narrows an export. Tables cover every model and seed unless one is named."""
-
-    model: str | None = None
-    left: str | None = None
-    right: str | None = None
-    seed: int | None = None
-    layer: int = 1
-    head: int | None = None
-    node: str | int | None = None
-    hops: int = 1
-    colour: str = "alpha"
-    magnify: bool = False
-    title: bool = True
-    width: float | None = None  # of a picture, in inches
-
-    def comparison(self, run: Run) -> View:
-        right = self.right or self.model
-        view = View.of(run, self.left, right, self.seed, self.layer, self.head)
-        return replace(view, magnify=self.magnify)
-
-    def neighbourhood(self, run: Run) -> Neighbourhood:
-        view = self.comparison(run)
-        if self.hops not in (1, 2):
-            raise SpecError("A neighbourhood has 1 or 2 hops.")
-        if self.node is None:
-            node = telling_node(run, view.left, view.right, view.seed)
-        else:
-            node = find_node(run.graph, str(self.node))
-        return explore(run, view.arms, Focus(node, view.seed, view.layer, view.head, self.hops))
-
-
-def content(run: Run, what: str, kind: str, chosen: Selection) -> Iterable[bytes]:
-    """The file in pieces. `kind` is its ending, where an export has several formats."""
+def content(
+    view: View,
+    what: str,
+    kind: str,
+    *,
+    model: str | None = None,
+    seed: int | None = None,
+    title: bool = True,
+    width: float | None = None,
+) -> Iterable[bytes]:
+    """The file in pieces. `kind` is its ending, where an export has several formats. Tables of the
+    whole graph cover every model and seed unless one is named; `width` is in inches."""
+    run = view.run
     if what in ("attention", "predictions"):
         parts = attention_parts if what == "attention" else prediction_parts
-        return csv_chunks(parts(run, chosen.model, chosen.seed))
+        return csv_chunks(parts(run, model, seed))
     if what in ("summary", "seeds"):
         table = summary_table(run) if what == "summary" else replica_table(run)
-        return [table_bytes(table, kind, titles.of_results(run) if chosen.title else "")]
+        return [table_bytes(table, kind, titles.of_results(run) if title else "")]
     if what in ("command", "python"):
         return [(f"{recipe.command(run)}\n" if what == "command" else recipe.python(run)).encode()]
     if what == "bundle":
         return [bundle_bytes(run)]
-    view = chosen.comparison(run)
     if what == "weights":
         return [weights_bytes(run, run.replica(view.right, view.seed))]
     if what == "report":
@@ -92,14 +68,19 @@ def content(run: Run, what: str, kind: str, chosen: Selection) -> Iterable[bytes
     from supergat.export.network import neighbourhood_bytes
 
     if what == "neighbourhood":
-        around, sheet = chosen.neighbourhood(run), (chosen.title, chosen.width)
-        return [neighbourhood_bytes(around, chosen.colour, kind, view.magnify, *sheet)]
+        return [neighbourhood_bytes(explore(view), kind, title, width)]
     if what in CHARTS:
-        return [chart_bytes(CHARTS[what](view), kind, chosen.title, chosen.width)]
+        return [chart_bytes(CHARTS[what](view), kind, title, width)]
     raise SpecError(f"Unknown export {what!r}. Choose from {', '.join(EXPORTS)}.")
 
 
-def write_export(run: Run, what: str, path: Path, chosen: Selection) -> None:
-    pieces = content(run, what, path.suffix.lower().lstrip("."), chosen)
+def write_export(run: Run, what: str, path: Path, model: str | None = None, **choices: Any) -> None:
+    """`choices` are a View's, with `title` and `width`. `model` stands for the right one."""
+    options: dict[str, Any] = {x: choices.pop(x) for x in ("title", "width") if x in choices}
+    if what in ("attention", "predictions"):  # these need no pair of models
+        view, options = View.of(run), {"model": model, "seed": choices.get("seed")}
+    else:
+        view = View.of(run, **choices | {"right": choices.get("right") or model})
+    pieces = content(view, what, path.suffix.lower().lstrip("."), **options)
     with atomic(path.absolute()) as draft, draft.open("wb") as file:
         file.writelines(pieces)

@@ -55,7 +55,7 @@ def _box(axes: Axes, box: Box) -> Any:
     return axes.bxp(
         [parts | {"mean": box.mean}],
         positions=[box.x],
-        widths=0.55,
+        widths=box.width,
         patch_artist=True,
         manage_ticks=False,
         showfliers=False,

@@ -18,7 +18,7 @@ from supergat.export.sheet import Keys, Sheet
 from supergat.figures import notation, titles
 from supergat.figures.network import cap_note, panels
 from supergat.figures.notation import Verbatim, printable
-from supergat.figures.rings import EXTENT, TEXT_SIZE, layout
+from supergat.figures.rings import PAGE, layout
 from supergat.graph import SPLIT_NAMES
 
 
@@ -62,13 +62,13 @@ def _draw_panel(axes: Any, panel: dict[str, Any], pen: float) -> None:
             notation.matplotlib(Verbatim(each["label"])),
             ha="center",
             va="center",
-            size=0.87 * pen * TEXT_SIZE,  # matplotlib's font is wider than the page's
+            size=0.87 * pen * PAGE.text_size,  # matplotlib's font is wider than the page's
             bbox={"boxstyle": "round,pad=0.2", "fc": "white", "ec": border, "lw": 1.5 * pen},
         )
     axes.set_title(notation.matplotlib(panel["title"]), color=panel["colour"], pad=22 * pen)
     subtitle = notation.matplotlib(Verbatim(panel["subtitle"]))
     axes.text(0.5, 1, subtitle, ha="center", va="bottom", transform=axes.transAxes, in_layout=False)
-    width, height = EXTENT / 2
+    width, height = PAGE.extent / 2
     axes.set(xlim=(-width, width), ylim=(height, -height), aspect="equal")
     axes.set_axis_off()
 
@@ -79,7 +79,7 @@ def _picture(
     count, scale = len(view["panels"]), view["scale"]
     sheet = Sheet.of(kind, width, on_screen=max(5.5 * count, 7.5))
     rows, columns = (count, 1) if sheet.width < 5 else (1, count)
-    inches, em = (sheet.width / columns - 0.1) / EXTENT[0], sheet.text_size / 72
+    inches, em = (sheet.width / columns - 0.1) / PAGE.extent[0], sheet.text_size / 72
 
     def draw(figure: Figure) -> Keys:
         grid = figure.subplots(rows, columns, squeeze=False).ravel()
@@ -93,16 +93,16 @@ def _picture(
         dot: Any = {"marker": "o", "linestyle": ""}
         return {name: Line2D([], [], color=colour, **dot) for name, colour in view["classes"]}
 
-    height = rows * (EXTENT[1] * inches + 3.5 * em) + (4.5 * em if scale else 0)
+    height = rows * (PAGE.extent[1] * inches + 3.5 * em) + (4.5 * em if scale else 0)
     heading = titles.of_node(around, "attention around") if title else ""
     keys = "  ·  ".join(key.replace(" ", "\N{NO-BREAK SPACE}") for key in view["keys"])
     return sheet.save(draw, height, heading, f"{keys}\n{cap_note(around)}")
 
 
 def _graphml(around: Neighbourhood) -> bytes:
-    graph, focus, positions = around.graph, around.focus, layout(around)
+    graph, view, positions = around.graph, around.view, layout(around)
     ids, snapshots = {n: printable(graph.node_ids[n]) for n in around.nodes}, around.snapshots
-    network = nx.DiGraph(seed=focus.seed, layer=focus.layer, head=str(focus.head or "mean"))
+    network = nx.DiGraph(seed=view.seed, layer=view.layer, head=str(view.head or "mean"))
     network.graph |= {
         "dataset": printable(graph.title),
         "models": titles.models(x.arm for x in snapshots),
@@ -133,9 +133,7 @@ def _graphml(around: Neighbourhood) -> bytes:
 
 def neighbourhood_bytes(
     around: Neighbourhood,
-    colouring: str,
     kind: str,
-    magnify: bool = False,
     title: bool = True,
     width: float | None = None,
 ) -> bytes:
@@ -143,4 +141,4 @@ def neighbourhood_bytes(
         return _graphml(around)
     if kind not in ("svg", "png", "pdf"):
         raise SpecError(f"A neighbourhood is saved as .svg, .png, .pdf or .graphml, not .{kind}.")
-    return _picture(around, panels(around, colouring, magnify), kind, title, width)
+    return _picture(around, panels(around), kind, title, width)

@@ -26,12 +26,22 @@ def _flags(run: Run) -> list[str]:
     return ["--spec", json.dumps(spec.model_dump(), ensure_ascii=False)]
 
 
+def _caveat(run: Run) -> str:
+    if not run.stopped:
+        return ""
+    return (
+        "# This run was stopped early, at a moment that no setting repeats.\n"
+        "# What follows trains it to the end, so its results will differ.\n"
+    )
+
+
 def command(run: Run) -> str:
-    return shlex.join(["supergat", "train", run.graph.name, *_flags(run)])
+    return _caveat(run) + shlex.join(["supergat", "train", run.graph.name, *_flags(run)])
 
 
 def python(run: Run) -> str:
     return (
-        f"import supergat\n\nspec = {pformat(run.spec.model_dump(), sort_dicts=False, width=88)}\n"
+        f"{_caveat(run)}import supergat\n\n"
+        f"spec = {pformat(run.spec.model_dump(), sort_dicts=False, width=88)}\n"
         f"run = supergat.compare({run.graph.name!r}, spec=spec)\nprint(supergat.summary(run))\n"
     )

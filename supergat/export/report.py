@@ -1,24 +1,22 @@
 """One HTML file with a run's findings that needs neither a server nor a network."""
 
 import json
+from dataclasses import replace
 from html import escape
 from string import Template
 from typing import Any
 
-from supergat.analysis.finder import telling_node
-from supergat.analysis.neighbourhood import Focus, explore
-from supergat.analysis.node_details import describe_node
+from supergat.analysis.neighbourhood import explore
 from supergat.analysis.results import summary_table, verdict
-from supergat.analysis.views import View
+from supergat.analysis.views import COLOURINGS, View
 from supergat.export import tables
 from supergat.export.recipe import command
 from supergat.figures import notation, of_run, titles
 from supergat.figures.marks import Chart
-from supergat.figures.network import COLOURINGS, cap_note, panels
-from supergat.figures.notation import Verbatim
+from supergat.figures.network import panels
 from supergat.figures.plotly_json import plotly_json
 from supergat.figures.scripts import asset, library_paths
-from supergat.store.bookmarks import bookmarks
+from supergat.figures.story import Slide, canvas_for, slides
 
 
 def _section(heading: str, title: str, caption: str) -> dict[str, Any]:
@@ -31,13 +29,18 @@ def _chart_section(heading: str, chart: Chart) -> dict[str, Any]:
     return _section(heading, chart.title, chart.caption) | {"figure": plotly_json(chart)}
 
 
-def _node_section(view: View, node: int, note: str) -> dict[str, Any]:
-    around = explore(view.run, view.arms, Focus(node, view.seed, view.layer, view.head))
-    heading = note or Verbatim(f"Node {view.run.graph.node_names[node]}")
-    caption = f"{describe_node(around)} {cap_note(around)}"
-    drawings = {title: panels(around, name, view.magnify) for name, title in COLOURINGS.items()}
-    section = _section(heading, titles.of_node(around, "attention around"), caption)
-    return section | {"colourings": drawings}
+def _slide_section(heading: str, slide: Slide) -> dict[str, Any]:
+    section = _section(heading, slide.about, slide.note) | {"words": notation.html(slide.words)}
+    if isinstance(slide.picture, Chart):
+        return section | {"figure": plotly_json(slide.picture)}
+    if slide.view is None:
+        return section | {"colourings": {"": slide.picture} if slide.picture else {}}
+    canvas = canvas_for(slide.view)
+    offered = [x for x in COLOURINGS if x != "difference" or slide.view.arms[1:]]
+    drawings = {
+        COLOURINGS[x]: panels(explore(replace(slide.view, colour=x)), canvas) for x in offered
+    }
+    return section | {"colourings": drawings, "first": COLOURINGS[slide.view.colour]}
 
 
 def _inside_script(code: str) -> str:
@@ -45,13 +48,12 @@ def _inside_script(code: str) -> str:
 
 
 def report_bytes(view: View) -> bytes:
-    """Without bookmarks it shows the node that the Neighbourhood page opens on."""
+    """The tour's story, then the view's learning curves and box plots."""
     run = view.run
-    sections = [_chart_section("Training", of_run.curves(view))]
+    sections = [_slide_section(title, build()) for title, build in slides(view)]
+    sections.append(_chart_section("Training", of_run.curves(view)))
     if view.arms and run.graph.num_edges:
         sections.append(_chart_section("Attention on edges and non-edges", of_run.boxes(view)))
-        marks = bookmarks(run) or {telling_node(run, view.left, view.right, view.seed): ""}
-        sections += [_node_section(view, node, note) for node, note in marks.items()]
     libraries = (path.read_text("utf-8") for path in library_paths().values())
     about = (
         f"{run.graph.title}. {run.graph.split_note}. Trained on {run.device}, {run.created[:10]}."

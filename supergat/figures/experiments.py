@@ -6,16 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.statistics import counted, points
+from supergat.analysis.statistics import counted, estimate, points
 from supergat.analysis.structure import facts
 from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.errors import SuperGATError
 from supergat.experiments.conditions import MapPlan
 from supergat.experiments.plan import Plan
+from supergat.experiments.splits import SplitsPlan
 from supergat.experiments.sweep import SweepPlan
 from supergat.figures import notation, scales, titles
 from supergat.figures.headings import heading, model_title
 from supergat.figures.marks import (
+    BASELINE_LINES,
     Axis,
     Chart,
     Heat,
@@ -39,6 +41,11 @@ def _style(name: str) -> tuple[str, str]:
     """The title and colour of the model in an arm's name."""
     model = MODELS[name.partition(" ")[0]]
     return model.title, model.colour
+
+
+def _baselines(table: pd.DataFrame, at: Any) -> list[Mark]:
+    known = ((name, *style) for name, style in BASELINE_LINES.items() if name in table)
+    return [Line(title, NEUTRAL, at, table[name], dash=dash) for name, title, dash in known]
 
 
 def _table(_: Plan, table: pd.DataFrame) -> list[Panel]:
@@ -95,7 +102,24 @@ def _sweep(plan: SweepPlan, table: pd.DataFrame) -> list[Panel]:
             Points(*_style(plan.model), at, table[mean], size=14, picks=arms),
         ]
         panels.append(Panel(x, y, marks))
+    panels[-1].marks.extend(_baselines(table, at))
     return panels
+
+
+def _splits(plan: SplitsPlan, table: pd.DataFrame) -> list[Panel]:
+    x, at = categories("Split", table["split"]), np.arange(len(table))
+    accuracy: list[Mark] = [
+        Points(*_style(model), at, table[model], size=13) for model in plan.models
+    ]
+    gain, (title, colour) = estimate(100 * table["difference"]), _style(plan.models[1])
+    ends, margin = [-0.5, len(table) - 0.5], gain.high - gain.mean
+    differences: list[Mark] = [
+        Points(title, colour, at, 100 * table["difference"], size=13),
+        Line("Mean, with its 95% interval", colour, ends, [gain.mean] * 2, [margin] * 2, "dash"),
+        reference("No difference", ends, [0, 0]),
+    ]
+    y = Axis("Difference (points)", least=(-scales.GAIN.least, scales.GAIN.least))
+    return [Panel(x, accuracy_axis("Test accuracy"), accuracy), Panel(x, y, differences)]
 
 
 def _grid(table: pd.DataFrame) -> list[Panel]:
@@ -134,6 +158,7 @@ def _links(_: Plan, table: pd.DataFrame) -> list[Panel]:
             name, colour = _style(model)
             name = name if MODELS[model].supervised else f"{name} (fitted probe)"
             marks.append(Points(name, colour, at, own["auc"], own["sd"]))
+        marks += _baselines(own, np.arange(3))
         marks.append(reference("Chance", [-0.4, 2.4], [0.5, 0.5]))
         panels.append(Panel(x, y, marks, f"Layer {layer}"))
     return panels
@@ -195,6 +220,11 @@ _KINDS = {
         "many trials is an optimistic figure.",
     ),
     "sweep": _Kind(_sweep, "Accuracy and edge AUC together.", "AUC of layer 1, all heads"),
+    "splits": _Kind(
+        _splits,
+        "Each split draws new training, validation and test nodes, and has seeds of its own. The "
+        "splits share one graph, so the interval speaks of this graph alone.",
+    ),
     "links": _Kind(
         _links,
         "5% and 10% of the edges are hidden from both message passing and supervision.",
@@ -215,7 +245,7 @@ _KINDS = {
 
 
 def experiment_title(plan: Plan, table: pd.DataFrame) -> str:
-    names = [name.partition(" ")[0] for name in table.get("model", PAIR)]
+    names = [name.partition(" ")[0] for name in table.get("model", getattr(plan, "models", PAIR))]
     models = titles.joined(map(model_title, [BASELINE, *names] if "minus_gat" in table else names))
     counts = table.get("seeds", [plan.seeds])
     seeds = counted(max(counts), "seed")

@@ -17,6 +17,10 @@ from supergat.figures.scales import MOST_MAGNIFIED, Scale, log_ticks, magnificat
 Values = Any  # whatever NumPy reads as numbers
 Dash = Literal["solid", "dot", "dash"]
 Range = tuple[float, float]
+BASELINE_LINES: dict[str, tuple[str, Dash]] = {  # what stands beside every edge AUC
+    "degree_auc": ("Degree product", "solid"),
+    "cosine_auc": ("Feature cosine", "dot"),
+}
 
 
 class Line(NamedTuple):
@@ -67,6 +71,7 @@ class Box(NamedTuple):
     summary: Sequence[float]  # lower whisker, the three quartiles, upper whisker
     mean: float
     opacity: float
+    width: float = 0.55
 
 
 class Heat(NamedTuple):
@@ -180,6 +185,13 @@ class Chart(NamedTuple):
         """Which panels get one. Neighbours with the same scale share it."""
         scales = [panel.scale for panel in self.panels] + [None]
         return [own not in (None, after) for own, after in itertools.pairwise(scales)]
+
+
+def sharing_y(panels: list[Panel]) -> list[Panel]:
+    """On one range, under the first one's title."""
+    heights = [y for panel in panels for mark in panel.marks for y in _heights(mark)]
+    y = panels[0].y._replace(least=(min(heights), max(heights)))
+    return [x._replace(y=y._replace(title="") if n else y) for n, x in enumerate(panels)]
 
 
 def reference(name: str, x: Values, y: Values) -> Line:

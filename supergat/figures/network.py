@@ -8,13 +8,11 @@ import pandas as pd
 from supergat.analysis.neighbourhood import Neighbourhood
 from supergat.analysis.node_details import prediction
 from supergat.analysis.snapshot import Snapshot
-from supergat.errors import SpecError
 from supergat.figures import notation, palette, scales
 from supergat.figures.marks import shortened
-from supergat.figures.rings import EXTENT, TEXT_SIZE, Labels, arrow, layout, node_radii
+from supergat.figures.rings import PAGE, Canvas, Labels, arrow, layout, node_radii
 from supergat.graph import SPLIT_NAMES, TRAIN
 
-COLOURINGS = {"alpha": "α", "phi": "φ", "both": "Both", "difference": "Difference"}
 _SCALES = {
     "alpha": scales.RATIO,
     "phi": scales.PROBABILITY,
@@ -32,16 +30,18 @@ def _coloured_values(links: list[pd.DataFrame], colouring: str) -> list[pd.Serie
     return [table["ratio" if colouring == "alpha" else "phi"] for table in links]
 
 
-def _width_of_all_attention(around: Neighbourhood) -> float:
+def _width_of_all_attention(around: Neighbourhood, fixed: bool) -> float:
     """The width that α = 1 would have. Every link of both panels is α times this."""
     strongest = max(links["alpha"].max() for links in around.links + around.finished_links)
+    if fixed:
+        strongest = min(2.5 / (around.graph.degrees[around.centre] + 1), 1)
     uniform = np.clip(110 / (len(around.ring) + 1), 1, 8)
     widest = 16 if around.parents else 20
-    return float(min(uniform * (around.graph.degrees[around.focus.node] + 1), widest / strongest))
+    return float(min(uniform * (around.graph.degrees[around.centre] + 1), widest / strongest))
 
 
-def _nodes(around: Neighbourhood, snapshot: Snapshot) -> dict[int, Json]:
-    graph, positions, nodes = around.graph, layout(around), {}
+def _nodes(around: Neighbourhood, snapshot: Snapshot, canvas: Canvas) -> dict[int, Json]:
+    graph, positions, nodes = around.graph, layout(around, canvas), {}
     colours = palette.class_colours(graph.labels[around.nodes])
     for node, radius in node_radii(around).items():
         label, degree = int(graph.labels[node]), graph.degrees[node]
@@ -77,7 +77,10 @@ def _links(
     around: Neighbourhood, panel: int, nodes: dict[int, Json], colouring: str, scale: scales.Scale
 ) -> list[Json]:
     links, names, edges = around.links[panel], around.graph.node_names, []
-    values, full = _coloured_values(around.links, colouring)[panel], _width_of_all_attention(around)
+    values, full = (
+        _coloured_values(around.links, colouring)[panel],
+        _width_of_all_attention(around, scale.fixed),
+    )
     probe = " (fitted probe)" if around.snapshots[panel].arm.has_probe else ""
     for link, value in zip(links.itertuples(), values, strict=True):
         source, target, missing = int(link.source), int(link.target), link.kind == "non-edge"
@@ -95,25 +98,31 @@ def _links(
             | {
                 "label": _link_text(link, colouring, value) if roomy else "",
                 "title": f"{names[source]} → {names[target]} ({link.kind})\n"
-                f"e {link.e:.4f}, {share}\nφ {link.phi:.3f}{probe}",
+                f"e {link.e:.4f}, {share}" + ("" if scale.fixed else f"\nφ {link.phi:.3f}{probe}"),
             }
         )
     return edges
 
 
-def _place_labels(around: Neighbourhood, nodes: dict[int, Json], edges: list[Json]) -> None:
+def _place_labels(
+    around: Neighbourhood, nodes: dict[int, Json], edges: list[Json], canvas: Canvas
+) -> None:
     """Gives labels a position, `at`, as long as there is room. The centre's come first."""
-    labels, names = Labels(layout(around), node_radii(around)), around.graph.node_names
-    centre, line = nodes[around.focus.node], 1.15 * TEXT_SIZE
+    labels, names = (
+        Labels(layout(around, canvas), node_radii(around), canvas),
+        around.graph.node_names,
+    )
+    centre, line = nodes[around.centre], 1.15 * canvas.text_size
     top = -centre["size"] - 14
     for edge in (edge for edge in edges if "loop" in edge):
         top = edge["loop"][1] - edge["loop"][2] - edge["width"] / 2 - 0.6 * line
-        edge["at"] = labels.place(edge["label"], [(0, top)], always=True)
-        top -= line
-    centre["label"] = shortened(names[around.focus.node], 14)
+        if canvas.numbers:
+            edge["at"] = labels.place(edge["label"], [(0, top)], always=True)
+            top -= line
+    centre["label"] = shortened(names[around.centre], 14)
     centre["at"] = labels.place(centre["label"], [(0, top)], always=True)
     for node in around.ring:
-        asked_for = node in around.focus.named
+        asked_for = node in around.view.named
         if asked_for or len(around.nodes) <= MOST_LABELLED_NODES:
             name, at = shortened(names[node], 18), _at(nodes[node])
             step = np.where(at < [0, -20], -1, 1) * (
@@ -121,16 +130,18 @@ def _place_labels(around: Neighbourhood, nodes: dict[int, Json], edges: list[Jso
             )
             choices = (at + step * way for way in ([0, 1], [1, 0], [1, 1], [0, -1]))
             nodes[node] |= {"label": name, "at": labels.place(name, choices, asked_for)}
-    for edge in (edge for edge in edges if edge["label"] and "shaft" in edge):
+    for edge in (edge for edge in edges if canvas.numbers and edge["label"] and "shaft" in edge):
         start, end = np.array(edge["shaft"])
         choices = (start + share * (end - start) for share in (0.52, 0.4, 0.64, 0.3, 0.76, 0.2))
         edge["at"] = labels.place(edge["label"], choices)
 
 
-def _network(around: Neighbourhood, nodes: dict[int, Json], edges: list[Json]) -> Json:
+def _network(
+    around: Neighbourhood, nodes: dict[int, Json], edges: list[Json], canvas: Canvas
+) -> Json:
     from pyvis.network import Network  # it imports IPython, which other pages need not wait for
 
-    _place_labels(around, nodes, edges)
+    _place_labels(around, nodes, edges, canvas)
     network = Network(directed=True)
     for number, node in nodes.items():
         network.add_node(number, **node)
@@ -139,7 +150,7 @@ def _network(around: Neighbourhood, nodes: dict[int, Json], edges: list[Json]) -
     return {"nodes": network.nodes, "edges": network.edges}
 
 
-def _frame(around: Neighbourhood, keys: list[str]) -> Json:
+def _frame(around: Neighbourhood, keys: list[str], canvas: Canvas) -> Json:
     """What lies around the panels. `keys` explain the marks."""
     graph = around.graph
     colours = palette.class_colours(graph.labels[around.nodes])
@@ -148,9 +159,9 @@ def _frame(around: Neighbourhood, keys: list[str]) -> Json:
     if (graph.split[around.nodes] == TRAIN).any():
         keys = [*keys, "■ training node"]
     return {
-        "view": f"{around.focus.node} {around.focus.hops}",
-        "extent": EXTENT.tolist(),
-        "textSize": TEXT_SIZE,
+        "view": f"{around.centre} {around.view.hops}",
+        "extent": canvas.extent.tolist(),
+        "textSize": canvas.text_size,
         "classes": [[shortened(graph.class_name(k)), colour] for k, colour in colours.items()],
         "keys": keys,
     }
@@ -165,23 +176,23 @@ def _legend(scale: scales.Scale) -> Json:
     }
 
 
-def panels(around: Neighbourhood, colouring: str = "alpha", magnify: bool = False) -> Json:
-    """Plain JSON for assets/js/network.js. Magnifying fits the colours; widths stay true."""
-    if colouring not in COLOURINGS:
-        raise SpecError(f"Unknown colouring {colouring!r}. Choose from {', '.join(COLOURINGS)}.")
+def panels(around: Neighbourhood, canvas: Canvas = PAGE, live: bool = False) -> Json:
+    """Plain JSON for assets/js/network.js. Magnifying fits the colours; widths stay true.
+    `live` panels have scales that do not depend on the values, and no φ: no probe is fitted yet."""
+    colouring, magnify = around.view.colour, around.view.magnify
     values = _coloured_values(around.links, colouring)
     finished = _coloured_values(around.finished_links, colouring)
-    scale = _SCALES[colouring]._replace(magnify=magnify).covering(values + finished)
+    scale = _SCALES[colouring]._replace(magnify=magnify, fixed=live).covering(values + finished)
     non_edges, drawn = (around.links[0]["kind"] == "non-edge").any(), []
     for panel, snapshot in enumerate(around.snapshots):
-        nodes, arm = _nodes(around, snapshot), snapshot.arm
+        nodes, arm = _nodes(around, snapshot, canvas), snapshot.arm
         probe = arm.has_probe and (colouring in ("phi", "both") or non_edges)
         drawn.append(
             {
                 "title": notation.unicode(f"{arm.title} (φ is a probe)" if probe else arm.title),
                 "colour": palette.arm_colour(arm),
-                "subtitle": f"predicts {prediction(snapshot, around.focus.node)}",
-                **_network(around, nodes, _links(around, panel, nodes, colouring, scale)),
+                "subtitle": f"predicts {prediction(snapshot, around.centre)}",
+                **_network(around, nodes, _links(around, panel, nodes, colouring, scale), canvas),
             }
         )
     keys = {
@@ -192,13 +203,15 @@ def panels(around: Neighbourhood, colouring: str = "alpha", magnify: bool = Fals
         "✕ predicted wrongly": any(node["wrong"] for panel in drawn for node in panel["nodes"]),
     }
     has_colours = values[0].count() > 1  # a self-loop alone has nothing to differ from
-    frame = _frame(around, [key for key, needed in keys.items() if needed])
+    frame = _frame(around, [key for key, needed in keys.items() if needed], canvas)
+    marked = around.view.edge in around.pairs or around.view.tab in ("edge", "what-if")
+    frame["selected"] = "{}>{}".format(*around.selected) if marked else ""
     return frame | {"panels": drawn, "scale": _legend(scale) if has_colours else None}
 
 
 def cap_note(around: Neighbourhood) -> str:
     """What the picture leaves out, if anything."""
-    degree, notes = around.graph.degrees[around.focus.node], []
+    degree, notes = around.graph.degrees[around.centre], []
     if around.hidden_neighbours:
         notes.append(
             f"Showing the {degree - around.hidden_neighbours} of {degree} neighbours whose "
@@ -210,9 +223,9 @@ def cap_note(around: Neighbourhood) -> str:
     return " ".join(notes)
 
 
-def bare_panel(around: Neighbourhood) -> Json:
+def bare_panel(around: Neighbourhood, canvas: Canvas) -> Json:
     """One panel with classes and links only, for showing the graph before any model."""
-    graph, nodes = around.graph, _nodes(around, around.snapshots[0])
+    graph, nodes = around.graph, _nodes(around, around.snapshots[0], canvas)
     for node in nodes.values():
         node |= {"wrong": False, "title": node["title"].rpartition("\n")[0]}
     edges = [
@@ -220,6 +233,5 @@ def bare_panel(around: Neighbourhood) -> Json:
         | {"color": palette.NEUTRAL, "width": 1.2, "dashes": False, "label": ""}
         for a, b in graph.edges[np.isin(graph.edges, around.nodes).all(axis=1)].tolist()
     ]
-    subtitle = f"Around node {graph.node_names[around.focus.node]}"
-    panel = {"title": "", "subtitle": subtitle, **_network(around, nodes, edges)}
-    return _frame(around, ["size: degree"]) | {"panels": [panel], "scale": None}
+    panel = {"title": "", "subtitle": "", **_network(around, nodes, edges, canvas)}
+    return _frame(around, ["size: degree"], canvas) | {"panels": [panel], "scale": None}

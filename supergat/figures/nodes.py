@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from supergat.analysis import structure
+from supergat.analysis.inspect import inspect
 from supergat.analysis.neighbourhood import Neighbourhood
-from supergat.analysis.node_details import head_table
+from supergat.analysis.node_details import head_table, logit_shares, uniform_probabilities
 from supergat.analysis.statistics import counted
 from supergat.analysis.views import View
 from supergat.figures import titles
@@ -22,7 +23,7 @@ from supergat.figures.marks import (
     shortened,
 )
 from supergat.figures.notation import Verbatim
-from supergat.figures.palette import NEUTRAL, arm_colour, class_colour, class_colours
+from supergat.figures.palette import NEUTRAL, arm_colour, class_colour, class_colours, lighter
 from supergat.figures.scales import RATIO
 from supergat.graph import Graph
 from supergat.spec import Arm
@@ -30,8 +31,8 @@ from supergat.spec import Arm
 MOST_NAMES = 20  # on an axis or in a legend
 
 
-def heads_chart(around: Neighbourhood, magnify: bool = False) -> Chart:
-    node, layer = around.focus.node, around.focus.layer
+def heads_chart(around: Neighbourhood) -> Chart:
+    node, layer = around.centre, around.view.layer
     tables = [head_table(x.layer(layer), node, [node, *around.ring]) for x in around.snapshots]
     uneven = np.max([abs(table - 1).max(axis=1) for table in tables], axis=0)
     y_title, kept = largest("Neighbour", uneven, MOST_NAMES, "most uneven")
@@ -44,22 +45,60 @@ def heads_chart(around: Neighbourhood, magnify: bool = False) -> Chart:
         y = y._replace(title="", numbered=False)
     caption = "Each head's α for the neighbours in the picture. 1× is uniform."
     return Chart(panels, caption, titles.of_node(around, "heads at", "each head")).magnified(
-        magnify
+        around.view.magnify
     )
 
 
-def probability_chart(view: View, table: pd.DataFrame, node: int) -> Chart:
-    """From `node_details.probability_table`."""
-    graph, arms = view.run.graph, list(dict.fromkeys((view.left, view.right)))
-    true = np.arange(len(table)) == graph.labels[node]
+def influence_chart(around: Neighbourhood) -> Chart:
+    graph, node, panels = around.graph, around.centre, []
+    found = [logit_shares(snapshot, node) for snapshot in around.snapshots]
+    sizes = np.max([abs(table["share"]) for table, _ in found], axis=0)
+    x_title, kept = largest("Neighbour, with its α in the last layer", sizes, 8)
+    for snapshot, (table, bias) in zip(around.snapshots, found, strict=True):
+        shown = table.iloc[kept].sort_values("alpha", ascending=False)
+        names = [
+            f"{'itself' if j == node else shortened(graph.node_names[j], 12)} {alpha:.3f}"
+            for j, alpha in shown["alpha"].items()
+        ]
+        rest = (
+            {"others": table["share"].sum() - shown["share"].sum()}
+            if len(shown) < len(table)
+            else {}
+        )
+        rest["bias"] = bias
+        heights = [*shown["share"], *rest.values()]
+        colours = [arm_colour(snapshot.arm)] * len(shown) + [NEUTRAL] * len(rest)
+        marks: list[Mark] = [Bars("", colours, range(len(heights)), heights)]
+        x = categories(x_title, [*names, *rest], 12)
+        y = Axis("Share of the logit", least=(0, max(sizes.max(), 0.5)))
+        guess = shortened(graph.class_name(snapshot.predictions[node]))
+        panels.append(Panel(x, y, marks, f"{snapshot.arm.title}: {guess}"))
+    caption = "The bars sum to the predicted class's logit. They stand in the order of α."
+    return Chart(
+        panels, caption, titles.of_node(around, "influence on", "shares in the last layer")
+    )
+
+
+def probability_chart(around: Neighbourhood) -> Chart:
+    view, graph, node, bars = around.view, around.graph, around.centre, {}
+    for arm in dict.fromkeys((view.left, view.right)):
+        epoch = view.epoch if arm.has_attention else None
+        snapshot = inspect(view.run, arm, view.seed, epoch, view.edits)
+        bars[arm.title, arm_colour(arm)] = snapshot.probabilities[node]
+        if arm.has_attention:
+            faded = (f"{arm.title}, uniform attention", lighter(arm_colour(arm)))
+            bars[faded] = uniform_probabilities(snapshot, node)
+    true = np.arange(graph.num_classes) == graph.labels[node]
     x_title = "Class; ✓ is the true one" if true.any() else "Class"
-    x_title, kept = largest(x_title, table.max(axis=1) + true, MOST_NAMES // 2, "shown")
-    names = [f"✓ {table.index[k]}" if true[k] else table.index[k] for k in kept]
-    width = 0.8 / len(arms)
+    x_title, kept = largest(
+        x_title, np.max([*bars.values()], axis=0) + true, MOST_NAMES // 2, "shown"
+    )
+    names = [f"✓ {graph.class_names[k]}" if true[k] else graph.class_names[k] for k in kept]
+    width = 0.8 / len(bars)
     marks: list[Mark] = []
-    for place, arm in enumerate(arms):
+    for place, (style, probabilities) in enumerate(bars.items()):
         at = np.arange(len(kept)) + width * (place + 0.5) - 0.4
-        marks.append(Bars(arm.title, arm_colour(arm), at, table[arm.name].iloc[kept], 0.9 * width))
+        marks.append(Bars(*style, at, probabilities[kept], 0.9 * width))
     y = Axis("Probability", percent=True, least=(0, 1))
     return Chart(
         [Panel(categories(x_title, names, 14), y, marks)],

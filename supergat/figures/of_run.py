@@ -3,24 +3,24 @@
 import math
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from supergat.analysis import pairs, profiles
-from supergat.analysis.inspect import inspect
 from supergat.analysis.results import histories_of
-from supergat.analysis.statistics import counted
+from supergat.analysis.statistics import counted, signed
 from supergat.analysis.structure import class_counts
 from supergat.analysis.views import View
 from supergat.errors import SpecError
-from supergat.figures import scales, titles
+from supergat.figures import of_controls, scales, titles
 from supergat.figures.marks import (
+    BASELINE_LINES,
     Axis,
     Box,
     Chart,
     Heat,
+    Line,
     Mark,
     Panel,
     Points,
@@ -29,7 +29,7 @@ from supergat.figures.marks import (
     ratio_axis,
     reference,
 )
-from supergat.figures.palette import arm_colour
+from supergat.figures.palette import NEUTRAL, arm_colour
 from supergat.figures.training import curves_chart, mean_lines
 from supergat.spec import Arm
 
@@ -39,20 +39,31 @@ QUANTITIES = {
     "phi": Axis("Edge probability φ", least=(0, 1)),
 }
 MOST_CLASSES = 20
-Builder = Callable[..., Chart]
+Builder = Callable[[View], Chart]
 CHARTS: dict[str, Builder] = {}
+_PLACES: dict[str, tuple[str, str]] = {}
 Tables = dict[Arm, pd.DataFrame]
 
 
-def registered(builder: Builder) -> Builder:
-    """The function's name is the chart's name, and its docstring is its flag's help."""
+def registered(question: str = "", label: str = "") -> Callable[[Builder], Builder]:
+    """The function's name is the chart's name, and its docstring is its flag's help. The Attention
+    page offers it under one of `analysis.questions.QUESTIONS`, by its label."""
 
-    @wraps(builder)
-    def build(view: View, *arguments: Any, **options: Any) -> Chart:
-        return builder(view, *arguments, **options).magnified(view.magnify)
+    def register(builder: Builder) -> Builder:
+        @wraps(builder)
+        def build(view: View) -> Chart:
+            return builder(view).magnified(view.magnify)
 
-    CHARTS[builder.__name__.replace("_", "-")] = build
-    return build
+        name = builder.__name__.replace("_", "-")
+        CHARTS[name], _PLACES[name] = build, (question, label)
+        return build
+
+    return register
+
+
+def charts_under(question: str) -> dict[str, str]:
+    """Labels by name."""
+    return {name: label for name, (under, label) in _PLACES.items() if under == question}
 
 
 def chart(view: View, name: str) -> Chart:
@@ -68,7 +79,7 @@ def _require_attention(view: View) -> None:
 
 def _profile(view: View, profile: profiles.Profile) -> tuple[Tables, str]:
     _require_attention(view)
-    seeds = profiles.profile_seeds(view.run, view.arms)
+    seeds = view.sample_seeds
     tables = {
         arm: profiles.over_seeds(profile, view.run, arm, seeds, view.layer, view.head)
         for arm in view.arms
@@ -79,29 +90,32 @@ def _profile(view: View, profile: profiles.Profile) -> tuple[Tables, str]:
 
 
 def _profile_title(view: View, what: str) -> str:
-    return titles.of_attention(view, what, profiles.profile_seeds(view.run, view.arms))
+    return titles.of_attention(view, what, view.sample_seeds)
 
 
-def _by_degree(tables: Tables, y: Axis) -> Panel:
-    """A profile whose zero is uniform attention."""
+def _by_degree(tables: Tables, y: Axis, x_title: str = "Degree", even: float = 0) -> Panel:
     bands = next(iter(tables.values()))["x"]
     lines = mean_lines({arm: table.assign(x=table.index) for arm, table in tables.items()})
-    uniform = reference("Uniform attention", [0, len(bands) - 1], [0, 0])
-    return Panel(categories("Degree", bands), y, [*lines, uniform])
+    uniform = reference("Uniform attention", [0, len(bands) - 1], [even, even])
+    return Panel(categories(x_title, bands), y, [*lines, uniform])
 
 
-@registered
-def curves(view: View, accuracy: str = "val_accuracy") -> Chart:
+@registered()
+def curves(view: View) -> Chart:
     """Learning curves."""
-    drawn = curves_chart(histories_of(view.run, list(view.run.arms)), accuracy)
-    return drawn._replace(title=titles.of_run(view.run, "learning curves"))
+    run = view.run
+    arms = [arm for arm in run.arms if arm in (view.left, view.right) or arm not in run.ladder]
+    drawn = curves_chart(histories_of(run, arms), view.accuracy)
+    seeds = titles.seeds(replica.seed for replica in run.replicas)
+    title = titles.title(run.graph.title, "learning curves", titles.models(arms), seeds)
+    return drawn._replace(title=title)
 
 
-@registered
-def boxes(view: View, quantity: str = "e") -> Chart:
+@registered("edges", "Box plots")
+def boxes(view: View) -> Chart:
     """Box plots of e on edges and non-edges: the paper's Figure 2."""
     _require_attention(view)
-    snapshots = [inspect(view.run, arm, view.seed) for arm in view.arms]
+    snapshots, quantity = list(map(view.snapshot, view.arms)), view.quantity
     table = pairs.box_table(snapshots, view.layer, quantity, view.head)
     if table.empty:
         raise SpecError("This graph has no edges, so there are no scores to compare.")
@@ -129,7 +143,7 @@ def boxes(view: View, quantity: str = "e") -> Chart:
     )
 
 
-@registered
+@registered("edges", "ROC curves")
 def roc(view: View) -> Chart:
     """ROC curves of φ."""
     tables, spread = _profile(view, pairs.roc)
@@ -137,6 +151,10 @@ def roc(view: View) -> Chart:
         line._replace(name=f"{arm.phi_title}, AUC {table['auc'].mean():.3f}")
         for line, (arm, table) in zip(mean_lines(tables), tables.items(), strict=True)
     ]
+    for name, table in pairs.baseline_rocs(view.run.graph).items():
+        title, dash = BASELINE_LINES[name]
+        label = f"{title}, AUC {table['auc'].mean():.3f}"
+        lines.append(Line(label, NEUTRAL, table["x"], table["value"], dash=dash))
     x, y = (
         Axis("Non-edges taken for edges", percent=True),
         Axis("Edges found", percent=True, least=(0, 1)),
@@ -153,7 +171,54 @@ def roc(view: View) -> Chart:
     )
 
 
-@registered
+@registered("matter", "Uniform and shuffled")
+def controls(view: View) -> Chart:
+    """Accuracy with attention as learned, uniform and shuffled."""
+    return of_controls.controls_chart(view)
+
+
+@registered("matter", "Removing edges")
+def deletion(view: View) -> Chart:
+    """Accuracy as the most attended, least attended and random edges are removed."""
+    return of_controls.deletion_chart(view)
+
+
+@registered("follow", "Degree")
+def degree(view: View) -> Chart:
+    """Attention against the source's degree."""
+    tables, spread = _profile(view, profiles.by_source_degree)
+    panel = _by_degree(tables, ratio_axis("α over uniform"), "Degree of the neighbour", 1)
+    overviews = _profile(view, profiles.overview)[0].items()
+    listed = " and ".join(f"{signed(x['correlation'][0])} in {arm.title}" for arm, x in overviews)
+    return Chart(
+        [panel],
+        f"Mean α on edges, by the source's degree. Their rank correlation is {listed}. {spread}",
+        _profile_title(view, "attention by the neighbour's degree"),
+    )
+
+
+@registered("heads", "Each head")
+def head_spread(view: View) -> Chart:
+    """Box plots of each head's α."""
+    _require_attention(view)
+    marks: list[Mark] = []
+    layers = {arm: view.snapshot(arm).layer(view.layer) for arm in view.arms}
+    for place, (arm, layer) in enumerate(layers.items()):
+        for head in range(layer.heads):
+            box = pairs.box_statistics(layer.ratio(head + 1))
+            at = head + 0.36 * (place - (len(layers) - 1) / 2)
+            summary = [box[name] for name in ("low", "q1", "median", "q3", "high")]
+            marks.append(Box(arm.title, arm_colour(arm), at, summary, box["mean"], 0.45, 0.3))
+    x = categories("Head", range(1, max(layer.heads for layer in layers.values()) + 1))
+    return Chart(
+        [Panel(x, ratio_axis("α over uniform"), marks)],
+        f"Seed {view.seed}, all edges and self-loops. Whiskers reach 1.5 box heights; outliers are "
+        "not drawn.",
+        titles.of_attention(view, "attention by head", [view.seed], "each head"),
+    )
+
+
+@registered("heads", "Entropy")
 def entropy(view: View) -> Chart:
     """Entropy against uniform."""
     tables, spread = _profile(view, profiles.entropy_deficit)
@@ -165,7 +230,7 @@ def entropy(view: View) -> Chart:
     )
 
 
-@registered
+@registered("follow", "Same class")
 def same_class(view: View) -> Chart:
     """Attention on neighbours of the same class."""
     tables, spread = _profile(view, profiles.same_class_share)
@@ -180,7 +245,7 @@ def same_class(view: View) -> Chart:
     )
 
 
-@registered
+@registered("follow", "Class to class")
 def classes(view: View) -> Chart:
     """Attention from class to class."""
     tables, spread = _profile(view, profiles.class_to_class)
@@ -202,7 +267,7 @@ def classes(view: View) -> Chart:
     return Chart(panels, caption, _profile_title(view, "attention from class to class"))
 
 
-@registered
+@registered("matter", "Gain by kind of node")
 def gain(view: View) -> Chart:
     """Accuracy gain by degree and homophily."""
     name, panels = f"{view.right.title} minus {view.left.title}, with 95% interval", []

@@ -42,6 +42,10 @@ def translucent(colour: str, opacity: float) -> str:
     return "rgba({},{},{},{})".format(*_channels(colour), opacity)
 
 
+def lighter(colour: str) -> str:
+    return "#" + bytes((channel + 255) // 2 for channel in _channels(colour)).hex()
+
+
 def diverging(position: float) -> str:
     """The colour at a position from -1 to 1."""
     stops = np.linspace(-1, 1, len(DIVERGING))

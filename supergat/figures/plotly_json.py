@@ -48,7 +48,7 @@ def _points(points: Points) -> Json:
 def _box(box: Box) -> Json:
     names = ("x", "mean", "lowerfence", "q1", "median", "q3", "upperfence")
     parts = dict(zip(names, _numbers(np.c_[[box.x, box.mean, *box.summary]]), strict=True))
-    style = {"line": {"color": box.colour, "width": 2.5}, "width": 0.55}
+    style = {"line": {"color": box.colour, "width": 2.5}, "width": box.width}
     return {"type": "box", "fillcolor": translucent(box.colour, box.opacity), **parts, **style}
 
 

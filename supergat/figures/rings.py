@@ -4,20 +4,36 @@ The y axis points down, as on a screen.
 """
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from supergat.analysis.neighbourhood import Neighbourhood
 
-EXTENT = np.array([520.0, 352.0])  # panels are wider than tall
-RADII = np.array([205.0, 132.0])
-TEXT_SIZE = 18
 _ANGLES = np.linspace(0, 2 * np.pi, 200)  # clockwise from the top
-_ARC = np.hypot(RADII[0] * np.cos(_ANGLES), RADII[1] * np.sin(_ANGLES)).cumsum()
 
 
-def layout(around: Neighbourhood) -> dict[int, np.ndarray]:
+class Canvas(NamedTuple):
+    """The room that one panel has."""
+
+    width: float = 520
+    text_size: float = 18
+    numbers: bool = True  # on the links
+
+    @property
+    def extent(self) -> np.ndarray:
+        return np.array([self.width, 352.0])
+
+    @property
+    def radii(self) -> np.ndarray:
+        return np.array([0.395 * self.width, 132.0])
+
+
+PAGE = Canvas()
+GLANCE = Canvas(700, 23, numbers=False)  # under the first screen's charts
+
+
+def layout(around: Neighbourhood, canvas: Canvas = PAGE) -> dict[int, np.ndarray]:
     """Rings around the centre. Each neighbour gets a wedge as wide as its second hop needs, and
     a gap at the top is left for the self-loop."""
     families = {j: [k for k, parent in around.parents.items() if parent == j] for j in around.ring}
@@ -25,13 +41,14 @@ def layout(around: Neighbourhood) -> dict[int, np.ndarray]:
     widths = {j: max(len(family), least) for j, family in families.items()}
     gap = max(1, round(sum(widths.values()) / 9))
     slots = max(sum(widths.values()) + gap, 3)
+    arc = np.hypot(*(canvas.radii[:, None] * [np.cos(_ANGLES), np.sin(_ANGLES)])).cumsum()
 
     def at(slot: float, radius: float) -> np.ndarray:
-        along = _ARC[0] + np.ptp(_ARC) * (slot + gap / 2) / slots  # equal steps on the ellipse
-        angle = np.interp(along, _ARC, _ANGLES)
-        return np.array([np.sin(angle), -np.cos(angle)]) * RADII * radius
+        along = arc[0] + np.ptp(arc) * (slot + gap / 2) / slots  # equal steps on the ellipse
+        angle = np.interp(along, arc, _ANGLES)
+        return np.array([np.sin(angle), -np.cos(angle)]) * canvas.radii * radius
 
-    positions, first = {around.focus.node: np.zeros(2)}, 0
+    positions, first = {around.centre: np.zeros(2)}, 0
     for place, (j, family) in enumerate(families.items()):
         radius = 0.68 if around.parents else 1.17 if len(families) > 25 else 1.0
         crowded = len(families) > 60 and place % 2
@@ -62,18 +79,20 @@ def arrow(start: np.ndarray, end: np.ndarray, clearance: float, width: float) ->
 class Labels:
     """Places labels one by one, each clear of the nodes and of the labels before it."""
 
-    def __init__(self, positions: dict[int, np.ndarray], radii: dict[int, float]) -> None:
+    def __init__(
+        self, positions: dict[int, np.ndarray], radii: dict[int, float], canvas: Canvas
+    ) -> None:
+        self._canvas = canvas
         self._taken = np.array([[*positions[node], size, size] for node, size in radii.items()])
 
-    @staticmethod
-    def half_size(text: str) -> np.ndarray:
+    def half_size(self, text: str) -> np.ndarray:
         letters = sum(1 if letter > "\u2e7f" else 0.55 for letter in text)
-        return TEXT_SIZE * np.array([letters / 2, 0.55])
+        return self._canvas.text_size * np.array([letters / 2, 0.55])
 
     def place(self, text: str, choices: Iterable[Any], always: bool = False) -> list[float] | None:
         """The first of the choices for the label's centre that has room."""
-        half = self.half_size(text)
-        inside = [np.clip(at, half - EXTENT / 2, EXTENT / 2 - half) for at in choices]
+        half, extent = self.half_size(text), self._canvas.extent
+        inside = [np.clip(at, half - extent / 2, extent / 2 - half) for at in choices]
         centres, reaches = self._taken[:, :2], self._taken[:, 2:] + half
         free = [at for at in inside if not (abs(centres - at) < reaches).all(axis=1).any()]
         if not (free or always):

@@ -29,6 +29,7 @@ class Scale(NamedTuple):
     log: bool = False
     furthest: float = 0  # of the values
     magnify: bool = False
+    fixed: bool = False  # at its least range, for values that are still moving
 
     def _offset(self, values: Any) -> Any:
         values = np.asarray(values, float)
@@ -40,10 +41,14 @@ class Scale(NamedTuple):
 
     @property
     def reach(self) -> float:
+        if self.fixed:
+            return self.least
         if self.magnify and self.furthest < self.least:
             return max(self.furthest, self.least / MOST_MAGNIFIED)
         reach = max(self.least, self.furthest)
-        return min(float(np.ceil(reach)), MOST_DOUBLINGS) if self.log else reach
+        return (
+            float(np.log2(min(np.ceil(2**reach - 1e-9), 2**MOST_DOUBLINGS))) if self.log else reach
+        )
 
     @property
     def magnification(self) -> str:
@@ -61,7 +66,9 @@ class Scale(NamedTuple):
 
     def ticks(self) -> dict[float, str]:
         """Both ends and the centre."""
-        digits = max(3 if self.log else 2, 1 - int(np.floor(np.log10(self.reach / 2))))
+        digits = max(
+            3 if self.log and self.reach >= 3 else 2, 1 - int(np.floor(np.log10(self.reach / 2)))
+        )
         values = self.values(3)
         low, centre, high = (f"{round(x, digits):g}{self.unit}".replace("-", "−") for x in values)
         if self.furthest > self.reach:

@@ -54,14 +54,14 @@ def of_attention(view: View, what: str, numbers: Iterable[int], heads: str = "")
 
 
 def of_node(around: Neighbourhood, what: str, heads: str = "") -> str:
-    focus = around.focus
+    view = around.view
     return title(
         around.graph.title,
-        f"{what} node {around.graph.node_names[focus.node][:60]}",
+        f"{what} node {around.graph.node_names[around.centre][:60]}",
         models(snapshot.arm for snapshot in around.snapshots),
-        f"layer {focus.layer}",
-        heads or head(focus.head),
-        seeds([focus.seed]),
-        "" if focus.epoch is None else f"epoch {focus.epoch}",
-        f"with {counted(len(focus.toggles), 'changed edge')}" if focus.toggles else "",
+        f"layer {view.layer}",
+        heads or head(view.head),
+        seeds([view.seed]),
+        "" if view.epoch is None else f"epoch {view.epoch}",
+        f"with {counted(len(view.edits), 'changed edge')}" if view.edits else "",
     )

@@ -1,7 +1,8 @@
-"""Nodes that a user has marked in a run, with notes."""
+"""Views that a user has marked in a run, with notes."""
 
 from pathlib import Path
 from threading import Lock
+from typing import Any, NamedTuple
 
 from supergat.errors import StoreError
 from supergat.files import home
@@ -13,33 +14,46 @@ FILE = "bookmarks.json"
 _editing = Lock()
 
 
+class Bookmark(NamedTuple):
+    view: dict[str, str]  # as in a link
+    note: str
+
+    @property
+    def title(self) -> str:
+        return self.note or f"Node {self.view.get('node', '')}"
+
+
 def _path(run_id: str) -> Path:
-    """The example's own folder belongs to the installation, so its bookmarks go in the store."""
-    return (home() / runs.EXAMPLE if run_id == runs.EXAMPLE else runs.run_folder(run_id)) / FILE
+    """An example's own folder belongs to the installation, so its bookmarks go in the store."""
+    return (home() / run_id if run_id in runs.EXAMPLES else runs.run_folder(run_id)) / FILE
 
 
-def as_document(marks: dict[int, str], run: Run) -> dict[str, list[dict[str, str]]]:
-    ids = run.graph.node_ids
-    return {"bookmarks": [{"node": ids[node], "note": note} for node, note in marks.items()]}
+def as_document(marks: list[Bookmark]) -> dict[str, Any]:
+    return {"bookmarks": [mark._asdict() for mark in marks]}
 
 
-def from_bytes(content: bytes, run: Run) -> dict[int, str]:
-    what = f"The bookmark file of run {run.id}"
+def from_bytes(content: bytes, run: Run) -> list[Bookmark]:
+    what, marks = f"The bookmark file of run {run.id}", []
     with reading(what):
-        entries = parse_document(content, what)["bookmarks"]
-        return {run.graph.node_ids.index(entry["node"]): str(entry["note"]) for entry in entries}
+        document = parse_document(content, what)
+        for entry in document["bookmarks"]:
+            view = {"node": entry["node"]} if document["format"] == 1 else entry["view"]
+            marks.append(Bookmark({name: str(x) for name, x in view.items()}, str(entry["note"])))
+    return marks
 
 
-def bookmarks(run: Run) -> dict[int, str]:
-    """Notes by node, in the order they were made."""
+def bookmarks(run: Run) -> list[Bookmark]:
+    """In the order they were made."""
     path = _path(run.id)
-    return from_bytes(path.read_bytes(), run) if path.is_file() else {}
+    return from_bytes(path.read_bytes(), run) if path.is_file() else []
 
 
-def set_bookmark(run: Run, node: int, note: str | None) -> None:
-    """A note of None removes the bookmark."""
+def set_bookmark(run: Run, view: dict[str, str], note: str | None) -> None:
+    """A note of None removes the view's bookmark."""
     if not runs.run_folder(run.id).is_dir():
         raise StoreError("This run is not in the store, so a bookmark cannot be saved with it.")
     with _editing:
-        marks = {j: text for j, text in (bookmarks(run) | {node: note}).items() if text is not None}
-        write_document(_path(run.id), as_document(marks, run))
+        marks = bookmarks(run)
+        place = next((n for n, mark in enumerate(marks) if mark.view == view), len(marks))
+        marks[place : place + 1] = [] if note is None else [Bookmark(view, note)]
+        write_document(_path(run.id), as_document(marks))

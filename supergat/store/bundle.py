@@ -14,7 +14,7 @@ GRAPH = "graph.npz"
 
 
 def bundle_bytes(run: Run) -> bytes:
-    marks = bookmarks.as_document(bookmarks.bookmarks(run), run)
+    marks = bookmarks.as_document(bookmarks.bookmarks(run))
     extras = {GRAPH: graph_bytes(run.graph), bookmarks.FILE: documents.document_bytes(marks)}
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -23,7 +23,7 @@ def bundle_bytes(run: Run) -> bytes:
     return buffer.getvalue()
 
 
-def read_bundle(content: bytes, name: str) -> tuple[Run, dict[int, str]]:
+def read_bundle(content: bytes, name: str) -> tuple[Run, list[bookmarks.Bookmark]]:
     """The run under a new id, so that it can never replace another, and its bookmarks."""
     if not zipfile.is_zipfile(io.BytesIO(content)):
         raise StoreError(f"{name} is not a run file, or is cut short. Export the run again.")
@@ -42,6 +42,6 @@ def read_bundle(content: bytes, name: str) -> tuple[Run, dict[int, str]]:
 def add_bundle(content: bytes, name: str) -> Run:
     run, marks = read_bundle(content, name)
     runs.save_run(run)
-    for node, note in marks.items():
-        bookmarks.set_bookmark(run, node, note)
+    for mark in marks:
+        bookmarks.set_bookmark(run, *mark)
     return run

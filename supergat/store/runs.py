@@ -23,7 +23,9 @@ from supergat.store import documents, run_files
 from supergat.store.documents import read_document, reading, write_document
 from supergat.store.run_files import ARRAYS, HEADER, UNANALYSED
 
-EXAMPLE = "example"
+EXAMPLE = "example"  # Cora's, and the one that links without a run were made for
+EXAMPLES = ("example-foldoc", "example-experts", "example-spam", "example-karate", EXAMPLE)
+LESSON = "lesson.txt"  # in an example's folder: what it teaches, computed when it was built
 LONGEST_NAME = 120
 _in_use: dict[Path, RLock] = defaultdict(RLock)  # viewers of one run wait for one analysis
 
@@ -43,11 +45,21 @@ class Listing:
     problem: str = ""
     diverged: str = ""  # which replicas did, in words
 
+    @property
+    def when(self) -> str:
+        return self.created[:16].replace("T", " ")
+
+
+def lesson(run_id: str) -> str:
+    with suppress(OSError, ValueError):
+        return (run_folder(run_id) / LESSON).read_text("utf-8")
+    return ""
+
 
 def run_folder(run_id: str) -> Path:
     if not documents.is_id(run_id):
         raise StoreError(f"There is no run {run_id[:80]!r}.")
-    return app_folder() / "assets" / EXAMPLE if run_id == EXAMPLE else home() / "runs" / run_id
+    return (app_folder() / "assets" if run_id in EXAMPLES else home() / "runs") / run_id
 
 
 def _marker(run_id: str, ending: str) -> Path:
@@ -104,7 +116,7 @@ def _graph_of(name: str, fingerprint: str) -> Graph:
 def _read_run(folder: Path, modified: tuple[int, ...]) -> Run:
     what = f"Run {folder.name}"
     header = read_document(folder / HEADER, what)
-    if folder == run_folder(EXAMPLE):
+    if folder in map(run_folder, EXAMPLES):
         graph = load_built_in(header["graph"]["name"])
     else:
         graph = _graph_of(header["graph"]["name"], header["graph"]["fingerprint"])
@@ -128,6 +140,8 @@ def open_run(run_id: str) -> Run:
     folder = run_folder(run_id)
     if folder.is_dir():
         return read_run(folder)
+    if run_id in EXAMPLES:
+        raise StoreError(f"The run {run_id} is missing from this installation. Install it again.")
     if _marker(run_id, "json").exists():
         raise StoreError(_unfinished(run_id).problem)
     raise StoreError(f"There is no run {run_id!r}. It may have been deleted.")
@@ -179,7 +193,7 @@ def _unfinished(run_id: str) -> Listing:
 
 
 def list_runs() -> list[Listing]:
-    """Newest first, then the example."""
+    """Newest first, then the examples."""
     markers = [path.stem for path in (home() / "training").glob("*.json")]
     listed = {
         folder.name: _listing(folder)
@@ -189,7 +203,8 @@ def list_runs() -> list[Listing]:
     listed |= {
         name: _unfinished(name) for name in filter(documents.is_id, set(markers) - {*listed})
     }
-    return [*(listed[name] for name in sorted(listed, reverse=True)), _listing(run_folder(EXAMPLE))]
+    examples = (_listing(run_folder(name)) for name in EXAMPLES)
+    return [*(listed[name] for name in sorted(listed, reverse=True)), *examples]
 
 
 @contextmanager
@@ -211,8 +226,8 @@ def _remove_marker(run_id: str) -> None:
 
 
 def _own_folder(run_id: str) -> Path:
-    if run_id == EXAMPLE:
-        raise StoreError("The example ships with the app and cannot be renamed or deleted.")
+    if run_id in EXAMPLES:
+        raise StoreError("An example ships with the app and cannot be renamed or deleted.")
     return run_folder(run_id)
 
 

@@ -6,17 +6,61 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from supergat.analysis.baselines import floors
 from supergat.analysis.results import Verdict
-from supergat.analysis.statistics import points
+from supergat.analysis.statistics import counted, points
 from supergat.analysis.views import View
 from supergat.figures import headings, notation
 from supergat.figures.marks import Chart
-from supergat.ui import components, current, downloads, text
+from supergat.run import Run
+from supergat.store import runs
+from supergat.ui import components, current, downloads, state, text
+
+
+def run_picker(run: Run, width: int = 330) -> None:
+    """Examples first, then saved runs."""
+    saved = [x for x in runs.list_runs() if x.status == "saved"]
+    saved.sort(key=lambda listing: listing.id not in runs.EXAMPLES)
+    names = {x.id: x.name if x.id in runs.EXAMPLES else f"{x.name} ({x.when})" for x in saved}
+    names.setdefault(run.id, run.name)
+    state.control(
+        st.selectbox,
+        "Run",
+        "run",
+        run.id,
+        state.open_run,
+        options=list(names),
+        format_func=lambda run_id: notation.unicode(names[run_id]),
+        label_visibility="collapsed",
+        width=width,
+    )
+
+
+def _ladder(view: View) -> None:
+    """Each stop is a trained model; there is nothing between them."""
+    rungs = {f"{arm.lambda_e:g}": arm for arm in view.run.ladder}
+    explanation = "Edge supervision. Each stop is a model of its own, trained with that value."
+    st.markdown(text.literal("Supervision λ_E"), width="content", help=explanation)
+    state.control(
+        st.select_slider,
+        "Trained supervision",
+        "rung",
+        f"{view.right.lambda_e:g}",
+        lambda value: current.change(right=rungs[value]),
+        options=list(rungs),
+        label_visibility="collapsed",
+    )
 
 
 def header(view: View) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        current.describe(view.run)
+    run = view.run
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="header"):
+        run_picker(run)
+        if view.right in run.ladder:
+            _ladder(view)
+        else:
+            facts = [run.graph.title, counted(len(view.options("seed")), "seed")]
+            text.remark(" · ".join([*facts, "stopped early"] if run.stopped else facts))
         downloads.run_menu(view)
 
 
@@ -51,20 +95,20 @@ def table(rows: pd.DataFrame, name: str, title: str, **options: Any) -> None:
 
 
 def headline_numbers(view: View, result: Verdict) -> None:
-    columns = st.columns(4)
-    for column, arm, accuracy in zip(
-        columns, (view.left, view.right), result.accuracy, strict=False
-    ):
+    run, gain = view.run, result.difference
+    columns = iter(st.columns(5))
+    for arm, accuracy in dict(zip((view.left, view.right), result.accuracy, strict=True)).items():
         explanation = "Mean test accuracy at the epoch that validation chose."
-        column.metric(text.literal(arm.title), f"{accuracy:.1%}", help=explanation)
-    gain = result.difference
+        next(columns).metric(text.literal(arm.title), f"{accuracy:.1%}", help=explanation)
     margin = f" ± {100 * (gain.high - gain.mean):.2f}" if math.isfinite(gain.high) else ""
-    explanation = "Right minus left, paired by seed, with half the 95% interval."
-    columns[2].metric("Difference, points", points(gain.mean) + margin, help=explanation)
-    if not any(map(math.isnan, result.auc)):
-        columns[3].metric(
-            "Edge AUC",
-            "{:.2f} → {:.2f}".format(*result.auc),
-            help="How well first-layer φ ranks the graph's edges above non-edges; 0.5 is chance. "
-            "GAT's φ is a probe fitted afterwards.",
-        )
+    explanation = (
+        "Right minus left, paired by seed, with half the 95% interval. It covers the luck of seeds "
+        "on this one split; the Random splits experiment covers the luck of the split."
+    )
+    next(columns).metric("Difference, points", points(gain.mean) + margin, help=explanation)
+    majority, propagation = floors(run.graph)
+    explanation = "A floor: the training labels spread along the edges, with no features."
+    next(columns).metric("Label propagation", f"{propagation:.1%}", help=explanation)
+    explanation = "A floor: always guessing the commonest class among the training nodes."
+    next(columns).metric("Majority class", f"{majority:.1%}", help=explanation)
+    text.remark(f"{run.graph.title} · {run.graph.split_note} · trained on {run.device}")

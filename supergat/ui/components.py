@@ -42,10 +42,8 @@ def chart(
     _mount(key, height, on_pick, kind="chart", content=content, **details)
 
 
-def network(
-    view: dict[str, Any], key: str, height: int = 420, on_pick: OnPick = None, selected: str = ""
-) -> None:
-    details = {"description": "A node's neighbourhood in each model", "selected": selected}
+def network(view: dict[str, Any], key: str, height: int = 420, on_pick: OnPick = None) -> None:
+    details = {"description": "A node's neighbourhood in each model"}
     _mount(
         key, height, on_pick, kind="network", content=json.dumps(view, allow_nan=False), **details
     )

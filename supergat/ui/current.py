@@ -1,12 +1,13 @@
-"""The run that a viewer has open, and the controls that choose what to see of it."""
+"""The view that a viewer has open, and the controls that change it."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
-from supergat.analysis.statistics import counted
 from supergat.analysis.views import View
 from supergat.errors import StoreError
+from supergat.figures.notation import unicode
 from supergat.run import Run
 from supergat.store import runs
 from supergat.ui import job_view, state, text
@@ -14,76 +15,88 @@ from supergat.ui.jobs import JOBS
 
 
 def current_run() -> Run:
-    """The run in the URL, or else the example with the reason why."""
-    run_id = state.get("run") or runs.EXAMPLE
-    try:
-        run, problem = JOBS.unsaved.get(run_id) or (runs.open_run(run_id), "")
+    """The run in the URL, or else the first example that opens, with the reason why."""
+    wanted = state.get("run") or runs.EXAMPLES[0]
+    for run_id in dict.fromkeys((wanted, *runs.EXAMPLES)):
+        try:
+            run, problem = JOBS.unsaved.get(run_id) or (runs.open_run(run_id), "")
+        except StoreError as error:
+            text.flash(str(error))
+            continue
         if problem:
             text.flash(f"{problem} It stays here while the app runs; Export can download it.")
-    except StoreError as error:
-        text.flash(f"{error} This is the example instead.")
-        state.open_run(None)
-        run = runs.open_run(runs.EXAMPLE)
-    text.show_flash()
-    return run
+        if run_id != wanted:
+            text.flash("This is an example instead.")
+            state.open_run(run_id)
+        return run
+    raise StoreError("No example opens. Install the app again, or open a saved run by its link.")
 
 
-def begin() -> Run:
-    """How a page other than Compare starts: note any training, then open the run."""
+def current_view() -> View:
+    """The view in the URL. What it cannot use is said once, and taken out of the URL."""
+    with st.spinner("Opening the run"):  # a stopped one is analysed now
+        run = current_run()
+    view, problems = View.nearest(run, st.query_params.to_dict())
+    for problem in problems:
+        state.ignored(problem)
+    state.put_view(view.query())
+    return view
+
+
+def begin() -> View:
+    """How a page other than Compare starts: note any training, then open the view."""
     if job := job_view.follow_training():
         job_view.in_background(job)
-    return current_run()
+    return current_view()
 
 
-def describe(run: Run) -> None:
-    facts = [run.name, counted(len(run.shared_seeds(*run.arms)), "seed"), run.graph.split_note]
-    if not run.name.removeprefix("Example: ").startswith(run.graph.title):
-        facts.insert(1, run.graph.title)
-    text.remark(" · ".join([*facts, f"trained on {run.device}", *["stopped early"] * run.stopped]))
+def change(**changes: Any) -> None:
+    """It starts from the URL, not from the last redraw, so that two quick actions both count."""
+    view, _ = View.nearest(current_run(), st.query_params.to_dict())
+    state.put_view(view.changed(**changes).query())
 
 
-def comparison(run: Run, controls: bool = True) -> View:
-    """The pair of models, seed, layer and head in the URL. Only runs of more than two models
-    need controls for the pair."""
-    titles = {arm.name: arm.title for arm in run.arms}
-    sides = []
-    for side, default in zip(("left", "right"), run.default_pair(), strict=True):
-        if controls and len(titles) > 2:
-            label, shown = f"{side.title()} model", titles.__getitem__
-            name = state.choice(
-                st.selectbox, label, side, list(titles), default.name, format_func=shown
+def control(widget: Callable[..., Any], label: str, view: View, name: str, **extra: Any) -> None:
+    """A widget for one of the view's fields."""
+    if widget in (st.selectbox, st.segmented_control):
+        extra.setdefault("options", list(view.options(name)))
+    state.control(widget, label, name, getattr(view, name), lambda x: change(**{name: x}), **extra)
+
+
+def pair_controls(view: View) -> None:
+    """Where there is a choice that the λ_E slider does not offer."""
+    run, on_ladder = view.run, view.right in view.run.ladder
+    if len(run.arms) > (len(run.ladder) + 1 if on_ladder else 2):
+        for side in ("left", "right"):
+            control(
+                st.selectbox,
+                f"{side.title()} model",
+                view,
+                side,
+                format_func=lambda arm: unicode(arm.title),
             )
-        else:
-            name = state.pick(side, list(titles), default.name)
-        sides.append(run.spec.arm(name))
-    if not run.shared_seeds(*sides):
-        text.notice(f"Those models have no seed in common. {run.divergence_note(*sides)}")
-        sides = list(run.default_pair())
-    seeds = run.shared_seeds(*sides)
-    layers = View(run, sides[0], sides[1], seeds[0]).layers
-    seed, layer = state.pick("seed", seeds, seeds[0]), state.pick("layer", layers, 1)
-    view = View(run, sides[0], sides[1], seed, layer)
-    return replace(view, head=state.pick("head", [*range(1, view.heads + 1)], None))
 
 
 def attention_controls(view: View) -> None:
-    """Layer, head and seed. `comparison` has already read their values from the URL."""
     explanation = "Layer 1 reads the features; the last gives the classes."
-    state.choice(
-        st.segmented_control, "Layer", "layer", view.layers, 1, help=explanation, width="stretch"
-    )
-    state.choice(
+    control(st.segmented_control, "Layer", view, "layer", help=explanation, width="stretch")
+    state.control(
         st.selectbox,
         "Head",
         "head",
-        ["mean", *range(1, view.heads + 1)],
-        "mean",
-        format_func=lambda head: "Mean of all heads" if head == "mean" else f"Head {head}",
+        view.head or 0,
+        lambda head: change(head=head or None),
+        options=[0, *view.options("head")],
+        format_func=lambda head: f"Head {head}" if head else "Mean of all heads",
         help="Each head has its own e and α. φ combines all heads.",
     )
-    seeds = view.run.shared_seeds(view.left, view.right)
     explanation = "For one seed, both models start alike and share their dropout."
-    state.choice(st.selectbox, "Seed", "seed", seeds, seeds[0], help=explanation)
+    control(st.selectbox, "Seed", view, "seed", help=explanation)
+    explanation = (
+        "Scales have a fixed least range, so that flat attention looks flat. This fits them to "
+        "the values instead, and the picture says by how much."
+    )
+    control(st.toggle, "Magnify", view, "magnify", help=explanation)
 
 
 def note_models_without_attention(view: View) -> None:

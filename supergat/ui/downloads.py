@@ -1,7 +1,6 @@
 """Download buttons. Files are built only when a button is pressed."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -10,7 +9,7 @@ import streamlit as st
 from supergat.analysis.neighbourhood import Neighbourhood
 from supergat.analysis.views import View
 from supergat.export import recipe
-from supergat.export.files import Selection, content
+from supergat.export.files import content
 from supergat.export.tables import table_bytes
 from supergat.figures.marks import Chart
 
@@ -45,11 +44,11 @@ def chart_menu(chart: Chart, name: str) -> None:
     _menu(name, _PICTURES, build)
 
 
-def neighbourhood_menu(around: Neighbourhood, colouring: str, magnify: bool) -> None:
+def neighbourhood_menu(around: Neighbourhood) -> None:
     def build(kind: str, title: bool) -> bytes:
         from supergat.export.network import neighbourhood_bytes
 
-        return neighbourhood_bytes(around, colouring, kind, magnify, title)
+        return neighbourhood_bytes(around, kind, title)
 
     _menu("neighbourhood", _PICTURES | {"GraphML": "graphml"}, build)
 
@@ -65,15 +64,11 @@ def run_menu(view: View) -> None:
     menu = st.popover("Export", key="export", on_change="rerun")
     if not menu.open:
         return
-    run, right = view.run, view.right
-    shown = Selection(None, view.left.name, right.name, view.seed, view.layer, view.head)
-    shown = replace(shown, magnify=view.magnify)
+    run = view.run
 
-    def offer(
-        label: str, what: str, ending: str, explanation: str, chosen: Selection = shown
-    ) -> None:
+    def offer(label: str, what: str, ending: str, explanation: str) -> None:
         def build() -> bytes:
-            return b"".join(content(run, what, ending, chosen))
+            return b"".join(content(view, what, ending, seed=view.seed))
 
         button(label, f"{run.id}-{what}.{ending}", build, explanation)
 
@@ -87,7 +82,6 @@ def run_menu(view: View) -> None:
             if any(arm.has_attention for arm in run.arms):
                 offer("Attention CSV", "attention", "csv", "e, α and φ of every edge and head.")
             offer("Predictions CSV", "predictions", "csv", "Every node's class probabilities.")
-            only_right = replace(shown, model=right.name)
-            offer("Weights", "weights", "safetensors", "The right model's, for PyG.", only_right)
+            offer("Weights", "weights", "safetensors", "The right model's, for PyG.")
         st.caption("The command that repeats this run:")
         st.code(recipe.command(run), "bash", wrap_lines=True, width=480)

@@ -20,8 +20,10 @@ def _aligned(*lines: str) -> str:
     return r"\begin{aligned}" + r" \\[2pt] ".join(lines) + r"\end{aligned}"
 
 
-def attention_lines(layer: Layer, step: pd.Series) -> str:
-    """Score, softmax and α from one head's row of `node_details.arithmetic`."""
+def attention_lines(layer: Layer, steps: pd.DataFrame, head: int, averaged: bool) -> str:
+    """One head's score, softmax and α from `node_details.arithmetic`, and then perhaps the mean
+    over heads. It ends, in bold, on the α that the picture shows."""
+    step = steps.loc[head]
     working = Template(layer.score.working).substitute(step.map(_n)).replace("+ -", "- ")
     lines = [rf"e_{{ij}} &= {layer.score.equation}", rf"&= {working} = {_n(step['e'])}"]
     if "alpha" not in step:
@@ -29,9 +31,15 @@ def attention_lines(layer: Layer, step: pd.Series) -> str:
     shift = f" {_plus(-step['shift'])}" if step["shift"] else ""
     softmax = rf"\frac{{\exp(e_{{ij}}{shift})}}{{\sum_k \exp(e_{{ik}}{shift})}}"
     numbers = rf"\frac{{{_n(step['exp'])}}}{{{_n(step['exp_sum'])}}}"
-    return _aligned(
-        *lines, rf"\alpha_{{ij}} &= {softmax} = {numbers} = \mathbf{{{_n(step['alpha'])}}}"
-    )
+    lines.append(rf"\alpha_{{ij}} &= {softmax} = {numbers}")
+    if averaged:
+        terms = [f"{alpha:.3f}" for alpha in steps["alpha"]]
+        rows = (" + ".join(terms[first : first + 4]) for first in range(0, len(terms), 4))
+        lines[-1] += f" = {step['alpha']:.3f}"
+        total = r" \\ &\quad + ".join(rows)
+        lines.append(rf"\text{{mean}} &= ({total}) \,/\, {len(terms)}")
+    drawn = steps["alpha"].mean() if averaged else step["alpha"]
+    return _aligned(*lines[:-1], rf"{lines[-1]} = \mathbf{{{drawn:.3f}}}")
 
 
 def probability_lines(layer: Layer, step: pd.Series) -> str:
@@ -48,5 +56,5 @@ def probability_lines(layer: Layer, step: pd.Series) -> str:
     mean = rf"\sigma\big(\underset{{\text{{heads}}}}{{\mathrm{{mean}}}}\, {term}\big)"
     return _aligned(
         *lines,
-        rf"\phi_{{ij}} &= {mean} = \sigma({_n(step['mean_logit'])}) = \mathbf{{{_n(step['phi'])}}}",
+        rf"\phi_{{ij}} &= {mean} = \sigma({_n(step['mean_logit'])}) = \mathbf{{{step['phi']:.2f}}}",
     )

@@ -1,89 +1,129 @@
-"""What the Neighbourhood page is looking at: the node, and the viewer's changes around it."""
+"""The Neighbourhood page's controls: the node, how far to look around it, and bookmarks."""
 
-from dataclasses import dataclass, field
+import time
+from collections.abc import Callable
 
 import streamlit as st
 
-from supergat.analysis.finder import search, telling_node
-from supergat.analysis.inspect import replay_epochs
-from supergat.analysis.neighbourhood import MOST_NEIGHBOURS, Focus, find_node
+from supergat.analysis.finder import search
 from supergat.analysis.views import View
-from supergat.errors import SpecError
-from supergat.graph import Graph
+from supergat.figures.marks import shortened
+from supergat.store.bookmarks import bookmarks, set_bookmark
 from supergat.ui import current, state, text
+from supergat.ui.jobs import read_only, require_writable
+
+MOST_MATCHES = 6
+PLAY_SECONDS = 0.8
 
 
-@dataclass
-class Workbench:
-    """One viewer's scratch state for one run."""
-
-    run_id: str
-    toggles: set[tuple[int, int]] = field(default_factory=set)
-    named: list[int] = field(default_factory=list)  # shown beside the centre, linked or not
-    link: tuple[int, int] | None = None  # (source, target) of the selected link
-
-
-def workbench(run_id: str) -> Workbench:
-    if getattr(st.session_state.get("workbench"), "run_id", None) != run_id:
-        st.session_state["workbench"] = Workbench(run_id)
-    return st.session_state["workbench"]
-
-
-def look_up(graph: Graph, words: str) -> int:
-    if not (found := search(graph, words, 1)):
-        raise SpecError(f"No node's id or name contains {words[:80]!r}.")
-    return found[0]
-
-
-def go_to(view: View, node: int) -> None:
-    bench = workbench(view.run.id)
-    bench.named, bench.link = [], None
-    state.put(node=view.run.graph.node_ids[node])
-
-
-def current_node(view: View) -> int:
-    if (wanted := state.get("node")) is not None:
-        try:
-            return find_node(view.run.graph, wanted)
-        except SpecError as error:
-            text.problem(f"{error} Showing another.")
-    node = telling_node(view.run, view.left, view.right, view.seed)
-    state.put(node=view.run.graph.node_ids[node])  # so that it stays when the seed changes
-    return node
-
-
-def focus_controls(view: View, node: int) -> Focus:
-    """The sidebar."""
-    graph, bench = view.run.graph, workbench(view.run.id)
+def node_box(
+    view: View, label: str, key: str, then: Callable[[int], None], shown: str = ""
+) -> None:
+    """Only a whole id or name counts as a choice. Anything else gets its matches offered."""
+    graph, unmatched = view.run.graph, f"{key}-unmatched"
 
     def typed() -> None:
-        if words := st.session_state["node-box"].strip():
-            go_to(view, look_up(graph, words))
+        words = st.session_state[key].strip()
+        if len(exact := search(graph, words)[0]) == 1:
+            then(exact[0])
+        elif words:
+            st.session_state[unmatched] = words
 
-    st.session_state["node-box"] = graph.node_ids[node]
-    explanation = "An id, or part of a name. Clicking a node in the picture works too."
-    st.text_input("Node", key="node-box", on_change=text.guarded(typed), help=explanation)
-    hops = state.choice(st.segmented_control, "Hops", "hops", [1, 2], 1, width="stretch")
+    words = st.session_state.pop(unmatched, "")
+    st.session_state[key] = words or shown
+    st.text_input(
+        label, key=key, on_change=text.guarded(typed), placeholder="Id or name, then Enter"
+    )
+    with st.container(gap="xxsmall"):
+        if not words:
+            return
+        exact, partial = search(graph, words, MOST_MATCHES)
+        how_many = "Several nodes are" if exact else "No node is"
+        offer = " Did you mean:" if exact or partial else ""
+        text.problem(f"{how_many} called {words[:40]!r}.{offer}")
+        for node in exact or partial:
+            name, node_id = graph.node_names[node], graph.node_ids[node]
+            label = text.literal(shortened(name if name == node_id else f"{name} ({node_id})", 40))
+            st.button(label, f"{key}-{node}", on_click=text.guarded(then), args=(node,))
+
+
+def focus_controls(view: View) -> None:
+    """The sidebar."""
+    node_id = view.run.graph.node_ids[view.centre]
+    node_box(view, "Node", "node-box", lambda node: current.change(node=node), node_id)
+    current.control(st.segmented_control, "Hops", view, "hops", width="stretch")
     current.attention_controls(view)
-    explanation = "Adds the unlinked nodes with the highest φ in each model, as dashed lines."
-    likely = st.slider("Likely missing links", 0, 5, 0, help=explanation, key="likely")
     with st.expander("Advanced"):
-        most = st.slider("Most neighbours drawn", 5, 200, MOST_NEIGHBOURS, key="most-neighbours")
-    changes = {"named": tuple(bench.named), "toggles": frozenset(bench.toggles)}
-    return Focus(node, view.seed, view.layer, view.head, hops, most, likely, **changes)  # type: ignore[arg-type]
+        explanation = "Adds the unlinked nodes with the highest φ in each model, as dashed lines."
+        for name, label, words in (
+            ("likely", "Likely missing links", explanation),
+            ("neighbours", "Most neighbours drawn", None),
+        ):
+            low, *_, high = view.options(name)
+            current.control(st.slider, label, view, name, min_value=low, max_value=high, help=words)
 
 
-def epoch_control(view: View) -> int | None:
-    """None is the kept epoch."""
-    epochs = replay_epochs(view.run, view.arms, view.seed)
-    if not epochs:
-        st.caption(f"Seed {view.run.spec.seeds[0]} keeps the checkpoints for replaying epochs.")
-        return None
-    st.markdown(
-        "Replay epoch", width="content", help="Checkpoints, then the epoch that validation kept."
+@st.fragment(run_every=PLAY_SECONDS)
+def _player(view: View) -> None:
+    """Moves on to the next checkpoint each time its timer fires."""
+    shown_at = st.session_state.get("playing")
+    if shown_at is not None and time.monotonic() - shown_at > PLAY_SECONDS / 2:
+        later = [x for x in view.options("epoch") if view.epoch is not None and x > view.epoch]
+        current.change(epoch=later[0] if later else None)
+        st.rerun()
+
+
+def _play(view: View, playing: bool) -> None:
+    st.session_state["playing"] = None if playing else time.monotonic()
+    if not playing and view.epoch is None:
+        current.change(epoch=view.options("epoch")[0])
+
+
+def epoch_control(view: View) -> None:
+    if not (epochs := view.options("epoch")):
+        first = view.run.spec.seeds[0]
+        st.caption(
+            "No checkpoints to replay" + ("." if view.seed == first else f": see seed {first}.")
+        )
+        return
+    playing = view.epoch is not None and st.session_state.get("playing") is not None
+    st.session_state["playing"] = time.monotonic() if playing else None
+    st.button("Pause" if playing else "Play", "play", on_click=_play, args=(view, playing))
+    st.markdown("Epoch", width="content", help="Checkpoints, then the epoch that validation kept.")
+    state.control(
+        st.select_slider,
+        "Replay epoch",
+        "epoch",
+        "kept" if view.epoch is None else view.epoch,
+        lambda epoch: current.change(epoch=None if epoch == "kept" else epoch),
+        options=[*epochs, "kept"],
+        label_visibility="collapsed",
     )
-    options: list[int | str] = [*epochs, "kept"]
-    epoch = st.select_slider(
-        "Replay epoch", options, "kept", key=f"epoch-{view.run.id}", label_visibility="collapsed"
-    )
-    return epoch if isinstance(epoch, int) else None
+    if playing:
+        with st.sidebar:
+            _player(view)
+
+
+def bookmark_menu(view: View) -> None:
+    marks, here = bookmarks(view.run), view.query()
+    note = next((mark.note for mark in marks if mark.view == here), None)
+    key = f"note-{view.run.id}-{here}"
+
+    @text.guarded
+    def save(keep: bool) -> None:
+        require_writable()
+        set_bookmark(view.run, here, st.session_state[key].strip() if keep else None)
+
+    label = "Bookmark" if note is None else "Bookmarked"
+    with st.popover(label, disabled=read_only() and not marks, key="bookmark"):
+        if not read_only():
+            explanation = "A bookmark keeps this whole view, as a slide and in the report."
+            st.text_input("Note", note or "", 120, key=key, help=explanation, width=360)
+            with st.container(horizontal=True):
+                st.button("Save bookmark", type="primary", on_click=save, args=(True,))
+                st.button("Remove", on_click=save, args=(False,), disabled=note is None)
+        for number, mark in enumerate(marks):
+            label = f"Open: {text.literal(shortened(mark.title, 40))}"
+            st.button(
+                label, f"mark-{number}", on_click=state.put_view, args=(mark.view,), type="tertiary"
+            )

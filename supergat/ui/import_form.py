@@ -15,7 +15,6 @@ from supergat.data import catalogue
 from supergat.data.importers.choices import Log, Question
 from supergat.data.importers.read import Tables, build, read_files
 from supergat.data.importers.upload import Upload
-from supergat.data.synthetic import synthetic_graph
 from supergat.errors import SuperGATError
 from supergat.graph import Graph
 from supergat.presets import make_spec
@@ -84,8 +83,8 @@ def _name_and_save(suggestion: str, label: str, key: str, make: Callable[[], Gra
             return
         for kept in ("import-read", "import-built"):
             st.session_state.pop(kept, None)
-        state.put(dataset=name)
-        st.session_state.update({"added": name, "just-added": True})
+        state.put(dataset=name, tab=None)
+        st.session_state["added"] = name
         st.rerun()
 
 
@@ -99,7 +98,8 @@ def offer_training(name: str) -> None:
     if pressed:
         job_view.start_training(catalogue.load_dataset(name), make_spec(name))
         del st.session_state["added"]
-        st.switch_page("pages/compare.py")
+        state.leave_for("compare")
+        st.rerun()
 
 
 def _first_rows(read: Tables) -> None:
@@ -170,19 +170,3 @@ def import_form() -> None:
         controls.reading_controls(answers)
         if isinstance(read.result, Tables):
             _first_rows(read.result)
-
-
-def generator_form() -> None:
-    text.remark("A random-partition graph whose features are noisy hints of the class.")
-    top, bottom = st.columns(3), st.columns(3)
-    settings: dict[str, Any] = {
-        "nodes": top[0].number_input("Nodes", 30, 200_000, 2000, 500),
-        "homophily": top[1].slider(
-            "Homophily", 0.0, 1.0, 0.8, 0.05, help="Share of edges within a class."
-        ),
-        "degree": top[2].slider("Mean degree", 1.0, 40.0, 4.0, 0.5),
-        "classes": bottom[0].number_input("Classes", 2, 10, 5),
-        "features": bottom[1].number_input("Features", 1, 200, 32),
-        "seed": bottom[2].number_input("Seed", 0, 10**6, 0),
-    }
-    _name_and_save("synthetic", "Generate", "synthetic", lambda: synthetic_graph(**settings))

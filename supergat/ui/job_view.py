@@ -1,7 +1,14 @@
 """Showing a background job: its place in the queue, its progress and its live curves."""
 
+import time
+from collections.abc import Callable
+from typing import Any
+
 import streamlit as st
 
+from supergat.analysis.live import live_neighbourhood
+from supergat.figures.network import panels
+from supergat.figures.rings import GLANCE
 from supergat.figures.training import curves_chart
 from supergat.graph import Graph
 from supergat.progress import duration
@@ -9,7 +16,34 @@ from supergat.run import new_id
 from supergat.spec import RunSpec
 from supergat.training import default_name, train_and_save
 from supergat.ui import components, state, text
-from supergat.ui.jobs import JOBS, Job, read_only
+from supergat.ui.jobs import JOBS, Job, read_only, require_writable
+
+LIVE_SHARE = 0.1  # of one core, at most, for the live neighbourhood
+
+
+def submit(request: object, make: Callable[[], Job]) -> Job:
+    """Two viewers who ask for the same get a job each, so that neither can stop the other's."""
+    viewer = st.session_state.setdefault("viewer", new_id())
+    return JOBS.submit_once((viewer, request), make)
+
+
+class _LivePicture:
+    """The neighbourhood from a job's latest weights. Its watchers share it, and on a large graph
+    it is redrawn less often, so that training hardly notices."""
+
+    def __init__(self, graph: Graph, spec: RunSpec, job_id: str) -> None:
+        self.graph, self.spec, self.job_id = graph, spec, job_id
+        self.drawn: dict[str, Any] | None = None
+        self.due = 0.0
+
+    def __call__(self) -> dict[str, Any] | None:
+        job, now = JOBS.get(self.job_id), time.monotonic()
+        if job and job.progress.weights and now >= self.due:
+            self.due, started = now + 0.8, time.thread_time()
+            around = live_neighbourhood(self.graph, self.spec, job.progress.weights)
+            self.drawn = around and panels(around, GLANCE, live=True)
+            self.due = max(self.due, now + (time.thread_time() - started) / LIVE_SHARE)
+        return self.drawn
 
 
 def start_training(graph: Graph, spec: RunSpec, device: str = "auto") -> None:
@@ -18,9 +52,13 @@ def start_training(graph: Graph, spec: RunSpec, device: str = "auto") -> None:
         if unsaved:
             JOBS.keep_unsaved(run, str(unsaved))
 
-    job = Job(new_id(), default_name(graph, spec), work)
-    JOBS.submit(job)
-    state.put(job=job.id)
+    def make() -> Job:
+        job = Job(new_id(), default_name(graph, spec), work)
+        if any(arm.has_attention for arm in spec.arms):
+            job.picture = _LivePicture(graph, spec, job.id)
+        return job
+
+    state.put(job=submit((graph.name, spec), make).id)
 
 
 def follow_training() -> Job | None:
@@ -37,6 +75,12 @@ def follow_training() -> Job | None:
     return None
 
 
+@text.guarded
+def _stop(job: Job) -> None:
+    require_writable()
+    JOBS.request_stop(job)
+
+
 def status(job: Job) -> None:
     """A progress bar with Stop. The whole page redraws once the job is over."""
     if job.done.is_set():
@@ -51,11 +95,8 @@ def status(job: Job) -> None:
         words += [f"{progress.fraction:.0%}", f"about {duration(progress.seconds_left)} left"]
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(progress.fraction, " · ".join(words))
-        if (
-            st.button("Stop", key="stop", disabled=job.stop.is_set() or read_only())
-            and not read_only()
-        ):
-            JOBS.request_stop(job)
+        disabled = job.stop.is_set() or read_only()
+        st.button("Stop", f"stop-{job.id}", on_click=_stop, args=(job,), disabled=disabled)
 
 
 @st.fragment(run_every=1)
@@ -63,9 +104,29 @@ def in_background(job: Job) -> None:
     status(job)
 
 
-@st.fragment(run_every=0.5)
+def queue() -> None:
+    """Every viewer's running and waiting jobs."""
+    for job in JOBS.active():
+        with st.container(border=True, key=f"job-{job.id}"):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                text.paragraph("prose", job.title)
+                st.button("Watch", f"watch-{job.id}", on_click=_watch, args=(job,), type="primary")
+            in_background(job)
+
+
+def _watch(job: Job) -> None:
+    if job.is_experiment:
+        state.leave_for("experiments", experiment=job.id)
+    else:
+        state.leave_for("compare", job=job.id)
+
+
+@st.fragment(run_every=1)
 def live(job: Job) -> None:
     status(job)
     histories = job.progress.histories
     if any(histories.values()):
-        components.chart(curves_chart(histories), "live-curves", 430, revision=job.id)
+        height = 215 if job.picture else 430
+        components.chart(curves_chart(histories), "live-curves", height, revision=job.id)
+    if job.picture and (drawn := job.picture()):
+        components.network(drawn, "live-node", 330)

@@ -3,10 +3,10 @@
 import logging
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from queue import SimpleQueue
-from threading import Event, Lock, Thread
-from typing import TYPE_CHECKING
+from threading import Event, RLock, Thread
+from typing import TYPE_CHECKING, Any
 
 from supergat.errors import SpecError, SuperGATError
 from supergat.progress import PREPARING, Progress
@@ -34,6 +34,9 @@ class Job:
     id: str  # of the run or experiment that it makes
     title: str
     work: Callable[["Job"], None] | None
+    is_experiment: bool = False
+    picture: Callable[[], Any] | None = None  # of the work as it stands
+    request: object = None  # who asked for what; see `Jobs.submit_once`
     progress: Progress = field(default_factory=lambda: Progress(PREPARING))
     stop: Event = field(default_factory=Event)
     done: Event = field(default_factory=Event)
@@ -48,14 +51,14 @@ class Jobs:
     def __init__(self) -> None:
         self._jobs: dict[str, Job] = {}
         self._queue: SimpleQueue[Job] = SimpleQueue()
-        self._lock = Lock()
+        self._lock = RLock()
         self._worker: Thread | None = None
         self.unsaved: dict[str, tuple[Run, str]] = {}  # with the reason
 
     def submit(self, job: Job) -> None:
         require_writable()
         with self._lock:
-            active = [other.id for other in self._jobs.values() if not other.done.is_set()]
+            active = [other.id for other in self.active()]
             if job.id in active:
                 return
             if len(active) >= MOST_WAITING:
@@ -69,12 +72,26 @@ class Jobs:
                 self._worker = Thread(target=self._serve, name="supergat-jobs", daemon=True)
                 self._worker.start()
 
+    def submit_once(self, request: object, make: Callable[[], Job]) -> Job:
+        """A repeated request, as from a double click, gets the job that is already under way."""
+        require_writable()
+        with self._lock:
+            job = next((job for job in self.active() if job.request == request), None)
+            if job is None:
+                job = replace(make(), request=request)
+                self.submit(job)
+            return job
+
+    def active(self) -> list[Job]:
+        """The running job, then the waiting ones."""
+        with self._lock:
+            return [job for job in self._jobs.values() if not job.done.is_set()]
+
     def get(self, job_id: str | None) -> Job | None:
         return self._jobs.get(job_id or "")
 
     def ahead_of(self, job: Job) -> int:
-        with self._lock:
-            active = [other for other in self._jobs.values() if not other.done.is_set()]
+        active = self.active()
         return active.index(job) if job in active else 0
 
     def request_stop(self, job: Job) -> None:
@@ -82,7 +99,8 @@ class Jobs:
         with self._lock:
             job.stop.set()
             if not job.started:
-                job.error, job.work = "The job was taken out of the queue before it started.", None
+                job.error = "The job was taken out of the queue before it started."
+                job.work = job.picture = None
                 job.done.set()
 
     def keep_unsaved(self, run: "Run", reason: str) -> None:
@@ -112,7 +130,8 @@ class Jobs:
             except Exception as error:  # whatever went wrong, the queue must go on
                 logging.getLogger(__name__).exception("Job %s failed", job.id)
                 job.error = f"The job failed ({type(error).__name__}: {error})."
-            job.work, work, job.progress = None, None, Progress(job.progress.phase, 1.0)
+            job.work = job.picture = work = None
+            job.progress = Progress(job.progress.phase, 1.0)
             job.done.set()
 
 

@@ -9,136 +9,111 @@ from supergat.analysis import finder, node_details
 from supergat.analysis.embedding import embedding_map
 from supergat.analysis.inspect import inspect
 from supergat.analysis.neighbourhood import Neighbourhood
-from supergat.analysis.views import View
+from supergat.analysis.views import MOST_EDITS
+from supergat.errors import SpecError
 from supergat.figures import nodes, titles
-from supergat.store.bookmarks import bookmarks, set_bookmark
-from supergat.ui import blocks, equations, text
-from supergat.ui.focus import go_to, look_up, workbench
-from supergat.ui.jobs import read_only, require_writable
-
-EDGE_TAB = "One edge"
+from supergat.ui import blocks, current, equations, state, text
+from supergat.ui.focus import node_box
 
 
-def neighbours(view: View, around: Neighbourhood) -> None:
+def neighbours(around: Neighbourhood) -> None:
     title = titles.of_node(around, "links into")
     blocks.table(node_details.neighbour_table(around), "neighbours", title)
 
 
-def heads(view: View, around: Neighbourhood) -> None:
-    blocks.chart(nodes.heads_chart(around, view.magnify), "heads")
+def heads(around: Neighbourhood) -> None:
+    blocks.chart(nodes.heads_chart(around), "heads")
 
 
-def classes(view: View, around: Neighbourhood) -> None:
-    focus, arms = around.focus, list(dict.fromkeys((view.left, view.right)))
-    snapshots = [
-        inspect(view.run, arm, view.seed, focus.epoch if arm.has_attention else None, focus.toggles)
-        for arm in arms
-    ]
-    table = node_details.probability_table(snapshots, focus.node)
-    drawn = nodes.probability_chart(view, table, focus.node)
-    blocks.chart(drawn, "probabilities", 300)
+def prediction(around: Neighbourhood) -> None:
+    for snapshot in around.snapshots:
+        text.paragraph("prose", node_details.describe_influence(snapshot, around.centre))
+    blocks.chart(nodes.influence_chart(around), "influence", 320)
+    blocks.chart(nodes.probability_chart(around), "probabilities", 300)
 
 
-def _name_a_node(view: View, label: str, key: str, then: Callable[[int], None]) -> None:
-    def typed() -> None:
-        words, st.session_state[key] = st.session_state[key].strip(), ""
-        if words:
-            then(look_up(view.run.graph, words))
-
-    st.text_input(
-        label, key=key, on_change=text.guarded(typed), placeholder="Id or name, then Enter"
-    )
-
-
-def selected_link(view: View, around: Neighbourhood) -> tuple[int, int]:
-    links = list(zip(around.links[0]["source"], around.links[0]["target"], strict=True))
-    chosen = workbench(view.run.id).link
-    return chosen if chosen and chosen in links else links[min(1, len(links) - 1)]
-
-
-def _link_choice(view: View, around: Neighbourhood) -> tuple[int, int]:
-    bench, names = workbench(view.run.id), around.graph.node_names
-    links = around.links[0]
+def _link_choice(around: Neighbourhood) -> None:
+    names, kinds = around.graph.node_names, around.links[0]["kind"]
     labels = {
-        (
-            link.source,
-            link.target,
-        ): f"{place + 1}. {names[link.source]} → {names[link.target]} ({link.kind})"
-        for place, link in enumerate(links.itertuples())
+        (source, target): f"{place + 1}. {names[source]} → {names[target]} ({kinds[place]})"
+        for place, (source, target) in enumerate(around.pairs)
     }
-
-    def chose() -> None:
-        bench.link = st.session_state["link"]
-
-    st.session_state["link"] = selected_link(view, around)
-    explanation = "Source j → target i. Clicking a link in the picture chooses it too."
-    return st.selectbox(
+    state.control(
+        st.selectbox,
         "Link",
-        labels,
+        "edge",
+        around.selected,
+        lambda edge: current.change(edge=edge),
+        options=labels,
         format_func=labels.__getitem__,
-        key="link",
-        on_change=chose,
-        help=explanation,
+        help="Source j → target i. Clicking a link in the picture chooses it too.",
     )
 
 
-def one_edge(view: View, around: Neighbourhood) -> None:
-    bench, head = workbench(view.run.id), view.head or 1
+def one_edge(around: Neighbourhood) -> None:
+    view = around.view
 
-    def show(other: int) -> None:
-        bench.named, bench.link = [*bench.named[-9:], other], (other, around.focus.node)
+    def pair_with(other: int) -> None:
+        current.change(named=(*view.named[-9:], other), edge=(other, around.centre))
 
     first, second = st.columns(2)
     with first:
-        source, target = _link_choice(view, around)
+        _link_choice(around)
     with second:
-        _name_a_node(view, "Or pair this node with any other", "pair-box", show)
+        node_box(view, "Or pair this node with any other", "pair-box", pair_with)
     for column, snapshot in zip(st.columns(len(around.snapshots)), around.snapshots, strict=True):
-        layer = snapshot.layer(view.layer)
-        steps = node_details.arithmetic(layer, source, target)
+        layer, head = snapshot.layer(view.layer), view.head or 1
+        steps = node_details.arithmetic(layer, *around.selected)
+        averaged = view.head is None and layer.heads > 1
+        then = ", then their mean" if averaged else ""
         with column:
-            text.paragraph("prose", f"{snapshot.arm.phi_title}, head {head} of {layer.heads}")
-            st.latex(equations.attention_lines(layer, steps.loc[head]))
+            text.paragraph("prose", f"{snapshot.arm.phi_title}: head {head} of {layer.heads}{then}")
+            st.latex(equations.attention_lines(layer, steps, head, averaged))
             st.latex(equations.probability_lines(layer, steps.loc[head]))
             with st.expander("Every head"):
-                blocks.grid(
-                    steps.drop(columns=["shift", "mean_logit"], errors="ignore").reset_index()
-                )
+                shown = steps.drop(columns=["shift", "mean_logit"], errors="ignore")
+                blocks.grid(shown.reset_index())
 
 
-def what_if(view: View, around: Neighbourhood) -> None:
-    bench, node = workbench(view.run.id), around.focus.node
+def what_if(around: Neighbourhood) -> None:
+    view, node, (source, target) = around.view, around.centre, around.selected
 
+    @text.guarded
     def toggle(first: int, second: int) -> None:
-        if first == second:
-            text.flash("A node always attends to itself; choose another node.")
-        else:
-            bench.toggles ^= {(int(min(first, second)), int(max(first, second)))}
-            bench.link = (first, second)
+        edits = view.edits ^ {(min(first, second), max(first, second))}
+        if len(edits) > MOST_EDITS:
+            raise SpecError(f"At most {MOST_EDITS} edges can be changed at once. Press Reset.")
+        current.change(edits=edits, edge=(first, second))
 
     def add(other: int) -> None:
-        if other in around.graph.neighbours(node):
-            text.flash("Those two nodes are linked already.")
-        else:
-            toggle(other, node)
+        if other == node or other in around.graph.neighbours(node):
+            raise SpecError("This node attends to that one already. Choose another.")
+        toggle(other, node)
 
-    first, second, third = st.columns([3, 1.4, 3], vertical_alignment="bottom")
+    first, second, third = st.columns([3, 1.4, 3])
     with first:
-        source, target = _link_choice(view, around)
+        _link_choice(around)
     label = "Cut this edge" if source in around.graph.neighbours(target) else "Add this edge"
-    second.button(
-        label, on_click=toggle, args=(source, target), disabled=source == target, width="stretch"
-    )
+    with second:
+        st.space("small")
+        st.button(
+            label,
+            on_click=toggle,
+            args=(source, target),
+            disabled=source == target,
+            width="stretch",
+        )
     with third:
-        _name_a_node(view, "Or add an edge from this node to", "add-box", add)
-    if not bench.toggles:
-        text.remark("Both trained models run again on the changed graph. Nothing is retrained.")
+        node_box(view, "Or add an edge from this node to", "add-box", add)
+    if not view.edits:
+        text.remark("The trained models run again on the changed graph. Nothing is retrained.")
         return
-    before = [inspect(view.run, arm, view.seed, around.focus.epoch) for arm in view.arms]
+    before = [inspect(view.run, arm, view.seed, view.epoch) for arm in view.arms]
     blocks.grid(node_details.what_if_table(before, around.snapshots, node))
 
 
-def find(view: View, around: Neighbourhood) -> None:
+def find(around: Neighbourhood) -> None:
+    view = around.view
     rankings = {
         "fixes": f"{view.right.title} fixes",
         "breaks": f"{view.right.title} breaks",
@@ -147,74 +122,61 @@ def find(view: View, around: Neighbourhood) -> None:
         "boundaries": "Class boundaries",
     }
     first, second = st.columns(2)
-    ranking = first.selectbox("Show", rankings, format_func=rankings.__getitem__, key="ranking")
+    with first:
+        current.control(st.selectbox, "Show", view, "ranking", format_func=rankings.__getitem__)
     words = second.text_input("Or search by name or id", key="search").strip()
     table = finder.node_table(view.run, view.left, view.right, view.seed)
-    rows = (
-        table.iloc[finder.search(view.run.graph, words)] if words else finder.ranked(table, ranking)
-    )
+    rows = finder.ranked(table, view.ranking)
+    if words:
+        exact, partial = finder.search(view.run.graph, words)
+        rows = table.iloc[exact + partial]
     if rows.empty:
         text.notice("No node matches.")
         return
-    key = f"found-{ranking}-{words}-{around.focus.node}"
+    key = f"found-{view.ranking}-{words}-{around.centre}"
 
     def picked() -> None:
+        """A row tells of the kept epoch on the unchanged graph, and of the first layer's mean α."""
+        promised: dict[str, Any] = {"epoch": None, "edits": frozenset()}
+        promised |= {"layer": 1, "head": None} if view.ranking == "attention" else {}
         if cells := st.session_state[key].selection.cells:
-            go_to(view, int(rows.index[cells[0][0]]))
+            current.change(node=int(rows.index[cells[0][0]]), **promised)
 
-    seeds = len(view.run.shared_seeds(view.left, view.right))
-    text.remark(f"Click a row to open its node. Fixes and breaks are counted over {seeds} seeds.")
-    title = titles.of_pair(view, "nodes found", view.run.shared_seeds(view.left, view.right))
-    shown = rows.drop(columns="fixed_in_this_seed").rename(
-        columns=lambda name: name.replace("_", " ")
+    seeds = view.options("seed")
+    text.remark(
+        f"Click a row to open its node. The fixes and breaks listed are those of seed {view.seed}, "
+        f"with how many of the {len(seeds)} seeds agree."
     )
+    shown = rows.drop(columns=["fixed_in_this_seed", "broken_in_this_seed"])
+    shown = shown.rename(columns=lambda name: name.replace("_", " "))
+    title = titles.of_pair(view, "nodes found", seeds)
     blocks.table(
         shown, "nodes", title, key=key, on_select=picked, selection_mode="single-cell", height=290
     )
 
 
-def embeddings(view: View, around: Neighbourhood) -> None:
+def embeddings(around: Neighbourhood) -> None:
+    view = around.view
     arms = {arm.title: arm for arm in (view.right, view.left)}
-    options: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
+    options: dict[str, Any] = {"label_visibility": "collapsed"}
     with st.container(horizontal=True):
-        title = st.selectbox(
-            "Model", arms, key="map-model", label_visibility="collapsed", width=240
-        )
-        method = st.segmented_control(
-            "Method", ["PCA", "t-SNE"], default="PCA", key="map", **options
+        title = st.selectbox("Model", arms, key="map-model", width=240, **options)
+        method = state.choice(
+            st.segmented_control, "Method", "chart", ["PCA", "t-SNE"], "PCA", **options
         )
     with st.spinner("Laying out the map"):
-        table = embedding_map(inspect(view.run, arms[title], view.seed), method)
-    drawn = nodes.embedding_chart(view, arms[title], table, method, around.focus.node)
-    blocks.chart(
-        drawn, "embeddings", 440, "Click one to open it.", on_pick=lambda node: go_to(view, node)
-    )
+        table = embedding_map(view.snapshot(arms[title]), method)
+    drawn = nodes.embedding_chart(view, arms[title], table, method, around.centre)
+    hint = "Click one to open it."
+    blocks.chart(drawn, "embeddings", 440, hint, on_pick=lambda node: current.change(node=node))
 
 
-TABS = {
-    "Neighbours": neighbours,
-    "Heads": heads,
-    "Classes": classes,
-    EDGE_TAB: one_edge,
-    "What if": what_if,
-    "Find nodes": find,
-    "Map": embeddings,
+TABS: dict[str, tuple[str, Callable[[Neighbourhood], None]]] = {
+    "neighbours": ("Neighbours", neighbours),
+    "heads": ("Heads", heads),
+    "prediction": ("Prediction", prediction),
+    "edge": ("One edge", one_edge),
+    "what-if": ("What if", what_if),
+    "find": ("Find nodes", find),
+    "map": ("Map", embeddings),
 }
-
-
-def bookmark_menu(view: View, node: int) -> None:
-    marks, key = bookmarks(view.run), f"note-{view.run.id}-{node}"
-
-    @text.guarded
-    def save(keep: bool) -> None:
-        require_writable()
-        set_bookmark(view.run, node, st.session_state[key].strip() if keep else None)
-
-    with st.popover(
-        "Bookmarked" if node in marks else "Bookmark", disabled=read_only(), key="bookmark"
-    ):
-        explanation = "Bookmarks become steps of the tour and sections of the report."
-        st.text_input("Note", marks.get(node, ""), 120, key=key, help=explanation, width=360)
-        with st.container(horizontal=True):
-            st.button("Save bookmark", type="primary", on_click=save, args=(True,))
-            st.button("Remove", on_click=save, args=(False,), disabled=node not in marks)

@@ -3,7 +3,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from supergat.analysis.inspect import inspect
-from supergat.analysis.profiles import profile_seeds
 from supergat.analysis.views import View
 from supergat.memory import BUDGET, remembered
 from supergat.run import Run
@@ -12,17 +11,16 @@ from supergat.spec import Arm
 _worker = ThreadPoolExecutor(1, "supergat-prefetch")
 
 
-def _inspect_seeds(run: Run, arms: list[Arm]) -> None:
-    wanted = [(arm, seed) for seed in profile_seeds(run, arms) for arm in arms]
+def _inspect_seeds(run: Run, wanted: tuple[tuple[Arm, int], ...]) -> None:
     for arm, seed in wanted:
         if inspect(run, arm, seed).nbytes * len(wanted) > BUDGET:
             return  # they would only push each other out
 
 
 @remembered
-def _submit_once(run: Run, arms: tuple[Arm, ...]) -> None:
-    _worker.submit(_inspect_seeds, run, list(arms))
+def _submit_once(run: Run, wanted: tuple[tuple[Arm, int], ...]) -> None:
+    _worker.submit(_inspect_seeds, run, wanted)
 
 
 def prefetch(view: View) -> None:
-    _submit_once(view.run, tuple(view.arms))
+    _submit_once(view.run, tuple(view.sample_replicas))

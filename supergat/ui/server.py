@@ -15,7 +15,7 @@ from starlette.routing import Route
 from streamlit import config, file_util, net_util
 from streamlit.web import bootstrap
 
-from supergat.figures.scripts import library_paths
+from supergat.figures.scripts import asset, library_paths
 from supergat.files import app_folder
 
 SECONDS_TO_SAVE = 60
@@ -35,14 +35,15 @@ async def _page(_: Request) -> Response:
     page = (Path(file_util.get_static_dir()) / "index.html").read_text("utf-8")
     hint = "<script>window.__streamlit = {BACKEND_BASE_URL: new URL('.', location).href}</script>"
     return HTMLResponse(
-        page.replace("<head>", f"<head>{hint}"), headers={"Cache-Control": "no-cache"}
+        page.replace("<head>", f"<head>{hint}<script>{asset('js/history.js')}</script>"),
+        headers={"Cache-Control": "no-cache"},
     )
 
 
 def routes() -> list[Route]:
     """As files, the drawing libraries stay in the browser's cache and out of every redraw."""
     prefixes = {"", f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")}
-    pages = [path.stem for path in (app_folder() / "pages").glob("*.py")]
+    pages = [""] + [path.stem for path in (app_folder() / "pages").glob("*.py")]
     handlers = {"vendor/{name}": _library} | dict.fromkeys(pages, _page)
     return [Route(f"{prefix}/{path}", x) for prefix in prefixes for path, x in handlers.items()]
 

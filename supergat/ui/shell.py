@@ -11,9 +11,9 @@ import streamlit as st
 from supergat.errors import SuperGATError
 from supergat.figures.scripts import asset
 from supergat.files import app_folder
-from supergat.ui import text
+from supergat.ui import state, text
 
-_SLOW_IMPORTS = ("supergat.training", "torch", "pyvis.network", "sklearn.metrics", "scipy.optimize")
+_SLOW_IMPORTS = ("supergat.training", "torch", "pyvis.network", "scipy.optimize")
 SIDEBAR_WIDTH = 270
 
 
@@ -37,8 +37,12 @@ def run(pages: list[Any]) -> None:
     st.logo(str(assets / "logo.svg"), size="large", icon_image=str(assets / "icon.svg"))
     st.html(f"<style>{asset('css/app.css', 'css/figures.css')}</style>")
     page = st.navigation(pages, position="top")
+    messages = st.container()  # always there, so that a message does not remount the figures below
+    state.begin()
     try:
         page.run()
     except SuperGATError as error:
         text.problem(str(error))
+    with messages:
+        text.show_flash()
     _warm_up()

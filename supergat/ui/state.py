@@ -1,50 +1,92 @@
-"""A viewer's choices. The URL is the truth; the session carries it across page switches."""
+"""A viewer's choices. The URL is the truth; the session only carries it from page to page."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
 
+from supergat.analysis import views
+from supergat.store import runs
+from supergat.ui import text
+
 T = TypeVar("T")
-_BELONG_TO_A_RUN = ("node", "seed", "left", "right", "head")
+_OF_A_PAGE = ("tab", "chart")
+_KNOWN = {*views.NAMES, "run", "job", "dataset", "experiment", "step"}
 
 
-def _memory() -> dict[str, str]:
-    return st.session_state.setdefault("choices", {})
+def _write(query: dict[str, str]) -> None:
+    st.session_state["query"] = query
+    if query != st.query_params.to_dict() or any(st.query_params.get_all(x)[1:] for x in query):
+        st.query_params.from_dict(query)
+
+
+def _carried() -> dict[str, str]:
+    known = st.session_state.get("query", {})
+    return {name: value for name, value in known.items() if name not in _OF_A_PAGE}
+
+
+def begin() -> None:
+    """Every URL names its run, so an empty one is a first visit or a click in the navigation."""
+    if page := st.session_state.pop("next-page", None):
+        st.switch_page(page[0], query_params=_carried() | page[1])
+    query = st.query_params.to_dict() or _carried()
+    if unknown := [name[:20] for name in query if name not in _KNOWN]:
+        ignored(f"This app has no choice called {', '.join(map(repr, unknown[:5]))}.")
+    if repeated := [x for x in query if x in _KNOWN and st.query_params.get_all(x)[1:]]:
+        ignored(f"It gives {' and '.join(repeated)} more than once; the last one counts.")
+    query = {name: value for name, value in query.items() if name in _KNOWN and value}
+    names_a_view = any(name in query for name in ("node", "seed", "left", "right"))
+    _write({"run": runs.EXAMPLE if names_a_view else runs.EXAMPLES[0]} | query)
+
+
+def ignored(reason: str) -> None:
+    text.flash("Part of this link was ignored.")
+    text.flash(reason)
 
 
 def get(name: str) -> str | None:
-    value = st.query_params.get(name, _memory().get(name))
-    if value is not None:
-        _memory()[name] = value
-        if name not in st.query_params:
-            st.query_params[name] = value
-    return value
+    return st.query_params.get(name)
 
 
 def put(**values: Any) -> None:
     """None forgets a choice."""
-    for name, value in values.items():
-        if value is None:
-            _memory().pop(name, None)
-            if name in st.query_params:
-                del st.query_params[name]
-        else:
-            _memory()[name] = str(value)
-            if st.query_params.get(name) != str(value):
-                st.query_params[name] = str(value)
+    query = st.query_params.to_dict() | values
+    _write({name: str(value) for name, value in query.items() if value is not None})
 
 
-def open_run(run_id: str | None) -> None:
-    put(run=run_id, **dict.fromkeys(_BELONG_TO_A_RUN))
+def put_view(query: dict[str, str]) -> None:
+    put(**dict.fromkeys(views.NAMES) | query)
+
+
+def open_run(run_id: str, **view: str) -> None:
+    put(run=run_id, dataset=None, step=None, **dict.fromkeys(views.NAMES) | view)
+
+
+def leave_for(page: str, **values: str) -> None:
+    """For callbacks, which cannot switch pages themselves."""
+    st.session_state["next-page"] = (f"pages/{page}.py", values)
 
 
 def pick(name: str, options: Sequence[T], default: T) -> T:
-    """The option that the URL names. Anything else gives the default and leaves the URL."""
+    """The option that the URL names, for a choice that is not the View's to check."""
     by_text, wanted = {str(option): option for option in options}, get(name)
     if wanted is not None and wanted not in by_text:
+        ignored(f"There is no {name} {wanted[:40]!r}.")
         put(**{name: None})
     return by_text.get(wanted or "", default)
+
+
+def control(
+    widget: Callable[..., Any], label: str, name: str, value: Any, on_change: Any, **extra: Any
+) -> None:
+    """A widget that always shows `value`, and hands a new one to `on_change`."""
+    key = f"choice-{name}"
+    st.session_state[key] = value
+    if widget is st.segmented_control:
+        extra["required"] = True
+    widget(
+        label, key=key, on_change=text.guarded(lambda: on_change(st.session_state[key])), **extra
+    )
 
 
 def choice(
@@ -56,16 +98,19 @@ def choice(
     **extra: Any,
 ) -> T:
     """A selection widget tied to the URL parameter `name`."""
-    key, value = f"choice-{name}", pick(name, options, default)
-    st.session_state[key] = value
-    if widget is st.segmented_control:
-        extra["required"] = True
-    widget(label, options, key=key, on_change=lambda: put(**{name: st.session_state[key]}), **extra)
+    value = pick(name, options, default)
+    control(widget, label, name, value, lambda new: put(**{name: new}), options=options, **extra)
     return value
 
 
-def open_tab(name: str, titles: Sequence[str]) -> tuple[str, Any]:
-    """The open tab's title and container; the others are never computed."""
-    tabs = st.tabs(titles, key=name, on_change="rerun")
-    place = next((place for place, tab in enumerate(tabs) if tab.open), 0)
-    return titles[place], tabs[place]
+def open_tab(page: str, titles: dict[str, str]) -> tuple[str, Any]:
+    """The name and container of the tab in the URL; the others are never computed."""
+    names, key = list(titles), f"{page}-tab"
+
+    def chosen() -> None:
+        name = names[list(titles.values()).index(st.session_state[key])]
+        put(tab=None if name == names[0] else name, chart=None)
+
+    name = pick("tab", names, names[0])
+    st.session_state[key] = titles[name]
+    return name, st.tabs(list(titles.values()), key=key, on_change=chosen)[names.index(name)]

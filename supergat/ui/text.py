@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from supergat.analysis.statistics import Finding
 from supergat.errors import SuperGATError
 from supergat.figures import notation
 
@@ -25,6 +26,12 @@ def remark(words: str) -> None:
         paragraph("remark", words)
 
 
+def opening(answer: Finding) -> None:
+    with st.container(gap="xxsmall"):
+        finding(answer.plain)
+        remark(answer.detail)
+
+
 def notice(words: str) -> None:
     paragraph("notice", words)
 
@@ -38,15 +45,13 @@ def bullets(lines: tuple[str, ...]) -> None:
 
 
 def flash(words: str) -> None:
-    """A problem to show on the next redraw, from a callback or before a rerun."""
-    st.session_state["flash"] = words
+    """A problem to show above the page, once it is drawn."""
+    st.session_state.setdefault("flash", []).append(words)
 
 
 def show_flash() -> None:
-    slot = st.container()  # always there, so that a message does not remount the figures below
-    if words := st.session_state.pop("flash", ""):
-        with slot:
-            problem(words)
+    if messages := st.session_state.pop("flash", ()):
+        problem(" ".join(dict.fromkeys(messages)))
 
 
 def guarded(callback: Callable[..., Any]) -> Callable[..., None]:

@@ -1,76 +1,91 @@
-"""The sidebar that sets up a run."""
+"""The sidebar that sets up a run. It starts from the open run's own settings."""
 
-from typing import Any
+from contextlib import suppress
+from functools import partial
 
 import streamlit as st
 
 from supergat.data.catalogue import dataset_titles, load_dataset
-from supergat.models import CHALLENGER, MODELS, PAIR
-from supergat.presets import make_spec
-from supergat.settings import Setting
-from supergat.spec import DEVICES, SETTINGS
+from supergat.errors import SpecError
+from supergat.models import CHALLENGER, MODELS
+from supergat.presets import default_arm, revised, shown_settings, starting_spec
+from supergat.run import Run
+from supergat.spec import DEVICES, SETTINGS, Arm, RunSpec
 from supergat.ui import job_view, state, text
+from supergat.ui.forms import Form, Values
 from supergat.ui.jobs import read_only
 
 MAIN = ("lambda_e", "p_e", "heads", "seeds")
 SLIDERS = ("p_e", "heads", "layers")
 
 
-def dataset_choice() -> str:
+def dataset_choice(run: Run) -> str:
     titles = dataset_titles()
-    options = list(titles)
+    default = run.graph.name if run.graph.name in titles else next(iter(titles))
     return state.choice(
-        st.selectbox, "Dataset", "dataset", options, options[0], format_func=titles.__getitem__
+        st.selectbox, "Dataset", "dataset", list(titles), default, format_func=titles.__getitem__
     )
 
 
-def _kept(dataset: str, name: str) -> dict[str, Any]:
-    """Each dataset has its own widgets, so each starts from its own defaults."""
-    return {"key": f"{name}-{dataset}", "persist_state": "session"}
+def _spec(dataset: str, start: RunSpec, values: Values) -> RunSpec:
+    settings = {name: values[name] for name in SETTINGS}
+    return revised(dataset, start, values["models"], settings, values["alike"])
 
 
-def _control(dataset: str, setting: Setting, default: Any) -> Any:
-    common = {"help": setting.help, **_kept(dataset, setting.name)}
-    if setting.kind is bool:
-        return st.toggle(setting.label, default, **common)
-    if options := setting.options:
-        index = list(options).index(default)
-        return st.selectbox(setting.label, options, index, options.__getitem__, **common)
-    widget: Any = st.slider if setting.name in SLIDERS else st.number_input
-    numbers = map(setting.kind, (setting.low, setting.high, default, setting.step))
-    return widget(setting.label, *numbers, format="%g", **common)
+def _train(dataset: str, start: RunSpec, values: Values) -> None:
+    job_view.start_training(load_dataset(dataset), _spec(dataset, start, values), values["device"])
 
 
-def training_form(busy: bool) -> None:
-    """Settings left at their default are not passed on, so each model keeps its own preset."""
-    dataset = dataset_choice()
-    spec = make_spec(dataset)
-    defaults = dict(spec) | dict(spec.arm(CHALLENGER)) | {"seeds": len(spec.seeds)}
-    settings = {name: _control(dataset, SETTINGS[name], defaults[name]) for name in MAIN}
-    pressed = st.button("Train", type="primary", width="stretch", disabled=busy or read_only())
-    with st.expander("Advanced"):
-        models = st.multiselect(
-            "Models",
-            MODELS,
-            PAIR,
-            lambda name: MODELS[name].title,
-            help="GCN and MLP are fixed baselines. MX and SD keep their own preset for any "
-            "setting that you leave at its default.",
-            **_kept(dataset, "models"),
+def _exceptions(spec: RunSpec, shown: Values) -> list[str]:
+    """What each model gets where that is not what the form shows."""
+    lines = []
+    for arm in spec.arms:
+        names = [x for x in Arm.settings() if arm.model_info.supervised or x != "lambda_e"]
+        if not arm.has_attention:
+            lines.append(f"{arm.title} keeps its fixed recipe, with {arm.layers} layers.")
+        elif own := [name for name in names if getattr(arm, name) != shown[name]]:
+            values = (f"{SETTINGS[name].label.lower()} {getattr(arm, name)}" for name in own)
+            lines.append(f"{arm.title} gets {', '.join(values)}.".replace("λ_e", "λ_E"))
+    return lines
+
+
+def _tuning_note(dataset: str, start: float) -> str:
+    tuned, usual = default_arm(dataset, CHALLENGER), shown_settings(dataset, starting_spec(dataset))
+    if start == usual["lambda_e"] != tuned.lambda_e:
+        return (
+            f"λ_E starts at {start:g} so that supervision shows; tuning chose {tuned.lambda_e:g}."
         )
+    return ""
+
+
+def training_form(run: Run, lead: Arm, busy: bool) -> None:
+    """`lead` is the run's arm whose settings are shown."""
+    dataset = dataset_choice(run)
+    own = dataset == run.graph.name
+    start = run.spec.led_by(lead) if own else starting_spec(dataset)
+    form, defaults = (
+        Form(f"{run.id}-{lead.name}" if own else dataset),
+        shown_settings(dataset, start),
+    )
+    for name in MAIN:
+        form.setting(SETTINGS[name], defaults[name], name in SLIDERS)
+    form.button("Train", partial(_train, dataset, start), width="stretch", disabled=busy)
+    notes = st.container(gap="xxsmall")
+    with st.expander("Advanced"):
+        models = list(dict.fromkeys(arm.model for arm in start.arms))
+        form.add(st.multiselect, "models", "Models", MODELS, models, lambda x: MODELS[x].title)
+        explanation = "Otherwise MX and SD keep their own preset for what you leave unchanged."
+        form.add(st.toggle, "alike", "Same settings for all", help=explanation)
         for name in (name for name in SETTINGS if name not in MAIN):
-            settings[name] = _control(dataset, SETTINGS[name], defaults[name])
-        device = st.selectbox("Device", DEVICES, **_kept("all", "device"))
+            form.setting(SETTINGS[name], defaults[name], name in SLIDERS)
+        form.add(st.selectbox, "device", "Device", DEVICES)
+    with notes, suppress(SpecError):  # each bad value is marked beside its control
+        shown = form.values()
+        for line in _exceptions(_spec(dataset, start, shown), shown):
+            text.remark(line)
+        text.remark(_tuning_note(dataset, shown["lambda_e"]))
     if read_only():
         st.caption("This app is read-only.")
-    if pressed and not busy:
-        changed = {name: x for name, x in settings.items() if x != defaults[name]}
-        text.guarded(
-            lambda: job_view.start_training(
-                load_dataset(dataset), make_spec(dataset, models, **changed), device
-            )
-        )()
-        st.rerun()
 
 
 def device_caption() -> None:

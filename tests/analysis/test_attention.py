@@ -11,10 +11,11 @@ from scipy.special import expit
 import supergat
 from supergat.analysis import node_details, pairs, profiles
 from supergat.analysis.inspect import inspect
-from supergat.analysis.neighbourhood import Focus, explore, likely_missing_links
+from supergat.analysis.neighbourhood import explore, likely_missing_links
 from supergat.analysis.probe import fit_f_e
 from supergat.analysis.results import replica_table
 from supergat.analysis.snapshot import NUMPY
+from supergat.analysis.views import View
 from supergat.errors import SpecError
 from supergat.figures.network import cap_note, layout, panels
 from supergat.graph import TEST, entries
@@ -62,7 +63,7 @@ def test_every_measure_follows_the_depth(layers):
     close(last["alpha"], dense(run, "supergat", layers)[1][i, j, 0])
     columns = replica_table(run).filter(like="auc_").columns.tolist()
     assert columns == [f"auc_{number + 1}" for number in range(layers)]
-    with pytest.raises(SpecError, match=f"no layer {layers + 1}. Its last is {layers}"):
+    with pytest.raises(SpecError, match=f"no layer {layers + 1}. .* {layers}.$"):
         supergat.plot(run, "boxes", layer=layers + 1)
 
 
@@ -143,8 +144,8 @@ def test_likely_missing_links(run):
 
 
 def test_what_if_equals_the_same_weights_on_the_changed_graph(run):
-    arms, graph = list(run.default_pair()), run.graph
-    around = explore(run, arms, Focus(0, 0, layer=2, toggles=frozenset({(0, 3), (0, 59)})))
+    graph = run.graph
+    around = explore(View.of(run, node=0, layer=2, edits="0-3,0-59"))
     changed = graph.with_edges(
         np.array([e for e in graph.edges.tolist() if e != [0, 3]] + [[0, 59]])
     )
@@ -154,7 +155,7 @@ def test_what_if_equals_the_same_weights_on_the_changed_graph(run):
 
 
 def test_replay_starts_both_models_from_the_same_attention(run):
-    first, later = (explore(run, list(run.default_pair()), Focus(7, 0, epoch=n)) for n in (0, 25))
+    first, later = (explore(View.of(run, node=7, epoch=n)) for n in (0, 25))
     assert first.links[0]["alpha"].equals(first.links[1]["alpha"]) and first.ring == later.ring
     assert not later.links[0]["alpha"].equals(later.links[1]["alpha"])
 
@@ -162,10 +163,10 @@ def test_replay_starts_both_models_from_the_same_attention(run):
 @pytest.mark.parametrize("node", [0, 7, 59])
 @pytest.mark.parametrize("hops", [1, 2])
 def test_panels_share_a_layout_and_report_their_caps(run, node, hops):
-    around = explore(run, list(run.default_pair()), Focus(node, 0, hops=hops, likely_links=1))
+    around = explore(View.of(run, node=node, hops=hops, likely=1, colour="difference"))
     positions = np.array(list(layout(around).values()))
     assert len(np.unique(positions.round(), axis=0)) == len(around.nodes)
-    left, right = panels(around, "difference")["panels"]
+    left, right = panels(around)["panels"]
     assert [(n["id"], n["x"]) for n in left["nodes"]] == [(n["id"], n["x"]) for n in right["nodes"]]
     assert any(edge["dashes"] for edge in left["edges"])
     assert (f"40 of {run.graph.degrees[0]} neighbours" in cap_note(around)) == (node == 0)

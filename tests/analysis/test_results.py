@@ -1,10 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
 
+import supergat
 from supergat.analysis import finder, profiles, results
+from supergat.analysis.baselines import floors
 from supergat.analysis.embedding import embedding_map
 from supergat.analysis.inspect import inspect
+from supergat.analysis.observations import observations
 from supergat.analysis.statistics import estimate
 from supergat.graph import TEST, TRAIN
 from tests.graphs import random_graph
@@ -47,13 +52,51 @@ def test_curves_average_the_seeds_still_training():
     assert results.curve([np.zeros((1000, 6))], "loss_v")["x"].iloc[-1] == 1000
 
 
-def test_observations_follow_the_paired_test(run):
-    arms = run.default_pair()
-    row = results.observations(run, *arms, layer=1).set_index("measure").loc["spread"]
-    before, after = ([x.measure("spread") for x in run.replicas_of(arm)] for arm in arms)
-    assert (row["left"], row["right"]) == pytest.approx((np.mean(before), np.mean(after)))
-    wider = stats.ttest_rel(after, before, alternative="greater").pvalue < 0.025
-    assert (row["finding"] == "holds") == wider
+def with_gaps(run, before, after):
+    gaps = dict(zip(run.default_pair(), (before, after), strict=True))
+    replicas = [
+        replace(x, measures=({**x.measures[0], "gap": gaps[x.arm][x.seed]},))
+        for x in run.replicas
+        if x.arm in gaps
+    ]
+    return replace(run, replicas=tuple(replicas))
+
+
+def test_one_seeds_scale_cannot_swamp_an_observation(run):
+    before, after = np.array([0.01, -0.012, 0.5]), np.array([0.04, 0.05, 2.1])
+    gap = observations(with_gaps(run, before, after), *run.default_pair(), layer=1)[0]
+    logs = np.log(abs(after / before))
+    interval = np.exp(stats.ttest_1samp(logs, 0).confidence_interval())
+    assert gap.value[:3] == pytest.approx([stats.gmean(abs(after / before)), *interval])
+    assert stats.ttest_rel(abs(after), abs(before)).pvalue > 0.05 and gap.finding == "holds"
+    findings = [
+        observations(with_gaps(run, *gaps), *run.default_pair(), layer=1)[0].finding
+        for gaps in ((after, before), (before, [0.02, 0.006, 0.5]))
+    ]
+    assert findings == ["does not hold", "not detectable"]
+    assert observations(run, run.spec.arm("uniform"), run.spec.arm("gat"), 1) == []
+
+
+def test_a_short_run_and_a_model_below_a_floor_are_named():
+    short, long = (
+        supergat.compare("karate", seeds=2, epochs=n, patience=20, save=False) for n in (10, 2000)
+    )
+    assert results.still_improving(short, short.arms[0])
+    assert not results.still_improving(long, long.arms[0])
+    majority, propagation = floors(short.graph)
+    gat, other = short.arms
+    assert results.below_floors(short, {gat: propagation, other: 1}) == ""
+    assert results.below_floors(short, {gat: majority, other: 1}).startswith("GAT is below label")
+    assert "GAT and SuperGAT are below always" in results.below_floors(short, {gat: 0, other: 0})
+
+
+@pytest.mark.parametrize("seed", [0, 2])
+def test_a_listed_fix_or_break_holds_in_the_seed_that_it_opens(run, seed):
+    arms = run.spec.arm("mlp"), run.spec.arm("gat")
+    before, after = (run.replica(arm, seed).predictions == run.graph.labels for arm in arms)
+    table, scored = finder.node_table(run, *arms, seed), run.graph.split != TRAIN
+    for ranking, expected in (("fixes", ~before & after), ("breaks", before & ~after)):
+        assert set(finder.ranked(table, ranking).index) == set(np.flatnonzero(expected & scored))
 
 
 def test_fixes_breaks_and_gains_add_up_to_the_difference_in_accuracy(run):
@@ -75,7 +118,8 @@ def test_search_puts_exact_matches_first():
     graph = random_graph(
         4, node_ids=["17", "007", "7", "x"], node_names=["a", "Bob (7", "c", "BOB"]
     )
-    assert finder.search(graph, "7") == [2, 0, 1] and finder.search(graph, " bob") == [3, 1]
+    assert finder.search(graph, "7") == ([2], [0, 1])
+    assert finder.search(graph, " bob") == ([3], [1])
 
 
 def test_the_embedding_map_is_pca(run):

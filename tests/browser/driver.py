@@ -124,8 +124,21 @@ class Viewer:
         self.page.locator("summary", has_text=name).click()
         return self.settle()
 
+    def box(self, label):
+        """By the start of its label, which may go on with a typeset symbol."""
+        return self.page.locator(f'input[aria-label^="{label}"]').locator("visible=true").first
+
+    def train(self):
+        """Press Train, and wait for the new run."""
+        before = self.query("run")
+        self.button("Train").click()
+        self.page.wait_for_function(
+            "old => new URLSearchParams(location.search).get('run') !== old", arg=before
+        )
+        return self.settle()
+
     def type(self, label, value):
-        box = self.page.locator(f'input[aria-label="{label}"]').locator("visible=true")
+        box = self.box(label)
         box.fill(str(value))
         box.press("Enter")
         return self.settle()

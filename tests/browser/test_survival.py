@@ -12,30 +12,22 @@ import supergat
 from tests.browser.test_training import start_endless
 
 
-def train_briefly(viewer):
-    before = viewer.query("run")
-    viewer.button("Train").click()
-    viewer.page.wait_for_function(
-        "old => new URLSearchParams(location.search).get('run') !== old", arg=before
-    )
-    return viewer.settle()
-
-
 def test_eight_browse_while_two_train(slow, server, visit):
     ids = supergat.load_dataset("cora-linqs").node_ids
     viewers = [visit(server, f"/neighbourhood?node={ids[n]}&head={n + 1}") for n in range(8)]
     trainers = [
-        visit(server).type("Edge supervision λ_E", value).type("Seeds", 1) for value in (2, 5)
+        visit(server, "/?run=example").type("Edge supervision", value).type("Seeds", 1)
+        for value in (2, 5)
     ]
     for trainer in trainers:
         trainer.button("Train").click()
     for n, viewer in enumerate(viewers):
         viewer.type("Node", ids[100 + n])
     for n, viewer in enumerate(viewers):
-        expect(viewer.finding).to_contain_text(f"Node {ids[100 + n]} (")
+        expect(viewer.finding).to_contain_text(f"Node {ids[100 + n]} listens")
         assert (viewer.query("head"), viewer.query("run"), viewer.query("job")) == (
             str(n + 1),
-            None,
+            "example",
             None,
         )
     for trainer, value in zip(trainers, (2, 5), strict=True):
@@ -60,14 +52,13 @@ def test_a_killed_server_loses_no_finished_run(start_server, visit):
     viewer = visit(start_server(), f"/?job={job}")
     expect(viewer.page.locator(".problem")).to_contain_text("interrupted")
     expect(viewer.go("Runs").text("(interrupted)")).to_be_visible()
-    expect(viewer.open(f"/?run={finished.id}").finding).to_have_text(supergat.verdict(finished))
+    headline = supergat.verdict(finished).partition(";")[0]
+    expect(viewer.open(f"/?run={finished.id}").text(headline)).to_be_visible()
 
 
 def test_a_store_that_cannot_be_written_keeps_the_result_in_view(start_server, visit, tmp_path):
     (tmp_path / "blocked").write_text("A file where the folder should be stops even root.")
-    viewer = train_briefly(
-        visit(start_server(tmp_path / "blocked"), "/?dataset=karate").type("Seeds", 2)
-    )
+    viewer = visit(start_server(tmp_path / "blocked"), "/?dataset=karate").type("Seeds", 2).train()
     expect(viewer.page.locator(".problem")).to_contain_text("finished but was not saved")
     assert viewer.press("Export").download("Run file").startswith(b"PK")
     viewer.page.keyboard.press("Escape")
@@ -76,16 +67,16 @@ def test_a_store_that_cannot_be_written_keeps_the_result_in_view(start_server, v
 
 def test_memory_is_flat_after_500_interactions_and_20_trainings(slow, start_server, visit):
     server, ids = start_server(), supergat.load_dataset("cora-linqs").node_ids
-    trainer = visit(server).type("Seeds", 1).expand("Advanced").type("Epochs", 10)
-    walker = visit(server, "/neighbourhood")
+    trainer = visit(server, "/?run=example").type("Seeds", 1).expand("Advanced").type("Epochs", 10)
+    walker = visit(server, "/neighbourhood?run=example")
     box, used = walker.page.locator('input[aria-label="Node"]'), []
     for round_number in range(20):
-        train_briefly(trainer)
+        trainer.train()
         for node in ids[25 * round_number : 25 * (round_number + 1)]:
             box.fill(node)
             box.press("Enter")
             walker.page.wait_for_function(
-                """id => document.querySelector('.finding').textContent.startsWith(`Node ${id} (`)
+                """id => document.querySelector('.finding').textContent.startsWith(`Node ${id} `)
                   && document.querySelector('[data-test-script-state="notRunning"]')""",
                 arg=node,
             )
@@ -110,26 +101,28 @@ def test_nonsense_in_the_url_still_gives_a_page(server, visit, route):
 @pytest.mark.parametrize("key", ["Home", "End"])
 def test_controls_at_their_extremes(server, visit, key):
     viewer = (
-        visit(server, "/?dataset=karate").slide("Heads", key).slide("p_e", key).expand("Advanced")
+        visit(server, "/?dataset=karate")
+        .slide("Heads", key)
+        .slide("Pair sampling", key)
+        .expand("Advanced")
     )
     extremes = {
-        "Edge supervision λ_E": (0, 100),
+        "Edge supervision": (0, 100),
         "Hidden units": (1, 64),
         "Output heads": (1, 16),
         "Dropout": (0, 0.95),
     }
     extremes |= {
         "Learning rate": (1e-5, 1),
-        "Weight decay λ_2": (0, 1),
+        "Weight decay": (0, 1),
         "Epochs": (1, 10_000),
         "Seeds": (1, 2),
     }
     for label, ends in (extremes | {"Patience": (10_000, 1)}).items():
         viewer.type(label, f"{ends[key == 'End']:f}".rstrip("0").rstrip("."))
-    expect(train_briefly(viewer).finding).to_contain_text("points")
-    viewer.go("Attention").tab("Entropy").go("Neighbourhood").segment("2").slide(
-        "Likely missing", key
-    )
+    expect(viewer.train().finding).to_contain_text("%")
+    viewer.go("Attention").tab("How do heads differ?").segment("Entropy").go("Neighbourhood")
+    viewer.segment("2").expand("Advanced").slide("Likely missing", key)
     viewer.tab("One edge").tab("Map")
     expect(viewer.page.locator(".problem, .katex-error")).to_have_count(0)
 

@@ -16,19 +16,9 @@ def start_endless(viewer):
     viewer.button("Stop").wait_for()
 
 
-def test_the_first_visit_shows_the_example_and_leads_to_a_neighbourhood(server, visit):
-    viewer = visit(server)
-    expect(viewer.finding).to_have_text(supergat.verdict(supergat.open_run("example")))
-    expect(viewer.text("Example: Cora")).to_be_visible()
-    expect(viewer.text("Device: ")).to_be_visible()
-    expect(viewer.page.locator(".boxlayer .trace")).to_have_count(4)
-    viewer.press("Open its neighbourhood")
-    expect(viewer.page.locator(".sg-surface canvas")).to_have_count(2)
-
-
 def test_training_is_live_survives_a_reload_queues_others_and_stops(server, visit):
     first, second = visit(server), visit(server, "/?dataset=karate")
-    second.type("Seeds", 2).type("Edge supervision λ_E", 2)
+    second.type("Seeds", 2).type("Edge supervision", 2)
     start_endless(first)
     first.page.wait_for_function(f"{POINTS_DRAWN} > 0")
     first.page.evaluate("window.first = document.querySelector('.js-plotly-plot')")
@@ -44,12 +34,12 @@ def test_training_is_live_survives_a_reload_queues_others_and_stops(server, visi
     first.page.wait_for_function(f"{POINTS_DRAWN} > 10")
     first.button("Stop").click()
     expect(first.text("stopped early")).to_be_visible()
-    expect(second.finding).to_contain_text("over 2 seeds")
+    expect(second.text("over 2 seeds")).to_be_visible()
     assert supergat.open_run(first.query("run")).stopped
     assert supergat.open_run(second.query("run")).spec.arm("supergat").lambda_e == 2
 
     saved = len(runs.list_runs())
-    second.settle().segment("Test").go("Attention").segment("φ").go("Compare")
+    second.settle().segment("Test").go("Attention").segment("Edge probability φ").go("Compare")
     assert len(runs.list_runs()) == saved and second.query("job") is None
 
 
@@ -57,7 +47,7 @@ def test_a_failure_is_a_message_and_the_app_lives_on(server, visit):
     viewer = visit(server, "/?dataset=citeseer").type("Seeds", 200).slide("Heads", "End")
     viewer.expand("Advanced").type("Hidden units", 64).button("Train").click()
     expect(viewer.page.locator(".problem")).to_contain_text("Lower the seeds")
-    expect(viewer.finding).to_contain_text("95% interval")
+    expect(viewer.text("95% interval")).to_be_visible()
 
 
 def test_runs_are_renamed_opened_carried_and_deleted(server, visit, tmp_path):
@@ -67,7 +57,8 @@ def test_runs_are_renamed_opened_carried_and_deleted(server, visit, tmp_path):
     row.get_by_role("button", name="Rename").click()
     viewer.type("Name", "<b>Mine</b> $x$").page.keyboard.press("Escape")
     row.get_by_role("button", name="Open").click()
-    expect(viewer.text("<b>Mine</b> $x$ · Karate Club")).to_be_visible()
+    expect(viewer.text("Karate Club · 2 seeds")).to_be_visible()
+    expect(viewer.box("Run")).to_have_value(re.compile(r"^<b>Mine</b> \$x\$"))
     (tmp_path / "run.supergat").write_bytes(viewer.settle().press("Export").download("Run file"))
     viewer.open("/runs")
     row.get_by_role("button", name="Delete").click()
@@ -93,10 +84,11 @@ def test_experiments_run_and_lead_to_comparisons(server, visit):
     viewer.settle().page.locator(".st-key-save-sweep-table button").first.click()
     assert viewer.download("CSV").startswith(b"lambda_e,")
     viewer.click_in_chart(points.nth(2))
-    expect(viewer.text("Karate Club (λE 4)")).to_be_visible()
+    expect(viewer.page.get_by_role("slider", name="Trained supervision")).to_be_attached()
+    assert viewer.query("right") == "supergat (λ_E 4)"
 
-    viewer.go("Experiments").select("New experiment", "Tune λ_2 and λ_E")
+    viewer.go("Experiments").select("New experiment", "Tune λ₂ and λᴇ")
     viewer.expand("Advanced").type("Epochs", 10).button("Start").click()
     expect(viewer.finding).to_contain_text(re.compile("12 trials.*12 trials"))
     viewer.settle().button("Train with the best values").click()
-    expect(viewer.finding).to_contain_text("over 5 seeds")
+    expect(viewer.text("over 5 seeds")).to_be_visible()

@@ -35,7 +35,7 @@ def trained(monkeypatch):
 @pytest.mark.parametrize(
     ("kind", "settings", "rows"),
     [
-        ("table", {}, 6),
+        ("table", {}, 9),
         ("tuning", {"trials": 5, "tune_p_e": True, "tune_features": True}, 10),
         ("sweep", {"parameter": "heads"}, 3),
         ("sweep", {"parameter": "negatives"}, 2),

@@ -2,15 +2,19 @@
 
 import re
 import xml.etree.ElementTree as ElementTree
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from supergat.export.files import Selection, content
+from supergat.export.files import write_export
 from tests import oracles
 
 
 def exported(run, what, kind="", **selection):
-    return b"".join(content(run, what, kind, Selection(**selection)))
+    with TemporaryDirectory() as folder:
+        write_export(run, what, path := Path(folder) / f"export.{kind}", **selection)
+        return path.read_bytes()
 
 
 def dense_attention(run, model, seed, layer):

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import supergat
-from supergat.analysis.neighbourhood import Focus, explore
-from supergat.analysis.views import View
+from supergat.analysis.neighbourhood import explore
+from supergat.analysis.views import COLOURINGS, View
 from supergat.figures.marks import Axis, Panel, Points, accuracy_axis, ratio_axis
-from supergat.figures.network import COLOURINGS, panels
+from supergat.figures.network import panels
 from supergat.figures.of_run import CHARTS
 from supergat.figures.palette import DIVERGING, class_colour, class_colours
 from supergat.figures.scales import RATIO, log_ticks
@@ -74,8 +74,8 @@ def test_plot_is_true_to_scale_unless_magnified():
 @pytest.mark.parametrize("colouring", COLOURINGS)
 @pytest.mark.parametrize(("hops", "magnify"), [(1, False), (2, True)])
 def test_width_is_proportional_to_alpha_and_size_follows_degree(run, colouring, hops, magnify):
-    around = explore(run, list(run.default_pair()), Focus(1, 0, layer=2, hops=hops))
-    drawn, per_alpha = panels(around, colouring, magnify)["panels"], []
+    around = explore(View.of(run, node=1, layer=2, hops=hops, colour=colouring, magnify=magnify))
+    drawn, per_alpha = panels(around)["panels"], []
     for model, panel in zip(("gat", "supergat"), drawn, strict=True):
         alpha = dense_attention(run, model, 0, 2)[1].mean(2)
         per_alpha += [edge["width"] / alpha[edge["to"], edge["from"]] for edge in panel["edges"]]

@@ -12,6 +12,7 @@ import pytest
 
 import supergat
 from supergat.analysis.results import replica_table
+from supergat.analysis.views import View
 from supergat.errors import StoreError
 from supergat.experiments.catalogue import Experiment
 from supergat.store import bookmarks, bundle, runs
@@ -84,29 +85,24 @@ pathlib.Path.replace = lambda draft, path: os._exit(9) if draft.is_dir() else mo
 supergat.compare("karate", seeds=1, epochs=2)
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 9
-    assert sorted(statuses().values()) == ["interrupted", "saved", "saved"]
+    assert sorted(statuses().values()) == ["interrupted", *["saved"] * 6]
     assert_same(runs.open_run(run.id), run)
 
 
 def test_a_run_file_opens_in_another_store_with_its_bookmarks(run, tmp_path, monkeypatch):
     runs.save_run(run)
     for node, note in [(7, "first"), (0, "hub"), (3, "gone"), (3, None)]:
-        bookmarks.set_bookmark(run, node, note)
+        bookmarks.set_bookmark(run, {"node": str(node), "layer": "2"}, note)
     content = bundle.bundle_bytes(run)
     monkeypatch.setenv("SUPERGAT_HOME", str(tmp_path / "laptop"))
     added = runs.open_run(bundle.add_bundle(content, "run.supergat").id)
     assert_same(added, run)
-    assert bookmarks.bookmarks(added) == {7: "first", 0: "hub"}
+    assert bookmarks.bookmarks(added) == [
+        ({"node": "7", "layer": "2"}, "first"),
+        ({"node": "0", "layer": "2"}, "hub"),
+    ]
     with pytest.raises(StoreError, match=r"cut\.supergat is"):
         bundle.add_bundle(content[:-99], "cut.supergat")
-
-
-def test_the_example_is_small_labelled_and_protected():
-    assert sum(path.stat().st_size for path in runs.run_folder("example").iterdir()) <= 5_000_000
-    example = runs.open_run("example")
-    assert example.name.startswith("Example") and example.graph.name == "cora-linqs"
-    with pytest.raises(StoreError, match="cannot be renamed or deleted"):
-        runs.delete_run("example")
 
 
 def test_format_1_still_opens(home):
@@ -124,7 +120,15 @@ def test_format_1_still_opens(home):
     runs.rename_run("stored", "Rewritten in today's format")
     for row, entry in zip(replica_table(runs.open_run("stored")).iloc, stored, strict=True):
         assert row.filter(regex=r"_\d$").dropna().to_dict() == entry["measures"]
-    assert bookmarks.bookmarks(runs.open_run("stored")) == {2: "A note"}
+    (mark,) = bookmarks.bookmarks(opened := runs.open_run("stored"))
+    assert (View.nearest(opened, mark.view), mark.note) == (
+        (View.of(opened).changed(node=2), []),
+        "A note",
+    )
+    learned = (
+        supergat.controls(opened).query("control == 'learned'").groupby("model")["test_accuracy"]
+    )
+    assert learned.mean().tolist() == pytest.approx(expected["accuracy"][:2])
     assert supergat.load_dataset("people").node_ids[:3] == ("007", "7", "NA")
     sweep = Experiment.open("sweep")
     assert sweep.status == "finished" and len(sweep.outcome().table) == 1

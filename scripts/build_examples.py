@@ -1,0 +1,78 @@
+"""Train the example runs: python scripts/build_examples.py [ID ...]"""
+
+import sys
+from dataclasses import replace
+
+from supergat.analysis.questions import lesson
+from supergat.analysis.views import View
+from supergat.data.catalogue import load_built_in
+from supergat.files import write_bytes
+from supergat.presets import PRESETS, make_spec
+from supergat.run import Run
+from supergat.spec import RunSpec
+from supergat.store import run_files, runs
+from supergat.training import train
+
+LADDER = (0, 0.25, 1, 16)  # beside the preset's own λ_E
+OFTEN = (0, 5, 10, 15, 20, 30, 40, 60, 80, 100, 150, 200, 300)
+
+
+def with_ladder(spec: RunSpec) -> RunSpec:
+    gat, preset = spec.arms
+    rungs = [preset.changed(lambda_e=value, variant=f"(λ_E {value:g})") for value in LADDER]
+    return spec.changed(arms=[gat, preset, *rungs])
+
+
+def with_typical_seed_first(run: Run) -> RunSpec:
+    """Pages open on the first seed. This one has the median gain in validation accuracy."""
+    left, right = run.default_pair()
+
+    def gain(seed: int) -> float:
+        before, after = (run.replica(arm, seed).kept("val_accuracy") for arm in (left, right))
+        return after - before
+
+    median = sorted(run.spec.seeds, key=gain)[len(run.spec.seeds) // 2]
+    return run.spec.changed(seeds=sorted(run.spec.seeds, key=lambda seed: seed != median))
+
+
+# Large graphs have fewer seeds and checkpoints than usual, to keep all five under 20 MB.
+EXAMPLES = {
+    "example-foldoc": (
+        "FOLDOC, a dictionary of computing",
+        "foldoc",
+        with_ladder(make_spec("foldoc", seeds=3, checkpoints=(0, 10, 25, 50, 100, 200))),
+    ),
+    "example-experts": ("Experts (synthetic)", "experts", make_spec("experts", checkpoints=OFTEN)),
+    "example-spam": ("Spam (synthetic)", "spam", make_spec("spam", checkpoints=OFTEN)),
+    "example-karate": (
+        "Karate Club",
+        "karate",
+        make_spec("karate", epochs=300, checkpoints=OFTEN, **PRESETS["karate"]["example"]),
+    ),
+    "example": (
+        "Cora, a citation graph",
+        "cora-linqs",
+        make_spec("cora-linqs", seeds=4, checkpoints=(0, 25, 75, 200)),
+    ),
+}
+
+
+def main(ids: list[str]) -> None:
+    for run_id in ids:
+        title, dataset, spec = EXAMPLES[run_id]
+        graph = load_built_in(dataset)
+        run = train(graph, spec, device="cpu")
+        if dataset in ("experts", "spam"):  # their seeds differ by tens of points
+            run = train(graph, with_typical_seed_first(run), device="cpu")
+        run = replace(run, name=f"Example: {title}")
+        pair = run.default_pair()
+        replicas = [x if x.arm in pair else replace(x, checkpoints={}) for x in run.replicas]
+        run = replace(run, replicas=tuple(replicas))
+        sentence = lesson(View.of(run))
+        for name, content in (run_files.encode(run) | {runs.LESSON: sentence.encode()}).items():
+            write_bytes(runs.run_folder(run_id) / name, content)
+        print(f"{run_id}: {sentence}", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or list(EXAMPLES))

@@ -1,0 +1,165 @@
+"""The questions that a run answers about its attention, each in a sentence computed from it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from supergat.analysis import controls, profiles, results
+from supergat.analysis.pairs import training_baselines
+from supergat.analysis.statistics import Finding, counted, paired, signed
+from supergat.analysis.views import View
+from supergat.spec import Arm
+
+NOTICEABLE_POINTS = 0.01
+CORRELATED = 0.2
+NO_ATTENTION = Finding("Neither of these models has attention.")
+
+
+def _seeds(view: View) -> str:
+    used, trained = len(view.sample_seeds), len(view.options("seed"))
+    return counted(used, "seed") if used == trained else f"the first {used} of {trained} seeds"
+
+
+def _profile(view: View, profile: profiles.Profile, arm: Arm) -> dict[str, float]:
+    """The mean over seeds of a profile that has one row."""
+    table = profiles.over_seeds(profile, view.run, arm, view.sample_seeds, view.layer, view.head)
+    return table.iloc[0].to_dict()
+
+
+def tells_edges(view: View) -> Finding:
+    if not view.arms:
+        return NO_ATTENTION
+    run, arm, seeds = view.run, view.arms[-1], view.options("seed")
+    auc = {
+        x: np.mean([run.replica(x, n).measure("auc", view.layer) for n in seeds]) for x in view.arms
+    }
+    if np.isnan(auc[arm]):
+        return Finding("This graph lacks edges or non-edges, so their scores cannot be compared.")
+    degrees, features = training_baselines(run.graph).values()
+    rival, by_rival = max((degrees, "degrees"), (features, "features"))
+    opening = "Hardly" if auc[arm] < 0.6 else "Yes"
+    ending = f"{by_rival} alone manage {rival:.0%}"
+    if opening == "Yes" and auc[arm] < rival:
+        ending = f"but {ending}"
+    listed = ", ".join(f"{x.phi_title} {value:.2f}" for x, value in reversed(auc.items()))
+    return Finding(
+        f"{opening}: {arm.title} ranks an edge above a non-edge {auc[arm]:.0%} of the time; "
+        f"{ending}.",
+        f"Edge AUC in layer {view.layer} over {counted(len(seeds), 'seed')}: {listed}. On the same "
+        f"pairs: degree product {degrees:.2f}, feature cosine {features:.2f}.",
+    )
+
+
+def matters(view: View) -> Finding:
+    if reason := controls.why_not(view.run, view.arms):
+        return Finding(reason)
+    table = controls.control_table(view.run, view.sample_replicas, None)
+    moves, costs = [], {}
+    for arm in reversed(view.arms):
+        own = dict(list(table[table["model"] == arm.name].groupby("control")))
+        learned, uniform = own[controls.LEARNED], own[controls.UNIFORM]
+        costs[arm] = paired(learned, uniform, "test_accuracy")
+        before, after = (x["test_accuracy"].mean() for x in (learned, uniform))
+        moves.append(f"{arm.title} from {before:.1%} to {after:.1%}")
+    large = [cost for cost in costs.values() if cost and abs(cost.mean) >= NOTICEABLE_POINTS]
+    signs = {cost.sign for cost in large}
+    opening = "Yes" if 1 in signs else "For the worse" if -1 in signs else "Unclear"
+    if len(view.sample_seeds) < 2:
+        opening = "One seed cannot tell"
+    elif not large:
+        opening = "Hardly"
+    details = (f"{arm.title} {cost.in_points()}" for arm, cost in costs.items() if cost)
+    return Finding(
+        f"{opening}: making attention uniform takes {', and '.join(moves)}.",
+        f"Learned minus uniform, over {_seeds(view)}: {'; '.join(details)}.",
+    )
+
+
+def _leaning(overview: dict[str, float], briefly: bool = False) -> str:
+    kinds = []
+    if abs(overview["correlation"]) >= CORRELATED:
+        kinds.append("well-connected" if overview["correlation"] > 0 else "less connected")
+    if abs(overview["same_class"]) >= 0.02:
+        kinds.append("same-class" if overview["same_class"] > 0 else "other-class")
+    favoured = f"{' and '.join(kinds[:1] if briefly else kinds)} neighbours"
+    if overview["high"] < profiles.FLAT * overview["low"]:
+        return "is nearly flat" + (
+            f", leaning slightly to {favoured}" if kinds and not briefly else ""
+        )
+    if kinds:
+        return f"favours {favoured}"
+    return "varies" if briefly else "varies, but with neither degree nor class"
+
+
+def lesson(view: View) -> str:
+    """What the right model's first layer attends to, and how its accuracy compares."""
+    verdict, arm = results.verdict(view.run, view.left, view.right), view.right
+    if not (arm.has_attention and view.run.graph.num_edges) or view.left == arm:
+        return verdict.plain
+    overview = _profile(view.changed(layer=1, head=None), profiles.overview, arm)
+    attention = f"{arm.model_info.title}'s attention {_leaning(overview, briefly=True)}"
+    if verdict.difference.seeds < 2:
+        return f"{attention}. {verdict.plain}"
+    outcome = {
+        1: "and it beats",
+        0: "and it ties with"
+        if abs(verdict.difference.mean) <= 0.02
+        else "and may or may not beat",
+        -1: "and it loses to",
+    }[verdict.difference.sign]
+    left, right = verdict.accuracy
+    return f"{attention}, {outcome} {view.left.title}: {right:.1%} to {left:.1%}."
+
+
+def follows(view: View) -> Finding:
+    if not view.arms:
+        return NO_ATTENTION
+    if not view.run.graph.num_edges:
+        return Finding("This graph has no edges, so attention has nothing to follow.")
+    by_arm = {arm: _profile(view, profiles.overview, arm) for arm in reversed(view.arms)}
+    arm, own = next(iter(by_arm.items()))
+    details = (
+        f"{x.title} {row['low']:.2f}× to {row['high']:.2f}×, {signed(row['correlation'])}"
+        for x, row in by_arm.items()
+    )
+    return Finding(
+        f"In layer {view.layer}, {arm.title}'s attention {_leaning(own)}.",
+        "α over uniform from the 5th to the 95th percentile, and its rank correlation with the "
+        f"source's degree, over {_seeds(view)}: {'; '.join(details)}.",
+    )
+
+
+def heads_differ(view: View) -> Finding:
+    if not view.arms:
+        return NO_ATTENTION
+    arm = view.arms[-1]
+    if (heads := arm.heads_in(view.layer)) == 1:
+        return Finding(f"Layer {view.layer} of {arm.title} has one head, so none can differ.")
+    layer = view.snapshot(arm).layer(view.layer)
+    if np.isnan(agreement := profiles.head_agreement(layer)):
+        return Finding(f"They do not: all {heads} of {arm.title}'s heads attend uniformly.")
+    low, high = np.array([profiles.spread(layer, head + 1) for head in range(heads)]).T
+    widest, varied = (high - low).argmax(), int((high >= profiles.FLAT * low).sum())
+    manner = "mostly agree" if agreement > 0.5 else "favour different neighbours"
+    flat = {0: "all", heads: "none"}.get(varied, f"{heads - varied}")
+    return Finding(
+        f"{arm.title}'s {heads} heads {manner}, and {flat} of them "
+        f"{'is' if flat in ('1', 'none') else 'are'} nearly flat.",
+        f"Layer {view.layer}, seed {view.seed}: two heads' α correlate by {signed(agreement)} on "
+        f"average. Head {widest + 1} varies most, from {low[widest]:.2f}× to {high[widest]:.2f}× "
+        "uniform (5th to 95th percentile).",
+    )
+
+
+class Question(NamedTuple):
+    words: str
+    answer: Callable[[View], Finding]
+
+
+QUESTIONS = {
+    "edges": Question("Can it tell edges from non-edges?", tells_edges),
+    "matter": Question("Does attention matter?", matters),
+    "follow": Question("What does it follow?", follows),
+    "heads": Question("How do heads differ?", heads_differ),
+}

@@ -1,0 +1,197 @@
+"""The story of a run in slides, one idea and one picture each, for the tour and the report."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from supergat.analysis import node_details, profiles, questions, results
+from supergat.analysis.neighbourhood import Neighbourhood, explore, random_non_neighbours
+from supergat.analysis.node_details import name_of
+from supergat.analysis.statistics import counted, signed
+from supergat.analysis.views import View
+from supergat.errors import StoreError
+from supergat.figures import of_run, titles
+from supergat.figures.marks import Chart
+from supergat.figures.network import bare_panel, panels
+from supergat.figures.rings import Canvas
+from supergat.figures.training import seeds_chart
+from supergat.spec import Arm
+from supergat.store import runs
+from supergat.store.bookmarks import bookmarks
+
+MOST_NEIGHBOURS = 12  # what can be read from the back of a room
+ONE_PANEL, TWO_PANELS = Canvas(1060, 24), Canvas(590, 24)
+
+
+class Slide(NamedTuple):
+    words: str
+    picture: Chart | dict[str, Any] | None  # a chart, or a neighbourhood's panels
+    about: str  # from `titles`
+    note: str = ""  # figures behind the words
+    view: View | None = None  # of a neighbourhood, where a viewer may explore it
+
+
+def canvas_for(view: View) -> Canvas:
+    return TWO_PANELS if view.arms[1:] else ONE_PANEL
+
+
+def _alone(view: View, arm: Arm, **changes: Any) -> View:
+    return replace(view, left=arm, right=arm, node=view.centre, **changes)
+
+
+def _briefly(title: str, around: Neighbourhood | None = None) -> str:
+    """A figure's title in one line: its dataset, and what follows the models' names."""
+    heading, _, details = title.partition("\n")
+    parts = [heading.partition(": ")[0], *details.split(" · ")[1:]]
+    if around and around.hidden_neighbours:
+        degree = around.graph.degrees[around.centre]
+        parts.append(f"the {degree - around.hidden_neighbours} most uneven of {degree} neighbours")
+    if around and around.hidden_second_hop:
+        parts.append(f"{around.hidden_second_hop} outer nodes left out")
+    return " · ".join(parts)
+
+
+def _neighbourhood(view: View, words: str, note: str = "") -> Slide:
+    around = explore(view)
+    about = _briefly(titles.of_node(around, "attention around"), around)
+    return Slide(words, panels(around, canvas_for(view)), about, note, view)
+
+
+def listening(view: View) -> Slide:
+    graph, around = view.run.graph, explore(_alone(view, view.arms[0]))
+    name, neighbours = name_of(graph, view.centre), graph.degrees[view.centre]
+    words = (
+        f"To guess the class of {name}, a graph network mixes in what its "
+        f"{counted(neighbours, 'neighbour')} can tell it."
+    )
+    shown = f" · {len(around.ring)} neighbours drawn" if around.hidden_neighbours else ""
+    about = f"{graph.title} · {graph.num_nodes:,} nodes · {graph.num_edges:,} edges{shown}"
+    return Slide(words, bare_panel(around, ONE_PANEL), about)
+
+
+def how_much(view: View) -> Slide:
+    alone = _alone(view, view.arms[-1])
+    links, names = explore(alone).links[0], view.run.graph
+    top = links.loc[links["alpha"].idxmax()]
+    favourite = (
+        "the node itself" if top["source"] == top["target"] else name_of(names, top["source"])
+    )
+    return _neighbourhood(
+        alone,
+        f"Each neighbour gets a share α of the attention. Here {favourite} gets the most, "
+        f"{top['alpha']:.1%}; an even share would be {top['alpha'] / top['ratio']:.1%}.",
+    )
+
+
+def _spread(view: View, arm: Arm) -> tuple[float, float]:
+    low, high = profiles.spread(view.snapshot(arm).layer(view.layer), view.head)
+    return low, high
+
+
+def plain_attention(view: View) -> Slide:
+    arm = view.arms[0]
+    low, high = _spread(view, arm)
+    source = "the labels and the edges" if arm.lambda_e else "a few labels alone"
+    words = (
+        f"{arm.title} learns α from {source}. Across the graph, nine shares in ten lie between "
+        f"{low:.2f} and {high:.2f} times an even one."
+    )
+    if np.isclose(low, high):
+        words = f"{arm.title} gives nine neighbours in ten, or more, an even share."
+    return _neighbourhood(_alone(view, arm), words)
+
+
+def edge_question(view: View) -> Slide:
+    """The paper's Figure 1."""
+    unlinked = random_non_neighbours(view.run.graph, view.centre, 2)
+    alone = _alone(view, view.arms[-1], colour="phi", named=unlinked)
+    around = explore(alone)
+    links, names = around.links[0], around.graph.node_names
+    row = links["phi"].where(links["kind"] == "edge", -1).idxmax()
+    row = around.pairs.index(around.selected) if view.edge in around.pairs else row
+    alone, link = replace(alone, edge=around.pairs[row]), links.iloc[row]
+    share = "no α, as there is no edge" if link["kind"] == "non-edge" else f"α {link['alpha']:.3f}"
+    return _neighbourhood(
+        alone,
+        "The scores behind α must also tell real links from random pairs (dashed). φ is the "
+        "answer, from 0 to 1.",
+        f"{names[link['source']]} → {names[link['target']]}: the score e, {signed(link['e'])}, "
+        f"gives {share}, and φ {link['phi']:.2f}",
+    )
+
+
+def what_it_learns(view: View) -> Slide:
+    chart = of_run.degree(view)
+    return Slide(questions.follows(view).plain, chart, _briefly(chart.title))
+
+
+def example(run_id: str, setting: str) -> Slide:
+    view = View.of(runs.open_run(run_id), layer=2)  # where the two models differ most
+    verdict = results.verdict(view.run, view.left, view.right)
+    return _neighbourhood(view, f"{setting} {verdict.plain.replace(' here', '')}")
+
+
+def bookmarked(view: View) -> Slide:
+    around = explore(view)
+    describe = (
+        node_details.describe_link if view.edge in around.pairs else node_details.describe_node
+    )
+    return _neighbourhood(view, describe(around).plain)
+
+
+def conclusion(view: View) -> Slide:
+    run, verdict = view.run, results.verdict(view.run, view.left, view.right)
+    chart = seeds_chart(results.replica_table(run), [view.left, view.right])
+    about = f"{run.graph.title} · {view.right.title} minus {view.left.title}: "
+    about += verdict.difference.in_points()
+    note = f"Does attention matter? {questions.matters(view).plain}" if view.arms else ""
+    return Slide(verdict.plain, chart, about, note)
+
+
+_EXAMPLES = {
+    "Where it helps: a synthetic graph": ("example-experts", "Here experts know best."),
+    "Where it hurts: a synthetic graph": ("example-spam", "Here the hubs are spammers."),
+}
+
+
+def _guarded(build: Callable[[], Slide]) -> Slide:
+    try:
+        return build()
+    except StoreError as error:
+        return Slide(str(error), None, "")
+
+
+def slides(view: View) -> list[tuple[str, Callable[[], Slide]]]:
+    """Titles, and how to make each slide. Only the pair of models and the selected link come from
+    `view`, so the story is the same wherever the viewer has been. Slides that need attention, or a
+    supervised model, drop out when the run has none."""
+    run = view.run
+    view = replace(
+        View.of(run, left=view.left.name, right=view.right.name),
+        neighbours=MOST_NEIGHBOURS,
+        edge=view.edge,
+    )
+    unselected, told = replace(view, edge=None), []
+    if view.arms and run.graph.num_edges:
+        first, last = view.arms[0], view.arms[-1]
+        low, high = _spread(view, first)
+        flat = "is nearly flat" if high < profiles.FLAT * low else "varies"
+        told += [
+            ("A node listens to its neighbours", partial(listening, unselected)),
+            ("Attention α says how much", partial(how_much, unselected)),
+            (f"{first.title}'s α {flat}", partial(plain_attention, unselected)),
+        ]
+        if last.lambda_e:
+            told += [
+                (f"{last.title} also asks: is this an edge?", partial(edge_question, view)),
+                ("What that teaches it", partial(what_it_learns, unselected)),
+            ]
+            told += [(title, partial(example, *of)) for title, of in _EXAMPLES.items()]
+        for mark in bookmarks(run):
+            marked = View.nearest(run, mark.view)[0]
+            told += [(mark.title, partial(bookmarked, marked))] if marked.arms else []
+    told.append(("What this run shows", partial(conclusion, unselected)))
+    return [(title, partial(_guarded, build)) for title, build in told]

@@ -1,0 +1,69 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from supergat.analysis.neighbourhood import explore
+from supergat.analysis.views import NAMES, View
+from supergat.errors import SpecError
+
+WHOLE = {
+    **{"left": "gatv2", "right": "supergat-v2", "layer": "2", "head": "2", "magnify": "true"},
+    **{"quantity": "phi", "accuracy": "test_accuracy", "node": "7", "hops": "2", "colour": "both"},
+    **{"epoch": "10", "neighbours": "9", "likely": "2", "named": "5,9", "edits": "0-3,0-59"},
+    **{"edge": "9-7", "ranking": "hubs", "tab": "edge", "chart": "roc"},
+}
+values = st.sampled_from([*WHOLE.values(), "-1", "0", "9" * 5000, "1e9", "٣", "0-0", "3-99,"])
+
+
+def test_every_field_survives_a_link(run):
+    view, problems = View.nearest(run, WHOLE)
+    assert not problems and view.query() == WHOLE and {*WHOLE, "seed"} == set(NAMES)
+    assert (view.node, view.edge, view.edits) == (7, (9, 7), {(0, 3), (0, 59)})
+    assert View.of(run, seed=2).query() == {"seed": "2"} and View.of(run).query() == {}
+
+
+@given(st.dictionaries(st.sampled_from(NAMES), values | st.text(max_size=5)))
+def test_any_link_gives_a_view_whose_own_link_is_clean(run, query):
+    view, _ = View.nearest(run, query)
+    assert View.nearest(run, view.query()) == (view, [])
+    assert not view.arms or explore(view).centre == view.centre
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "nearest", "words"),
+    [
+        ("layer", "9" * 30, 2, "Choose from 1, 2."),
+        ("head", "-4", 1, "no head -4. Choose from 1 to 3."),
+        ("epoch", "11", 10, "no epoch 11"),
+        ("seed", "NaN", 0, "no seed 'NaN'"),
+        ("node", "1234", None, "no node '1234'"),
+        ("edits", "0-3,3-0,0-60,x", {(0, 3)}, "2 of the 4 entries"),
+    ],
+)
+def test_a_bad_value_gives_the_nearest_and_says_so(run, name, text, nearest, words):
+    view, (problem,) = View.nearest(run, {name: text})
+    assert getattr(view, name) == nearest and words in problem
+    with pytest.raises(SpecError, match=words):
+        View.of(run, **{name: text})
+
+
+def test_links_of_the_first_release_still_read(run):
+    query = {"left": "gat", "right": "supergat", "head": "mean", "seed": "0", "colour": "alpha"}
+    assert View.nearest(run, query) == (View.of(run), [])
+
+
+def test_a_change_drops_only_what_it_rules_out(run):
+    view = View.of(run, head=3, epoch=10, node=7, named="5", edge="5-7", edits="0-3")
+    assert view.changed(layer=2) == replace(view, layer=2, head=None)
+    assert view.changed(seed=1) == replace(view, seed=1, epoch=None)
+    assert view.changed(node=8) == replace(view, node=8, named=(), edge=None)
+
+
+def test_a_cut_outer_edge_stays_drawn_and_selected(run):
+    before = explore(View.of(run, node=7, hops=2))
+    edge = before.pairs[-1]
+    after = explore(before.view.changed(edge=edge, edits=frozenset({tuple(sorted(edge))})))
+    assert edge[1] != 7 and after.pairs == before.pairs and after.selected == edge
+    assert after.links[0]["kind"].iloc[-1] == "non-edge"

@@ -1,0 +1,64 @@
+import shutil
+
+import numpy as np
+import pytest
+
+import supergat
+from supergat.analysis import profiles, questions
+from supergat.analysis.views import View
+from supergat.errors import StoreError
+from supergat.store import runs
+from tests.test_pages import opened
+
+
+def test_the_examples_are_small():
+    files = [path for name in runs.EXAMPLES for path in runs.run_folder(name).iterdir()]
+    assert sum(path.stat().st_size for path in files) <= 20_000_000
+
+
+@pytest.mark.parametrize("name", runs.EXAMPLES)
+def test_an_example_is_labelled_protected_and_teaches_what_its_numbers_say(name):
+    run = runs.open_run(name)
+    assert run.name.startswith("Example: ") and runs.lesson(name) == questions.lesson(View.of(run))
+    assert ("synthetic" in run.name) == (run.graph.name in ("experts", "spam"))
+    with pytest.raises(StoreError, match="cannot be renamed or deleted"):
+        runs.delete_run(name)
+
+
+@pytest.mark.parametrize("name", runs.EXAMPLES)
+def test_an_example_is_what_its_settings_train(name):
+    run = runs.open_run(name)
+    arm = run.default_pair()[1]
+    spec = run.spec.changed(arms=[arm], seeds=[1], epochs=10).model_dump()
+    (again,) = supergat.compare(run.graph, spec=spec, save=False).replicas
+    np.testing.assert_allclose(
+        again.history[:, :2], run.replica(arm, 1).history[:10, :2], atol=1e-3
+    )
+
+
+def test_the_default_example_shows_attention_on_a_ladder_from_zero():
+    view = View.of(runs.open_run(runs.EXAMPLES[0]))
+    low, high = profiles.spread(view.snapshot(view.right).layer(1), None)
+    assert high >= 1.5 * low and view.run.graph.node_ids[view.centre] == "ping"
+    assert [arm.lambda_e for arm in view.run.ladder] == [0, 0.25, 1, 4, 16]
+    gat, unsupervised = (view.run.replica(arm, 0) for arm in (view.left, view.run.ladder[0]))
+    assert np.array_equal(gat.history, unsupervised.history)
+    assert runs.open_run("example").graph.name == "cora-linqs"
+
+
+def test_a_missing_or_damaged_example_leaves_the_others_working(tmp_path, monkeypatch):
+    for name in runs.EXAMPLES[1:4]:
+        shutil.copytree(runs.run_folder(name), tmp_path / "assets" / name)
+    (tmp_path / "assets/example-experts/arrays.safetensors").write_bytes(b"cut")
+    monkeypatch.setattr(runs, "app_folder", lambda: tmp_path)
+    app = opened("pages/compare.py", {})
+    said = " ".join(app.session_state["flash"])
+    assert "example-foldoc is missing" in said and "example-experts is damaged" in said
+    assert not app.exception and app.query_params["run"] in ("example-spam", ["example-spam"])
+    assert [line.status == "saved" for line in runs.list_runs()] == [
+        False,
+        False,
+        True,
+        True,
+        False,
+    ]
