@@ -46,14 +46,13 @@ def observations(run: Run, left: Arm, right: Arm, layer: int) -> list[Observatio
 
     def ratio(claim: str, sizes: np.ndarray, what: str) -> Observation:
         logs = estimate(np.log(sizes[1] / sizes[0]))
+        mean, low, high = np.exp(logs[:3])
         before, after = np.exp(np.log(sizes).mean(axis=1))
         explanation = (
             f"{what}: {after:.2g} in {right.title} over {before:.2g} in {left.title}, as geometric "
             "means over the seeds. It holds if the 95% interval lies above 1×."
         )
-        return Observation(
-            claim, logs._make([*np.exp(logs[:3]), logs.seeds]), 1, "{:.2f}×", explanation
-        )
+        return Observation(claim, Estimate(mean, low, high, logs.seeds), 1, "{:.2f}×", explanation)
 
     return [
         # f_e may learn either sign, so the gap counts by its size.

@@ -41,7 +41,7 @@ class _LivePicture:
         if job and job.progress.weights and now >= self.due:
             self.due, started = now + 0.8, time.thread_time()
             around = live_neighbourhood(self.graph, self.spec, job.progress.weights)
-            self.drawn = around and panels(around, GLANCE, live=True)
+            self.drawn = panels(around, GLANCE, live=True) if around else None
             self.due = max(self.due, now + (time.thread_time() - started) / LIVE_SHARE)
         return self.drawn
 
