@@ -14,7 +14,6 @@ from supergat.engine.problem import Problem
 from supergat.graph import TEST, TRAIN, UNUSED, VALIDATION, build_graph
 from supergat.models import MODELS
 from supergat.nn import SupervisedGATConv
-from supergat.nn.conv import sample_non_edges
 from supergat.ops import plain
 from supergat.ops.cpu import tuned
 from supergat.spec import Arm, RunSpec
@@ -222,7 +221,9 @@ def test_the_layer_returns_attention_that_sums_to_one_per_target():
 
 def test_the_layers_negatives_are_non_edges_and_its_loss_survives_having_none():
     edges = oracles.edge_index(GRAPH)
-    source, target = sample_non_edges(edges, GRAPH.num_nodes).numpy()
+    layer = SupervisedGATConv(3, 2)
+    layer(torch.randn(GRAPH.num_nodes, 3), edges)
+    source, target = layer.non_edges().numpy()
     assert len(source) == edges.shape[1] and not GRAPH.looped[target, source].any()
     layer = SupervisedGATConv(3, 2, p_e=0)
     layer(torch.randn(2, 3), torch.tensor([[0, 1], [1, 0]]))
