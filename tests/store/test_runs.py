@@ -133,3 +133,20 @@ def test_format_1_still_opens(home):
     sweep = Experiment.open("sweep")
     assert sweep.status == "finished" and len(sweep.outcome().table) == 1
     assert len(sweep.plan.open_point(sweep.folder, sweep.outcome().table["model"][0]).arms) == 2
+
+
+def test_format_2_still_opens(home):
+    """Never regenerate these files either."""
+    shutil.copytree(FIXTURES / "format-2", home)
+    expected = json.loads((home / "expected.json").read_text())
+    added = bundle.add_bundle((home / "run.supergat").read_bytes(), "run.supergat")
+    for run in (runs.open_run("stored"), runs.open_run(added.id)):
+        assert supergat.summary(run)["test_accuracy"].tolist() == expected["accuracy"]
+        alpha = supergat.attention(run, "supergat-v2")["alpha"][-20:]
+        assert alpha.tolist() == pytest.approx(expected["alpha"], rel=1e-4)
+        (mark,) = bookmarks.bookmarks(run)
+        view = View.of(run, **mark.view)
+        assert (view.node, view.layer, view.edits, mark.note) == (2, 3, {(0, 2)}, "A note")
+    splits = Experiment.open("splits")
+    assert splits.status == "finished"
+    assert splits.outcome().table["difference"].tolist() == expected["differences"]
