@@ -79,12 +79,12 @@ def show(run: runs.Listing) -> None:
 
 
 job_view.follow_training()
-with st.sidebar:
-    blocks.run_picker(current.current_run())
+opened = current.current_run()
 listed = runs.list_runs()
 saved = sum(run.status == "saved" and run.id not in runs.EXAMPLES for run in listed)
 with st.container(horizontal=True, vertical_alignment="center"):
     text.finding(f"{counted(saved, 'saved run')}, and {len(runs.EXAMPLES)} examples.")
+    blocks.run_picker(opened)
     with st.popover("Add a run file", disabled=read_only()):
         st.file_uploader("A file from Export on another machine", key="run-file", on_change=add)
 job_view.queue()

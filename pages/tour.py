@@ -40,7 +40,9 @@ with st.container(key="slide", gap="xxsmall"):
     if isinstance(slide.picture, Chart):
         components.chart(slide.picture, "tour-chart", height - 25)
     elif slide.picture:
-        components.network(slide.picture, "tour-network", height, picked if slide.note else None)
+        components.network(
+            slide.picture, "tour-network", height, picked if slide.asks_for_a_link else None
+        )
     if slide.note:
         text.paragraph("slide-note", slide.note)
     text.paragraph("slide-about", slide.about)

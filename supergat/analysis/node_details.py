@@ -92,7 +92,7 @@ def logit_shares(snapshot: Snapshot, node: int) -> tuple[pd.DataFrame, float]:
 def name_of(graph: Graph, node: int) -> str:
     """For a sentence, where a bare number would not read as a node."""
     name = graph.node_names[node]
-    return name if any(map(str.isalpha, name)) else f"node {name}"
+    return f"“{name}”" if any(map(str.isalpha, name)) else f"node {name}"
 
 
 def describe_influence(snapshot: Snapshot, node: int) -> str:
@@ -116,7 +116,7 @@ def describe_influence(snapshot: Snapshot, node: int) -> str:
 def describe_node(around: Neighbourhood) -> Finding:
     graph, view, node = around.graph, around.view, around.centre
     name = name_of(graph, node)
-    subject = name if name == graph.node_names[node] else name.capitalize()
+    subject = name[0].upper() + name[1:]
     label, neighbours = (
         graph.class_name(graph.labels[node]),
         counted(graph.degrees[node], "neighbour"),
@@ -150,7 +150,7 @@ def describe_link(around: Neighbourhood) -> Finding:
     phi = " and ".join(f"{row['phi']:.2f} in {arm.phi_title}" for arm, row in numbers)
     if rows[0]["kind"] == "non-edge":
         return Finding(f"{pair} is not an edge, so it gets no attention.", f"φ is {phi}.")
-    shares = " and ".join(f"{row['alpha']:.1%} in {arm.title}" for arm, row in numbers)
+    shares = " and ".join(f"{row['alpha']:.3f} in {arm.title}" for arm, row in numbers)
     ratios = " and ".join(f"{row['ratio']:.2f}×" for row in rows)
     scores = " and ".join(f"{row['e']:.3g}" for row in rows)
     return Finding(

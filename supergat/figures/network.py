@@ -198,7 +198,7 @@ def panels(around: Neighbourhood, canvas: Canvas = PAGE, live: bool = False) -> 
     keys = {
         "width: α": True,
         "size: degree": bool(around.ring),
-        "j → i: i attends to j": bool(around.ring),
+        "arrows point to the listener": bool(around.ring),
         "- - non-edge": non_edges,
         "✕ predicted wrongly": any(node["wrong"] for panel in drawn for node in panel["nodes"]),
     }

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from supergat.analysis import node_details, profiles, questions, results
+from supergat.analysis.inspect import inspect
 from supergat.analysis.neighbourhood import Neighbourhood, explore, random_non_neighbours
 from supergat.analysis.node_details import name_of
 from supergat.analysis.statistics import counted, signed
@@ -23,7 +24,7 @@ from supergat.store import runs
 from supergat.store.bookmarks import bookmarks
 
 MOST_NEIGHBOURS = 12  # what can be read from the back of a room
-ONE_PANEL, TWO_PANELS = Canvas(1060, 24), Canvas(590, 24)
+ONE_PANEL, TWO_PANELS = Canvas(1100, 25), Canvas(620, 25)
 
 
 class Slide(NamedTuple):
@@ -32,6 +33,7 @@ class Slide(NamedTuple):
     about: str  # from `titles`
     note: str = ""  # figures behind the words
     view: View | None = None  # of a neighbourhood, where a viewer may explore it
+    asks_for_a_link: bool = False  # a click on one puts its numbers in the note
 
 
 def canvas_for(view: View) -> Canvas:
@@ -79,11 +81,14 @@ def how_much(view: View) -> Slide:
     favourite = (
         "the node itself" if top["source"] == top["target"] else name_of(names, top["source"])
     )
-    return _neighbourhood(
+    slide = _neighbourhood(
         alone,
-        f"Each neighbour gets a share α of the attention. Here {favourite} gets the most, "
-        f"{top['alpha']:.1%}; an even share would be {top['alpha'] / top['ratio']:.1%}.",
+        f"The shares α sum to 1. Here {favourite} gets {top['alpha']:.3f}; an even share would be "
+        f"{top['alpha'] / top['ratio']:.3f}.",
     )
+    assert isinstance(slide.picture, dict)
+    slide.picture["panels"][0] |= {"title": "", "subtitle": ""}  # no model has been met yet
+    return slide._replace(view=None)
 
 
 def _spread(view: View, arm: Arm) -> tuple[float, float]:
@@ -120,7 +125,7 @@ def edge_question(view: View) -> Slide:
         "answer, from 0 to 1.",
         f"{names[link['source']]} → {names[link['target']]}: the score e, {signed(link['e'])}, "
         f"gives {share}, and φ {link['phi']:.2f}",
-    )
+    )._replace(asks_for_a_link=True)
 
 
 def what_it_learns(view: View) -> Slide:
@@ -128,10 +133,23 @@ def what_it_learns(view: View) -> Slide:
     return Slide(questions.follows(view).plain, chart, _briefly(chart.title))
 
 
-def example(run_id: str, setting: str) -> Slide:
+def example(run_id: str, hubs: str, setting: str) -> Slide:
+    """`hubs` is how the names of that graph's hubs begin."""
     view = View.of(runs.open_run(run_id), layer=2)  # where the two models differ most
-    verdict = results.verdict(view.run, view.left, view.right)
-    return _neighbourhood(view, f"{setting} {verdict.plain.replace(' here', '')}")
+    is_hub = np.char.startswith(view.run.graph.node_names, hubs)
+
+    def on_hubs(arm: Arm, seed: int) -> float:
+        layer = inspect(view.run, arm, seed).layer(view.layer)
+        return layer.ratio(None)[is_hub[layer.edges.source] & ~is_hub[layer.edges.target]].mean()
+
+    seeds, verdict = view.sample_seeds, results.verdict(view.run, view.left, view.right)
+    left, right = (np.mean([on_hubs(arm, seed) for seed in seeds]) for arm in view.arms)
+    return _neighbourhood(
+        view,
+        f"{setting} {verdict.plain.replace(' here', '')}",
+        f"Over {len(seeds)} seeds, {hubs.lower()}s get {right:.1f} times an even share in "
+        f"{view.right.title}, and {left:.1f} times in {view.left.title}.",
+    )
 
 
 def bookmarked(view: View) -> Slide:
@@ -152,8 +170,8 @@ def conclusion(view: View) -> Slide:
 
 
 _EXAMPLES = {
-    "Where it helps: a synthetic graph": ("example-experts", "Here experts know best."),
-    "Where it hurts: a synthetic graph": ("example-spam", "Here the hubs are spammers."),
+    "Where it helps: a synthetic graph": ("example-experts", "Expert", "Here experts know best."),
+    "Where it hurts: a synthetic graph": ("example-spam", "Spammer", "Here the hubs are spammers."),
 }
 
 

@@ -79,7 +79,7 @@ def test_users_text_stays_text_on_every_page_and_in_the_report(server, visit, tm
         for label in list(charts_under(name).values())[1:]:
             viewer.segment(label)
     viewer.go("Neighbourhood").type("Node", "onerror").press("<img src=x onerror=alert(1)>")
-    expect(viewer.finding).to_contain_text("<img src=x onerror=alert(1)> listens")
+    expect(viewer.finding).to_contain_text("“<img src=x onerror=alert(1)>” listens")
     viewer.page.locator(".sg-surface").first.hover()
     expect(viewer.page.locator(".vis-tooltip")).to_contain_text("<")
     for name, _ in TABS.values():

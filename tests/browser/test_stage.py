@@ -29,7 +29,7 @@ def test_the_first_screen_needs_no_scrolling_and_leads_to_a_neighbourhood(server
     assert all(0 < slider.bounding_box()["y"] < 700 for slider in sliders)
     expect(viewer.text("Device: ")).to_be_visible()
     viewer.page.locator(".sg-surface").first.click(position={"x": 8, "y": 8})
-    expect(viewer.finding).to_contain_text("ping listens most to")
+    expect(viewer.finding).to_contain_text("“ping” listens most to")
     assert "/neighbourhood" in viewer.page.url
 
 

@@ -91,7 +91,7 @@ def test_a_clicked_link_changes_what_is_in_sight_and_its_sum_ends_on_the_drawn_n
     for panel, working in zip(viewer.panels(), sums, strict=True):
         label = panel["edges"][2]["label"]
         assert "mean" in working and working.strip().endswith(rf"\mathbf{{{label}}}\end{{aligned}}")
-        expect(viewer.finding).to_contain_text(f"{float(label):.1%} in {panel['title']}")
+        expect(viewer.finding).to_contain_text(f"{label} in {panel['title']}")
 
 
 def test_a_fix_that_is_listed_is_a_fix_in_the_view_that_it_opens(server, visit):
