@@ -74,6 +74,13 @@ class Viewer:
         self.page.locator(".finding, .slide-title, .problem").first.wait_for()
         return self.settle()
 
+    def open_file(self, path):
+        """From here on, any request is a fault."""
+        self.page.goto("about:blank")
+        self.url = path.as_uri()
+        self.context.set_offline(True)
+        self.page.goto(self.url)
+
     def settle(self):
         """Wait until the script has been idle for a moment and every figure is drawn."""
         self.page.evaluate("window.idleSince = null")

@@ -30,9 +30,10 @@ def test_the_form_says_what_each_model_gets(server, visit):
     viewer = visit(server, "/?run=example&dataset=citeseer").expand("Advanced")
     expect(viewer.text("so that supervision shows; tuning chose 0.0123")).to_be_visible()
     viewer.select("Models", "SuperGAT-MX").page.keyboard.press("Escape")
-    expect(viewer.text("SuperGAT-MX gets")).to_contain_text("edge supervision λE 0.0131")
+    expect(viewer.text("SuperGAT-MX gets")).to_contain_text("weight decay λ2 0.0416")
     viewer.type("Epochs", 2).type("Seeds", 1)
-    assert supergat.open_run(viewer.train().query("run")).spec.arm("supergat-mx").lambda_e == 0.0131
+    mixed = supergat.open_run(viewer.train().query("run")).spec.arm("supergat-mx")
+    assert (mixed.lambda_e, mixed.lambda_2) == (4, 0.0416)
     expect(viewer.text("still improved on validation")).to_be_visible()
 
 
@@ -56,7 +57,7 @@ def test_another_tab_can_watch_and_stop_a_job(server, visit):
     viewer.button("Watch").click()
     expect(viewer.finding).to_contain_text("Training on CiteSeer")
     assert viewer.query("job") == job
-    expect(viewer.text("left")).to_be_visible()
+    expect(viewer.page.locator(".sg-network")).to_be_visible()
     viewer.page.goto(f"{server.url}/runs")
     viewer.page.locator(f".st-key-job-{job}").get_by_role("button", name="Stop").click()
     expect(viewer.page.locator(f".st-key-run-{job}")).to_contain_text("stopped early")

@@ -93,9 +93,7 @@ def test_users_text_stays_text_on_every_page_and_in_the_report(server, visit, tm
 
     report = tmp_path / "report.html"
     report.write_bytes(viewer.go("Compare").press("Export").download("Offline report"))
-    viewer.url = report.as_uri()
-    viewer.context.set_offline(True)
-    viewer.page.goto(viewer.url)
+    viewer.open_file(report)
     expect(viewer.page.locator(".js-plotly-plot")).to_have_count(4)
     expect(viewer.page.get_by_role("heading", name=note)).to_be_visible()
     viewer.button("φ").click()

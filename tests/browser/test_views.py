@@ -19,7 +19,7 @@ def drawn(viewer):
 
 def click_link(viewer, place):
     (x1, y1), (x2, y2) = viewer.panels()[0]["edges"][place]["shaft"]
-    viewer.click_in_network(0.7 * x1 + 0.3 * x2, 0.7 * y1 + 0.3 * y2)
+    viewer.click_in_network(0.4 * x1 + 0.6 * x2, 0.4 * y1 + 0.6 * y2)
     return viewer.settle()
 
 
@@ -76,8 +76,7 @@ def test_a_copied_link_and_a_bookmark_restore_the_whole_view(server, visit, tmp_
     expect(viewer.open(f"/tour?run={run.id}&layer=2&step=2").text("layer 1")).to_be_visible()
 
     supergat.export_run(run, "report", tmp_path / "report.html")
-    viewer.url = (tmp_path / "report.html").as_uri()
-    viewer.page.goto(viewer.url)
+    viewer.open_file(tmp_path / "report.html")
     assert drawn(viewer) == picture
 
 
