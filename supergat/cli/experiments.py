@@ -80,6 +80,7 @@ reproduce = _starter(
     "The paper's Table 2, ours beside the published figures.",
     datasets=Values,
     models=console.Models,
+    other_seeds=_option(int, "Fewer seeds for the models beside GAT and SuperGAT."),
 )
 tune = _starter(
     "tuning",

@@ -54,6 +54,7 @@ class TablePlan(Plan):
     kind = "table"
     datasets: tuple[str, ...] = Field(("cora", "citeseer", "pubmed"), min_length=1)
     models: tuple[ModelName, ...] = Field(tuple(MODELS), min_length=1)
+    other_seeds: int | None = Field(None, ge=1)  # at most, for rows beside GAT and SuperGAT
 
     @property
     def title(self) -> str:
@@ -73,8 +74,10 @@ class TablePlan(Plan):
         for dataset in dict.fromkeys(self.datasets):
             graph, labels = partial(load_dataset, dataset), fixed(dataset=dataset)
             for first in range(0, self.seeds, SEEDS_PER_TASK):
-                seeds = range(first, min(first + SEEDS_PER_TASK, self.seeds))
                 for arm in self.arms(dataset):
+                    most = self.seeds if arm.model in PAIR else self.other_seeds or self.seeds
+                    if not (seeds := range(first, min(first + SEEDS_PER_TASK, self.seeds, most))):
+                        continue
                     spec = self.spec(dataset, seeds=seeds).changed(arms=[arm])
                     key = f"{dataset}-{'twin' if arm.variant else arm.model}-{first}"
                     tasks.append(Task(key, graph, spec, labels, cost=_cost(dataset, arm)))
