@@ -75,7 +75,7 @@ class TablePlan(Plan):
             graph, labels = partial(load_dataset, dataset), fixed(dataset=dataset)
             for first in range(0, self.seeds, SEEDS_PER_TASK):
                 for arm in self.arms(dataset):
-                    most = self.seeds if arm.model in PAIR else self.other_seeds or self.seeds
+                    most = self.seeds if arm.name in PAIR else self.other_seeds or self.seeds
                     if not (seeds := range(first, min(first + SEEDS_PER_TASK, self.seeds, most))):
                         continue
                     spec = self.spec(dataset, seeds=seeds).changed(arms=[arm])
