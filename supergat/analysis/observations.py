@@ -28,7 +28,7 @@ class Observation(NamedTuple):
 
     @property
     def interval(self) -> str:
-        low, high = map(self.pattern.format, (self.value.low, self.value.high))
+        low, high = map(self.pattern.format, (max(self.value.low, 0), self.value.high))
         return "" if np.isnan(self.value.low) else f"{low} to {high}"
 
 
@@ -52,7 +52,7 @@ def observations(run: Run, left: Arm, right: Arm, layer: int) -> list[Observatio
             f"{what}: {after:.2g} in {right.title} over {before:.2g} in {left.title}, as geometric "
             "means over the seeds. It holds if the 95% interval lies above 1×."
         )
-        return Observation(claim, Estimate(mean, low, high, logs.seeds), 1, "{:.2f}×", explanation)
+        return Observation(claim, Estimate(mean, low, high, logs.seeds), 1, "{:,.2f}×", explanation)
 
     return [
         # f_e may learn either sign, so the gap counts by its size.

@@ -190,6 +190,7 @@ class Chart(NamedTuple):
 def sharing_y(panels: list[Panel]) -> list[Panel]:
     """On one range, under the first one's title."""
     heights = [y for panel in panels for mark in panel.marks for y in _heights(mark)]
+    heights += panels[0].y.least or ()
     y = panels[0].y._replace(least=(min(heights), max(heights)))
     return [x._replace(y=y._replace(title="") if n else y) for n, x in enumerate(panels)]
 

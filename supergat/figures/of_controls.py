@@ -22,6 +22,7 @@ from supergat.figures.marks import (
     sharing_y,
 )
 from supergat.figures.palette import NEUTRAL, arm_colour
+from supergat.spec import Arm
 
 _ORDERS: dict[str, tuple[str, Dash]] = {
     "most attended": ("#008a5e", "solid"),
@@ -47,38 +48,38 @@ def control_layers(view: View) -> list[int | None]:
     return [None, *view.options("layer")] if len(view.options("layer")) > 1 else [None]
 
 
+def _points(view: View, values: dict[Arm, pd.DataFrame]) -> list[Mark]:
+    """A point for each model and column, from a row for each seed."""
+    marks: list[Mark] = []
+    for place, (arm, own) in enumerate(values.items()):
+        at = np.arange(own.shape[1]) + 0.24 * (place - (len(view.arms) - 1) / 2)
+        marks.append(Points(arm.title, arm_colour(arm), at, *_estimates(own), size=12))
+    return marks
+
+
 def controls_chart(view: View) -> Chart:
     layers = control_layers(view)
-    tables = {x: controls.control_table(view.run, view.sample_replicas, x) for x in layers}
-    accuracy: list[Mark] = []
-    changes: list[Mark] = []
-    for place, arm in enumerate(view.arms):
-        by_layer = {
-            layer: table[table["model"] == arm.name].pivot(
-                index="seed", columns="control", values="test_accuracy"
-            )[list(controls.CONTROLS)]
-            for layer, table in tables.items()
-        }
-        lost = {
-            (control, layer): 100 * (own[control] - own[controls.LEARNED])
-            for control in (controls.UNIFORM, controls.SHUFFLED)
-            for layer, own in by_layer.items()
-        }
-        for marks, values in ((accuracy, by_layer[None]), (changes, pd.DataFrame(lost))):
-            at = np.arange(values.shape[1]) + 0.2 * (place - (len(view.arms) - 1) / 2)
-            marks.append(Points(arm.title, arm_colour(arm), at, *_estimates(values), size=13))
-    names = [f"{x.title()} {f'layer {layer}' if layer else 'in all'}" for x, layer in lost]
-    majority = floors(view.run.graph).majority
-    if min(x["test_accuracy"].min() for x in tables.values()) < majority + 0.1:
-        accuracy.append(Line("Commonest class", NEUTRAL, [-0.5, 2.5], [majority] * 2, dash="dot"))
-    changes.append(reference("No change", [-0.5, len(names) - 0.5], [0, 0]))
-    x = categories("Attention", map(str.title, controls.CONTROLS))
-    y = Axis("Change in accuracy (points)", least=(-5, 5))
+    tables = (controls.control_table(view.run, view.sample_replicas, x) for x in layers)
+    table = pd.concat(tables, keys=range(len(layers)), names=["place"]).reset_index("place")
+    own = {
+        arm: table[table["model"] == arm.name].pivot(
+            index="seed", columns=["control", "place"], values="test_accuracy"
+        )
+        for arm in view.arms
+    }
+    overall = {arm: x[[(name, 0) for name in controls.CONTROLS]] for arm, x in own.items()}
+    accuracy, majority = _points(view, overall), floors(view.run.graph).majority
+    if table["test_accuracy"].min() < majority + 0.1:
+        accuracy.append(Line("Majority class", NEUTRAL, [-0.5, 2.5], [majority] * 2, dash="dot"))
+    changes = []
+    for control in (controls.UNIFORM, controls.SHUFFLED):
+        points = {arm: 100 * (x[control] - x[controls.LEARNED]) for arm, x in own.items()}
+        marks = [*_points(view, points), reference("No change", [-0.5, len(layers) - 0.5], [0, 0])]
+        where = categories(f"{control.title()} in layer", (layer or "All" for layer in layers))
+        changes.append(Panel(where, Axis("Change (points)", least=(-5, 5)), marks))
+    kinds = categories("Attention", map(str.title, controls.CONTROLS))
     return Chart(
-        [
-            Panel(x, accuracy_axis("Test accuracy"), accuracy),
-            Panel(categories("", names, 8), y, changes),
-        ],
+        [Panel(kinds, accuracy_axis("Test accuracy"), accuracy), *sharing_y(changes)],
         "The trained weights, with α made uniform or shuffled within each neighbourhood; nothing "
         f"is retrained. Changes are paired by seed. {_spread_note(view)}",
         titles.of_pair(view, "accuracy without learned attention", view.sample_seeds),

@@ -32,6 +32,17 @@ def trained(monkeypatch):
     return runs
 
 
+def test_only_the_papers_pair_gets_all_the_tables_seeds():
+    plan = make_plan(
+        "table", datasets=["cora"], models=["gcn", "gat", "supergat"], seeds=50, other_seeds=20
+    )
+    seeds = {}
+    for task in plan.tasks():
+        seeds.setdefault(task.spec.arms[0].name, []).extend(task.spec.seeds)
+    counts = {"gcn": 20, "gat": 50, "gat (same λ_2)": 20, "supergat": 50}
+    assert seeds == {name: list(range(count)) for name, count in counts.items()}
+
+
 @pytest.mark.parametrize(
     ("kind", "settings", "rows"),
     [
