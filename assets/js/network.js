@@ -145,7 +145,7 @@ function drawPanels(element, view, { onPick = null } = {}) {
     const state = { row: make(element, "sg-row"), legend: make(element, "sg-legend"), view };
     state.panels = view.panels.map(() => createPanel(state));
     state.sizeWatcher = new ResizeObserver(() => fitPanels(state));
-    state.sizeWatcher.observe(state.row);
+    for (const { surface } of state.panels) state.sizeWatcher.observe(surface);
     element.state = state;
   }
   const { state } = element;

@@ -102,14 +102,15 @@ def describe_influence(snapshot: Snapshot, node: int) -> str:
     heard, felt = (
         "itself" if j == node else name_of(graph, j) for j in shares[["alpha", "share"]].idxmax()
     )
+    sums = (shares["share"].sum(), bias, snapshot.logits[node, guess])
+    total, offset, logit = (f"{value:.3f}".replace("-", "−") for value in sums)
     most = f"attends most to {heard}, but {felt} adds most"
     if heard == felt:
         most = f"attends most to {heard}, which also adds most"
     return (
         f"{snapshot.arm.title} predicts {prediction(snapshot, node)}; with uniform attention, "
         f"{graph.class_name(int(uniform.argmax()))} ({uniform.max():.0%}). Its last layer {most}. "
-        f"Shares of {shares['share'].sum():.3f} and a bias of {bias:.3f} make the logit, "
-        f"{snapshot.logits[node, guess]:.3f}."
+        f"Shares of {total} and a bias of {offset} make the logit, {logit}."
     )
 
 

@@ -132,7 +132,7 @@ def _place_labels(
             nodes[node] |= {"label": name, "at": labels.place(name, choices, asked_for)}
     for edge in (edge for edge in edges if canvas.numbers and edge["label"] and "shaft" in edge):
         start, end = np.array(edge["shaft"])
-        choices = (start + share * (end - start) for share in (0.52, 0.4, 0.64, 0.3, 0.76, 0.2))
+        choices = (start + share * (end - start) for share in (0.45, 0.34, 0.56, 0.25, 0.68, 0.18))
         edge["at"] = labels.place(edge["label"], choices)
 
 
@@ -159,7 +159,7 @@ def _frame(around: Neighbourhood, keys: list[str], canvas: Canvas) -> Json:
     if (graph.split[around.nodes] == TRAIN).any():
         keys = [*keys, "■ training node"]
     return {
-        "view": f"{around.centre} {around.view.hops}",
+        "view": f"{around.centre} {around.view.hops} {canvas.width}",
         "extent": canvas.extent.tolist(),
         "textSize": canvas.text_size,
         "classes": [[shortened(graph.class_name(k)), colour] for k, colour in colours.items()],

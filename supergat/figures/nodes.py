@@ -7,6 +7,7 @@ from supergat.analysis import structure
 from supergat.analysis.inspect import inspect
 from supergat.analysis.neighbourhood import Neighbourhood
 from supergat.analysis.node_details import head_table, logit_shares, uniform_probabilities
+from supergat.analysis.snapshot import Snapshot
 from supergat.analysis.statistics import counted
 from supergat.analysis.views import View
 from supergat.figures import titles
@@ -49,34 +50,35 @@ def heads_chart(around: Neighbourhood) -> Chart:
     )
 
 
-def influence_chart(around: Neighbourhood) -> Chart:
-    graph, node, panels = around.graph, around.centre, []
-    found = [logit_shares(snapshot, node) for snapshot in around.snapshots]
-    sizes = np.max([abs(table["share"]) for table, _ in found], axis=0)
-    x_title, kept = largest("Neighbour, with its α in the last layer", sizes, 8)
-    for snapshot, (table, bias) in zip(around.snapshots, found, strict=True):
-        shown = table.iloc[kept].sort_values("alpha", ascending=False)
-        names = [
-            f"{'itself' if j == node else shortened(graph.node_names[j], 12)} {alpha:.3f}"
-            for j, alpha in shown["alpha"].items()
-        ]
-        rest = (
-            {"others": table["share"].sum() - shown["share"].sum()}
-            if len(shown) < len(table)
-            else {}
-        )
-        rest["bias"] = bias
-        heights = [*shown["share"], *rest.values()]
-        colours = [arm_colour(snapshot.arm)] * len(shown) + [NEUTRAL] * len(rest)
-        marks: list[Mark] = [Bars("", colours, range(len(heights)), heights)]
-        x = categories(x_title, [*names, *rest], 12)
-        y = Axis("Share of the logit", least=(0, max(sizes.max(), 0.5)))
-        guess = shortened(graph.class_name(snapshot.predictions[node]))
-        panels.append(Panel(x, y, marks, f"{snapshot.arm.title}: {guess}"))
-    caption = "The bars sum to the predicted class's logit. They stand in the order of α."
+def influence_chart(around: Neighbourhood, snapshot: Snapshot) -> Chart:
+    graph, node = around.graph, around.centre
+    table, bias = logit_shares(snapshot, node)
+    sizes = abs(table["share"]).mask(table["alpha"] == table["alpha"].max(), np.inf)
+    x_title, kept = largest("Neighbour, with its α in the last layer", sizes, 10, "shown")
+    shown = table.iloc[kept].sort_values("alpha", ascending=False)
+    names = [
+        f"{'itself' if j == node else shortened(graph.node_names[j], 10)} {alpha:.3f}"
+        for j, alpha in shown["alpha"].items()
+    ]
+    rest = {"others": table["share"].sum() - shown["share"].sum()} if kept.size < len(table) else {}
+    rest["bias"] = bias
+    heights = [*shown["share"], *rest.values()]
+    colours = [arm_colour(snapshot.arm)] * len(shown) + [NEUTRAL] * len(rest)
+    bars = Bars("", colours, range(len(heights)), heights)
+    x, y = categories(x_title, [*names, *rest], 10), Axis("Share of the logit", least=(0, 0.25))
+    guess = shortened(graph.class_name(snapshot.predictions[node]))
     return Chart(
-        panels, caption, titles.of_node(around, "influence on", "shares in the last layer")
-    )
+        [Panel(x, y, [bars], f"{snapshot.arm.title}: {guess}")],
+        "The bars stand in the order of α, and sum to the predicted class's logit.",
+        titles.title(
+            graph.title,
+            f"influence on node {shortened(graph.node_names[node])}",
+            snapshot.arm.title,
+            f"layer {len(snapshot.layers)}",
+            titles.head(None),
+            titles.seeds([around.view.seed]),
+        ),
+    ).magnified(around.view.magnify)
 
 
 def probability_chart(around: Neighbourhood) -> Chart:

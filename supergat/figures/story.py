@@ -105,7 +105,7 @@ def plain_attention(view: View) -> Slide:
         f"{low:.2f} and {high:.2f} times an even one."
     )
     if np.isclose(low, high):
-        words = f"{arm.title} gives nine neighbours in ten, or more, an even share."
+        words = f"{arm.title} shares attention evenly among the neighbours."
     return _neighbourhood(_alone(view, arm), words)
 
 

@@ -26,9 +26,9 @@ def heads(around: Neighbourhood) -> None:
 
 
 def prediction(around: Neighbourhood) -> None:
-    for snapshot in around.snapshots:
+    for place, snapshot in enumerate(around.snapshots, start=1):
         text.paragraph("prose", node_details.describe_influence(snapshot, around.centre))
-    blocks.chart(nodes.influence_chart(around), "influence", 320)
+        blocks.chart(nodes.influence_chart(around, snapshot), f"influence-{place}", 250)
     blocks.chart(nodes.probability_chart(around), "probabilities", 300)
 
 
