@@ -18,15 +18,18 @@ SYMBOLS = {"e": "Score e", "alpha": "Attention α", "phi": "Edge probability φ"
 
 
 def show_observations(view: View) -> None:
-    for seen in observations(view.run, view.left, view.right, view.layer):
+    found = observations(view.run, view.left, view.right, view.layer)
+    if found:
+        text.remark(f"The paper's claims, for {view.right.title} against {view.left.title}:")
+    for seen in found:
         st.metric(
             seen.claim,
-            seen.pattern.format(seen.value.mean),
+            seen.shown(seen.value.mean),
             seen.finding,
             "green" if seen.finding == "holds" else "gray",
             delta_arrow="off",
             delta_description=seen.interval,
-            help=text.literal(f"One of the paper's three observations. {seen.explanation}"),
+            help=text.literal(seen.explanation),
         )
 
 

@@ -30,7 +30,9 @@ def toolbar(view: View) -> None:
     epoch_control(view)
     if view.edits:
         label = f"Reset {counted(len(view.edits), 'changed edge')}"
-        st.button(label, type="primary", on_click=lambda: current.change(edits=frozenset()))
+        st.button(
+            label, type="primary", on_click=lambda: current.change(edits=frozenset(), edge=None)
+        )
     bookmark_menu(view)
 
 

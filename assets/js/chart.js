@@ -29,5 +29,6 @@ function drawChart(element, figure, { revision = "fixed", onPick = null, canSave
 
 function removeChart(element) {
   element.sizeWatcher?.disconnect();
-  window.Plotly?.purge(element);
+  // Later, because a drawing that is under way would fail without its layout.
+  setTimeout(() => element.isConnected || window.Plotly?.purge(element), 2000);
 }

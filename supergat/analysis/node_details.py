@@ -68,7 +68,7 @@ def arithmetic(layer: Layer, source: int, target: int) -> pd.DataFrame:
 def prediction(snapshot: Snapshot, node: int) -> str:
     graph, guess = snapshot.graph, int(snapshot.predictions[node])
     mark = "" if graph.labels[node] < 0 else ", right" if guess == graph.labels[node] else ", wrong"
-    return f"{graph.class_name(guess)} ({snapshot.probabilities[node, guess]:.0%}{mark})"
+    return f"{graph.class_name(guess)} ({snapshot.probabilities[node, guess]:.0%} sure{mark})"
 
 
 def uniform_probabilities(snapshot: Snapshot, node: int) -> np.ndarray:
@@ -109,7 +109,7 @@ def describe_influence(snapshot: Snapshot, node: int) -> str:
         most = f"attends most to {heard}, which also adds most"
     return (
         f"{snapshot.arm.title} predicts {prediction(snapshot, node)}; with uniform attention, "
-        f"{graph.class_name(int(uniform.argmax()))} ({uniform.max():.0%}). Its last layer {most}. "
+        f"{graph.class_name(int(uniform.argmax()))} ({uniform.max():.0%} sure). Its last layer {most}. "
         f"Shares of {total} and a bias of {offset} make the logit, {logit}."
     )
 

@@ -26,9 +26,13 @@ class Observation(NamedTuple):
             return "holds"
         return "does not hold" if self.value.high < self.threshold else "not detectable"
 
+    def shown(self, value: float) -> str:
+        """Neither a ratio nor a share can be negative."""
+        return f"{value:,.0f}×" if value >= 10 else self.pattern.format(max(value, 0))
+
     @property
     def interval(self) -> str:
-        low, high = map(self.pattern.format, (max(self.value.low, 0), self.value.high))
+        low, high = map(self.shown, (self.value.low, self.value.high))
         return "" if np.isnan(self.value.low) else f"{low} to {high}"
 
 

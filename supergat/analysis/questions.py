@@ -7,7 +7,7 @@ import numpy as np
 
 from supergat.analysis import controls, profiles, results
 from supergat.analysis.pairs import training_baselines
-from supergat.analysis.statistics import Finding, counted, paired, signed
+from supergat.analysis.statistics import NO_ESTIMATE, Finding, counted, paired, signed
 from supergat.analysis.views import View
 from supergat.spec import Arm
 
@@ -55,24 +55,24 @@ def matters(view: View) -> Finding:
     if reason := controls.why_not(view.run, view.arms):
         return Finding(reason)
     table = controls.control_table(view.run, view.sample_replicas, None)
-    moves, costs = [], {}
+    scores, changes = [], {}
     for arm in reversed(view.arms):
         own = dict(list(table[table["model"] == arm.name].groupby("control")))
         learned, uniform = own[controls.LEARNED], own[controls.UNIFORM]
-        costs[arm] = paired(learned, uniform, "test_accuracy")
+        changes[arm] = paired(uniform, learned, "test_accuracy") or NO_ESTIMATE
         before, after = (x["test_accuracy"].mean() for x in (learned, uniform))
-        moves.append(f"{arm.title} from {before:.1%} to {after:.1%}")
-    large = [cost for cost in costs.values() if cost and abs(cost.mean) >= NOTICEABLE_POINTS]
-    signs = {cost.sign for cost in large}
-    opening = "Yes" if 1 in signs else "For the worse" if -1 in signs else "Unclear"
+        first = f"{arm.title} scores {before:.1%} with its attention and {after:.1%} without"
+        scores.append(f"{arm.title} {before:.1%} and {after:.1%}" if scores else first)
+    signs = {change.sign for change in changes.values() if abs(change.mean) >= NOTICEABLE_POINTS}
+    opening = "Yes" if -1 in signs else "It hurts" if 1 in signs else "Unclear"
     if len(view.sample_seeds) < 2:
         opening = "One seed cannot tell"
-    elif not large:
+    elif not signs:
         opening = "Hardly"
-    details = (f"{arm.title} {cost.in_points()}" for arm, cost in costs.items() if cost)
+    details = (f"{arm.title} {change.in_points()}" for arm, change in changes.items())
     return Finding(
-        f"{opening}: making attention uniform takes {', and '.join(moves)}.",
-        f"Learned minus uniform, over {_seeds(view)}: {'; '.join(details)}.",
+        f"{opening}: {'; '.join(scores)}.",
+        f"Making α uniform, over {_seeds(view)}: {'; '.join(details)}.",
     )
 
 
@@ -105,11 +105,11 @@ def lesson(view: View) -> str:
         1: "and it beats",
         0: "and it ties with"
         if abs(verdict.difference.mean) <= 0.02
-        else "and may or may not beat",
+        else "and cannot be ranked with",
         -1: "and it loses to",
     }[verdict.difference.sign]
     left, right = verdict.accuracy
-    return f"{attention}, {outcome} {view.left.title}: {right:.1%} to {left:.1%}."
+    return f"{attention}, {outcome} {view.left.title}: {right:.1%} against {left:.1%}."
 
 
 def follows(view: View) -> Finding:

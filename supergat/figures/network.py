@@ -196,9 +196,9 @@ def panels(around: Neighbourhood, canvas: Canvas = PAGE, live: bool = False) -> 
             }
         )
     keys = {
-        "width: α": True,
-        "size: degree": bool(around.ring),
-        "arrows point to the listener": bool(around.ring),
+        "width: attention α": True,
+        "size: links": bool(around.ring),
+        "→ to the listener": bool(around.ring),
         "- - non-edge": non_edges,
         "✕ predicted wrongly": any(node["wrong"] for panel in drawn for node in panel["nodes"]),
     }
@@ -234,4 +234,4 @@ def bare_panel(around: Neighbourhood, canvas: Canvas) -> Json:
         for a, b in graph.edges[np.isin(graph.edges, around.nodes).all(axis=1)].tolist()
     ]
     panel = {"title": "", "subtitle": "", **_network(around, nodes, edges, canvas)}
-    return _frame(around, ["size: degree"], canvas) | {"panels": [panel], "scale": None}
+    return _frame(around, ["size: links"], canvas) | {"panels": [panel], "scale": None}

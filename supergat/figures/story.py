@@ -99,10 +99,9 @@ def _spread(view: View, arm: Arm) -> tuple[float, float]:
 def plain_attention(view: View) -> Slide:
     arm = view.arms[0]
     low, high = _spread(view, arm)
-    source = "the labels and the edges" if arm.lambda_e else "a few labels alone"
     words = (
-        f"{arm.title} learns α from {source}. Across the graph, nine shares in ten lie between "
-        f"{low:.2f} and {high:.2f} times an even one."
+        f"On {view.run.graph.title}, nine in ten of its shares lie between {low:.2f} and "
+        f"{high:.2f} times an even share."
     )
     if np.isclose(low, high):
         words = f"{arm.title} shares attention evenly among the neighbours."
@@ -118,13 +117,15 @@ def edge_question(view: View) -> Slide:
     row = links["phi"].where(links["kind"] == "edge", -1).idxmax()
     row = around.pairs.index(around.selected) if view.edge in around.pairs else row
     alone, link = replace(alone, edge=around.pairs[row]), links.iloc[row]
-    share = "no α, as there is no edge" if link["kind"] == "non-edge" else f"α {link['alpha']:.3f}"
+    real, fake = (links["phi"][links["kind"] == kind] for kind in ("edge", "non-edge"))
+    missed = int((real < fake.max()).sum())
+    imperfect = f" It ranks {counted(missed, 'real link')} too low." if missed else ""
+    share = "no α" if link["kind"] == "non-edge" else f"α {link['alpha']:.3f}"
     return _neighbourhood(
         alone,
-        "The scores behind α must also tell real links from random pairs (dashed). φ is the "
-        "answer, from 0 to 1.",
-        f"{names[link['source']]} → {names[link['target']]}: the score e, {signed(link['e'])}, "
-        f"gives {share}, and φ {link['phi']:.2f}",
+        "Its scores must also tell real links from random pairs (dashed): φ is its belief in a link.",
+        f"{names[link['source']]} → {names[link['target']]}: score {signed(link['e'])} "
+        f"gives {share} and φ {link['phi']:.2f}.{imperfect}",
     )._replace(asks_for_a_link=True)
 
 
@@ -144,12 +145,13 @@ def example(run_id: str, hubs: str, setting: str) -> Slide:
 
     seeds, verdict = view.sample_seeds, results.verdict(view.run, view.left, view.right)
     left, right = (np.mean([on_hubs(arm, seed) for seed in seeds]) for arm in view.arms)
-    return _neighbourhood(
+    slide = _neighbourhood(
         view,
         f"{setting} {verdict.plain.replace(' here', '')}",
         f"Over {len(seeds)} seeds, {hubs.lower()}s get {right:.1f} times an even share in "
         f"{view.right.title}, and {left:.1f} times in {view.left.title}.",
     )
+    return slide._replace(about=f"{slide.about} · a chosen node")
 
 
 def bookmarked(view: View) -> Slide:

@@ -188,4 +188,6 @@ def test_whether_attention_matters_follows_from_the_controls(example, opening):
     means = supergat.controls(run).groupby(["model", "control"])["test_accuracy"].mean()["supergat"]
     sentence = questions.matters(View.of(run)).plain
     assert sentence.startswith(opening)
-    assert f"SuperGAT from {means['learned']:.1%} to {means['uniform']:.1%}" in sentence
+    assert (
+        f"{means['learned']:.1%} with its attention and {means['uniform']:.1%} without" in sentence
+    )

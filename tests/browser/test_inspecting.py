@@ -96,5 +96,5 @@ def test_users_text_stays_text_on_every_page_and_in_the_report(server, visit, tm
     viewer.open_file(report)
     expect(viewer.page.locator(".js-plotly-plot")).to_have_count(4)
     expect(viewer.page.get_by_role("heading", name=note)).to_be_visible()
-    viewer.button("φ").click()
-    expect(viewer.page.locator(".sg-scale").first).to_contain_text("Edge probability φ")
+    viewer.page.get_by_role("button", name="φ", exact=True).last.click()
+    expect(viewer.page.locator(".sg-scale").last).to_contain_text("Edge probability φ")
