@@ -149,13 +149,11 @@ def main() -> None:
                 {name: redraws(browser, server, run) for name, run in timed.items()}
             )
             print(pd.concat([table, table.agg(["median", "max"])]).round(2), flush=True)
-            print(
-                f"The server, with all examples opened too: {resident_megabytes(browser, server):.0f} MB"
-            )
+            held = resident_megabytes(browser, server)
+            print(f"The server, with all examples opened too: {held:.0f} MB")
             for page in ("Compare", "Runs") * 3:
-                print(
-                    f"Training, watched from {page}: {training_seconds(browser, server, page):.1f} s"
-                )
+                seconds = training_seconds(browser, server, page)
+                print(f"Training, watched from {page}: {seconds:.1f} s")
         finally:
             server.kill()
 

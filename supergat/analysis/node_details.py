@@ -109,7 +109,8 @@ def describe_influence(snapshot: Snapshot, node: int) -> str:
         most = f"attends most to {heard}, which also adds most"
     return (
         f"{snapshot.arm.title} predicts {prediction(snapshot, node)}; with uniform attention, "
-        f"{graph.class_name(int(uniform.argmax()))} ({uniform.max():.0%} sure). Its last layer {most}. "
+        f"{graph.class_name(int(uniform.argmax()))} ({uniform.max():.0%} sure). "
+        f"Its last layer {most}. "
         f"Shares of {total} and a bias of {offset} make the logit, {logit}."
     )
 

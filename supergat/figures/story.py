@@ -123,7 +123,7 @@ def edge_question(view: View) -> Slide:
     share = "no α" if link["kind"] == "non-edge" else f"α {link['alpha']:.3f}"
     return _neighbourhood(
         alone,
-        "Its scores must also tell real links from random pairs (dashed): φ is its belief in a link.",
+        "Its scores must tell real links from random pairs (dashed). φ is its belief in a link.",
         f"{names[link['source']]} → {names[link['target']]}: score {signed(link['e'])} "
         f"gives {share} and φ {link['phi']:.2f}.{imperfect}",
     )._replace(asks_for_a_link=True)
