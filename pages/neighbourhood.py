@@ -1,4 +1,4 @@
-"""One node's neighbourhood in two models."""
+"""One node's neighbourhood in two models, or the map of the whole graph."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from supergat.analysis.node_details import describe_link, describe_node
 from supergat.analysis.statistics import counted
 from supergat.analysis.views import COLOURINGS, View
 from supergat.figures.network import cap_note, panels
-from supergat.ui import blocks, components, current, downloads, node_tabs, state, text
+from supergat.ui import blocks, components, current, downloads, map_view, node_tabs, state, text
 from supergat.ui.focus import bookmark_menu, epoch_control, focus_controls
 
 
@@ -36,9 +36,12 @@ def toolbar(view: View) -> None:
     bookmark_menu(view)
 
 
+def open_tab() -> tuple[str, Any]:
+    titles = {name: title for name, (title, _) in node_tabs.TABS.items()}
+    return state.open_tab("node", titles | {"map": "Map"})
+
+
 def show(view: View) -> None:
-    view = view.changed(node=view.centre, named=view.named, edge=view.edge)
-    state.put_view(view.query())  # so that the node stays when the seed changes
     with st.sidebar:
         focus_controls(view)
         current.note_models_without_attention(view)
@@ -51,7 +54,7 @@ def show(view: View) -> None:
         hint = "Click a node to centre it, or a link for its arithmetic. Ctrl + wheel zooms."
         text.remark(cap_note(around) or hint)
         downloads.neighbourhood_menu(around)
-    name, tab = state.open_tab("node", {name: title for name, (title, _) in node_tabs.TABS.items()})
+    name, tab = open_tab()
     with tab:
         node_tabs.TABS[name][1](around)
 
@@ -60,7 +63,13 @@ view = current.begin()
 with st.sidebar:
     current.pair_controls(view)
 blocks.header(view)
-if view.arms:
-    show(view)
+view = view.changed(node=view.centre, named=view.named, edge=view.edge)
+state.put_view(view.query())  # so that the node stays when the seed changes
+if not view.arms:
+    text.notice("Neither of these models has attention, so there is no neighbourhood to colour.")
+    map_view.show(view)
+elif view.tab == "map":
+    map_view.show(view)
+    open_tab()
 else:
-    text.finding("Neither of these models has attention, so there is no neighbourhood to colour.")
+    show(view)

@@ -91,7 +91,7 @@ def test_unusual_runs(case, tmp_path):
         for chart in charts_under(tab):
             words = show("pages/attention.py", query | {"tab": tab, "chart": chart})
             assert ('class="notice"' in words) == (chart in LACKS.get(case, ())), chart
-    for tab in TABS:
+    for tab in (*TABS, "map"):
         show("pages/neighbourhood.py", query | {"hops": "2", "likely": "2", "tab": tab})
     for step, _ in enumerate(slides(View.of(run)), start=1):
         show("pages/tour.py", query | {"step": str(step)})

@@ -1,4 +1,4 @@
-// The Streamlit component around chart.js and network.js. ui/server.py serves both libraries.
+// The Streamlit component around chart.js, network.js and map.js. ui/server.py serves the libraries.
 function library(name) {
   window.supergatLibraries ??= {};
   return (window.supergatLibraries[name] ??= new Promise((resolve, reject) => {
@@ -7,17 +7,23 @@ function library(name) {
   }));
 }
 
+const KINDS = {
+  chart: { needs: "plotly.js", draw: drawChart, remove: removeChart },
+  network: { needs: "vis-network.js", draw: drawPanels, remove: removePanels },
+  map: { draw: drawMap, remove: removeMap },
+};
+
 export default function ({ data, parentElement, setTriggerValue }) {
   const element = parentElement.querySelector(".sg-figure");
-  const isChart = data.kind === "chart";
+  const { needs, draw, remove } = KINDS[data.kind];
   element.style.height = data.height;
   element.setAttribute("aria-label", data.description);
   element.latest = data;
-  library(isChart ? "plotly.js" : "vis-network.js").then(() => {
+  Promise.resolve(needs && library(needs)).then(() => {
     if (element.latest !== data || !element.isConnected) return;
     const onPick = data.clickable ? (value) => setTriggerValue("picked", { value }) : null;
-    (isChart ? drawChart : drawPanels)(element, JSON.parse(data.content), { ...data, onPick });
-    setTimeout(library, 1500, isChart ? "vis-network.js" : "plotly.js"); // for the next page
+    draw(element, JSON.parse(data.content), { ...data, onPick });
+    setTimeout(library, 1500, needs === "vis-network.js" ? "plotly.js" : "vis-network.js"); // for the next page
   });
-  return () => (isChart ? removeChart : removePanels)(element);
+  return () => remove(element);
 }

@@ -1,27 +1,34 @@
-"""A two-dimensional map of the hidden layer."""
+"""The last hidden layer in two dimensions."""
 
 import numpy as np
-import pandas as pd
+from scipy import sparse
 
-from supergat.analysis.snapshot import Snapshot
-from supergat.memory import remembered
+from supergat.analysis.layout import tsne
 
-MOST_POINTS = {"PCA": 3500, "t-SNE": 1000}
+NEIGHBOURS = 10  # t-SNE's affinities are even over this many nearest nodes
 
 
-@remembered
-def embedding_map(snapshot: Snapshot, method: str = "PCA") -> pd.DataFrame:
-    """x, y and label, indexed by node. Large graphs give a fixed random sample."""
-    graph = snapshot.graph
-    nodes = np.sort(np.random.default_rng(0).permutation(graph.num_nodes)[: MOST_POINTS[method]])
-    centred = snapshot.embeddings[nodes] - snapshot.embeddings[nodes].mean(axis=0)
+def pca(embeddings: np.ndarray) -> np.ndarray:
+    centred = embeddings - embeddings.mean(axis=0, dtype=np.float64)
     centred = np.pad(centred, ((0, 0), (0, 1)))  # a single hidden unit still needs two axes
     points = centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]
-    if method == "t-SNE" and points[:, 0].std() > 0:
-        from sklearn.manifold import TSNE
+    return points * np.where((points**3).sum(axis=0) < 0, -1, 1)  # like models get like signs
 
-        start = 1e-4 * points / points[:, 0].std()
-        perplexity = min(30, (len(nodes) - 1) / 3)
-        points = TSNE(perplexity=perplexity, init=start, max_iter=400).fit_transform(centred)
-    columns = {"x": points[:, 0], "y": points[:, 1], "label": graph.labels[nodes]}
-    return pd.DataFrame(columns, index=nodes)
+
+def nearest(embeddings: np.ndarray) -> sparse.csr_array:
+    """Row i marks the nodes that are closest to i."""
+    x = embeddings - embeddings.mean(axis=0)
+    count, most, found = len(x), min(NEIGHBOURS, len(x) // 3), []
+    halves = (x**2).sum(axis=1) / 2
+    for rows in np.array_split(np.arange(count), count // 500 + 1):
+        distances = halves - x[rows] @ x.T
+        distances[np.arange(len(rows)), rows] = np.inf
+        found.append(distances.argpartition(most, axis=1)[:, :most].ravel())
+    parts = (np.ones(count * most), np.concatenate(found), most * np.arange(count + 1))
+    return sparse.csr_array(parts, shape=(count, count))
+
+
+def embedding_points(embeddings: np.ndarray, method: str) -> np.ndarray:
+    """[node, 2], by "pca" or "tsne"."""
+    points = pca(embeddings)
+    return tsne(nearest(embeddings), points) if method == "tsne" and points.any() else points

@@ -16,6 +16,14 @@ from supergat.run import Run
 from supergat.spec import Arm
 
 COLOURINGS = {"alpha": "α", "phi": "φ", "both": "Both", "difference": "Difference"}
+PAINTS = {
+    "class": "Class",
+    "predicted": "Prediction",
+    "correct": "Right or wrong",
+    "disagree": "Disagreement",
+    "received": "Attention received",
+}
+ARRANGEMENTS = {"links": "Links", "pca": "PCA", "tsne": "t-SNE"}
 MOST_SEEDS = 5  # for figures that cost a forward pass a seed
 MOST_EDITS = 50
 _FIXED_OPTIONS: dict[str, Sequence[Any]] = {
@@ -27,6 +35,9 @@ _FIXED_OPTIONS: dict[str, Sequence[Any]] = {
     "neighbours": range(5, 201),
     "likely": range(6),
     "ranking": tuple(finder.RANKINGS),
+    "paint": tuple(PAINTS),
+    "arrangement": tuple(ARRANGEMENTS),
+    "strongest": (0, 30, 100, 300, 1000),
 }
 _NODES_IN_AN_ENTRY = {"named": 1, "edge": 2, "edits": 2}
 
@@ -54,6 +65,9 @@ class View:
     edits: Edits = frozenset()
     edge: tuple[int, int] | None = None  # the selected (source, target)
     ranking: str = "fixes"  # in the list of nodes
+    paint: str = "class"  # what colours the map's nodes
+    arrangement: str = "links"  # what places them
+    strongest: int = 100  # how many of each model's links the map picks out
     tab: str = ""  # each page has its own, and checks them
     chart: str = ""
 

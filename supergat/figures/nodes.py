@@ -1,7 +1,6 @@
-"""Charts about nodes: one node's heads and classes, and all nodes' degrees and embeddings."""
+"""Charts about nodes: one node's heads and classes, and all nodes' degrees."""
 
 import numpy as np
-import pandas as pd
 
 from supergat.analysis import structure
 from supergat.analysis.inspect import inspect
@@ -9,7 +8,6 @@ from supergat.analysis.neighbourhood import Neighbourhood
 from supergat.analysis.node_details import head_table, logit_shares, uniform_probabilities
 from supergat.analysis.snapshot import Snapshot
 from supergat.analysis.statistics import counted
-from supergat.analysis.views import View
 from supergat.figures import titles
 from supergat.figures.marks import (
     Axis,
@@ -23,11 +21,9 @@ from supergat.figures.marks import (
     largest,
     shortened,
 )
-from supergat.figures.notation import Verbatim
-from supergat.figures.palette import NEUTRAL, arm_colour, class_colour, class_colours, lighter
+from supergat.figures.palette import NEUTRAL, arm_colour, class_colour, lighter
 from supergat.figures.scales import RATIO
 from supergat.graph import Graph
-from supergat.spec import Arm
 
 MOST_NAMES = 20  # on an axis or in a legend
 
@@ -109,34 +105,6 @@ def probability_chart(around: Neighbourhood) -> Chart:
             view, f"prediction for node {shortened(graph.node_names[node])}", [view.seed]
         ),
     ).magnified(view.magnify)
-
-
-def embedding_chart(view: View, arm: Arm, table: pd.DataFrame, method: str, node: int) -> Chart:
-    """A click on a point reports its node."""
-    graph, colours = view.run.graph, class_colours(table["label"])
-    others = f"Smaller classes ({table['label'].nunique() - len(colours)})"
-    groups = table["label"].where(table["label"].isin(list(colours)), graph.num_classes)
-    marks: list[Mark] = [
-        Points(
-            shortened(graph.class_name(label)) if label in colours else others,
-            colours.get(label, NEUTRAL),
-            members["x"].astype(float).round(4),
-            members["y"].astype(float).round(4),
-            size=6 if len(table) > 300 else 12,
-            tips=[Verbatim(graph.node_names[member]) for member in members.index],
-            picks=members.index.tolist(),
-        )
-        for label, members in table.groupby(groups)
-    ]
-    if node in table.index:
-        here = table.loc[[node]]
-        marks.append(Points("This node", "#e0282e", here["x"], here["y"], size=20, symbol="star"))
-    x, y = (Axis(f"{method} {number}", numbered=False) for number in (1, 2))
-    return Chart(
-        [Panel(x, y, marks)],
-        f"The last hidden layer of {len(table):,} of {graph.num_nodes:,} nodes.",
-        titles.title(graph.title, "map of the nodes", arm.title, titles.seeds([view.seed])),
-    )
 
 
 def structure_chart(graph: Graph) -> Chart:

@@ -19,7 +19,7 @@ def _mount(key: str, height: float, on_pick: OnPick, **data: Any) -> None:
     component = st.components.v2.component(
         "supergat_figure",
         html='<div class="sg-figure" role="figure"></div>',
-        js=asset("js/chart.js", "js/network.js", "js/figure-component.js"),
+        js=asset("js/chart.js", "js/network.js", "js/map.js", "js/figure-component.js"),
         isolate_styles=False,
     )
 
@@ -47,6 +47,11 @@ def network(view: dict[str, Any], key: str, height: int = 420, on_pick: OnPick =
     _mount(
         key, height, on_pick, kind="network", content=json.dumps(view, allow_nan=False), **details
     )
+
+
+def graph_map(view: dict[str, Any], key: str, height: int, on_pick: OnPick) -> None:
+    content = json.dumps(view, allow_nan=False, separators=(",", ":"))
+    _mount(key, height, on_pick, kind="map", content=content, description=view["title"])
 
 
 def tour_keys() -> None:

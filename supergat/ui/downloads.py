@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -51,6 +52,15 @@ def neighbourhood_menu(around: Neighbourhood) -> None:
         return neighbourhood_bytes(around, kind, title)
 
     _menu("neighbourhood", _PICTURES | {"GraphML": "graphml"}, build)
+
+
+def map_menu(drawn: dict[str, Any]) -> None:
+    def build(kind: str, title: bool) -> bytes:
+        from supergat.export.graph_map import map_bytes
+
+        return map_bytes(drawn, kind, title)
+
+    _menu("map", _PICTURES, build)
 
 
 def table_menu(table: pd.DataFrame, name: str, title: str) -> None:

@@ -6,7 +6,6 @@ from typing import Any
 import streamlit as st
 
 from supergat.analysis import finder, node_details
-from supergat.analysis.embedding import embedding_map
 from supergat.analysis.inspect import inspect
 from supergat.analysis.neighbourhood import Neighbourhood
 from supergat.analysis.views import MOST_EDITS
@@ -155,22 +154,6 @@ def find(around: Neighbourhood) -> None:
     )
 
 
-def embeddings(around: Neighbourhood) -> None:
-    view = around.view
-    arms = {arm.title: arm for arm in (view.right, view.left)}
-    options: dict[str, Any] = {"label_visibility": "collapsed"}
-    with st.container(horizontal=True):
-        title = st.selectbox("Model", arms, key="map-model", width=240, **options)
-        method = state.choice(
-            st.segmented_control, "Method", "chart", ["PCA", "t-SNE"], "PCA", **options
-        )
-    with st.spinner("Laying out the map"):
-        table = embedding_map(view.snapshot(arms[title]), method)
-    drawn = nodes.embedding_chart(view, arms[title], table, method, around.centre)
-    hint = "Click one to open it."
-    blocks.chart(drawn, "embeddings", 440, hint, on_pick=lambda node: current.change(node=node))
-
-
 TABS: dict[str, tuple[str, Callable[[Neighbourhood], None]]] = {
     "neighbours": ("Neighbours", neighbours),
     "heads": ("Heads", heads),
@@ -178,5 +161,4 @@ TABS: dict[str, tuple[str, Callable[[Neighbourhood], None]]] = {
     "edge": ("One edge", one_edge),
     "what-if": ("What if", what_if),
     "find": ("Find nodes", find),
-    "map": ("Map", embeddings),
 }

@@ -7,8 +7,6 @@ from scipy import stats
 import supergat
 from supergat.analysis import finder, profiles, results
 from supergat.analysis.baselines import floors
-from supergat.analysis.embedding import embedding_map
-from supergat.analysis.inspect import inspect
 from supergat.analysis.observations import observations
 from supergat.analysis.statistics import estimate
 from supergat.graph import TEST, TRAIN
@@ -120,12 +118,3 @@ def test_search_puts_exact_matches_first():
     )
     assert finder.search(graph, "7") == ([2], [0, 1])
     assert finder.search(graph, " bob") == ([3], [1])
-
-
-def test_the_embedding_map_is_pca(run):
-    from sklearn.decomposition import PCA
-
-    snapshot = inspect(run, run.arms[0], 0)
-    expected = PCA(2).fit_transform(snapshot.embeddings)
-    np.testing.assert_allclose(abs(embedding_map(snapshot)[["x", "y"]]), abs(expected), atol=1e-3)
-    assert np.isfinite(embedding_map(snapshot, "t-SNE")).all(axis=None)

@@ -13,6 +13,7 @@ WHOLE = {
     **{"quantity": "phi", "accuracy": "test_accuracy", "node": "7", "hops": "2", "colour": "both"},
     **{"epoch": "10", "neighbours": "9", "likely": "2", "named": "5,9", "edits": "0-3,0-59"},
     **{"edge": "9-7", "ranking": "hubs", "tab": "edge", "chart": "roc"},
+    **{"paint": "received", "arrangement": "pca", "strongest": "300"},
 }
 values = st.sampled_from([*WHOLE.values(), "-1", "0", "9" * 5000, "1e9", "٣", "0-0", "3-99,"])
 

@@ -50,13 +50,11 @@ def test_one_edge_what_if_replay_and_non_edges(server, visit):
     assert viewer.press("Download").download("GraphML").count(b"non-edge") == len(dashed)
 
 
-def test_the_finder_and_the_map_open_nodes(server, visit):
+def test_the_finder_opens_nodes(server, visit):
     viewer = visit(server, "/neighbourhood?run=example").tab("Find nodes").select("Show", "Hubs")
     viewer.page.locator(".dvn-scroller").click(position={"x": 60, "y": 52})
     expect(viewer.finding).to_contain_text("Node 35 listens")
     expect(viewer.text("Showing the 40 of 168 neighbours")).to_be_visible()
-    viewer.settle().tab("Map").click_in_chart(viewer.page.locator(".scatterlayer .point").nth(5))
-    expect(viewer.finding).not_to_contain_text("Node 35 listens")
 
 
 def test_any_two_models_can_be_compared(server, visit):
