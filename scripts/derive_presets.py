@@ -1,6 +1,7 @@
 """Tune each citation graph and write supergat/presets.json: python scripts/derive_presets.py
 
-Only validation accuracy is read. docs/results.md repeats the budget.
+Only validation accuracy is read. docs/results.md repeats the budget. Afterwards, run
+scripts/choose_lambda_e.py for PubMed, whose search is too short to settle λ_E.
 """
 
 import json

@@ -55,7 +55,8 @@ def matters(view: View) -> Finding:
     if reason := controls.why_not(view.run, view.arms):
         return Finding(reason)
     table = controls.control_table(view.run, view.sample_replicas, None)
-    scores, changes = [], {}
+    scores: list[str] = []
+    changes = {}
     for arm in reversed(view.arms):
         own = dict(list(table[table["model"] == arm.name].groupby("control")))
         learned, uniform = own[controls.LEARNED], own[controls.UNIFORM]

@@ -109,13 +109,14 @@ class Axis(NamedTuple):
     unit: str = ""  # of a log axis
     least: Range | None = None  # always in view
     span: float = 0  # the least height, wherever the values lie; in decades on a log axis
+    within: Range | None = None  # what is possible; an interval may reach beyond it
     reversed: bool = False
     numbered: bool = True
 
     def cover(self, values: Values) -> Range | None:
         """The range to show, as logarithms on a log axis. None leaves it to the renderer."""
         wanted = np.array([*values, *(self.least or ())], float)
-        wanted = wanted[np.isfinite(wanted)]
+        wanted = wanted[np.isfinite(wanted)].clip(*self.within or (-np.inf, np.inf))
         if self.log:
             wanted = np.log10(np.maximum(wanted, 1e-9))
         if not (len(wanted) and (self.least or self.span or self.log)):
@@ -200,7 +201,7 @@ def reference(name: str, x: Values, y: Values) -> Line:
 
 
 def accuracy_axis(title: str) -> Axis:
-    return Axis(title, percent=True, span=0.1)
+    return Axis(title, percent=True, span=0.1, within=(0, 1))
 
 
 def ratio_axis(title: str) -> Axis:

@@ -100,7 +100,7 @@ def deletion_chart(view: View) -> Chart:
                 )
                 name = f"{order.capitalize()} first" if order != "random" else "At random"
                 marks.append(Line(name, colour, values.columns, *_estimates(values), dash))
-            pair.append(Panel(x, Axis(title, percent=True, span=0.1), marks, arm.title))
+            pair.append(Panel(x, accuracy_axis(title), marks, arm.title))
         panels += sharing_y(pair)
     return Chart(
         panels,

@@ -133,7 +133,7 @@ class SupervisedGATConv(MessagePassing):
             edge_index, edge_attr = remove_self_loops(edge_index, edge_attr)
             edge_index, edge_attr = add_self_loops(edge_index, edge_attr, "mean", same_nodes)
         summed = terms[0][edge_index[0]] + terms[1][edge_index[1]]
-        if edge_attr is not None and self.lin_edge is not None:
+        if edge_attr is not None and self.att_edge is not None:
             features = edge_attr[:, None] if edge_attr.dim() == 1 else edge_attr
             summed = summed + (self._project(self.lin_edge, features) * self.att_edge).sum(-1)
         e = F.leaky_relu(summed, self.negative_slope)

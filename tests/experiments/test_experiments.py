@@ -119,7 +119,9 @@ def test_a_sweep_point_opens_as_the_run_that_it_was():
     sweep = finished("sweep", values=[0.5, 1, 2, 4, 8])
     point = sweep.plan.open_point(sweep.folder, sweep.outcome().table["model"][4])
     alone = supergat.compare("karate", 8, seeds=2, epochs=6, save=False)
-    for first, second in zip(point.replicas, alone.replicas, strict=True):
+    assert [arm.lambda_e for arm in point.ladder] == [0.5, 1, 2, 4, 8]
+    pair = [*point.replicas_of(point.arms[0]), *point.replicas_of(point.ladder[-1])]
+    for first, second in zip(pair, alone.replicas, strict=True):
         assert np.array_equal(first.history, second.history)
 
 

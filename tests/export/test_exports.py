@@ -1,5 +1,6 @@
 import io
 import shlex
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -70,6 +71,12 @@ def test_the_exported_command_and_python_repeat_the_run(settings, command):
         np.testing.assert_equal(
             [x.history for x in again.replicas], [x.history for x in run.replicas]
         )
+
+
+@pytest.mark.parametrize("what", ["command", "python"])
+def test_what_repeats_a_stopped_run_says_that_it_cannot(run, what):
+    assert b"stopped" not in exported(run, what)
+    assert exported(replace(run, stopped=True), what).startswith(b"# This run was stopped early")
 
 
 def test_a_failed_export_leaves_no_file(run, tmp_path):

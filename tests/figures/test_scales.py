@@ -33,7 +33,7 @@ def test_half_and_double_are_equally_strong_and_flat_is_grey():
 
 def test_colours_say_when_they_stop_short_of_the_values():
     assert list(RATIO.covering([[0, 3]]).ticks().values()) == ["≤ 0.125×", "1×", "≥ 8×"]
-    assert list(RATIO.covering([[0.9, 3]]).ticks().values()) == ["0.25×", "1×", "4×"]
+    assert list(RATIO.covering([[0.9, 3]]).ticks().values()) == ["0.33×", "1×", "3×"]
 
 
 @given(
