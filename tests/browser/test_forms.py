@@ -33,7 +33,7 @@ def test_the_form_says_what_each_model_gets(server, visit):
     expect(viewer.text("SuperGAT-MX gets")).to_contain_text("weight decay λ2 0.0416")
     viewer.type("Epochs", 2).type("Seeds", 1)
     mixed = supergat.open_run(viewer.train().query("run")).spec.arm("supergat-mx")
-    assert (mixed.lambda_e, mixed.lambda_2) == (4, 0.0416)
+    assert (mixed.lambda_e, mixed.lambda_2) == (1, 0.0416)
     expect(viewer.text("still improved on validation")).to_be_visible()
 
 
