@@ -82,7 +82,8 @@ def test_users_text_stays_text_on_every_page_and_in_the_report(server, visit, tm
     expect(viewer.page.locator(".vis-tooltip")).to_contain_text("<")
     for name, _ in TABS.values():
         viewer.tab(name)
-    expect(viewer.page.locator(".legendtext").nth(1)).to_have_text("<b>bold</b>")
+    expect(viewer.tab("Map").page.locator(".sg-key", has_text="<b>bold</b>")).to_be_visible()
+    viewer.tab("Neighbours")
     note = "</script><img src=x> **why**"
     viewer.press("Bookmark").type("Note", note).press("Save bookmark")
     expect(viewer.open(f"/tour?run={run.id}&step=8").page.locator(".slide-title")).to_have_text(
