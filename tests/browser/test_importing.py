@@ -47,7 +47,7 @@ def test_correcting_importing_and_training(server, visit):
     assert supergat.load_dataset("friends").num_features == 3
     viewer.button("Train GAT and SuperGAT on it").click()
     expect(viewer.finding).to_contain_text("SuperGAT")
-    expect(viewer.text(re.compile("^friends, .* 5 seeds"))).to_be_visible()
+    expect(viewer.text("friends · 5 seeds")).to_be_visible()
 
 
 @pytest.mark.parametrize(
