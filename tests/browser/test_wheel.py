@@ -38,7 +38,7 @@ def test_the_wheel_works_outside_the_checkout(slow, start_server, visit, tmp_pat
     train = [command, "train", "karate", "--seeds", "1", "--epochs", "2", "--json"]
     run = json.loads(subprocess.check_output(train, cwd=tmp_path))["run"]
     viewer = visit(start_server(command=[command, "app"], cwd=tmp_path))
-    expect(viewer.text("Example: Cora")).to_be_visible()
+    expect(viewer.box("Run")).to_have_value("Example: FOLDOC, a dictionary of computing")
     expect(viewer.button("Train")).to_have_css("background-color", "rgb(61, 82, 201)")
     expect(viewer.go("Experiments").finding).to_contain_text("Against GAT")
     assert len(viewer.open(f"/neighbourhood?run={run}").panels()) == 2
