@@ -76,8 +76,18 @@ def show_glance(view: View) -> None:
     text.remark(f"{about}. {cap_note(around)} Click the picture to explore it.")
 
 
+def show_details(view: View) -> None:
+    run = view.run
+    current.control(
+        st.segmented_control, "Accuracy curve", view, "accuracy", format_func=ACCURACIES.get
+    )
+    blocks.chart(of_run.curves(view), "curves", 330)
+    blocks.table(results.summary_table(run), "summary", titles.of_results(run))
+    blocks.table(results.replica_table(run), "seeds", titles.of_results(run))
+
+
 def show_run(view: View) -> None:
-    run, verdict = view.run, results.verdict(view.run, view.left, view.right)
+    verdict = results.verdict(view.run, view.left, view.right)
     blocks.header(view)
     text.opening(Finding(questions.lesson(view), f"{verdict.headline}."))
     show_cautions(view, verdict)
@@ -85,15 +95,10 @@ def show_run(view: View) -> None:
     blocks.headline_numbers(view, verdict)
     if verdict.attention:
         text.remark(f"In {view.right.title}'s first layer, {verdict.attention}.")
-    blocks.chart(of_run.curves(view), "curves", 330)
-    current.control(
-        st.segmented_control, "Accuracy curve", view, "accuracy", format_func=ACCURACIES.get
-    )
-    details = st.expander("All numbers", key="all-numbers", on_change="rerun")
+    details = st.expander("Learning curves and all numbers", key="all-numbers", on_change="rerun")
     if details.open:
         with details:
-            blocks.table(results.summary_table(run), "summary", titles.of_results(run))
-            blocks.table(results.replica_table(run), "seeds", titles.of_results(run))
+            show_details(view)
     prefetch(view)
 
 

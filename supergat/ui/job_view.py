@@ -18,6 +18,7 @@ from supergat.training import default_name, train_and_save
 from supergat.ui import components, state, text
 from supergat.ui.jobs import JOBS, Job, read_only, require_writable
 
+CURVE_SECONDS = 2.5
 LIVE_SHARE = 0.1  # of one core, at most, for the live neighbourhood
 
 
@@ -123,10 +124,14 @@ def _watch(job: Job) -> None:
 
 @st.fragment(run_every=1)
 def live(job: Job) -> None:
+    """The curves move less often than the neighbourhood, as drawing them costs a browser more."""
     status(job)
-    histories = job.progress.histories
+    histories, now = job.progress.histories, time.monotonic()
+    shown, drawn_at, curves = st.session_state.get("live-curves-drawn", ("", 0.0, None))
     if any(histories.values()):
-        height = 215 if job.picture else 430
-        components.chart(curves_chart(histories), "live-curves", height, revision=job.id)
+        if shown != job.id or now - drawn_at > CURVE_SECONDS:
+            curves = curves_chart(histories)
+            st.session_state["live-curves-drawn"] = (job.id, now, curves)
+        components.chart(curves, "live-curves", 215 if job.picture else 430, revision=job.id)
     if job.picture and (drawn := job.picture()):
         components.network(drawn, "live-node", 330)

@@ -1,8 +1,9 @@
-"""Forward passes done while the viewer reads, so that the tabs over several seeds open at once."""
+"""Forward passes done while the viewer reads, so that tabs and the λ_E slider answer at once."""
 
 from concurrent.futures import ThreadPoolExecutor
 
 from supergat.analysis.inspect import inspect
+from supergat.analysis.questions import lesson
 from supergat.analysis.views import View
 from supergat.memory import BUDGET, remembered
 from supergat.run import Run
@@ -15,6 +16,8 @@ def _inspect_seeds(run: Run, wanted: tuple[tuple[Arm, int], ...]) -> None:
     for arm, seed in wanted:
         if inspect(run, arm, seed).nbytes * len(wanted) > BUDGET:
             return  # they would only push each other out
+    for rung in run.ladder:  # what a step of the slider needs
+        lesson(View.of(run, right=rung.name))
 
 
 @remembered

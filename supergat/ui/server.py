@@ -62,7 +62,8 @@ async def lifespan(_: Any) -> AsyncIterator[None]:
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
     _welcome()
     # The first page's imports can load while the browser is still fetching Streamlit.
-    Thread(target=import_module, args=["supergat.ui.blocks"], daemon=True).start()
+    first_page = ("supergat.ui.blocks", "supergat.ui.training_form", "pyvis.network")
+    Thread(target=lambda: list(map(import_module, first_page)), daemon=True).start()
     yield
     from supergat.ui.jobs import JOBS
 

@@ -13,7 +13,7 @@ from supergat.figures.scripts import asset
 from supergat.files import app_folder
 from supergat.ui import state, text
 
-_SLOW_IMPORTS = ("supergat.training", "torch", "pyvis.network", "scipy.optimize")
+_SLOW_IMPORTS = ("supergat.training", "torch", "scipy.optimize")
 SIDEBAR_WIDTH = 270
 
 

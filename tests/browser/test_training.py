@@ -39,7 +39,9 @@ def test_training_is_live_survives_a_reload_queues_others_and_stops(server, visi
     assert supergat.open_run(second.query("run")).spec.arm("supergat").lambda_e == 2
 
     saved = len(runs.list_runs())
-    second.settle().segment("Test").go("Attention").segment("Edge probability φ").go("Compare")
+    second.settle().expand("Learning curves").segment("Test").go("Attention").segment(
+        "Edge probability φ"
+    ).go("Compare")
     assert len(runs.list_runs()) == saved and second.query("job") is None
 
 
