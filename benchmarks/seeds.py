@@ -7,6 +7,8 @@ import pandas as pd
 import typer
 
 from benchmarks.footprint import HERE, measure
+from supergat.models import CHALLENGER
+from supergat.presets import default_arm
 
 FIRST_MODELS = ("gat", "supergat", "supergat-mx", "supergat-sd", "gcn", "mlp")  # in any checkout
 ALONE = {"one pair": ["gat", "supergat"]} | {model: [model] for model in FIRST_MODELS}
@@ -15,7 +17,9 @@ FIGURES = ("training s", "whole run s", "peak MB", "epochs", "test accuracy %")
 
 
 def five_seeds(checkout: Path, dataset: str, device: str, epochs: int | None) -> dict[str, float]:
-    (result,) = measure(dataset, device, {"seeds": 5, "epochs": epochs}, checkout=checkout)
+    lambda_e = default_arm(dataset, CHALLENGER).lambda_e  # another checkout's may differ
+    settings = {"seeds": 5, "epochs": epochs, "lambda_e": lambda_e}
+    (result,) = measure(dataset, device, settings, checkout=checkout)
     return {key: result[key] for key in FIGURES}
 
 

@@ -1,5 +1,7 @@
 """The sidebar that sets up a run. It starts from the open run's own settings."""
 
+import sys
+import time
 from contextlib import suppress
 from functools import partial
 
@@ -91,6 +93,8 @@ def training_form(run: Run, lead: Arm, busy: bool) -> None:
 def device_caption() -> None:
     """Call it last: finding out loads torch and tries the GPU, and the page should not wait."""
     slot = st.caption("Finding the device…")
+    if "torch" not in sys.modules:
+        time.sleep(2)  # on a small machine, the browser needs both cores to draw the first page
     from supergat.engine.routes import device_name
 
     name = device_name()
