@@ -37,9 +37,9 @@ def run_controls(view: View, chart: str) -> None:
     """Here, under a progress bar, so that the sentence and the chart find them done."""
     layers = control_layers(view) if chart == "controls" else [None]
     jobs = [partial(controls.control_table, view.run, layer=layer) for layer in layers]
-    if chart == "deletion":
+    if chart == "deletion" and not view.has_recording:
         jobs.append(partial(controls.deletion_table, view.run, layer=view.layer, head=view.head))
-    steps = list(product(jobs, view.sample_replicas))
+    steps = list(product(jobs, (x for x in view.sample_replicas if not x[0].lacks("weights"))))
     bar = st.empty()
     for done, (table, replica) in enumerate(steps):
         bar.progress(done / len(steps), "Running the trained models again")
@@ -51,7 +51,7 @@ view = current.begin()
 with st.sidebar:
     current.pair_controls(view)
     current.attention_controls(view)
-    current.note_models_without_attention(view)
+    text.remark(view.absent)
 blocks.header(view)
 name, tab = state.open_tab("attention", {name: x.words for name, x in questions.QUESTIONS.items()})
 with tab:

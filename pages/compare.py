@@ -5,10 +5,12 @@ from typing import Any
 import streamlit as st
 
 from supergat.analysis import questions, results
+from supergat.analysis.abilities import left_out
 from supergat.analysis.neighbourhood import explore
 from supergat.analysis.statistics import Finding
 from supergat.analysis.views import View
 from supergat.figures import of_run, titles
+from supergat.figures.marks import Chart
 from supergat.figures.network import cap_note, panels
 from supergat.figures.rings import GLANCE
 from supergat.figures.training import ACCURACIES
@@ -27,9 +29,8 @@ def show_training(job: Job) -> None:
 
 @text.guarded
 def train_longer(view: View) -> None:
-    job_view.start_training(
-        view.run.graph, view.run.spec if view.run.stopped else view.run.spec.longer()
-    )
+    spec = view.run.trained_spec
+    job_view.start_training(view.run.graph, spec if view.run.stopped else spec.longer())
 
 
 def show_cautions(view: View, verdict: results.Verdict) -> None:
@@ -44,7 +45,7 @@ def show_cautions(view: View, verdict: results.Verdict) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="cautions"):
         text.notice(" ".join(filter(None, words)))
-        if cut and (run.stopped or run.spec.longer() != run.spec):
+        if cut and (run.stopped or run.trained_spec.longer() != run.spec):
             label = "Train to the end" if run.stopped else "Train longer"
             st.button(label, on_click=train_longer, args=(view,), disabled=read_only())
 
@@ -55,16 +56,20 @@ def open_neighbourhood(view: View, event: dict[str, Any]) -> None:
 
 
 def show_glance(view: View) -> None:
-    curves = of_run.curves(view)
+    accuracy = of_run.curves(view).panels[:1] if view.run.replicas else []
     if not (view.arms and view.run.graph.num_edges):
-        components.chart(curves._replace(panels=curves.panels[:1]), "glance", 330)
+        if accuracy:
+            components.chart(Chart(accuracy), "glance", 330)
         return
-    accuracy, (boxes,) = curves.panels[0], of_run.boxes(view).panels
+    boxes = of_run.boxes(view if view.arms == view.scored_arms else view.changed(quantity="alpha"))
+    titled = [(x, f"{x.y.title} by epoch") for x in accuracy] + [
+        (x, x.y.title) for x in boxes.panels
+    ]
     both = [
         panel._replace(x=panel.x._replace(title=words), y=panel.y._replace(title=""))
-        for panel, words in ((accuracy, f"{accuracy.y.title} by epoch"), (boxes, boxes.y.title))
+        for panel, words in titled
     ]
-    components.chart(curves._replace(panels=both), "glance", 205)
+    components.chart(Chart(both), "glance", 205)
     around = explore(view.changed(neighbours=GLANCE_NEIGHBOURS, hops=1, colour="alpha"))
     components.network(
         panels(around, GLANCE) | {"clickAnywhere": True},
@@ -78,12 +83,16 @@ def show_glance(view: View) -> None:
 
 def show_details(view: View) -> None:
     run = view.run
-    current.control(
-        st.segmented_control, "Accuracy curve", view, "accuracy", format_func=ACCURACIES.get
-    )
-    blocks.chart(of_run.curves(view), "curves", 330)
+    if run.replicas:
+        current.control(
+            st.segmented_control, "Accuracy curve", view, "accuracy", format_func=ACCURACIES.get
+        )
+        blocks.chart(of_run.curves(view), "curves", 330)
+    else:
+        text.remark(left_out("weights", run.arms, "learning curves"))
     blocks.table(results.summary_table(run), "summary", titles.of_results(run))
-    blocks.table(results.replica_table(run), "seeds", titles.of_results(run))
+    if run.replicas:
+        blocks.table(results.replica_table(run), "seeds", titles.of_results(run))
 
 
 def show_run(view: View) -> None:

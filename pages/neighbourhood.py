@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from supergat.analysis.abilities import left_out
 from supergat.analysis.neighbourhood import explore
 from supergat.analysis.node_details import describe_link, describe_node
 from supergat.analysis.statistics import counted
@@ -17,14 +18,15 @@ def picked(event: dict[str, Any]) -> None:
     if "node" in event:
         current.change(node=event["node"])
     elif "edge" in event:
-        tab = "what-if" if state.get("tab") == "what-if" else "edge"
+        tab = state.get("tab") or ""
+        tab = "edge" if tab != "what-if" and view.scored_arms else tab
         current.change(edge=tuple(map(int, event["edge"].split(">"))), tab=tab)
 
 
 def toolbar(view: View) -> None:
     explanation = "α is attention, φ the edge probability; Difference is α minus the other model's."
     st.markdown("Colour", width="content", help=explanation)
-    offered = [x for x in COLOURINGS if x in ("alpha", "phi", "both", view.colour) or view.arms[1:]]
+    offered = list(dict.fromkeys([*view.colourings, view.colour]))
     shown = {"options": offered, "format_func": COLOURINGS.get, "label_visibility": "collapsed"}
     current.control(st.segmented_control, "Colour edges by", view, "colour", **shown)
     epoch_control(view)
@@ -44,14 +46,16 @@ def open_tab() -> tuple[str, Any]:
 def show(view: View) -> None:
     with st.sidebar:
         focus_controls(view)
-        current.note_models_without_attention(view)
+        text.remark(view.absent)
+        text.remark(left_out("scores", view.arms))
     around = explore(view)
     text.opening(describe_link(around) if view.edge in around.pairs else describe_node(around))
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         toolbar(view)
     components.network(panels(around), "panels", 400, picked)
     with st.container(horizontal=True, wrap=False):
-        hint = "Click a node to centre it, or a link for its arithmetic. Ctrl + wheel zooms."
+        of_link = "arithmetic" if view.scored_arms else "numbers"
+        hint = f"Click a node to centre it, or a link for its {of_link}. Ctrl + wheel zooms."
         text.remark(cap_note(around) or hint)
         downloads.neighbourhood_menu(around)
     name, tab = open_tab()

@@ -53,7 +53,8 @@ def show(run: runs.Listing) -> None:
             ]
             facts = [
                 run.dataset,
-                counted(run.seeds, "seed"),
+                *([counted(run.seeds, "seed")] if run.seeds else []),
+                *([f"recorded: {', '.join(run.recorded)}"] if run.recorded else []),
                 *results,
                 *filter(None, [run.diverged]),
                 run.when,

@@ -31,8 +31,10 @@ def with_typical_seed_first(run: Run) -> RunSpec:
         before, after = (run.replica(arm, seed).kept("val_accuracy") for arm in (left, right))
         return after - before
 
-    median = sorted(run.spec.seeds, key=gain)[len(run.spec.seeds) // 2]
-    return run.spec.changed(seeds=sorted(run.spec.seeds, key=lambda seed: seed != median))
+    median = sorted(run.trained_spec.seeds, key=gain)[len(run.trained_spec.seeds) // 2]
+    return run.trained_spec.changed(
+        seeds=sorted(run.trained_spec.seeds, key=lambda seed: seed != median)
+    )
 
 
 # Large graphs have fewer seeds and checkpoints than usual, to keep all five under 20 MB.

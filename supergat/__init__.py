@@ -10,13 +10,16 @@ if TYPE_CHECKING:
         attention,
         compare,
         controls,
+        experiment,
         export_run,
         import_graph,
         load_dataset,
         open_run,
         plot,
+        record,
         summary,
         verdict,
+        view,
     )
     from supergat.graph import Graph
     from supergat.run import Run
@@ -28,13 +31,16 @@ __all__ = [
     "attention",
     "compare",
     "controls",
+    "experiment",
     "export_run",
     "import_graph",
     "load_dataset",
     "open_run",
     "plot",
+    "record",
     "summary",
     "verdict",
+    "view",
 ]
 
 

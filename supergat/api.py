@@ -1,7 +1,7 @@
 """The public Python functions. docs/python.md shows them at work."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +13,20 @@ from supergat.analysis.results import summary_table
 from supergat.analysis.results import verdict as _verdict
 from supergat.analysis.tables import attention_parts
 from supergat.analysis.views import View
+from supergat.cell_progress import watching_in_cell
 from supergat.data import catalogue
 from supergat.data.catalogue import load_dataset as load_dataset
 from supergat.data.importers.choices import Columns, Reading
 from supergat.data.importers.read import read_any
-from supergat.errors import SpecError
+from supergat.errors import SpecError, StoreError
 from supergat.export.files import write_export
+from supergat.export.notebook import ExperimentResult, Panels, walkable_panels
 from supergat.figures import of_run
 from supergat.figures.plotly_json import plotly_json
 from supergat.graph import Graph
 from supergat.models import PAIR
 from supergat.presets import make_spec
+from supergat.recording.whole_run import record_run
 from supergat.run import Run
 from supergat.spec import SETTINGS, RunSpec
 from supergat.store import bundle, runs
@@ -57,11 +60,40 @@ def compare(
         raise SpecError("Give either a whole spec or single settings, not both.")
     else:
         checked = RunSpec(**spec)
-    if not save:
-        return train(graph, checked, device)
-    run, unsaved = train_and_save(graph, checked, device)
+    with watching_in_cell() as watch:
+        if not save:
+            return train(graph, checked, device, watch)
+        run, unsaved = train_and_save(graph, checked, device, watch)
     if unsaved:
         warnings.warn(str(unsaved), stacklevel=2)
+    return run
+
+
+def record(
+    models: Mapping[str, Any],
+    data: Any,
+    *,
+    forward: Callable[[Any, Any], Any] | None = None,
+    beside: Run | None = None,
+    name: str | None = None,
+    save: bool = True,
+) -> Run:
+    """Record the attention of your own models on a PyG Data, a Graph or a dataset's name.
+
+    `models` maps a name to a torch module, or to a list with (edge_index, alpha) for each layer.
+    A module runs in evaluation mode and comes back as it was. `forward(model, data)` calls one that
+    takes more than (x, edge_index). `beside` is a run on the same graph, whose models the new run
+    also gets.
+    """
+    data = load_dataset(data) if isinstance(data, str) else data
+    run = record_run(models, data, forward, beside, name)
+    for note in run.notes:
+        warnings.warn(note, stacklevel=2)
+    if save:
+        try:
+            runs.save_run(run)
+        except StoreError as error:
+            warnings.warn(f"The recording was made but not saved. {error}", stacklevel=2)
     return run
 
 
@@ -120,8 +152,8 @@ def summary(run: Run) -> pd.DataFrame:
 
 def verdict(run: Run, left: str | None = None, right: str | None = None) -> str:
     """The paired difference between two models, as one sentence."""
-    view = View.of(run, left=left, right=right)
-    return _verdict(run, view.left, view.right).sentence
+    pair = View.of(run, left=left, right=right)
+    return _verdict(run, pair.left, pair.right).sentence
 
 
 def controls(run: Run, *, layer: int | None = None) -> pd.DataFrame:
@@ -129,6 +161,7 @@ def controls(run: Run, *, layer: int | None = None) -> pd.DataFrame:
     within each neighbourhood, in one layer or in all. Columns model, seed, control, test_accuracy.
     """
     replicas = [(x.arm, x.seed) for x in run.replicas if x.arm.has_attention]
+    replicas += [(x.arm, run.seeds[0]) for x in run.recordings]
     checked = None if layer is None else View.of(run, layer=layer).layer
     return control_table(run, replicas, checked).drop(columns="changed")
 
@@ -154,8 +187,53 @@ def plot(
 
     `magnify` fits its scales to the values, and the chart then says by how much.
     """
-    view = View.of(run, left=left, right=right, seed=seed, layer=layer, head=head, magnify=magnify)
-    return go.Figure(plotly_json(of_run.chart(view, chart), title))
+    shown = View.of(run, left=left, right=right, seed=seed, layer=layer, head=head, magnify=magnify)
+    return go.Figure(plotly_json(of_run.chart(shown, chart), title))
+
+
+def view(
+    run: Run,
+    node: int | str | None = None,
+    *,
+    left: str | None = None,
+    right: str | None = None,
+    seed: int | None = None,
+    layer: int = 1,
+    head: int | None = None,
+    colour: str = "alpha",
+    neighbours: int = 40,
+) -> Panels:
+    """A node's neighbourhood in two models, which a notebook shows with no server or network.
+
+    `node` is an id or a name, and `neighbours` the most that are drawn. In the picture, a click
+    moves to another node, and layer, head and colour can be switched.
+    """
+    pair = {"left": left, "right": right, "seed": seed}
+    shown = {"node": node, "layer": layer, "head": head, "colour": colour, "neighbours": neighbours}
+    return walkable_panels(View.of(run, **pair, **shown))
+
+
+def experiment(
+    kind: str,
+    dataset: str | Sequence[str] | None = None,
+    *,
+    size: str = "quick",
+    device: str = "auto",
+    storage: str | None = None,
+    **settings: Any,
+) -> ExperimentResult:
+    """Run and save an experiment. `kind` is its command, such as "sweep" or "false-edges", and
+    `settings` are that command's flags. Only "reproduce" takes several datasets, or none."""
+    from supergat.experiments.catalogue import Experiment, plan_of_command  # Optuna loads slowly
+    from supergat.figures.experiments import experiment_chart
+
+    settings |= {"shared": True} if storage else {}
+    made = Experiment.create(plan_of_command(kind, dataset, size, **settings))
+    with watching_in_cell() as watch:
+        made.execute(device=device, watch=watch, storage=storage)
+    if (outcome := made.outcome()) is None:
+        raise StoreError(f"Experiment {made.id} has no results yet.")
+    return ExperimentResult(made.id, *outcome, experiment_chart(made.plan, outcome.table))
 
 
 def export_run(run: Run, what: str, path: str | Path, **selection: Any) -> None:

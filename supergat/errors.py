@@ -33,6 +33,10 @@ class TrainingError(SuperGATError):
     """Training started and could not finish."""
 
 
+class RecordingError(SuperGATError, ValueError):
+    """A user's model or arrays cannot be recorded."""
+
+
 class NoRoomError(SuperGATError):
     """Work does not fit in a device's memory."""
 

@@ -43,6 +43,8 @@ _ROWS = (
     Model("mlp", "MLP", "#8a8f98", defaults=_KIPF_WELLING, uses_edges=False),
 )
 MODELS = {model.name: model for model in _ROWS}
+# For users' own models, in turn. The first ones stand apart from GAT's and SuperGAT's.
+RECORDED_COLOURS = ("#cc66a8", "#1aaebd", "#b59a00", "#dc4343", "#a0785a", "#7d74e0")
 BASELINE, CHALLENGER = PAIR = ("gat", "supergat")  # the paper's comparison, and the default one
 
 

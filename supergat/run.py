@@ -1,4 +1,4 @@
-"""What training produces."""
+"""What training and recording produce."""
 
 import secrets
 from collections.abc import Iterable
@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from supergat.errors import SpecError, TrainingError
-from supergat.graph import Graph
+from supergat.graph import Edges, Graph
 from supergat.models import BASELINE
-from supergat.spec import Arm, RunSpec
+from supergat.spec import Arm, RecordedArm, RunSpec
 
 VERSION = "0.1.0"  # the project's, which each run records
 
@@ -43,6 +43,48 @@ class Replica:
     def kept(self, column: str) -> float:
         """A history value at the kept epoch, without float32's trailing noise."""
         return float(str(self.history[self.kept_epoch - 1, HISTORY.index(column)]))
+
+
+class RecordedLayer(NamedTuple):
+    name: str  # its path in the user's module, and its class
+    edges: Edges  # by target, then by source; repeated edges stay apart
+    alpha: np.ndarray  # [edge, head]
+
+
+class Control(NamedTuple):
+    """One further pass of a recorded model, with its attention tampered with."""
+
+    layer: int | None  # None is all at once
+    control: str
+    test_accuracy: float
+    changed: float  # the share of test predictions
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Recording:
+    """One forward pass of a user's model. It answers for every seed of its run."""
+
+    arm: RecordedArm
+    layers: tuple[RecordedLayer, ...]
+    logits: np.ndarray  # [node, class]; no columns if the arm lacks predictions
+    embeddings: np.ndarray  # [node, unit], likewise
+    accuracies: dict[str, float]  # those of HISTORY that the split allows
+    controls: tuple[Control, ...] = ()
+
+    @cached_property
+    def predictions(self) -> np.ndarray:
+        return predicted_classes(self.logits)
+
+    def measure(self, name: str, layer: int = 1) -> float:
+        return np.nan
+
+    def kept(self, column: str) -> float:
+        return self.accuracies.get(column, np.nan)
+
+
+def predicted_classes(logits: np.ndarray) -> np.ndarray:
+    """-1 throughout if there are no classes."""
+    return logits.argmax(axis=1) if logits.shape[1] else np.full(len(logits), -1)
 
 
 class Divergence(NamedTuple):
@@ -82,25 +124,46 @@ class DivergedError(TrainingError):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
-    """A graph, some arms and some seeds, trained."""
+    """A graph with some arms trained from some seeds, or with users' models recorded, or both."""
 
     id: str
     name: str
     created: str
     graph: Graph  # with the split that was used
-    spec: RunSpec
+    spec: RunSpec | None  # None if nothing was trained here
     replicas: tuple[Replica, ...]
     device: str
     train_seconds: float
     stopped: bool
     versions: dict[str, str]
     diverged: tuple[Divergence, ...] = ()  # these are not among `replicas`
+    recordings: tuple[Recording, ...] = ()
+    notes: tuple[str, ...] = ()  # what a reader of the recordings must know
 
     def __repr__(self) -> str:
         return f"Run({self.id!r}, {self.name!r})"
 
+    def _repr_html_(self) -> str:
+        from supergat.export.notebook import run_html
+
+        return run_html(self)
+
+    @property
+    def trained_spec(self) -> RunSpec:
+        if self.spec is None:
+            raise SpecError("Nothing in this run was trained here: it holds only recorded models.")
+        return self.spec
+
+    @property
+    def seeds(self) -> tuple[int, ...]:
+        return self.spec.seeds if self.spec else (0,)
+
     @property
     def arms(self) -> tuple[Arm, ...]:
+        return (*self.trained_arms, *(recording.arm for recording in self.recordings))
+
+    @property
+    def trained_arms(self) -> tuple[Arm, ...]:
         """The arms that have results, which after an early Stop or a divergence may not be all."""
         return tuple(dict.fromkeys(replica.arm for replica in self.replicas))
 
@@ -112,18 +175,26 @@ class Run:
     @cached_property
     def ladder(self) -> list[Arm]:
         """By λ_E, if the run has three or more arms that differ in nothing else."""
-        plain = self.default_pair()[1].changed(lambda_e=0, variant="")
-        rungs = [arm for arm in self.arms if arm.changed(lambda_e=0, variant="") == plain]
+        if not self.replicas:
+            return []
+        plain = self.trained_pair()[1].changed(lambda_e=0, variant="")
+        rungs = [arm for arm in self.trained_arms if arm.changed(lambda_e=0, variant="") == plain]
         return sorted(rungs, key=lambda arm: arm.lambda_e) if len(rungs) > 2 else []
 
     def replicas_of(self, arm: Arm) -> list[Replica]:
         return [replica for replica in self.replicas if replica.arm == arm]
 
     def shared_seeds(self, *arms: Arm) -> list[int]:
-        trained = [{replica.seed for replica in self.replicas_of(arm)} for arm in arms]
-        return [seed for seed in self.spec.seeds if all(seed in seeds for seeds in trained)]
+        trained = [{x.seed for x in self.replicas_of(arm)} for arm in arms if not arm.recorded]
+        shared = [seed for seed in self.seeds if all(seed in seeds for seeds in trained)]
+        return shared if trained else shared[:1]
+
+    def result(self, arm: Arm, seed: int) -> Replica | Recording:
+        return next((x for x in self.recordings if x.arm == arm), None) or self.replica(arm, seed)
 
     def replica(self, arm: Arm, seed: int) -> Replica:
+        if arm.recorded:
+            raise SpecError(f"There are no weights for {arm.title}: {arm.lacks('weights')}.")
         for replica in self.replicas_of(arm):
             if replica.seed == seed:
                 return replica
@@ -143,9 +214,17 @@ class Run:
         return f"{divergence_words(lost)}. {which} left out of the verdict."
 
     def default_pair(self) -> tuple[Arm, Arm]:
-        """(baseline, challenger): the first supervised arm, and its unsupervised twin or GAT."""
-        right = next((arm for arm in self.arms if arm.model_info.supervised), self.arms[-1])
-        others = [x for x in self.arms if x != right and self.shared_seeds(x, right)] or [right]
+        """(baseline, challenger). A user's first model is the challenger."""
+        if not self.recordings:
+            return self.trained_pair()
+        right, *others = (recording.arm for recording in self.recordings)
+        return self.trained_pair()[1] if self.replicas else [*others, right][0], right
+
+    def trained_pair(self) -> tuple[Arm, Arm]:
+        """The first supervised arm, after its unsupervised twin or GAT."""
+        arms = self.trained_arms
+        right = next((arm for arm in arms if arm.model_info.supervised), arms[-1])
+        others = [x for x in arms if x != right and self.shared_seeds(x, right)] or [right]
         plain = [arm for arm in others if not arm.model_info.supervised]
         twins = [arm for arm in plain if arm.model_info.score is right.model_info.score]
         return (twins + [arm for arm in plain if arm.model == BASELINE] + others)[0], right

@@ -1,6 +1,6 @@
 """What to train: arms and runs."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -15,10 +15,14 @@ SupervisedModel = Annotated[ModelName, AfterValidator(with_supervision)]
 Stopping = Literal["both", "loss", "accuracy"]
 DEVICES = ("auto", "cpu", "cuda")
 MOST_LAYERS = 4
+# What a model may have to show beside α. "weights" is what it takes to run it again.
+Ability = Literal["scores", "predictions", "accuracy", "embeddings", "controls", "weights"]
 
 
 class Arm(Spec):
     """A model with its hyperparameters."""
+
+    recorded: ClassVar[bool] = False
 
     model: ModelName
     variant: str = ""  # tells apart arms of one model, as in a sweep
@@ -97,6 +101,37 @@ class Arm(Spec):
             return 1
         return self.heads if layer < self.layers else self.output_heads
 
+    def lacks(self, ability: Ability) -> str:
+        """Why it cannot give this, as a clause; empty if it can."""
+        needs_attention = ability in ("scores", "controls")
+        return "there is no attention" if needs_attention and not self.has_attention else ""
+
+
+class RecordedArm(Arm):
+    """A user's model, known by one forward pass. The training settings mean nothing here."""
+
+    recorded: ClassVar[bool] = True
+
+    model: str  # the user's name for it
+    layers: int = Field(ge=1)
+    layer_heads: tuple[int, ...]
+    colour: str = Field(pattern="^#[0-9a-f]{6}$")
+    lacking: tuple[tuple[Ability, str], ...]
+
+    @property
+    def model_info(self) -> Model:
+        return Model(self.model, self.model, self.colour)
+
+    @property
+    def has_attention(self) -> bool:
+        return True
+
+    def heads_in(self, layer: int) -> int:
+        return self.layer_heads[layer - 1]
+
+    def lacks(self, ability: Ability) -> str:
+        return dict(self.lacking).get(ability, "")
+
 
 class Repeats(Spec):
     seeds: int = setting(
@@ -137,11 +172,7 @@ class RunSpec(Spec):
         return self
 
     def arm(self, name: str) -> Arm:
-        for arm in self.arms:
-            if arm.name == name:
-                return arm
-        known = ", ".join(arm.name for arm in self.arms)
-        raise SpecError(f"This run has no model {name!r}. It has {known}.")
+        return arm_named(name, self.arms)
 
     def led_by(self, lead: Arm) -> Self:
         """One arm of each model, with this one standing for its own."""
@@ -155,6 +186,14 @@ class RunSpec(Spec):
 
     def epochs_for(self, arm: Arm) -> int:
         return min(self.epochs, arm.max_epochs or self.epochs)
+
+
+def arm_named(name: str, arms: tuple[Arm, ...]) -> Arm:
+    for arm in arms:
+        if arm.name == name:
+            return arm
+    known = ", ".join(arm.name for arm in arms)
+    raise SpecError(f"This run has no model {name!r}. It has {known}.")
 
 
 SETTINGS = Arm.settings() | Repeats.settings() | RunSpec.settings()  # all that `make_spec` takes

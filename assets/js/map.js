@@ -190,7 +190,7 @@ function hoverNode(state, node, event) {
     `${className(view.labels[node])}, ${split}, degree ${view.degrees[node]}`,
     ...view.panels.map(({ title, predictions, received }) => {
       const share = received[node] === null ? "" : `; receives ${received[node].toFixed(2)}×`;
-      return `${title}: ${className(predictions[node])}${share}`;
+      return predictions[node] < 0 ? `${title}${share}` : `${title}: ${className(predictions[node])}${share}`;
     }),
   ].join("\n");
   const box = tip.parentElement.getBoundingClientRect();

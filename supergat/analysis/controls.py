@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
+from supergat.analysis.abilities import having, left_out
 from supergat.analysis.inspect import attention_arms, inspect
 from supergat.analysis.snapshot import Snapshot
 from supergat.draws import draw, epoch_keys
 from supergat.errors import SpecError
-from supergat.graph import TEST, Edges
+from supergat.graph import TEST, Edges, Graph
 from supergat.memory import remembered
-from supergat.run import Run
+from supergat.run import Recording, Run
 from supergat.spec import Arm
 
 LEARNED, UNIFORM, SHUFFLED = CONTROLS = ("learned", "uniform", "shuffled")
@@ -55,17 +56,25 @@ def controlled_logits(
     return snapshot.logits_with(incoming, reweigh)[nodes]
 
 
-def _scores(snapshot: Snapshot, logits: np.ndarray) -> dict[str, float]:
-    """From the test nodes' logits."""
-    test, predicted = snapshot.graph.nodes_in(TEST), logits.argmax(axis=1)
+def scores_on_test(graph: Graph, before: np.ndarray, logits: np.ndarray) -> dict[str, float]:
+    """From all nodes' predictions `before`, and the test nodes' logits."""
+    test, predicted = graph.nodes_in(TEST), logits.argmax(axis=1)
     return {
-        "test_accuracy": float((predicted == snapshot.graph.labels[test]).mean()),
-        "changed": float((predicted != snapshot.predictions[test]).mean()),
+        "test_accuracy": float((predicted == graph.labels[test]).mean()),
+        "changed": float((predicted != before[test]).mean()),
     }
 
 
-def _control_rows(snapshot: Snapshot, seed: int, layer: int | None) -> list[dict[str, object]]:
-    test = snapshot.graph.nodes_in(TEST)
+def _scores(snapshot: Snapshot, logits: np.ndarray) -> dict[str, float]:
+    return scores_on_test(snapshot.graph, snapshot.predictions, logits)
+
+
+@remembered
+def _control_rows(run: Run, arm: Arm, seed: int, layer: int | None) -> list[dict[str, object]]:
+    if isinstance(result := run.result(arm, seed), Recording):  # measured while it was at hand
+        measured = (x._asdict() for x in result.controls if x.layer == layer)
+        return [{name: x[name] for name in x if name != "layer"} for x in measured]
+    snapshot, test = inspect(run, arm, seed), run.graph.nodes_in(TEST)
     logits = {x: controlled_logits(snapshot, test, x, seed, layer) for x in (UNIFORM, SHUFFLED)}
     logits = {LEARNED: snapshot.logits[test]} | logits
     return [{"control": name, **_scores(snapshot, x)} for name, x in logits.items()]
@@ -83,10 +92,11 @@ def removal_order(
     return places[np.argsort(sign * ratio[places].astype(np.float32), kind="stable")]
 
 
+@remembered
 def _deletion_rows(
-    snapshot: Snapshot, seed: int, layer: int, head: int | None
+    run: Run, arm: Arm, seed: int, layer: int, head: int | None
 ) -> list[dict[str, object]]:
-    edges, test = snapshot.graph.incoming, snapshot.graph.nodes_in(TEST)
+    snapshot, edges, test = inspect(run, arm, seed), run.graph.incoming, run.graph.nodes_in(TEST)
 
     def without(places: np.ndarray) -> dict[str, float]:
         kept = np.ones(len(edges.source), bool)
@@ -110,6 +120,8 @@ def why_not(run: Run, arms: Sequence[Arm]) -> str:
     graph = run.graph
     if not attention_arms(*arms):
         return "None of these models has attention, so there is none to switch off."
+    if not having("controls", arms):
+        return left_out("controls", attention_arms(*arms))
     if not graph.num_edges:
         return "This graph has no edges, so each node attends only to itself, whatever it learns."
     if len(np.unique(graph.labels[graph.labels >= 0])) < 2:
@@ -127,27 +139,29 @@ def _table(
         raise SpecError(reason)
     rows = []
     for arm, seed in replicas:
-        own = _of_replica(rows_of, run, arm, seed, *choices)
+        own = rows_of(run, arm, seed, *choices)
         rows += [{"model": arm.name, "seed": seed, **row} for row in own]
     return pd.DataFrame(rows)
 
 
-@remembered
-def _of_replica(
-    rows_of: Callable[..., list[dict[str, object]]],
-    run: Run,
-    arm: Arm,
-    seed: int,
-    *choices: int | None,
-) -> list[dict[str, object]]:
-    return rows_of(inspect(run, arm, seed), seed, *choices)
+def layers_alone(run: Run, arm: Arm) -> int:
+    """For how many of its first layers a control in that layer alone can be had."""
+    for recording in (x for x in run.recordings if x.arm == arm):
+        return max((x.layer or 0 for x in recording.controls), default=0)
+    return arm.layers
 
 
 def control_table(run: Run, replicas: Replicas, layer: int | None = None) -> pd.DataFrame:
     """Test accuracy, and the share of test predictions `changed`, by model, seed and control."""
-    return _table(_control_rows, run, replicas, layer)
+    able = [(x, seed) for x, seed in replicas if (layer or 0) <= layers_alone(run, x)]
+    if layer and not able and not why_not(run, [arm for arm, _ in replicas]):
+        raise SpecError(f"No control was measured in layer {layer} alone.")
+    return _table(_control_rows, run, able or replicas, layer)
 
 
 def deletion_table(run: Run, replicas: Replicas, layer: int, head: int | None) -> pd.DataFrame:
     """The same by model, seed, order and share of edges removed."""
-    return _table(_deletion_rows, run, replicas, layer, head)
+    able = [(arm, seed) for arm, seed in replicas if not arm.lacks("weights")]
+    if replicas and not able:
+        raise SpecError(left_out("weights", (arm for arm, _ in replicas), "removing of edges"))
+    return _table(_deletion_rows, run, able, layer, head)

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from supergat.analysis.abilities import left_out
 from supergat.analysis.inspect import attention_arms, inspect
-from supergat.analysis.statistics import counted
 from supergat.analysis.structure import local_homophily
 from supergat.errors import SpecError
 from supergat.graph import SPLIT_NAMES, TRAIN, Graph
@@ -29,7 +29,7 @@ def _attention_difference(run: Run, left: Arm, right: Arm, seed: int) -> np.ndar
     if len(arms) < 2:
         return np.zeros(run.graph.num_nodes)
     layers = (inspect(run, arm, seed).layer(1) for arm in arms)
-    first, second = (layer.edges.matrix(layer.alpha.mean(axis=1)) for layer in layers)
+    first, second = (layer.edges.matrix(layer.shares.mean(axis=1)) for layer in layers)
     return abs(first - second).sum(axis=1).astype(float) / 2
 
 
@@ -39,10 +39,10 @@ def node_table(run: Run, left: Arm, right: Arm, seed: int) -> pd.DataFrame:
     never count."""
     graph, seeds = run.graph, run.shared_seeds(left, right)
     before, after = (
-        np.array([run.replica(arm, each).predictions == graph.labels for each in seeds])
+        np.array([run.result(arm, each).predictions == graph.labels for each in seeds])
         for arm in (left, right)
     )
-    counts = graph.split != TRAIN
+    counts = (graph.split != TRAIN) & (not left_out("predictions", (left, right)))
     fixed, broken = ~before & after & counts, before & ~after & counts
     labelled = graph.adjacency @ (graph.labels >= 0).astype(float)
     return pd.DataFrame(
@@ -75,26 +75,10 @@ def telling_node(run: Run, left: Arm, right: Arm, seed: int) -> int:
     table = node_table(run, left, right, seed)
     net = table["fixed_in_seeds"] - table["broken_in_seeds"]
     keys = (table["attention_difference"], net, table["fixed_in_this_seed"])
-    return int(np.lexsort((*keys, table["degree"].between(*READABLE_DEGREES)))[-1])
-
-
-def why_telling(run: Run, left: Arm, right: Arm, seed: int, node: int) -> str:
-    """The node's story, with the graph-wide counts that keep one example in proportion."""
-    table, seeds = node_table(run, left, right, seed), len(run.shared_seeds(left, right))
-    row = table.iloc[node]
-    if not row["fixed_in_seeds"] and len(attention_arms(left, right)) < 2:
-        return (
-            f"Node {row['node']} shares its attention with {counted(row['degree'], 'neighbour')}."
-        )
-    if not row["fixed_in_seeds"]:
-        moved = row["attention_difference"]
-        return f"At node {row['node']}, the models place {moved:.1%} of the attention differently."
-    fixed, broken = (table[f"{what}_in_seeds"].sum() / seeds for what in ("fixed", "broken"))
-    return (
-        f"{right.title} gets node {row['node']} right where {left.title} errs, in "
-        f"{row['fixed_in_seeds']} of {seeds} seeds. It is a chosen example: in an average seed "
-        f"{right.title} fixes {fixed:.0f} nodes and breaks {broken:.0f}."
-    )
+    heard = table["degree"]
+    for arm in (arm for arm in (left, right) if arm.recorded):  # whose edges may be directed
+        heard = np.minimum(heard, inspect(run, arm, seed).layer(1).edges.sizes)
+    return int(np.lexsort((*keys, heard.between(*READABLE_DEGREES), heard > 0))[-1])
 
 
 def find_node(graph: Graph, text: str) -> int:

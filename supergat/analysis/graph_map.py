@@ -61,7 +61,7 @@ def attention_received(layer: Layer, head: int | None) -> np.ndarray:
     others = edges.source != edges.target
     given, uniform = (
         np.bincount(edges.source[others], weights[others], count)
-        for weights in (of_head(layer.alpha, head), 1 / edges.sizes[edges.target])
+        for weights in (of_head(layer.shares, head), 1 / edges.sizes[edges.target])
     )
     return given / np.where(uniform > 0, uniform, np.nan)
 
@@ -89,16 +89,16 @@ def graph_map(view: View, layout: Layout) -> GraphMap:
     graph, nodes, sides = view.run.graph, layout.nodes, []
     places = np.full(graph.num_nodes, -1, np.int32)
     places[nodes] = np.arange(len(nodes))
-    for arm in dict.fromkeys((view.left, view.right)):
+    for arm in view.pair:
         snapshot, points = view.snapshot(arm), layout.points
         if view.arrangement != "links":
             points = _embedded(snapshot, nodes.tobytes(), view.arrangement)
         received, links = np.full(len(nodes), np.nan), Links(*np.zeros((3, 0), int))
-        if arm.has_attention:
+        if arm in view.arms:
             layer = snapshot.layer(view.layer)
             received = attention_received(layer, view.head)[nodes]
             links = strongest_links(layer, view.head, places, view.strongest)
-        predictions = view.run.replica(arm, view.seed).predictions[nodes].astype(int)
+        predictions = view.run.result(arm, view.seed).predictions[nodes].astype(int)
         sides.append(Side(arm, points, predictions, received, links))
     edges = places[graph.edges]
     return GraphMap(view, nodes, edges[(edges >= 0).all(axis=1)], sides)

@@ -1,13 +1,13 @@
-"""Snapshots of a run's replicas."""
+"""Snapshots of a run's replicas and recordings."""
 
 import numpy as np
 
 from supergat.analysis.probe import with_probe
-from supergat.analysis.snapshot import Snapshot, take_snapshot
+from supergat.analysis.snapshot import Snapshot, recorded_snapshot, take_snapshot
 from supergat.errors import SpecError
 from supergat.graph import Graph
 from supergat.memory import remembered
-from supergat.run import Replica, Run
+from supergat.run import Recording, Replica, Run
 from supergat.spec import Arm
 
 Edits = frozenset[tuple[int, int]]  # node pairs, as (low, high), whose link is cut or added
@@ -31,10 +31,15 @@ def _snapshot(graph: Graph, replica: Replica, epoch: int | None, edits: Edits) -
     return with_probe(take_snapshot(graph, replica.arm, replica.checkpoints[epoch]))
 
 
+_recorded = remembered(recorded_snapshot)
+
+
 def inspect(
     run: Run, arm: Arm, seed: int, epoch: int | None = None, edits: Edits = frozenset()
 ) -> Snapshot:
     """The replica at its kept epoch or at a checkpoint, optionally with some links changed."""
+    if isinstance(result := run.result(arm, seed), Recording) and epoch is None and not edits:
+        return _recorded(run.graph, result)
     replica = run.replica(arm, seed)
     if epoch is not None and epoch not in replica.checkpoints:
         raise SpecError(f"{arm.title}, seed {seed}, has no checkpoint at epoch {epoch}.")
@@ -43,6 +48,8 @@ def inspect(
 
 def replay_epochs(run: Run, arms: list[Arm], seed: int) -> list[int]:
     """The checkpoints that all these arms have for the seed."""
+    if not arms or any(arm.recorded for arm in arms):
+        return []
     return sorted(set.intersection(*(set(run.replica(arm, seed).checkpoints) for arm in arms)))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from supergat.analysis.finder import READABLE_DEGREES
-from supergat.analysis.neighbourhood import Neighbourhood, link_table
+from supergat.analysis.neighbourhood import Neighbourhood, by_class, link_table
 from supergat.analysis.snapshot import take_snapshot
 from supergat.analysis.views import View, known_node
 from supergat.graph import Graph
@@ -39,9 +39,7 @@ def live_neighbourhood(
     run = Run("", "", "", graph, spec.changed(seeds=(0,)), tuple(replicas), "", 0, False, {})
     view = View.of(run).changed(node=(node := node_to_watch(graph)))
     snapshots = [take_snapshot(graph, arm, run.replica(arm, 0).weights) for arm in view.arms]
-    ring = sorted(
-        graph.neighbours(node)[:MOST_NEIGHBOURS].tolist(), key=lambda j: (graph.labels[j], j)
-    )
+    ring = by_class(graph, graph.neighbours(node)[:MOST_NEIGHBOURS].tolist())
     source = np.array([node, *ring])
     links = [link_table(x.layer(1), source, np.full(len(source), node), None) for x in snapshots]
     hidden = graph.degrees[node] - len(ring)

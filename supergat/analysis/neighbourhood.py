@@ -1,16 +1,17 @@
 """Which nodes to show around one node, and each model's numbers on the links between them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.inspect import edited, inspect
+from supergat.analysis.inspect import inspect
 from supergat.analysis.snapshot import Layer, Snapshot, of_head
 from supergat.analysis.views import View
 from supergat.errors import SpecError
-from supergat.graph import Graph
+from supergat.graph import Edges, Graph
 
 MOST_SECOND_HOP = 60
 
@@ -30,6 +31,11 @@ class Neighbourhood:
     @property
     def graph(self) -> Graph:
         return self.snapshots[0].graph
+
+    @property
+    def neighbours(self) -> list[int]:
+        """Those that the centre listens to in either model, drawn or not."""
+        return heard_by([x.layer(self.view.layer).edges for x in self.snapshots], self.centre)
 
     @property
     def nodes(self) -> list[int]:
@@ -53,24 +59,39 @@ class Neighbourhood:
         )
 
 
+def heard_by(edge_sets: list[Edges], node: int) -> list[int]:
+    """The other nodes with an edge into this one, in ascending order."""
+    sources = {j for edges in edge_sets for j in edges.source[edges.into(node)].tolist()}
+    return sorted(sources - {node})
+
+
 def link_table(
     layer: Layer, source: np.ndarray, target: np.ndarray, head: int | None
 ) -> pd.DataFrame:
-    """e, α and φ for any pairs. α is NaN for a non-edge."""
-    edges, alpha = layer.edges, np.full(len(source), np.nan)
-    for row, (j, i) in enumerate(zip(source, target, strict=True)):
-        if (found := edges.source[edges.into(i)] == j).any():
-            alpha[row] = of_head(layer.alpha[edges.into(i)][found], head)[0]
-    kind = np.where(source == target, "self-loop", np.where(np.isnan(alpha), "non-edge", "edge"))
+    """e, α and φ for any pairs. α is NaN for a non-edge, and e and φ in a layer without scores."""
+    (alpha, ratio, e, phi), repeats = np.full((4, len(source)), np.nan), np.zeros(len(source), int)
+    for node in np.unique(target):
+        incoming = layer.into(node)
+        rows = np.flatnonzero((target == node) & np.isin(source, incoming.source))
+        found = np.searchsorted(incoming.source, source[rows])
+        alpha[rows], ratio[rows] = (
+            of_head(x[found], head) for x in (incoming.alpha, incoming.ratio)
+        )
+        repeats[rows] = incoming.repeats[found]
+    if layer.known_score:
+        e, phi = of_head(layer.e(source, target), head).astype(float), layer.phi(source, target)
+    kinds = np.array([["non-edge", "edge"], ["no self-loop", "self-loop"]])
+    kind = kinds[(source == target).astype(int), repeats.clip(max=1)]
     return pd.DataFrame(
         {
             "source": source,
             "target": target,
             "kind": kind,
-            "e": of_head(layer.e(source, target), head).astype(float),
+            "repeats": repeats,
+            "e": e,
             "alpha": alpha,
-            "ratio": alpha * edges.sizes[target],
-            "phi": layer.phi(source, target),
+            "ratio": ratio,
+            "phi": phi,
         }
     )
 
@@ -91,29 +112,38 @@ def random_non_neighbours(graph: Graph, node: int, count: int) -> tuple[int, ...
     return tuple(np.random.default_rng(node).permutation(_unlinked(graph, node))[:count].tolist())
 
 
-def _most_uneven(trained: list[Snapshot], node: int, count: int) -> list[int]:
-    """Neighbours whose first-layer α is furthest from uniform in any model. Neither layer, head
-    nor epoch enters, so the picture keeps its nodes while those change."""
-    edges = trained[0].layer(1).edges
-    incoming, uniform = edges.into(node), 1 / edges.sizes[node]
-    uneven = np.max([abs(x.layer(1).alpha[incoming].mean(1) - uniform) for x in trained], axis=0)
-    ordered = edges.source[incoming][np.argsort(-uneven, kind="stable")]
-    return ordered[ordered != node][:count].tolist()
+def most_uneven(snapshots: list[Snapshot], layer: int, node: int, count: int) -> list[int]:
+    """The layer's neighbours whose α is furthest from uniform in any model. That is judged in the
+    first layer where it has the edge, so the picture keeps its nodes as layer and head change."""
+    heard = heard_by([x.layer(layer).edges for x in snapshots], node)
+    if len(heard) <= count:
+        return heard
+    uneven: dict[int, float] = {}
+    for number in (layer, 1):
+        tables = (x.layer(number).into(node) for x in snapshots)
+        distances = [pd.Series(abs(x.ratio.mean(axis=1) - 1), x.source) for x in tables]
+        uneven |= pd.concat(distances, axis=1).max(axis=1).to_dict()
+    return sorted(heard, key=lambda j: -uneven[j])[:count]
 
 
-def _second_hop(graph: Graph, node: int, ring: list[int]) -> tuple[dict[int, int], int]:
+def by_class(graph: Graph, nodes: Iterable[int]) -> list[int]:
+    """The order of a ring."""
+    return sorted(nodes, key=lambda j: (graph.labels[j], j))
+
+
+def _second_hop(edge_sets: list[Edges], node: int, ring: list[int]) -> tuple[dict[int, int], int]:
     """Neighbours take turns, so that one hub among them cannot fill the picture."""
-    near = {node, *ring, *graph.neighbours(node).tolist()}
-    linked = [parent for parent in ring if parent in graph.neighbours(node)]
+    children = {parent: heard_by(edge_sets, parent) for parent in heard_by(edge_sets, node)}
+    near = {node, *ring, *children}
     families = [
-        [(child, parent) for child in graph.neighbours(parent).tolist() if child not in near]
-        for parent in linked
+        [(child, parent) for child in children.get(parent, ()) if child not in near]
+        for parent in ring
     ]
     parents: dict[int, int] = {}
     for child, parent in filter(None, chain.from_iterable(zip_longest(*families))):
         if len(parents) < MOST_SECOND_HOP:
             parents.setdefault(child, parent)
-    everyone = set(graph.adjacency[graph.neighbours(node)].indices.tolist()) - near
+    everyone = set(chain.from_iterable(children.values())) - near
     return parents, len(everyone) - len(parents)
 
 
@@ -125,18 +155,17 @@ def explore(view: View) -> Neighbourhood:
     finished = [inspect(run, arm, view.seed, None, view.edits) for arm in view.arms]
     snapshots = [inspect(run, arm, view.seed, view.epoch, view.edits) for arm in view.arms]
 
-    ring = _most_uneven(trained, node, view.neighbours) + list(view.named)
+    ring = most_uneven(trained, view.layer, node, view.neighbours) + list(view.named)
     ring += [a + b - node for a, b in view.edits if node in (a, b)]
     ring += [view.edge[0]] if view.edge and view.edge[1] == node else []
-    for snapshot in trained if view.likely else ():
-        ring += likely_missing_links(snapshot.layer(view.layer), node, view.likely)
-    was_linked = set(run.graph.neighbours(node).tolist())
-    ring = sorted(set(ring) - {node}, key=lambda j: (j not in was_linked, run.graph.labels[j], j))
+    for arm in view.scored_arms if view.likely else ():
+        ring += likely_missing_links(view.snapshot(arm).layer(view.layer), node, view.likely)
+    edge_sets = [x.layer(view.layer).edges for x in trained]
+    was_linked = set(heard_by(edge_sets, node))
+    ring = sorted(by_class(run.graph, set(ring) - {node}), key=lambda j: j not in was_linked)
     # Cut edges stay in the layout, so that they stay in sight.
-    added = frozenset((a, b) for a, b in view.edits if b not in run.graph.neighbours(a))
-    parents, hidden = (
-        _second_hop(edited(run.graph, added), node, ring) if view.hops == 2 else ({}, 0)
-    )
+    final = [x.layer(view.layer).edges for x in finished]
+    parents, hidden = _second_hop(edge_sets + final, node, ring) if view.hops == 2 else ({}, 0)
 
     source = np.array([node, *ring, *parents])
     target = np.array([node] * (len(ring) + 1) + list(parents.values()))
@@ -144,7 +173,7 @@ def explore(view: View) -> Neighbourhood:
         [link_table(x.layer(view.layer), source, target, view.head) for x in group]
         for group in (snapshots, finished)
     )
-    hidden_neighbours = len(np.setdiff1d(snapshots[0].graph.neighbours(node), ring))
+    hidden_neighbours = len(set(heard_by(final, node)) - set(ring))
     return Neighbourhood(
         view, node, snapshots, ring, parents, links, finished_links, hidden_neighbours, hidden
     )

@@ -1,5 +1,7 @@
 """One node in numbers: its neighbours, its prediction, and the arithmetic of a single link."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
@@ -17,8 +19,7 @@ SYMBOLS = {"e": "e", "alpha": "α", "phi": "φ"}
 def neighbour_table(around: Neighbourhood) -> pd.DataFrame:
     """The node itself, all its neighbours (drawn or not) and the non-edges in view."""
     graph, view = around.graph, around.view
-    neighbours = graph.neighbours(around.centre).tolist()
-    source = np.array(list(dict.fromkeys([around.centre, *neighbours, *around.ring])))
+    source = np.array(list(dict.fromkeys([around.centre, *around.neighbours, *around.ring])))
     table = pd.DataFrame(
         {
             "node": [graph.node_names[j] for j in source],
@@ -27,24 +28,28 @@ def neighbour_table(around: Neighbourhood) -> pd.DataFrame:
         },
         index=source,
     )
-    for snapshot in around.snapshots:
-        target = np.full(len(source), around.centre)
-        links = link_table(snapshot.layer(view.layer), source, target, view.head)
-        table["link"] = links["kind"].to_numpy()
-        for column, symbol in SYMBOLS.items():
-            probe = " (probe)" if column == "phi" and snapshot.arm.has_probe else ""
-            table[f"{snapshot.arm.title} {symbol}{probe}"] = links[column].to_numpy()
+    target = np.full(len(source), around.centre)
+    by_arm = {
+        x.arm: link_table(x.layer(view.layer), source, target, view.head) for x in around.snapshots
+    }
+    rows = zip(*(links.itertuples() for links in by_arm.values()), strict=True)
+    table["link"] = [" / ".join(dict.fromkeys(map(link_kind, row))) for row in rows]
+    for arm, links in by_arm.items():
+        for column in ["alpha"] if arm.lacks("scores") else SYMBOLS:
+            probe = " (probe)" if column == "phi" and arm.has_probe else ""
+            table[f"{arm.title} {SYMBOLS[column]}{probe}"] = links[column].to_numpy()
     return table
+
+
+def link_kind(link: Any) -> str:
+    """Of a row of `link_table`."""
+    return f"{link.repeats} {link.kind}s, summed" if link.repeats > 1 else str(link.kind)
 
 
 def head_table(layer: Layer, node: int, sources: list[int]) -> pd.DataFrame:
     """α as a ratio to uniform: linked `sources` as rows, heads as columns."""
-    incoming = layer.edges.into(node)
-    table = pd.DataFrame(
-        layer.alpha[incoming] * layer.edges.sizes[node],
-        index=layer.edges.source[incoming],
-        columns=range(1, layer.heads + 1),
-    )
+    incoming = layer.into(node)
+    table = pd.DataFrame(incoming.ratio, incoming.source, range(1, layer.heads + 1))
     return table.loc[[j for j in sources if j in table.index]]
 
 
@@ -117,30 +122,34 @@ def describe_influence(snapshot: Snapshot, node: int) -> str:
 
 def describe_node(around: Neighbourhood) -> Finding:
     graph, view, node = around.graph, around.view, around.centre
-    name = name_of(graph, node)
+    name, label = name_of(graph, node), graph.class_name(graph.labels[node])
     subject = name[0].upper() + name[1:]
-    label, neighbours = (
-        graph.class_name(graph.labels[node]),
-        counted(graph.degrees[node], "neighbour"),
-    )
-    if not graph.degrees[node]:
-        return Finding(f"{subject} ({label}) is isolated, so all its attention goes to itself.")
-    ranges = []
-    for snapshot in around.snapshots:
-        layer = snapshot.layer(view.layer)
-        incoming = layer.edges.into(node)
-        ratio = of_head(layer.alpha[incoming], view.head) * layer.edges.sizes[node]
-        ranges.append(f"{ratio.min():.2f}× to {ratio.max():.2f}× in {snapshot.arm.title}")
-    favourite = layer.edges.source[incoming][ratio.argmax()]
-    plain = f"{subject} listens almost evenly to its {neighbours} in {snapshot.arm.title}."
+    incoming = {x.arm: x.layer(view.layer).into(node) for x in around.snapshots}
+    if not around.neighbours:
+        alone = f"gets no edge from another node in layer {view.layer}"
+        looped = all(len(x.source) for x in incoming.values())
+        return Finding(
+            f"{subject} ({label}) {alone if graph.degrees[node] else 'is isolated'}"
+            + (", so all its attention goes to itself." if looped else ".")
+        )
+    ratios = {arm: of_head(x.ratio, view.head) for arm, x in incoming.items() if len(x.source)}
+    arm = [arm for arm in ratios if (incoming[arm].source != node).any()][-1]
+    ratio, sources = ratios[arm], incoming[arm].source
+    own = counted((sources != node).sum(), "neighbour")
+    plain = f"{subject} listens almost evenly to its {own} in {arm.title}."
     if ratio.max() >= FLAT * ratio.min():
+        favourite = sources[ratio.argmax()]
         most = "itself" if favourite == node else name_of(graph, favourite)
         plain = (
-            f"{subject} listens most to {most} in {snapshot.arm.title}: "
+            f"{subject} listens most to {most} in {arm.title}: "
             f"{ratio.max():.1f} times an even share."
         )
-    detail = f"{label}, {neighbours}. Against uniform, α runs from {' and from '.join(ranges)}."
-    return Finding(plain, detail)
+    ranges = (f"{x.min():.2f}× to {x.max():.2f}× in {arm.title}" for arm, x in ratios.items())
+    return Finding(
+        plain,
+        f"{label}, {counted(len(around.neighbours), 'neighbour')}. "
+        f"Against uniform, α runs from {' and from '.join(ranges)}.",
+    )
 
 
 def describe_link(around: Neighbourhood) -> Finding:
@@ -149,15 +158,17 @@ def describe_link(around: Neighbourhood) -> Finding:
     rows = [links.iloc[around.pairs.index(around.selected)] for links in around.links]
     numbers = list(zip((x.arm for x in around.snapshots), rows, strict=True))
     pair = f"{graph.node_names[source]} → {graph.node_names[target]}"
-    phi = " and ".join(f"{row['phi']:.2f} in {arm.phi_title}" for arm, row in numbers)
-    if rows[0]["kind"] == "non-edge":
-        return Finding(f"{pair} is not an edge, so it gets no attention.", f"φ is {phi}.")
-    shares = " and ".join(f"{row['alpha']:.3f} in {arm.title}" for arm, row in numbers)
-    ratios = " and ".join(f"{row['ratio']:.2f}×" for row in rows)
-    scores = " and ".join(f"{row['e']:.3g}" for row in rows)
+    linked = [(arm, row) for arm, row in numbers if row["repeats"]]
+    scored = [(arm, row) for arm, row in numbers if not arm.lacks("scores")]
+    phi = " and ".join(f"{row['phi']:.2f} in {arm.phi_title}" for arm, row in scored)
+    if not linked:
+        return Finding(f"{pair} is not an edge, so it gets no attention.", phi and f"φ is {phi}.")
+    shares = " and ".join(f"{row['alpha']:.3f} in {arm.title}" for arm, row in linked)
+    ratios = " and ".join(f"{row['ratio']:.2f}×" for _, row in linked)
+    scores = " and ".join(f"{row['e']:.3g}" for _, row in scored)
     return Finding(
         f"The share of attention on {pair} is {shares}.",
-        f"That is {ratios} uniform; e is {scores}; φ is {phi}.",
+        f"That is {ratios} uniform" + (f"; e is {scores}; φ is {phi}." if scored else "."),
     )
 
 

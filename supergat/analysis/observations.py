@@ -40,7 +40,7 @@ def observations(run: Run, left: Arm, right: Arm, layer: int) -> list[Observatio
     """Seeds differ several times over in the scale of e, so sizes are compared as log ratios.
     Empty where a model has no scores, or the same score for every pair."""
     seeds = run.shared_seeds(left, right)
-    replicas = [[run.replica(arm, seed) for seed in seeds] for arm in (left, right)]
+    replicas = [[run.result(arm, seed) for seed in seeds] for arm in (left, right)]
     gap, spread, outliers = (
         np.array([[replica.measure(name, layer) for replica in own] for own in replicas])
         for name in ("gap", "spread", "outliers")

@@ -37,11 +37,11 @@ def _by_degree(graph: Graph, wanted: np.ndarray, **columns: np.ndarray) -> pd.Da
 def entropy_deficit(layer: Layer, head: int | None) -> pd.DataFrame:
     """1 - H(α) / H(uniform) by degree: 0 is uniform, 1 is all attention on one node."""
     graph, sizes = layer.graph, layer.edges.sizes
-    alpha = layer.alpha if head is None else layer.alpha[:, [head - 1]]
+    alpha = layer.shares if head is None else layer.shares[:, [head - 1]]
     # Summed as α log(α / uniform), which does not cancel when α is nearly uniform.
     ratio = alpha * sizes.repeat(sizes)[:, None].astype(np.float32)
-    divergence = layer.edges.sum((1 - ratio - entr(ratio)).mean(axis=1)) / sizes
-    return _by_degree(graph, graph.degrees > 0, value=divergence / np.log(np.maximum(sizes, 2)))
+    divergence = layer.edges.sum((1 - ratio - entr(ratio)).mean(axis=1)) / np.maximum(sizes, 1)
+    return _by_degree(graph, sizes > 1, value=divergence / np.log(np.maximum(sizes, 2)))
 
 
 def same_class_share(layer: Layer, head: int | None) -> pd.DataFrame:
@@ -49,10 +49,14 @@ def same_class_share(layer: Layer, head: int | None) -> pd.DataFrame:
     share that uniform attention would give (`uniform`), and their difference (`value`)."""
     graph, source, target = layer.graph, layer.edges.source, layer.edges.target
     counted = (source != target) & (graph.labels[source] >= 0)
-    alpha = of_head(layer.alpha, head) * counted
-    same = np.bincount(target, alpha * (graph.labels[source] == graph.labels[target]))
-    mass, uniform = np.bincount(target, alpha), local_homophily(graph)
-    share = same / np.where(mass > 0, mass, np.nan)
+    counted &= graph.labels[target] >= 0
+
+    def own_share(weights: np.ndarray) -> np.ndarray:
+        same = weights * (graph.labels[source] == graph.labels[target])
+        own, mass = (np.bincount(target, x, graph.num_nodes) for x in (same, weights))
+        return own / np.where(mass > 0, mass, np.nan)
+
+    share, uniform = own_share(of_head(layer.shares, head) * counted), own_share(counted)
     columns = {"value": share - uniform, "share": share, "uniform": uniform}
     return _by_degree(graph, np.isfinite(share - uniform), **columns)
 
@@ -129,7 +133,7 @@ def accuracy_gain(run: Run, left: Arm, right: Arm, by: str) -> pd.DataFrame:
         bands = _banded(local_homophily(graph)[test], HOMOPHILY_BANDS)
 
     def correct(arm: Arm, seed: int) -> np.ndarray:
-        return (run.replica(arm, seed).predictions[test] == graph.labels[test]).astype(float)
+        return (run.result(arm, seed).predictions[test] == graph.labels[test]).astype(float)
 
     gains = {
         seed: correct(right, seed) - correct(left, seed) for seed in run.shared_seeds(left, right)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from supergat.analysis import controls, profiles, results
+from supergat.analysis.abilities import having, left_out
 from supergat.analysis.pairs import training_baselines
-from supergat.analysis.statistics import NO_ESTIMATE, Finding, counted, paired, signed
+from supergat.analysis.statistics import NO_ESTIMATE, Finding, counted, paired, points, signed
 from supergat.analysis.views import View
 from supergat.spec import Arm
 
@@ -17,6 +18,8 @@ NO_ATTENTION = Finding("Neither of these models has attention.")
 
 
 def _seeds(view: View) -> str:
+    if view.has_recording:
+        return view.passes([view.seed])
     used, trained = len(view.sample_seeds), len(view.options("seed"))
     return counted(used, "seed") if used == trained else f"the first {used} of {trained} seeds"
 
@@ -30,10 +33,12 @@ def _profile(view: View, profile: profiles.Profile, arm: Arm) -> dict[str, float
 def tells_edges(view: View) -> Finding:
     if not view.arms:
         return NO_ATTENTION
-    run, arm, seeds = view.run, view.arms[-1], view.options("seed")
-    auc = {
-        x: np.mean([run.replica(x, n).measure("auc", view.layer) for n in seeds]) for x in view.arms
-    }
+    if not (arms := view.scored_arms):
+        return Finding(
+            "That cannot be told from α, which exists only on edges.", left_out("scores", view.arms)
+        )
+    run, arm, seeds = view.run, arms[-1], view.options("seed")
+    auc = {x: np.mean([run.result(x, n).measure("auc", view.layer) for n in seeds]) for x in arms}
     if np.isnan(auc[arm]):
         return Finding("This graph lacks edges or non-edges, so their scores cannot be compared.")
     degrees, features = training_baselines(run.graph).values()
@@ -47,7 +52,8 @@ def tells_edges(view: View) -> Finding:
         f"{opening}: {arm.title} ranks an edge above a non-edge {auc[arm]:.0%} of the time; "
         f"{ending}.",
         f"Edge AUC in layer {view.layer} over {counted(len(seeds), 'seed')}: {listed}. On the same "
-        f"pairs: degree product {degrees:.2f}, feature cosine {features:.2f}.",
+        f"pairs: degree product {degrees:.2f}, feature cosine {features:.2f}. "
+        f"{left_out('scores', view.arms)}".strip(),
     )
 
 
@@ -57,13 +63,20 @@ def matters(view: View) -> Finding:
     table = controls.control_table(view.run, view.sample_replicas, None)
     scores: list[str] = []
     changes = {}
-    for arm in reversed(view.arms):
+    for arm in reversed(having("controls", view.arms)):
         own = dict(list(table[table["model"] == arm.name].groupby("control")))
         learned, uniform = own[controls.LEARNED], own[controls.UNIFORM]
         changes[arm] = paired(uniform, learned, "test_accuracy") or NO_ESTIMATE
         before, after = (x["test_accuracy"].mean() for x in (learned, uniform))
         first = f"{arm.title} scores {before:.1%} with its attention and {after:.1%} without"
         scores.append(f"{arm.title} {before:.1%} and {after:.1%}" if scores else first)
+    if view.has_recording:
+        moved = (f"{arm.title} {points(change.mean)} points" for arm, change in changes.items())
+        return Finding(
+            f"{'; '.join(scores)}.",
+            f"Making α uniform in {_seeds(view)}, which gives no interval: {'; '.join(moved)}. "
+            f"{left_out('controls', view.arms)}".strip(),
+        )
     signs = {change.sign for change in changes.values() if abs(change.mean) >= NOTICEABLE_POINTS}
     opening = "Yes" if -1 in signs else "It hurts" if 1 in signs else "Unclear"
     if len(view.sample_seeds) < 2:
@@ -90,16 +103,23 @@ def _leaning(overview: dict[str, float], briefly: bool = False) -> str:
         )
     if kinds:
         return f"favours {favoured}"
-    return "varies" if briefly else "varies, but with neither degree nor class"
+    unrelated = (
+        "not with degree" if np.isnan(overview["same_class"]) else "with neither degree nor class"
+    )
+    return "varies" if briefly else f"varies, but {unrelated}"
 
 
 def lesson(view: View) -> str:
     """What the right model's first layer attends to, and how its accuracy compares."""
     verdict, arm = results.verdict(view.run, view.left, view.right), view.right
-    if not (arm.has_attention and view.run.graph.num_edges) or view.left == arm:
+    if not (arm.has_attention and view.run.graph.num_edges) or (
+        view.left == arm and not arm.recorded
+    ):
         return verdict.plain
     overview = _profile(view.changed(layer=1, head=None), profiles.overview, arm)
     attention = f"{arm.model_info.title}'s attention {_leaning(overview, briefly=True)}"
+    if not having("accuracy", view.pair):
+        return f"{attention}."
     if verdict.difference.seeds < 2:
         return f"{attention}. {verdict.plain}"
     outcome = {
@@ -134,7 +154,7 @@ def follows(view: View) -> Finding:
 def heads_differ(view: View) -> Finding:
     if not view.arms:
         return NO_ATTENTION
-    arm = view.arms[-1]
+    arm = max(reversed(view.arms), key=lambda arm: arm.heads_in(view.layer) > 1)
     if (heads := arm.heads_in(view.layer)) == 1:
         return Finding(f"Layer {view.layer} of {arm.title} has one head, so none can differ.")
     layer = view.snapshot(arm).layer(view.layer)
@@ -147,9 +167,9 @@ def heads_differ(view: View) -> Finding:
     return Finding(
         f"{arm.title}'s {heads} heads {manner}, and {flat} of them "
         f"{'is' if flat in ('1', 'none') else 'are'} nearly flat.",
-        f"Layer {view.layer}, seed {view.seed}: two heads' α correlate by {signed(agreement)} on "
-        f"average. Head {widest + 1} varies most, from {low[widest]:.2f}× to {high[widest]:.2f}× "
-        "uniform (5th to 95th percentile).",
+        f"Layer {view.layer}, {view.passes([view.seed])}: two heads' α correlate by "
+        f"{signed(agreement)} on average. Head {widest + 1} varies most, from {low[widest]:.2f}× "
+        f"to {high[widest]:.2f}× uniform (5th to 95th percentile).",
     )
 
 

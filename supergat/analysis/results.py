@@ -6,15 +6,20 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from supergat.analysis.abilities import having, left_out
 from supergat.analysis.baselines import floors
 from supergat.analysis.pairs import beside, training_baselines
-from supergat.analysis.statistics import Estimate, counted, estimate
+from supergat.analysis.statistics import Estimate, counted, estimate, joined
+from supergat.errors import SpecError
+from supergat.graph import TEST
 from supergat.run import HISTORY, Run
 from supergat.spec import Arm
 
 
 def replica_table(run: Run) -> pd.DataFrame:
     """One row per model and seed, at the kept epoch. Each layer adds columns such as auc_1."""
+    if not run.replicas:
+        raise SpecError(left_out("weights", run.arms, "results by seed"))
     return pd.DataFrame(
         {
             "model": replica.arm.name,
@@ -43,7 +48,14 @@ def layer_rows(table: pd.DataFrame, *measures: str) -> pd.DataFrame:
 
 
 def summary_table(run: Run) -> pd.DataFrame:
-    """One row per model: means over seeds, and the sample standard deviation of test accuracy."""
+    """One row per model: means over seeds, and the sample standard deviation of test accuracy.
+    A recorded model has only its accuracies."""
+    recorded = pd.DataFrame(
+        {"model": x.arm.name, **{name: x.kept(name) for name in ("test_accuracy", "val_accuracy")}}
+        for x in run.recordings
+    )
+    if not run.replicas:
+        return recorded
     rows = replica_table(run).assign(auc=[replica.measure("auc") for replica in run.replicas])
     table = (
         rows.groupby("model", sort=False)
@@ -57,8 +69,9 @@ def summary_table(run: Run) -> pd.DataFrame:
         )
         .reset_index()
     )
-    probes = [run.spec.arm(name).has_probe for name in table["model"]]
-    return table.assign(phi_is_probe=probes, **training_baselines(run.graph))
+    probes = [run.trained_spec.arm(name).has_probe for name in table["model"]]
+    table = table.assign(phi_is_probe=probes, **training_baselines(run.graph))
+    return pd.concat([table, recorded], ignore_index=True) if run.recordings else table
 
 
 def curve(histories: list[np.ndarray], column: str, most_points: int = 250) -> pd.DataFrame:
@@ -88,7 +101,7 @@ class Verdict(NamedTuple):
     difference: Estimate  # right minus left, paired by seed
     headline: str
     attention: str
-    left_out: str  # what diverged, as whole sentences
+    left_out: str  # what diverged or could not be recorded, as whole sentences
     plain: str  # the headline without its interval
 
     @property
@@ -124,7 +137,41 @@ def _plainly(left: Arm, right: Arm, accuracy: tuple[float, float], difference: E
     return f"{opening}: {figures}."
 
 
+def _recorded_verdict(run: Run, left: Arm, right: Arm) -> Verdict:
+    """One pass has no spread, so its accuracy is stated and never ranked."""
+    seeds = run.shared_seeds(left, right)
+    mean = {
+        arm: float(np.mean([run.result(arm, seed).kept("test_accuracy") for seed in seeds]))
+        for arm in (left, right)
+    }
+    difference = Estimate(mean[right] - mean[left], np.nan, np.nan, 1)
+    plain = headline = left_out("accuracy", (right, left)).removesuffix(".")
+    if able := having("accuracy", (right, left)):
+        figures = [f"{arm.title} {mean[arm]:.1%}" for arm in able]
+        plain = f"Test accuracy: {', '.join(figures)}"
+        sources = (
+            "one recorded pass" if arm.recorded else f"{arm.title}'s {counted(len(seeds), 'seed')}"
+            for arm in able
+        )
+        nodes = counted(len(run.graph.nodes_in(TEST)), "test node")
+        unranked = "; one pass gives no interval, so this does not rank them" if able[1:] else ""
+        headline = f"{joined(figures)} on {nodes}, from {joined(sources)}{unranked}"
+    notes = [left_out("accuracy", (right, left)) if able else "", *run.notes]
+    notes.append(run.divergence_note(left, right))
+    return Verdict(
+        (mean[left], mean[right]),
+        (np.nan, np.nan),
+        difference,
+        headline,
+        "",
+        " ".join(filter(None, notes)),
+        f"{plain}.",
+    )
+
+
 def verdict(run: Run, left: Arm, right: Arm) -> Verdict:
+    if left.recorded or right.recorded:
+        return _recorded_verdict(run, left, right)
     seeds = run.shared_seeds(left, right)
     before, after = (
         np.array([run.replica(arm, seed).kept("test_accuracy") for seed in seeds])
@@ -143,9 +190,9 @@ def verdict(run: Run, left: Arm, right: Arm) -> Verdict:
         edges = "edges, seen and unseen," if left.inductive or right.inductive else "training edges"
         attention = f"its attention spots {edges} with AUC {second}, against {first}"
         attention += beside(training_baselines(run.graph))
-    means, left_out = (before.mean(), after.mean()), run.divergence_note(left, right)
+    means, lost = (before.mean(), after.mean()), run.divergence_note(left, right)
     plain = f"{headline}." if left == right else _plainly(left, right, means, difference)
-    return Verdict(means, (auc[0], auc[1]), difference, headline, attention, left_out, plain)
+    return Verdict(means, (auc[0], auc[1]), difference, headline, attention, lost, plain)
 
 
 def still_improving(run: Run, arm: Arm) -> bool:
@@ -153,7 +200,7 @@ def still_improving(run: Run, arm: Arm) -> bool:
     tenth of the epochs brought a point of accuracy, or a fiftieth of the loss's whole fall."""
 
     def cut_short(history: np.ndarray) -> bool:
-        if not run.stopped and len(history) < run.spec.epochs:
+        if not run.stopped and len(history) < run.trained_spec.epochs:
             return False  # patience, or the model's own recipe, ended it
         accuracy, loss = (history[:, HISTORY.index(x)] for x in ("val_accuracy", "val_loss"))
         before = len(history) - max(len(history) // 10, 1)
@@ -167,6 +214,8 @@ def still_improving(run: Run, arm: Arm) -> bool:
 
 def below_floors(run: Run, accuracies: dict[Arm, float]) -> str:
     """A sentence if a model does worse than a method that needs no training."""
+    if np.isnan(list(accuracies.values())).all():
+        return ""
     majority, propagation = floors(run.graph)
     for floor, method in (
         (majority, "always guessing the commonest class"),

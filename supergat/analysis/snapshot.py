@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -12,10 +12,11 @@ from supergat.errors import SpecError
 from supergat.graph import Edges, Graph
 from supergat.memory import size_of
 from supergat.network import Attention, Network
-from supergat.run import Weights
+from supergat.run import Recording, Weights, predicted_classes
 from supergat.scores.base import LEAKY_SLOPE, Backend, Score
 from supergat.spec import Arm
 
+SUM_TOLERANCE = 0.02  # of a node's α, which may have been computed in half precision
 _PAIRS_AT_ONCE = 20_000  # some scores gather every channel of a pair
 Reweigh = Callable[[int, Edges, np.ndarray], np.ndarray]  # a layer's number, edges and α, to α
 
@@ -42,6 +43,19 @@ def _in_parts(value: Callable[..., np.ndarray], source: np.ndarray, target: np.n
     return np.concatenate([value(source[part], target[part]) for part in parts])
 
 
+def sums_to_one(edges: Edges, alpha: np.ndarray) -> bool:
+    return bool((abs(edges.sum(alpha)[edges.sizes > 0] - 1) <= SUM_TOLERANCE).all())
+
+
+class Incoming(NamedTuple):
+    """What one node attends to, a row for each source in ascending order."""
+
+    source: np.ndarray
+    repeats: np.ndarray  # how many edges come from it
+    alpha: np.ndarray  # [source, head], summed over those edges
+    ratio: np.ndarray  # [source, head], over what uniform attention would give them
+
+
 @dataclass(frozen=True, eq=False)
 class Layer:
     """One layer's attention. Pair methods take node arrays, and need a `score`."""
@@ -49,7 +63,23 @@ class Layer:
     graph: Graph
     edges: Edges
     alpha: np.ndarray  # [edge, head]
-    score: Score  # rates any pair, linked or not
+    known_score: Score | None  # rates any pair, linked or not
+    normalised: bool = True  # whether each node's α sums to 1, as a user's arrays need not
+
+    @property
+    def score(self) -> Score:
+        if self.known_score is None:
+            raise SpecError("Only α was recorded of this layer, so it has no e or φ.")
+        return self.known_score
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """α scaled to sum to 1 for each target, which is what uniform attention is set against."""
+        if self.normalised:
+            return self.alpha
+        totals = self.edges.sum(self.alpha)[self.edges.target]
+        even = np.ones_like(self.alpha) / self.edges.sizes[self.edges.target, None]
+        return np.divide(self.alpha, totals, out=even, where=totals > 0)
 
     @property
     def heads(self) -> int:
@@ -72,11 +102,21 @@ class Layer:
 
     def ratio(self, head: int | None) -> np.ndarray:
         """[edge]: α as a multiple of uniform attention over the target's incoming edges."""
-        return of_head(self.alpha, head) * self.edges.sizes[self.edges.target]
+        return of_head(self.shares, head) * self.edges.sizes[self.edges.target]
+
+    def into(self, node: int) -> Incoming:
+        rows = self.edges.into(node)
+        source, first, repeats = np.unique(
+            self.edges.source[rows], return_index=True, return_counts=True
+        )
+        alpha, shares = (np.add.reduceat(x[rows], first) for x in (self.alpha, self.shares))
+        return Incoming(source, repeats, alpha, shares * (repeats.sum() / repeats[:, None]))
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
+    """What `arm.lacks` is empty here."""
+
     graph: Graph
     arm: Arm
     layers: tuple[Layer, ...]  # empty without attention
@@ -95,12 +135,12 @@ class Snapshot:
 
     @cached_property
     def predictions(self) -> np.ndarray:
-        return self.logits.argmax(axis=1)
+        return predicted_classes(self.logits)
 
     @property
     def nbytes(self) -> int:
         """Without the graph, which is shared."""
-        return size_of([self.embeddings, *((x.alpha, x.score) for x in self.layers)])
+        return size_of([self.embeddings, *((x.alpha, x.known_score) for x in self.layers)])
 
     def again(self, graph: Graph) -> "Snapshot":
         """The same weights on a graph with other edges."""
@@ -114,7 +154,7 @@ class Snapshot:
 
     def with_f_e(self, predictors: list[np.ndarray]) -> "Snapshot":
         fitted = zip(self.layers, predictors, strict=True)
-        layers = tuple(replace(x, score=replace(x.score, f_e=f_e)) for x, f_e in fitted)
+        layers = tuple(replace(x, known_score=replace(x.score, f_e=f_e)) for x, f_e in fitted)
         named = {f"conv{number}.f_e": f_e for number, f_e in enumerate(predictors, start=1)}
         return replace(self, layers=layers, weights=self.weights | named)
 
@@ -157,3 +197,11 @@ def take_snapshot(graph: Graph, arm: Arm, weights: Weights) -> Snapshot:
     features, parameters = graph.model_input(arm.scale_features), network.from_pyg(weights)
     logits, layers = network.forward(recorder, parameters, features, [incoming] * arm.layers)
     return Snapshot(graph, arm, tuple(layers), [logits, *recorder.hidden][-1], logits, weights)
+
+
+def recorded_snapshot(graph: Graph, recording: Recording) -> Snapshot:
+    layers = tuple(
+        Layer(graph, x.edges, x.alpha, None, sums_to_one(x.edges, x.alpha))
+        for x in recording.layers
+    )
+    return Snapshot(graph, recording.arm, layers, recording.embeddings, recording.logits, {})

@@ -1,5 +1,6 @@
 """Means over seeds with their intervals."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,3 +68,17 @@ def paired(challenger: pd.DataFrame, baseline: pd.DataFrame, column: str) -> Est
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def joined(words: Iterable[str]) -> str:
+    *first, last = dict.fromkeys(words)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def seed_words(numbers: Iterable[int]) -> str:
+    ordered = sorted(set(numbers))
+    if len(ordered) == 1:
+        return f"seed {ordered[0]}"
+    if len(ordered) > 2 and ordered[-1] - ordered[0] == len(ordered) - 1:
+        return f"seeds {ordered[0]} to {ordered[-1]}"
+    return f"seeds {joined(map(str, ordered))}" if len(ordered) <= 10 else f"{len(ordered)} seeds"

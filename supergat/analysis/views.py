@@ -2,18 +2,20 @@
 of every caption."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, fields, replace
 from typing import Any
 
 from supergat.analysis import finder
+from supergat.analysis.abilities import having, left_out
 from supergat.analysis.inspect import Edits, attention_arms, inspect, replay_epochs
 from supergat.analysis.snapshot import Snapshot
+from supergat.analysis.statistics import seed_words
 from supergat.errors import SpecError
 from supergat.graph import Graph
 from supergat.presets import presets_of
 from supergat.run import Run
-from supergat.spec import Arm
+from supergat.spec import Ability, Arm
 
 COLOURINGS = {"alpha": "α", "phi": "φ", "both": "Both", "difference": "Difference"}
 PAINTS = {
@@ -39,6 +41,14 @@ _FIXED_OPTIONS: dict[str, Sequence[Any]] = {
     "arrangement": tuple(ARRANGEMENTS),
     "strongest": (0, 30, 100, 300, 1000),
 }
+# Options that need more than α of both models.
+_NEEDS: dict[str, tuple[Ability, tuple[str, ...]]] = {
+    "paint": ("predictions", ("predicted", "correct", "disagree")),
+    "arrangement": ("embeddings", ("pca", "tsne")),
+    "ranking": ("predictions", ("fixes", "breaks")),
+}
+# Fields whose default is the first option that the models allow.
+_FIRST_BY_DEFAULT = ("seed", "layer", "quantity", "colour", *_NEEDS)
 _NODES_IN_AN_ENTRY = {"named": 1, "edge": 2, "edits": 2}
 
 
@@ -93,7 +103,7 @@ class View:
                 value, problem = view._read(name, query[name])
                 view = replace(view, **{name: value})
                 problems += [problem] if problem else []
-        return view, problems
+        return view.changed(), problems
 
     def _read(self, name: str, text: str) -> tuple[Any, str]:
         """A field's value, and what was wrong with its text."""
@@ -105,6 +115,8 @@ class View:
                 return finder.find_node(self.run.graph, text), ""
             except SpecError as error:
                 return None, str(error)
+        if name == "edits" and (reason := left_out("weights", self.pair, "changed edges")):
+            return current, reason
         if name in _NODES_IN_AN_ENTRY:
             return self._read_nodes(name, text)
         options = self.options(name)
@@ -117,6 +129,8 @@ class View:
             current, quoted = min(options, key=lambda option: abs(option - number)), text[:40]
         if name == "right" and wanted in (arm.name.lower() for arm in self.run.arms):
             return current, f"Those models have no seed in common. {self.run.divergence_note()}"
+        if name in ("colour", "quantity") and wanted in _FIXED_OPTIONS[name]:
+            return current, left_out("scores", self.arms)
         what = "model" if name in ("left", "right") else name
         return current, f"This run has no {what} {quoted}. {_offer(options)}"
 
@@ -143,7 +157,7 @@ class View:
 
     def options(self, name: str) -> Sequence[Any]:
         """The values that a field can have, given the fields before it."""
-        run = self.run
+        run, arms = self.run, attention_arms(*self.pair)
         match name:
             case "left":
                 return run.arms
@@ -152,18 +166,27 @@ class View:
             case "seed":
                 return run.shared_seeds(self.left, self.right)
             case "layer":
-                return range(1, min(arm.layers for arm in self.arms or [self.right]) + 1)
+                return range(1, max(arm.layers for arm in arms or [self.right]) + 1)
             case "head":
-                return range(1, min((x.heads_in(self.layer) for x in self.arms), default=1) + 1)
+                heads = (arm.heads_in(self.layer) for arm in arms if self.layer <= arm.layers)
+                return range(1, max(heads, default=1) + 1)
             case "epoch":
-                return replay_epochs(run, self.arms, self.seed) if self.arms else []
+                return replay_epochs(run, arms, self.seed)
+            case "quantity" if self.arms and not self.scored_arms:
+                return ("alpha",)
+            case "colour" if self.arms != self.scored_arms:
+                return ("alpha", "difference")
+            case "paint" if not run.graph.num_classes:
+                return ("received",)
+        if name in _NEEDS and left_out(_NEEDS[name][0], self.pair):
+            return [x for x in _FIXED_OPTIONS[name] if x not in _NEEDS[name][1]]
         return _FIXED_OPTIONS[name]
 
     def query(self) -> dict[str, str]:
         """The fields that are not at their default, as `nearest` reads them."""
         defaults = dict(zip(("left", "right"), self.run.default_pair(), strict=True))
         defaults |= {x.name: x.default for x in fields(self) if x.default is not MISSING}
-        defaults["seed"] = self.options("seed")[0]
+        defaults |= {name: self.options(name)[0] for name in _FIRST_BY_DEFAULT}
         chosen = {
             name: getattr(self, name) for name in NAMES if getattr(self, name) != defaults[name]
         }
@@ -179,20 +202,56 @@ class View:
         if changes.get("node", self.node) != self.node:
             changes = {"named": (), "edge": None} | changes
         view = replace(self, **changes)
-        for name in ("right", "seed", "layer", "head", "epoch"):
+        for name in ("right", "seed", "layer", "head", "epoch", "quantity", "colour", *_NEEDS):
             if getattr(view, name) not in (None, *view.options(name)):
                 usual: Any = None if name in ("head", "epoch") else view.options(name)[0]
                 view = replace(view, **{name: usual})
-        return view
+        return replace(view, edits=frozenset()) if left_out("weights", view.pair) else view
+
+    @property
+    def pair(self) -> list[Arm]:
+        """Left and right, or one if they are the same."""
+        return list(dict.fromkeys((self.left, self.right)))
 
     @property
     def arms(self) -> list[Arm]:
-        """Those of the two that have attention."""
-        return attention_arms(self.left, self.right)
+        """Those of the two that have attention in this layer and head."""
+        deep = (arm for arm in attention_arms(*self.pair) if self.layer <= arm.layers)
+        return [arm for arm in deep if (self.head or 1) <= arm.heads_in(self.layer)]
+
+    @property
+    def scored_arms(self) -> list[Arm]:
+        return having("scores", self.arms)
+
+    @property
+    def colourings(self) -> list[str]:
+        """Those worth offering: a difference needs two models."""
+        return [x for x in self.options("colour") if x != "difference" or self.arms[1:]]
+
+    @property
+    def absent(self) -> str:
+        """Why one of the pair is not among `arms`, if one is not."""
+        lines = []
+        for arm in (arm for arm in self.pair if arm not in self.arms):
+            what = f"head {self.head} in layer {self.layer}"
+            what = f"layer {self.layer}" if self.layer > arm.layers else what
+            what = what if arm.has_attention else "attention"
+            lines.append(f"{arm.title} has no {what}, so it is left out here.")
+        return " ".join(lines)
+
+    @property
+    def has_recording(self) -> bool:
+        return self.left.recorded or self.right.recorded
 
     @property
     def sample_seeds(self) -> tuple[int, ...]:
+        if self.has_recording:  # one pass is set against one seed
+            return (self.seed,)
         return tuple(self.options("seed")[:MOST_SEEDS])
+
+    def passes(self, seeds: Iterable[int]) -> str:
+        """What figures of these seeds come from, in words."""
+        return passes(self.pair, seeds)
 
     @property
     def sample_replicas(self) -> list[tuple[Arm, int]]:
@@ -212,6 +271,12 @@ class View:
 
 
 NAMES = tuple(field.name for field in fields(View) if field.name != "run")
+
+
+def passes(arms: Iterable[Arm], seeds: Iterable[int]) -> str:
+    kinds = {arm.recorded for arm in arms}
+    words = [seed_words(seeds)] if False in kinds else []
+    return " and ".join([*words, "one recorded pass"] if True in kinds else words)
 
 
 def known_node(graph: Graph) -> int | None:

@@ -59,7 +59,7 @@ def train(
                     x.measure("auc") if x.measures else None for x in run.replicas_of(arm)
                 ],
             }
-            for arm in run.spec.arms
+            for arm in checked.arms
         }
         console.print_json(
             {
@@ -109,4 +109,5 @@ def manage(
     for listing in listings:
         results = ", ".join(f"{name} {value:.1%}" for name, value in listing.test_accuracy.items())
         results += f" ({listing.diverged})" if listing.diverged else ""
+        results += f" (recorded: {', '.join(listing.recorded)})" if listing.recorded else ""
         print(f"{listing.id:<23} {listing.status:<12} {listing.name}: {listing.problem or results}")

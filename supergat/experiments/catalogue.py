@@ -44,6 +44,16 @@ SIZES: dict[str, dict[str, dict[str, Any]]] = {
         },
     },
 }
+# The kinds by the names of their commands.
+COMMANDS = {
+    "reproduce": "table",
+    "tune": "tuning",
+    "sweep": "sweep",
+    "splits": "splits",
+    "links": "links",
+    "false-edges": "noise",
+    "map": "map",
+}
 GRID = "lambda_e,p_e"  # as a sweep's parameter, the heat map
 
 
@@ -63,6 +73,21 @@ def make_plan(kind: str, size: str = "quick", **settings: Any) -> Plan:
             values.setdefault("p_e_values", default_values("p_e", size == "full"))
         values.setdefault("values", default_values(values["parameter"], size == "full"))
     return PLANS[kind](**values)
+
+
+def plan_of_command(command: str, dataset: Any, size: str, **settings: Any) -> Plan:
+    """As `make_plan`, from a command's name and one dataset or several."""
+    if (kind := COMMANDS.get(command, command)) not in PLANS:
+        raise SpecError(f"Unknown experiment {command!r}. Choose from {', '.join(COMMANDS)}.")
+    if kind == "table":
+        names = [dataset] if isinstance(dataset, str) else dataset
+        return make_plan(kind, size, **{"datasets": names} | settings)
+    if not isinstance(dataset, str):
+        raise SpecError(
+            f"The {command} experiment needs one dataset's name. supergat.import_graph gives your "
+            "own graph a name."
+        )
+    return make_plan(kind, size, dataset=dataset, **settings)
 
 
 @dataclass(frozen=True)

@@ -162,13 +162,13 @@ class SweepPlan(Plan):
         if self.axes == ["lambda_e"] and len(rungs) > 2:
             names[1:], run_id, label = rungs, f"{folder.id}-ladder-{len(rungs)}", "(λ_E sweep)"
         sources = [folder.run(tasks[wanted]) for wanted in names]
-        arms = [run.spec.arm(wanted) for run, wanted in zip(sources, names, strict=True)]
+        arms = [run.trained_spec.arm(wanted) for run, wanted in zip(sources, names, strict=True)]
         replicas = [x for run, arm in zip(sources, arms, strict=True) for x in run.replicas_of(arm)]
         return replace(
             sources[1],
             id=run_id,
             name=f"{sources[1].graph.title} {label}",
-            spec=sources[1].spec.changed(arms=arms),
+            spec=sources[1].trained_spec.changed(arms=arms),
             replicas=tuple(replicas),
             diverged=tuple(
                 dict.fromkeys(x for run in sources for x in run.diverged if x.arm in arms)

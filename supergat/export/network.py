@@ -116,16 +116,21 @@ def _graphml(around: Neighbourhood) -> bytes:
             "y": -float(positions[node][1]),
         }
         details |= {
-            f"{x.arm.name} predicted": graph.class_name(x.predictions[node]) for x in snapshots
+            f"{x.arm.name} predicted": graph.class_name(x.predictions[node])
+            for x in snapshots
+            if not x.arm.lacks("predictions")
         }
         network.add_node(
             ids[node], **{k: printable(x) if isinstance(x, str) else x for k, x in details.items()}
         )
     for snapshot, links in zip(snapshots, around.links, strict=True):
-        for link in links.to_dict("records"):
+        for link in links[links["kind"] != "no self-loop"].to_dict("records"):
             known = (name for name in ("e", "alpha", "phi") if not np.isnan(link[name]))
             values = {f"{snapshot.arm.name} {name}": link[name] for name in known}
-            network.add_edge(ids[link["source"]], ids[link["target"]], kind=link["kind"], **values)
+            ends = ids[link["source"]], ids[link["target"]]
+            if link["repeats"] or not network.has_edge(*ends):  # an edge in one model is an edge
+                values["kind"] = link["kind"]
+            network.add_edge(*ends, **values)
     buffer = io.BytesIO()
     nx.write_graphml(network, buffer)
     return buffer.getvalue()

@@ -5,6 +5,7 @@ import shlex
 from contextlib import suppress
 from pprint import pformat
 
+from supergat.analysis.abilities import left_out
 from supergat.errors import SpecError
 from supergat.presets import make_spec, settings_of
 from supergat.run import Run
@@ -13,7 +14,11 @@ from supergat.spec import SETTINGS
 
 def _flags(run: Run) -> list[str]:
     """Plain flags where they give exactly this run's settings, else the whole spec as JSON."""
-    spec, arm, models = run.spec, run.default_pair()[1], [arm.model for arm in run.spec.arms]
+    spec, arm, models = (
+        run.trained_spec,
+        run.trained_pair()[1],
+        [arm.model for arm in run.trained_spec.arms],
+    )
     values = {name: getattr(arm, name) for name in settings_of(arm.model)}
     values |= {name: getattr(spec, name) for name in spec.settings()} | {"seeds": len(spec.seeds)}
     with suppress(SpecError):  # as for one model twice
@@ -27,12 +32,13 @@ def _flags(run: Run) -> list[str]:
 
 
 def _caveat(run: Run) -> str:
-    if not run.stopped:
-        return ""
-    return (
-        "# This run was stopped early, at a moment that no setting repeats.\n"
-        "# What follows trains it to the end, so its results will differ.\n"
-    )
+    if not run.replicas:
+        raise SpecError(left_out("weights", run.arms, "command or script"))
+    lines = ["This repeats the trained models, not the recorded ones."] if run.recordings else []
+    if run.stopped:
+        lines.append("This run was stopped early, at a moment that no setting repeats.")
+        lines.append("What follows trains it to the end, so its results will differ.")
+    return "".join(f"# {line}\n" for line in lines)
 
 
 def command(run: Run) -> str:
@@ -42,6 +48,6 @@ def command(run: Run) -> str:
 def python(run: Run) -> str:
     return (
         f"{_caveat(run)}import supergat\n\n"
-        f"spec = {pformat(run.spec.model_dump(), sort_dicts=False, width=88)}\n"
+        f"spec = {pformat(run.trained_spec.model_dump(), sort_dicts=False, width=88)}\n"
         f"run = supergat.compare({run.graph.name!r}, spec=spec)\nprint(supergat.summary(run))\n"
     )

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.statistics import counted, estimate, points
+from supergat.analysis.statistics import counted, estimate, joined, points
 from supergat.analysis.structure import facts
 from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.errors import SuperGATError
@@ -14,7 +14,7 @@ from supergat.experiments.conditions import MapPlan
 from supergat.experiments.plan import Plan
 from supergat.experiments.splits import SplitsPlan
 from supergat.experiments.sweep import SweepPlan
-from supergat.figures import notation, scales, titles
+from supergat.figures import notation, scales
 from supergat.figures.headings import heading, model_title
 from supergat.figures.marks import (
     BASELINE_LINES,
@@ -246,7 +246,7 @@ _KINDS = {
 
 def experiment_title(plan: Plan, table: pd.DataFrame) -> str:
     names = [name.partition(" ")[0] for name in table.get("model", getattr(plan, "models", PAIR))]
-    models = titles.joined(map(model_title, [BASELINE, *names] if "minus_gat" in table else names))
+    models = joined(map(model_title, [BASELINE, *names] if "minus_gat" in table else names))
     counts = table.get("seeds", [plan.seeds])
     seeds = counted(max(counts), "seed")
     details = (

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from supergat.analysis.abilities import left_out
 from supergat.analysis.graph_map import GraphMap, Side, regions
 from supergat.analysis.layout import ASPECT, radii
 from supergat.analysis.views import ARRANGEMENTS
@@ -86,9 +87,9 @@ def _scale_colours(scale: Scale, values: np.ndarray) -> np.ndarray:
 
 
 def _subtitle(whole: GraphMap, side: Side) -> str:
-    if whole.view.paint == "received" and not side.arm.has_attention:
-        return "has no attention"
-    if not whole.tested.any():
+    if whole.view.paint == "received" and side.arm not in whole.view.arms:
+        return "has no attention here"
+    if not whole.tested.any() or side.arm.lacks("predictions"):
         return ""
     return f"{(side.predictions == whole.labels)[whole.tested].mean():.1%} right on test nodes here"
 
@@ -138,6 +139,7 @@ def _caption(whole: GraphMap) -> str:
         notes = [f"Placed by {ARRANGEMENTS[view.arrangement]} of each model's last hidden layer."]
     elif len(whole.edges) > MOST_LINKS:
         notes.append(f"{MOST_LINKS:,} of {len(whole.edges):,} links are drawn.")
+    notes += filter(None, [left_out("predictions", view.pair), left_out("embeddings", view.pair)])
     if view.epoch is not None or view.edits:
         notes.append("The map shows the kept epoch on the unchanged graph.")
     return " ".join(notes)
@@ -161,7 +163,7 @@ def map_figure(whole: GraphMap) -> Json:
     faint = np.random.default_rng(0).permutation(len(whole.edges))[: MOST_LINKS if by_links else 0]
     sizes = radii(graph.degrees[nodes])
     place = (f"layer {view.layer}", titles.head(view.head)) if view.arms else ()
-    models, seed = titles.models(side.arm for side in whole.sides), titles.seeds([view.seed])
+    models, seed = titles.models(side.arm for side in whole.sides), view.passes([view.seed])
     legend = {
         "title": scale.title,
         "magnified": scale.magnification,

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from supergat.analysis.neighbourhood import Neighbourhood
-from supergat.analysis.node_details import prediction
+from supergat.analysis.node_details import link_kind, prediction
 from supergat.analysis.snapshot import Snapshot
 from supergat.figures import notation, palette, scales
 from supergat.figures.marks import shortened
 from supergat.figures.rings import PAGE, Canvas, Labels, arrow, layout, node_radii
 from supergat.graph import SPLIT_NAMES, TRAIN
 
-_SCALES = {
+SCALES = {
     "alpha": scales.RATIO,
     "phi": scales.PROBABILITY,
     "both": scales.PROBABILITY,  # with α as the number on each link
@@ -32,29 +32,32 @@ def _coloured_values(links: list[pd.DataFrame], colouring: str) -> list[pd.Serie
 
 def _width_of_all_attention(around: Neighbourhood, fixed: bool) -> float:
     """The width that α = 1 would have. Every link of both panels is α times this."""
-    strongest = max(links["alpha"].max() for links in around.links + around.finished_links)
-    if fixed:
-        strongest = min(2.5 / (around.graph.degrees[around.centre] + 1), 1)
+    strongest = pd.concat(around.links + around.finished_links)["alpha"].max()
+    sources = len(around.neighbours) + 1
+    if fixed or not strongest > 0:
+        strongest = min(2.5 / sources, 1)
     uniform = np.clip(110 / (len(around.ring) + 1), 1, 8)
     widest = 16 if around.parents else 20
-    return float(min(uniform * (around.graph.degrees[around.centre] + 1), widest / strongest))
+    return float(min(uniform * sources, widest / strongest))
 
 
-def _nodes(around: Neighbourhood, snapshot: Snapshot, canvas: Canvas) -> dict[int, Json]:
+def _nodes(
+    around: Neighbourhood, snapshot: Snapshot, canvas: Canvas, predicts: bool
+) -> dict[int, Json]:
     graph, positions, nodes = around.graph, layout(around, canvas), {}
     colours = palette.class_colours(graph.labels[around.nodes])
     for node, radius in node_radii(around).items():
         label, degree = int(graph.labels[node]), graph.degrees[node]
+        guess = f"\nPredicted: {prediction(snapshot, node)}" if predicts else ""
         nodes[node] = {
             "shape": "square" if graph.split[node] == TRAIN else "dot",
             "color": colours.get(label, palette.NEUTRAL),
             "x": float(positions[node][0]),
             "y": float(positions[node][1]),
             "size": radius,
-            "wrong": bool(label >= 0 and snapshot.predictions[node] != label),
+            "wrong": bool(predicts and label >= 0 and snapshot.predictions[node] != label),
             "title": f"{graph.node_names[node]}\n{graph.class_name(label)}, "
-            f"{SPLIT_NAMES[graph.split[node]]}, degree {degree:,}\n"
-            f"Predicted: {prediction(snapshot, node)}",
+            f"{SPLIT_NAMES[graph.split[node]]}, degree {degree:,}{guess}",
         }
     return nodes
 
@@ -65,11 +68,11 @@ def _at(node: Json) -> np.ndarray:
 
 def _link_text(link: Any, colouring: str, value: float) -> str:
     if link.kind == "non-edge":
-        return f"φ {link.phi:.2f}"
+        return "" if np.isnan(link.phi) else f"φ {link.phi:.2f}"
     if link.kind == "self-loop":
         return f"self {link.alpha:.3f}"
     if colouring == "difference":
-        return f"{value:+.3f}×".replace("-", "−")
+        return "" if np.isnan(value) else f"{value:+.3f}×".replace("-", "−")
     return f"φ {link.phi:.2f}" if colouring == "phi" else f"{link.alpha:.3f}"
 
 
@@ -83,6 +86,8 @@ def _links(
     )
     probe = " (fitted probe)" if around.snapshots[panel].arm.has_probe else ""
     for link, value in zip(links.itertuples(), values, strict=True):
+        if link.kind == "no self-loop":
+            continue
         source, target, missing = int(link.source), int(link.target), link.kind == "non-edge"
         width, size = 2.5 if missing else float(full * link.alpha), nodes[target]["size"]
         if source == target:
@@ -92,13 +97,16 @@ def _links(
             shape = arrow(_at(nodes[source]), _at(nodes[target]), clearance, width)
         roomy = source == target or len(links) <= (50 if missing else MOST_LABELLED_LINKS)
         share = "no α" if missing else f"α {link.alpha:.4f} ({link.ratio:.3f}× uniform)"
+        if not np.isnan(link.e):
+            share = f"e {link.e:.4f}, {share}" + (
+                "" if scale.fixed else f"\nφ {link.phi:.3f}{probe}"
+            )
         edges.append(
             {"source": source, "to": target, "id": f"{source}>{target}", **shape}
             | {"color": scale.colour(value), "width": width, "dashes": bool(missing)}
             | {
                 "label": _link_text(link, colouring, value) if roomy else "",
-                "title": f"{names[source]} → {names[target]} ({link.kind})\n"
-                f"e {link.e:.4f}, {share}" + ("" if scale.fixed else f"\nφ {link.phi:.3f}{probe}"),
+                "title": f"{names[source]} → {names[target]} ({link_kind(link)})\n{share}",
             }
         )
     return edges
@@ -182,16 +190,17 @@ def panels(around: Neighbourhood, canvas: Canvas = PAGE, live: bool = False) -> 
     colouring, magnify = around.view.colour, around.view.magnify
     values = _coloured_values(around.links, colouring)
     finished = _coloured_values(around.finished_links, colouring)
-    scale = _SCALES[colouring]._replace(magnify=magnify, fixed=live).covering(values + finished)
-    non_edges, drawn = (around.links[0]["kind"] == "non-edge").any(), []
+    scale = SCALES[colouring]._replace(magnify=magnify, fixed=live).covering(values + finished)
+    non_edges, drawn = any((links["kind"] == "non-edge").any() for links in around.links), []
     for panel, snapshot in enumerate(around.snapshots):
-        nodes, arm = _nodes(around, snapshot, canvas), snapshot.arm
+        arm, predicts = snapshot.arm, not snapshot.arm.lacks("predictions")
+        nodes = _nodes(around, snapshot, canvas, predicts)
         probe = arm.has_probe and (colouring in ("phi", "both") or non_edges)
         drawn.append(
             {
                 "title": notation.unicode(f"{arm.title} (φ is a probe)" if probe else arm.title),
                 "colour": palette.arm_colour(arm),
-                "subtitle": f"predicts {prediction(snapshot, around.centre)}",
+                "subtitle": f"predicts {prediction(snapshot, around.centre)}" if predicts else "",
                 **_network(around, nodes, _links(around, panel, nodes, colouring, scale), canvas),
             }
         )
@@ -202,7 +211,7 @@ def panels(around: Neighbourhood, canvas: Canvas = PAGE, live: bool = False) -> 
         "- - non-edge": non_edges,
         "✕ predicted wrongly": any(node["wrong"] for panel in drawn for node in panel["nodes"]),
     }
-    has_colours = values[0].count() > 1  # a self-loop alone has nothing to differ from
+    has_colours = any(x.count() > 1 for x in values)  # a self-loop alone has nothing to differ from
     frame = _frame(around, [key for key, needed in keys.items() if needed], canvas)
     marked = around.view.edge in around.pairs or around.view.tab in ("edge", "what-if")
     frame["selected"] = "{}>{}".format(*around.selected) if marked else ""
@@ -211,7 +220,7 @@ def panels(around: Neighbourhood, canvas: Canvas = PAGE, live: bool = False) -> 
 
 def cap_note(around: Neighbourhood) -> str:
     """What the picture leaves out, if anything."""
-    degree, notes = around.graph.degrees[around.centre], []
+    degree, notes = len(around.neighbours), []
     if around.hidden_neighbours:
         notes.append(
             f"Showing the {degree - around.hidden_neighbours} of {degree} neighbours whose "
@@ -225,9 +234,7 @@ def cap_note(around: Neighbourhood) -> str:
 
 def bare_panel(around: Neighbourhood, canvas: Canvas) -> Json:
     """One panel with classes and links only, for showing the graph before any model."""
-    graph, nodes = around.graph, _nodes(around, around.snapshots[0], canvas)
-    for node in nodes.values():
-        node |= {"wrong": False, "title": node["title"].rpartition("\n")[0]}
+    graph, nodes = around.graph, _nodes(around, around.snapshots[0], canvas, predicts=False)
     edges = [
         {"source": a, "to": b, "shaft": [_at(nodes[a]).tolist(), _at(nodes[b]).tolist()]}
         | {"color": palette.NEUTRAL, "width": 1.2, "dashes": False, "label": ""}

@@ -1,13 +1,17 @@
 """Charts about nodes: one node's heads and classes, and all nodes' degrees."""
 
 import numpy as np
+import pandas as pd
 
 from supergat.analysis import structure
+from supergat.analysis.abilities import having
 from supergat.analysis.inspect import inspect
 from supergat.analysis.neighbourhood import Neighbourhood
 from supergat.analysis.node_details import head_table, logit_shares, uniform_probabilities
 from supergat.analysis.snapshot import Snapshot
 from supergat.analysis.statistics import counted
+from supergat.analysis.views import passes
+from supergat.errors import SpecError
 from supergat.figures import titles
 from supergat.figures.marks import (
     Axis,
@@ -31,7 +35,11 @@ MOST_NAMES = 20  # on an axis or in a legend
 def heads_chart(around: Neighbourhood) -> Chart:
     node, layer = around.centre, around.view.layer
     tables = [head_table(x.layer(layer), node, [node, *around.ring]) for x in around.snapshots]
-    uneven = np.max([abs(table - 1).max(axis=1) for table in tables], axis=0)
+    rows = [j for j in (node, *around.ring) if any(j in table.index for table in tables)]
+    if not rows:
+        raise SpecError(f"No edge leads into this node in layer {layer}.")
+    tables = [table.reindex(rows) for table in tables]
+    uneven = pd.concat([abs(table - 1) for table in tables], axis=1).max(axis=1).to_numpy()
     y_title, kept = largest("Neighbour", uneven, MOST_NAMES, "most uneven")
     tables = [table.iloc[kept] for table in tables]
     names = ["itself" if j == node else around.graph.node_names[j] for j in tables[0].index]
@@ -72,18 +80,18 @@ def influence_chart(around: Neighbourhood, snapshot: Snapshot) -> Chart:
             snapshot.arm.title,
             f"layer {len(snapshot.layers)}",
             titles.head(None),
-            titles.seeds([around.view.seed]),
+            passes([snapshot.arm], [around.view.seed]),
         ),
     ).magnified(around.view.magnify)
 
 
 def probability_chart(around: Neighbourhood) -> Chart:
     view, graph, node, bars = around.view, around.graph, around.centre, {}
-    for arm in dict.fromkeys((view.left, view.right)):
+    for arm in having("predictions", view.pair):
         epoch = view.epoch if arm.has_attention else None
         snapshot = inspect(view.run, arm, view.seed, epoch, view.edits)
         bars[arm.title, arm_colour(arm)] = snapshot.probabilities[node]
-        if arm.has_attention:
+        if arm.has_attention and not arm.lacks("weights"):
             faded = (f"{arm.title}, uniform attention", lighter(arm_colour(arm)))
             bars[faded] = uniform_probabilities(snapshot, node)
     true = np.arange(graph.num_classes) == graph.labels[node]

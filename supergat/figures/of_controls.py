@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from supergat.analysis import controls
+from supergat.analysis.abilities import having, left_out
 from supergat.analysis.baselines import floors
-from supergat.analysis.statistics import estimate
+from supergat.analysis.statistics import estimate, seed_words
 from supergat.analysis.views import View
 from supergat.figures import titles
 from supergat.figures.marks import (
@@ -39,20 +40,22 @@ def _estimates(values: pd.DataFrame) -> tuple[list[float], list[float]]:
 
 def _spread_note(view: View) -> str:
     if len(view.sample_seeds) < 2:
-        return "One seed gives no interval."
-    return f"Means and 95% intervals over {titles.seeds(view.sample_seeds)}."
+        return f"One {'pass' if view.has_recording else 'seed'} gives no interval."
+    return f"Means and 95% intervals over {seed_words(view.sample_seeds)}."
 
 
 def control_layers(view: View) -> list[int | None]:
-    """All layers at once, then each by itself."""
-    return [None, *view.options("layer")] if len(view.options("layer")) > 1 else [None]
+    """All layers at once, then each that both models have by itself."""
+    depths = (controls.layers_alone(view.run, arm) for arm in having("controls", view.arms))
+    depth = min(depths, default=0)
+    return [None, *range(1, depth + 1)] if depth > 1 else [None]
 
 
 def _points(view: View, values: dict[Arm, pd.DataFrame]) -> list[Mark]:
     """A point for each model and column, from a row for each seed."""
     marks: list[Mark] = []
     for place, (arm, own) in enumerate(values.items()):
-        at = np.arange(own.shape[1]) + 0.24 * (place - (len(view.arms) - 1) / 2)
+        at = np.arange(own.shape[1]) + 0.24 * (place - (len(values) - 1) / 2)
         marks.append(Points(arm.title, arm_colour(arm), at, *_estimates(own), size=12))
     return marks
 
@@ -65,7 +68,7 @@ def controls_chart(view: View) -> Chart:
         arm: table[table["model"] == arm.name].pivot(
             index="seed", columns=["control", "place"], values="test_accuracy"
         )
-        for arm in view.arms
+        for arm in having("controls", view.arms)
     }
     overall = {arm: x[[(name, 0) for name in controls.CONTROLS]] for arm, x in own.items()}
     accuracy, majority = _points(view, overall), floors(view.run.graph).majority
@@ -81,7 +84,8 @@ def controls_chart(view: View) -> Chart:
     return Chart(
         [Panel(kinds, accuracy_axis("Test accuracy"), accuracy), *sharing_y(changes)],
         "The trained weights, with α made uniform or shuffled within each neighbourhood; nothing "
-        f"is retrained. Changes are paired by seed. {_spread_note(view)}",
+        f"is retrained. Changes are paired by seed. {_spread_note(view)} "
+        f"{left_out('controls', view.arms)}".strip(),
         titles.of_pair(view, "accuracy without learned attention", view.sample_seeds),
     )
 
@@ -91,7 +95,7 @@ def deletion_chart(view: View) -> Chart:
     x, panels = Axis("Edges removed", percent=True), []
     for column, title in (("test_accuracy", "Test accuracy"), ("changed", "Predictions changed")):
         pair = []
-        for arm in view.arms:
+        for arm in having("weights", view.arms):
             marks: list[Mark] = []
             for order, rows in table[table["model"] == arm.name].groupby("order", sort=False):
                 values, (colour, dash) = (
@@ -105,6 +109,7 @@ def deletion_chart(view: View) -> Chart:
     return Chart(
         panels,
         f"Directed edges leave every layer, in the order of their α over uniform in layer "
-        f"{view.layer}; self-loops stay, and nothing is retrained. {_spread_note(view)}",
+        f"{view.layer}; self-loops stay, and nothing is retrained. {_spread_note(view)} "
+        f"{left_out('weights', view.arms, 'removing of edges')}".strip(),
         titles.of_attention(view, "removing edges by attention", view.sample_seeds),
     )

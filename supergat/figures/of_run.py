@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 
 import numpy as np
 import pandas as pd
 
 from supergat.analysis import pairs, profiles
+from supergat.analysis.abilities import left_out
 from supergat.analysis.results import histories_of
-from supergat.analysis.statistics import counted, signed
+from supergat.analysis.statistics import counted, joined, seed_words, signed
 from supergat.analysis.structure import class_counts
-from supergat.analysis.views import View
+from supergat.analysis.views import View, passes
 from supergat.errors import SpecError
 from supergat.figures import of_controls, scales, titles
 from supergat.figures.marks import (
@@ -77,6 +79,18 @@ def _require_attention(view: View) -> None:
         raise SpecError("Neither of these models has attention to show.")
 
 
+def _scored(view: View) -> View:
+    """Narrowed to the models that have e and φ."""
+    _require_attention(view)
+    if not (arms := view.scored_arms):
+        raise SpecError(left_out("scores", view.arms))
+    return view if arms == view.arms else replace(view, left=arms[0], right=arms[-1])
+
+
+def _source(view: View) -> str:
+    return passes(view.arms, [view.seed]).capitalize()
+
+
 def _profile(view: View, profile: profiles.Profile) -> tuple[Tables, str]:
     _require_attention(view)
     seeds = view.sample_seeds
@@ -86,6 +100,8 @@ def _profile(view: View, profile: profiles.Profile) -> tuple[Tables, str]:
     }
     if any(table.empty for table in tables.values()):
         raise SpecError("This graph has too few edges, non-edges or labels for this chart.")
+    if view.has_recording:
+        return tables, f"{_source(view)}."
     return tables, f"Mean ± standard deviation over the first {counted(len(seeds), 'seed')}."
 
 
@@ -94,8 +110,9 @@ def _profile_title(view: View, what: str) -> str:
 
 
 def _by_degree(tables: Tables, y: Axis, x_title: str = "Degree", even: float = 0) -> Panel:
-    bands = next(iter(tables.values()))["x"]
-    lines = mean_lines({arm: table.assign(x=table.index) for arm, table in tables.items()})
+    bands = pd.concat(table["x"] for table in tables.values()).drop_duplicates().sort_values()
+    place = pd.Index(bands).get_indexer
+    lines = mean_lines({arm: table.assign(x=place(table["x"])) for arm, table in tables.items()})
     uniform = reference("Uniform attention", [0, len(bands) - 1], [even, even])
     return Panel(categories(x_title, bands), y, [*lines, uniform])
 
@@ -104,17 +121,21 @@ def _by_degree(tables: Tables, y: Axis, x_title: str = "Degree", even: float = 0
 def curves(view: View) -> Chart:
     """Learning curves."""
     run = view.run
-    arms = [arm for arm in run.arms if arm in (view.left, view.right) or arm not in run.ladder]
+    missing = left_out("weights", run.arms, "learning curves")
+    if not run.replicas:
+        raise SpecError(missing)
+    arms = [arm for arm in run.trained_arms if arm in view.pair or arm not in run.ladder]
     drawn = curves_chart(histories_of(run, arms), view.accuracy)
-    seeds = titles.seeds(replica.seed for replica in run.replicas)
+    seeds = seed_words(replica.seed for replica in run.replicas)
     title = titles.title(run.graph.title, "learning curves", titles.models(arms), seeds)
-    return drawn._replace(title=title)
+    return drawn._replace(title=title, caption=f"{drawn.caption} {missing}".strip())
 
 
 @registered("edges", "Box plots")
 def boxes(view: View) -> Chart:
     """Box plots of e on edges and non-edges: the paper's Figure 2."""
     _require_attention(view)
+    view = view if view.quantity == "alpha" else _scored(view)
     snapshots, quantity = list(map(view.snapshot, view.arms)), view.quantity
     table = pairs.box_table(snapshots, view.layer, quantity, view.head)
     if table.empty:
@@ -132,12 +153,12 @@ def boxes(view: View) -> Chart:
     if quantity == "e":
         what += ". A difference of 0.69 doubles α"
     if quantity == "alpha":
-        what = f"{heads}, times degree + 1. Non-edges have no α"
+        what = f"{heads}, times the number of edges into the node. Non-edges have no α"
     y = QUANTITIES[quantity]._replace(title=f"{QUANTITIES[quantity].title}, layer {view.layer}")
     subject = "attention on edges and self-loops" if quantity == "alpha" else "edges and non-edges"
     return Chart(
         [Panel(categories("Node pairs", table["group"]), y, marks)],
-        f"Seed {view.seed}; averaged over {what}. The dashed line is the mean; whiskers reach "
+        f"{_source(view)}; averaged over {what}. The dashed line is the mean; whiskers reach "
         "1.5 box heights; at most 150 outliers a box are drawn.",
         titles.of_attention(view, subject, [view.seed], "all heads" if quantity == "phi" else ""),
     )
@@ -146,6 +167,7 @@ def boxes(view: View) -> Chart:
 @registered("edges", "ROC curves")
 def roc(view: View) -> Chart:
     """ROC curves of φ."""
+    view = _scored(view)
     tables, spread = _profile(view, pairs.roc)
     lines = [
         line._replace(name=f"{arm.phi_title}, AUC {table['auc'].mean():.3f}")
@@ -212,7 +234,7 @@ def head_spread(view: View) -> Chart:
     x = categories("Head", range(1, max(layer.heads for layer in layers.values()) + 1))
     return Chart(
         [Panel(x, ratio_axis("α over uniform"), marks)],
-        f"Seed {view.seed}, all edges and self-loops. Whiskers reach 1.5 box heights; outliers are "
+        f"{_source(view)}, all edges and self-loops. Whiskers reach 1.5 box heights; outliers are "
         "not drawn.",
         titles.of_attention(view, "attention by head", [view.seed], "each head"),
     )
@@ -235,12 +257,12 @@ def same_class(view: View) -> Chart:
     """Attention on neighbours of the same class."""
     tables, spread = _profile(view, profiles.same_class_share)
     shares = [f"{profiles.overall(x, 'share'):.3%} in {arm.title}" for arm, x in tables.items()]
-    uniform = profiles.overall(tables[view.arms[0]], "uniform")
+    uniform = joined(f"{profiles.overall(x, 'uniform'):.3%}" for x in tables.values())
     y = Axis("Same-class share above uniform", percent=True, least=(-0.1, 0.1))
     return Chart(
         [_by_degree(tables, y)],
         f"Same-class neighbours get {' and '.join(shares)} of the attention on labelled "
-        f"neighbours; uniform attention would give {uniform:.3%}. {spread}",
+        f"neighbours; uniform attention would give {uniform}. {spread}",
         _profile_title(view, "attention on neighbours of the same class"),
     )
 
@@ -270,6 +292,8 @@ def classes(view: View) -> Chart:
 @registered("matter", "Gain by kind of node")
 def gain(view: View) -> Chart:
     """Accuracy gain by degree and homophily."""
+    if view.has_recording:
+        raise SpecError("No gain by kind of node: it pairs seeds, and a recording is one pass.")
     name, panels = f"{view.right.title} minus {view.left.title}, with 95% interval", []
     y = Axis("Test accuracy gain (points)", least=(-scales.GAIN.least, scales.GAIN.least))
     for by, title in {"degree": "Degree", "homophily": "Neighbours in the node's class"}.items():

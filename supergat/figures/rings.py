@@ -34,10 +34,15 @@ GLANCE = Canvas(700, 23, numbers=False)  # under the first screen's charts
 
 
 def layout(around: Neighbourhood, canvas: Canvas = PAGE) -> dict[int, np.ndarray]:
-    """Rings around the centre. Each neighbour gets a wedge as wide as its second hop needs, and
-    a gap at the top is left for the self-loop."""
     families = {j: [k for k, parent in around.parents.items() if parent == j] for j in around.ring}
-    least = max(1, len(around.parents) // (2 * len(families) or 1))  # keeps the inner ring apart
+    return {around.centre: np.zeros(2)} | ring_positions(families, canvas)
+
+
+def ring_positions(families: dict[int, list[int]], canvas: Canvas) -> dict[int, np.ndarray]:
+    """Rings around the origin. Each neighbour gets a wedge as wide as its second hop needs, and
+    a gap at the top is left for the self-loop."""
+    second_hop = sum(map(len, families.values()))
+    least = max(1, second_hop // (2 * len(families) or 1))  # keeps the inner ring apart
     widths = {j: max(len(family), least) for j, family in families.items()}
     gap = max(1, round(sum(widths.values()) / 9))
     slots = max(sum(widths.values()) + gap, 3)
@@ -48,9 +53,9 @@ def layout(around: Neighbourhood, canvas: Canvas = PAGE) -> dict[int, np.ndarray
         angle = np.interp(along, arc, _ANGLES)
         return np.array([np.sin(angle), -np.cos(angle)]) * canvas.radii * radius
 
-    positions, first = {around.centre: np.zeros(2)}, 0
+    positions, first = {}, 0
     for place, (j, family) in enumerate(families.items()):
-        radius = 0.68 if around.parents else 1.17 if len(families) > 25 else 1.0
+        radius = 0.68 if second_hop else 1.17 if len(families) > 25 else 1.0
         crowded = len(families) > 60 and place % 2
         positions[j] = at(first + widths[j] / 2, 0.86 * radius if crowded else radius)
         for offset, child in enumerate(family):

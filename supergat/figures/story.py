@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from supergat.analysis import node_details, profiles, questions, results
+from supergat.analysis import controls, node_details, profiles, questions, results
+from supergat.analysis.abilities import having, left_out
 from supergat.analysis.inspect import inspect
 from supergat.analysis.neighbourhood import Neighbourhood, explore, random_non_neighbours
 from supergat.analysis.node_details import name_of
 from supergat.analysis.statistics import counted, signed
 from supergat.analysis.views import View
-from supergat.errors import StoreError
+from supergat.errors import SpecError, StoreError
 from supergat.figures import of_run, titles
 from supergat.figures.marks import Chart
 from supergat.figures.network import bare_panel, panels
@@ -49,7 +50,7 @@ def _briefly(title: str, around: Neighbourhood | None = None) -> str:
     heading, _, details = title.partition("\n")
     parts = [heading.partition(": ")[0], *details.split(" · ")[1:]]
     if around and around.hidden_neighbours:
-        degree = around.graph.degrees[around.centre]
+        degree = len(around.neighbours)
         parts.append(f"the {degree - around.hidden_neighbours} most uneven of {degree} neighbours")
     if around and around.hidden_second_hop:
         parts.append(f"{around.hidden_second_hop} outer nodes left out")
@@ -64,9 +65,10 @@ def _neighbourhood(view: View, words: str, note: str = "") -> Slide:
 
 def listening(view: View) -> Slide:
     graph, around = view.run.graph, explore(_alone(view, view.arms[0]))
-    name, neighbours = name_of(graph, view.centre), graph.degrees[view.centre]
+    name, neighbours = name_of(graph, view.centre), len(around.neighbours)
+    task = "guess the class of" if graph.num_classes else "describe"
     words = (
-        f"To guess the class of {name}, a graph network mixes in what its "
+        f"To {task} {name}, a graph network mixes in what its "
         f"{counted(neighbours, 'neighbour')} can tell it."
     )
     shown = f" · {len(around.ring)} neighbours drawn" if around.hidden_neighbours else ""
@@ -77,13 +79,16 @@ def listening(view: View) -> Slide:
 def how_much(view: View) -> Slide:
     alone = _alone(view, view.arms[-1])
     links, names = explore(alone).links[0], view.run.graph
+    if not links["alpha"].max() > 0:
+        return _neighbourhood(alone, node_details.describe_node(explore(alone)).plain)
     top = links.loc[links["alpha"].idxmax()]
+    total = "The shares α sum to 1. " if alone.snapshot(alone.left).layer(1).normalised else ""
     favourite = (
         "the node itself" if top["source"] == top["target"] else name_of(names, top["source"])
     )
     slide = _neighbourhood(
         alone,
-        f"The shares α sum to 1. Here {favourite} gets {top['alpha']:.3f}; an even share would be "
+        f"{total}Here {favourite} gets {top['alpha']:.3f}; an even share would be "
         f"{top['alpha'] / top['ratio']:.3f}.",
     )
     assert isinstance(slide.picture, dict)
@@ -100,7 +105,7 @@ def plain_attention(view: View) -> Slide:
     arm = view.arms[0]
     low, high = _spread(view, arm)
     words = (
-        f"On {view.run.graph.title}, nine in ten of its shares lie between {low:.2f} and "
+        f"Over the whole graph, nine in ten of its shares lie between {low:.2f} and "
         f"{high:.2f} times an even share."
     )
     if np.isclose(low, high):
@@ -162,7 +167,25 @@ def bookmarked(view: View) -> Slide:
     return _neighbourhood(view, describe(around).plain)
 
 
+def side_by_side(view: View) -> Slide:
+    return _neighbourhood(view, node_details.describe_node(explore(view)).plain)
+
+
+def recorded_conclusion(view: View) -> Slide:
+    verdict, words = results.verdict(view.run, view.left, view.right), questions.lesson(view)
+    if controls.why_not(view.run, view.arms):
+        chart, note = of_run.boxes(view.changed(quantity="alpha")), left_out("controls", view.arms)
+    else:
+        chart = of_run.controls(view)
+        chart = chart._replace(panels=chart.panels[:1])
+        note = f"Does attention matter? {questions.matters(view).plain}"
+    about = f"{verdict.headline}." if having("accuracy", view.pair) else _briefly(chart.title)
+    return Slide(words, chart, about, note)
+
+
 def conclusion(view: View) -> Slide:
+    if view.has_recording:
+        return recorded_conclusion(view)
     run, verdict = view.run, results.verdict(view.run, view.left, view.right)
     chart = seeds_chart(results.replica_table(run), [view.left, view.right])
     about = f"{run.graph.title} · {view.right.title} minus {view.left.title}: "
@@ -180,7 +203,7 @@ _EXAMPLES = {
 def _guarded(build: Callable[[], Slide]) -> Slide:
     try:
         return build()
-    except StoreError as error:
+    except (StoreError, SpecError) as error:
         return Slide(str(error), None, "")
 
 
@@ -204,7 +227,14 @@ def slides(view: View) -> list[tuple[str, Callable[[], Slide]]]:
             ("Attention α says how much", partial(how_much, unselected)),
             (f"{first.title}'s α {flat}", partial(plain_attention, unselected)),
         ]
-        if last.lambda_e:
+        if last.recorded:
+            told += (
+                [("The two side by side", partial(side_by_side, unselected))]
+                if first != last
+                else []
+            )
+            told += [(f"What {last.title} follows", partial(what_it_learns, unselected))]
+        elif last.lambda_e:
             told += [
                 (f"{last.title} also asks: is this an edge?", partial(edge_question, view)),
                 ("What that teaches it", partial(what_it_learns, unselected)),

@@ -3,28 +3,14 @@
 from collections.abc import Iterable
 
 from supergat.analysis.neighbourhood import Neighbourhood
-from supergat.analysis.statistics import counted
-from supergat.analysis.views import View
+from supergat.analysis.statistics import counted, joined
+from supergat.analysis.views import View, passes
 from supergat.run import Run
 from supergat.spec import Arm
 
 
-def joined(words: Iterable[str]) -> str:
-    *first, last = dict.fromkeys(words)
-    return f"{', '.join(first)} and {last}" if first else last
-
-
 def models(arms: Iterable[Arm]) -> str:
     return joined(arm.title for arm in arms)
-
-
-def seeds(numbers: Iterable[int]) -> str:
-    ordered = sorted(set(numbers))
-    if len(ordered) == 1:
-        return f"seed {ordered[0]}"
-    if len(ordered) > 2 and ordered[-1] - ordered[0] == len(ordered) - 1:
-        return f"seeds {ordered[0]} to {ordered[-1]}"
-    return f"seeds {joined(map(str, ordered))}" if len(ordered) <= 10 else f"{len(ordered)} seeds"
 
 
 def head(number: int | None) -> str:
@@ -36,21 +22,28 @@ def title(dataset: str, what: str, *details: str) -> str:
 
 
 def of_run(run: Run, what: str) -> str:
-    return title(run.graph.title, what, models(run.arms), seeds(x.seed for x in run.replicas))
+    source = passes(run.arms, (replica.seed for replica in run.replicas))
+    return title(run.graph.title, what, models(run.arms), source)
+
+
+def origin(run: Run) -> str:
+    made = "Recorded" if not run.replicas else "Trained"
+    beside = ", beside a recording" if run.replicas and run.recordings else ""
+    return f"{made} on {run.device}{beside}" if run.device else "Recorded from arrays"
 
 
 def of_results(run: Run) -> str:
-    return of_run(run, "results at the epoch that validation kept")
+    return of_run(run, "results at the epoch that validation kept" if run.replicas else "results")
 
 
 def of_pair(view: View, what: str, numbers: Iterable[int]) -> str:
     """For predictions, which belong to no layer or head."""
-    return title(view.run.graph.title, what, models((view.left, view.right)), seeds(numbers))
+    return title(view.run.graph.title, what, models(view.pair), view.passes(numbers))
 
 
 def of_attention(view: View, what: str, numbers: Iterable[int], heads: str = "") -> str:
     place = (f"layer {view.layer}", heads or head(view.head))
-    return title(view.run.graph.title, what, models(view.arms), *place, seeds(numbers))
+    return title(view.run.graph.title, what, models(view.arms), *place, passes(view.arms, numbers))
 
 
 def of_node(around: Neighbourhood, what: str, heads: str = "") -> str:
@@ -61,7 +54,7 @@ def of_node(around: Neighbourhood, what: str, heads: str = "") -> str:
         models(snapshot.arm for snapshot in around.snapshots),
         f"layer {view.layer}",
         heads or head(view.head),
-        seeds([view.seed]),
+        passes(view.arms, [view.seed]),
         "" if view.epoch is None else f"epoch {view.epoch}",
         f"with {counted(len(view.edits), 'changed edge')}" if view.edits else "",
     )

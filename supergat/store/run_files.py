@@ -12,6 +12,7 @@ from supergat.graph import Graph
 from supergat.models import MODELS
 from supergat.run import HISTORY, Divergence, Replica, Run, Weights
 from supergat.spec import RunSpec
+from supergat.store import recordings
 from supergat.store.documents import document_bytes, reading
 
 HEADER, ARRAYS = "run.json", "arrays.safetensors"
@@ -27,13 +28,14 @@ def encode(run: Run) -> dict[str, bytes]:
         arrays[f"{number}/results/predictions"] = replica.predictions
         for stage, weights in [("kept", replica.weights), *replica.checkpoints.items()]:
             arrays |= {f"{number}/{stage}/{name}": value for name, value in weights.items()}
+    arrays |= recordings.arrays(run.recordings)
     content = save({name: np.ascontiguousarray(value) for name, value in arrays.items()})
     graph = run.graph
     header = {name: getattr(run, name) for name in _PLAIN_FIELDS} | {
         "graph": {"name": graph.name, "title": graph.title, "fingerprint": graph.fingerprint},
         "analysed": run.analysed,
         "split_note": graph.split_note,
-        "spec": run.spec.model_dump(),
+        "spec": run.spec and run.spec.model_dump(),
         "history_columns": HISTORY,
         "arrays": {"bytes": len(content), "sha256": hashlib.sha256(content).hexdigest()},
         "replicas": [
@@ -47,6 +49,8 @@ def encode(run: Run) -> dict[str, bytes]:
             for replica in run.replicas
         ],
         "diverged": divergence_entries(run.diverged),
+        "recordings": recordings.entries(run.recordings),
+        "notes": run.notes,
     }
     return {HEADER: document_bytes(header), arrays_name(header): content}
 
@@ -83,7 +87,7 @@ def migrated(header: dict[str, Any]) -> dict[str, Any]:
 def decode(run_id: str, header: dict[str, Any], content: bytes, graph: Graph, what: str) -> Run:
     with reading(what):
         header = migrated(header)
-        for arm in header["spec"]["arms"]:
+        for arm in header["spec"]["arms"] if header["spec"] else ():
             if arm["model"] not in MODELS:
                 raise StoreError(
                     f"{what} has the model {arm['model']!r}, which this version of SuperGAT "
@@ -95,19 +99,21 @@ def decode(run_id: str, header: dict[str, Any], content: bytes, graph: Graph, wh
             raise ValueError("its graph is not the one that it was trained on")
         arrays = load(content)
         graph = graph.with_split(arrays.pop("split"), header["split_note"])
+        recorded = recordings.take(header.get("recordings", ()), arrays, graph)
         stages: dict[int, dict[str, Weights]] = defaultdict(lambda: defaultdict(dict))
         for key, value in arrays.items():
             number, stage, name = key.split("/")
             stages[int(number)][stage][name] = value
-        spec = RunSpec(**header["spec"])
+        spec = header["spec"] and RunSpec(**header["spec"])
         replicas = tuple(
             _replica(spec, entry, dict(stages[number]))
             for number, entry in enumerate(header["replicas"])
         )
-        if not replicas:
+        if not replicas and not recorded:
             raise ValueError("it lists no trained model")
         plain = {name: header[name] for name in _PLAIN_FIELDS}
-        plain["diverged"] = divergences(header)
+        plain |= {"diverged": divergences(header), "recordings": recorded}
+        plain["notes"] = tuple(map(str, header.get("notes", ())))
         return Run(id=run_id, graph=graph, spec=spec, replicas=replicas, **plain)
 
 

@@ -44,6 +44,7 @@ class Listing:
     stopped: bool = False
     problem: str = ""
     diverged: str = ""  # which replicas did, in words
+    recorded: tuple[str, ...] = ()  # the names of users' models
 
     @property
     def when(self) -> str:
@@ -166,16 +167,26 @@ def _listing(folder: Path) -> Listing:
                 if not math.isfinite(replica["test_accuracy"]):
                     raise ValueError("an accuracy is not a number")
                 accuracies[str(replica["arm"])].append(replica["test_accuracy"])
+            seeds = max(map(len, accuracies.values()), default=0)
+            recorded = {
+                str(x["arm"]["model"]): x["accuracies"] for x in header.get("recordings", ())
+            }
+            if not seeds and not recorded:
+                raise ValueError("it lists no trained model")
+            accuracies |= {
+                k: [x["test_accuracy"]] for k, x in recorded.items() if "test_accuracy" in x
+            }
             return Listing(
                 id=folder.name,
                 status="saved",
                 name=str(header["name"]),
                 created=str(header["created"]),
                 dataset=str(header["graph"]["title"]),
-                seeds=max(map(len, accuracies.values())),
+                seeds=seeds,
                 test_accuracy={arm: fmean(values) for arm, values in accuracies.items()},
                 stopped=bool(header["stopped"]),
                 diverged=divergence_words(run_files.divergences(header)),
+                recorded=tuple(recorded),
             )
     except StoreError as error:
         return Listing(folder.name, "unreadable", folder.name, problem=str(error))
@@ -231,10 +242,15 @@ def _own_folder(run_id: str) -> Path:
     return run_folder(run_id)
 
 
-def rename_run(run_id: str, name: str) -> None:
+def checked_name(name: str) -> str:
     name = " ".join(name.split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise SpecError(f"A run's name needs 1 to {LONGEST_NAME} characters.")
+    return name
+
+
+def rename_run(run_id: str, name: str) -> None:
+    name = checked_name(name)
     path = _own_folder(run_id) / HEADER
     with _in_use[path.parent]:
         with reading(f"Run {run_id}"):

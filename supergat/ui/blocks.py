@@ -6,11 +6,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from supergat.analysis.abilities import having
 from supergat.analysis.baselines import floors
 from supergat.analysis.results import Verdict
 from supergat.analysis.statistics import counted, points
 from supergat.analysis.views import View
-from supergat.figures import headings, notation
+from supergat.figures import headings, notation, titles
 from supergat.figures.marks import Chart
 from supergat.run import Run
 from supergat.store import runs
@@ -59,7 +60,9 @@ def header(view: View) -> None:
         if view.right in run.ladder:
             _ladder(view)
         else:
-            facts = [run.graph.title, counted(len(view.options("seed")), "seed")]
+            seeds = counted(len(view.options("seed")), "seed")
+            sources = ("recorded" if arm.recorded else seeds for arm in view.pair)
+            facts = [run.graph.title, *dict.fromkeys(sources)]
             text.remark(" · ".join([*facts, "stopped early"] if run.stopped else facts))
         downloads.run_menu(view)
 
@@ -95,20 +98,31 @@ def table(rows: pd.DataFrame, name: str, title: str, **options: Any) -> None:
 
 
 def headline_numbers(view: View, result: Verdict) -> None:
+    run = view.run
+    if having("accuracy", view.pair):
+        _accuracies(view, result)
+    text.remark(f"{run.graph.title} · {run.graph.split_note} · {titles.origin(run)}")
+
+
+def _accuracies(view: View, result: Verdict) -> None:
     run, gain = view.run, result.difference
     columns = iter(st.columns(5))
-    for arm, accuracy in dict(zip((view.left, view.right), result.accuracy, strict=True)).items():
+    accuracies = dict(zip((view.left, view.right), result.accuracy, strict=True))
+    for arm in having("accuracy", accuracies):
         explanation = "Mean test accuracy at the epoch that validation chose."
-        next(columns).metric(text.literal(arm.title), f"{accuracy:.1%}", help=explanation)
+        explanation = "Test accuracy of the recorded pass." if arm.recorded else explanation
+        next(columns).metric(text.literal(arm.title), f"{accuracies[arm]:.1%}", help=explanation)
     margin = f" ± {100 * (gain.high - gain.mean):.2f}" if math.isfinite(gain.high) else ""
     explanation = (
         "Right minus left, paired by seed, with half the 95% interval. It covers the luck of seeds "
         "on this one split; the Random splits experiment covers the luck of the split."
     )
-    next(columns).metric("Difference, points", points(gain.mean) + margin, help=explanation)
+    if view.has_recording:
+        explanation = "Right minus left. One recorded pass gives no interval."
+    if math.isfinite(gain.mean) and view.pair[1:]:
+        next(columns).metric("Difference, points", points(gain.mean) + margin, help=explanation)
     majority, propagation = floors(run.graph)
     explanation = "A floor: the training labels spread along the edges, with no features."
     next(columns).metric("Label propagation", f"{propagation:.1%}", help=explanation)
     explanation = "A floor: always guessing the commonest class among the training nodes."
     next(columns).metric("Majority class", f"{majority:.1%}", help=explanation)
-    text.remark(f"{run.graph.title} · {run.graph.split_note} · trained on {run.device}")

@@ -13,6 +13,8 @@ from supergat.store import runs
 from supergat.ui import job_view, state, text
 from supergat.ui.jobs import JOBS
 
+MOST_SEGMENTS = 4  # that fit in the sidebar
+
 
 def current_run() -> Run:
     """The run in the URL, or else the first example that opens, with the reason why."""
@@ -77,9 +79,25 @@ def pair_controls(view: View) -> None:
             )
 
 
+def _layers(view: View) -> str:
+    """What the user's own code calls the chosen layer."""
+    return " ".join(
+        f"Layer {view.layer} of {x.arm.title} is {x.layers[view.layer - 1].name}."
+        for x in view.run.recordings
+        if x.arm in view.arms
+    )
+
+
 def attention_controls(view: View) -> None:
     explanation = "Layer 1 reads the features; the last gives the classes."
-    control(st.segmented_control, "Layer", view, "layer", help=explanation, width="stretch")
+    if view.has_recording:
+        explanation = text.literal(
+            f"Attention layers, in the order in which they ran. {_layers(view)}"
+        )
+    widget: Any = (
+        st.segmented_control if len(view.options("layer")) <= MOST_SEGMENTS else st.selectbox
+    )
+    control(widget, "Layer", view, "layer", help=explanation, width="stretch")
     state.control(
         st.selectbox,
         "Head",
@@ -90,16 +108,11 @@ def attention_controls(view: View) -> None:
         format_func=lambda head: f"Head {head}" if head else "Mean of all heads",
         help="Each head has its own e and α. φ combines all heads.",
     )
-    explanation = "For one seed, both models start alike and share their dropout."
-    control(st.selectbox, "Seed", view, "seed", help=explanation)
+    if not all(arm.recorded for arm in view.pair):
+        explanation = "For one seed, both trained models start alike and share their dropout."
+        control(st.selectbox, "Seed", view, "seed", help=explanation)
     explanation = (
         "Scales have a fixed least range, so that flat attention looks flat. This fits them to "
         "the values instead, and the picture says by how much."
     )
     control(st.toggle, "Magnify", view, "magnify", help=explanation)
-
-
-def note_models_without_attention(view: View) -> None:
-    for arm in dict.fromkeys((view.left, view.right)):
-        if not arm.has_attention:
-            text.remark(f"{arm.title} has no attention, so it is left out here.")

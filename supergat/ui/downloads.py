@@ -7,12 +7,14 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from supergat.analysis.abilities import having, left_out
 from supergat.analysis.neighbourhood import Neighbourhood
 from supergat.analysis.views import View
 from supergat.export import recipe
 from supergat.export.files import content
 from supergat.export.tables import table_bytes
 from supergat.figures.marks import Chart
+from supergat.ui import text
 
 _PICTURES = {"SVG": "svg", "PNG": "png", "PDF": "pdf"}
 _HELP = {"pdf": "One column of a paper wide.", "csv": "Raw columns, for programs."}
@@ -86,12 +88,18 @@ def run_menu(view: View) -> None:
         with st.container(horizontal=True):
             offer("Offline report", "report", "html", "One interactive file; needs no server.")
             offer("Run file", "bundle", "supergat", "With its graph; add it on another Runs page.")
-            offer("Python", "python", "py", "A script that repeats this run.")
-        st.caption(f"For seed {view.seed} (`supergat export` writes all seeds at once):")
+            if run.replicas:
+                offer("Python", "python", "py", "A script that repeats this run.")
+        if run.replicas:
+            st.caption(f"For seed {view.seed} (`supergat export` writes all seeds at once):")
         with st.container(horizontal=True):
             if any(arm.has_attention for arm in run.arms):
                 offer("Attention CSV", "attention", "csv", "e, α and φ of every edge and head.")
-            offer("Predictions CSV", "predictions", "csv", "Every node's class probabilities.")
-            offer("Weights", "weights", "safetensors", "The right model's, for PyG.")
-        st.caption("The command that repeats this run:")
-        st.code(recipe.command(run), "bash", wrap_lines=True, width=480)
+            if having("predictions", run.arms):
+                offer("Predictions CSV", "predictions", "csv", "Every node's class probabilities.")
+            if not view.right.lacks("weights"):
+                offer("Weights", "weights", "safetensors", "The right model's, for PyG.")
+        text.remark(left_out("weights", run.arms, "weights or script"))
+        if run.replicas:
+            st.caption("The command that repeats this run:")
+            st.code(recipe.command(run), "bash", wrap_lines=True, width=480)

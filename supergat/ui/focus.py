@@ -55,10 +55,8 @@ def focus_controls(view: View) -> None:
     current.attention_controls(view)
     with st.expander("Advanced"):
         explanation = "Adds the unlinked nodes with the highest φ in each model, as dashed lines."
-        for name, label, words in (
-            ("likely", "Likely missing links", explanation),
-            ("neighbours", "Most neighbours drawn", None),
-        ):
+        likely = [("likely", "Likely missing links", explanation)] if view.scored_arms else []
+        for name, label, words in (*likely, ("neighbours", "Most neighbours drawn", None)):
             low, *_, high = view.options(name)
             current.control(st.slider, label, view, name, min_value=low, max_value=high, help=words)
 
@@ -80,8 +78,11 @@ def _play(view: View, playing: bool) -> None:
 
 
 def epoch_control(view: View) -> None:
+    if view.has_recording:
+        st.caption("A recording has no epochs to replay.")
+        return
     if not (epochs := view.options("epoch")):
-        first = view.run.spec.seeds[0]
+        first = view.run.seeds[0]
         st.caption(
             "No checkpoints to replay" + ("." if view.seed == first else f": see seed {first}.")
         )

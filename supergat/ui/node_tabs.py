@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from supergat.analysis import finder, node_details
+from supergat.analysis.abilities import having, left_out
 from supergat.analysis.inspect import inspect
 from supergat.analysis.neighbourhood import Neighbourhood
 from supergat.analysis.views import MOST_EDITS
@@ -21,14 +22,22 @@ def neighbours(around: Neighbourhood) -> None:
 
 
 def heads(around: Neighbourhood) -> None:
-    blocks.chart(nodes.heads_chart(around), "heads")
+    try:
+        blocks.chart(nodes.heads_chart(around), "heads")
+    except SpecError as error:  # there is nothing to draw, which is no fault
+        text.notice(str(error))
 
 
 def prediction(around: Neighbourhood) -> None:
-    for place, snapshot in enumerate(around.snapshots, start=1):
+    pair = around.view.pair
+    predicting, rerun = having("predictions", pair), having("weights", pair)
+    for place, snapshot in enumerate((x for x in around.snapshots if x.arm in rerun), start=1):
         text.paragraph("prose", node_details.describe_influence(snapshot, around.centre))
         blocks.chart(nodes.influence_chart(around, snapshot), f"influence-{place}", 250)
-    blocks.chart(nodes.probability_chart(around), "probabilities", 300)
+    if predicting:
+        blocks.chart(nodes.probability_chart(around), "probabilities", 300)
+    text.remark(left_out("predictions", pair))
+    text.remark(left_out("weights", predicting, "neighbours' shares of the prediction"))
 
 
 def _link_choice(around: Neighbourhood) -> None:
@@ -51,6 +60,9 @@ def _link_choice(around: Neighbourhood) -> None:
 
 def one_edge(around: Neighbourhood) -> None:
     view = around.view
+    text.remark(left_out("scores", view.arms, "arithmetic"))
+    if not (scored := [x for x in around.snapshots if x.arm in view.scored_arms]):
+        return
 
     def pair_with(other: int) -> None:
         current.change(named=(*view.named[-9:], other), edge=(other, around.centre))
@@ -60,7 +72,7 @@ def one_edge(around: Neighbourhood) -> None:
         _link_choice(around)
     with second:
         node_box(view, "Or pair this node with any other", "pair-box", pair_with)
-    for column, snapshot in zip(st.columns(len(around.snapshots)), around.snapshots, strict=True):
+    for column, snapshot in zip(st.columns(len(scored)), scored, strict=True):
         layer, head = snapshot.layer(view.layer), view.head or 1
         steps = node_details.arithmetic(layer, *around.selected)
         averaged = view.head is None and layer.heads > 1
@@ -76,6 +88,9 @@ def one_edge(around: Neighbourhood) -> None:
 
 def what_if(around: Neighbourhood) -> None:
     view, node, (source, target) = around.view, around.centre, around.selected
+    if reason := left_out("weights", view.pair, "changed edges"):
+        text.remark(reason)
+        return
 
     @text.guarded
     def toggle(first: int, second: int) -> None:
@@ -142,11 +157,16 @@ def find(around: Neighbourhood) -> None:
             current.change(node=int(rows.index[cells[0][0]]), **promised)
 
     seeds = view.options("seed")
-    text.remark(
-        f"Click a row to open its node. The fixes and breaks listed are those of seed {view.seed}, "
-        f"with how many of the {len(seeds)} seeds agree."
-    )
-    shown = rows.drop(columns=["fixed_in_this_seed", "broken_in_this_seed"])
+    hidden = ["fixed_in_this_seed", "broken_in_this_seed"]
+    if (about := left_out("predictions", view.pair, "fixes or breaks")) or not seeds[1:]:
+        hidden += ["fixed_in_seeds", "broken_in_seeds"]
+    else:
+        about = (
+            f"The fixes and breaks listed are those of seed {view.seed}, with how many of the "
+            f"{len(seeds)} seeds agree."
+        )
+    text.remark(f"Click a row to open its node. {about}")
+    shown = rows.drop(columns=hidden)
     shown = shown.rename(columns=lambda name: name.replace("_", " "))
     title = titles.of_pair(view, "nodes found", seeds)
     blocks.table(

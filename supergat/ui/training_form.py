@@ -63,8 +63,9 @@ def _tuning_note(dataset: str, start: float) -> str:
 def training_form(run: Run, lead: Arm, busy: bool) -> None:
     """`lead` is the run's arm whose settings are shown."""
     dataset = dataset_choice(run)
-    own = dataset == run.graph.name
-    start = run.spec.led_by(lead) if own else starting_spec(dataset)
+    own = dataset == run.graph.name and bool(run.replicas)
+    lead = run.trained_pair()[1] if own and lead.recorded else lead
+    start = run.trained_spec.led_by(lead) if own else starting_spec(dataset)
     form, defaults = (
         Form(f"{run.id}-{lead.name}" if own else dataset),
         shown_settings(dataset, start),

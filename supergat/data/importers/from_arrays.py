@@ -16,16 +16,16 @@ from supergat.data.splits import split_from_masks
 from supergat.errors import DataError, SuperGATError
 from supergat.graph import Graph
 
-_PARTS = ("train", "val", "test")
+PARTS = ("train", "val", "test")
 
 
-def _mask_names(part: str) -> list[str]:
+def mask_names(part: str) -> list[str]:
     words = ("val", "valid", "validation") if part == "val" else (part,)
     forms = ("{}_masks", "{}_mask", "idx_{}", "{}_idx")
     return [form.format(word) for word in words for form in forms]
 
 
-def _labels(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def class_labels(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Labels from 0 without gaps (-1 for negative or NaN), and the value that each stands for."""
     if values.ndim == 2 and values.shape[1] > 1:
         if (values.sum(axis=1) > 1).any():
@@ -45,7 +45,7 @@ def _labels(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return result, classes
 
 
-def _mask(values: np.ndarray, nodes: int, part: str) -> np.ndarray:
+def node_mask(values: np.ndarray, nodes: int, part: str) -> np.ndarray:
     """[split, node], from a mask ([node], [split, node] or [node, split]) or from node indices."""
     if nodes in values.shape and np.isin(values, (0, 1)).all():
         return np.atleast_2d(values if values.shape[-1] == nodes else values.T).astype(bool)
@@ -61,8 +61,8 @@ def _mask(values: np.ndarray, nodes: int, part: str) -> np.ndarray:
 
 def _splits(given: list[Any], nodes: int, notes: list[str]) -> np.ndarray | None:
     train, validation, test = (
-        None if values is None else _mask(values, nodes, part)
-        for values, part in zip(given, _PARTS, strict=True)
+        None if values is None else node_mask(values, nodes, part)
+        for values, part in zip(given, PARTS, strict=True)
     )
     if test is None:
         if train is not None or validation is not None:
@@ -78,7 +78,7 @@ def _splits(given: list[Any], nodes: int, notes: list[str]) -> np.ndarray | None
     return split_from_masks(*np.broadcast_arrays(train, validation, test))
 
 
-def _require_node_labels(labels: int, nodes: int, graphs: int = 1) -> None:
+def require_node_labels(labels: int, nodes: int, graphs: int = 1) -> None:
     if labels == graphs < nodes:
         raise DataError(
             f"There is one label for each whole graph ({graphs:,}), not one for each of the "
@@ -99,7 +99,7 @@ def _graph(
     **details: Any,
 ) -> Graph:
     limits.require_graph_size(len(values))
-    labels, classes = _labels(values)
+    labels, classes = class_labels(values)
     if pairs.ndim != 2 or pairs.shape[1] != 2 or (pairs.size and pairs.dtype.kind not in "iu"):
         raise DataError("The edges must be pairs of whole node numbers.")
     names = [str(value) if classes.dtype.kind == "U" else f"Class {value}" for value in classes]
@@ -207,9 +207,9 @@ def _from_archive(name: str, upload: Upload) -> Graph:
             "It needs edges and node_labels, or an adjacency (adj_data, adj_indices, adj_indptr, "
             f"adj_shape) and labels. It has: {', '.join(archive.arrays.files[:20])}."
         )
-    masks = [archive.first(*_mask_names(part)) for part in _PARTS]
+    masks = [archive.first(*mask_names(part)) for part in PARTS]
     if features is not None:
-        _require_node_labels(len(np.atleast_1d(labels)), features.shape[0])
+        require_node_labels(len(np.atleast_1d(labels)), features.shape[0])
     names, classes = archive.first("node_names"), archive.first("class_names")
     return _graph(
         name,
@@ -232,24 +232,34 @@ def graph_from_npz(name: str, upload: Upload) -> Graph:
             raise DataError(f"{upload.name}: {error}") from error
 
 
-def graph_from_pyg(name: str, data: Any) -> Graph:
-    def array(*attributes: str) -> Any:
-        found: Any = next(
-            (x for x in (getattr(data, a, None) for a in attributes) if x is not None), None
-        )
-        if hasattr(found, "detach"):
-            found = found.detach().cpu().to_dense()
-            found = found.float() if found.is_floating_point() else found
-        return None if found is None else np.asarray(found)
+def as_array(values: Any) -> np.ndarray:
+    """Also of a torch tensor, on any device and in a precision that NumPy lacks."""
+    if hasattr(values, "detach"):
+        values = values.detach().cpu().to_dense()
+        if values.is_floating_point() and values.element_size() < 4:
+            values = values.float()
+    return np.asarray(values)
 
+
+def attribute(data: Any, *names: str) -> Any:
+    """The first of these that a PyG Data has, as an array, or None."""
+    found = (getattr(data, name, None) for name in names)
+    return next((as_array(values) for values in found if values is not None), None)
+
+
+def require_homogeneous(data: Any) -> None:
     if hasattr(data, "edge_types"):
         raise DataError("This graph has several types of node or edge. Call to_homogeneous first.")
-    index, labels, features = array("edge_index"), array("y"), array("x")
+
+
+def graph_from_pyg(name: str, data: Any) -> Graph:
+    require_homogeneous(data)
+    index, labels, features = (attribute(data, x) for x in ("edge_index", "y", "x"))
     if labels is None or index is None:
         raise DataError("The PyG Data object needs edge_index and node labels y.")
     labels = np.atleast_1d(labels)
     nodes = max(int(index.max(initial=-1)) + 1, len(labels)) if features is None else len(features)
-    _require_node_labels(len(labels), nodes, getattr(data, "num_graphs", 1))
-    masks = [array(*_mask_names(part)) for part in _PARTS]
+    require_node_labels(len(labels), nodes, getattr(data, "num_graphs", 1))
+    masks = [attribute(data, *mask_names(part)) for part in PARTS]
     source = "Imported from PyTorch Geometric."
     return _graph(name, index.T, labels, features, masks, [], source=source)

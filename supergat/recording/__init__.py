@@ -1,0 +1,1 @@
+"""From users' own models, or their arrays, to a Run."""

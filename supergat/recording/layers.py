@@ -1,0 +1,90 @@
+"""The attention layers that can be recorded, a row each.
+
+In all of them, `message` returns values × α. A hook there sees α after whatever the layer did to
+its edges, and can send the same values with another α.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+from torch_geometric import nn
+from torch_geometric.utils import is_torch_sparse_tensor, softmax, to_edge_index
+
+from supergat.nn import SupervisedGATConv
+
+Read = Callable[[Any, dict[str, Any]], Tensor]  # from a layer and the arguments of its `message`
+
+
+class Kind(NamedTuple):
+    layer: type[nn.MessagePassing]
+    alpha: Read
+    values: Read
+
+    def is_plain(self, module: Any) -> bool:
+        """A subclass with a `message` of its own may send anything."""
+        return type(module).message is self.layer.message
+
+
+def _given_alpha(_: Any, given: dict[str, Any]) -> Tensor:
+    return given["alpha"]
+
+
+def _sources(_: Any, given: dict[str, Any]) -> Tensor:
+    return given["x_j"]
+
+
+def _transformer_values(layer: Any, given: dict[str, Any]) -> Tensor:
+    values, features = given["value_j"], given["edge_attr"]
+    if layer.lin_edge is not None:
+        features = layer.lin_edge(features).view_as(values)
+    return values if features is None else values + features
+
+
+def _supergat_alpha(layer: Any, given: dict[str, Any]) -> Tensor:
+    return layer.get_attention(given["edge_index_i"], given["x_i"], given["x_j"], given["size_i"])
+
+
+def _agnn_alpha(layer: Any, given: dict[str, Any]) -> Tensor:
+    cosine = (given["x_norm_i"] * given["x_norm_j"]).sum(dim=-1)
+    return softmax(layer.beta * cosine, given["index"], given["ptr"], given["size_i"])
+
+
+KINDS = (
+    Kind(nn.GATConv, _given_alpha, _sources),
+    Kind(nn.GATv2Conv, _given_alpha, _sources),
+    Kind(nn.TransformerConv, lambda layer, _: layer._alpha, _transformer_values),
+    Kind(nn.SuperGATConv, _supergat_alpha, _sources),
+    Kind(nn.AGNNConv, _agnn_alpha, _sources),
+    Kind(SupervisedGATConv, _given_alpha, lambda _, given: given["z_j"]),
+)
+
+
+def kind_of(module: torch.nn.Module) -> Kind | None:
+    return next((kind for kind in KINDS if isinstance(module, kind.layer)), None)
+
+
+def alpha_of(kind: Kind, module: Any, given: dict[str, Any]) -> Tensor | None:
+    """None if a subclass works it out in a way of its own."""
+    return kind.alpha(module, given) if kind.is_plain(module) else given.get("alpha")
+
+
+def ends_of(module: Any, edge_index: Any) -> tuple[Tensor, Tensor]:
+    """(source, target), in the order of the messages. A sparse adjacency's rows are targets."""
+    if is_torch_sparse_tensor(edge_index):
+        target, source = to_edge_index(edge_index)[0]
+    elif not isinstance(edge_index, Tensor):  # torch_sparse's
+        target, source, _ = edge_index.coo()
+    elif module.flow == "source_to_target":
+        source, target = edge_index[0], edge_index[1]
+    else:
+        target, source = edge_index[0], edge_index[1]
+    return source, target
+
+
+def node_counts(size: Any, given: dict[str, Any]) -> set[int]:
+    """How many sources and targets there are, from the arguments of `propagate`."""
+    parts = [given.get(name) for name in ("x", "query", "value")]
+    rows = [x for part in parts for x in (part if isinstance(part, tuple | list) else [part])]
+    return {len(x) for x in rows if x is not None} | {n for n in size or () if n is not None}

@@ -1,0 +1,136 @@
+"""One model's Recording, from its arrays or from passes of its module."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from supergat.analysis import controls
+from supergat.analysis.statistics import counted
+from supergat.errors import RecordingError
+from supergat.graph import TEST, VALIDATION, Edges, Graph
+from supergat.recording.arrays import layer_from_arrays, sum_note
+from supergat.run import Control, RecordedLayer, Recording, predicted_classes
+from supergat.spec import Ability, RecordedArm
+
+if TYPE_CHECKING:
+    from supergat.recording.passes import Pass, Subject
+
+MOST_LAYERS_ALONE = 8  # each costs two more passes
+Lacking = dict[Ability, str]
+
+
+def _recording(
+    name: str, colour: str, layers: list[RecordedLayer], lacking: Lacking, graph: Graph
+) -> Recording:
+    """With α alone."""
+    always: Lacking = {
+        "scores": "a recording keeps only α",
+        "weights": "a recording is one pass, without weights",
+    }
+    arm = RecordedArm(
+        model=name,
+        layers=len(layers),
+        layer_heads=tuple(layer.alpha.shape[1] for layer in layers),
+        colour=colour,
+        lacking=tuple((always | lacking).items()),
+    )
+    nothing = np.empty((graph.num_nodes, 0), np.float32)
+    return Recording(arm, tuple(layers), nothing, nothing, {})
+
+
+def from_arrays(name: str, colour: str, given: Any, graph: Graph) -> tuple[Recording, list[str]]:
+    """With notes for whoever reads it."""
+    if not isinstance(given, list | tuple) or not given:
+        raise RecordingError(
+            f"{name!r} must be a torch module, or a list with (edge_index, alpha) for each layer, "
+            f"not {'an empty ' if isinstance(given, list | tuple) else ''}{type(given).__name__}."
+        )
+    pairs = [given] if hasattr(given[0], "shape") else given  # one layer, as PyG returns it
+    places = [f"Layer {number} of {name!r}" for number in range(1, len(pairs) + 1)]
+    layers = list(map(layer_from_arrays, pairs, [graph.num_nodes] * len(pairs), places))
+    abilities: tuple[Ability, ...] = ("predictions", "accuracy", "embeddings", "controls")
+    lacking = dict.fromkeys(abilities, "arrays give only α")
+    notes = [note for note in map(sum_note, layers, places) if note]
+    return _recording(name, colour, layers, lacking, graph), notes[:1]
+
+
+def _class_scores(output: np.ndarray | None, graph: Graph) -> np.ndarray | str:
+    """[node, class] logits, or why the output cannot be read as such."""
+    if not graph.num_classes:
+        return "the graph has no classes"
+    if output is None or output.dtype.kind != "f":
+        return "the output holds no class scores"
+    if graph.num_classes == 2 and output.shape in ((graph.num_nodes,), (graph.num_nodes, 1)):
+        second = output.reshape(-1, 1)  # a logit or a probability of class 1
+        is_probability = 0 <= second.min() <= second.max() <= 1
+        output = np.hstack([1 - second if is_probability else np.zeros_like(second), second])
+    if output.shape != (graph.num_nodes, graph.num_classes):
+        return (
+            f"the output has shape {output.shape}, for {counted(graph.num_nodes, 'node')} in "
+            f"{graph.num_classes} classes"
+        )
+    if output.min() >= 0 and np.allclose(output.sum(axis=1), 1, atol=0.01):  # after a softmax
+        return np.log(np.maximum(output, np.finfo(output.dtype).tiny))
+    return output
+
+
+def _tampered(control: str, wanted: int | None, layer: int, edges: Edges, alpha: Any) -> Any:
+    return controls.tampered(control, 0, layer, edges, alpha) if wanted in (None, layer) else alpha
+
+
+def _controls(
+    subject: "Subject", graph: Graph, logits: np.ndarray, depth: int
+) -> Iterator[Control]:
+    test, before = graph.nodes_in(TEST), predicted_classes(logits)
+    for layer in (None, *range(1, min(depth, MOST_LAYERS_ALONE) + 1)):
+        for control in controls.CONTROLS:
+            changed: Any = logits
+            if control != controls.LEARNED:
+                changed = _class_scores(
+                    subject.run(partial(_tampered, control, layer)).output, graph
+                )
+            yield Control(layer, control, **controls.scores_on_test(graph, before, changed[test]))
+
+
+def _lacking(seen: "Pass", logits: np.ndarray | str, graph: Graph) -> Lacking:
+    predictions = logits if isinstance(logits, str) else ""
+    accuracy = predictions or ("" if len(graph.nodes_in(TEST)) else "the graph has no test nodes")
+    tampering = "not every attention layer was recorded" if seen.left_out else ""
+    if seen.unchangeable:
+        tampering = f"{seen.unchangeable[0]} has a `message` of its own"
+    causes: Lacking = {
+        "predictions": predictions,
+        "accuracy": accuracy,
+        "controls": accuracy or tampering,
+        "embeddings": "the pass showed none" if seen.hidden is None else "",
+    }
+    return {ability: cause for ability, cause in causes.items() if cause}
+
+
+def from_module(subject: "Subject", colour: str, graph: Graph) -> tuple[Recording, list[str]]:
+    """With notes for whoever reads it."""
+    seen = subject.run()
+    if seen.output is not None and np.isnan(seen.output).any():
+        raise RecordingError(
+            f"The output of {subject.name!r} holds NaN, though α is sound up to its last attention "
+            f"layer, {seen.layers[-1].name}. Check that layer's weights and what follows it."
+        )
+    logits = _class_scores(seen.output, graph)
+    lacking = _lacking(seen, logits, graph)
+    recording = _recording(subject.name, colour, seen.layers, lacking, graph)
+    if seen.hidden is not None:
+        recording = replace(recording, embeddings=seen.hidden.astype(np.float32))
+    if not isinstance(logits, str):
+        right = predicted_classes(logits) == graph.labels
+        parts = {"test_accuracy": graph.nodes_in(TEST), "val_accuracy": graph.nodes_in(VALIDATION)}
+        accuracies = {
+            name: float(right[nodes].mean()) for name, nodes in parts.items() if len(nodes)
+        }
+        measured = (
+            () if "controls" in lacking else _controls(subject, graph, logits, len(seen.layers))
+        )
+        recording = replace(recording, logits=logits, accuracies=accuracies, controls=(*measured,))
+    return recording, seen.left_out

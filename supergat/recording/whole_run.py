@@ -1,0 +1,81 @@
+"""Recordings of several models on one graph, alone or beside a run."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import chain, cycle
+from typing import Any
+
+import numpy as np
+
+from supergat.analysis.statistics import joined
+from supergat.errors import RecordingError
+from supergat.graph import Graph
+from supergat.models import RECORDED_COLOURS
+from supergat.recording import graphs, recordings
+from supergat.run import VERSION, Run, new_id, now
+from supergat.spec import Arm
+from supergat.store.runs import LONGEST_NAME, checked_name
+
+LONGEST_MODEL_NAME = 40
+
+
+def _require_names(models: Any, others: tuple[Arm, ...]) -> None:
+    if not isinstance(models, Mapping) or not models:
+        raise RecordingError('Give the models with their names, as in {"mine": model}.')
+    taken = {text.lower() for arm in others for text in (arm.name, arm.title)}
+    for name in models:
+        is_text = isinstance(name, str) and name.isprintable() and name == name.strip()
+        if not is_text or not 0 < len(name) <= LONGEST_MODEL_NAME:
+            raise RecordingError(
+                f"A model's name must be 1 to {LONGEST_MODEL_NAME} characters of text, without "
+                f"spaces around it, not {name!r}."
+            )
+        if name.lower() in taken:
+            raise RecordingError(f"This run already has a model called {name!r}. Rename yours.")
+        taken.add(name.lower())
+
+
+def _colours(others: tuple[Arm, ...]) -> Iterator[str]:
+    taken = {arm.model_info.colour for arm in others}
+    return chain((x for x in RECORDED_COLOURS if x not in taken), cycle(RECORDED_COLOURS))
+
+
+def record_run(models: Any, data: Any, forward: Any, beside: Run | None, name: str | None) -> Run:
+    """`data` is a PyG Data or a Graph."""
+    if beside is not None and not isinstance(beside, Run):
+        raise RecordingError(f"`beside` must be a Run, not {type(beside).__name__}.")
+    others = beside.arms if beside else ()
+    _require_names(models, others)
+    usual = f"{joined(models)}, recorded" + (f" beside {beside.name}" if beside else "")
+    name = checked_name(usual[:LONGEST_NAME] if name is None else name)
+    graph, notes = (data, []) if isinstance(data, Graph) else graphs.graph_of(data)
+    if beside:
+        graph, notes = beside.graph, graphs.compared_with(graph, beside.graph)
+
+    made, device = [], ""
+    for (title, model), colour in zip(models.items(), _colours(others), strict=False):
+        if hasattr(model, "named_modules"):
+            from supergat.recording.passes import Subject, as_data  # arrays need no torch
+
+            module = getattr(model, "_orig_mod", model)  # compiled code skips hooks
+            own = as_data(data) if isinstance(data, Graph) else data
+            subject = Subject(title, module, own, graph.num_nodes, forward)
+            recording, remarks = recordings.from_module(subject, colour, graph)
+            device = subject.device.type
+        else:
+            recording, remarks = recordings.from_arrays(title, colour, model, graph)
+        made.append(recording)
+        notes += remarks
+
+    if not graph.num_edges and not beside:  # as for a point cloud, whose edges the model makes
+        ends = [np.stack([x.edges.source, x.edges.target], 1) for own in made for x in own.layers]
+        graph = graph.with_edges(np.concatenate(ends))
+    run = beside or Run("", "", "", graph, None, (), device, 0, False, {"supergat": VERSION})
+    return replace(
+        run,
+        id=new_id(),
+        name=name,
+        created=now(),
+        recordings=(*made, *run.recordings),
+        notes=tuple(dict.fromkeys([*notes, *run.notes])),
+    )
