@@ -117,6 +117,7 @@ class RecordedArm(Arm):
     layer_heads: tuple[int, ...]
     colour: str = Field(pattern="^#[0-9a-f]{6}$")
     lacking: tuple[tuple[Ability, str], ...]
+    probed: bool = False  # whether a layer has no φ of its own
 
     @property
     def model_info(self) -> Model:
@@ -125,6 +126,10 @@ class RecordedArm(Arm):
     @property
     def has_attention(self) -> bool:
         return True
+
+    @property
+    def has_probe(self) -> bool:
+        return self.probed
 
     def heads_in(self, layer: int) -> int:
         return self.layer_heads[layer - 1]

@@ -1,6 +1,6 @@
 """Where attention goes across the whole graph, and where accuracy changes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
@@ -124,7 +124,7 @@ def overall(table: pd.DataFrame, column: str = "mean") -> float:
     return float(np.average(table[column], weights=table["nodes"]))
 
 
-def accuracy_gain(run: Run, left: Arm, right: Arm, by: str) -> pd.DataFrame:
+def accuracy_gain(run: Run, left: Arm, right: Arm, by: str, seeds: Iterable[int]) -> pd.DataFrame:
     """Right minus left test accuracy, paired by seed, in bands of "degree" or "homophily"."""
     graph, test = run.graph, run.graph.nodes_in(TEST)
     if by == "degree":
@@ -135,9 +135,7 @@ def accuracy_gain(run: Run, left: Arm, right: Arm, by: str) -> pd.DataFrame:
     def correct(arm: Arm, seed: int) -> np.ndarray:
         return (run.result(arm, seed).predictions[test] == graph.labels[test]).astype(float)
 
-    gains = {
-        seed: correct(right, seed) - correct(left, seed) for seed in run.shared_seeds(left, right)
-    }
+    gains = {seed: correct(right, seed) - correct(left, seed) for seed in seeds}
     rows = [
         {"x": band, "nodes": len(nodes), **estimate(nodes.mean())._asdict()}
         for band, nodes in pd.DataFrame(gains).groupby(bands, observed=True)

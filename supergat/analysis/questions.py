@@ -9,7 +9,7 @@ from supergat.analysis import controls, profiles, results
 from supergat.analysis.abilities import having, left_out
 from supergat.analysis.pairs import training_baselines
 from supergat.analysis.statistics import NO_ESTIMATE, Finding, counted, paired, points, signed
-from supergat.analysis.views import View
+from supergat.analysis.views import View, passes
 from supergat.spec import Arm
 
 NOTICEABLE_POINTS = 0.01
@@ -48,10 +48,11 @@ def tells_edges(view: View) -> Finding:
     if opening == "Yes" and auc[arm] < rival:
         ending = f"but {ending}"
     listed = ", ".join(f"{x.phi_title} {value:.2f}" for x, value in reversed(auc.items()))
+    source = passes(arms, seeds) if view.has_recording else counted(len(seeds), "seed")
     return Finding(
         f"{opening}: {arm.title} ranks an edge above a non-edge {auc[arm]:.0%} of the time; "
         f"{ending}.",
-        f"Edge AUC in layer {view.layer} over {counted(len(seeds), 'seed')}: {listed}. On the same "
+        f"Edge AUC in layer {view.layer} over {source}: {listed}. On the same "
         f"pairs: degree product {degrees:.2f}, feature cosine {features:.2f}. "
         f"{left_out('scores', view.arms)}".strip(),
     )

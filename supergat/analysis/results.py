@@ -12,7 +12,7 @@ from supergat.analysis.pairs import beside, training_baselines
 from supergat.analysis.statistics import Estimate, counted, estimate, joined
 from supergat.errors import SpecError
 from supergat.graph import TEST
-from supergat.run import HISTORY, Run
+from supergat.run import HISTORY, Recording, Run
 from supergat.spec import Arm
 
 
@@ -47,13 +47,19 @@ def layer_rows(table: pd.DataFrame, *measures: str) -> pd.DataFrame:
     return pd.wide_to_long(numbered, list(measures), "row", "layer", sep="_").reset_index()
 
 
+def _recorded_row(run: Run, recording: Recording) -> dict[str, object]:
+    accuracies = {name: recording.kept(name) for name in ("test_accuracy", "val_accuracy")}
+    row = {"model": recording.arm.name, **accuracies}
+    if not recording.measures:
+        return row
+    auc = {"edge_auc": recording.measure("auc"), "phi_is_probe": recording.arm.has_probe}
+    return row | auc | training_baselines(run.graph)
+
+
 def summary_table(run: Run) -> pd.DataFrame:
     """One row per model: means over seeds, and the sample standard deviation of test accuracy.
-    A recorded model has only its accuracies."""
-    recorded = pd.DataFrame(
-        {"model": x.arm.name, **{name: x.kept(name) for name in ("test_accuracy", "val_accuracy")}}
-        for x in run.recordings
-    )
+    A recorded model has the figures of its one pass."""
+    recorded = pd.DataFrame(_recorded_row(run, x) for x in run.recordings)
     if not run.replicas:
         return recorded
     rows = replica_table(run).assign(auc=[replica.measure("auc") for replica in run.replicas])
@@ -147,15 +153,14 @@ def _recorded_verdict(run: Run, left: Arm, right: Arm) -> Verdict:
     difference = Estimate(mean[right] - mean[left], np.nan, np.nan, 1)
     plain = headline = left_out("accuracy", (right, left)).removesuffix(".")
     if able := having("accuracy", (right, left)):
-        figures = [f"{arm.title} {mean[arm]:.1%}" for arm in able]
-        plain = f"Test accuracy: {', '.join(figures)}"
-        sources = (
-            "one recorded pass" if arm.recorded else f"{arm.title}'s {counted(len(seeds), 'seed')}"
-            for arm in able
-        )
+        figures = {arm: f"{arm.title} {mean[arm]:.1%}" for arm in able}
+        plain = f"Test accuracy: {', '.join(figures.values())}"
+        over_seeds = f" (over {counted(len(seeds), 'seed')})"
+        listed = joined(x if arm.recorded else x + over_seeds for arm, x in figures.items())
         nodes = counted(len(run.graph.nodes_in(TEST)), "test node")
-        unranked = "; one pass gives no interval, so this does not rank them" if able[1:] else ""
-        headline = f"{joined(figures)} on {nodes}, from {joined(sources)}{unranked}"
+        headline = f"Accuracy on {nodes}: {listed}"
+        if able[1:]:
+            headline += ". One recorded pass gives no interval, so this does not rank them"
     notes = [left_out("accuracy", (right, left)) if able else "", *run.notes]
     notes.append(run.divergence_note(left, right))
     return Verdict(

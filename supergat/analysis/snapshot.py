@@ -201,7 +201,7 @@ def take_snapshot(graph: Graph, arm: Arm, weights: Weights) -> Snapshot:
 
 def recorded_snapshot(graph: Graph, recording: Recording) -> Snapshot:
     layers = tuple(
-        Layer(graph, x.edges, x.alpha, None, sums_to_one(x.edges, x.alpha))
+        Layer(graph, x.edges, x.alpha, x.score, sums_to_one(x.edges, x.alpha))
         for x in recording.layers
     )
     return Snapshot(graph, recording.arm, layers, recording.embeddings, recording.logits, {})

@@ -136,10 +136,7 @@ def _grid(table: pd.DataFrame) -> list[Panel]:
     ):
         names = cells("model").fillna("").to_numpy().tolist()
         text = (
-            z.map(lambda x: f"{x:.2f}".replace("-", "−"), na_action="ignore")
-            .fillna("")
-            .to_numpy()
-            .tolist()
+            z.map(lambda x: "" if pd.isna(x) else f"{x:.2f}".replace("-", "−")).to_numpy().tolist()
         )
         heat = Heat(z, scale.covering([z]), labels=text, picks=names)
         panels.append(Panel(x, y, [heat], title))

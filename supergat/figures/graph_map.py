@@ -88,7 +88,7 @@ def _scale_colours(scale: Scale, values: np.ndarray) -> np.ndarray:
 
 def _subtitle(whole: GraphMap, side: Side) -> str:
     if whole.view.paint == "received" and side.arm not in whole.view.arms:
-        return "has no attention here"
+        return "has no such layer or head" if side.arm.has_attention else "has no attention"
     if not whole.tested.any() or side.arm.lacks("predictions"):
         return ""
     return f"{(side.predictions == whole.labels)[whole.tested].mean():.1%} right on test nodes here"

@@ -292,12 +292,22 @@ def classes(view: View) -> Chart:
 @registered("matter", "Gain by kind of node")
 def gain(view: View) -> Chart:
     """Accuracy gain by degree and homophily."""
+    seeds = view.sample_seeds if view.has_recording else view.options("seed")
+    interval = ", with 95% interval" if seeds[1:] else ""
+    caption = (
+        "Test nodes, paired over all seeds. With this many bands, one interval may miss zero "
+        "by chance."
+    )
     if view.has_recording:
-        raise SpecError("No gain by kind of node: it pairs seeds, and a recording is one pass.")
-    name, panels = f"{view.right.title} minus {view.left.title}, with 95% interval", []
+        if reason := left_out("accuracy", view.pair, "gain"):
+            raise SpecError(reason)
+        if view.left == view.right:
+            raise SpecError("A gain needs two models. Record a baseline too, or use beside=.")
+        caption = f"Test nodes, in {view.passes(seeds)}, which gives no interval."
+    name, panels = f"{view.right.title} minus {view.left.title}{interval}", []
     y = Axis("Test accuracy gain (points)", least=(-scales.GAIN.least, scales.GAIN.least))
     for by, title in {"degree": "Degree", "homophily": "Neighbours in the node's class"}.items():
-        table = profiles.accuracy_gain(view.run, view.left, view.right, by)
+        table = profiles.accuracy_gain(view.run, view.left, view.right, by, seeds)
         mean, error = 100 * table["mean"], 100 * (table["high"] - table["mean"])
         tips = [f"{100 * row.mean:+.2f} on {row.nodes} test nodes" for row in table.itertuples()]
         marks: list[Mark] = [
@@ -305,9 +315,4 @@ def gain(view: View) -> Chart:
             reference("No difference", [-0.5, len(table) - 0.5], [0, 0]),
         ]
         panels.append(Panel(categories(title, table["x"]), y, marks))
-    return Chart(
-        panels,
-        "Test nodes, paired over all seeds. With this many bands, one interval may miss zero "
-        "by chance.",
-        titles.of_pair(view, "accuracy gain", view.run.shared_seeds(view.left, view.right)),
-    )
+    return Chart(panels, caption, titles.of_pair(view, "accuracy gain", seeds))

@@ -13,14 +13,31 @@ from torch_geometric import nn
 from torch_geometric.utils import is_torch_sparse_tensor, softmax, to_edge_index
 
 from supergat.nn import SupervisedGATConv
+from supergat.scores.additive import Additive
+from supergat.scores.base import Score
+from supergat.scores.cosine import Cosine
+from supergat.scores.mixed import Mixed
+from supergat.scores.query_key import QueryKey
+from supergat.scores.scaled_dot import ScaledDot
+from supergat.scores.v2 import V2
 
 Read = Callable[[Any, dict[str, Any]], Tensor]  # from a layer and the arguments of its `message`
+
+
+class Parts(NamedTuple):
+    """Of a Score, in PyG's shapes."""
+
+    score: type[Score]
+    z: list[Tensor]
+    vectors: list[Tensor]
+    f_e: Tensor | None = None
 
 
 class Kind(NamedTuple):
     layer: type[nn.MessagePassing]
     alpha: Read
     values: Read
+    score: Callable[[Any, dict[str, Any]], Parts]  # from the arguments of its `propagate`
 
     def is_plain(self, module: Any) -> bool:
         """A subclass with a `message` of its own may send anything."""
@@ -51,13 +68,39 @@ def _agnn_alpha(layer: Any, given: dict[str, Any]) -> Tensor:
     return softmax(layer.beta * cosine, given["index"], given["ptr"], given["size_i"])
 
 
+def _gat_score(layer: Any, given: dict[str, Any]) -> Parts:
+    return Parts(Additive, [given["x"][0]], [layer.att_dst, layer.att_src])
+
+
+def _gatv2_score(layer: Any, given: dict[str, Any]) -> Parts:
+    return Parts(V2, list(given["x"]), [layer.att])
+
+
+def _transformer_score(_: Any, given: dict[str, Any]) -> Parts:
+    return Parts(QueryKey, [given["key"], given["query"]], [])
+
+
+def _supergat_score(layer: Any, given: dict[str, Any]) -> Parts:
+    if layer.attention_type == "SD":
+        return Parts(ScaledDot, [given["x"]], [])
+    return Parts(Mixed, [given["x"]], [layer.att_r, layer.att_l])
+
+
+def _agnn_score(layer: Any, given: dict[str, Any]) -> Parts:
+    return Parts(Cosine, [given["x_norm"]], [layer.beta.view(1, 1)])
+
+
+def _supervised_score(layer: Any, given: dict[str, Any]) -> Parts:
+    return Parts(Additive, [given["z"]], [layer.att_dst, layer.att_src], layer.f_e)
+
+
 KINDS = (
-    Kind(nn.GATConv, _given_alpha, _sources),
-    Kind(nn.GATv2Conv, _given_alpha, _sources),
-    Kind(nn.TransformerConv, lambda layer, _: layer._alpha, _transformer_values),
-    Kind(nn.SuperGATConv, _supergat_alpha, _sources),
-    Kind(nn.AGNNConv, _agnn_alpha, _sources),
-    Kind(SupervisedGATConv, _given_alpha, lambda _, given: given["z_j"]),
+    Kind(nn.GATConv, _given_alpha, _sources, _gat_score),
+    Kind(nn.GATv2Conv, _given_alpha, _sources, _gatv2_score),
+    Kind(nn.TransformerConv, lambda x, _: x._alpha, _transformer_values, _transformer_score),
+    Kind(nn.SuperGATConv, _supergat_alpha, _sources, _supergat_score),
+    Kind(nn.AGNNConv, _agnn_alpha, _sources, _agnn_score),
+    Kind(SupervisedGATConv, _given_alpha, lambda _, given: given["z_j"], _supervised_score),
 )
 
 

@@ -20,10 +20,11 @@ from supergat.analysis.statistics import joined
 from supergat.data.importers.from_arrays import as_array
 from supergat.errors import RecordingError, cause_of
 from supergat.graph import TEST, TRAIN, VALIDATION, Graph
-from supergat.recording import layers
+from supergat.recording import layers, scores
 from supergat.recording.arrays import by_target, require_attention
 from supergat.recording.borrowing import borrowed
 from supergat.run import RecordedLayer
+from supergat.scores.base import Score
 
 Forward = Callable[[Any, Any], Any]
 ARRAYS = "For another kind of layer, pass its arrays: [(edge_index, alpha), …]."
@@ -59,6 +60,7 @@ class Pass:
     layers: list[RecordedLayer] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)  # sentences about other attention layers
     unchangeable: list[str] = field(default_factory=list)  # layers whose α cannot be replaced
+    unscored: list[str] = field(default_factory=list)  # clauses about layers without e
     hidden: Any = None  # the last layer's input, or a lone layer's output
     output: np.ndarray | None = None
 
@@ -176,6 +178,14 @@ class _Watcher:
             return f"it runs on {min(counts):,} nodes, not on the graph's {self.subject.nodes:,}"
         return "" if len(alpha) else "it has no edges"
 
+    def _score(self, title: str, kind: layers.Kind, module: Any) -> Score | None:
+        if self.reweigh or self.seen.unscored:
+            return None
+        if isinstance(score := scores.score_of(kind, module, self.call[2]), Score):
+            return score
+        self.seen.unscored.append(f"{title} {score}")
+        return None
+
     def _sent(self, title: str, kind: layers.Kind, module: Any, given: Any, sent: Tensor) -> Any:
         seen, own = self.seen, layers.alpha_of(kind, module, given[0])
         if (obstacle := self._obstacle(own)) or own is None:
@@ -185,7 +195,7 @@ class _Watcher:
         edges, order = by_target(source, target, self.subject.nodes)
         alpha, number = as_array(own).reshape(len(order), -1)[order], len(seen.layers) + 1
         require_attention(alpha, f"Layer {number} of {self.subject.name!r}, {title},")
-        seen.layers.append(RecordedLayer(title, edges, alpha))
+        seen.layers.append(RecordedLayer(title, edges, alpha, self._score(title, kind, module)))
         if not kind.is_plain(module):
             seen.unchangeable.append(title)
         if not self.reweigh or (other := self.reweigh(number, edges, alpha)) is alpha:

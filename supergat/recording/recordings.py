@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from supergat.analysis import controls
+from supergat.analysis.pairs import attention_measures
+from supergat.analysis.snapshot import recorded_snapshot
 from supergat.analysis.statistics import counted
 from supergat.errors import RecordingError
 from supergat.graph import TEST, VALIDATION, Edges, Graph
@@ -25,11 +27,8 @@ Lacking = dict[Ability, str]
 def _recording(
     name: str, colour: str, layers: list[RecordedLayer], lacking: Lacking, graph: Graph
 ) -> Recording:
-    """With α alone."""
-    always: Lacking = {
-        "scores": "a recording keeps only α",
-        "weights": "a recording is one pass, without weights",
-    }
+    """With attention alone."""
+    always: Lacking = {"weights": "a recording is one pass, without weights"}
     arm = RecordedArm(
         model=name,
         layers=len(layers),
@@ -51,7 +50,7 @@ def from_arrays(name: str, colour: str, given: Any, graph: Graph) -> tuple[Recor
     pairs = [given] if hasattr(given[0], "shape") else given  # one layer, as PyG returns it
     places = [f"Layer {number} of {name!r}" for number in range(1, len(pairs) + 1)]
     layers = list(map(layer_from_arrays, pairs, [graph.num_nodes] * len(pairs), places))
-    abilities: tuple[Ability, ...] = ("predictions", "accuracy", "embeddings", "controls")
+    abilities: list[Ability] = ["scores", "predictions", "accuracy", "embeddings", "controls"]
     lacking = dict.fromkeys(abilities, "arrays give only α")
     notes = [note for note in map(sum_note, layers, places) if note]
     return _recording(name, colour, layers, lacking, graph), notes[:1]
@@ -110,6 +109,20 @@ def _lacking(seen: "Pass", logits: np.ndarray | str, graph: Graph) -> Lacking:
     return {ability: cause for ability, cause in causes.items() if cause}
 
 
+def _with_scores(recording: Recording, unscored: list[str], graph: Graph) -> Recording:
+    """e and φ in every layer, or else in none."""
+    from supergat.recording import scores  # arrays need no torch
+
+    arm, layers = recording.arm, recording.layers
+    obstacles = (f"{x.name} {cause}" for x in layers if (cause := scores.obstacle(x, graph)))
+    if cause := next(iter(unscored or obstacles), ""):
+        arm = arm.changed(lacking=(*arm.lacking, ("scores", cause)))
+        return replace(recording, arm=arm, layers=tuple(x._replace(score=None) for x in layers))
+    arm = arm.changed(probed=any(map(scores.needs_probe, layers)))
+    scored = replace(recording, arm=arm, layers=tuple(scores.with_probe(x, graph) for x in layers))
+    return replace(scored, measures=attention_measures(recorded_snapshot(graph, scored)))
+
+
 def from_module(subject: "Subject", colour: str, graph: Graph) -> tuple[Recording, list[str]]:
     """With notes for whoever reads it."""
     seen = subject.run()
@@ -121,6 +134,7 @@ def from_module(subject: "Subject", colour: str, graph: Graph) -> tuple[Recordin
     logits = _class_scores(seen.output, graph)
     lacking = _lacking(seen, logits, graph)
     recording = _recording(subject.name, colour, seen.layers, lacking, graph)
+    recording = _with_scores(recording, seen.unscored, graph)
     if seen.hidden is not None:
         recording = replace(recording, embeddings=seen.hidden.astype(np.float32))
     if not isinstance(logits, str):

@@ -105,8 +105,8 @@ def test_the_probe_finds_a_signal_of_either_sign(run):
     hub = (np.arange(60) == 0)[:, None] * np.float32(0.01)  # the hub's pairs are mostly edges
     for sign in (1, -1):
         score = Additive([sign * hub[:, None]], np.ones((2, 1, 1)), None, NUMPY)
-        layer = replace(layer_of(run), score=score)
-        fitted = replace(layer, score=replace(score, f_e=fit_f_e(layer)))
+        layer = replace(layer_of(run), known_score=score)
+        fitted = replace(layer, known_score=replace(score, f_e=fit_f_e(layer)))
         with_hub, without = fitted.phi(np.array([0, 5]), np.array([9, 9]))
         assert with_hub > 0.85 and without < 0.5
 

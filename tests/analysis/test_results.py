@@ -106,7 +106,7 @@ def test_fixes_breaks_and_gains_add_up_to_the_difference_in_accuracy(run):
     net = table["fixed_in_seeds"] - table["broken_in_seeds"]
     assert net[run.graph.split == TEST].mean() / 3 == pytest.approx(difference, abs=1e-6)
     assert difference and not net[run.graph.split == TRAIN].any()
-    gains = profiles.accuracy_gain(run, *arms, "degree")
+    gains = profiles.accuracy_gain(run, *arms, "degree", run.seeds)
     assert profiles.overall(gains) == pytest.approx(difference, abs=1e-6)
     assert finder.ranked(table, "hubs").index[0] == 0
     assert 4 <= run.graph.degrees[finder.telling_node(run, *arms, 0)] <= 12

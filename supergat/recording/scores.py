@@ -1,0 +1,72 @@
+"""e and φ of a recorded layer, for any pair of nodes: a Score from the layer's own projections."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from supergat.analysis.probe import fit_f_e
+from supergat.analysis.snapshot import NUMPY, Layer
+from supergat.data.importers.from_arrays import as_array
+from supergat.graph import Edges, Graph
+from supergat.recording.layers import Kind
+from supergat.run import RecordedLayer
+from supergat.scores.base import LEAKY_SLOPE, Score
+
+MOST_VALUES = 20_000_000  # of one layer's projections, which are saved with the run
+TOLERANCE = 1e-4
+
+
+def _heads_last(values: Any) -> np.ndarray:
+    """PyG has [row, head, channel], or [row, channel] with one head."""
+    values = as_array(values)
+    values = values.reshape(len(values), -1, values.shape[-1])
+    return np.array(values.transpose(0, 2, 1), np.float32, order="C")
+
+
+def score_of(kind: Kind, module: Any, given: dict[str, Any]) -> Score | str:
+    """Or why it has none. `given` holds the arguments of the layer's `propagate`."""
+    if type(module).forward is not kind.layer.forward:
+        return "has a `forward` of its own"
+    if getattr(module, "lin_edge", None) is not None:
+        return "uses edge features, which a non-edge lacks"
+    if getattr(module, "negative_slope", LEAKY_SLOPE) != LEAKY_SLOPE:
+        return f"has another negative_slope than {LEAKY_SLOPE}"
+    score, z, vectors, f_e = kind.score(module, given)
+    if any(x is None for x in z) or getattr(module, "lin_src", None) is not None:
+        return "projects sources and targets apart"
+    if sum(x.numel() for x in z) > MOST_VALUES:
+        return "has projections that are too large to keep"
+    a = np.concatenate([_heads_last(x) for x in vectors]) if vectors else None
+    own_f_e = None if f_e is None else as_array(f_e).astype(np.float32)
+    return score([_heads_last(x) for x in z], a, own_f_e, NUMPY)
+
+
+def _links(edges: Edges) -> np.ndarray:
+    """Each node's first self-loop is left out."""
+    ends = np.stack([edges.source, edges.target])
+    again = np.append(False, (ends[:, 1:] == ends[:, :-1]).all(axis=0))
+    return ends[:, (ends[0] != ends[1]) | again]
+
+
+def obstacle(layer: RecordedLayer, graph: Graph) -> str:
+    """Why its score must not be shown; empty if it may."""
+    if not np.array_equal(_links(layer.edges), _links(graph.incoming)):
+        return "has directed, repeated or other edges than the graph, on which φ is measured"
+    e = Layer(graph, layer.edges, layer.alpha, layer.score).e(
+        layer.edges.source, layer.edges.target
+    )
+    if e.shape != layer.alpha.shape or abs(layer.edges.softmax(e) - layer.alpha).max() > TOLERANCE:
+        return "has α that its usual equation does not give"
+    return ""
+
+
+def needs_probe(layer: RecordedLayer) -> bool:
+    return layer.score is not None and layer.score.has_f_e and layer.score.f_e is None
+
+
+def with_probe(layer: RecordedLayer, graph: Graph) -> RecordedLayer:
+    if layer.score is None or not needs_probe(layer):
+        return layer
+    f_e = fit_f_e(Layer(graph, layer.edges, layer.alpha, layer.score))
+    return layer._replace(score=replace(layer.score, f_e=f_e))

@@ -1,0 +1,97 @@
+"""Users' models and graphs, for tests of recording."""
+
+import torch
+import torch.nn.functional as F
+from torch_geometric.data import Data
+from torch_geometric.nn import AGNNConv, GATConv, GATv2Conv, SuperGATConv, TransformerConv
+
+import supergat
+from supergat.nn import SupervisedGATConv
+from tests.graphs import random_graph
+from tests.oracles import edge_index
+
+FEATURES, CLASSES = 5, 3
+
+
+def directed_data(nodes=30, seed=0, **changes):
+    """Edges run one way; 1 → 0 is there three times, 2 has a self-loop, the last node has none."""
+    torch.manual_seed(seed)
+    special = torch.tensor([[1, 1, 1, 2], [0, 0, 0, 2]])
+    edges = torch.cat([torch.randint(nodes - 1, (2, 3 * nodes)), special], dim=1)
+    part = torch.arange(nodes) // CLASSES % 3
+    parts = {
+        "x": torch.randn(nodes, FEATURES),
+        "edge_index": edges,
+        "edge_attr": torch.randn(edges.shape[1], 2),
+        "y": torch.arange(nodes) % CLASSES,
+        **{f"{name}_mask": part == n for n, name in enumerate(("train", "val", "test"))},
+    }
+    return Data(**{name: x for name, x in (parts | changes).items() if x is not None})
+
+
+def as_pyg(graph):
+    return Data(
+        x=torch.tensor(graph.features.toarray()),
+        edge_index=edge_index(graph),
+        y=torch.tensor(graph.labels).long(),
+        node_names=list(graph.node_names),
+        class_names=list(graph.class_names),
+        **{f"{x}_mask": torch.tensor(graph.split == n) for n, x in ((1, "train"), (3, "test"))},
+    )
+
+
+class Stack(torch.nn.Module):
+    def __init__(self, *convs):
+        super().__init__()
+        self.convs = torch.nn.ModuleList(convs)
+
+    def forward(self, x, edge_index):
+        for conv in self.convs[:-1]:
+            x = F.dropout(F.elu(conv(x, edge_index)), 0.5, self.training)
+        return self.convs[-1](x, edge_index)
+
+
+def two_layers(features=FEATURES):
+    return Stack(GATConv(features, 4, heads=2, dropout=0.5), GATConv(8, CLASSES))
+
+
+def three_layers(features=FEATURES):
+    """Four heads, then two, then one, and no self-loops."""
+    return Stack(
+        TransformerConv(features, 2, heads=4),
+        GATv2Conv(8, 3, heads=2, add_self_loops=False),
+        TransformerConv(6, CLASSES),
+    )
+
+
+def uneven_pair(**options):
+    data = directed_data()
+    return supergat.record({"mine": three_layers(), "baseline": two_layers()}, data, **options)
+
+
+def beside_trained(graph=None):
+    graph = graph or random_graph()
+    trained = supergat.compare(graph, seeds=2, epochs=3)
+    torch.manual_seed(0)
+    return supergat.record({"mine": three_layers(11)}, as_pyg(graph), beside=trained)
+
+
+def rows_of(run, model, layer):
+    """Sorted (source, target, α of each head), from the public table."""
+    table = supergat.attention(run, model).query(f"layer == {layer}")
+    heads = [rows for _, rows in table.groupby("head")]
+    ends = (heads[0][end].astype(int) for end in ("source", "target"))
+    return sorted(zip(*ends, *(rows["alpha"] for rows in heads), strict=True))
+
+
+def expected_rows(edges, alpha):
+    alpha = alpha.detach().reshape(edges.shape[1], -1)
+    return sorted(zip(*edges.tolist(), *alpha.T.tolist(), strict=True))
+
+
+def every_kind_of_layer(graph=None, **options):
+    """On an undirected graph, so that e and φ exist."""
+    torch.manual_seed(0)
+    mine = Stack(SupervisedGATConv(11, 3, heads=2), SuperGATConv(6, 4), AGNNConv(), GATConv(4, 3))
+    models = {"mine": mine, "baseline": three_layers(11)}
+    return supergat.record(models, as_pyg(graph or random_graph()), **options)

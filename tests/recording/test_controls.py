@@ -1,0 +1,92 @@
+"""Controls measured through hooks, against PyG with flat scores and against the app's own."""
+
+import copy
+
+import pandas as pd
+import pytest
+import torch
+from torch_geometric import nn
+
+import supergat
+from supergat.errors import SpecError
+from supergat.nn import SupervisedGATConv
+from tests import oracles
+from tests.recorded import CLASSES, FEATURES, Stack, as_pyg, directed_data
+
+# Each layer type, and the weights without which all its scores are equal.
+FLATTENING = {
+    "GATConv": (lambda n, m: nn.GATConv(n, m, 2, False, edge_dim=2), "att"),
+    "GATv2Conv": (lambda n, m: nn.GATv2Conv(n, m, 2, False, edge_dim=2), "att"),
+    "TransformerConv": (lambda n, m: nn.TransformerConv(n, m, 2, False, edge_dim=2), "lin_query"),
+    "SuperGATConv": (lambda n, m: nn.SuperGATConv(n, m, 2, False), "att"),
+    "AGNNConv": (lambda n, m: nn.AGNNConv(), "beta"),
+    "SupervisedGATConv": (lambda n, m: SupervisedGATConv(n, m, 2, False, edge_dim=2), "att"),
+}
+
+
+def forward(model, data):
+    x = data.x
+    for conv in model.convs:
+        features = {"edge_attr": data.edge_attr} if hasattr(conv, "lin_edge") else {}
+        x = conv(x, data.edge_index, **features)
+    return x[:, :CLASSES]
+
+
+@pytest.mark.parametrize("kind", FLATTENING)
+def test_uniform_is_the_same_model_with_flat_scores(kind):
+    data, (make, scoring) = directed_data(nodes=600), FLATTENING[kind]
+    model = Stack(make(FEATURES, 6), make(6, CLASSES)).eval()
+    for name, weight in model.named_parameters():
+        weight.data *= 5 if scoring in name else 1
+    data.y = forward(model, data).argmax(1)
+    run = supergat.record({"mine": model}, data, forward=forward, save=False)
+    for layer in (None, 1, 2):
+        flat = copy.deepcopy(model)
+        for name, weight in (flat if layer is None else flat.convs[layer - 1]).named_parameters():
+            weight.data *= scoring not in name
+        right = (forward(flat, data).argmax(1) == data.y)[data.test_mask].double().mean().item()
+        measured = supergat.controls(run, layer=layer).set_index("control")["test_accuracy"]
+        assert measured["learned"] == 1 > measured["uniform"] == right
+        assert measured["shuffled"] < 1
+
+
+@pytest.mark.parametrize("model", ["gat", "gatv2", "supergat-mx", "supergat-sd"])
+def test_a_recorded_copy_of_a_trained_model_has_its_attention_scores_and_controls(run, model):
+    arm = run.spec.arm(model)
+    network = oracles.pyg_network(run.graph, arm, run.replica(arm, 0).weights)
+    both = supergat.record(
+        {"copy": network}, as_pyg(run.graph), forward=lambda x, _: x(run.graph), beside=run
+    )
+    columns = ["layer", "head", "source", "target", "e", "alpha", "phi"]
+    trained, recorded = (supergat.attention(both, name, 0)[columns] for name in (model, "copy"))
+    slack = 0.02 if arm.has_probe else 1e-5  # a probe is fitted anew, to a flat minimum
+    assert recorded.pop("phi").tolist() == pytest.approx(trained.pop("phi").tolist(), abs=slack)
+    pd.testing.assert_frame_equal(trained, recorded, check_dtype=False, atol=1e-5)
+    aucs = [x.measure("auc") for x in (both.recordings[0], run.replica(arm, 0))]
+    assert aucs[0] == pytest.approx(aucs[1], abs=1e-3)
+    for layer in (None, 1, 2):
+        table = supergat.controls(both, layer=layer).query("seed == 0").set_index("model")
+        assert table.loc["copy"].to_dict("list") == table.loc[model].to_dict("list")
+
+
+def test_a_layer_with_a_message_of_its_own_is_recorded_but_not_tampered_with():
+    class Doubling(nn.GATConv):
+        def message(self, x_j, alpha):
+            return 2 * alpha.unsqueeze(-1) * x_j
+
+    run = supergat.record({"mine": Doubling(FEATURES, CLASSES)}, directed_data(), save=False)
+    totals = supergat.attention(run).groupby("target")["alpha"].sum()
+    assert totals.tolist() == pytest.approx([1] * 30)
+    with pytest.raises(SpecError, match="No controls for mine: Doubling has a `message` of its"):
+        supergat.controls(run)
+
+
+def test_every_pass_sees_the_same_noise():
+    def noisy(model, data):
+        return model(data.x, data.edge_index) + 9 * torch.randn(data.num_nodes, CLASSES)
+
+    conv = nn.GATConv(FEATURES, CLASSES)
+    conv.att_src.data *= 0
+    conv.att_dst.data *= 0
+    run = supergat.record({"mine": conv}, directed_data(nodes=300), forward=noisy, save=False)
+    assert supergat.controls(run)["test_accuracy"].nunique() == 1

@@ -1,0 +1,161 @@
+"""What a recorded run knows of its graph, and how it is kept."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from torch_geometric.nn import GATConv
+
+import supergat
+from supergat.errors import RecordingError, SpecError, StoreError
+from supergat.store import bundle, runs
+from tests.graphs import random_graph
+from tests.recorded import (
+    FEATURES,
+    as_pyg,
+    beside_trained,
+    directed_data,
+    every_kind_of_layer,
+    three_layers,
+    two_layers,
+    uneven_pair,
+)
+
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-2-recorded"
+
+
+def accuracy(run):
+    return supergat.summary(run).set_index("model")["test_accuracy"]["mine"]
+
+
+def test_labels_masks_and_names_are_used():
+    names = [f"paper {n}" for n in range(30)]
+    data = directed_data(test_mask=torch.tensor([3, 5, 28]), node_names=names, val_mask=None)
+    data.train_mask[[3, 5, 28]] = False
+    model = two_layers().eval()
+    run = supergat.record({"mine": model}, data)
+    right = (model(data.x, data.edge_index).argmax(1) == data.y)[[3, 5, 28]]
+    assert accuracy(run) == right.double().mean().item()
+    assert list(run.graph.node_names) == names
+    assert supergat.verdict(run) == f"Accuracy on 3 test nodes: mine {accuracy(run):.1%}."
+
+
+@pytest.mark.parametrize(
+    "finish",
+    [lambda x: x[:, 1] - x[:, 0], lambda x: x.softmax(1)[:, 1:], lambda x: x.log_softmax(1)],
+    ids=["one logit", "one probability", "log probabilities"],
+)
+def test_outputs_as_people_write_them(finish):
+    data, conv = directed_data(nodes=90, y=torch.arange(90) % 2), GATConv(FEATURES, 2)
+    run = supergat.record(
+        {"mine": conv}, data, forward=lambda model, data: finish(model(data.x, data.edge_index))
+    )
+    logits = conv(data.x, data.edge_index).detach()
+    assert accuracy(run) == (logits.argmax(1) == data.y)[data.test_mask].double().mean().item()
+
+
+@pytest.mark.parametrize(
+    ("changes", "model", "cause"),
+    [
+        ({"y": None}, two_layers(), "the graph has no classes"),
+        ({"train_mask": None, "test_mask": None}, two_layers(), "the graph has no test nodes"),
+        ({}, GATConv(FEATURES, 16), r"the output has shape (30, 16), for 30 nodes in 3 classes"),
+    ],
+)
+def test_without_an_accuracy_there_is_still_attention(changes, model, cause):
+    run = supergat.record({"mine": model}, directed_data(**changes))
+    assert supergat.verdict(run) == f"No test accuracy for mine: {cause}."
+    assert np.isnan(accuracy(run))
+    assert supergat.attention(run).query("layer == 1 and head == 1")[
+        "alpha"
+    ].sum() == pytest.approx(30)
+
+
+def test_arrays_that_are_no_softmax_are_kept_as_given_with_a_warning():
+    edges = np.array([[2, 2], [0, 1]])
+    with pytest.warns(UserWarning, match="does not sum to 1.*wrong way round"):
+        run = supergat.record({"mine": [(edges, [0.25, 0.75])]}, directed_data())
+    assert supergat.attention(run)["alpha"].tolist() == [0.25, 0.75]
+
+
+def test_beside_keeps_the_trained_models_and_leaves_their_run_alone(run):
+    runs.save_run(run)
+    both = supergat.record({"mine": two_layers(11)}, as_pyg(run.graph), beside=run)
+    for opened in (both, supergat.open_run(both.id)):
+        table = supergat.summary(opened)
+        pd.testing.assert_frame_equal(table[:-1], supergat.summary(run), check_dtype=False)
+        assert "does not rank" in supergat.verdict(opened)
+        assert supergat.verdict(opened, "gat", "supergat") == supergat.verdict(run)
+    assert not supergat.open_run(run.id).recordings
+    with pytest.raises(RecordingError, match="already has a model called 'GAT'"):
+        supergat.record({"GAT": two_layers(11)}, run.graph, beside=run)
+
+
+def test_beside_refuses_another_graph_and_notes_a_leak(run, home):
+    data, models = as_pyg(run.graph), {"mine": two_layers(11)}
+    renumbered = data.clone().update({"edge_index": (data.edge_index + 1) % 60})
+    relabelled = data.clone().update({"y": data.y.roll(1)})
+    for other, cause in (
+        (as_pyg(random_graph()), "it has 60 nodes"),
+        (renumbered, "its edges join other nodes"),
+        (relabelled, "of its nodes have another class"),
+    ):
+        with pytest.raises(RecordingError, match=f"`beside` is a run on another graph.*{cause}"):
+            supergat.record(models, other, beside=run)
+    assert not list(home.rglob("*"))
+    data.train_mask, data.test_mask = data.test_mask, data.train_mask
+    with pytest.warns(UserWarning, match="18 of this run's test nodes are in the recorded data's"):
+        assert "flatters" in supergat.verdict(supergat.record(models, data, beside=run))
+
+
+@pytest.mark.parametrize("make", [uneven_pair, beside_trained, every_kind_of_layer])
+def test_a_recording_travels_in_a_run_file_and_opens_without_torch(make, tmp_path, monkeypatch):
+    run = make()
+    supergat.export_run(run, "bundle", tmp_path / "run.supergat")
+    monkeypatch.setenv("SUPERGAT_HOME", str(tmp_path / "laptop"))
+    added = bundle.add_bundle((tmp_path / "run.supergat").read_bytes(), "run.supergat")
+    script = f"""
+import sys
+from supergat.analysis.results import verdict
+from supergat.store.runs import open_run
+run = open_run({added.id!r})
+print(verdict(run, *run.default_pair()).sentence, "torch" in sys.modules)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert printed == f"{supergat.verdict(run)} False\n"
+    for table in (supergat.attention, supergat.controls, supergat.summary):
+        pd.testing.assert_frame_equal(table(supergat.open_run(added.id)), table(run))
+
+
+def test_a_run_file_with_edges_outside_its_graph_is_refused():
+    run = uneven_pair(save=False)
+    layer = run.recordings[0].layers[0]
+    layer.edges.source[0] = 10**6
+    with pytest.raises(StoreError, match="damaged"):
+        bundle.add_bundle(bundle.bundle_bytes(run), "run.supergat")
+
+
+def test_recordings_of_format_2_still_open():
+    """Never regenerate these files."""
+    expected = json.loads((FIXTURE / "expected.json").read_text())
+    run = supergat.open_run(FIXTURE / "run.supergat")
+    assert supergat.summary(run)["test_accuracy"].dropna().tolist() == expected["accuracy"]
+    assert supergat.controls(run)["test_accuracy"].tolist() == expected["controls"]
+    for model in ("mine", "arrays"):
+        assert supergat.attention(run, model)["alpha"][-20:].tolist() == expected[model]
+
+
+def test_the_commands_know_a_recorded_run(command, tmp_path):
+    run = supergat.record({"mine": three_layers(34)}, "karate", name="My own")
+    assert "My own" in command("runs").out
+    assert command("export", run.id, "--attention", tmp_path / "a.csv").status == 0
+    assert len(pd.read_csv(tmp_path / "a.csv")) == 156 * (4 + 2 + 1)
+    refused = command("export", run.id, "--weights", tmp_path / "w.safetensors")
+    assert refused.status and "no weights for mine" in refused.err
+    with pytest.raises(SpecError, match=r"no model 'gat'\. There is only mine"):
+        supergat.verdict(run, "gat")

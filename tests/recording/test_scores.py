@@ -1,0 +1,124 @@
+"""e and φ of recorded layers, on edges and non-edges, and when there are none."""
+
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+from sklearn.metrics import roc_auc_score
+from torch_geometric import nn
+
+import supergat
+from supergat.analysis.node_details import arithmetic
+from supergat.analysis.pairs import both_directions, sampled_non_edges
+from supergat.analysis.views import View
+from supergat.errors import SpecError
+from supergat.nn import SupervisedGATConv
+from tests.graphs import random_graph
+from tests.recorded import as_pyg, every_kind_of_layer
+
+GRAPH = random_graph(dense=True)
+DATA = as_pyg(GRAPH)
+PAIRS = torch.cartesian_prod(torch.arange(24), torch.arange(24)).T
+
+
+def recorded_layer(conv):
+    run = supergat.record({"mine": conv}, DATA, save=False)
+    return run, View.of(run).snapshot(run.arms[0]).layer(1)
+
+
+def by_head(lin, nodes):
+    return lin(DATA.x)[nodes].view(-1, 3, 4)
+
+
+def gat_e(conv, j, i):
+    terms = by_head(conv.lin, j) * conv.att_src + by_head(conv.lin, i) * conv.att_dst
+    return F.leaky_relu(terms.sum(-1), 0.2)
+
+
+def gatv2_e(conv, j, i):
+    return (F.leaky_relu(by_head(conv.lin_l, j) + by_head(conv.lin_r, i), 0.2) * conv.att).sum(-1)
+
+
+def transformer_e(conv, j, i):
+    return (by_head(conv.lin_key, j) * by_head(conv.lin_query, i)).sum(-1) / 2
+
+
+def agnn_e(conv, j, i):
+    return conv.beta * F.cosine_similarity(DATA.x[j], DATA.x[i])[:, None]
+
+
+@pytest.mark.parametrize(
+    ("kind", "e"),
+    [
+        (nn.GATConv, gat_e),
+        (nn.GATv2Conv, gatv2_e),
+        (nn.TransformerConv, transformer_e),
+        (nn.AGNNConv, agnn_e),
+    ],
+)
+def test_e_of_any_pair_with_a_probe_for_phi(kind, e):
+    torch.manual_seed(0)
+    conv = kind() if kind is nn.AGNNConv else kind(11, 4, heads=3)
+    for weight in conv.parameters():
+        weight.data *= 1.5
+    run, layer = recorded_layer(conv)
+    np.testing.assert_allclose(layer.e(*PAIRS.numpy()), e(conv, *PAIRS).detach(), atol=1e-4)
+    assert supergat.summary(run)["phi_is_probe"].tolist() == [True]
+
+
+@pytest.mark.parametrize("kind", ["supervised", "MX", "SD"])
+def test_a_layer_that_predicts_edges_keeps_its_own_phi(kind):
+    torch.manual_seed(0)
+    if kind == "supervised":
+        conv = SupervisedGATConv(11, 4, heads=3)
+        conv.f_e.data = torch.tensor([2.0, -0.5, 1.5, 0.3])
+    else:
+        conv = nn.SuperGATConv(11, 4, heads=3, attention_type=kind)
+
+    def logits(pairs):
+        j, i = pairs = torch.as_tensor(np.array(pairs)).long()
+        if kind == "supervised":
+            conv(DATA.x, DATA.edge_index)
+            return conv.edge_logits(pairs).detach()
+        z_i, z_j = by_head(conv.lin, i), by_head(conv.lin, j)
+        return conv.get_attention(i, z_i, z_j, 24, return_logits=True).mean(1).detach()
+
+    run, layer = recorded_layer(conv)
+    np.testing.assert_allclose(layer.phi(*PAIRS.numpy()), logits(PAIRS).sigmoid(), atol=1e-5)
+    linked, unlinked = (logits(both_directions(x)) for x in (GRAPH.edges, sampled_non_edges(GRAPH)))
+    auc = roc_auc_score([1] * len(linked) + [0] * len(unlinked), torch.cat([linked, unlinked]))
+    (row,) = supergat.summary(run).itertuples()
+    assert (row.edge_auc, row.phi_is_probe) == (pytest.approx(auc, abs=1e-3), False)
+
+
+def test_the_arithmetic_of_one_edge_ends_on_the_recorded_alpha():
+    run = every_kind_of_layer(save=False)
+    for arm in run.arms:
+        for layer in View.of(run).snapshot(arm).layers:
+            incoming = layer.into(0)
+            steps = arithmetic(layer, incoming.source[-1], 0)
+            np.testing.assert_allclose(steps["alpha"], incoming.alpha[-1], atol=1e-5)
+
+
+class Sharper(nn.GATConv):
+    def edge_update(self, alpha_j, alpha_i, edge_attr, index, ptr, dim_size):
+        return super().edge_update(9 * alpha_j, 9 * alpha_i, edge_attr, index, ptr, dim_size)
+
+
+@pytest.mark.parametrize(
+    ("conv", "edges", "cause"),
+    [
+        (nn.GATConv(11, 3, edge_dim=1), DATA.edge_index, "uses edge features"),
+        (nn.GATv2Conv(11, 3, negative_slope=0.1), DATA.edge_index, "another negative_slope"),
+        (nn.GATConv((11, 11), 3), DATA.edge_index, "projects sources and targets apart"),
+        (Sharper(11, 3), DATA.edge_index, "usual equation does not give"),
+        (nn.GATConv(11, 3), DATA.edge_index[:, 1:], "directed, repeated or other edges"),
+        (nn.GATConv(11, 3), DATA.edge_index.repeat(1, 2), "directed, repeated or other edges"),
+    ],
+)
+def test_a_score_that_would_not_be_the_layers_own_is_left_out(conv, edges, cause):
+    run = supergat.record({"mine": conv}, DATA.clone().update({"edge_index": edges}), save=False)
+    table = supergat.attention(run)
+    assert table[["e", "phi"]].isna().all(axis=None) and table["alpha"].notna().all()
+    with pytest.raises(SpecError, match=f"No score e or edge probability φ for mine: .*{cause}"):
+        supergat.plot(run, "roc")

@@ -1,0 +1,95 @@
+"""Every page, tab and export on recorded runs: each works, or says in one line why it cannot."""
+
+import numpy as np
+import pytest
+import torch
+from torch_geometric.data import Data
+from torch_geometric.nn import AGNNConv, GATConv
+
+import supergat
+from supergat.analysis.questions import QUESTIONS
+from supergat.analysis.views import View
+from supergat.errors import SpecError
+from supergat.export.files import EXPORTS
+from supergat.figures.of_run import CHARTS, charts_under
+from supergat.figures.story import slides
+from supergat.ui.node_tabs import TABS
+from tests.export.files import exported
+from tests.recorded import (
+    beside_trained,
+    directed_data,
+    every_kind_of_layer,
+    three_layers,
+    two_layers,
+    uneven_pair,
+)
+from tests.test_pages import show
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*does not sum to 1")
+
+
+def unlabelled():
+    data = directed_data(y=None, train_mask=None, val_mask=None, test_mask=None)
+    return supergat.record({"mine": three_layers()}, data)
+
+
+def arrays_beside_a_module():
+    data = directed_data()
+    weights = np.random.default_rng(0).random((data.num_edges, 3))
+    return supergat.record({"gates": [(data.edge_index, weights)], "module": two_layers()}, data)
+
+
+def self_loops_alone():
+    data = Data(x=torch.randn(3, 2), edge_index=torch.empty(2, 0).long(), y=torch.arange(3))
+    return supergat.record({"a": GATConv(2, 3), "b": AGNNConv()}, data)
+
+
+def one_edge():
+    return supergat.record({"mine": [([[0], [1]], [1.0])]}, Data(num_nodes=4))
+
+
+NEED_WEIGHTS = {"seeds", "weights", "command", "python", "curves", "deletion"}
+NEED_CLASSES = {"predictions", "controls", "gain", "same-class", "classes"}
+NEED_EDGES = {"roc", "degree", "entropy"}
+# With the only exports that each may lack.
+RUNS = {
+    every_kind_of_layer: NEED_WEIGHTS,
+    beside_trained: {"weights"},
+    uneven_pair: NEED_WEIGHTS | {"roc"},
+    unlabelled: NEED_WEIGHTS | NEED_CLASSES | {"roc"},
+    arrays_beside_a_module: NEED_WEIGHTS | {"roc", "gain"},
+    self_loops_alone: NEED_WEIGHTS | NEED_CLASSES - {"predictions"} | NEED_EDGES | {"boxes"},
+    one_edge: NEED_WEIGHTS | NEED_CLASSES | {"roc", "entropy"},
+}
+
+
+@pytest.mark.parametrize("make", RUNS)
+def test_pages(make):
+    run = make()
+    query = {"run": run.id}
+    show("pages/compare.py", query, **{"all-numbers": True, "export": True})
+    show("pages/runs.py", query)
+    for tab in QUESTIONS:
+        for chart in charts_under(tab):
+            words = show("pages/attention.py", query | {"tab": tab, "chart": chart})
+            assert ('class="notice"' in words) == (chart in RUNS[make]), chart
+    deepest = {"layer": str(View.of(run).options("layer")[-1]), "hops": "2"}
+    for tab in (*TABS, "map"):
+        for choices in ({}, deepest):
+            show("pages/neighbourhood.py", query | choices | {"tab": tab})
+    for step, _ in enumerate(slides(View.of(run)), start=1):
+        show("pages/tour.py", query | {"step": str(step)})
+
+
+@pytest.mark.parametrize("make", RUNS)
+def test_exports(make):
+    run, refused = make(), {}
+    for what in EXPORTS:
+        kind = "svg" if what in (*CHARTS, "neighbourhood") else "csv"
+        try:
+            assert exported(run, what, kind)
+        except SpecError as error:
+            refused[what] = str(error)
+    assert set(refused) == RUNS[make], refused
+    assert b"<edge" in exported(run, "neighbourhood", "graphml")
+    assert supergat.view(run).note and run.id in run._repr_html_()
