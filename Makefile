@@ -22,6 +22,7 @@ benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.app
 	$(BIN)/python -m benchmarks.imports
+	$(BIN)/python -m benchmarks.record
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

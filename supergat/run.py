@@ -24,11 +24,6 @@ HISTORY = ("loss_v", "loss_e", "train_accuracy", "val_accuracy", "test_accuracy"
 Weights = dict[str, np.ndarray]
 
 
-def _measure(by_layer: tuple[dict[str, float], ...], name: str, layer: int) -> float:
-    """NaN where the model or the graph cannot give it."""
-    return by_layer[layer - 1][name] if layer <= len(by_layer) else np.nan
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Replica:
     """One arm trained from one seed."""
@@ -43,7 +38,8 @@ class Replica:
     measures: tuple[dict[str, float], ...] = ()  # of attention at the kept epoch, by layer
 
     def measure(self, name: str, layer: int = 1) -> float:
-        return _measure(self.measures, name, layer)
+        """NaN where the model or the graph cannot give it."""
+        return self.measures[layer - 1][name] if layer <= len(self.measures) else np.nan
 
     def kept(self, column: str) -> float:
         """A history value at the kept epoch, without float32's trailing noise."""
@@ -54,7 +50,7 @@ class RecordedLayer(NamedTuple):
     name: str  # its path in the user's module, and its class
     edges: Edges  # by target, then by source; repeated edges stay apart
     alpha: np.ndarray  # [edge, head]
-    score: Score | None = None  # unless the arm lacks scores
+    score: Score | None = None  # unless the arm lacks scores; a probe is fitted on inspection
 
 
 class Control(NamedTuple):
@@ -76,14 +72,10 @@ class Recording:
     embeddings: np.ndarray  # [node, unit], likewise
     accuracies: dict[str, float]  # those of HISTORY that the split allows
     controls: tuple[Control, ...] = ()
-    measures: tuple[dict[str, float], ...] = ()  # as a replica's
 
     @cached_property
     def predictions(self) -> np.ndarray:
         return predicted_classes(self.logits)
-
-    def measure(self, name: str, layer: int = 1) -> float:
-        return _measure(self.measures, name, layer)
 
     def kept(self, column: str) -> float:
         return self.accuracies.get(column, np.nan)

@@ -155,7 +155,9 @@ def control_table(run: Run, replicas: Replicas, layer: int | None = None) -> pd.
     """Test accuracy, and the share of test predictions `changed`, by model, seed and control."""
     able = [(x, seed) for x, seed in replicas if (layer or 0) <= layers_alone(run, x)]
     if layer and not able and not why_not(run, [arm for arm, _ in replicas]):
-        raise SpecError(f"No control was measured in layer {layer} alone.")
+        raise SpecError(
+            f"No control was measured in layer {layer} alone: the recording is too large."
+        )
     return _table(_control_rows, run, able or replicas, layer)
 
 

@@ -31,7 +31,9 @@ def _snapshot(graph: Graph, replica: Replica, epoch: int | None, edits: Edits) -
     return with_probe(take_snapshot(graph, replica.arm, replica.checkpoints[epoch]))
 
 
-_recorded = remembered(recorded_snapshot)
+@remembered
+def _recorded(graph: Graph, recording: Recording) -> Snapshot:
+    return with_probe(recorded_snapshot(graph, recording))
 
 
 def inspect(

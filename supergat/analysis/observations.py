@@ -38,9 +38,11 @@ class Observation(NamedTuple):
 
 def observations(run: Run, left: Arm, right: Arm, layer: int) -> list[Observation]:
     """Seeds differ several times over in the scale of e, so sizes are compared as log ratios.
-    Empty where a model has no scores, or the same score for every pair."""
+    Empty where a model has no seeds, no scores, or the same score for every pair."""
+    if left.recorded or right.recorded:
+        return []
     seeds = run.shared_seeds(left, right)
-    replicas = [[run.result(arm, seed) for seed in seeds] for arm in (left, right)]
+    replicas = [[run.replica(arm, seed) for seed in seeds] for arm in (left, right)]
     gap, spread, outliers = (
         np.array([[replica.measure(name, layer) for replica in own] for own in replicas])
         for name in ("gap", "spread", "outliers")

@@ -47,4 +47,7 @@ def with_probe(snapshot: Snapshot) -> Snapshot:
     """The snapshot with a fitted f_e if its arm needs one."""
     if not snapshot.arm.has_probe:
         return snapshot
-    return snapshot.with_f_e([fit_f_e(layer) for layer in snapshot.layers])
+    recorded = snapshot.arm.recorded  # its layers may differ, and those with an f_e trained it
+    return snapshot.with_f_e(
+        [x.score.f_e if recorded and x.score.has_phi else fit_f_e(x) for x in snapshot.layers]
+    )

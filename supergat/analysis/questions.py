@@ -38,7 +38,7 @@ def tells_edges(view: View) -> Finding:
             "That cannot be told from α, which exists only on edges.", left_out("scores", view.arms)
         )
     run, arm, seeds = view.run, arms[-1], view.options("seed")
-    auc = {x: np.mean([run.result(x, n).measure("auc", view.layer) for n in seeds]) for x in arms}
+    auc = {x: np.mean([results.auc_of(run, x, n, view.layer) for n in seeds]) for x in arms}
     if np.isnan(auc[arm]):
         return Finding("This graph lacks edges or non-edges, so their scores cannot be compared.")
     degrees, features = training_baselines(run.graph).values()

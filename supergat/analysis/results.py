@@ -8,10 +8,12 @@ import pandas as pd
 
 from supergat.analysis.abilities import having, left_out
 from supergat.analysis.baselines import floors
-from supergat.analysis.pairs import beside, training_baselines
+from supergat.analysis.inspect import inspect
+from supergat.analysis.pairs import beside, edge_auc, sampled_non_edges, training_baselines
 from supergat.analysis.statistics import Estimate, counted, estimate, joined
 from supergat.errors import SpecError
 from supergat.graph import TEST
+from supergat.memory import remembered
 from supergat.run import HISTORY, Recording, Run
 from supergat.spec import Arm
 
@@ -47,13 +49,27 @@ def layer_rows(table: pd.DataFrame, *measures: str) -> pd.DataFrame:
     return pd.wide_to_long(numbered, list(measures), "row", "layer", sep="_").reset_index()
 
 
+@remembered
+def _recorded_auc(run: Run, arm: Arm, layer: int) -> float:
+    if arm.lacks("scores") or not len(non_edges := sampled_non_edges(run.graph)):
+        return np.nan
+    return edge_auc(inspect(run, arm, run.seeds[0]).layer(layer), run.graph.edges, non_edges)
+
+
+def auc_of(run: Run, arm: Arm, seed: int, layer: int) -> float:
+    """Edge AUC, or NaN where the model or the graph cannot give it."""
+    if arm.recorded:
+        return _recorded_auc(run, arm, layer)
+    return run.replica(arm, seed).measure("auc", layer)
+
+
 def _recorded_row(run: Run, recording: Recording) -> dict[str, object]:
     accuracies = {name: recording.kept(name) for name in ("test_accuracy", "val_accuracy")}
     row = {"model": recording.arm.name, **accuracies}
-    if not recording.measures:
+    if np.isnan(auc := auc_of(run, recording.arm, run.seeds[0], 1)):
         return row
-    auc = {"edge_auc": recording.measure("auc"), "phi_is_probe": recording.arm.has_probe}
-    return row | auc | training_baselines(run.graph)
+    row |= {"edge_auc": auc, "phi_is_probe": recording.arm.has_probe}
+    return row | training_baselines(run.graph)
 
 
 def summary_table(run: Run) -> pd.DataFrame:
@@ -95,10 +111,6 @@ def curve(histories: list[np.ndarray], column: str, most_points: int = 250) -> p
 
 def histories_of(run: Run, arms: list[Arm]) -> dict[Arm, list[np.ndarray]]:
     return {arm: [replica.history for replica in run.replicas_of(arm)] for arm in arms}
-
-
-def _measure(run: Run, arm: Arm, name: str, layer: int, seeds: list[int]) -> np.ndarray:
-    return np.array([run.replica(arm, seed).measure(name, layer) for seed in seeds])
 
 
 class Verdict(NamedTuple):
@@ -182,7 +194,7 @@ def verdict(run: Run, left: Arm, right: Arm) -> Verdict:
         np.array([run.replica(arm, seed).kept("test_accuracy") for seed in seeds])
         for arm in (left, right)
     )
-    auc = tuple(float(_measure(run, arm, "auc", 1, seeds).mean()) for arm in (left, right))
+    auc = tuple(float(np.mean([auc_of(run, arm, n, 1) for n in seeds])) for arm in (left, right))
     difference = estimate(after - before)
     headline, attention = compare_words(right.title, left.title, difference), ""
     if left == right:

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from supergat.analysis.abilities import left_out
-from supergat.analysis.snapshot import Snapshot, recorded_snapshot, take_snapshot
+from supergat.analysis.inspect import inspect
+from supergat.analysis.snapshot import Snapshot, take_snapshot
 from supergat.errors import SpecError
 from supergat.graph import SPLIT_NAMES
 from supergat.run import Recording, Replica, Run
@@ -24,10 +25,10 @@ def _chosen(run: Run, model: str | None, seed: int | None) -> list[Replica | Rec
 
 
 def _passes(run: Run, results: list[Replica | Recording]) -> Iterator[tuple[Snapshot, int]]:
-    """With their seeds; a recording stands under the run's first. None is kept in memory."""
+    """With their seeds; a recording stands under the run's first. Replicas' are not cached."""
     for x in results:
         if isinstance(x, Recording):
-            yield recorded_snapshot(run.graph, x), run.seeds[0]
+            yield inspect(run, x.arm, run.seeds[0]), run.seeds[0]
         else:
             yield take_snapshot(run.graph, x.arm, x.weights), x.seed
 

@@ -2,29 +2,23 @@
 
 import inspect
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
-from torch.nn.parameter import is_lazy
 from torch_geometric.data import Data
 
 from supergat.analysis.snapshot import Reweigh
 from supergat.analysis.statistics import joined
-from supergat.data.importers.from_arrays import as_array
 from supergat.errors import RecordingError, cause_of
 from supergat.graph import TEST, TRAIN, VALIDATION, Graph
-from supergat.recording import layers, scores
-from supergat.recording.arrays import by_target, require_attention
+from supergat.recording import layers
 from supergat.recording.borrowing import borrowed
-from supergat.run import RecordedLayer
-from supergat.scores.base import Score
+from supergat.recording.hooks import Hooks, Pass, Tamperer, Watcher, first_array
 
 Forward = Callable[[Any, Any], Any]
 ARRAYS = "For another kind of layer, pass its arrays: [(edge_index, alpha), …]."
@@ -53,18 +47,6 @@ def usual_call(model: Any, data: Any) -> Any:
     return model(data.x, data.edge_index)
 
 
-@dataclass
-class Pass:
-    """What the hooks saw."""
-
-    layers: list[RecordedLayer] = field(default_factory=list)
-    left_out: list[str] = field(default_factory=list)  # sentences about other attention layers
-    unchangeable: list[str] = field(default_factory=list)  # layers whose α cannot be replaced
-    unscored: list[str] = field(default_factory=list)  # clauses about layers without e
-    hidden: Any = None  # the last layer's input, or a lone layer's output
-    output: np.ndarray | None = None
-
-
 @dataclass(frozen=True)
 class Subject:
     """A user's module, and how to run it."""
@@ -80,22 +62,29 @@ class Subject:
         tensors = chain(self.model.parameters(), self.model.buffers())
         return next((x.device for x in tensors), torch.device("cpu"))
 
-    def run(self, reweigh: Reweigh | None = None) -> Pass:
-        watcher = _Watcher(self, reweigh)
-        with borrowed(self.model), ExitStack() as hooks:
+    def watch(self) -> Pass:
+        watcher = Watcher(self.name, self.nodes)
+        watcher.seen.output = self._run(watcher)
+        if not watcher.seen.layers:
+            raise RecordingError(self._nothing_seen(watcher.seen))
+        return watcher.seen
+
+    def output_with(self, reweigh: Reweigh, layer: int | None) -> np.ndarray | None:
+        """With another α in one layer, or in all."""
+        return self._run(Tamperer(self.nodes, reweigh, layer))
+
+    def _run(self, hooks: Hooks) -> np.ndarray | None:
+        with borrowed(self.model), ExitStack() as removal:
             for path, module in self.model.named_modules():
-                for handle in watcher.hook(path, module):
-                    hooks.callback(handle.remove)
+                for handle in hooks.attach(_title(path, module), module):
+                    removal.callback(handle.remove)
             try:
                 data = self.data.clone().to(self.device)  # a model may write to its input
-                watcher.seen.output = _first_array((self.forward or usual_call)(self.model, data))
+                return first_array((self.forward or usual_call)(self.model, data))
             except RecordingError:
                 raise
             except Exception as error:
                 raise RecordingError(self._failure(error)) from error
-        if not watcher.seen.layers:
-            raise RecordingError(self._nothing_seen(watcher.seen))
-        return watcher.seen
 
     def _failure(self, error: Exception) -> str:
         paths = {id(module): _title(path, module) for path, module in self.model.named_modules()}
@@ -128,79 +117,3 @@ class Subject:
 
 def _title(path: str, module: torch.nn.Module) -> str:
     return f"{path} ({type(module).__name__})" if path else type(module).__name__
-
-
-def _first_array(output: Any) -> np.ndarray | None:
-    if isinstance(output, Mapping):
-        output = list(output.values())
-    if isinstance(output, tuple | list):
-        output = next((x for x in output if isinstance(x, Tensor)), None)
-    return as_array(output).copy() if isinstance(output, Tensor) else None
-
-
-class _Watcher:
-    def __init__(self, subject: Subject, reweigh: Reweigh | None) -> None:
-        self.subject, self.reweigh, self.seen = subject, reweigh, Pass()
-        self.call: Any = None  # the arguments of the `propagate` under way
-
-    def hook(self, path: str, module: Any) -> list[Any]:
-        title, handles = _title(path, module), []
-        if any(map(is_lazy, module.parameters(recurse=False))):
-            refuse = partial(self._refuse_lazy, title)
-            handles.append(module.register_forward_pre_hook(refuse, prepend=True))
-        if kind := layers.kind_of(module):
-            handles += [
-                module.register_propagate_forward_pre_hook(self._propagating),
-                module.register_message_forward_hook(partial(self._sent, title, kind)),
-                module.register_forward_hook(self._returned, with_kwargs=True),
-            ]
-        return handles
-
-    def _refuse_lazy(self, title: str, *_: Any) -> None:
-        raise RecordingError(
-            f"{title} of {self.subject.name!r} has no weights yet, and a pass would create them. "
-            "Run or train the model first."
-        )
-
-    def _propagating(self, _: Any, call: Any) -> None:
-        self.call = call
-
-    def _returned(self, _: Any, args: Any, kwargs: dict[str, Any], output: Any) -> None:
-        found = output if len(self.seen.layers) == 1 else (args or [kwargs.get("x")])[0]
-        found = None if self.reweigh else _first_array(found)
-        if found is not None and found.ndim == 2 and len(found) == self.subject.nodes:
-            self.seen.hidden = found
-
-    def _obstacle(self, alpha: Tensor | None) -> str:
-        if alpha is None:
-            return "its class computes α in a `message` of its own"
-        if counts := layers.node_counts(*self.call[1:]) - {self.subject.nodes}:
-            return f"it runs on {min(counts):,} nodes, not on the graph's {self.subject.nodes:,}"
-        return "" if len(alpha) else "it has no edges"
-
-    def _score(self, title: str, kind: layers.Kind, module: Any) -> Score | None:
-        if self.reweigh or self.seen.unscored:
-            return None
-        if isinstance(score := scores.score_of(kind, module, self.call[2]), Score):
-            return score
-        self.seen.unscored.append(f"{title} {score}")
-        return None
-
-    def _sent(self, title: str, kind: layers.Kind, module: Any, given: Any, sent: Tensor) -> Any:
-        seen, own = self.seen, layers.alpha_of(kind, module, given[0])
-        if (obstacle := self._obstacle(own)) or own is None:
-            seen.left_out.append(f"{title} of {self.subject.name} is left out: {obstacle}.")
-            return None
-        source, target = map(as_array, layers.ends_of(module, self.call[0]))
-        edges, order = by_target(source, target, self.subject.nodes)
-        alpha, number = as_array(own).reshape(len(order), -1)[order], len(seen.layers) + 1
-        require_attention(alpha, f"Layer {number} of {self.subject.name!r}, {title},")
-        seen.layers.append(RecordedLayer(title, edges, alpha, self._score(title, kind, module)))
-        if not kind.is_plain(module):
-            seen.unchangeable.append(title)
-        if not self.reweigh or (other := self.reweigh(number, edges, alpha)) is alpha:
-            return None
-        unsorted = np.empty_like(alpha)
-        unsorted[order] = other
-        weights = torch.from_numpy(unsorted).to(own).view_as(own).unsqueeze(-1)
-        return torch.mul(kind.values(module, given[0]), weights, out=sent)

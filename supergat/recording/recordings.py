@@ -8,19 +8,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from supergat.analysis import controls
-from supergat.analysis.pairs import attention_measures
-from supergat.analysis.snapshot import recorded_snapshot
 from supergat.analysis.statistics import counted
 from supergat.errors import RecordingError
-from supergat.graph import TEST, VALIDATION, Edges, Graph
+from supergat.graph import TEST, VALIDATION, Graph
 from supergat.recording.arrays import layer_from_arrays, sum_note
 from supergat.run import Control, RecordedLayer, Recording, predicted_classes
 from supergat.spec import Ability, RecordedArm
 
 if TYPE_CHECKING:
-    from supergat.recording.passes import Pass, Subject
+    from supergat.recording.hooks import Pass
+    from supergat.recording.passes import Subject
 
-MOST_LAYERS_ALONE = 8  # each costs two more passes
+MOST_EXTRA_VALUES = 10_000_000  # of α, in the two further passes that each layer alone costs
 Lacking = dict[Ability, str]
 
 
@@ -76,21 +75,18 @@ def _class_scores(output: np.ndarray | None, graph: Graph) -> np.ndarray | str:
     return output
 
 
-def _tampered(control: str, wanted: int | None, layer: int, edges: Edges, alpha: Any) -> Any:
-    return controls.tampered(control, 0, layer, edges, alpha) if wanted in (None, layer) else alpha
-
-
 def _controls(
-    subject: "Subject", graph: Graph, logits: np.ndarray, depth: int
+    subject: "Subject", graph: Graph, logits: np.ndarray, layers: list[RecordedLayer]
 ) -> Iterator[Control]:
     test, before = graph.nodes_in(TEST), predicted_classes(logits)
-    for layer in (None, *range(1, min(depth, MOST_LAYERS_ALONE) + 1)):
+    extra = 2 * len(layers) * sum(layer.alpha.size for layer in layers)
+    alone = range(1, len(layers) + 1) if extra <= MOST_EXTRA_VALUES else ()
+    for layer in (None, *alone):
         for control in controls.CONTROLS:
             changed: Any = logits
             if control != controls.LEARNED:
-                changed = _class_scores(
-                    subject.run(partial(_tampered, control, layer)).output, graph
-                )
+                reweigh = partial(controls.tampered, control, 0)
+                changed = _class_scores(subject.output_with(reweigh, layer), graph)
             yield Control(layer, control, **controls.scores_on_test(graph, before, changed[test]))
 
 
@@ -118,14 +114,13 @@ def _with_scores(recording: Recording, unscored: list[str], graph: Graph) -> Rec
     if cause := next(iter(unscored or obstacles), ""):
         arm = arm.changed(lacking=(*arm.lacking, ("scores", cause)))
         return replace(recording, arm=arm, layers=tuple(x._replace(score=None) for x in layers))
-    arm = arm.changed(probed=any(map(scores.needs_probe, layers)))
-    scored = replace(recording, arm=arm, layers=tuple(scores.with_probe(x, graph) for x in layers))
-    return replace(scored, measures=attention_measures(recorded_snapshot(graph, scored)))
+    probed = not all(x.score and x.score.has_phi for x in layers)
+    return replace(recording, arm=arm.changed(probed=probed))
 
 
 def from_module(subject: "Subject", colour: str, graph: Graph) -> tuple[Recording, list[str]]:
     """With notes for whoever reads it."""
-    seen = subject.run()
+    seen = subject.watch()
     if seen.output is not None and np.isnan(seen.output).any():
         raise RecordingError(
             f"The output of {subject.name!r} holds NaN, though α is sound up to its last attention "
@@ -143,8 +138,6 @@ def from_module(subject: "Subject", colour: str, graph: Graph) -> tuple[Recordin
         accuracies = {
             name: float(right[nodes].mean()) for name, nodes in parts.items() if len(nodes)
         }
-        measured = (
-            () if "controls" in lacking else _controls(subject, graph, logits, len(seen.layers))
-        )
+        measured = () if "controls" in lacking else _controls(subject, graph, logits, seen.layers)
         recording = replace(recording, logits=logits, accuracies=accuracies, controls=(*measured,))
     return recording, seen.left_out

@@ -1,11 +1,9 @@
 """e and φ of a recorded layer, for any pair of nodes: a Score from the layer's own projections."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from supergat.analysis.probe import fit_f_e
 from supergat.analysis.snapshot import NUMPY, Layer
 from supergat.data.importers.from_arrays import as_array
 from supergat.graph import Edges, Graph
@@ -59,14 +57,3 @@ def obstacle(layer: RecordedLayer, graph: Graph) -> str:
     if e.shape != layer.alpha.shape or abs(layer.edges.softmax(e) - layer.alpha).max() > TOLERANCE:
         return "has α that its usual equation does not give"
     return ""
-
-
-def needs_probe(layer: RecordedLayer) -> bool:
-    return layer.score is not None and layer.score.has_f_e and layer.score.f_e is None
-
-
-def with_probe(layer: RecordedLayer, graph: Graph) -> RecordedLayer:
-    if layer.score is None or not needs_probe(layer):
-        return layer
-    f_e = fit_f_e(Layer(graph, layer.edges, layer.alpha, layer.score))
-    return layer._replace(score=replace(layer.score, f_e=f_e))

@@ -43,6 +43,10 @@ class Score:
     f_e: Array  # [4], or None
     xp: Backend
 
+    @property
+    def has_phi(self) -> bool:
+        return self.f_e is not None or not self.has_f_e
+
     def e(self, source: Array, target: Array) -> Array:
         raise NotImplementedError
 

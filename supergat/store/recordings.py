@@ -30,7 +30,6 @@ def entries(recordings: Sequence[Recording]) -> list[dict[str, Any]]:
                 {"name": layer.name, "score": layer.score and type(layer.score).__name__}
                 for layer in recording.layers
             ],
-            "measures": recording.measures,
             "accuracies": recording.accuracies,
             "controls": [control._asdict() for control in recording.controls],
         }
@@ -61,7 +60,7 @@ def take(listed: Iterable[dict[str, Any]], named: Arrays, graph: Graph) -> tuple
 def _score(name: str, path: str, named: Arrays, alpha: np.ndarray, nodes: int) -> Score:
     z, a, f_e = named.pop(f"{path}/z"), named.pop(f"{path}/a", None), named.pop(f"{path}/f_e", None)
     score, last = _SCORES[name](list(z), a, f_e, NUMPY), np.array([nodes - 1])
-    if z.shape[1] != nodes or score.edge_logits(last, last).shape != alpha[:1].shape:
+    if z.shape[1] != nodes or score.e(last, last).shape != alpha[:1].shape:
         raise ValueError(f"{path} has a score of the wrong shape")
     return score
 
@@ -85,5 +84,4 @@ def _recording(entry: dict[str, Any], path: str, named: Arrays, graph: Graph) ->
         raise ValueError(f"{arm.name} has arrays of the wrong shape")
     accuracies = {name: float(value) for name, value in entry["accuracies"].items()}
     controls = tuple(Control(**control) for control in entry["controls"])
-    measures = tuple({name: float(x[name]) for name in x} for x in entry["measures"])
-    return Recording(arm, tuple(layers), logits, embeddings, accuracies, controls, measures)
+    return Recording(arm, tuple(layers), logits, embeddings, accuracies, controls)

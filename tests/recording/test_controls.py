@@ -8,10 +8,12 @@ import torch
 from torch_geometric import nn
 
 import supergat
+from supergat.analysis.views import View
 from supergat.errors import SpecError
+from supergat.figures import of_run
 from supergat.nn import SupervisedGATConv
 from tests import oracles
-from tests.recorded import CLASSES, FEATURES, Stack, as_pyg, directed_data
+from tests.recorded import CLASSES, FEATURES, Stack, as_pyg, directed_data, two_layers
 
 # Each layer type, and the weights without which all its scores are equal.
 FLATTENING = {
@@ -62,7 +64,7 @@ def test_a_recorded_copy_of_a_trained_model_has_its_attention_scores_and_control
     slack = 0.02 if arm.has_probe else 1e-5  # a probe is fitted anew, to a flat minimum
     assert recorded.pop("phi").tolist() == pytest.approx(trained.pop("phi").tolist(), abs=slack)
     pd.testing.assert_frame_equal(trained, recorded, check_dtype=False, atol=1e-5)
-    aucs = [x.measure("auc") for x in (both.recordings[0], run.replica(arm, 0))]
+    aucs = supergat.summary(both)["edge_auc"].iloc[-1], run.replica(arm, 0).measure("auc")
     assert aucs[0] == pytest.approx(aucs[1], abs=1e-3)
     for layer in (None, 1, 2):
         table = supergat.controls(both, layer=layer).query("seed == 0").set_index("model")
@@ -90,3 +92,12 @@ def test_every_pass_sees_the_same_noise():
     conv.att_dst.data *= 0
     run = supergat.record({"mine": conv}, directed_data(nodes=300), forward=noisy, save=False)
     assert supergat.controls(run)["test_accuracy"].nunique() == 1
+
+
+def test_a_large_recording_leaves_out_single_layers_and_says_so(monkeypatch):
+    monkeypatch.setattr("supergat.recording.recordings.MOST_EXTRA_VALUES", 100)
+    run = supergat.record({"mine": two_layers()}, directed_data(), save=False)
+    assert supergat.controls(run)["control"].tolist() == ["learned", "uniform", "shuffled"]
+    assert "Single layers were not tried" in of_run.controls(View.of(run)).caption
+    with pytest.raises(SpecError, match="layer 2 alone: the recording is too large"):
+        supergat.controls(run, layer=2)
