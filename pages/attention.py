@@ -6,6 +6,7 @@ from itertools import product
 import streamlit as st
 
 from supergat.analysis import controls, questions
+from supergat.analysis.abilities import having
 from supergat.analysis.observations import observations
 from supergat.analysis.views import View
 from supergat.errors import SpecError
@@ -53,7 +54,9 @@ with st.sidebar:
     current.attention_controls(view)
     text.remark(view.absent)
 blocks.header(view)
-name, tab = state.open_tab("attention", {name: x.words for name, x in questions.QUESTIONS.items()})
+titles = {name: x.words for name, x in questions.QUESTIONS.items()}
+alpha_alone = view.has_recording and not having("scores", view.pair)
+name, tab = state.open_tab("attention", titles, "follow" if alpha_alone else "")
 with tab:
     charts = of_run.charts_under(name)
     chart = state.pick("chart", list(charts), next(iter(charts)))
@@ -81,7 +84,7 @@ with tab:
     except SpecError as error:  # this run has nothing to draw, which is no fault
         text.notice(str(error))
     else:
-        picture, *beside = st.columns([5, 2] if chart == "boxes" else 1)
+        picture, *beside = st.columns([5, 2] if chart == "boxes" and not view.has_recording else 1)
         with picture:
             blocks.chart(drawn, chart, 330)
         for column in beside:

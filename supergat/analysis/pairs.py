@@ -95,11 +95,16 @@ def edge_auc(layer: Layer, edges: np.ndarray, non_edges: np.ndarray) -> float:
     return auc(_logits(layer, edges, None), _logits(layer, non_edges, None))
 
 
+def _baselines(graph: Graph) -> dict[str, Callable[[Graph, np.ndarray], np.ndarray]]:
+    """A recording's graph is kept without its features."""
+    return {name: x for name, x in BASELINES.items() if graph.num_features or x is degree_product}
+
+
 def baseline_aucs(graph: Graph, edges: np.ndarray, non_edges: np.ndarray) -> dict[str, float]:
     """What an edge AUC on these pairs has to beat. NaN without pairs."""
     return {
         name: auc(rate(graph, edges), rate(graph, non_edges)) if len(non_edges) else np.nan
-        for name, rate in BASELINES.items()
+        for name, rate in _baselines(graph).items()
     }
 
 
@@ -134,7 +139,8 @@ def roc(layer: Layer, head: int | None) -> pd.DataFrame:
 @remembered
 def baseline_rocs(graph: Graph) -> dict[str, pd.DataFrame]:
     groups = (graph.edges, sampled_non_edges(graph))
-    return {name: _roc(*(rate(graph, x) for x in groups)) for name, rate in BASELINES.items()}
+    rates = _baselines(graph).items()
+    return {name: _roc(*(rate(graph, x) for x in groups)) for name, rate in rates}
 
 
 def _measures(layer: Layer) -> dict[str, float]:

@@ -14,6 +14,10 @@ from supergat.spec import Arm
 
 NOTICEABLE_POINTS = 0.01
 CORRELATED = 0.2
+_RIVALS = {
+    "degree_auc": ("degrees", "degree product"),
+    "cosine_auc": ("features", "feature cosine"),
+}
 NO_ATTENTION = Finding("Neither of these models has attention.")
 
 
@@ -41,8 +45,9 @@ def tells_edges(view: View) -> Finding:
     auc = {x: np.mean([results.auc_of(run, x, n, view.layer) for n in seeds]) for x in arms}
     if np.isnan(auc[arm]):
         return Finding("This graph lacks edges or non-edges, so their scores cannot be compared.")
-    degrees, features = training_baselines(run.graph).values()
-    rival, by_rival = max((degrees, "degrees"), (features, "features"))
+    rivals = {_RIVALS[name]: value for name, value in training_baselines(run.graph).items()}
+    rival, by_rival = max((value, plain) for (plain, _), value in rivals.items())
+    same_pairs = ", ".join(f"{title} {value:.2f}" for (_, title), value in rivals.items())
     opening = "Hardly" if auc[arm] < 0.6 else "Yes"
     ending = f"{by_rival} alone manage {rival:.0%}"
     if opening == "Yes" and auc[arm] < rival:
@@ -53,8 +58,7 @@ def tells_edges(view: View) -> Finding:
         f"{opening}: {arm.title} ranks an edge above a non-edge {auc[arm]:.0%} of the time; "
         f"{ending}.",
         f"Edge AUC in layer {view.layer} over {source}: {listed}. On the same "
-        f"pairs: degree product {degrees:.2f}, feature cosine {features:.2f}. "
-        f"{left_out('scores', view.arms)}".strip(),
+        f"pairs: {same_pairs}. {left_out('scores', view.arms)}".strip(),
     )
 
 

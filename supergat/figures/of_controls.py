@@ -81,13 +81,14 @@ def controls_chart(view: View) -> Chart:
         where = categories(f"{control.title()} in layer", (layer or "All" for layer in layers))
         changes.append(Panel(where, Axis("Change (points)", least=(-5, 5)), marks))
     kinds = categories("Attention", map(str.title, controls.CONTROLS))
-    notes = [_spread_note(view), left_out("controls", view.arms)]
+    pairing = "" if view.has_recording else "Changes are paired by seed."
+    notes = [pairing, _spread_note(view), left_out("controls", view.arms)]
     if not all(controls.layers_alone(view.run, arm) for arm in own):
         notes.append("Single layers were not tried, since a recording this large would take long.")
     return Chart(
         [Panel(kinds, accuracy_axis("Test accuracy"), accuracy), *sharing_y(changes)],
         "The trained weights, with α made uniform or shuffled within each neighbourhood; nothing "
-        f"is retrained. Changes are paired by seed. {' '.join(filter(None, notes))}",
+        f"is retrained. {' '.join(filter(None, notes))}",
         titles.of_pair(view, "accuracy without learned attention", view.sample_seeds),
     )
 

@@ -110,7 +110,7 @@ def _with_scores(recording: Recording, unscored: list[str], graph: Graph) -> Rec
     from supergat.recording import scores  # arrays need no torch
 
     arm, layers = recording.arm, recording.layers
-    obstacles = (f"{x.name} {cause}" for x in layers if (cause := scores.obstacle(x, graph)))
+    obstacles = filter(None, (scores.obstacle(layer, graph) for layer in layers))
     if cause := next(iter(unscored or obstacles), ""):
         arm = arm.changed(lacking=(*arm.lacking, ("scores", cause)))
         return replace(recording, arm=arm, layers=tuple(x._replace(score=None) for x in layers))

@@ -50,10 +50,10 @@ def _links(edges: Edges) -> np.ndarray:
 def obstacle(layer: RecordedLayer, graph: Graph) -> str:
     """Why its score must not be shown; empty if it may."""
     if not np.array_equal(_links(layer.edges), _links(graph.incoming)):
-        return "has directed, repeated or other edges than the graph, on which φ is measured"
+        return "they need a layer to use the graph's edges once each way"
     e = Layer(graph, layer.edges, layer.alpha, layer.score).e(
         layer.edges.source, layer.edges.target
     )
     if e.shape != layer.alpha.shape or abs(layer.edges.softmax(e) - layer.alpha).max() > TOLERANCE:
-        return "has α that its usual equation does not give"
+        return f"{layer.name} has α that its usual equation does not give"
     return ""

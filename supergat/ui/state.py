@@ -103,14 +103,15 @@ def choice(
     return value
 
 
-def open_tab(page: str, titles: dict[str, str]) -> tuple[str, Any]:
+def open_tab(page: str, titles: dict[str, str], default: str = "") -> tuple[str, Any]:
     """The name and container of the tab in the URL; the others are never computed."""
     names, key = list(titles), f"{page}-tab"
+    default = default or names[0]
 
     def chosen() -> None:
         name = names[list(titles.values()).index(st.session_state[key])]
-        put(tab=None if name == names[0] else name, chart=None)
+        put(tab=None if name == default else name, chart=None)
 
-    name = pick("tab", names, names[0])
+    name = pick("tab", names, default)
     st.session_state[key] = titles[name]
     return name, st.tabs(list(titles.values()), key=key, on_change=chosen)[names.index(name)]

@@ -1,5 +1,6 @@
 """A real server on loopback, and a viewer in Chromium who notices anything going wrong."""
 
+import json
 import os
 import shutil
 import socket
@@ -21,6 +22,8 @@ expect.set_options(timeout=PATIENCE)
 
 
 class Server:
+    FLAGS = ("--server.port={port}", "--server.headless=true")
+
     def __init__(self, home, command=None, cwd=ROOT, **environment):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
@@ -30,7 +33,7 @@ class Server:
         command = command or [sys.executable, "-m", "streamlit", "run", "app.py"]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
-                [*command, f"--server.port={self.port}", "--server.headless=true"],
+                [*command, *(flag.format(port=self.port) for flag in self.FLAGS)],
                 cwd=cwd,
                 env=os.environ | {"SUPERGAT_HOME": str(home)} | environment,
                 stdout=log,
@@ -46,6 +49,35 @@ class Server:
 
     def kill(self):
         self.process.kill()
+        self.process.wait()
+
+
+class Lab(Server):
+    """JupyterLab in a folder, with settings of its own and its calls home switched off."""
+
+    FLAGS = (
+        "--ip=127.0.0.1",
+        "--port={port}",
+        "--no-browser",
+        "--allow-root",
+        "--IdentityProvider.token=test",
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.expose_app_in_browser=True",
+    )
+
+    def __init__(self, home, folder):
+        names = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
+        own = {name: str(folder / ".own" / name) for name in names}
+        config = Path(own["JUPYTER_CONFIG_DIR"]) / "labconfig"
+        config.mkdir(parents=True)
+        disabled = {"disabledExtensions": {"@jupyterlab/apputils-extension:announcements": True}}
+        (config / "page_config.json").write_text(json.dumps(disabled))
+        super().__init__(home, [sys.executable, "-m", "jupyterlab"], folder, **own)
+
+    def kill(self):
+        self.process.terminate()  # so that it ends its kernels
         self.process.wait()
 
 
@@ -163,12 +195,15 @@ class Viewer:
             self.page.get_by_role("slider", name=label).press(key)
         return self.settle()
 
-    def panels(self):
-        return self.page.locator(".sg-network").first.evaluate("(x) => x.state.view.panels")
+    def panels(self, frame=None):
+        return (
+            (frame or self.page).locator(".sg-network").first.evaluate("(x) => x.state.view.panels")
+        )
 
-    def click_in_network(self, x, y, panel=0):
-        surface = self.page.locator(".sg-surface").nth(panel)
-        position = self.page.locator(".sg-network").first.evaluate(
+    def click_in_network(self, x, y, panel=0, frame=None):
+        within = frame or self.page
+        surface = within.locator(".sg-surface").nth(panel)
+        position = within.locator(".sg-network").first.evaluate(
             "(e, [x, y, panel]) => e.state.panels[panel].network.canvasToDOM({ x, y })",
             [x, y, panel],
         )

@@ -145,7 +145,10 @@ def test_recordings_of_format_2_still_open():
     expected = json.loads((FIXTURE / "expected.json").read_text())
     run = supergat.open_run(FIXTURE / "run.supergat")
     assert supergat.summary(run)["test_accuracy"].dropna().tolist() == expected["accuracy"]
-    assert supergat.controls(run)["test_accuracy"].tolist() == expected["controls"]
+    controls = supergat.controls(run).query("model == 'mine'")
+    assert controls["test_accuracy"].tolist() == expected["controls"]
+    e = supergat.attention(run, "mine").groupby("layer")["e"].last()
+    assert e.tolist() == pytest.approx(expected["e"], abs=1e-5)
     for model in ("mine", "arrays"):
         assert supergat.attention(run, model)["alpha"][-20:].tolist() == expected[model]
 

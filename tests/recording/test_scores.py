@@ -88,6 +88,7 @@ def test_a_layer_that_predicts_edges_keeps_its_own_phi(kind):
     linked, unlinked = (logits(both_directions(x)) for x in (GRAPH.edges, sampled_non_edges(GRAPH)))
     auc = roc_auc_score([1] * len(linked) + [0] * len(unlinked), torch.cat([linked, unlinked]))
     (row,) = supergat.summary(run).itertuples()
+    assert "cosine_auc" not in row._fields  # the features are not kept
     assert (row.edge_auc, row.phi_is_probe) == (pytest.approx(auc, abs=1e-3), False)
 
 
@@ -112,8 +113,8 @@ class Sharper(nn.GATConv):
         (nn.GATv2Conv(11, 3, negative_slope=0.1), DATA.edge_index, "another negative_slope"),
         (nn.GATConv((11, 11), 3), DATA.edge_index, "projects sources and targets apart"),
         (Sharper(11, 3), DATA.edge_index, "usual equation does not give"),
-        (nn.GATConv(11, 3), DATA.edge_index[:, 1:], "directed, repeated or other edges"),
-        (nn.GATConv(11, 3), DATA.edge_index.repeat(1, 2), "directed, repeated or other edges"),
+        (nn.GATConv(11, 3), DATA.edge_index[:, 1:], "edges once each way"),
+        (nn.GATConv(11, 3), DATA.edge_index.repeat(1, 2), "edges once each way"),
     ],
 )
 def test_a_score_that_would_not_be_the_layers_own_is_left_out(conv, edges, cause):
