@@ -147,7 +147,7 @@ def test_recordings_of_format_2_still_open():
     assert supergat.summary(run)["test_accuracy"].dropna().tolist() == expected["accuracy"]
     controls = supergat.controls(run).query("model == 'mine'")
     assert controls["test_accuracy"].tolist() == expected["controls"]
-    e = supergat.attention(run, "mine").groupby("layer")["e"].last()
+    e = supergat.attention(run, "mine").groupby("layer")["e"].max()
     assert e.tolist() == pytest.approx(expected["e"], abs=1e-5)
     for model in ("mine", "arrays"):
         assert supergat.attention(run, model)["alpha"][-20:].tolist() == expected[model]
