@@ -93,7 +93,13 @@ class Arm(Spec):
 
     @property
     def phi_title(self) -> str:
-        return f"{self.title} (fitted probe)" if self.has_probe else self.title
+        return self.phi_title_in(1)
+
+    def has_probe_in(self, layer: int) -> bool:
+        return self.has_probe
+
+    def phi_title_in(self, layer: int) -> str:
+        return f"{self.title} (fitted probe)" if self.has_probe_in(layer) else self.title
 
     def heads_in(self, layer: int) -> int:
         """Layers count from 1."""
@@ -117,7 +123,7 @@ class RecordedArm(Arm):
     layer_heads: tuple[int, ...]
     colour: str = Field(pattern="^#[0-9a-f]{6}$")
     lacking: tuple[tuple[Ability, str], ...]
-    probed: bool = False  # whether a layer has no φ of its own
+    probed: tuple[int, ...] = ()  # the layers that have no φ of their own
 
     @property
     def model_info(self) -> Model:
@@ -129,7 +135,10 @@ class RecordedArm(Arm):
 
     @property
     def has_probe(self) -> bool:
-        return self.probed
+        return bool(self.probed)
+
+    def has_probe_in(self, layer: int) -> bool:
+        return layer in self.probed
 
     def heads_in(self, layer: int) -> int:
         return self.layer_heads[layer - 1]

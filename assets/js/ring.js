@@ -24,7 +24,7 @@ function sidesOf(data, { node, layer, head }) {
       const alphas = ratios[row].map((ratio, k) => ratio * link.repeats * (even[k] ?? even));
       return { ...link, ratio: ofHead(ratios[row]), alpha: ofHead(alphas) };
     });
-    return [{ ...model, place, links }];
+    return [{ ...model, place, links, probe: model.probes[at.layer - 1] }];
   });
 }
 

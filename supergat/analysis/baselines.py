@@ -13,7 +13,7 @@ _CLASSES_AT_ONCE, _PAIRS_AT_ONCE = 32, 20_000
 
 
 class Floors(NamedTuple):
-    """Test accuracies."""
+    """Test accuracies; NaN where a recording's graph has no training or no test nodes."""
 
     majority: float
     propagation: float
@@ -47,6 +47,8 @@ def propagated_labels(graph: Graph) -> np.ndarray:
 @remembered
 def floors(graph: Graph) -> Floors:
     test = graph.nodes_in(TEST)
+    if not len(test) or not len(graph.nodes_in(TRAIN)):
+        return Floors(np.nan, np.nan)
     guesses = (majority_class(graph), propagated_labels(graph)[test])
     return Floors(*(float((guess == graph.labels[test]).mean()) for guess in guesses))
 

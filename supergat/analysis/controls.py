@@ -154,7 +154,11 @@ def layers_alone(run: Run, arm: Arm) -> int:
 def control_table(run: Run, replicas: Replicas, layer: int | None = None) -> pd.DataFrame:
     """Test accuracy, and the share of test predictions `changed`, by model, seed and control."""
     able = [(x, seed) for x, seed in replicas if (layer or 0) <= layers_alone(run, x)]
-    if layer and not able and not why_not(run, [arm for arm, _ in replicas]):
+    arms = [arm for arm, _ in replicas]
+    if layer and not able and not why_not(run, arms):
+        deep = [arm for arm in arms if layer <= arm.layers]
+        if not having("controls", deep):
+            raise SpecError(left_out("controls", deep) or f"These models have no layer {layer}.")
         raise SpecError(
             f"No control was measured in layer {layer} alone: the recording is too large."
         )

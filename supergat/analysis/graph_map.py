@@ -67,9 +67,13 @@ def attention_received(layer: Layer, head: int | None) -> np.ndarray:
 
 
 def strongest_links(layer: Layer, head: int | None, places: np.ndarray, most: int) -> Links:
-    """By α over uniform, since α itself is largest wherever a node has few neighbours."""
-    source, target = places[layer.edges.source], places[layer.edges.target]
-    ratio = layer.ratio(head)
+    """By α over uniform, since α itself is largest wherever a node has few neighbours.
+    Repeated edges are one link, as they are around a node."""
+    edges = layer.edges
+    first = np.flatnonzero(np.diff(edges.target << 32 | edges.source, prepend=-1))
+    repeats = np.diff(first, append=len(edges.source))
+    source, target = places[edges.source[first]], places[edges.target[first]]
+    ratio = np.add.reduceat(layer.ratio(head), first) / repeats
     above_uniform = ratio > 1 + 1e-5  # by more than float32's rounding
     found = np.flatnonzero((source != target) & (source >= 0) & (target >= 0) & above_uniform)
     found = found[np.argsort(-ratio[found], kind="stable")[:most]]

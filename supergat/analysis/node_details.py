@@ -36,7 +36,7 @@ def neighbour_table(around: Neighbourhood) -> pd.DataFrame:
     table["link"] = [" / ".join(dict.fromkeys(map(link_kind, row))) for row in rows]
     for arm, links in by_arm.items():
         for column in ["alpha"] if arm.lacks("scores") else SYMBOLS:
-            probe = " (probe)" if column == "phi" and arm.has_probe else ""
+            probe = " (probe)" if column == "phi" and arm.has_probe_in(view.layer) else ""
             table[f"{arm.title} {SYMBOLS[column]}{probe}"] = links[column].to_numpy()
     return table
 
@@ -160,7 +160,8 @@ def describe_link(around: Neighbourhood) -> Finding:
     pair = f"{graph.node_names[source]} → {graph.node_names[target]}"
     linked = [(arm, row) for arm, row in numbers if row["repeats"]]
     scored = [(arm, row) for arm, row in numbers if not arm.lacks("scores")]
-    phi = " and ".join(f"{row['phi']:.2f} in {arm.phi_title}" for arm, row in scored)
+    layer = around.view.layer
+    phi = " and ".join(f"{row['phi']:.2f} in {arm.phi_title_in(layer)}" for arm, row in scored)
     if not linked:
         return Finding(f"{pair} is not an edge, so it gets no attention.", phi and f"φ is {phi}.")
     shares = " and ".join(f"{row['alpha']:.3f} in {arm.title}" for arm, row in linked)

@@ -45,9 +45,9 @@ def fit_f_e(layer: Layer) -> np.ndarray:
 
 def with_probe(snapshot: Snapshot) -> Snapshot:
     """The snapshot with a fitted f_e if its arm needs one."""
-    if not snapshot.arm.has_probe:
+    arm, layers = snapshot.arm, enumerate(snapshot.layers, start=1)
+    if not arm.has_probe:
         return snapshot
-    recorded = snapshot.arm.recorded  # its layers may differ, and those with an f_e trained it
     return snapshot.with_f_e(
-        [x.score.f_e if recorded and x.score.has_phi else fit_f_e(x) for x in snapshot.layers]
+        [fit_f_e(x) if arm.has_probe_in(n) else x.score.f_e for n, x in layers]
     )

@@ -52,7 +52,7 @@ def tells_edges(view: View) -> Finding:
     ending = f"{by_rival} alone manage {rival:.0%}"
     if opening == "Yes" and auc[arm] < rival:
         ending = f"but {ending}"
-    listed = ", ".join(f"{x.phi_title} {value:.2f}" for x, value in reversed(auc.items()))
+    listed = ", ".join(f"{x.phi_title_in(view.layer)} {auc[x]:.2f}" for x in reversed(auc))
     source = passes(arms, seeds) if view.has_recording else counted(len(seeds), "seed")
     return Finding(
         f"{opening}: {arm.title} ranks an edge above a non-edge {auc[arm]:.0%} of the time; "

@@ -68,7 +68,7 @@ def _recorded_row(run: Run, recording: Recording) -> dict[str, object]:
     row = {"model": recording.arm.name, **accuracies}
     if np.isnan(auc := auc_of(run, recording.arm, run.seeds[0], 1)):
         return row
-    row |= {"edge_auc": auc, "phi_is_probe": recording.arm.has_probe}
+    row |= {"edge_auc": auc, "phi_is_probe": recording.arm.has_probe_in(1)}
     return row | training_baselines(run.graph)
 
 
@@ -231,8 +231,6 @@ def still_improving(run: Run, arm: Arm) -> bool:
 
 def below_floors(run: Run, accuracies: dict[Arm, float]) -> str:
     """A sentence if a model does worse than a method that needs no training."""
-    if np.isnan(list(accuracies.values())).all():
-        return ""
     majority, propagation = floors(run.graph)
     for floor, method in (
         (majority, "always guessing the commonest class"),

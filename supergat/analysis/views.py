@@ -84,7 +84,7 @@ class View:
     @classmethod
     def of(cls, run: Run, **choices: Any) -> "View":
         """From names and numbers as a user gives them. None is unset; a bad value is an error."""
-        given = {name: str(value) for name, value in choices.items() if value is not None}
+        given = {name: f"{value}" for name, value in choices.items() if value is not None}
         if unknown := sorted(set(given) - set(NAMES)):
             raise SpecError(f"There is no choice {unknown[0]!r}. Use {', '.join(NAMES)}.")
         view, problems = cls.nearest(run, given)
@@ -260,7 +260,9 @@ class View:
     @property
     def centre(self) -> int:
         """Unless one is chosen: the node that a shipped graph is known by, or a telling one."""
-        node = known_node(self.run.graph) if self.node is None else self.node
+        node = self.node
+        if node is None and not self.has_recording:  # whose edges may never reach that node
+            node = known_node(self.run.graph)
         if node is None:
             return finder.telling_node(self.run, self.left, self.right, self.seed)
         return node

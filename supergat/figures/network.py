@@ -84,7 +84,7 @@ def _links(
         _coloured_values(around.links, colouring)[panel],
         _width_of_all_attention(around, scale.fixed),
     )
-    probe = " (fitted probe)" if around.snapshots[panel].arm.has_probe else ""
+    probe = " (fitted probe)" if around.snapshots[panel].arm.has_probe_in(around.view.layer) else ""
     for link, value in zip(links.itertuples(), values, strict=True):
         if link.kind == "no self-loop":
             continue
@@ -195,7 +195,7 @@ def panels(around: Neighbourhood, canvas: Canvas = PAGE, live: bool = False) -> 
     for panel, snapshot in enumerate(around.snapshots):
         arm, predicts = snapshot.arm, not snapshot.arm.lacks("predictions")
         nodes = _nodes(around, snapshot, canvas, predicts)
-        probe = arm.has_probe and (colouring in ("phi", "both") or non_edges)
+        probe = arm.has_probe_in(around.view.layer) and (colouring in ("phi", "both") or non_edges)
         drawn.append(
             {
                 "title": notation.unicode(f"{arm.title} (φ is a probe)" if probe else arm.title),

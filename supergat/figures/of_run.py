@@ -142,7 +142,7 @@ def boxes(view: View) -> Chart:
         raise SpecError("This graph has no edges, so there are no scores to compare.")
     marks: list[Mark] = []
     for place, box in enumerate(table.itertuples()):
-        name = box.arm.phi_title if quantity == "phi" else box.arm.title
+        name = box.arm.phi_title_in(view.layer) if quantity == "phi" else box.arm.title
         colour, summary = arm_colour(box.arm), (box.low, box.q1, box.median, box.q3, box.high)
         marks += [
             Box(name, colour, place, summary, box.mean, 0.45 if box.group == "Edges" else 0.1),
@@ -170,7 +170,7 @@ def roc(view: View) -> Chart:
     view = _scored(view)
     tables, spread = _profile(view, pairs.roc)
     lines = [
-        line._replace(name=f"{arm.phi_title}, AUC {table['auc'].mean():.3f}")
+        line._replace(name=f"{arm.phi_title_in(view.layer)}, AUC {table['auc'].mean():.3f}")
         for line, (arm, table) in zip(mean_lines(tables), tables.items(), strict=True)
     ]
     for name, table in pairs.baseline_rocs(view.run.graph).items():

@@ -136,7 +136,7 @@ def walk(view: View, budget: int) -> Json:
                 "colour": palette.arm_colour(x.arm),
                 "heads": [layer.heads for layer in x.layers],
                 "scored": not x.arm.lacks("scores"),
-                "probe": x.arm.has_probe,
+                "probes": [x.arm.has_probe_in(n) for n in range(1, x.arm.layers + 1)],
             }
             for x in snapshots
         ],

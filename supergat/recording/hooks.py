@@ -29,15 +29,18 @@ class Pass:
     left_out: list[str] = field(default_factory=list)  # sentences about other attention layers
     unchangeable: list[str] = field(default_factory=list)  # layers whose α cannot be replaced
     unscored: list[str] = field(default_factory=list)  # clauses about layers without e
+    unfed: list[str] = field(default_factory=list)  # layers that got none of their edge features
     hidden: Any = None  # the last layer's input, or a lone layer's output
     output: np.ndarray | None = None
 
 
-def first_array(output: Any) -> np.ndarray | None:
+def first_array(output: Any, preferred: tuple[int, ...] | None = None) -> np.ndarray | None:
+    """Among several, the first of the preferred shape, or else the first."""
     if isinstance(output, Mapping):
         output = list(output.values())
     if isinstance(output, tuple | list):
-        output = next((x for x in output if isinstance(x, Tensor)), None)
+        tensors = (x for x in output if isinstance(x, Tensor))
+        output = min(tensors, key=lambda x: x.shape != preferred, default=None)
     return as_array(output).copy() if isinstance(output, Tensor) else None
 
 
@@ -73,10 +76,13 @@ class Watcher(Hooks):
     def __init__(self, name: str, nodes: int) -> None:
         super().__init__(nodes)
         self.name, self.seen = name, Pass()
+        self.fed: set[torch.nn.Module] = set()  # the projections of edge features that ran
 
     def attach(self, title: str, module: Any) -> list[Any]:
         if handles := super().attach(title, module):
             handles.append(module.register_forward_hook(self._returned, with_kwargs=True))
+            if (projection := getattr(module, "lin_edge", None)) is not None:
+                handles.append(projection.register_forward_hook(lambda x, *_: self.fed.add(x)))
         if any(map(is_lazy, module.parameters(recurse=False))):
             refuse = partial(self._refuse_lazy, title)
             handles.append(module.register_forward_pre_hook(refuse, prepend=True))
@@ -120,6 +126,8 @@ class Watcher(Hooks):
         seen.layers.append(RecordedLayer(title, edges, alpha, self._score(title, kind, module)))
         if not kind.is_plain(module):
             seen.unchangeable.append(title)
+        if getattr(module, "lin_edge", None) not in (None, *self.fed):
+            seen.unfed.append(title)
 
 
 class Tamperer(Hooks):

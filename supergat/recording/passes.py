@@ -21,6 +21,8 @@ from supergat.recording.borrowing import borrowed
 from supergat.recording.hooks import Hooks, Pass, Tamperer, Watcher, first_array
 
 Forward = Callable[[Any, Any], Any]
+INPUTS = ("x", "pos", "edge_index", "adj_t", "edge_attr", "edge_weight", "edge_type", "batch")
+FORWARD = "pass forward=lambda model, data: model(…)"
 ARRAYS = "For another kind of layer, pass its arrays: [(edge_index, alpha), …]."
 
 
@@ -36,15 +38,25 @@ def as_data(graph: Graph) -> Data:
 
 
 def usual_call(model: Any, data: Any) -> Any:
-    """model(data) if it takes one argument. Otherwise model(x, edge_index), with the edge features
-    if it is built for them: left out, they would silently give another α."""
-    parameters = inspect.signature(model.forward).parameters
-    if len(parameters) == 1 and not next(iter(parameters.values())).kind.name.startswith("VAR"):
+    """Parameters get the inputs that they are named after. Of other names, a lone one stands for
+    `data`, and the first two for x and the edges."""
+    parameters = list(inspect.signature(model.forward).parameters.values())
+    named = [x for x in parameters if x.kind not in (x.VAR_POSITIONAL, x.VAR_KEYWORD)]
+    first = named[0].name if named else ""
+    alone = len(named) == len(parameters) == 1 and first not in ("pos", "edge_index", "adj_t")
+    if alone or first in ("data", "batch", "graph"):
         return model(data)
-    uses_features = any(getattr(x, "lin_edge", None) is not None for x in model.modules())
-    if uses_features and "edge_attr" in parameters and data.edge_attr is not None:
-        return model(data.x, data.edge_index, edge_attr=data.edge_attr)
-    return model(data.x, data.edge_index)
+    inputs = {name: getattr(data, name, None) for name in INPUTS}
+    edges = inputs["adj_t"] if inputs["edge_index"] is None else inputs["edge_index"]
+    inputs |= {"edge_index": edges, "adj_t": edges}
+    if not named:
+        return model(data.x, edges)
+    leading = [inputs.get(x.name, usual) for x, usual in zip(named, (data.x, edges), strict=False)]
+    further = {x.name: inputs[x.name] for x in named[2:] if inputs.get(x.name) is not None}
+    optional = any(x.name == "edge_attr" and x.default is not x.empty for x in named)
+    if optional and all(getattr(x, "lin_edge", None) is None for x in model.modules()):
+        further.pop("edge_attr", None)  # a GATv2Conv without edge_dim would fail on them
+    return model(*leading, **further)
 
 
 @dataclass(frozen=True)
@@ -55,6 +67,7 @@ class Subject:
     model: torch.nn.Module
     data: Any
     nodes: int
+    classes: int
     forward: Forward | None
 
     @property
@@ -67,6 +80,12 @@ class Subject:
         watcher.seen.output = self._run(watcher)
         if not watcher.seen.layers:
             raise RecordingError(self._nothing_seen(watcher.seen))
+        offered = [x for x in ("edge_attr", "edge_weight") if x in self.data]
+        if watcher.seen.unfed and offered and not self.forward:  # its α would be another model's
+            raise RecordingError(
+                f"{watcher.seen.unfed[0]} of {self.name!r} is built for edge features, but "
+                f"data.{offered[0]} did not reach it. To say how the model is called, {FORWARD}."
+            )
         return watcher.seen
 
     def output_with(self, reweigh: Reweigh, layer: int | None) -> np.ndarray | None:
@@ -80,7 +99,8 @@ class Subject:
                     removal.callback(handle.remove)
             try:
                 data = self.data.clone().to(self.device)  # a model may write to its input
-                return first_array((self.forward or usual_call)(self.model, data))
+                output = (self.forward or usual_call)(self.model, data)
+                return first_array(output, (self.nodes, self.classes))
             except RecordingError:
                 raise
             except Exception as error:
@@ -94,7 +114,7 @@ class Subject:
         inside: list[Any] = [x for x in callers if id(x) in paths]
         attending = [x for x in inside if layers.kind_of(x)]
         where = f" in {paths[id((attending or inside)[-1])]}" if inside else ""
-        hint = " If it takes more than (x, edge_index), pass forward=lambda model, data: model(…)."
+        hint = f" If it takes more than (x, edge_index), {FORWARD}."
         return f"The forward pass of {self.name!r} failed{where}: {cause_of(error)}." + (
             "" if self.forward or attending else hint
         )

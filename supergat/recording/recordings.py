@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from supergat.analysis import controls
+from supergat.analysis.snapshot import sums_to_one
 from supergat.analysis.statistics import counted
 from supergat.errors import RecordingError
-from supergat.graph import TEST, VALIDATION, Graph
+from supergat.graph import TEST, VALIDATION, Edges, Graph
 from supergat.recording.arrays import layer_from_arrays, sum_note
 from supergat.run import Control, RecordedLayer, Recording, predicted_classes
 from supergat.spec import Ability, RecordedArm
@@ -21,6 +23,12 @@ if TYPE_CHECKING:
 
 MOST_EXTRA_VALUES = 10_000_000  # of α, in the two further passes that each layer alone costs
 Lacking = dict[Ability, str]
+
+
+def _sum_notes(name: str, layers: list[RecordedLayer]) -> list[str]:
+    """One is enough."""
+    notes = (sum_note(x, f"Layer {n} of {name!r}") for n, x in enumerate(layers, start=1))
+    return list(islice(filter(None, notes), 1))
 
 
 def _recording(
@@ -39,6 +47,14 @@ def _recording(
     return Recording(arm, tuple(layers), nothing, nothing, {})
 
 
+def _is_one_layer(given: Any) -> bool:
+    """(edge_index, alpha) as PyG returns it, outside a list."""
+    try:
+        return hasattr(given[0], "shape") or np.ndim(given[0][0][0]) == 0
+    except (TypeError, LookupError, ValueError):
+        return False
+
+
 def from_arrays(name: str, colour: str, given: Any, graph: Graph) -> tuple[Recording, list[str]]:
     """With notes for whoever reads it."""
     if not isinstance(given, list | tuple) or not given:
@@ -46,13 +62,14 @@ def from_arrays(name: str, colour: str, given: Any, graph: Graph) -> tuple[Recor
             f"{name!r} must be a torch module, or a list with (edge_index, alpha) for each layer, "
             f"not {'an empty ' if isinstance(given, list | tuple) else ''}{type(given).__name__}."
         )
-    pairs = [given] if hasattr(given[0], "shape") else given  # one layer, as PyG returns it
-    places = [f"Layer {number} of {name!r}" for number in range(1, len(pairs) + 1)]
-    layers = list(map(layer_from_arrays, pairs, [graph.num_nodes] * len(pairs), places))
+    pairs = [given] if _is_one_layer(given) else given
+    layers = [
+        layer_from_arrays(pair, graph.num_nodes, f"Layer {number} of {name!r}")
+        for number, pair in enumerate(pairs, start=1)
+    ]
     abilities: list[Ability] = ["scores", "predictions", "accuracy", "embeddings", "controls"]
     lacking = dict.fromkeys(abilities, "arrays give only α")
-    notes = [note for note in map(sum_note, layers, places) if note]
-    return _recording(name, colour, layers, lacking, graph), notes[:1]
+    return _recording(name, colour, layers, lacking, graph), _sum_notes(name, layers)
 
 
 def _class_scores(output: np.ndarray | None, graph: Graph) -> np.ndarray | str:
@@ -66,13 +83,23 @@ def _class_scores(output: np.ndarray | None, graph: Graph) -> np.ndarray | str:
         is_probability = 0 <= second.min() <= second.max() <= 1
         output = np.hstack([1 - second if is_probability else np.zeros_like(second), second])
     if output.shape != (graph.num_nodes, graph.num_classes):
+        wider = output.ndim == 2 and len(output) == graph.num_nodes
+        wider = wider and output.shape[1] > graph.num_classes
         return (
             f"the output has shape {output.shape}, for {counted(graph.num_nodes, 'node')} in "
             f"{graph.num_classes} classes"
-        )
+        ) + (" (if each column is a class, give data.class_names)" if wider else "")
     if output.min() >= 0 and np.allclose(output.sum(axis=1), 1, atol=0.01):  # after a softmax
         return np.log(np.maximum(output, np.finfo(output.dtype).tiny))
     return output
+
+
+def _tampered(control: str, layer: int, edges: Edges, alpha: np.ndarray) -> np.ndarray:
+    """α that is no softmax keeps each target's total, so that only its sharing out changes."""
+    changed = controls.tampered(control, 0, layer, edges, alpha)
+    if control == controls.UNIFORM and not sums_to_one(edges, alpha):
+        return changed * edges.sum(alpha)[edges.target]
+    return changed
 
 
 def _controls(
@@ -81,13 +108,17 @@ def _controls(
     test, before = graph.nodes_in(TEST), predicted_classes(logits)
     extra = 2 * len(layers) * sum(layer.alpha.size for layer in layers)
     alone = range(1, len(layers) + 1) if extra <= MOST_EXTRA_VALUES else ()
+
+    @cache
+    def scores(control: str, layer: int | None) -> dict[str, float]:
+        changed: Any = logits
+        if control != controls.LEARNED:
+            changed = _class_scores(subject.output_with(partial(_tampered, control), layer), graph)
+        return controls.scores_on_test(graph, before, changed[test])
+
     for layer in (None, *alone):
         for control in controls.CONTROLS:
-            changed: Any = logits
-            if control != controls.LEARNED:
-                reweigh = partial(controls.tampered, control, 0)
-                changed = _class_scores(subject.output_with(reweigh, layer), graph)
-            yield Control(layer, control, **controls.scores_on_test(graph, before, changed[test]))
+            yield Control(layer, control, **scores(control, layer if layers[1:] else None))
 
 
 def _lacking(seen: "Pass", logits: np.ndarray | str, graph: Graph) -> Lacking:
@@ -114,17 +145,23 @@ def _with_scores(recording: Recording, unscored: list[str], graph: Graph) -> Rec
     if cause := next(iter(unscored or obstacles), ""):
         arm = arm.changed(lacking=(*arm.lacking, ("scores", cause)))
         return replace(recording, arm=arm, layers=tuple(x._replace(score=None) for x in layers))
-    probed = not all(x.score and x.score.has_phi for x in layers)
+    probed = tuple(n for n, x in enumerate(layers, start=1) if x.score and not x.score.has_phi)
     return replace(recording, arm=arm.changed(probed=probed))
+
+
+def _is_sound(output: np.ndarray) -> bool:
+    """Minus infinity may rule a class out, but not all of a node's."""
+    return not output.size or bool(np.isfinite(np.atleast_1d(output).max(axis=-1)).all())
 
 
 def from_module(subject: "Subject", colour: str, graph: Graph) -> tuple[Recording, list[str]]:
     """With notes for whoever reads it."""
     seen = subject.watch()
-    if seen.output is not None and np.isnan(seen.output).any():
+    if seen.output is not None and not _is_sound(seen.output):
         raise RecordingError(
-            f"The output of {subject.name!r} holds NaN, though α is sound up to its last attention "
-            f"layer, {seen.layers[-1].name}. Check that layer's weights and what follows it."
+            f"The output of {subject.name!r} holds NaN or infinity, though α is sound up to its "
+            f"last attention layer, {seen.layers[-1].name}. Check that layer's weights and what "
+            "follows it."
         )
     logits = _class_scores(seen.output, graph)
     lacking = _lacking(seen, logits, graph)
@@ -140,4 +177,4 @@ def from_module(subject: "Subject", colour: str, graph: Graph) -> tuple[Recordin
         }
         measured = () if "controls" in lacking else _controls(subject, graph, logits, seen.layers)
         recording = replace(recording, logits=logits, accuracies=accuracies, controls=(*measured,))
-    return recording, seen.left_out
+    return recording, [*seen.left_out, *_sum_notes(subject.name, seen.layers)]

@@ -47,10 +47,8 @@ def record_run(models: Any, data: Any, forward: Any, beside: Run | None, name: s
     others = beside.arms if beside else ()
     _require_names(models, others)
     usual = f"{joined(models)}, recorded" + (f" beside {beside.name}" if beside else "")
-    name = checked_name(usual[:LONGEST_NAME] if name is None else name)
-    graph, notes = (data, []) if isinstance(data, Graph) else graphs.graph_of(data)
-    if beside:
-        graph, notes = beside.graph, graphs.compared_with(graph, beside.graph)
+    name = checked_name(usual[:LONGEST_NAME] if name is None else str(name))
+    graph, notes = graphs.graph_for(data, beside)
 
     made, device = [], ""
     for (title, model), colour in zip(models.items(), _colours(others), strict=False):
@@ -59,7 +57,7 @@ def record_run(models: Any, data: Any, forward: Any, beside: Run | None, name: s
 
             module = getattr(model, "_orig_mod", model)  # compiled code skips hooks
             own = as_data(data) if isinstance(data, Graph) else data
-            subject = Subject(title, module, own, graph.num_nodes, forward)
+            subject = Subject(title, module, own, graph.num_nodes, graph.num_classes, forward)
             recording, remarks = recordings.from_module(subject, colour, graph)
             device = subject.device.type
         else:

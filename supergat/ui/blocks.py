@@ -122,6 +122,8 @@ def _accuracies(view: View, result: Verdict) -> None:
     if math.isfinite(gain.mean) and view.pair[1:]:
         next(columns).metric("Difference, points", points(gain.mean) + margin, help=explanation)
     majority, propagation = floors(run.graph)
+    if math.isnan(majority):
+        return
     explanation = "A floor: the training labels spread along the edges, with no features."
     next(columns).metric("Label propagation", f"{propagation:.1%}", help=explanation)
     explanation = "A floor: always guessing the commonest class among the training nodes."

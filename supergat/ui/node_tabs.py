@@ -78,7 +78,8 @@ def one_edge(around: Neighbourhood) -> None:
         averaged = view.head is None and layer.heads > 1
         then = ", then their mean" if averaged else ""
         with column:
-            text.paragraph("prose", f"{snapshot.arm.phi_title}: head {head} of {layer.heads}{then}")
+            title = snapshot.arm.phi_title_in(view.layer)
+            text.paragraph("prose", f"{title}: head {head} of {layer.heads}{then}")
             st.latex(equations.attention_lines(layer, steps, head, averaged))
             st.latex(equations.probability_lines(layer, steps.loc[head]))
             with st.expander("Every head"):

@@ -72,9 +72,9 @@ def test_recording_in_the_middle_of_a_training_step_changes_nothing(fails):
     (out.sum() + model.convs[1].edge_loss()).backward()
 
 
-def spoiled(name):
+def spoiled(name, value=torch.nan):
     model = two_layers()
-    model.get_parameter(name).data.fill_(torch.nan)
+    model.get_parameter(name).data.fill_(value)
     return model
 
 
@@ -98,6 +98,11 @@ FAILURES = {
     "missing 1 required.*'batch'.*pass forward=": lambda: Needy(nn.GATConv(1, 1)),
     r"Layer 2 of 'bad', convs.1 \(GATConv\), has NaN": lambda: spoiled("convs.1.att_src"),
     r"output of 'bad' holds NaN.*convs.1 \(GATConv\)": lambda: spoiled("convs.1.bias"),
+    "output of 'bad' holds NaN or infinity": lambda: spoiled("convs.1.bias", torch.inf),
+    "output of 'bad' holds NaN or inf": lambda: spoiled("convs.1.bias", -torch.inf),
+    r"convs.0 \(GATConv\) of 'bad' .*data.edge_attr did not reach it.*forward=": lambda: Stack(
+        nn.GATConv(FEATURES, CLASSES, edge_dim=2)
+    ),
     "has no weights yet": lambda: nn.GATConv(-1, CLASSES),
     "must be a torch module, or a list.*not OrderedDict": lambda: two_layers().state_dict(),
     "not an empty list": list,

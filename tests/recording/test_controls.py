@@ -101,3 +101,22 @@ def test_a_large_recording_leaves_out_single_layers_and_says_so(monkeypatch):
     assert "Single layers were not tried" in of_run.controls(View.of(run)).caption
     with pytest.raises(SpecError, match="layer 2 alone: the recording is too large"):
         supergat.controls(run, layer=2)
+
+
+def test_a_layer_that_only_arrays_have_is_not_called_too_large():
+    arrays = [([[1], [0]], [1.0])] * 3
+    run = supergat.record({"mine": two_layers(), "raw": arrays}, directed_data(), save=False)
+    with pytest.raises(SpecError, match="No controls for raw: arrays give only α"):
+        supergat.controls(run, layer=3)
+
+
+def test_uniform_keeps_the_total_of_alpha_that_is_no_softmax():
+    class Summing(nn.GATConv):
+        def edge_update(self, alpha_j, alpha_i, edge_attr, index, ptr, dim_size):
+            return torch.full_like(alpha_j, 2.0)
+
+    data, conv = directed_data(nodes=300), Summing(FEATURES, CLASSES)
+    conv.bias.data = torch.tensor([1.0, 0, -1])
+    with pytest.warns(UserWarning, match="Layer 1 of 'mine' has α that does not sum to 1"):
+        run = supergat.record({"mine": conv}, data, save=False)
+    assert [x.changed for x in run.recordings[0].controls] == [0] * 6

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch_geometric import nn
 from torch_geometric.data import Batch, Data
+from torch_geometric.transforms import ToSparseTensor
 from torch_geometric.utils import add_remaining_self_loops, remove_self_loops, to_torch_csr_tensor
 
 import supergat
@@ -16,6 +17,7 @@ from tests.recorded import (
     CLASSES,
     FEATURES,
     Stack,
+    as_pyg,
     directed_data,
     expected_rows,
     rows_of,
@@ -150,6 +152,41 @@ def test_other_precisions(dtype):
     assert rows_of(recorded(conv, data), "mine", 1) == own_rows(conv, data.x, data.edge_index)
 
 
+def test_the_usual_call_gives_a_model_the_inputs_that_it_names():
+    class Points(Stack):
+        def forward(self, pos, batch=None):
+            assert batch.tolist() == [0] * 30 + [1] * 30
+            return self.convs[0](pos, data.edge_index)
+
+    class Embedded(Stack):
+        def forward(self, edge_index):
+            return self.convs[0](data.pos, edge_index)
+
+    class OwnWords(Stack):
+        def forward(self, features, links, y=None):
+            assert y is None
+            return self.convs[0](features, links)
+
+    class Whole(Stack):
+        def forward(self, batch, return_attention=False):
+            return self.convs[0](batch.x, batch.edge_index)
+
+    graphs = [directed_data(seed=n, pos=torch.randn(30, FEATURES) + n) for n in range(2)]
+    data, conv = Batch.from_data_list(graphs), nn.GATConv(FEATURES, CLASSES)
+    for model, x in ((Points, data.pos), (Embedded, data.pos), (OwnWords, data.x), (Whole, data.x)):
+        assert rows_of(recorded(model(conv), data), "mine", 1) == own_rows(conv, x, data.edge_index)
+    normed = nn.GAT(FEATURES, 4, 2, CLASSES, v2=True, norm="graph_norm").eval()
+    logits = normed(data.x, data.edge_index, batch=data.batch).detach()
+    np.testing.assert_array_equal(recorded(normed, data).recordings[0].logits, logits)
+
+
+def test_data_with_a_sparse_adjacency_in_place_of_its_edges(run):
+    data, conv = as_pyg(run.graph), nn.TransformerConv(11, CLASSES)
+    expected = own_rows(conv, data.x, data.edge_index)
+    both = recorded(conv, ToSparseTensor(layout=torch.sparse_csr)(data), beside=run)
+    np.testing.assert_allclose(rows_of(both, "mine", 1), expected, atol=1e-6)
+
+
 def test_a_compiled_model_is_recorded_through_its_module():
     data, model = directed_data(), two_layers()
     run = recorded(torch.compile(model), data)
@@ -183,6 +220,7 @@ def test_any_edges_as_a_module_and_as_arrays(pairs, layer, heads):
     data, conv = Data(x=torch.randn(6, 3), edge_index=torch.tensor(pairs).T), layer(3, 2, heads)
     _, (edges, alpha) = conv.eval()(data.x, data.edge_index, return_attention_weights=True)
     arrays = {"tensors": [(edges, alpha)], "lists": [(edges.tolist(), alpha.tolist())]}
+    arrays |= {f"bare {name}": layers[0] for name, layers in arrays.items()}
     run = supergat.record({"module": conv, **arrays}, data, save=False)
     for name in ("module", *arrays):
         assert rows_of(run, name, 1) == expected_rows(edges, alpha)

@@ -12,6 +12,10 @@ import torch
 from torch_geometric.nn import GATConv
 
 import supergat
+from supergat.analysis.baselines import floors
+from supergat.analysis.graph_map import strongest_links
+from supergat.analysis.results import below_floors
+from supergat.analysis.views import View
 from supergat.errors import RecordingError, SpecError, StoreError
 from supergat.store import bundle, runs
 from tests.graphs import random_graph
@@ -47,8 +51,14 @@ def test_labels_masks_and_names_are_used():
 
 @pytest.mark.parametrize(
     "finish",
-    [lambda x: x[:, 1] - x[:, 0], lambda x: x.softmax(1)[:, 1:], lambda x: x.log_softmax(1)],
-    ids=["one logit", "one probability", "log probabilities"],
+    [
+        lambda x: x[:, 1] - x[:, 0],
+        lambda x: x.softmax(1)[:, 1:],
+        lambda x: x.log_softmax(1),
+        lambda x: (x.repeat(1, 4), x),
+        lambda x: {"loss": x.sum(), "logits": x},
+    ],
+    ids=["one logit", "one probability", "log probabilities", "after embeddings", "by name"],
 )
 def test_outputs_as_people_write_them(finish):
     data, conv = directed_data(nodes=90, y=torch.arange(90) % 2), GATConv(FEATURES, 2)
@@ -64,7 +74,12 @@ def test_outputs_as_people_write_them(finish):
     [
         ({"y": None}, two_layers(), "the graph has no classes"),
         ({"train_mask": None, "test_mask": None}, two_layers(), "the graph has no test nodes"),
-        ({}, GATConv(FEATURES, 16), r"the output has shape (30, 16), for 30 nodes in 3 classes"),
+        (
+            {},
+            GATConv(FEATURES, 16),
+            "the output has shape (30, 16), for 30 nodes in 3 classes "
+            "(if each column is a class, give data.class_names)",
+        ),
     ],
 )
 def test_without_an_accuracy_there_is_still_attention(changes, model, cause):
@@ -111,6 +126,51 @@ def test_beside_refuses_another_graph_and_notes_a_leak(run, home):
     data.train_mask, data.test_mask = data.test_mask, data.train_mask
     with pytest.warns(UserWarning, match="18 of this run's test nodes are in the recorded data's"):
         assert "flatters" in supergat.verdict(supergat.record(models, data, beside=run))
+
+
+@pytest.mark.parametrize(("mask", "part"), [("train_mask", "training"), ("val_mask", "validation")])
+def test_masks_that_overlap_keep_the_test_nodes_and_warn(run, mask, part):
+    data, model = as_pyg(run.graph), two_layers(11).eval()
+    data[mask] = torch.ones(60, dtype=bool)
+    right = (model(data.x, data.edge_index).argmax(1) == data.y)[data.test_mask]
+    for beside in (None, run):
+        with pytest.warns(UserWarning, match=f"18 of this run's test nodes .* {part} mask"):
+            recorded = supergat.record({"mine": model}, data, beside=beside)
+        assert accuracy(recorded) == right.double().mean().item()
+
+
+def test_without_training_nodes_there_are_no_floors():
+    run = supergat.record({"mine": two_layers()}, directed_data(train_mask=None))
+    assert np.isnan(floors(run.graph)).all()
+    assert below_floors(run, {run.arms[0]: 0}) == ""
+
+
+def test_point_clouds_whose_models_make_their_own_edges_stand_side_by_side():
+    data = directed_data(edge_index=None, edge_attr=None)
+    first = supergat.record({"near": [([[1], [0]], [1.0])]}, data)
+    both = supergat.record({"far": [([[9], [0]], [1.0])]}, data, beside=first)
+    assert supergat.attention(both)["source"].tolist() == ["9", "1"]
+
+
+def test_labels_that_the_run_beside_cannot_use_are_not_dropped_silently():
+    first = supergat.record({"old": two_layers()}, directed_data(y=None))
+    with pytest.warns(UserWarning, match="labels and masks are not used"):
+        supergat.record({"mine": two_layers()}, directed_data(), beside=first)
+
+
+def test_a_view_opens_on_a_node_that_the_recording_reaches_and_takes_a_tensor():
+    run = supergat.record({"star": ([[1, 2], [4, 4]], [0.7, 0.3])}, "karate", name=3)
+    assert (run.name, View.of(run).centre) == ("3", 4)
+    assert View.of(run, node=torch.tensor(7)).centre == 7
+
+
+def test_the_map_draws_repeated_edges_as_one_link():
+    edges, alpha = [[1, 1, 2, 3], [0, 0, 0, 0]], [0.5, 0.1, 0.35, 0.05]
+    run = supergat.record({"mine": [(edges, alpha)]}, directed_data())
+    layer = View.of(run).snapshot(run.arms[0]).layer(1)
+    links = strongest_links(layer, None, np.arange(30), 10)
+    assert links.source.tolist() == [2, 1]
+    assert links.ratio.tolist() == pytest.approx([0.35 * 4, 0.6 * 2])
 
 
 @pytest.mark.parametrize("make", [uneven_pair, beside_trained, every_kind_of_layer])

@@ -10,6 +10,7 @@ from torch_geometric import nn
 import supergat
 from supergat.analysis.node_details import arithmetic
 from supergat.analysis.pairs import both_directions, sampled_non_edges
+from supergat.analysis.questions import tells_edges
 from supergat.analysis.views import View
 from supergat.errors import SpecError
 from supergat.nn import SupervisedGATConv
@@ -99,6 +100,13 @@ def test_the_arithmetic_of_one_edge_ends_on_the_recorded_alpha():
             incoming = layer.into(0)
             steps = arithmetic(layer, incoming.source[-1], 0)
             np.testing.assert_allclose(steps["alpha"], incoming.alpha[-1], atol=1e-5)
+
+
+def test_only_the_layers_without_a_phi_of_their_own_are_called_probes():
+    run = every_kind_of_layer(save=False)
+    said = [tells_edges(View.of(run, layer=n, left="mine")).detail for n in (1, 2, 3, 4)]
+    assert ["mine (fitted probe)" in x for x in said] == [False, False, True, True]
+    assert supergat.summary(run)["phi_is_probe"].tolist() == [False, True]
 
 
 class Sharper(nn.GATConv):
