@@ -63,7 +63,7 @@ with tab:
     with st.container():
         if name == "matter" and not controls.why_not(view.run, view.arms):
             run_controls(view, chart)
-        text.opening(questions.QUESTIONS[name].answer(view))
+        text.opening(answer := questions.QUESTIONS[name].answer(view))
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         shown = {"label_visibility": "collapsed"}
         options = (list(charts), chart)
@@ -82,7 +82,8 @@ with tab:
     try:
         drawn = of_run.chart(view, chart)
     except SpecError as error:  # this run has nothing to draw, which is no fault
-        text.notice(str(error))
+        if str(error) not in answer:
+            text.notice(str(error))
     else:
         picture, *beside = st.columns([5, 2] if chart == "boxes" and not view.has_recording else 1)
         with picture:

@@ -90,7 +90,8 @@ def show_details(view: View) -> None:
         blocks.chart(of_run.curves(view), "curves", 330)
     else:
         text.remark(left_out("weights", run.arms, "learning curves"))
-    blocks.table(results.summary_table(run), "summary", titles.of_results(run))
+    if results.has_summary(run):
+        blocks.table(results.summary_table(run), "summary", titles.of_results(run))
     if run.replicas:
         blocks.table(results.replica_table(run), "seeds", titles.of_results(run))
 

@@ -7,7 +7,7 @@ from torch_geometric.data import Data
 from torch_geometric.nn import AGNNConv, GATConv
 
 import supergat
-from supergat.analysis.questions import QUESTIONS
+from supergat.analysis.questions import QUESTIONS, lesson
 from supergat.analysis.views import View
 from supergat.errors import SpecError
 from supergat.export.files import EXPORTS
@@ -72,7 +72,12 @@ def test_pages(make):
     for tab in QUESTIONS:
         for chart in charts_under(tab):
             words = show("pages/attention.py", query | {"tab": tab, "chart": chart})
-            assert ('class="notice"' in words) == (chart in RUNS[make]), chart
+            if chart in RUNS[make]:
+                with pytest.raises(SpecError) as refusal:
+                    supergat.plot(run, chart)
+                assert words.count(str(refusal.value)) == 1, chart
+            else:
+                assert 'class="notice"' not in words, chart
     deepest = {"layer": str(View.of(run).options("layer")[-1]), "hops": "2"}
     for tab in (*TABS, "map"):
         for choices in ({}, deepest):
@@ -93,3 +98,25 @@ def test_exports(make):
     assert set(refused) == RUNS[make], refused
     assert b"<edge" in exported(run, "neighbourhood", "graphml")
     assert supergat.view(run).note and run.id in run._repr_html_()
+
+
+def test_a_lone_model_without_labels_is_offered_only_what_it_has():
+    run = unlabelled()
+    assert View.of(run).options("ranking") == ["hubs"]
+    assert "No node matches" not in show("pages/neighbourhood.py", {"run": run.id, "tab": "find"})
+    assert b"<table" not in exported(run, "report", "html").partition(b"<script")[0]
+    assert "<table" not in run._repr_html_()
+
+
+def test_the_lesson_does_not_call_a_model_flat_for_its_first_layer():
+    edges = [[1, 2], [0, 0]]
+    even, uneven = (edges, [0.5, 0.5]), (edges, [0.9, 0.1])
+    lessons = [
+        lesson(View.of(supergat.record({"mine": layers}, Data(num_nodes=3))))
+        for layers in ([even, even], [even, even, uneven], [uneven, even])
+    ]
+    assert lessons == [
+        "mine's attention is nearly flat.",
+        "mine's attention is nearly flat in layer 1 but not in layer 3.",
+        "mine's attention varies in layer 1.",
+    ]

@@ -71,7 +71,13 @@ function arrowToCentre({ x, y }, clearance, width) {
   return { shaft: [[x, y], at(neck - 1)], head: [at(clearance), at(neck, -wing), at(neck, wing)] };
 }
 
-function placeLabels(data, nodes, edges) {
+// Whom the centre listens to most, unless it listens almost evenly.
+function favouriteOf(data, side) {
+  const links = side.links.filter(({ repeats }) => repeats).sort((a, b) => b.ratio - a.ratio);
+  return links.length && links[0].ratio >= data.flat * links.at(-1).ratio ? links[0] : null;
+}
+
+function placeLabels(data, nodes, edges, favourites) {
   const taken = nodes.map(({ x, y, size }) => [x, y, size, size]);
   const halfSize = (text) => {
     const letters = [...text].reduce((sum, letter) => sum + (letter > "\u2e7f" ? 1 : 0.55), 0);
@@ -93,11 +99,12 @@ function placeLabels(data, nodes, edges) {
     top -= line;
   }
   place(Object.assign(centre, { label: shortened(centre.name, 14) }), [[0, top]], true);
-  for (const node of nodes.length <= data.mostLabelled.nodes ? nodes.slice(1) : []) {
+  const crowded = nodes.length > data.mostLabelled.nodes;
+  for (const node of nodes.slice(1).filter(({ id }) => !crowded || favourites.includes(id))) {
     node.label = shortened(node.name, 18);
     const [width, height] = halfSize(node.label).map((half) => half + node.size + 2);
     const [dx, dy] = [node.x < 0 ? -width : width, node.y < -20 ? -height : height];
-    place(node, [[0, dy], [dx, 0], [dx, dy], [0, -dy]].map(([x, y]) => [node.x + x, node.y + y]));
+    place(node, [[0, dy], [dx, 0], [dx, dy], [0, -dy]].map(([x, y]) => [node.x + x, node.y + y]), crowded);
   }
   for (const edge of edges.filter(({ label, shaft }) => label && shaft)) {
     const [start, end] = edge.shaft;
@@ -118,7 +125,7 @@ function predictionText(data, { label }, [guess, sure]) {
   return `${data.classNames[guess]} (${sure}% sure${mark})`;
 }
 
-function ringPanel(data, side, members, { colouring, values, scale, fullWidth }) {
+function ringPanel(data, side, members, { colouring, values, scale, fullWidth, favourites }) {
   const nodes = members.map((node) => {
     const guess = node.guesses[side.place];
     const predicted = guess ? predictionText(data, node, guess) : "";
@@ -143,7 +150,7 @@ function ringPanel(data, side, members, { colouring, values, scale, fullWidth })
     const ends = { id: `${link.source}>${centre.id}`, from: link.source, to: centre.id };
     return [{ ...ends, ...shape, width, title, label, color: scale.colour(values[row]), dashes: !link.repeats }];
   });
-  placeLabels(data, nodes, edges);
+  placeLabels(data, nodes, edges, favourites);
   const probe = side.probe && ["phi", "both"].includes(colouring) ? " (φ is a probe)" : "";
   const subtitle = centre.predicted && `predicts ${centre.predicted}`;
   return { title: side.title + probe, colour: side.colour, subtitle, nodes, edges };
@@ -169,8 +176,9 @@ function ringView(data, at, sides) {
   const scale = scaleOf(data, at.colour, values.flat());
   const strongest = Math.max(1e-9, ...sides.flatMap(({ links }) => links.map(({ alpha }) => alpha || 0)));
   const fullWidth = Math.min(clip(110 / members.length, 1, 8) * (heard + 1), 20 / strongest);
+  const favourites = sides.map((side) => favouriteOf(data, side)?.source);
   const panels = sides.map((side, place) =>
-    ringPanel(data, side, members, { colouring: at.colour, values: values[place], scale, fullWidth }),
+    ringPanel(data, side, members, { colouring: at.colour, values: values[place], scale, fullWidth, favourites }),
   );
   const keys = [
     [`${colours.size} of ${count} classes have a colour`, colours.size < count],

@@ -14,13 +14,11 @@ function sentence(sides) {
   const side = sides.findLast(({ links }) => links.slice(1).some(({ repeats }) => repeats));
   if (!side) return `${subject} gets no edge from another node in layer ${at.layer}.`;
   const [ring, heard] = data.around[at.node][at.layer - 1];
-  const links = side.links.filter(({ repeats }) => repeats).sort((a, b) => b.ratio - a.ratio);
+  const favourite = favouriteOf(data, side);
   const among = ring.length < heard ? ", among those drawn" : "";
-  if (links[0].ratio < data.flat * links.at(-1).ratio) {
-    return `${subject} listens almost evenly to its neighbours in ${side.title}${among}.`;
-  }
-  const most = links[0].source === at.node ? "itself" : named(links[0].source);
-  const times = `${links[0].ratio.toFixed(1)} times an even share`;
+  if (!favourite) return `${subject} listens almost evenly to its neighbours in ${side.title}${among}.`;
+  const most = favourite.source === at.node ? "itself" : named(favourite.source);
+  const times = `${favourite.ratio.toFixed(1)} times an even share`;
   return `${subject} listens most to ${most} in ${side.title}${among}: ${times}.`;
 }
 

@@ -18,6 +18,7 @@ _RIVALS = {
     "degree_auc": ("degrees", "degree product"),
     "cosine_auc": ("features", "feature cosine"),
 }
+NEARLY_FLAT = "is nearly flat"
 NO_ATTENTION = Finding("Neither of these models has attention.")
 
 
@@ -103,15 +104,26 @@ def _leaning(overview: dict[str, float], briefly: bool = False) -> str:
         kinds.append("same-class" if overview["same_class"] > 0 else "other-class")
     favoured = f"{' and '.join(kinds[:1] if briefly else kinds)} neighbours"
     if overview["high"] < profiles.FLAT * overview["low"]:
-        return "is nearly flat" + (
-            f", leaning slightly to {favoured}" if kinds and not briefly else ""
-        )
+        return NEARLY_FLAT + (f", leaning slightly to {favoured}" if kinds and not briefly else "")
     if kinds:
         return f"favours {favoured}"
     unrelated = (
         "not with degree" if np.isnan(overview["same_class"]) else "with neither degree nor class"
     )
     return "varies" if briefly else f"varies, but {unrelated}"
+
+
+def _first_layer(view: View, arm: Arm) -> str:
+    """Its leaning in a few words, which name the layer where another's may differ."""
+
+    def leaning(layer: int) -> str:
+        overview = _profile(view.changed(layer=layer, head=None), profiles.overview, arm)
+        return _leaning(overview, briefly=True)
+
+    if (first := leaning(1)) != NEARLY_FLAT:
+        return f"{first} in layer 1" if arm.recorded and arm.layers > 1 else first
+    varying = next((n for n in range(2, arm.layers + 1) if leaning(n) != NEARLY_FLAT), None)
+    return f"{first} in layer 1 but not in layer {varying}" if varying else first
 
 
 def lesson(view: View) -> str:
@@ -121,8 +133,7 @@ def lesson(view: View) -> str:
         view.left == arm and not arm.recorded
     ):
         return verdict.plain
-    overview = _profile(view.changed(layer=1, head=None), profiles.overview, arm)
-    attention = f"{arm.model_info.title}'s attention {_leaning(overview, briefly=True)}"
+    attention = f"{arm.model_info.title}'s attention {_first_layer(view, arm)}"
     if not having("accuracy", view.pair):
         return f"{attention}."
     if verdict.difference.seeds < 2:

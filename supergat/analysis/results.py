@@ -96,6 +96,13 @@ def summary_table(run: Run) -> pd.DataFrame:
     return pd.concat([table, recorded], ignore_index=True) if run.recordings else table
 
 
+def has_summary(run: Run) -> bool:
+    """Recordings of α alone have no figure for it."""
+    return bool(run.replicas) or bool(
+        summary_table(run).drop(columns="model").notna().any(axis=None)
+    )
+
+
 def curve(histories: list[np.ndarray], column: str, most_points: int = 250) -> pd.DataFrame:
     """Mean and standard deviation by epoch, over the seeds that were still training."""
     longest = max(map(len, histories))

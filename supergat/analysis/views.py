@@ -45,10 +45,9 @@ _FIXED_OPTIONS: dict[str, Sequence[Any]] = {
 _NEEDS: dict[str, tuple[Ability, tuple[str, ...]]] = {
     "paint": ("predictions", ("predicted", "correct", "disagree")),
     "arrangement": ("embeddings", ("pca", "tsne")),
-    "ranking": ("predictions", ("fixes", "breaks")),
 }
 # Fields whose default is the first option that the models allow.
-_FIRST_BY_DEFAULT = ("seed", "layer", "quantity", "colour", *_NEEDS)
+_FIRST_BY_DEFAULT = ("seed", "layer", "quantity", "colour", "ranking", *_NEEDS)
 _NODES_IN_AN_ENTRY = {"named": 1, "edge": 2, "edits": 2}
 
 
@@ -178,6 +177,11 @@ class View:
                 return ("alpha", "difference")
             case "paint" if not run.graph.num_classes:
                 return ("received",)
+            case "ranking" if self.has_recording:
+                compared = len(having("predictions", self.pair)) > 1
+                possible = {"fixes": compared, "breaks": compared, "attention": len(arms) > 1}
+                possible["boundaries"] = run.graph.num_classes > 1
+                return [x for x in finder.RANKINGS if possible.get(x, True)]
         if name in _NEEDS and left_out(_NEEDS[name][0], self.pair):
             return [x for x in _FIXED_OPTIONS[name] if x not in _NEEDS[name][1]]
         return _FIXED_OPTIONS[name]
@@ -202,7 +206,7 @@ class View:
         if changes.get("node", self.node) != self.node:
             changes = {"named": (), "edge": None} | changes
         view = replace(self, **changes)
-        for name in ("right", "seed", "layer", "head", "epoch", "quantity", "colour", *_NEEDS):
+        for name in (x for x in NAMES if x in ("right", "head", "epoch", *_FIRST_BY_DEFAULT)):
             if getattr(view, name) not in (None, *view.options(name)):
                 usual: Any = None if name in ("head", "epoch") else view.options(name)[0]
                 view = replace(view, **{name: usual})

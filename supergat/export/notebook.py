@@ -52,7 +52,9 @@ def run_html(run: Run) -> str:
         _finding(questions.lesson(view)),
         _paragraph(results.verdict(run, view.left, view.right).sentence),
         _picture(of_run.curves(view)) if run.replicas else "",
-        _table(results.summary_table(run), titles.of_results(run)),
+        _table(results.summary_table(run), titles.of_results(run))
+        if results.has_summary(run)
+        else "",
         _paragraph("" if run.replicas else left_out("weights", run.arms, "learning curves")),
         _paragraph(f"Run {run.id}. supergat.view shows its attention, node by node."),
     ]

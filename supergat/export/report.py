@@ -7,7 +7,7 @@ from typing import Any
 
 from supergat.analysis.abilities import left_out
 from supergat.analysis.neighbourhood import explore
-from supergat.analysis.results import summary_table, verdict
+from supergat.analysis.results import has_summary, summary_table, verdict
 from supergat.analysis.views import COLOURINGS, View
 from supergat.export import tables
 from supergat.export.recipe import command
@@ -60,7 +60,7 @@ def report_bytes(view: View) -> bytes:
         heading=notation.html(run.name),
         about=escape(f"{about} Stopped early." if run.stopped else about),
         verdict=notation.html(verdict(run, view.left, view.right).sentence),
-        summary=tables.html(summary_table(run), titles.of_results(run)),
+        summary=tables.html(summary_table(run), titles.of_results(run)) if has_summary(run) else "",
         recipe=recipe,
         credit=escape(f"{missing} {run.graph.credit}".strip()),
         style=asset("css/figures.css", "css/report.css"),

@@ -7,6 +7,7 @@ import pandas as pd
 
 from supergat.analysis.neighbourhood import Neighbourhood
 from supergat.analysis.node_details import link_kind, prediction
+from supergat.analysis.profiles import FLAT
 from supergat.analysis.snapshot import Snapshot
 from supergat.figures import notation, palette, scales
 from supergat.figures.marks import shortened
@@ -112,6 +113,13 @@ def _links(
     return edges
 
 
+def _favourites(around: Neighbourhood) -> set[int]:
+    """Whom the centre listens to most in each model, as the sentence above the picture names."""
+    incoming = (links[links["target"] == around.centre] for links in around.links)
+    ratios = (links.set_index("source")["ratio"].dropna() for links in incoming)
+    return {int(x.idxmax()) for x in ratios if x.max() >= FLAT * x.min()}
+
+
 def _place_labels(
     around: Neighbourhood, nodes: dict[int, Json], edges: list[Json], canvas: Canvas
 ) -> None:
@@ -129,8 +137,9 @@ def _place_labels(
             top -= line
     centre["label"] = shortened(names[around.centre], 14)
     centre["at"] = labels.place(centre["label"], [(0, top)], always=True)
+    favourites = _favourites(around) if len(around.nodes) > MOST_LABELLED_NODES else set()
     for node in around.ring:
-        asked_for = node in around.view.named
+        asked_for = node in around.view.named or node in favourites
         if asked_for or len(around.nodes) <= MOST_LABELLED_NODES:
             name, at = shortened(names[node], 18), _at(nodes[node])
             step = np.where(at < [0, -20], -1, 1) * (

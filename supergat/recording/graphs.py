@@ -56,10 +56,11 @@ def _masks(data: Any, nodes: int, notes: list[str]) -> tuple[Masks, str]:
     except DataError as error:
         notes.append(f"The masks are left out. {error}")
         return unsplit
+    if several := any(x is not None and x.ndim > 1 and min(x.shape) > 1 for x in given.values()):
+        notes.append("The masks hold several splits, and the first is used.")
     if given["test"] is None:
         note = "No test mask, so the labelled nodes outside the other masks are tested"
         return Masks(train, validation, ~(train | validation)), note
-    several = given["test"].ndim > 1 and min(given["test"].shape) > 1
     note = f"The {'first ' if several else ''}split that came with the graph"
     return Masks(train, validation, test), note
 

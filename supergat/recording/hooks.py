@@ -1,6 +1,5 @@
 """Hooks on attention layers, which read α as it is sent or send another."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
@@ -10,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.parameter import is_lazy
+from torch_geometric.nn.pool.select import Select
 
 from supergat.analysis.snapshot import Reweigh
 from supergat.data.importers.from_arrays import as_array
@@ -17,6 +17,7 @@ from supergat.errors import RecordingError
 from supergat.graph import Edges
 from supergat.recording import layers, scores
 from supergat.recording.arrays import by_target, require_attention
+from supergat.recording.outputs import arrays_in
 from supergat.run import RecordedLayer
 from supergat.scores.base import Score
 
@@ -31,17 +32,7 @@ class Pass:
     unscored: list[str] = field(default_factory=list)  # clauses about layers without e
     unfed: list[str] = field(default_factory=list)  # layers that got none of their edge features
     hidden: Any = None  # the last layer's input, or a lone layer's output
-    output: np.ndarray | None = None
-
-
-def first_array(output: Any, preferred: tuple[int, ...] | None = None) -> np.ndarray | None:
-    """Among several, the first of the preferred shape, or else the first."""
-    if isinstance(output, Mapping):
-        output = list(output.values())
-    if isinstance(output, tuple | list):
-        tensors = (x for x in output if isinstance(x, Tensor))
-        output = min(tensors, key=lambda x: x.shape != preferred, default=None)
-    return as_array(output).copy() if isinstance(output, Tensor) else None
+    output: list[np.ndarray] = field(default_factory=list)
 
 
 class Hooks:
@@ -77,12 +68,15 @@ class Watcher(Hooks):
         super().__init__(nodes)
         self.name, self.seen = name, Pass()
         self.fed: set[torch.nn.Module] = set()  # the projections of edge features that ran
+        self.renumbered = False
 
     def attach(self, title: str, module: Any) -> list[Any]:
         if handles := super().attach(title, module):
             handles.append(module.register_forward_hook(self._returned, with_kwargs=True))
             if (projection := getattr(module, "lin_edge", None)) is not None:
                 handles.append(projection.register_forward_hook(lambda x, *_: self.fed.add(x)))
+        if isinstance(module, Select):
+            handles.append(module.register_forward_hook(self._selected))
         if any(map(is_lazy, module.parameters(recurse=False))):
             refuse = partial(self._refuse_lazy, title)
             handles.append(module.register_forward_pre_hook(refuse, prepend=True))
@@ -96,15 +90,21 @@ class Watcher(Hooks):
 
     def _returned(self, _: Any, args: Any, kwargs: dict[str, Any], output: Any) -> None:
         found = output if len(self.seen.layers) == 1 else (args or [kwargs.get("x")])[0]
-        found = first_array(found)
-        if found is not None and found.ndim == 2 and len(found) == self.nodes:
-            self.seen.hidden = found
+        for hidden in arrays_in(found[:1] if isinstance(found, tuple) else found):
+            if hidden.ndim == 2 and len(hidden) == self.nodes and not self.renumbered:
+                self.seen.hidden = hidden
+
+    def _selected(self, _: Any, __: Any, kept: Any) -> None:
+        """Pooling sorts the nodes by score, which their count does not betray if it keeps all."""
+        self.renumbered |= len(kept.node_index) == self.nodes
 
     def _obstacle(self, alpha: Tensor | None) -> str:
         if alpha is None:
             return "its class computes α in a `message` of its own"
         if counts := layers.node_counts(*self.call[1:]) - {self.nodes}:
             return f"it runs on {min(counts):,} nodes, not on the graph's {self.nodes:,}"
+        if self.renumbered:
+            return "a pooling layer before it has renumbered the nodes"
         return "" if len(alpha) else "it has no edges"
 
     def _score(self, title: str, kind: layers.Kind, module: Any) -> Score | None:

@@ -18,11 +18,12 @@ from supergat.errors import RecordingError, cause_of
 from supergat.graph import TEST, TRAIN, VALIDATION, Graph
 from supergat.recording import layers
 from supergat.recording.borrowing import borrowed
-from supergat.recording.hooks import Hooks, Pass, Tamperer, Watcher, first_array
+from supergat.recording.hooks import Hooks, Pass, Tamperer, Watcher
+from supergat.recording.outputs import arrays_in
 
 Forward = Callable[[Any, Any], Any]
 INPUTS = ("x", "pos", "edge_index", "adj_t", "edge_attr", "edge_weight", "edge_type", "batch")
-FORWARD = "pass forward=lambda model, data: model(…)"
+FORWARD = "To say how the model is called, pass forward=lambda model, data: model(…)."
 ARRAYS = "For another kind of layer, pass its arrays: [(edge_index, alpha), …]."
 
 
@@ -50,7 +51,7 @@ def usual_call(model: Any, data: Any) -> Any:
     edges = inputs["adj_t"] if inputs["edge_index"] is None else inputs["edge_index"]
     inputs |= {"edge_index": edges, "adj_t": edges}
     if not named:
-        return model(data.x, edges)
+        return model(data.x, edges) if parameters else model()
     leading = [inputs.get(x.name, usual) for x, usual in zip(named, (data.x, edges), strict=False)]
     further = {x.name: inputs[x.name] for x in named[2:] if inputs.get(x.name) is not None}
     optional = any(x.name == "edge_attr" and x.default is not x.empty for x in named)
@@ -67,7 +68,6 @@ class Subject:
     model: torch.nn.Module
     data: Any
     nodes: int
-    classes: int
     forward: Forward | None
 
     @property
@@ -84,23 +84,22 @@ class Subject:
         if watcher.seen.unfed and offered and not self.forward:  # its α would be another model's
             raise RecordingError(
                 f"{watcher.seen.unfed[0]} of {self.name!r} is built for edge features, but "
-                f"data.{offered[0]} did not reach it. To say how the model is called, {FORWARD}."
+                f"data.{offered[0]} did not reach it. {FORWARD}"
             )
         return watcher.seen
 
-    def output_with(self, reweigh: Reweigh, layer: int | None) -> np.ndarray | None:
+    def output_with(self, reweigh: Reweigh, layer: int | None) -> list[np.ndarray]:
         """With another α in one layer, or in all."""
         return self._run(Tamperer(self.nodes, reweigh, layer))
 
-    def _run(self, hooks: Hooks) -> np.ndarray | None:
+    def _run(self, hooks: Hooks) -> list[np.ndarray]:
         with borrowed(self.model), ExitStack() as removal:
             for path, module in self.model.named_modules():
                 for handle in hooks.attach(_title(path, module), module):
                     removal.callback(handle.remove)
             try:
                 data = self.data.clone().to(self.device)  # a model may write to its input
-                output = (self.forward or usual_call)(self.model, data)
-                return first_array(output, (self.nodes, self.classes))
+                return arrays_in((self.forward or usual_call)(self.model, data))
             except RecordingError:
                 raise
             except Exception as error:
@@ -114,10 +113,13 @@ class Subject:
         inside: list[Any] = [x for x in callers if id(x) in paths]
         attending = [x for x in inside if layers.kind_of(x)]
         where = f" in {paths[id((attending or inside)[-1])]}" if inside else ""
-        hint = f" If it takes more than (x, edge_index), {FORWARD}."
-        return f"The forward pass of {self.name!r} failed{where}: {cause_of(error)}." + (
-            "" if self.forward or attending else hint
-        )
+        words = f"The forward pass of {self.name!r} failed{where}: {cause_of(error)}."
+        if self.forward:
+            miscalled = len(callers) == 1  # it never began
+            return f"{words} `forward` must take (model, data)." if miscalled else words
+        if self.data.x is None:
+            return f"{words} `data` has no x. {FORWARD}"
+        return words if attending else f"{words} {FORWARD}"
 
     def _nothing_seen(self, seen: Pass) -> str:
         if seen.left_out:

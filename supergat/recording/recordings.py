@@ -10,10 +10,10 @@ import numpy as np
 
 from supergat.analysis import controls
 from supergat.analysis.snapshot import sums_to_one
-from supergat.analysis.statistics import counted
 from supergat.errors import RecordingError
 from supergat.graph import TEST, VALIDATION, Edges, Graph
 from supergat.recording.arrays import layer_from_arrays, sum_note
+from supergat.recording.outputs import Reading, is_sound, reading_of
 from supergat.run import Control, RecordedLayer, Recording, predicted_classes
 from supergat.spec import Ability, RecordedArm
 
@@ -72,28 +72,6 @@ def from_arrays(name: str, colour: str, given: Any, graph: Graph) -> tuple[Recor
     return _recording(name, colour, layers, lacking, graph), _sum_notes(name, layers)
 
 
-def _class_scores(output: np.ndarray | None, graph: Graph) -> np.ndarray | str:
-    """[node, class] logits, or why the output cannot be read as such."""
-    if not graph.num_classes:
-        return "the graph has no classes"
-    if output is None or output.dtype.kind != "f":
-        return "the output holds no class scores"
-    if graph.num_classes == 2 and output.shape in ((graph.num_nodes,), (graph.num_nodes, 1)):
-        second = output.reshape(-1, 1)  # a logit or a probability of class 1
-        is_probability = 0 <= second.min() <= second.max() <= 1
-        output = np.hstack([1 - second if is_probability else np.zeros_like(second), second])
-    if output.shape != (graph.num_nodes, graph.num_classes):
-        wider = output.ndim == 2 and len(output) == graph.num_nodes
-        wider = wider and output.shape[1] > graph.num_classes
-        return (
-            f"the output has shape {output.shape}, for {counted(graph.num_nodes, 'node')} in "
-            f"{graph.num_classes} classes"
-        ) + (" (if each column is a class, give data.class_names)" if wider else "")
-    if output.min() >= 0 and np.allclose(output.sum(axis=1), 1, atol=0.01):  # after a softmax
-        return np.log(np.maximum(output, np.finfo(output.dtype).tiny))
-    return output
-
-
 def _tampered(control: str, layer: int, edges: Edges, alpha: np.ndarray) -> np.ndarray:
     """α that is no softmax keeps each target's total, so that only its sharing out changes."""
     changed = controls.tampered(control, 0, layer, edges, alpha)
@@ -103,17 +81,18 @@ def _tampered(control: str, layer: int, edges: Edges, alpha: np.ndarray) -> np.n
 
 
 def _controls(
-    subject: "Subject", graph: Graph, logits: np.ndarray, layers: list[RecordedLayer]
+    subject: "Subject", graph: Graph, seen: "Pass", reading: Reading
 ) -> Iterator[Control]:
+    logits, layers = reading.logits(seen.output), seen.layers
     test, before = graph.nodes_in(TEST), predicted_classes(logits)
     extra = 2 * len(layers) * sum(layer.alpha.size for layer in layers)
     alone = range(1, len(layers) + 1) if extra <= MOST_EXTRA_VALUES else ()
 
     @cache
     def scores(control: str, layer: int | None) -> dict[str, float]:
-        changed: Any = logits
+        changed = logits
         if control != controls.LEARNED:
-            changed = _class_scores(subject.output_with(partial(_tampered, control), layer), graph)
+            changed = reading.logits(subject.output_with(partial(_tampered, control), layer))
         return controls.scores_on_test(graph, before, changed[test])
 
     for layer in (None, *alone):
@@ -121,8 +100,8 @@ def _controls(
             yield Control(layer, control, **scores(control, layer if layers[1:] else None))
 
 
-def _lacking(seen: "Pass", logits: np.ndarray | str, graph: Graph) -> Lacking:
-    predictions = logits if isinstance(logits, str) else ""
+def _lacking(seen: "Pass", reading: Reading | str, graph: Graph) -> Lacking:
+    predictions = reading if isinstance(reading, str) else ""
     accuracy = predictions or ("" if len(graph.nodes_in(TEST)) else "the graph has no test nodes")
     tampering = "not every attention layer was recorded" if seen.left_out else ""
     if seen.unchangeable:
@@ -149,32 +128,29 @@ def _with_scores(recording: Recording, unscored: list[str], graph: Graph) -> Rec
     return replace(recording, arm=arm.changed(probed=probed))
 
 
-def _is_sound(output: np.ndarray) -> bool:
-    """Minus infinity may rule a class out, but not all of a node's."""
-    return not output.size or bool(np.isfinite(np.atleast_1d(output).max(axis=-1)).all())
-
-
 def from_module(subject: "Subject", colour: str, graph: Graph) -> tuple[Recording, list[str]]:
     """With notes for whoever reads it."""
     seen = subject.watch()
-    if seen.output is not None and not _is_sound(seen.output):
+    reading = reading_of(seen.output, graph)
+    place = 0 if isinstance(reading, str) else reading.place
+    if seen.output and not is_sound(seen.output[place]):
         raise RecordingError(
             f"The output of {subject.name!r} holds NaN or infinity, though α is sound up to its "
             f"last attention layer, {seen.layers[-1].name}. Check that layer's weights and what "
             "follows it."
         )
-    logits = _class_scores(seen.output, graph)
-    lacking = _lacking(seen, logits, graph)
+    lacking = _lacking(seen, reading, graph)
     recording = _recording(subject.name, colour, seen.layers, lacking, graph)
     recording = _with_scores(recording, seen.unscored, graph)
     if seen.hidden is not None:
         recording = replace(recording, embeddings=seen.hidden.astype(np.float32))
-    if not isinstance(logits, str):
+    if isinstance(reading, Reading):
+        logits = reading.logits(seen.output)
         right = predicted_classes(logits) == graph.labels
         parts = {"test_accuracy": graph.nodes_in(TEST), "val_accuracy": graph.nodes_in(VALIDATION)}
         accuracies = {
             name: float(right[nodes].mean()) for name, nodes in parts.items() if len(nodes)
         }
-        measured = () if "controls" in lacking else _controls(subject, graph, logits, seen.layers)
+        measured = () if "controls" in lacking else _controls(subject, graph, seen, reading)
         recording = replace(recording, logits=logits, accuracies=accuracies, controls=(*measured,))
     return recording, [*seen.left_out, *_sum_notes(subject.name, seen.layers)]

@@ -33,6 +33,8 @@ def score_of(kind: Kind, module: Any, given: dict[str, Any]) -> Score | str:
     score, z, vectors, f_e = kind.score(module, given)
     if any(x is None for x in z) or getattr(module, "lin_src", None) is not None:
         return "projects sources and targets apart"
+    if z[0].element_size() < 4:
+        return "computes in half precision, too coarse for e to give its α"
     if sum(x.numel() for x in z) > MOST_VALUES:
         return "has projections that are too large to keep"
     a = np.concatenate([_heads_last(x) for x in vectors]) if vectors else None
@@ -50,7 +52,7 @@ def _links(edges: Edges) -> np.ndarray:
 def obstacle(layer: RecordedLayer, graph: Graph) -> str:
     """Why its score must not be shown; empty if it may."""
     if not np.array_equal(_links(layer.edges), _links(graph.incoming)):
-        return "they need a layer to use the graph's edges once each way"
+        return f"{layer.name} has directed or repeated edges, or other edges than the graph's"
     e = Layer(graph, layer.edges, layer.alpha, layer.score).e(
         layer.edges.source, layer.edges.target
     )

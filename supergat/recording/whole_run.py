@@ -52,12 +52,16 @@ def record_run(models: Any, data: Any, forward: Any, beside: Run | None, name: s
 
     made, device = [], ""
     for (title, model), colour in zip(models.items(), _colours(others), strict=False):
+        if isinstance(model, type):
+            raise RecordingError(
+                f"{title!r} is the class {model.__name__}. Give an instance of it."
+            )
         if hasattr(model, "named_modules"):
             from supergat.recording.passes import Subject, as_data  # arrays need no torch
 
             module = getattr(model, "_orig_mod", model)  # compiled code skips hooks
             own = as_data(data) if isinstance(data, Graph) else data
-            subject = Subject(title, module, own, graph.num_nodes, graph.num_classes, forward)
+            subject = Subject(title, module, own, graph.num_nodes, forward)
             recording, remarks = recordings.from_module(subject, colour, graph)
             device = subject.device.type
         else:

@@ -24,9 +24,12 @@ SLIDERS = ("p_e", "heads", "layers")
 def dataset_choice(run: Run) -> str:
     titles = dataset_titles()
     default = run.graph.name if run.graph.name in titles else next(iter(titles))
-    return state.choice(
+    dataset = state.choice(
         st.selectbox, "Dataset", "dataset", list(titles), default, format_func=titles.__getitem__
     )
+    if run.recordings and run.graph.name not in titles:
+        st.caption("This is not the graph of the open recording, whose features were not kept.")
+    return dataset
 
 
 def _spec(dataset: str, start: RunSpec, values: Values) -> RunSpec:

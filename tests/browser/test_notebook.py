@@ -77,6 +77,16 @@ def test_the_panels_are_those_of_the_app(make, viewer, tmp_path):
                 assert_same_panel(*pair)
 
 
+def test_a_crowded_ring_labels_the_neighbour_that_the_sentence_names(viewer, tmp_path):
+    alpha = np.where(np.arange(1, 34) == 17, 0.2, 0.025)
+    run = supergat.record({"hub": ([range(1, 34), [0] * 33], alpha)}, "karate")
+    page = show(viewer, supergat.view(run, 0), tmp_path)
+    expect(page.locator("#finding")).to_contain_text(run.graph.node_names[17])
+    in_app = panels(explore(View.of(run, node=0)))
+    for drawn in (page.evaluate("byId('panels').state.view"), in_app):
+        assert [x["id"] for x in drawn["panels"][0]["nodes"] if x.get("at")] == [0, 17]
+
+
 def test_users_text_stays_text_and_a_node_left_out_says_so(viewer, tmp_path, monkeypatch):
     monkeypatch.setattr("supergat.figures.walk.MOST_CENTRES", 2)
     graph, name = hostile_graph(), "</script><img src=x>'\"&amp;"

@@ -106,6 +106,7 @@ FAILURES = {
     "has no weights yet": lambda: nn.GATConv(-1, CLASSES),
     "must be a torch module, or a list.*not OrderedDict": lambda: two_layers().state_dict(),
     "not an empty list": list,
+    "'bad' is the class Stack. Give an instance": lambda: Stack,
     r"Layer 2 of 'bad' has α of shape \(3, 1\) for 2 edges.*self-loops": lambda: [
         (EDGES, HALVES),
         (EDGES, np.ones((3, 1))),
@@ -134,9 +135,15 @@ def test_a_failure_is_one_error_that_names_the_layer_and_saves_nothing(message, 
         ({"": two_layers()}, directed_data(), "name must be 1 to 40 characters"),
         ({"a": two_layers(), "A": two_layers()}, directed_data(), "already has a model called 'A'"),
         ({"mine": two_layers()}, [directed_data()], "must be a PyG Data.*not list"),
+        ({"mine": two_layers()}, directed_data(x=None), "`data` has no x.*forward="),
         ({"mine": two_layers()}, HeteroData(), "several types of node"),
     ],
 )
 def test_wrong_arguments(models, data, message):
     with pytest.raises(supergat.SuperGATError, match=message):
         supergat.record(models, data)
+
+
+def test_a_forward_of_the_wrong_form_is_told_the_right_one():
+    with pytest.raises(RecordingError, match=r"`forward` must take \(model, data\)"):
+        supergat.record({"mine": two_layers()}, directed_data(), forward=lambda data: data)

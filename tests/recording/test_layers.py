@@ -210,6 +210,18 @@ def test_a_batch_of_graphs_with_a_pooled_layer():
     assert "convs.1 (GATConv) of mine is left out: it runs on 2 nodes" in run.notes[1]
 
 
+def test_pooling_that_keeps_every_node_still_renumbers_them():
+    class Sorting(Stack):
+        def forward(self, x, edge_index):
+            x, edge_index, *_ = self.convs[1](self.convs[0](x, edge_index), edge_index)
+            return self.convs[2](x, edge_index).mean(0)
+
+    first, last = two_layers().convs
+    with pytest.warns(UserWarning, match="convs.2 .* left out: a pooling layer .* renumbered"):
+        run = recorded(Sorting(first, nn.TopKPooling(8, 0.99), last), directed_data())
+    assert run.arms[0].layers == 1
+
+
 @given(
     pairs=st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=1, max_size=30),
     layer=st.sampled_from(RETURNING),

@@ -17,6 +17,7 @@ from supergat.analysis.graph_map import strongest_links
 from supergat.analysis.results import below_floors
 from supergat.analysis.views import View
 from supergat.errors import RecordingError, SpecError, StoreError
+from supergat.graph import TEST
 from supergat.store import bundle, runs
 from tests.graphs import random_graph
 from tests.recorded import (
@@ -56,9 +57,17 @@ def test_labels_masks_and_names_are_used():
         lambda x: x.softmax(1)[:, 1:],
         lambda x: x.log_softmax(1),
         lambda x: (x.repeat(1, 4), x),
-        lambda x: {"loss": x.sum(), "logits": x},
+        lambda x: {"hidden": -x, "logits": x},
+        lambda x: (x, x.softmax(1)),
     ],
-    ids=["one logit", "one probability", "log probabilities", "after embeddings", "by name"],
+    ids=[
+        "one logit",
+        "one probability",
+        "log probabilities",
+        "after embeddings",
+        "by name",
+        "twice",
+    ],
 )
 def test_outputs_as_people_write_them(finish):
     data, conv = directed_data(nodes=90, y=torch.arange(90) % 2), GATConv(FEATURES, 2)
@@ -89,6 +98,29 @@ def test_without_an_accuracy_there_is_still_attention(changes, model, cause):
     assert supergat.attention(run).query("layer == 1 and head == 1")[
         "alpha"
     ].sum() == pytest.approx(30)
+
+
+@pytest.mark.parametrize(
+    ("finish", "cause"),
+    [
+        (lambda x: (-x, x), "2 outputs could be the class scores"),
+        (lambda x: x.log_softmax(1)[:, 1], "of logits or of log-probabilities"),
+    ],
+)
+def test_an_ambiguous_output_gives_no_accuracy(finish, cause):
+    data, conv = directed_data(y=torch.arange(30) % 2), GATConv(FEATURES, 2)
+    run = supergat.record({"mine": conv}, data, forward=lambda f, x: finish(f(x.x, x.edge_index)))
+    assert np.isnan(accuracy(run)) and cause in supergat.verdict(run)
+
+
+def test_the_first_of_several_splits_is_used_with_a_warning():
+    data = directed_data()
+    tested = data.test_mask.nonzero().ravel().tolist()
+    for mask in ("train_mask", "val_mask", "test_mask"):
+        data[mask] = torch.stack([data[mask], data[mask].roll(3)], dim=1)
+    with pytest.warns(UserWarning, match="several splits, and the first is used"):
+        run = supergat.record({"mine": two_layers()}, data)
+    assert run.graph.nodes_in(TEST).tolist() == tested
 
 
 def test_arrays_that_are_no_softmax_are_kept_as_given_with_a_warning():

@@ -121,8 +121,8 @@ class Sharper(nn.GATConv):
         (nn.GATv2Conv(11, 3, negative_slope=0.1), DATA.edge_index, "another negative_slope"),
         (nn.GATConv((11, 11), 3), DATA.edge_index, "projects sources and targets apart"),
         (Sharper(11, 3), DATA.edge_index, "usual equation does not give"),
-        (nn.GATConv(11, 3), DATA.edge_index[:, 1:], "edges once each way"),
-        (nn.GATConv(11, 3), DATA.edge_index.repeat(1, 2), "edges once each way"),
+        (nn.GATConv(11, 3), DATA.edge_index[:, 1:], "directed or repeated edges"),
+        (nn.GATConv(11, 3), DATA.edge_index.repeat(1, 2), "directed or repeated edges"),
     ],
 )
 def test_a_score_that_would_not_be_the_layers_own_is_left_out(conv, edges, cause):
@@ -131,3 +131,9 @@ def test_a_score_that_would_not_be_the_layers_own_is_left_out(conv, edges, cause
     assert table[["e", "phi"]].isna().all(axis=None) and table["alpha"].notna().all()
     with pytest.raises(SpecError, match=f"No score e or edge probability φ for mine: .*{cause}"):
         supergat.plot(run, "roc")
+
+
+def test_half_precision_is_named_as_the_reason_for_no_score():
+    data = DATA.clone().update({"x": DATA.x.bfloat16()})
+    run = supergat.record({"mine": nn.GATConv(11, 3).bfloat16()}, data, save=False)
+    assert "half precision" in run.arms[0].lacks("scores")
