@@ -4,6 +4,7 @@ import itertools
 import re
 from html import unescape
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -11,6 +12,7 @@ from streamlit.testing.v1 import AppTest
 import supergat
 from supergat.analysis.questions import QUESTIONS
 from supergat.analysis.views import View
+from supergat.errors import SpecError
 from supergat.figures.of_run import charts_under
 from supergat.figures.story import slides
 from supergat.store import runs
@@ -57,7 +59,9 @@ def opened(script, query, **session):
     app.query_params.update(query)
     for name, value in session.items():
         app.session_state[name] = value
-    return app.run()
+    # The app packages no component, and the search for them takes far longer than a page.
+    with patch("streamlit.components.v2.manifest_scanner.scan_component_manifests", list):
+        return app.run()
 
 
 def show(script, query, **session):
@@ -67,6 +71,19 @@ def show(script, query, **session):
     assert 'class="problem"' not in words
     assert not re.search(r"\bnan\b", words) and not [x for x in app.metric if "nan" in x.value]
     return unescape(words)
+
+
+def show_charts(run, query, lacking):
+    """Each is drawn, or else the page says once why not."""
+    for tab in QUESTIONS:
+        for chart in charts_under(tab):
+            words = show("pages/attention.py", query | {"tab": tab, "chart": chart})
+            if chart in lacking:
+                with pytest.raises(SpecError) as refusal:
+                    supergat.plot(run, chart)
+                assert words.count(str(refusal.value)) == 1, chart
+            else:
+                assert 'class="notice"' not in words, chart
 
 
 def test_the_app_opens_on_the_default_example():
@@ -87,10 +104,7 @@ def test_unusual_runs(case, tmp_path):
     query = {"run": run.id, "layer": str(settings.get("layers", 1))}
     words = show("pages/compare.py", query, **{"all-numbers": True, "export": True})
     assert f"{supergat.summary(run)['test_accuracy'].iloc[-1]:.1%}" in words
-    for tab in QUESTIONS:
-        for chart in charts_under(tab):
-            words = show("pages/attention.py", query | {"tab": tab, "chart": chart})
-            assert ('class="notice"' in words) == (chart in LACKS.get(case, ())), chart
+    show_charts(run, query, LACKS.get(case, ()))
     for tab in (*TABS, "map"):
         show("pages/neighbourhood.py", query | {"hops": "2", "likely": "2", "tab": tab})
     for step, _ in enumerate(slides(View.of(run)), start=1):

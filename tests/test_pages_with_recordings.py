@@ -7,11 +7,11 @@ from torch_geometric.data import Data
 from torch_geometric.nn import AGNNConv, GATConv
 
 import supergat
-from supergat.analysis.questions import QUESTIONS, lesson
+from supergat.analysis.questions import lesson
 from supergat.analysis.views import View
 from supergat.errors import SpecError
 from supergat.export.files import EXPORTS
-from supergat.figures.of_run import CHARTS, charts_under
+from supergat.figures.of_run import CHARTS
 from supergat.figures.story import slides
 from supergat.ui.node_tabs import TABS
 from tests.export.files import exported
@@ -23,7 +23,7 @@ from tests.recorded import (
     two_layers,
     uneven_pair,
 )
-from tests.test_pages import show
+from tests.test_pages import show, show_charts
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*does not sum to 1")
 
@@ -69,15 +69,7 @@ def test_pages(make):
     query = {"run": run.id}
     show("pages/compare.py", query, **{"all-numbers": True, "export": True})
     show("pages/runs.py", query)
-    for tab in QUESTIONS:
-        for chart in charts_under(tab):
-            words = show("pages/attention.py", query | {"tab": tab, "chart": chart})
-            if chart in RUNS[make]:
-                with pytest.raises(SpecError) as refusal:
-                    supergat.plot(run, chart)
-                assert words.count(str(refusal.value)) == 1, chart
-            else:
-                assert 'class="notice"' not in words, chart
+    show_charts(run, query, RUNS[make])
     deepest = {"layer": str(View.of(run).options("layer")[-1]), "hops": "2"}
     for tab in (*TABS, "map"):
         for choices in ({}, deepest):

@@ -58,7 +58,7 @@ def test_correcting_importing_and_training(server, visit):
         ("ragged-adjacency-list", {"Layout": "Adjacency list"}),
     ],
 )
-def test_the_form_asks_what_the_command_asks(server, visit, folder, answers):
+def test_the_form_asks_what_the_command_asks(slow, server, visit, folder, answers):
     viewer = upload(visit(server, "/data", scheme="dark"), *fixture(folder))
     asked = viewer.page.locator(".problem")
     expect(asked).to_contain_text("with " + " and ".join(f"“{x}”" for x in answers))
@@ -71,7 +71,7 @@ def test_the_form_asks_what_the_command_asks(server, visit, folder, answers):
     assert edge_homophily(supergat.load_dataset(folder)) == 8 / 9
 
 
-def test_a_misread_encoding_is_noted_and_can_be_corrected(server, visit):
+def test_a_misread_encoding_is_noted_and_can_be_corrected(slow, server, visit):
     viewer = upload(visit(server, "/data"), *fixture("cp1251"))
     expect(viewer.text("was read as Windows-1252")).to_be_attached()
     viewer.expand("If a file is misread").select("Text encoding", "Cyrillic (cp1251)")

@@ -57,7 +57,7 @@ def test_the_finder_opens_nodes(server, visit):
     expect(viewer.text("Showing the 40 of 168 neighbours")).to_be_visible()
 
 
-def test_any_two_models_can_be_compared(server, visit):
+def test_any_two_models_can_be_compared(slow, server, visit):
     run = supergat.compare("karate", models=MODELS, seeds=1, epochs=3)
     viewer = visit(server, f"/neighbourhood?run={run.id}").select("Right model", "SuperGAT-MX")
     viewer.segment("Difference").select("Left model", "GCN").tab("One edge")
@@ -68,7 +68,7 @@ def test_any_two_models_can_be_compared(server, visit):
     expect(viewer.go("Tour").text("1 / 1")).to_be_visible()
 
 
-def test_users_text_stays_text_on_every_page_and_in_the_report(server, visit, tmp_path):
+def test_users_text_stays_text_on_every_page_and_in_the_report(slow, server, visit, tmp_path):
     graph = supergat.import_graph("hostile", hostile_graph())
     run = supergat.compare(graph, seeds=2, epochs=3)
     viewer = visit(server, f"/?run={run.id}&dataset=hostile").go("Data").go("Attention")

@@ -41,7 +41,7 @@ def test_eight_browse_while_two_train(slow, server, visit):
         )
 
 
-def test_a_killed_server_loses_no_finished_run(start_server, visit):
+def test_a_killed_server_loses_no_finished_run(slow, start_server, visit):
     finished, server = supergat.compare("karate", seeds=2, epochs=3), start_server()
     viewer = visit(server)
     start_endless(viewer)
@@ -56,7 +56,9 @@ def test_a_killed_server_loses_no_finished_run(start_server, visit):
     expect(viewer.open(f"/?run={finished.id}").text(headline)).to_be_visible()
 
 
-def test_a_store_that_cannot_be_written_keeps_the_result_in_view(start_server, visit, tmp_path):
+def test_a_store_that_cannot_be_written_keeps_the_result_in_view(
+    slow, start_server, visit, tmp_path
+):
     (tmp_path / "blocked").write_text("A file where the folder should be stops even root.")
     viewer = visit(start_server(tmp_path / "blocked"), "/?dataset=karate").type("Seeds", 2).train()
     expect(viewer.page.locator(".problem")).to_contain_text("finished but was not saved")
@@ -89,7 +91,7 @@ def test_memory_is_flat_after_500_interactions_and_20_trainings(slow, start_serv
 @pytest.mark.parametrize(
     "route", ["", "attention", "neighbourhood", "experiments", "data", "runs", "tour"]
 )
-def test_nonsense_in_the_url_still_gives_a_page(server, visit, route):
+def test_nonsense_in_the_url_still_gives_a_page(slow, server, visit, route):
     nonsense = (
         "run=../../x&node=%3Cb%3E&layer=9&head=-1&seed=NaN&left=%00&right=&step=1e9&hops=x"
         "&colour=red&dataset=..&experiment=%2F&quantity=z&accuracy=1"
@@ -99,7 +101,7 @@ def test_nonsense_in_the_url_still_gives_a_page(server, visit, route):
 
 
 @pytest.mark.parametrize("key", ["Home", "End"])
-def test_controls_at_their_extremes(server, visit, key):
+def test_controls_at_their_extremes(slow, server, visit, key):
     viewer = (
         visit(server, "/?dataset=karate")
         .slide("Heads", key)
@@ -127,7 +129,7 @@ def test_controls_at_their_extremes(server, visit, key):
     expect(viewer.page.locator(".problem, .katex-error")).to_have_count(0)
 
 
-def test_read_only_mode_on_loopback(start_server, visit):
+def test_read_only_mode_on_loopback(slow, start_server, visit):
     supergat.compare("karate", seeds=1, epochs=2)
     server = start_server(command=[sys.executable, "-m", "supergat", "app", "--read-only"])
     viewer = visit(server)

@@ -23,7 +23,7 @@ def click_link(viewer, place):
     return viewer.settle()
 
 
-def test_back_and_forward_take_one_step_for_each_action(server, visit):
+def test_back_and_forward_take_one_step_for_each_action(slow, server, visit):
     viewer = visit(server, "/?run=example&seed=7")
     actions = [
         lambda: viewer.go("Neighbourhood"),
@@ -58,7 +58,7 @@ def test_back_and_forward_take_one_step_for_each_action(server, visit):
         assert seen() == step
 
 
-def test_a_copied_link_and_a_bookmark_restore_the_whole_view(server, visit, tmp_path):
+def test_a_copied_link_and_a_bookmark_restore_the_whole_view(slow, server, visit, tmp_path):
     run = supergat.compare("karate", seeds=2, epochs=30, output_heads=2)
     viewer = visit(server, f"/neighbourhood?run={run.id}&node=2&layer=2&head=2&colour=both")
     click_link(viewer.slide("Replay epoch", "ArrowLeft"), 3).tab("What if").press("Cut this edge")
