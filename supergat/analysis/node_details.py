@@ -120,6 +120,13 @@ def describe_influence(snapshot: Snapshot, node: int) -> str:
     )
 
 
+def favourite_of(sources: np.ndarray, ratio: np.ndarray) -> int | None:
+    """Whom a node listens to most, unless it listens almost evenly."""
+    if not len(ratio) or ratio.max() < FLAT * ratio.min():
+        return None
+    return int(sources[ratio.argmax()])
+
+
 def describe_node(around: Neighbourhood) -> Finding:
     graph, view, node = around.graph, around.view, around.centre
     name, label = name_of(graph, node), graph.class_name(graph.labels[node])
@@ -137,8 +144,7 @@ def describe_node(around: Neighbourhood) -> Finding:
     ratio, sources = ratios[arm], incoming[arm].source
     own = counted((sources != node).sum(), "neighbour")
     plain = f"{subject} listens almost evenly to its {own} in {arm.title}."
-    if ratio.max() >= FLAT * ratio.min():
-        favourite = sources[ratio.argmax()]
+    if (favourite := favourite_of(sources, ratio)) is not None:
         most = "itself" if favourite == node else name_of(graph, favourite)
         plain = (
             f"{subject} listens most to {most} in {arm.title}: "

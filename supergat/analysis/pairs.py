@@ -14,6 +14,7 @@ from supergat.memory import remembered
 
 MOST_OUTLIERS_DRAWN = 150
 BASELINES = {"degree_auc": degree_product, "cosine_auc": feature_cosine}
+BASELINE_TITLES = {"degree_auc": "degree product", "cosine_auc": "feature cosine"}
 ROC_GRID = np.linspace(0, 1, 101)
 
 

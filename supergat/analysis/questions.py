@@ -7,17 +7,14 @@ import numpy as np
 
 from supergat.analysis import controls, profiles, results
 from supergat.analysis.abilities import having, left_out
-from supergat.analysis.pairs import training_baselines
+from supergat.analysis.pairs import BASELINE_TITLES, training_baselines
 from supergat.analysis.statistics import NO_ESTIMATE, Finding, counted, paired, points, signed
 from supergat.analysis.views import View, passes
 from supergat.spec import Arm
 
 NOTICEABLE_POINTS = 0.01
 CORRELATED = 0.2
-_RIVALS = {
-    "degree_auc": ("degrees", "degree product"),
-    "cosine_auc": ("features", "feature cosine"),
-}
+_RIVALS = {"degree_auc": "degrees", "cosine_auc": "features"}
 NEARLY_FLAT = "is nearly flat"
 NO_ATTENTION = Finding("Neither of these models has attention.")
 
@@ -46,9 +43,9 @@ def tells_edges(view: View) -> Finding:
     auc = {x: np.mean([results.auc_of(run, x, n, view.layer) for n in seeds]) for x in arms}
     if np.isnan(auc[arm]):
         return Finding("This graph lacks edges or non-edges, so their scores cannot be compared.")
-    rivals = {_RIVALS[name]: value for name, value in training_baselines(run.graph).items()}
-    rival, by_rival = max((value, plain) for (plain, _), value in rivals.items())
-    same_pairs = ", ".join(f"{title} {value:.2f}" for (_, title), value in rivals.items())
+    rivals = training_baselines(run.graph).items()
+    rival, by_rival = max((value, _RIVALS[name]) for name, value in rivals)
+    same_pairs = ", ".join(f"{BASELINE_TITLES[name]} {value:.2f}" for name, value in rivals)
     opening = "Hardly" if auc[arm] < 0.6 else "Yes"
     ending = f"{by_rival} alone manage {rival:.0%}"
     if opening == "Yes" and auc[arm] < rival:

@@ -48,6 +48,8 @@ _NEEDS: dict[str, tuple[Ability, tuple[str, ...]]] = {
 }
 # Fields whose default is the first option that the models allow.
 _FIRST_BY_DEFAULT = ("seed", "layer", "quantity", "colour", "ranking", *_NEEDS)
+# Fields that another's change can rule out, each after those that limit it.
+_LIMITED = ("right", "seed", "layer", "head", "epoch", "quantity", "colour", "ranking", *_NEEDS)
 _NODES_IN_AN_ENTRY = {"named": 1, "edge": 2, "edits": 2}
 
 
@@ -83,6 +85,7 @@ class View:
     @classmethod
     def of(cls, run: Run, **choices: Any) -> "View":
         """From names and numbers as a user gives them. None is unset; a bad value is an error."""
+        # Formatting gives "7" for a tensor, where str gives "tensor(7)".
         given = {name: f"{value}" for name, value in choices.items() if value is not None}
         if unknown := sorted(set(given) - set(NAMES)):
             raise SpecError(f"There is no choice {unknown[0]!r}. Use {', '.join(NAMES)}.")
@@ -206,7 +209,7 @@ class View:
         if changes.get("node", self.node) != self.node:
             changes = {"named": (), "edge": None} | changes
         view = replace(self, **changes)
-        for name in (x for x in NAMES if x in ("right", "head", "epoch", *_FIRST_BY_DEFAULT)):
+        for name in _LIMITED:
             if getattr(view, name) not in (None, *view.options(name)):
                 usual: Any = None if name in ("head", "epoch") else view.options(name)[0]
                 view = replace(view, **{name: usual})

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from supergat.analysis.neighbourhood import Neighbourhood
-from supergat.analysis.node_details import link_kind, prediction
-from supergat.analysis.profiles import FLAT
+from supergat.analysis.node_details import favourite_of, link_kind, prediction
 from supergat.analysis.snapshot import Snapshot
 from supergat.figures import notation, palette, scales
 from supergat.figures.marks import shortened
@@ -113,11 +112,10 @@ def _links(
     return edges
 
 
-def _favourites(around: Neighbourhood) -> set[int]:
-    """Whom the centre listens to most in each model, as the sentence above the picture names."""
-    incoming = (links[links["target"] == around.centre] for links in around.links)
-    ratios = (links.set_index("source")["ratio"].dropna() for links in incoming)
-    return {int(x.idxmax()) for x in ratios if x.max() >= FLAT * x.min()}
+def _favourites(around: Neighbourhood) -> set[int | None]:
+    """The centre's in each model, as the sentence above the picture names."""
+    incoming = (x[(x["target"] == around.centre) & x["ratio"].notna()] for x in around.links)
+    return {favourite_of(x["source"].to_numpy(), x["ratio"].to_numpy()) for x in incoming}
 
 
 def _place_labels(

@@ -221,7 +221,7 @@ def slides(view: View) -> list[tuple[str, Callable[[], Slide]]]:
     if view.arms and run.graph.num_edges:
         first, last = view.arms[0], view.arms[-1]
         low, high = _spread(view, first)
-        flat = "is nearly flat" if high < profiles.FLAT * low else "varies"
+        flat = questions.NEARLY_FLAT if high < profiles.FLAT * low else "varies"
         told += [
             ("A node listens to its neighbours", partial(listening, unselected)),
             ("Attention α says how much", partial(how_much, unselected)),
