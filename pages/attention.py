@@ -21,7 +21,8 @@ SYMBOLS = {"e": "Score e", "alpha": "Attention α", "phi": "Edge probability φ"
 def show_observations(view: View) -> None:
     found = observations(view.run, view.left, view.right, view.layer)
     if found:
-        text.remark(f"The paper's claims, for {view.right.title} against {view.left.title}:")
+        heads = ", over all heads" if view.head else ""
+        text.remark(f"The paper's claims, for {view.right.title} against {view.left.title}{heads}:")
     for seen in found:
         st.metric(
             seen.claim,
@@ -56,6 +57,9 @@ with st.sidebar:
 blocks.header(view)
 titles = {name: x.words for name, x in questions.QUESTIONS.items()}
 alpha_alone = view.has_recording and not having("scores", view.pair)
+for question in titles:
+    if view.chart in of_run.charts_under(question) and not view.tab:
+        state.put(tab=question)
 name, tab = state.open_tab("attention", titles, "follow" if alpha_alone else "")
 with tab:
     charts = of_run.charts_under(name)

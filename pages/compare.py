@@ -14,7 +14,9 @@ from supergat.figures.marks import Chart
 from supergat.figures.network import cap_note, panels
 from supergat.figures.rings import GLANCE
 from supergat.figures.training import ACCURACIES
+from supergat.run import Run
 from supergat.ui import blocks, components, current, job_view, state, text
+from supergat.ui.dataset_choice import graph_called, name_of_graph
 from supergat.ui.jobs import Job, read_only
 from supergat.ui.prefetch import prefetch
 from supergat.ui.training_form import device_caption, training_form
@@ -28,26 +30,22 @@ def show_training(job: Job) -> None:
 
 
 @text.guarded
-def train_longer(view: View) -> None:
-    spec = view.run.trained_spec
-    job_view.start_training(view.run.graph, spec if view.run.stopped else spec.longer())
+def train_longer(run: Run) -> None:
+    spec = run.trained_spec
+    graph = graph_called(name_of_graph(run), run)  # with all of its stored splits
+    job_view.start_training(graph, spec if run.stopped else spec.longer())
 
 
 def show_cautions(view: View, verdict: results.Verdict) -> None:
-    run, pair = view.run, (view.left, view.right)
-    words = [
-        verdict.left_out,
-        results.below_floors(run, dict(zip(pair, verdict.accuracy, strict=True))),
-    ]
-    if cut := [arm for arm in pair if results.still_improving(run, arm)]:
-        words.append(f"Training ended while {titles.models(cut)} still improved on validation.")
-    if not any(words):
+    run = view.run
+    if not (words := " ".join([verdict.left_out, *results.notices(run, view.pair)]).strip()):
         return
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="cautions"):
-        text.notice(" ".join(filter(None, words)))
+        text.notice(words)
+        cut = any(results.still_improving(run, arm) for arm in view.pair)
         if cut and (run.stopped or run.trained_spec.longer() != run.spec):
             label = "Train to the end" if run.stopped else "Train longer"
-            st.button(label, on_click=train_longer, args=(view,), disabled=read_only())
+            st.button(label, on_click=train_longer, args=(run,), disabled=read_only())
 
 
 def open_neighbourhood(view: View, event: dict[str, Any]) -> None:
@@ -77,7 +75,7 @@ def show_glance(view: View) -> None:
         315,
         lambda event: open_neighbourhood(view, event),
     )
-    about = titles.of_node(around, "attention around").replace("\n", " · ")
+    about = titles.without_settings(titles.of_node(around, "attention around"))
     text.remark(f"{about}. {cap_note(around)} Click the picture to explore it.")
 
 
@@ -115,8 +113,9 @@ def show_run(view: View) -> None:
 job = job_view.follow_training()
 view = current.current_view()
 with st.sidebar:
-    training_form(view.run, view.right, busy=job is not None)
-    current.pair_controls(view)
+    training_form(view.run, view.right, job)
+    if not job:
+        current.pair_controls(view)
 if job:
     show_training(job)
 else:

@@ -5,11 +5,12 @@ import streamlit as st
 from supergat.analysis import structure
 from supergat.data import catalogue
 from supergat.figures.nodes import structure_chart
+from supergat.graph import Graph
 from supergat.ui import blocks, current, state, text
+from supergat.ui.dataset_choice import OWN, dataset_choice, graph_called
 from supergat.ui.generator_form import generator_form
 from supergat.ui.import_form import import_form, offer_training
 from supergat.ui.jobs import read_only, require_writable
-from supergat.ui.training_form import dataset_choice
 
 FIGURES = {
     "nodes": "Nodes",
@@ -28,8 +29,7 @@ def delete(name: str) -> None:
     state.put(dataset=None)
 
 
-def overview(name: str) -> None:
-    graph = catalogue.load_dataset(name)
+def overview(graph: Graph) -> None:
     facts = structure.facts(graph)
     text.finding(structure.describe(graph))
     for column, (key, label) in zip(st.columns(len(FIGURES)), FIGURES.items(), strict=True):
@@ -42,9 +42,13 @@ def overview(name: str) -> None:
 run = current.begin().run
 with st.sidebar:
     blocks.run_picker(run)
-    dataset = dataset_choice(run)
-    st.button("Train on this graph", width="stretch", on_click=state.leave_for, args=("compare",))
-    if not catalogue.is_built_in(dataset):
+    dataset = dataset_choice(run, offer_own=True)
+    if dataset == OWN and not run.graph.num_features:
+        st.caption("A recording does not keep the features, so nothing can be trained on it.")
+    else:
+        label = "Train on this graph"
+        st.button(label, width="stretch", on_click=state.leave_for, args=("compare",))
+    if dataset != OWN and not catalogue.is_built_in(dataset):
         with st.popover("Delete", disabled=read_only(), key=f"delete-{dataset}"):
             st.caption("Saved runs keep their own copy of the graph.")
             st.button(
@@ -58,7 +62,7 @@ name, tab = state.open_tab("data", titles)
 with tab:
     if name == "overview":
         offer_training(dataset)
-        overview(dataset)
+        overview(graph_called(dataset, run))
     elif read_only():
         text.notice("This app is read-only, so it does not add graphs.")
     elif name == "generate":

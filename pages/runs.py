@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from supergat.analysis.statistics import counted
+from supergat.analysis.run_names import LONGEST_NAME
+from supergat.analysis.statistics import counted, percent
 from supergat.figures.headings import model_title
 from supergat.store import bundle, runs
 from supergat.ui import blocks, current, job_view, state, text
-from supergat.ui.jobs import read_only, require_writable
+from supergat.ui.jobs import JOBS, read_only, require_writable
 
 RUNS_PER_PAGE = 12
 
@@ -20,7 +21,8 @@ def rename(run_id: str) -> None:
 @text.guarded
 def delete(run_id: str) -> None:
     require_writable()
-    runs.delete_run(run_id)
+    if not JOBS.unsaved.pop(run_id, None):
+        runs.delete_run(run_id)
     if state.get("run") == run_id:
         state.open_run(runs.EXAMPLES[0])
 
@@ -37,51 +39,47 @@ def open_run(run_id: str) -> None:
     state.leave_for("compare")
 
 
+def describe(run: runs.Listing) -> None:
+    status = "" if run.status == "saved" else f" ({run.status})"
+    text.paragraph("prose", run.name + " (open)" * (run.id == state.get("run")) + status)
+    text.paragraph("prose", runs.lesson(run.id))
+    if run.opens:
+        facts = [
+            run.dataset,
+            counted(run.seeds, "seed") if run.seeds else "",
+            f"recorded: {', '.join(run.recorded)}" if run.recorded else "",
+            *(f"{model_title(name)} {percent(x)}" for name, x in run.test_accuracy.items()),
+            run.diverged,
+            run.when,
+            "stopped early" if run.stopped else "",
+        ]
+        text.remark(" · ".join(filter(None, facts)))
+        text.remark(" · ".join(filter(None, [run.settings, f"id {run.id}"])))
+    text.remark(run.problem)
+
+
 def show(run: runs.Listing) -> None:
-    saved, locked = run.status == "saved", read_only() or run.id in runs.EXAMPLES
     with st.container(
         border=True, horizontal=True, vertical_alignment="center", key=f"run-{run.id}"
     ):
         with st.container(gap=None):
-            is_open = run.id == state.get("run")
-            text.paragraph(
-                "prose", run.name + " (open)" * is_open + f" ({run.status})" * (not saved)
-            )
-            text.paragraph("prose", runs.lesson(run.id))
-            results = [
-                f"{model_title(name)} {value:.1%}" for name, value in run.test_accuracy.items()
-            ]
-            facts = [
-                run.dataset,
-                *([counted(run.seeds, "seed")] if run.seeds else []),
-                *([f"recorded: {', '.join(run.recorded)}"] if run.recorded else []),
-                *results,
-                *filter(None, [run.diverged]),
-                run.when,
-            ]
-            text.remark(run.problem or " · ".join([*facts, *["stopped early"] * run.stopped]))
-        if saved:
+            describe(run)
+        if run.opens:
             st.button("Open", f"open-{run.id}", on_click=open_run, args=(run.id,), type="primary")
-            with st.popover("Rename", disabled=locked, key=f"rename-{run.id}"):
+        if run.id in runs.EXAMPLES or run.status == "training":
+            return
+        if run.status == "saved":
+            with st.popover("Rename", disabled=read_only(), key=f"rename-{run.id}"):
                 key = f"name-{run.id}"
-                st.text_input(
-                    "Name", run.name, runs.LONGEST_NAME, key, on_change=rename, args=(run.id,)
-                )
-        with st.popover(
-            "Delete", disabled=locked or run.status == "training", key=f"drop-{run.id}"
-        ):
-            st.button(
-                "Delete for good",
-                f"delete-{run.id}",
-                type="primary",
-                on_click=delete,
-                args=(run.id,),
-            )
+                st.text_input("Name", run.name, LONGEST_NAME, key, on_change=rename, args=(run.id,))
+        with st.popover("Delete", disabled=read_only(), key=f"drop-{run.id}"):
+            key = f"delete-{run.id}"
+            st.button("Delete for good", key, type="primary", on_click=delete, args=(run.id,))
 
 
 job_view.follow_training()
 opened = current.current_run()
-listed = runs.list_runs()
+listed = current.listed_runs()
 saved = sum(run.status == "saved" and run.id not in runs.EXAMPLES for run in listed)
 with st.container(horizontal=True, vertical_alignment="center"):
     text.finding(f"{counted(saved, 'saved run')}, and {len(runs.EXAMPLES)} examples.")

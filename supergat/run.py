@@ -188,6 +188,11 @@ class Run:
         shared = [seed for seed in self.seeds if all(seed in seeds for seeds in trained)]
         return shared if trained else shared[:1]
 
+    def results_of(self, arm: Arm, seeds: Iterable[int]) -> list[Replica | Recording]:
+        """Those of these seeds that it has."""
+        own = [x for x in self.replicas_of(arm) if x.seed in seeds]
+        return [*own, *(x for x in self.recordings if x.arm == arm)]
+
     def result(self, arm: Arm, seed: int) -> Replica | Recording:
         return next((x for x in self.recordings if x.arm == arm), None) or self.replica(arm, seed)
 

@@ -40,14 +40,20 @@ class Setting(NamedTuple):
         return f"a {'whole number' if self.kind is int else 'number'} from {low} to {high}"
 
     def read(self, typed: str) -> Any:
-        """A number as people type it. A comma is a decimal mark, unless it groups thousands."""
-        digits = "".join(typed.split())
-        grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", digits)
+        """A number as people type it. Commas or spaces may group thousands; any other comma is a
+        decimal mark."""
+        digits = typed.strip().replace(",", ".")
+        if re.fullmatch(r"[1-9]\d{0,2}([,\s]\d{3})+", typed.strip()):
+            digits = re.sub(r"\D", "", typed)
         with suppress(ValueError):
-            value = self.kind(digits.replace(",", "" if grouped else "."))
-            if self.low <= value <= self.high:
+            if "_" not in digits and self.low <= (value := self.kind(digits)) <= self.high:
                 return value
         raise SettingError(self.name, self.label, self.requirement, typed)
+
+    @staticmethod
+    def typed(value: float) -> str:
+        """What `read` turns into exactly this value."""
+        return str(value).removesuffix(".0")
 
     def field(self, default: Any) -> Any:
         """The same range and words, for another spec."""

@@ -69,6 +69,9 @@ class Arm(Spec):
             raise ValueError(f"{self.model} has no edge loss, so its lambda_e must be 0.")
         return self
 
+    def __str__(self) -> str:
+        return self.name
+
     @property
     def model_info(self) -> Model:
         return MODELS[self.model]
@@ -188,11 +191,11 @@ class RunSpec(Spec):
     def arm(self, name: str) -> Arm:
         return arm_named(name, self.arms)
 
-    def led_by(self, lead: Arm) -> Self:
-        """One arm of each model, with this one standing for its own."""
-        first = {arm.model: arm for arm in reversed(self.arms)} | {lead.model: lead}
+    def one_arm_per_model(self, *preferred: Arm) -> Self:
+        """Each model's first, unless another is preferred."""
+        chosen = {arm.model: arm for arm in (*reversed(self.arms), *preferred)}
         models = dict.fromkeys(arm.model for arm in self.arms)
-        return self.changed(arms=[first[model].changed(variant="") for model in models])
+        return self.changed(arms=[chosen[model].changed(variant="") for model in models])
 
     def longer(self) -> Self:
         usual = SETTINGS["epochs"]

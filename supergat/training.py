@@ -4,6 +4,7 @@ from importlib.metadata import version
 from threading import Event
 
 from supergat.analysis.measuring import analysed
+from supergat.analysis.run_names import default_name
 from supergat.data.splits import apply_split
 from supergat.errors import StoreError
 from supergat.graph import Graph
@@ -11,11 +12,6 @@ from supergat.progress import MEASURING, PREPARING, Progress, Watcher, ignore
 from supergat.run import VERSION, DivergedError, Run, new_id, now
 from supergat.spec import RunSpec
 from supergat.store import runs
-
-
-def default_name(graph: Graph, spec: RunSpec) -> str:
-    supervised = next((arm for arm in spec.arms if arm.model_info.supervised), None)
-    return graph.title + (f", λ_E {supervised.lambda_e:g}" if supervised else "")
 
 
 def train(
@@ -37,7 +33,7 @@ def train(
         raise DivergedError(trainer.diverged)
     run = Run(
         id=run_id or new_id(),
-        name=default_name(graph, spec),
+        name=default_name(graph.name, graph.title, spec),
         created=now(),
         graph=graph,
         spec=spec,
@@ -69,7 +65,7 @@ def train_and_save(
     """The run is saved before its analysis, which `stop` leaves for when it is opened. A failed
     save is returned, not raised, so that the finished run is not lost with it."""
     run_id = run_id or new_id()
-    with runs.training_marker(run_id, default_name(graph, spec), graph.title):
+    with runs.training_marker(run_id, default_name(graph.name, graph.title, spec), graph.title):
         run = train(graph, spec, device, watch, stop, run_id, measure=False)
         try:
             runs.save_run(run)

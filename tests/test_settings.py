@@ -14,7 +14,7 @@ def test_numbers_are_read_as_people_type_them(name, typed, value):
     assert SETTINGS[name].read(typed) == value
 
 
-@pytest.mark.parametrize("typed", ["500", "-1", "", "nan", "four", "1,000", "1,2,3"])
+@pytest.mark.parametrize("typed", ["500", "-1", "", "nan", "four", "1,000", "1,2,3", "2 5", "2_5"])
 def test_a_bad_number_gets_the_controls_words_and_range(typed):
     with pytest.raises(SettingError) as raised:
         SETTINGS["lambda_e"].read(typed)

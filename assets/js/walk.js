@@ -30,7 +30,8 @@ function remarks(sides) {
     return `${title} has no ${what}, so it is left out here.`;
   });
   if (ring.length < heard) {
-    lines.push(`Showing the ${ring.length} of ${heard} neighbours whose attention is furthest from uniform.`);
+    const mean = at.head ? " in the mean of heads" : "";
+    lines.push(`Showing the ${ring.length} of ${heard} neighbours whose attention is furthest from uniform${mean}.`);
   }
   return lines.join(" ") || "Click a node to centre it. Ctrl + wheel zooms.";
 }

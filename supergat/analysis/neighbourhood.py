@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from supergat.analysis.inspect import inspect
+from supergat.analysis.profiles import FLAT
 from supergat.analysis.snapshot import Layer, Snapshot, of_head
 from supergat.analysis.views import View
 from supergat.errors import SpecError
@@ -112,18 +113,21 @@ def random_non_neighbours(graph: Graph, node: int, count: int) -> tuple[int, ...
     return tuple(np.random.default_rng(node).permutation(_unlinked(graph, node))[:count].tolist())
 
 
-def most_uneven(snapshots: list[Snapshot], layer: int, node: int, count: int) -> list[int]:
-    """The layer's neighbours whose α is furthest from uniform in any model. That is judged in the
-    first layer where it has the edge, so the picture keeps its nodes as layer and head change."""
-    heard = heard_by([x.layer(layer).edges for x in snapshots], node)
+def most_uneven(layers: list[Layer], head: int | None, node: int, count: int) -> list[int]:
+    """The neighbours whose α in these layers is furthest from uniform, in any of them."""
+    heard = heard_by([layer.edges for layer in layers], node)
     if len(heard) <= count:
         return heard
-    uneven: dict[int, float] = {}
-    for number in (layer, 1):
-        tables = (x.layer(number).into(node) for x in snapshots)
-        distances = [pd.Series(abs(x.ratio.mean(axis=1) - 1), x.source) for x in tables]
-        uneven |= pd.concat(distances, axis=1).max(axis=1).to_dict()
-    return sorted(heard, key=lambda j: -uneven[j])[:count]
+    incoming = (layer.into(node) for layer in layers)
+    distances = [pd.Series(abs(of_head(x.ratio, head) - 1), x.source) for x in incoming]
+    return pd.concat(distances, axis=1).max(axis=1)[heard].nlargest(count).index.tolist()
+
+
+def favourite_of(sources: np.ndarray, ratio: np.ndarray) -> int | None:
+    """Whom a node listens to most, unless it listens almost evenly."""
+    if not len(ratio) or ratio.max() < FLAT * ratio.min():
+        return None
+    return int(sources[ratio.argmax()])
 
 
 def by_class(graph: Graph, nodes: Iterable[int]) -> list[int]:
@@ -155,7 +159,12 @@ def explore(view: View) -> Neighbourhood:
     finished = [inspect(run, arm, view.seed, None, view.edits) for arm in view.arms]
     snapshots = [inspect(run, arm, view.seed, view.epoch, view.edits) for arm in view.arms]
 
-    ring = most_uneven(trained, view.layer, node, view.neighbours) + list(view.named)
+    # Chosen at the kept epoch, so that nodes stay in place during a replay.
+    ring = most_uneven([x.layer(view.layer) for x in finished], view.head, node, view.neighbours)
+    for incoming in (x.layer(view.layer).into(node) for x in snapshots):  # a headline names it
+        favourite = favourite_of(incoming.source, of_head(incoming.ratio, view.head))
+        ring += [] if favourite is None else [favourite]
+    ring += view.named
     ring += [a + b - node for a, b in view.edits if node in (a, b)]
     ring += [view.edge[0]] if view.edge and view.edge[1] == node else []
     for arm in view.scored_arms if view.likely else ():

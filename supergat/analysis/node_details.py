@@ -7,10 +7,9 @@ import pandas as pd
 from scipy.special import softmax
 
 from supergat.analysis.controls import UNIFORM, controlled_logits
-from supergat.analysis.neighbourhood import Neighbourhood, link_table
-from supergat.analysis.profiles import FLAT
+from supergat.analysis.neighbourhood import Neighbourhood, favourite_of, link_table
 from supergat.analysis.snapshot import Layer, Snapshot, of_head
-from supergat.analysis.statistics import Finding, counted
+from supergat.analysis.statistics import Finding, clipped, counted
 from supergat.graph import SPLIT_NAMES, Graph
 
 SYMBOLS = {"e": "e", "alpha": "α", "phi": "φ"}
@@ -73,7 +72,9 @@ def arithmetic(layer: Layer, source: int, target: int) -> pd.DataFrame:
 def prediction(snapshot: Snapshot, node: int) -> str:
     graph, guess = snapshot.graph, int(snapshot.predictions[node])
     mark = "" if graph.labels[node] < 0 else ", right" if guess == graph.labels[node] else ", wrong"
-    return f"{graph.class_name(guess)} ({snapshot.probabilities[node, guess]:.0%} sure{mark})"
+    return (
+        f"{clipped(graph.class_name(guess))} ({snapshot.probabilities[node, guess]:.0%} sure{mark})"
+    )
 
 
 def uniform_probabilities(snapshot: Snapshot, node: int) -> np.ndarray:
@@ -96,7 +97,7 @@ def logit_shares(snapshot: Snapshot, node: int) -> tuple[pd.DataFrame, float]:
 
 def name_of(graph: Graph, node: int) -> str:
     """For a sentence, where a bare number would not read as a node."""
-    name = graph.node_names[node]
+    name = clipped(graph.node_names[node])
     return f"“{name}”" if any(map(str.isalpha, name)) else f"node {name}"
 
 
@@ -114,22 +115,15 @@ def describe_influence(snapshot: Snapshot, node: int) -> str:
         most = f"attends most to {heard}, which also adds most"
     return (
         f"{snapshot.arm.title} predicts {prediction(snapshot, node)}; with uniform attention, "
-        f"{graph.class_name(int(uniform.argmax()))} ({uniform.max():.0%} sure). "
+        f"{clipped(graph.class_name(int(uniform.argmax())))} ({uniform.max():.0%} sure). "
         f"Its last layer {most}. "
         f"Shares of {total} and a bias of {offset} make the logit, {logit}."
     )
 
 
-def favourite_of(sources: np.ndarray, ratio: np.ndarray) -> int | None:
-    """Whom a node listens to most, unless it listens almost evenly."""
-    if not len(ratio) or ratio.max() < FLAT * ratio.min():
-        return None
-    return int(sources[ratio.argmax()])
-
-
 def describe_node(around: Neighbourhood) -> Finding:
     graph, view, node = around.graph, around.view, around.centre
-    name, label = name_of(graph, node), graph.class_name(graph.labels[node])
+    name, label = name_of(graph, node), clipped(graph.class_name(graph.labels[node]))
     subject = name[0].upper() + name[1:]
     incoming = {x.arm: x.layer(view.layer).into(node) for x in around.snapshots}
     if not around.neighbours:
@@ -163,7 +157,7 @@ def describe_link(around: Neighbourhood) -> Finding:
     (source, target), graph = around.selected, around.graph
     rows = [links.iloc[around.pairs.index(around.selected)] for links in around.links]
     numbers = list(zip((x.arm for x in around.snapshots), rows, strict=True))
-    pair = f"{graph.node_names[source]} → {graph.node_names[target]}"
+    pair = " → ".join(clipped(graph.node_names[node], 30) for node in (source, target))
     linked = [(arm, row) for arm, row in numbers if row["repeats"]]
     scored = [(arm, row) for arm, row in numbers if not arm.lacks("scores")]
     layer = around.view.layer

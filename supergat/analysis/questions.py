@@ -5,11 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from supergat.analysis import controls, profiles, results
+from supergat.analysis import controls, pairs, profiles, results
 from supergat.analysis.abilities import having, left_out
 from supergat.analysis.pairs import BASELINE_TITLES, training_baselines
-from supergat.analysis.statistics import NO_ESTIMATE, Finding, counted, paired, points, signed
-from supergat.analysis.views import View, passes
+from supergat.analysis.statistics import (
+    FEWEST_SEEDS,
+    NO_ESTIMATE,
+    Finding,
+    counted,
+    paired,
+    percent,
+    points,
+    signed,
+)
+from supergat.analysis.views import View
 from supergat.spec import Arm
 
 NOTICEABLE_POINTS = 0.01
@@ -32,6 +41,17 @@ def _profile(view: View, profile: profiles.Profile, arm: Arm) -> dict[str, float
     return table.iloc[0].to_dict()
 
 
+def _whose(arm: Arm, head: int | None) -> str:
+    return f"{arm.title}'s head {head}" if head else arm.title
+
+
+def _edge_auc(view: View, arm: Arm, seeds: tuple[int, ...], head: int | None) -> float:
+    """That of the ROC curves. The run has it stored for all heads together."""
+    if head is None:
+        return float(np.mean([results.auc_of(view.run, arm, n, view.layer) for n in seeds]))
+    return profiles.over_seeds(pairs.roc, view.run, arm, seeds, view.layer, head)["auc"].mean()
+
+
 def tells_edges(view: View) -> Finding:
     if not view.arms:
         return NO_ATTENTION
@@ -39,8 +59,9 @@ def tells_edges(view: View) -> Finding:
         return Finding(
             "That cannot be told from α, which exists only on edges.", left_out("scores", view.arms)
         )
-    run, arm, seeds = view.run, arms[-1], view.options("seed")
-    auc = {x: np.mean([results.auc_of(run, x, n, view.layer) for n in seeds]) for x in arms}
+    run, arm, has_boxes = view.run, arms[-1], view.chart != "roc"
+    head = None if has_boxes and view.quantity == "phi" else view.head  # φ is of all heads
+    auc = {x: _edge_auc(view, x, view.sample_seeds, head) for x in arms}
     if np.isnan(auc[arm]):
         return Finding("This graph lacks edges or non-edges, so their scores cannot be compared.")
     rivals = training_baselines(run.graph).items()
@@ -51,11 +72,13 @@ def tells_edges(view: View) -> Finding:
     if opening == "Yes" and auc[arm] < rival:
         ending = f"but {ending}"
     listed = ", ".join(f"{x.phi_title_in(view.layer)} {auc[x]:.2f}" for x in reversed(auc))
-    source = passes(arms, seeds) if view.has_recording else counted(len(seeds), "seed")
+    if has_boxes and view.sample_seeds != (view.seed,):
+        drawn = (f"{_edge_auc(view, x, (view.seed,), head):.2f}" for x in reversed(auc))
+        listed += f" ({' and '.join(drawn)} in seed {view.seed}, which is drawn)"
     return Finding(
-        f"{opening}: {arm.title} ranks an edge above a non-edge {auc[arm]:.0%} of the time; "
-        f"{ending}.",
-        f"Edge AUC in layer {view.layer} over {source}: {listed}. On the same "
+        f"{opening}: {_whose(arm, head)} ranks an edge above a non-edge {auc[arm]:.0%} of the "
+        f"time; {ending}.",
+        f"Edge AUC in layer {view.layer} over {_seeds(view)}: {listed}. On the same "
         f"pairs: {same_pairs}. {left_out('scores', view.arms)}".strip(),
     )
 
@@ -71,8 +94,10 @@ def matters(view: View) -> Finding:
         learned, uniform = own[controls.LEARNED], own[controls.UNIFORM]
         changes[arm] = paired(uniform, learned, "test_accuracy") or NO_ESTIMATE
         before, after = (x["test_accuracy"].mean() for x in (learned, uniform))
-        first = f"{arm.title} scores {before:.1%} with its attention and {after:.1%} without"
-        scores.append(f"{arm.title} {before:.1%} and {after:.1%}" if scores else first)
+        first = (
+            f"{arm.title} scores {percent(before)} with its attention and {percent(after)} without"
+        )
+        scores.append(f"{arm.title} {percent(before)} and {percent(after)}" if scores else first)
     if view.has_recording:
         moved = (f"{arm.title} {points(change.mean)} points" for arm, change in changes.items())
         return Finding(
@@ -82,14 +107,14 @@ def matters(view: View) -> Finding:
         )
     signs = {change.sign for change in changes.values() if abs(change.mean) >= NOTICEABLE_POINTS}
     opening = "Yes" if -1 in signs else "It hurts" if 1 in signs else "Unclear"
-    if len(view.sample_seeds) < 2:
-        opening = "One seed cannot tell"
+    if len(view.sample_seeds) < FEWEST_SEEDS:
+        opening = f"{results.too_few(len(view.sample_seeds))} tell"
     elif not signs:
         opening = "Hardly"
     details = (f"{arm.title} {change.in_points()}" for arm, change in changes.items())
     return Finding(
         f"{opening}: {'; '.join(scores)}.",
-        f"Making α uniform, over {_seeds(view)}: {'; '.join(details)}.",
+        f"Making α uniform in every layer and head, over {_seeds(view)}: {'; '.join(details)}.",
     )
 
 
@@ -110,13 +135,16 @@ def _leaning(overview: dict[str, float], briefly: bool = False) -> str:
     return "varies" if briefly else f"varies, but {unrelated}"
 
 
-def _first_layer(view: View, arm: Arm) -> str:
+def _in_view(view: View, arm: Arm) -> str:
     """Its leaning in a few words, which name the layer where another's may differ."""
 
-    def leaning(layer: int) -> str:
-        overview = _profile(view.changed(layer=layer, head=None), profiles.overview, arm)
+    def leaning(layer: int, head: int | None = None) -> str:
+        overview = _profile(view.changed(layer=layer, head=head), profiles.overview, arm)
         return _leaning(overview, briefly=True)
 
+    if arm in view.arms and (view.layer > 1 or view.head):
+        head = f", head {view.head}" if view.head else ""
+        return f"{leaning(view.layer, view.head)} in layer {view.layer}{head}"
     if (first := leaning(1)) != NEARLY_FLAT:
         return f"{first} in layer 1" if arm.recorded and arm.layers > 1 else first
     varying = next((n for n in range(2, arm.layers + 1) if leaning(n) != NEARLY_FLAT), None)
@@ -124,16 +152,16 @@ def _first_layer(view: View, arm: Arm) -> str:
 
 
 def lesson(view: View) -> str:
-    """What the right model's first layer attends to, and how its accuracy compares."""
+    """What the right model attends to, and how its accuracy compares."""
     verdict, arm = results.verdict(view.run, view.left, view.right), view.right
     if not (arm.has_attention and view.run.graph.num_edges) or (
         view.left == arm and not arm.recorded
     ):
         return verdict.plain
-    attention = f"{arm.model_info.title}'s attention {_first_layer(view, arm)}"
+    attention = f"{arm.model_info.title}'s attention {_in_view(view, arm)}"
     if not having("accuracy", view.pair):
         return f"{attention}."
-    if verdict.difference.seeds < 2:
+    if verdict.difference.seeds < FEWEST_SEEDS:
         return f"{attention}. {verdict.plain}"
     outcome = {
         1: "and it beats",
@@ -143,7 +171,7 @@ def lesson(view: View) -> str:
         -1: "and it loses to",
     }[verdict.difference.sign]
     left, right = verdict.accuracy
-    return f"{attention}, {outcome} {view.left.title}: {right:.1%} against {left:.1%}."
+    return f"{attention}, {outcome} {view.left.title}: {percent(right)} against {percent(left)}."
 
 
 def follows(view: View) -> Finding:
@@ -153,12 +181,13 @@ def follows(view: View) -> Finding:
         return Finding("This graph has no edges, so attention has nothing to follow.")
     by_arm = {arm: _profile(view, profiles.overview, arm) for arm in reversed(view.arms)}
     arm, own = next(iter(by_arm.items()))
+    subject = _whose(arm, view.head) if view.head else f"{arm.title}'s attention"
     details = (
         f"{x.title} {row['low']:.2f}× to {row['high']:.2f}×, {signed(row['correlation'])}"
         for x, row in by_arm.items()
     )
     return Finding(
-        f"In layer {view.layer}, {arm.title}'s attention {_leaning(own)}.",
+        f"In layer {view.layer}, {subject} {_leaning(own)}.",
         "α over uniform from the 5th to the 95th percentile, and its rank correlation with the "
         f"source's degree, over {_seeds(view)}: {'; '.join(details)}.",
     )

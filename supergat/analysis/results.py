@@ -1,6 +1,6 @@
 """Accuracy, learning curves and the verdict."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,15 @@ from supergat.analysis.abilities import having, left_out
 from supergat.analysis.baselines import floors
 from supergat.analysis.inspect import inspect
 from supergat.analysis.pairs import beside, edge_auc, sampled_non_edges, training_baselines
-from supergat.analysis.statistics import Estimate, counted, estimate, joined
+from supergat.analysis.statistics import (
+    FEWEST_SEEDS,
+    Estimate,
+    counted,
+    estimate,
+    joined,
+    percent,
+    points,
+)
 from supergat.errors import SpecError
 from supergat.graph import TEST
 from supergat.memory import remembered
@@ -135,11 +143,17 @@ class Verdict(NamedTuple):
         return f"{found}. {self.left_out}".strip()
 
 
+def too_few(count: int, unit: str = "seed") -> str:
+    """The start of a sentence that goes on with a verb."""
+    return f"One {unit} cannot" if count < 2 else f"{count} {unit}s are too few to"
+
+
 def compare_words(challenger: str, baseline: str, difference: Estimate, unit: str = "seed") -> str:
     if not difference.seeds:
         return f"{challenger} and {baseline} have no seed in common to compare"
-    if difference.seeds < 2:
-        return f"One {unit} cannot rank {challenger} and {baseline}: {difference.in_points(unit)}"
+    if difference.seeds < FEWEST_SEEDS:
+        opening = f"{too_few(difference.seeds, unit)} rank {challenger} and {baseline}"
+        return f"{opening}: {points(difference.mean)} points"
     opening = {
         1: f"{challenger} is more accurate than {baseline}",
         0: f"No detectable difference in accuracy between {challenger} and {baseline}",
@@ -149,9 +163,9 @@ def compare_words(challenger: str, baseline: str, difference: Estimate, unit: st
 
 
 def _plainly(left: Arm, right: Arm, accuracy: tuple[float, float], difference: Estimate) -> str:
-    figures = f"{accuracy[1]:.1%} against {accuracy[0]:.1%}"
-    if difference.seeds < 2:
-        return f"One seed cannot rank {right.title} and {left.title}: {figures}."
+    figures = f"{percent(accuracy[1])} against {percent(accuracy[0])}"
+    if difference.seeds < FEWEST_SEEDS:
+        return f"{too_few(difference.seeds)} rank {right.title} and {left.title}: {figures}."
     opening = {
         1: f"{right.title} is more accurate than {left.title} here",
         0: f"{right.title} and {left.title} are too close to call here",
@@ -172,7 +186,7 @@ def _recorded_verdict(run: Run, left: Arm, right: Arm) -> Verdict:
     difference = Estimate(mean[right] - mean[left], np.nan, np.nan, 1)
     plain = headline = left_out("accuracy", (right, left)).removesuffix(".")
     if able := having("accuracy", (right, left)):
-        figures = {arm: f"{arm.title} {mean[arm]:.1%}" for arm in able}
+        figures = {arm: f"{arm.title} {percent(mean[arm])}" for arm in able}
         plain = f"Test accuracy: {', '.join(figures.values())}"
         over_seeds = f" (over {counted(len(seeds), 'seed')})"
         listed = joined(x if arm.recorded else x + over_seeds for arm, x in figures.items())
@@ -205,7 +219,9 @@ def verdict(run: Run, left: Arm, right: Arm) -> Verdict:
     difference = estimate(after - before)
     headline, attention = compare_words(right.title, left.title, difference), ""
     if left == right:
-        headline = f"{right.title} reaches {after.mean():.1%} over {counted(len(seeds), 'seed')}"
+        headline = (
+            f"{right.title} reaches {percent(after.mean())} over {counted(len(seeds), 'seed')}"
+        )
     elif np.isfinite(auc).all():
         first, second = (
             f"{value:.2f} (fitted probe)" if arm.has_probe else f"{value:.2f}"
@@ -245,5 +261,17 @@ def below_floors(run: Run, accuracies: dict[Arm, float]) -> str:
     ):
         if below := [arm.title for arm, accuracy in accuracies.items() if accuracy < floor - 5e-4]:
             verb = "is" if len(below) == 1 else "are"
-            return f"{' and '.join(below)} {verb} below {method} ({floor:.1%})."
+            return f"{joined(below)} {verb} below {method} ({percent(floor)})."
     return ""
+
+
+def notices(run: Run, arms: Sequence[Arm]) -> list[str]:
+    """What a reader of these arms' accuracies must know, beside any divergence."""
+    seeds = run.shared_seeds(*arms) or run.seeds
+    accuracies = {
+        arm: np.mean([x.kept("test_accuracy") for x in run.results_of(arm, seeds)]) for arm in arms
+    }
+    lines = [below_floors(run, accuracies)]
+    if cut := [arm.title for arm in arms if still_improving(run, arm)]:
+        lines.append(f"Training ended while {joined(cut)} still improved on validation.")
+    return [line for line in lines if line]

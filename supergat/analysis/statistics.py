@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+FEWEST_SEEDS = 3  # for an interval; that of two is ±12.7 standard errors, or by chance nothing
+
 
 class Finding(NamedTuple):
     """A sentence that a student could repeat, and a quieter one with the figures behind it."""
@@ -28,14 +30,22 @@ class Estimate(NamedTuple):
         """+1 or -1 if the interval excludes zero, else 0."""
         return int(self.low > 0) - int(self.high < 0)
 
+    @property
+    def has_interval(self) -> bool:
+        """For a difference of fractions. An interval wider than ±100 points says nothing."""
+        return 0 < self.high - self.mean < 1
+
     def in_points(self, unit: str = "seed") -> str:
         """A difference of fractions, in percentage points."""
-        if np.isnan(self.low):
-            why = f"one {unit}" if self.seeds < 2 else f"the same in each {unit}"
-            return f"{points(self.mean)} points ({why}, so no interval)"
-        return (
-            f"{points(self.mean)} points (95% interval {points(self.low)} to {points(self.high)})"
-        )
+        if self.has_interval:
+            low, high = points(max(self.low, -1)), points(min(self.high, 1))
+            return f"{points(self.mean)} points (95% interval {low} to {high})"
+        why = f"too few {unit}s for an interval"
+        if self.seeds < 2:
+            why = f"one {unit}, so no interval"
+        elif self.seeds >= FEWEST_SEEDS and not self.high > self.low:
+            why = f"the same in each {unit}, so no interval"
+        return f"{points(self.mean)} points ({why})"
 
 
 NO_ESTIMATE = Estimate(np.nan, np.nan, np.nan, 0)
@@ -45,18 +55,28 @@ def signed(value: float) -> str:
     return "undefined" if np.isnan(value) else f"{round(value, 2) + 0.0:+.2f}".replace("-", "−")
 
 
+def hundredths(fractions: Any) -> Any:
+    """Means that differ only by float32's noise or the order of a sum must round alike."""
+    return 100 * np.round(fractions, 6)
+
+
 def points(fraction: float) -> str:
-    return signed(100 * fraction)
+    return signed(float(hundredths(fraction)))
+
+
+def percent(fraction: float) -> str:
+    return f"{hundredths(fraction):.1f}%"
 
 
 def estimate(values: Any) -> Estimate:
     sample = np.asarray(values, np.float64)
     count, mean = len(sample), float(sample.mean())
+    alike = np.allclose(sample, mean, rtol=1e-4, atol=0)
     # A few equal differences, as on a small test set, do not show that there is no spread.
     # From six on, even a sign test finds them significant.
-    if count < 2 or (mean and count < 6 and np.allclose(sample, mean, rtol=1e-4, atol=0)):
+    if count < (6 if alike else FEWEST_SEEDS):
         return Estimate(mean, np.nan, np.nan, count)
-    half = float(stdtrit(count - 1, 0.975) * sample.std(ddof=1) / count**0.5)
+    half = 0 if alike else float(stdtrit(count - 1, 0.975) * sample.std(ddof=1) / count**0.5)
     return Estimate(mean, mean - half, mean + half, count)
 
 
@@ -68,6 +88,12 @@ def paired(challenger: pd.DataFrame, baseline: pd.DataFrame, column: str) -> Est
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def clipped(name: str, most: int = 40) -> str:
+    """A user's name for something, on one line and short enough for a sentence."""
+    name = " ".join(name.splitlines())
+    return name if len(name) <= most else f"{name[: most - 1]}…"
 
 
 def joined(words: Iterable[str]) -> str:

@@ -300,7 +300,7 @@ def _text(value: Any) -> str:
         return "-".join(map(str, value))
     if isinstance(value, bool):
         return str(value).lower()
-    return value.name if isinstance(value, Arm) else str(value)
+    return str(value)
 
 
 def _offer(options: Sequence[Any]) -> str:

@@ -32,7 +32,7 @@ def train(
     """Train models side by side and save the run. Ctrl-C stops and keeps what is trained."""
     from supergat.analysis.baselines import floors
     from supergat.analysis.pairs import training_baselines
-    from supergat.analysis.results import summary_table, verdict
+    from supergat.analysis.results import notices, summary_table, verdict
     from supergat.data.catalogue import load_dataset
     from supergat.figures.headings import as_text
     from supergat.presets import make_spec
@@ -48,6 +48,7 @@ def train(
     with console.watching() as (watch, stop):
         run, unsaved = train_and_save(graph, checked, device, watch, stop)
     sentence = verdict(run, *run.default_pair()).sentence
+    cautions = [x for x in (run.divergence_note(), *notices(run, run.arms)) if x]
     if as_json:
         results = {
             arm.name: {
@@ -68,7 +69,7 @@ def train(
                 "device_details": run.device,
                 "train_seconds": run.train_seconds,
             }
-            | {"models": results, "stopped": run.stopped, "verdict": sentence}
+            | {"models": results, "stopped": run.stopped, "verdict": sentence, "notices": cautions}
             | {"diverged": divergence_entries(run.diverged)}
             | {"baselines": floors(run.graph)._asdict()}
             | {name: None if isnan(x) else x for name, x in training_baselines(run.graph).items()}
@@ -76,7 +77,8 @@ def train(
     else:
         console.print_table(as_text(summary_table(run)))
         ending = "stopped after" if run.stopped else "took"
-        print(f"\n{sentence}\nRun {run.id} {ending} {run.train_seconds:.1f} s on {run.device}.")
+        print("", sentence, *(line for line in cautions if line not in sentence), sep="\n")
+        print(f"Run {run.id} {ending} {run.train_seconds:.1f} s on {run.device}.")
         if not run.analysed:
             print("Its attention will be measured when it is first opened.")
     if unsaved:
@@ -90,6 +92,7 @@ def manage(
     as_json: console.AsJson = False,
 ) -> None:
     """List saved runs, after adding, renaming or deleting one."""
+    from supergat.analysis.statistics import percent
     from supergat.store import bundle, runs
 
     if add:
@@ -107,7 +110,8 @@ def manage(
         console.print_json([asdict(listing) for listing in listings])
         return
     for listing in listings:
-        results = ", ".join(f"{name} {value:.1%}" for name, value in listing.test_accuracy.items())
+        results = ", ".join(f"{name} {percent(x)}" for name, x in listing.test_accuracy.items())
         results += f" ({listing.diverged})" if listing.diverged else ""
         results += f" (recorded: {', '.join(listing.recorded)})" if listing.recorded else ""
+        results += f" ({listing.settings})" if listing.settings else ""
         print(f"{listing.id:<23} {listing.status:<12} {listing.name}: {listing.problem or results}")

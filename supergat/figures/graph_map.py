@@ -163,7 +163,7 @@ def map_figure(whole: GraphMap) -> Json:
     faint = np.random.default_rng(0).permutation(len(whole.edges))[: MOST_LINKS if by_links else 0]
     sizes = radii(graph.degrees[nodes])
     place = (f"layer {view.layer}", titles.head(view.head)) if view.arms else ()
-    models, seed = titles.models(side.arm for side in whole.sides), view.passes([view.seed])
+    seed = view.passes([view.seed])
     legend = {
         "title": scale.title,
         "magnified": scale.magnification,
@@ -171,7 +171,7 @@ def map_figure(whole: GraphMap) -> Json:
         "colours": palette.DIVERGING,
     }
     return {
-        "title": titles.title(graph.title, "map of the nodes", models, *place, seed),
+        "title": titles.of_arms(view.run, view.pair, "map of the nodes", *place, seed),
         "caption": _caption(whole),
         "sample": sample_note(whole),
         "view": f"{graph.fingerprint} {view.arrangement}",

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from supergat.analysis.statistics import hundredths
 from supergat.data.catalogue import dataset_title
 from supergat.figures.notation import Verbatim
 from supergat.models import MODELS
@@ -104,8 +105,14 @@ class Shown(NamedTuple):
         return ["" if pd.isna(x) else (self.pattern % x).replace("-", "−") for x in self.values]
 
 
-def _paired(first: Shown, sign: str, second: list[float]) -> Shown:
-    pairs = zip(first.cells, first._replace(values=second).cells, strict=True)
+def _numbers(heading: str, values: pd.Series, pattern: str, factor: float) -> Shown:
+    """Rounded here, because a browser breaks ties the other way."""
+    scaled = hundredths(values) if factor == 100 else values
+    return Shown(heading, [float(pattern % x) + 0.0 for x in scaled], pattern)
+
+
+def _paired(first: Shown, sign: str, second: Shown) -> Shown:
+    pairs = zip(first.cells, second.cells, strict=True)
     return Shown(first.heading, [f"{a} {sign} {b}" if b else a for a, b in pairs])
 
 
@@ -119,14 +126,18 @@ def shown_columns(table: pd.DataFrame) -> Iterator[Shown]:
     for name in (name for name in table if name not in _NOT_ALONE):
         column, values = _column(name), table[name]
         if name == "low":  # of the difference in the column before it
-            low = Shown("95% interval", (100 * values).tolist(), "%+.2f")
-            yield _paired(low, "to", (100 * table["high"]).tolist())
+            ends = (table[end].astype(float).clip(-1, 1) for end in ("low", "high"))
+            low, high = (_numbers("95% interval", x, "%+.2f", 100) for x in ends)
+            yield _paired(low, "to", high)
         elif values.dtype.kind in "iu":
             yield Shown(column.heading, (column.factor * values).tolist(), "%d")
         elif values.dtype.kind == "f":
-            mean = Shown(column.heading, (column.factor * values).tolist(), column.pattern)
-            sd = next((table[other] for other in column.sd if other in table), None)
-            yield mean if sd is None else _paired(mean, "±", (column.factor * sd).tolist())
+            names = (name, *(other for other in column.sd if other in table))
+            mean, *sd = (
+                _numbers(column.heading, table[x].astype(float), column.pattern, column.factor)
+                for x in names
+            )
+            yield _paired(mean, "±", sd[0]) if sd else mean
         else:
             yield Shown(column.heading, [_word(column, x) for x in values.tolist()], numeric=False)
 

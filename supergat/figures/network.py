@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.neighbourhood import Neighbourhood
-from supergat.analysis.node_details import favourite_of, link_kind, prediction
+from supergat.analysis.neighbourhood import Neighbourhood, favourite_of
+from supergat.analysis.node_details import link_kind, prediction
 from supergat.analysis.snapshot import Snapshot
 from supergat.figures import notation, palette, scales
 from supergat.figures.marks import shortened
@@ -227,11 +227,14 @@ def panels(around: Neighbourhood, canvas: Canvas = PAGE, live: bool = False) -> 
 
 def cap_note(around: Neighbourhood) -> str:
     """What the picture leaves out, if anything."""
-    degree, notes = len(around.neighbours), []
+    view, degree, notes = around.view, len(around.neighbours), []
     if around.hidden_neighbours:
+        when = "" if view.epoch is None else " at the kept epoch"
+        others = degree - around.hidden_neighbours - view.neighbours
         notes.append(
-            f"Showing the {degree - around.hidden_neighbours} of {degree} neighbours whose "
-            "attention is furthest from uniform; α still counts all of them."
+            f"Showing the {view.neighbours} of {degree} neighbours whose attention is furthest "
+            f"from uniform{when}{f', and {others} more' if others else ''}; α still counts all "
+            "of them."
         )
     if around.hidden_second_hop:
         total = len(around.parents) + around.hidden_second_hop

@@ -74,10 +74,10 @@ def influence_chart(around: Neighbourhood, snapshot: Snapshot) -> Chart:
     return Chart(
         [Panel(x, y, [bars], f"{snapshot.arm.title}: {guess}")],
         "The bars stand in the order of α, and sum to the predicted class's logit.",
-        titles.title(
-            graph.title,
+        titles.of_arms(
+            around.view.run,
+            [snapshot.arm],
             f"influence on node {shortened(graph.node_names[node])}",
-            snapshot.arm.title,
             f"layer {len(snapshot.layers)}",
             titles.head(None),
             passes([snapshot.arm], [around.view.seed]),

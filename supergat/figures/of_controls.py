@@ -6,7 +6,7 @@ import pandas as pd
 from supergat.analysis import controls
 from supergat.analysis.abilities import having, left_out
 from supergat.analysis.baselines import floors
-from supergat.analysis.statistics import estimate, seed_words
+from supergat.analysis.statistics import FEWEST_SEEDS, estimate, seed_words
 from supergat.analysis.views import View
 from supergat.figures import titles
 from supergat.figures.marks import (
@@ -41,6 +41,8 @@ def _estimates(values: pd.DataFrame) -> tuple[list[float], list[float]]:
 def _spread_note(view: View) -> str:
     if len(view.sample_seeds) < 2:
         return f"One {'pass' if view.has_recording else 'seed'} gives no interval."
+    if len(view.sample_seeds) < FEWEST_SEEDS:
+        return f"Means over {seed_words(view.sample_seeds)}, which are too few for intervals."
     return f"Means and 95% intervals over {seed_words(view.sample_seeds)}."
 
 

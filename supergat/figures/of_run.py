@@ -11,7 +11,7 @@ import pandas as pd
 from supergat.analysis import pairs, profiles
 from supergat.analysis.abilities import left_out
 from supergat.analysis.results import histories_of
-from supergat.analysis.statistics import counted, joined, seed_words, signed
+from supergat.analysis.statistics import FEWEST_SEEDS, counted, joined, seed_words, signed
 from supergat.analysis.structure import class_counts
 from supergat.analysis.views import View, passes
 from supergat.errors import SpecError
@@ -30,6 +30,7 @@ from supergat.figures.marks import (
     largest,
     ratio_axis,
     reference,
+    sharing_y,
 )
 from supergat.figures.palette import NEUTRAL, arm_colour
 from supergat.figures.training import curves_chart, mean_lines
@@ -127,7 +128,7 @@ def curves(view: View) -> Chart:
     arms = [arm for arm in run.trained_arms if arm in view.pair or arm not in run.ladder]
     drawn = curves_chart(histories_of(run, arms), view.accuracy)
     seeds = seed_words(replica.seed for replica in run.replicas)
-    title = titles.title(run.graph.title, "learning curves", titles.models(arms), seeds)
+    title = titles.of_arms(run, arms, "learning curves", seeds)
     return drawn._replace(title=title, caption=f"{drawn.caption} {missing}".strip())
 
 
@@ -229,13 +230,13 @@ def head_spread(view: View) -> Chart:
         for head in range(layer.heads):
             box = pairs.box_statistics(layer.ratio(head + 1))
             at = head + 0.36 * (place - (len(layers) - 1) / 2)
-            summary = [box[name] for name in ("low", "q1", "median", "q3", "high")]
+            low, high = profiles.spread(layer, head + 1)
+            summary = [low, box["q1"], box["median"], box["q3"], high]
             marks.append(Box(arm.title, arm_colour(arm), at, summary, box["mean"], 0.45, 0.3))
     x = categories("Head", range(1, max(layer.heads for layer in layers.values()) + 1))
     return Chart(
         [Panel(x, ratio_axis("α over uniform"), marks)],
-        f"{_source(view)}, all edges and self-loops. Whiskers reach 1.5 box heights; outliers are "
-        "not drawn.",
+        f"{_source(view)}, all edges and self-loops. Whiskers reach the 5th and 95th percentiles.",
         titles.of_attention(view, "attention by head", [view.seed], "each head"),
     )
 
@@ -293,7 +294,7 @@ def classes(view: View) -> Chart:
 def gain(view: View) -> Chart:
     """Accuracy gain by degree and homophily."""
     seeds = view.sample_seeds if view.has_recording else view.options("seed")
-    interval = ", with 95% interval" if seeds[1:] else ""
+    interval = ", with 95% interval" if len(seeds) >= FEWEST_SEEDS else ""
     caption = (
         "Test nodes, paired over all seeds. With this many bands, one interval may miss zero "
         "by chance."
@@ -315,4 +316,4 @@ def gain(view: View) -> Chart:
             reference("No difference", [-0.5, len(table) - 0.5], [0, 0]),
         ]
         panels.append(Panel(categories(title, table["x"]), y, marks))
-    return Chart(panels, caption, titles.of_pair(view, "accuracy gain", seeds))
+    return Chart(sharing_y(panels), caption, titles.of_pair(view, "accuracy gain", seeds))

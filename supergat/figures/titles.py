@@ -1,9 +1,10 @@
-"""The two lines by which a figure or table stands alone: what it shows, and of what."""
+"""The lines by which a figure or table stands alone: what it shows, of what, and the settings."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from supergat.analysis.neighbourhood import Neighbourhood
-from supergat.analysis.statistics import counted, joined
+from supergat.analysis.run_names import settings_line
+from supergat.analysis.statistics import clipped, counted, joined
 from supergat.analysis.views import View, passes
 from supergat.run import Run
 from supergat.spec import Arm
@@ -21,9 +22,9 @@ def title(dataset: str, what: str, *details: str) -> str:
     return f"{dataset}: {what}\n{' · '.join(filter(None, details))}"
 
 
-def of_run(run: Run, what: str) -> str:
-    source = passes(run.arms, (replica.seed for replica in run.replicas))
-    return title(run.graph.title, what, models(run.arms), source)
+def of_arms(run: Run, arms: Sequence[Arm], what: str, *details: str) -> str:
+    lines = title(run.graph.title, what, models(arms), *details)
+    return f"{lines}\n{settings_line(run.graph.name, run.spec, arms)}".strip()
 
 
 def origin(run: Run) -> str:
@@ -33,28 +34,34 @@ def origin(run: Run) -> str:
 
 
 def of_results(run: Run) -> str:
-    return of_run(run, "results at the epoch that validation kept" if run.replicas else "results")
+    what = "results at the epoch that validation kept" if run.replicas else "results"
+    return of_arms(run, run.arms, what, passes(run.arms, (x.seed for x in run.replicas)))
 
 
 def of_pair(view: View, what: str, numbers: Iterable[int]) -> str:
     """For predictions, which belong to no layer or head."""
-    return title(view.run.graph.title, what, models(view.pair), view.passes(numbers))
+    return of_arms(view.run, view.pair, what, view.passes(numbers))
 
 
 def of_attention(view: View, what: str, numbers: Iterable[int], heads: str = "") -> str:
     place = (f"layer {view.layer}", heads or head(view.head))
-    return title(view.run.graph.title, what, models(view.arms), *place, passes(view.arms, numbers))
+    return of_arms(view.run, view.arms, what, *place, passes(view.arms, numbers))
 
 
 def of_node(around: Neighbourhood, what: str, heads: str = "") -> str:
     view = around.view
-    return title(
-        around.graph.title,
-        f"{what} node {around.graph.node_names[around.centre][:60]}",
-        models(snapshot.arm for snapshot in around.snapshots),
+    return of_arms(
+        view.run,
+        view.arms,
+        f"{what} node {clipped(around.graph.node_names[around.centre], 60)}",
         f"layer {view.layer}",
         heads or head(view.head),
         passes(view.arms, [view.seed]),
         "" if view.epoch is None else f"epoch {view.epoch}",
         f"with {counted(len(view.edits), 'changed edge')}" if view.edits else "",
     )
+
+
+def without_settings(lines: str) -> str:
+    """In one line, for a page that shows the settings elsewhere."""
+    return " · ".join(lines.split("\n")[:2])

@@ -44,7 +44,7 @@ def _in_layer(snapshots: list[Snapshot], number: int, node: int, most: int) -> l
     deep = [x for x in snapshots if number <= len(x.layers)]
     ring = heard = heard_by([x.layer(number).edges for x in deep], node)
     if len(heard) > most:
-        ring = most_uneven(deep, number, node, most)
+        ring = most_uneven([x.layer(number) for x in deep], None, node, most)
     sources = np.array([node, *by_class(deep[0].graph, ring)])
     links = [_links(x.layer(number), node, sources) if x in deep else None for x in snapshots]
     return [sources[1:].tolist(), len(heard), links]

@@ -12,6 +12,7 @@ from typing import Any
 
 from filelock import FileLock
 
+from supergat.analysis.run_names import LONGEST_NAME, settings_line
 from supergat.data.catalogue import load_built_in, stored_dataset
 from supergat.data.graph_file import graph_bytes, read_graph
 from supergat.errors import SpecError, StoreError
@@ -19,6 +20,7 @@ from supergat.files import app_folder, atomic, home, write_bytes, writing
 from supergat.graph import Graph
 from supergat.memory import remembered
 from supergat.run import Run, divergence_words, now
+from supergat.spec import RunSpec
 from supergat.store import documents, run_files
 from supergat.store.documents import read_document, reading, write_document
 from supergat.store.run_files import ARRAYS, HEADER, UNANALYSED
@@ -26,16 +28,15 @@ from supergat.store.run_files import ARRAYS, HEADER, UNANALYSED
 EXAMPLE = "example"  # Cora's, and the one that links without a run were made for
 EXAMPLES = ("example-foldoc", "example-experts", "example-spam", "example-karate", EXAMPLE)
 LESSON = "lesson.txt"  # in an example's folder: what it teaches, computed when it was built
-LONGEST_NAME = 120
 _in_use: dict[Path, RLock] = defaultdict(RLock)  # viewers of one run wait for one analysis
 
 
 @dataclass(frozen=True)
 class Listing:
-    """A line in the list of runs. `problem` says why one that is not "saved" will not open."""
+    """A line in the list of runs. `problem` says why one is not "saved"."""
 
     id: str
-    status: str  # saved, training, interrupted or unreadable
+    status: str  # saved, unsaved, training, interrupted or unreadable
     name: str = ""
     created: str = ""
     dataset: str = ""
@@ -45,6 +46,11 @@ class Listing:
     problem: str = ""
     diverged: str = ""  # which replicas did, in words
     recorded: tuple[str, ...] = ()  # the names of users' models
+    settings: str = ""  # in words
+
+    @property
+    def opens(self) -> bool:
+        return self.status in ("saved", "unsaved")
 
     @property
     def when(self) -> str:
@@ -158,6 +164,22 @@ def checked_header(folder: Path) -> dict[str, Any]:
         return header
 
 
+def _settings(header: dict[str, Any]) -> str:
+    with suppress(SpecError):  # opening it names the model that this version lacks
+        if spec := header["spec"] and RunSpec(**header["spec"]):
+            return settings_line(header["graph"]["name"], spec, spec.arms)
+    return ""
+
+
+def unsaved_listing(run: Run, reason: str) -> Listing:
+    accuracies = {
+        arm.name: fmean(x.kept("test_accuracy") for x in run.replicas_of(arm)) for arm in run.arms
+    }
+    facts = (run.name, run.created, run.graph.title, len(run.seeds), accuracies, run.stopped)
+    settings = settings_line(run.graph.name, run.spec, run.arms)
+    return Listing(run.id, "unsaved", *facts, problem=reason, settings=settings)
+
+
 def _listing(folder: Path) -> Listing:
     what = f"Run {folder.name}"
     try:
@@ -187,6 +209,7 @@ def _listing(folder: Path) -> Listing:
                 stopped=bool(header["stopped"]),
                 diverged=divergence_words(run_files.divergences(header)),
                 recorded=tuple(recorded),
+                settings=_settings(header),
             )
     except StoreError as error:
         return Listing(folder.name, "unreadable", folder.name, problem=str(error))

@@ -9,7 +9,8 @@ import streamlit as st
 from supergat.analysis.abilities import having
 from supergat.analysis.baselines import floors
 from supergat.analysis.results import Verdict
-from supergat.analysis.statistics import counted, points
+from supergat.analysis.run_names import settings_line
+from supergat.analysis.statistics import counted, percent, points
 from supergat.analysis.views import View
 from supergat.figures import headings, notation, titles
 from supergat.figures.marks import Chart
@@ -19,10 +20,9 @@ from supergat.ui import components, current, downloads, state, text
 
 
 def run_picker(run: Run, width: int = 330) -> None:
-    """Examples first, then saved runs."""
-    saved = [x for x in runs.list_runs() if x.status == "saved"]
-    saved.sort(key=lambda listing: listing.id not in runs.EXAMPLES)
-    names = {x.id: x.name if x.id in runs.EXAMPLES else f"{x.name} ({x.when})" for x in saved}
+    """The user's own runs, newest first, then the examples."""
+    listed = [x for x in current.listed_runs() if x.opens]
+    names = {x.id: x.name if x.id in runs.EXAMPLES else f"{x.name} ({x.when})" for x in listed}
     names.setdefault(run.id, run.name)
     state.control(
         st.selectbox,
@@ -39,16 +39,16 @@ def run_picker(run: Run, width: int = 330) -> None:
 
 def _ladder(view: View) -> None:
     """Each stop is a trained model; there is nothing between them."""
-    rungs = {f"{arm.lambda_e:g}": arm for arm in view.run.ladder}
     explanation = "Edge supervision. Each stop is a model of its own, trained with that value."
     st.markdown(text.literal("Supervision λ_E"), width="content", help=explanation)
     state.control(
         st.select_slider,
         "Trained supervision",
         "rung",
-        f"{view.right.lambda_e:g}",
-        lambda value: current.change(right=rungs[value]),
-        options=list(rungs),
+        view.right,
+        lambda arm: current.change(right=arm),
+        options=view.run.ladder,
+        format_func=lambda arm: f"{arm.lambda_e:g}",
         label_visibility="collapsed",
     )
 
@@ -62,8 +62,9 @@ def header(view: View) -> None:
         else:
             seeds = counted(len(view.options("seed")), "seed")
             sources = ("recorded" if arm.recorded else seeds for arm in view.pair)
-            facts = [run.graph.title, *dict.fromkeys(sources)]
-            text.remark(" · ".join([*facts, "stopped early"] if run.stopped else facts))
+            facts = [run.graph.title, *dict.fromkeys(sources), "stopped early" * run.stopped]
+            facts.append(settings_line(run.graph.name, run.spec, view.pair))
+            text.remark(" · ".join(filter(None, facts)))
         downloads.run_menu(view)
 
 
@@ -101,7 +102,9 @@ def headline_numbers(view: View, result: Verdict) -> None:
     run = view.run
     if having("accuracy", view.pair):
         _accuracies(view, result)
-    text.remark(f"{run.graph.title} · {run.graph.split_note} · {titles.origin(run)}")
+    settings = settings_line(run.graph.name, run.spec, view.pair) * (view.right in run.ladder)
+    facts = (run.graph.title, settings, run.graph.split_note, titles.origin(run))
+    text.remark(" · ".join(filter(None, facts)))
 
 
 def _accuracies(view: View, result: Verdict) -> None:
@@ -111,8 +114,8 @@ def _accuracies(view: View, result: Verdict) -> None:
     for arm in having("accuracy", accuracies):
         explanation = "Mean test accuracy at the epoch that validation chose."
         explanation = "Test accuracy of the recorded pass." if arm.recorded else explanation
-        next(columns).metric(text.literal(arm.title), f"{accuracies[arm]:.1%}", help=explanation)
-    margin = f" ± {100 * (gain.high - gain.mean):.2f}" if math.isfinite(gain.high) else ""
+        next(columns).metric(text.literal(arm.title), percent(accuracies[arm]), help=explanation)
+    margin = f" ± {100 * (gain.high - gain.mean):.2f}" if gain.has_interval else ""
     explanation = (
         "Right minus left, paired by seed, with half the 95% interval. It covers the luck of seeds "
         "on this one split; the Random splits experiment covers the luck of the split."
@@ -125,6 +128,6 @@ def _accuracies(view: View, result: Verdict) -> None:
     if math.isnan(majority):
         return
     explanation = "A floor: the training labels spread along the edges, with no features."
-    next(columns).metric("Label propagation", f"{propagation:.1%}", help=explanation)
+    next(columns).metric("Label propagation", percent(propagation), help=explanation)
     explanation = "A floor: always guessing the commonest class among the training nodes."
-    next(columns).metric("Majority class", f"{majority:.1%}", help=explanation)
+    next(columns).metric("Majority class", percent(majority), help=explanation)

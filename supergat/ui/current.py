@@ -34,6 +34,13 @@ def current_run() -> Run:
     raise StoreError("No example opens. Install the app again, or open a saved run by its link.")
 
 
+def listed_runs() -> list[runs.Listing]:
+    """Those that could not be saved, then the store's. The queue shows this server's jobs."""
+    unsaved = [runs.unsaved_listing(run, why) for run, why in [*JOBS.unsaved.values()] if why]
+    shown = {x.id for x in (*unsaved, *JOBS.active())}
+    return [*reversed(unsaved), *(x for x in runs.list_runs() if x.id not in shown)]
+
+
 def current_view() -> View:
     """The view in the URL. What it cannot use is said once, and taken out of the URL."""
     with st.spinner("Opening the run"):  # a stopped one is analysed now

@@ -15,8 +15,8 @@ from supergat.models import MODELS
 from supergat.run import Run
 from supergat.spec import SETTINGS
 from supergat.ui import experiment_view
+from supergat.ui.dataset_choice import dataset_choice
 from supergat.ui.forms import Form, Values
-from supergat.ui.training_form import dataset_choice
 
 KINDS = {
     "sweep": "Sweep a setting",
@@ -43,13 +43,13 @@ def _model_choice(form: Form, kind: str) -> None:
     fields, titles = PLANS[kind].model_fields, {name: x.title for name, x in MODELS.items()}
     if "model" in fields:
         supervised = {name: title for name, title in titles.items() if MODELS[name].supervised}
-        form.add(st.selectbox, "model", "Model", **_labels(supervised))
+        form.add(st.selectbox, "model", "Model", fields["model"].default, **_labels(supervised))
     elif "models" in fields:
         if kind in ("tuning", "links"):
             titles = {name: title for name, title in titles.items() if MODELS[name].score}
         most = 2 if kind == "splits" else None
-        options = {"default": fields["models"].default, "max_selections": most}
-        form.add(st.multiselect, "models", "Models", **_labels(titles), **options)
+        start = list(fields["models"].default)
+        form.add(st.multiselect, "models", "Models", start, max_selections=most, **_labels(titles))
 
 
 def experiment_form(run: Run) -> None:
@@ -57,13 +57,13 @@ def experiment_form(run: Run) -> None:
     form, fixed = Form(kind), {}
     if kind == "table":
         titles = {name: BUILT_IN[name] for name in (*_PAPERS, "cora-linqs")}
-        form.add(st.multiselect, "datasets", "Datasets", default=_PAPERS, **_labels(titles))
+        form.add(st.multiselect, "datasets", "Datasets", _PAPERS, **_labels(titles))
     else:
         fixed["dataset"] = dataset_choice(run)
     if kind == "sweep":
-        form.add(st.selectbox, "parameter", "Setting", **_labels(_SWEEPS))
+        form.add(st.selectbox, "parameter", "Setting", "lambda_e", **_labels(_SWEEPS))
     if kind == "tuning":
-        form.add(st.toggle, "tune_p_e", "Search p_e too")
+        form.add(st.toggle, "tune_p_e", "Search p_e too", False)
     size = st.segmented_control(
         "Size",
         list(SIZES[kind]),

@@ -65,9 +65,9 @@ def delete_button(experiment_id: str, delete: Any) -> None:
         delete()
         state.put(experiment=None)
 
-    with st.popover(
-        "Delete", disabled=read_only() or experiment_id == EXAMPLE, key=f"drop-{experiment_id}"
-    ):
+    if experiment_id == EXAMPLE:
+        return
+    with st.popover("Delete", disabled=read_only(), key=f"drop-{experiment_id}"):
         st.button("Delete this experiment", type="primary", on_click=text.guarded(confirmed))
 
 

@@ -20,57 +20,61 @@ Values = dict[str, Any]
 
 @dataclass
 class Form:
-    name: str  # a new name starts again from the defaults
-    _fields: dict[str, tuple[str, Callable[[Any], Any]]] = field(default_factory=dict)
+    """A field follows its starting value until the viewer changes it, and then keeps the change."""
+
+    name: str
+    afresh: bool = False  # drop all changes
+    marks_changes: bool = False
+    _readers: dict[str, Callable[[Any], Any]] = field(default_factory=dict)
+
+    @property
+    def _starts(self) -> Values:
+        """As of the last redraw."""
+        return st.session_state.setdefault(f"{self.name}-starts", {})
+
+    def keep_all(self) -> None:
+        """Count all that the fields hold as the viewer's changes."""
+        self._starts.clear()
 
     def add(
         self,
         widget: Callable[..., Any],
         name: str,
         label: str,
-        *arguments: Any,
+        start: Any,
         read: Callable[[Any], Any] = lambda value: value,
-        start: object = "",
         **options: Any,
-    ) -> Any:
-        """A widget, with any error right under it. Returns its value, or None if that is bad.
-        A new `start` resets it."""
-        key = f"{self.name}-{name}-{start}"
-        self._fields[name] = (key, read)
-        options |= {"key": key, "persist_state": "session"}
+    ) -> None:
+        """A widget, with any error right under it."""
+        key, held = f"{self.name}-{name}", st.session_state
+        follows = self.afresh or key not in held or held[key] == self._starts.get(name)
+        if follows and held.get(key) != start:  # writing it every time would wipe out typing
+            held[key] = start
+        self._starts[name], self._readers[name] = start, read
+        label = text.literal(label)
+        if self.marks_changes and held[key] != start:
+            was = f", was {text.literal(start)}" if widget is st.text_input else ""
+            label += f" :orange-background[edited{was}]"
         with st.container(gap="xxsmall"):
-            shown = widget(text.literal(label), *arguments, **options)
             try:
-                return read(shown)
+                read(widget(label, key=key, persist_state="session", **options))
             except SettingError as error:
                 text.problem(error.words)
-                return None
 
-    def setting(self, setting: Setting, default: Any, slider: bool = False) -> Any:
-        name, label = setting.name, setting.label
-        words = text.literal(setting.help)
+    def setting(self, setting: Setting, start: Any) -> None:
+        name, label, words = setting.name, setting.label, text.literal(setting.help)
         if setting.kind is bool:
-            return self.add(st.toggle, name, label, default, help=words)
-        if options := setting.options:
-            choices = (options, list(options).index(default), options.__getitem__)
-            return self.add(st.selectbox, name, label, *choices, help=words)
-        if slider:
-            numbers = map(setting.kind, (setting.low, setting.high, default, setting.step))
-            return self.add(st.slider, name, label, *numbers, format="%g", help=words)
-        words += text.literal(f" {setting.requirement.capitalize()}.")
-        return self.add(
-            st.text_input,
-            name,
-            label,
-            f"{default:.12g}",
-            read=setting.read,
-            start=default,
-            help=words,
-        )
+            self.add(st.toggle, name, label, start, help=words)
+        elif options := setting.options:
+            choices = {"options": options, "format_func": options.__getitem__}
+            self.add(st.selectbox, name, label, start, help=words, **choices)
+        else:
+            words += text.literal(f" {setting.requirement.capitalize()}.")
+            self.add(st.text_input, name, label, setting.typed(start), setting.read, help=words)
 
     def values(self) -> Values:
         """As they stand now, even if typed after the last redraw."""
-        return {name: read(st.session_state[key]) for name, (key, read) in self._fields.items()}
+        return {x: read(st.session_state[f"{self.name}-{x}"]) for x, read in self._readers.items()}
 
     def button(self, label: str, submit: Callable[[Values], None], **options: Any) -> None:
         """Controls that are added after the button count too."""

@@ -35,8 +35,8 @@ def generator_form() -> None:
     form, columns = Form("generator"), [*st.columns(3), *st.columns(3)]
     for column, each in zip(columns, Recipe.settings().values(), strict=True):
         with column:
-            form.setting(each, each.default, slider=each.kind is float)
+            form.setting(each, each.default)
     form.add(st.text_input, "name", "Dataset name", "synthetic", width=260)
     explanation = "Saved runs keep their own copy of the old graph."
-    form.add(st.checkbox, "replace", "Replace a dataset of this name", help=explanation)
+    form.add(st.checkbox, "replace", "Replace a dataset of this name", False, help=explanation)
     form.button("Generate", _generate)

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from supergat.analysis.live import live_neighbourhood
+from supergat.analysis.run_names import default_name
 from supergat.figures.network import panels
 from supergat.figures.rings import GLANCE
 from supergat.figures.training import curves_chart
@@ -14,7 +15,7 @@ from supergat.graph import Graph
 from supergat.progress import duration
 from supergat.run import new_id
 from supergat.spec import RunSpec
-from supergat.training import default_name, train_and_save
+from supergat.training import train_and_save
 from supergat.ui import components, state, text
 from supergat.ui.jobs import JOBS, Job, read_only, require_writable
 
@@ -54,23 +55,29 @@ def start_training(graph: Graph, spec: RunSpec, device: str = "auto") -> None:
             JOBS.keep_unsaved(run, str(unsaved))
 
     def make() -> Job:
-        job = Job(new_id(), default_name(graph, spec), work)
+        job = Job(new_id(), default_name(graph.name, graph.title, spec), work)
+        job.training = (graph, spec)
         if any(arm.has_attention for arm in spec.arms):
             job.picture = _LivePicture(graph, spec, job.id)
         return job
 
-    state.put(job=submit((graph.name, spec), make).id)
+    job = submit((graph.name, spec), make)
+    st.session_state.setdefault("started", set()).add(job.id)
+    state.put(job=job.id)
 
 
 def follow_training() -> Job | None:
-    """This viewer's training while it lasts. When it ends, its run becomes the open one."""
-    job_id = state.get("job")
+    """The training that the URL names, while it lasts. When it ends, its run becomes the open one.
+    A failure is also reported to a viewer who has opened another run since starting it."""
+    job_id, started = state.get("job"), st.session_state.get("started", set())
+    for ended in filter(None, map(JOBS.get, {job_id, *started})):
+        if ended.done.is_set():
+            started.discard(ended.id)
+            text.flash(ended.error)
     job = JOBS.get(job_id)
     if job and not job.done.is_set():
         return job
-    if job and job.error:
-        text.flash(job.error)
-    elif job_id:  # after a restart, the store knows what became of it
+    if job_id and not (job and job.error):  # after a restart, the store knows what became of it
         state.open_run(job_id)
     state.put(job=None)
     return None

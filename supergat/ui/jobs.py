@@ -12,7 +12,9 @@ from supergat.errors import SpecError, SuperGATError
 from supergat.progress import PREPARING, Progress
 
 if TYPE_CHECKING:
+    from supergat.graph import Graph
     from supergat.run import Run
+    from supergat.spec import RunSpec
 
 MOST_WAITING = 20
 REMEMBERED_JOBS = 50
@@ -35,6 +37,7 @@ class Job:
     title: str
     work: Callable[["Job"], None] | None
     is_experiment: bool = False
+    training: "tuple[Graph, RunSpec] | None" = None
     picture: Callable[[], Any] | None = None  # of the work as it stands
     request: object = None  # who asked for what; see `Jobs.submit_once`
     progress: Progress = field(default_factory=lambda: Progress(PREPARING))
@@ -100,7 +103,7 @@ class Jobs:
             job.stop.set()
             if not job.started:
                 job.error = "The job was taken out of the queue before it started."
-                job.work = job.picture = None
+                job.work = job.picture = job.training = None
                 job.done.set()
 
     def keep_unsaved(self, run: "Run", reason: str) -> None:
@@ -130,7 +133,7 @@ class Jobs:
             except Exception as error:  # whatever went wrong, the queue must go on
                 logging.getLogger(__name__).exception("Job %s failed", job.id)
                 job.error = f"The job failed ({type(error).__name__}: {error})."
-            job.work = job.picture = work = None
+            job.work = job.picture = job.training = work = None
             job.progress = Progress(job.progress.phase, 1.0)
             job.done.set()
 

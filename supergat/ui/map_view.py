@@ -6,6 +6,7 @@ from supergat.analysis.graph_map import describe, graph_map
 from supergat.analysis.layout import Layout
 from supergat.analysis.statistics import Finding
 from supergat.analysis.views import ARRANGEMENTS, PAINTS, View
+from supergat.figures import titles
 from supergat.figures.graph_map import map_figure
 from supergat.figures.marks import shortened
 from supergat.store.layouts import layout_of
@@ -61,4 +62,5 @@ def show(view: View) -> None:
         downloads.map_menu(drawn)
     components.graph_map(drawn, "map", 412, _open if view.arms else None)
     hint = "Click a node to open it. Ctrl + wheel zooms." if view.arms else "Ctrl + wheel zooms."
-    text.remark(drawn["title"].replace(": map of the nodes\n", " · ") + f". {hint}")
+    about = titles.without_settings(drawn["title"]).replace(": map of the nodes", "")
+    text.remark(f"{about}. {hint}")

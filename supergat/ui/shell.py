@@ -12,6 +12,7 @@ from supergat.errors import SuperGATError
 from supergat.figures.scripts import asset
 from supergat.files import app_folder
 from supergat.ui import state, text
+from supergat.ui.jobs import read_only
 
 _SLOW_IMPORTS = ("supergat.training", "torch", "scipy.optimize")
 SIDEBAR_WIDTH = 270
@@ -37,6 +38,8 @@ def run(pages: list[Any]) -> None:
     st.logo(str(assets / "logo.svg"), size="large", icon_image=str(assets / "icon.svg"))
     st.html(f"<style>{asset('css/app.css', 'css/figures.css')}</style>")
     page = st.navigation(pages, position="top")
+    if read_only():
+        text.paragraph("read-only", "Read-only: training, importing, saving and deleting are off.")
     messages = st.container()  # always there, so that a message does not remount the figures below
     state.begin()
     try:

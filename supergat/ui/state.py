@@ -1,6 +1,7 @@
 """A viewer's choices. The URL is the truth; the session only carries it from page to page."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -59,7 +60,8 @@ def put_view(query: dict[str, str]) -> None:
 
 
 def open_run(run_id: str, **view: str) -> None:
-    put(run=run_id, dataset=None, step=None, **dict.fromkeys(views.NAMES) | view)
+    """A job that the page was showing goes on in the background."""
+    put(run=run_id, job=None, dataset=None, step=None, **dict.fromkeys(views.NAMES) | view)
 
 
 def leave_for(page: str, **values: str) -> None:
@@ -76,6 +78,16 @@ def pick(name: str, options: Sequence[T], default: T) -> T:
     return by_text.get(wanted or "", default)
 
 
+def distinct_labels(options: Iterable[T], label: Callable[[T], str]) -> Callable[[T], str]:
+    """Streamlit's pickers know an option by its label, so two that read alike would be taken for
+    one. Those get their own value added, such as a run's id."""
+    labels = {option: label(option) for option in options}
+    counts = Counter(labels.values())
+    return {
+        x: f"{text} [{x}]" if counts[text] > 1 else text for x, text in labels.items()
+    }.__getitem__
+
+
 def control(
     widget: Callable[..., Any], label: str, name: str, value: Any, on_change: Any, **extra: Any
 ) -> None:
@@ -84,6 +96,8 @@ def control(
     st.session_state[key] = value
     if widget is st.segmented_control:
         extra["required"] = True
+    if "format_func" in extra:
+        extra["format_func"] = distinct_labels(extra["options"], extra["format_func"])
     widget(
         label, key=key, on_change=text.guarded(lambda: on_change(st.session_state[key])), **extra
     )

@@ -46,7 +46,8 @@ def bullets(lines: tuple[str, ...]) -> None:
 
 def flash(words: str) -> None:
     """A problem to show above the page, once it is drawn."""
-    st.session_state.setdefault("flash", []).append(words)
+    if words:
+        st.session_state.setdefault("flash", []).append(words)
 
 
 def show_flash() -> None:

@@ -3,42 +3,26 @@
 import sys
 import time
 from contextlib import suppress
-from functools import partial
 
 import streamlit as st
 
-from supergat.data.catalogue import dataset_titles, load_dataset
+from supergat.analysis.run_names import setting_words
 from supergat.errors import SpecError
 from supergat.models import CHALLENGER, MODELS
 from supergat.presets import default_arm, revised, shown_settings, starting_spec
 from supergat.run import Run
 from supergat.spec import DEVICES, SETTINGS, Arm, RunSpec
-from supergat.ui import job_view, state, text
+from supergat.ui import job_view, text
+from supergat.ui.dataset_choice import OWN, dataset_choice, graph_called, name_of_graph
 from supergat.ui.forms import Form, Values
-from supergat.ui.jobs import read_only
+from supergat.ui.jobs import JOBS, Job
 
 MAIN = ("lambda_e", "p_e", "heads", "seeds")
-SLIDERS = ("p_e", "heads", "layers")
-
-
-def dataset_choice(run: Run) -> str:
-    titles = dataset_titles()
-    default = run.graph.name if run.graph.name in titles else next(iter(titles))
-    dataset = state.choice(
-        st.selectbox, "Dataset", "dataset", list(titles), default, format_func=titles.__getitem__
-    )
-    if run.recordings and run.graph.name not in titles:
-        st.caption("This is not the graph of the open recording, whose features were not kept.")
-    return dataset
 
 
 def _spec(dataset: str, start: RunSpec, values: Values) -> RunSpec:
     settings = {name: values[name] for name in SETTINGS}
     return revised(dataset, start, values["models"], settings, values["alike"])
-
-
-def _train(dataset: str, start: RunSpec, values: Values) -> None:
-    job_view.start_training(load_dataset(dataset), _spec(dataset, start, values), values["device"])
 
 
 def _exceptions(spec: RunSpec, shown: Values) -> list[str]:
@@ -49,8 +33,8 @@ def _exceptions(spec: RunSpec, shown: Values) -> list[str]:
         if not arm.has_attention:
             lines.append(f"{arm.title} keeps its fixed recipe, with {arm.layers} layers.")
         elif own := [name for name in names if getattr(arm, name) != shown[name]]:
-            values = (f"{SETTINGS[name].label.lower()} {getattr(arm, name)}" for name in own)
-            lines.append(f"{arm.title} gets {', '.join(values)}.".replace("λ_e", "λ_E"))
+            values = (setting_words(name, getattr(arm, name)) for name in own)
+            lines.append(f"{arm.title} gets {', '.join(values)}.")
     return lines
 
 
@@ -63,35 +47,53 @@ def _tuning_note(dataset: str, start: float) -> str:
     return ""
 
 
-def training_form(run: Run, lead: Arm, busy: bool) -> None:
-    """`lead` is the run's arm whose settings are shown."""
-    dataset = dataset_choice(run)
-    own = dataset == run.graph.name and bool(run.replicas)
-    lead = run.trained_pair()[1] if own and lead.recorded else lead
-    start = run.trained_spec.led_by(lead) if own else starting_spec(dataset)
-    form, defaults = (
-        Form(f"{run.id}-{lead.name}" if own else dataset),
-        shown_settings(dataset, start),
-    )
+def _form_for(subject: str) -> Form:
+    """Changes belong to one run, job or dataset. Those that led to a failed job are kept."""
+    before, st.session_state["form-subject"] = st.session_state.get("form-subject"), subject
+    failed = bool((job := JOBS.get(before)) and job.error)
+    form = Form("training", afresh=before != subject and not failed, marks_changes=True)
+    if failed:
+        form.keep_all()
+    return form
+
+
+def training_form(run: Run, shown_arm: Arm, job: Job | None) -> None:
+    """It starts from the job's settings, or else from those of the run's arm that is in view."""
+    if job and job.training:
+        graph, spec = job.training
+        st.selectbox("Dataset", [graph.title], disabled=True)
+        subject, dataset, start = job.id, graph.name, spec.one_arm_per_model()
+    else:
+        chosen = dataset_choice(run, offer_own=run.graph.num_features > 0)
+        dataset = run.graph.name if chosen == OWN else chosen
+        subject, start = f"dataset {chosen}", starting_spec(dataset)
+        if run.replicas and chosen == name_of_graph(run):
+            arm = run.trained_pair()[1] if shown_arm.recorded else shown_arm
+            subject, start = run.id, run.trained_spec.one_arm_per_model(arm)
+
+    def train(values: Values) -> None:
+        spec = _spec(dataset, start, values)
+        job_view.start_training(graph_called(chosen, run), spec, st.session_state["device"])
+
+    form, defaults = _form_for(subject), shown_settings(dataset, start)
     for name in MAIN:
-        form.setting(SETTINGS[name], defaults[name], name in SLIDERS)
-    form.button("Train", partial(_train, dataset, start), width="stretch", disabled=busy)
+        form.setting(SETTINGS[name], defaults[name])
+    form.button("Train", train, width="stretch", disabled=job is not None)
     notes = st.container(gap="xxsmall")
     with st.expander("Advanced"):
-        models = list(dict.fromkeys(arm.model for arm in start.arms))
-        form.add(st.multiselect, "models", "Models", MODELS, models, lambda x: MODELS[x].title)
+        models = [arm.model for arm in start.arms]
+        choices = {"options": MODELS, "format_func": lambda name: MODELS[name].title}
+        form.add(st.multiselect, "models", "Models", models, **choices)
         explanation = "Otherwise MX and SD keep their own preset for what you leave unchanged."
-        form.add(st.toggle, "alike", "Same settings for all", help=explanation)
+        form.add(st.toggle, "alike", "Same settings for all", False, help=explanation)
         for name in (name for name in SETTINGS if name not in MAIN):
-            form.setting(SETTINGS[name], defaults[name], name in SLIDERS)
-        form.add(st.selectbox, "device", "Device", DEVICES)
+            form.setting(SETTINGS[name], defaults[name])
+        st.selectbox("Device", DEVICES, key="device", persist_state="session")
     with notes, suppress(SpecError):  # each bad value is marked beside its control
         shown = form.values()
         for line in _exceptions(_spec(dataset, start, shown), shown):
             text.remark(line)
         text.remark(_tuning_note(dataset, shown["lambda_e"]))
-    if read_only():
-        st.caption("This app is read-only.")
 
 
 def device_caption() -> None:

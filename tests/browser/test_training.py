@@ -32,9 +32,11 @@ def test_training_is_live_survives_a_reload_queues_others_and_stops(server, visi
     expect(first.button("Stop")).to_be_visible()
     first.go("Compare").page.reload()
     first.page.wait_for_function(f"{POINTS_DRAWN} > 10")
+    expect(first.box("Dataset")).to_have_value("CiteSeer")
+    expect(first.expand("Advanced").box("Epochs")).to_have_value("10000")
     first.button("Stop").click()
     expect(first.text("stopped early")).to_be_visible()
-    expect(second.text("over 2 seeds")).to_be_visible()
+    expect(second.text("2 seeds are too few")).to_be_visible()
     assert supergat.open_run(first.query("run")).stopped
     assert supergat.open_run(second.query("run")).spec.arm("supergat").lambda_e == 2
 
@@ -46,10 +48,11 @@ def test_training_is_live_survives_a_reload_queues_others_and_stops(server, visi
 
 
 def test_a_failure_is_a_message_and_the_app_lives_on(server, visit):
-    viewer = visit(server, "/?dataset=citeseer").type("Seeds", 200).slide("Heads", "End")
+    viewer = visit(server, "/?dataset=citeseer").type("Seeds", 200).type("Heads", 16)
     viewer.expand("Advanced").type("Hidden units", 64).button("Train").click()
     expect(viewer.page.locator(".problem")).to_contain_text("Lower the seeds")
     expect(viewer.text("95% interval")).to_be_visible()
+    expect(viewer.box("Seeds")).to_have_value("200")
 
 
 def test_runs_are_renamed_opened_carried_and_deleted(slow, server, visit, tmp_path):

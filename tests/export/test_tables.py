@@ -37,7 +37,8 @@ def test_latex_and_the_report_show_the_results_and_csv_keeps_its_columns(run):
     accuracies = [100 * x.kept("test_accuracy") for x in run.replicas_of(run.spec.arm("supergat"))]
     mean, sd = np.mean(accuracies), np.std(accuracies, ddof=1)
     tex = exported(run, "summary", "tex").decode()
-    assert rf"SuperGAT & 3 & {mean:.1f} $\pm$ {sd:.1f} &" in tex and "_" not in tex
+    assert rf"SuperGAT & 3 & {mean:.1f} $\pm$ {sd:.1f} &" in tex
+    assert "_" not in re.sub(r"\$.*?\$", "", tex)
     assert "test: " in tex and "seeds 0 to 2" in re.sub(r"} \\\\\n.*?{l}{", " ", tex)
     assert b"test: " not in exported(run, "summary", "tex", title=False)
     assert (
