@@ -18,7 +18,7 @@ from supergat.engine.loop import Trainer
 from supergat.models import MODELS
 from supergat.network import Attention
 from supergat.ops import plain
-from supergat.ops.cpu import buffers, jit, tuned
+from supergat.ops.cpu import buffers, jit, row_kernels, tuned
 from supergat.ops.interface import Neighbourhoods, PairPool, SparseRows
 from supergat.presets import make_spec
 from supergat.scores.additive import Additive
@@ -113,6 +113,16 @@ def test_the_tape_adds_the_gradients_of_an_array_that_is_used_twice():
         return x.reshape(2, 3, 2, 2).mean(-1) + bias[..., None, :], x[:, 1:]
 
     assert_same(operation, (3, 4), (2,), (5,))
+
+
+def test_the_tape_gathers_repeated_indices():
+    assert_same(lambda ops, x: x[:, [2, 0, 2, 2]], (3, 4))
+
+
+@pytest.mark.parametrize("wrong", [np.ones(8), np.ones(16, np.float32)[::2]])
+def test_a_kernel_refuses_an_array_that_it_would_misread(wrong):
+    with pytest.raises(TypeError, match="contiguous float32"):
+        row_kernels.dropout(wrong, row_kernels.noise_of(None, 0), buffers.empty(8))
 
 
 @pytest.mark.parametrize("kind", ["uniform", "two-hop"])

@@ -104,6 +104,8 @@ class Emitter:
 
     def locate(self, kinds: Any, values: Any) -> tuple[Any, list[Any], list[Any]]:
         """For (array, index): the address, the shape, and what is left of each axis."""
+        if kinds[0].dtype != types.float32 or kinds[0].layout != "C":  # lanes read raw memory
+            raise TypeError(f"Kernels take contiguous float32 arrays, not {kinds[0]}.")
         context, builder = self.context, self.builder
         array = context.make_array(kinds[0])(context, builder, values[0])
         parts = zip(cgutils.unpack_tuple(builder, values[1]), kinds[1], strict=True)

@@ -35,7 +35,7 @@ class Variable:
     def __getitem__(self, index: Any) -> "Variable":
         def backward(d_part: ndarray) -> list[ndarray]:
             d_whole = np.zeros_like(self.value)
-            d_whole[index] = d_part
+            np.add.at(d_whole, index, d_part)  # an index may repeat
             return [d_whole]
 
         return record([self.value[index]], [self], backward)[0]
