@@ -1,5 +1,12 @@
 """Errors whose message is written for the user and is shown without a traceback."""
 
+# Failures to allocate that come as some other type: torch's, the loader's and the system's.
+_SHORTAGES = (
+    *("DefaultCPUAllocator", "CUBLAS_STATUS_ALLOC_FAILED", "std::bad_alloc"),
+    *("failed to map segment", "can't start new thread", "Cannot allocate memory"),
+)
+_CUDA_ERROR_MEMORY_ALLOCATION = 2
+
 
 class SuperGATError(Exception):
     """Base of every error that the app and the command line report as one plain message."""
@@ -49,7 +56,19 @@ class OutOfMemoryError(NoRoomError, TrainingError):
     """Found on the way."""
 
 
+def is_out_of_memory(error: BaseException | None) -> bool:
+    """Also behind another error: a capture that runs out of memory may then fail to end."""
+    return error is not None and (
+        isinstance(error, MemoryError)
+        or type(error).__name__ == "OutOfMemoryError"  # torch's, without importing it
+        or getattr(error, "error_code", None) == _CUDA_ERROR_MEMORY_ALLOCATION
+        or any(mark in str(error) for mark in _SHORTAGES)
+        or is_out_of_memory(error.__context__)
+    )
+
+
 def cause_of(error: BaseException) -> str:
     """The first line of an error, to quote in a message."""
     line = str(error).strip().partition("\n")[0].rstrip(".")[:200]
-    return line if isinstance(error, SuperGATError) else f"{type(error).__name__}: {line}"
+    name = "" if isinstance(error, SuperGATError) else type(error).__name__
+    return ": ".join(filter(None, (name, line)))

@@ -7,7 +7,7 @@ import warnings
 import typer
 
 from supergat.cli import check, console, datasets, experiments, exports, runs, server
-from supergat.errors import SuperGATError
+from supergat.errors import SuperGATError, cause_of, is_out_of_memory
 
 app = typer.Typer(
     help="Train SuperGAT beside GAT and see what supervision does to attention.",
@@ -45,8 +45,11 @@ def main() -> None:
     except typer.Abort:
         message, status = "Interrupted.", 130
     except Exception as error:
-        if not hasattr(error, "format_message"):  # typer does not export its usage error's class
+        if hasattr(error, "format_message"):  # typer does not export its usage error's class
+            message, status = error.format_message(), 2
+        elif is_out_of_memory(error):
+            message, status = f"This command ran out of memory ({cause_of(error)}).", 1
+        else:
             raise
-        message, status = error.format_message(), 2
     print(f"Error: {' '.join(message.split())}", file=sys.stderr)
     sys.exit(status)

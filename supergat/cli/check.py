@@ -14,10 +14,11 @@ def _machine() -> dict[str, str]:
     import psutil
     import torch
 
+    from supergat.engine.devices import cuda_fault
     from supergat.run import VERSION
 
     if not torch.cuda.is_available():
-        gpu = "none found" if torch.version.cuda else "none (this torch is built without CUDA)"
+        gpu = cuda_fault() or "none found"
     else:
         try:
             card = torch.cuda.get_device_properties(None)
@@ -50,7 +51,7 @@ def check(as_json: console.AsJson = False) -> None:
     has_gpu = devices.choose_device("auto").type == "cuda"
     paths: dict[str, Any] = {}
     for route in devices.Route:
-        fault, seconds = selfcheck.Finding("no GPU")
+        fault, seconds = selfcheck.Finding(devices.cuda_fault() or "no GPU")
         if has_gpu or route is devices.Route.CPU:
             fault, seconds = selfcheck.check(route, timed=True)
             routes.record(route, fault)

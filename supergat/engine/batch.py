@@ -36,11 +36,11 @@ class Batch:
         arms, seeds = [arm for arm, _ in members], [seed for _, seed in members]
         device = problem.device
 
-        def array(values: object) -> Array:
+        def array(values: np.ndarray) -> Array:
             return ops.view(torch.tensor(values, device=device))
 
         def per_replica(field: str) -> Array:
-            return array([float(getattr(arm, field)) for arm in arms])
+            return array(np.array([getattr(arm, field) for arm in arms], np.float32))
 
         self.epochs, self.done = spec.epochs_for(arms[0]), 0
         self.network = Network(arms[0], problem.num_features, problem.num_classes)
@@ -55,7 +55,7 @@ class Batch:
         p_e = np.array([arm.p_e for arm in arms], np.float32)
         self.pair_thresholds = array((p_e * UNIT).round().astype(np.int32))
         self.keys = array(epoch_keys(seeds, self.epochs))
-        self.epoch = array([0])
+        self.epoch = array(np.zeros(1, np.int64))
         self.tracker = Tracker(self.weights, self.epochs, spec.stopping, spec.patience, ops)
         self.checkpoints: list[dict[int, Weights]] = [{} for _ in members]
         self.diverged: dict[int, Divergence] = {}  # by place in `members`
@@ -96,7 +96,9 @@ class Batch:
         )
         labels, held_out = ops.view(inputs.labels), parts[1]
         correct = logits.argmax(2) == labels
-        train, validation, test = (correct[:, x].sum(1) / (x.stop - x.start) for x in parts)
+        train, validation, test = (
+            correct[:, x].sum(1, dtype=ops.xp.float32) / (x.stop - x.start) for x in parts
+        )
         return {
             "train_accuracy": train,
             "val_accuracy": validation,

@@ -1,16 +1,19 @@
 """Choosing a device, and fitting replicas into its memory."""
 
 import gc
+import shutil
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from enum import Enum
+from pathlib import Path
 
 import psutil
 import torch
+from torch import backends
 
 from supergat import limits
-from supergat.errors import SpecError, TooLargeError
+from supergat.errors import SpecError, TooLargeError, cause_of
 from supergat.graph import Graph
 from supergat.network import Network
 from supergat.ops import plain
@@ -19,9 +22,12 @@ from supergat.spec import DEVICES, Arm, RunSpec
 
 MEMORY_SHARE = 0.7
 CPU_CHUNK = 40  # replicas in training at once; more would only delay the first finished ones
-CUDA_ERROR_MEMORY_ALLOCATION = 2
-# torch has no type for these two failures to allocate.
-_UNTYPED_SHORTAGES = ("DefaultCPUAllocator", "CUBLAS_STATUS_ALLOC_FAILED")
+CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+# By controller, which version 2 leaves empty: the limit, the use, and the cache within that use.
+_CGROUP_NAMES = {
+    "": ("memory.max", "memory.current", "inactive_file"),
+    "memory": ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+}
 
 
 class Route(Enum):
@@ -40,28 +46,30 @@ class Route(Enum):
         return self is Route.CAPTURED
 
 
+def cuda_fault() -> str:
+    """Why the machine's GPU cannot be used. Empty if it can, or if there is no sign of one."""
+    if torch.cuda.is_available():
+        return ""
+    if not torch.version.cuda:
+        return "this torch is built without CUDA" if shutil.which("nvidia-smi") else ""
+    try:
+        torch.cuda.init()  # raises the error that `is_available` hides
+    except Exception as error:
+        return "" if "no NVIDIA driver" in str(error) else cause_of(error)
+    return ""
+
+
 def choose_device(name: str) -> torch.device:
     if name not in DEVICES:
         raise SpecError(f"Unknown device {name!r}. Choose from {', '.join(DEVICES)}.")
     if name == "cuda" and not torch.cuda.is_available():
-        raise SpecError("No CUDA device is available to PyTorch here. Choose cpu or auto.")
+        why = cuda_fault() or "no NVIDIA driver was found"
+        raise SpecError(f"No CUDA device is available to PyTorch here: {why}. Choose cpu or auto.")
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
 def describe(device: torch.device) -> str:
     return f"cuda ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else "cpu"
-
-
-def is_out_of_memory(error: BaseException | None) -> bool:
-    """Also behind another error: a capture that runs out of memory may then fail to end."""
-    if error is None:
-        return False
-    return (
-        isinstance(error, MemoryError | torch.OutOfMemoryError)
-        or getattr(error, "error_code", None) == CUDA_ERROR_MEMORY_ALLOCATION
-        or any(mark in str(error) for mark in _UNTYPED_SHORTAGES)
-        or is_out_of_memory(error.__context__)
-    )
 
 
 def release(device: torch.device) -> None:
@@ -105,6 +113,26 @@ def step_bytes(graph: Graph, arm: Arm, device: torch.device) -> int:
     return 4 * values + 10 * _parameter_bytes(graph, arm)
 
 
+def _free_bytes() -> Iterator[int]:
+    """What is left of the machine's memory, of each `ulimit`, and of each enclosing container's."""
+    yield psutil.virtual_memory().available
+    if not psutil.LINUX:
+        return
+    process = psutil.Process()
+    held = process.memory_info()
+    for kind, used in ((psutil.RLIMIT_AS, held.vms), (psutil.RLIMIT_DATA, held.data)):
+        if (limit := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
+            yield limit - used
+    for line in OWN_CGROUPS.read_text().splitlines() if OWN_CGROUPS.exists() else ():
+        _, controller, group = line.split(":", 2)
+        for level in (own := Path(group.lstrip("/")), *own.parents):
+            with suppress(KeyError, OSError, ValueError):  # it sets no limit on memory
+                folder, (most, use, cache) = CGROUPS / controller / level, _CGROUP_NAMES[controller]
+                limit, used = (int((folder / name).read_text()) for name in (most, use))
+                stat = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
+                yield limit - used + int(stat.get(cache, 0))
+
+
 def capacity(graph: Graph, spec: RunSpec, device: torch.device) -> int:
     """How many replicas can be mid-step at once. Refuses a run that cannot fit at all."""
     kept = len(spec.seeds) * sum(_parameter_bytes(graph, arm) for arm in spec.arms)
@@ -114,7 +142,7 @@ def capacity(graph: Graph, spec: RunSpec, device: torch.device) -> int:
         torch.cuda.empty_cache()  # what an earlier job left in the cache is free too
         free = torch.cuda.mem_get_info()[0]
     else:
-        free = psutil.virtual_memory().available
+        free = max(min(_free_bytes()), 0)
     needed = max(step_bytes(graph, arm, device) for arm in spec.arms)
     if needed > MEMORY_SHARE * free:
         raise TooLargeError(
@@ -133,10 +161,21 @@ def _work_alone() -> None:
 
 @contextmanager
 def workers(most: int) -> Iterator[ThreadPoolExecutor]:
-    """A thread per core, each with torch on that core alone, so results ignore the core count."""
-    cores = torch.get_num_threads()
+    """A thread per core, each with torch on that core alone, so results ignore the core count.
+    They also ignore the caller's settings: a new thread has its own grad mode, autocast and default
+    device, and the rest are set aside meanwhile."""
+    cores, matmuls = torch.get_num_threads(), (backends.cuda.matmul, backends.mkldnn.matmul)
+    precisions = [matmul.fp32_precision for matmul in matmuls]
     try:
-        with ThreadPoolExecutor(min(cores, most), "supergat", _work_alone) as pool:
+        for matmul in matmuls:
+            matmul.fp32_precision = "ieee"
+        with (
+            torch.inference_mode(False),  # for the tensors that the calling thread makes
+            torch.autograd.set_detect_anomaly(False),
+            ThreadPoolExecutor(min(cores, most), "supergat", _work_alone) as pool,
+        ):
             yield pool
     finally:
+        for matmul, precision in zip(matmuls, precisions, strict=True):
+            matmul.fp32_precision = precision
         torch.set_num_threads(cores)  # torch hands the latest setting to every new thread

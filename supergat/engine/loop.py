@@ -14,7 +14,7 @@ import torch
 from supergat.engine import devices
 from supergat.engine.batch import Batch, Member, shape_of
 from supergat.engine.problem import Problem
-from supergat.errors import OutOfMemoryError
+from supergat.errors import OutOfMemoryError, is_out_of_memory
 from supergat.graph import Graph
 from supergat.ops.interface import Ops
 from supergat.progress import COMPILING, TRAINING, Progress, Watcher, ignore
@@ -132,7 +132,7 @@ class Trainer:
             with devices.workers(self.threads) as pool:
                 self._train_chunk(self.batches(members), pool, watch, stop)
         except (MemoryError, RuntimeError) as error:
-            if devices.is_out_of_memory(error):
+            if is_out_of_memory(error):
                 return False
             raise
         return True

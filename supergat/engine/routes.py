@@ -84,10 +84,15 @@ def _candidates(device: str) -> list[Route]:
     return [Route.CAPTURED, Route.EAGER] if device == "cuda" else list(Route)
 
 
+def _why_no_gpu(device: str) -> str:
+    fault = devices.cuda_fault() if device == "auto" else ""
+    return fault and f"cannot be used: {fault}"
+
+
 def device_name() -> str:
     """What `auto` trains on, with the reason for any step down. The first call on a machine with a
     GPU takes some seconds."""
-    why = ""
+    why = _why_no_gpu("auto")
     for route in _candidates("auto"):
         if not (fault := _self_check(route)):
             break
@@ -98,7 +103,7 @@ def device_name() -> str:
 def train(graph: Graph, spec: RunSpec, device: str, watch: Watcher, stop: Event | None) -> Trained:
     """A route that passed its check can still fail on a real graph. The next one then starts
     afresh, so that one run never mixes devices."""
-    why = ""
+    why = _why_no_gpu(device)
     for route in _candidates(device):
         if fault := _self_check(route, lambda: watch(Progress(CHECKING))):
             why = fault
