@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock
 from platformdirs import user_data_path
 
 from supergat import limits
@@ -29,9 +30,16 @@ def app_folder() -> Path:
     return package / "_app" if (package / "_app").is_dir() else package.parent
 
 
+def is_read_only() -> bool:
+    """Replaced by the app's server. Commands and Python may write to a store that it only shows."""
+    return False
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """Turn a full or read-only disk into a message that names the place."""
+    """Every change goes through here. A full or read-only disk becomes a message that names it."""
+    if is_read_only():
+        raise StoreError(f"This app is read-only, so it does not write {path.name}.")
     try:
         yield
     except OSError as error:
@@ -40,20 +48,34 @@ def writing(path: Path) -> Iterator[None]:
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """Yield a hidden sibling of `path` to make a file or folder at; move it in on success."""
-    draft = path.with_name(f".{secrets.token_hex(4)}-{path.name}")
-    try:
-        with writing(path):
+    """Yield a hidden sibling of `path` to make a file or folder at; move it in on success. A link
+    is followed, a file keeps its mode and owner, and a pipe or device is written to as it is."""
+    with writing(path):
+        old = None
+        with suppress(FileNotFoundError):
+            old = path.stat()
+        if old and not (path.is_file() or path.is_dir()):
+            yield path
+            return
+        path = path.resolve()
+        draft = path.with_name(f".{secrets.token_hex(4)}-{path.name}")
+        try:
             path.parent.mkdir(parents=True, exist_ok=True)
+            if replaces_a_file := path.is_file():
+                draft.touch(0o600)
             yield draft
             for file in draft.iterdir() if draft.is_dir() else [draft]:
                 with file.open("rb+") as written:
                     os.fsync(written.fileno())
+            if old and replaces_a_file:
+                with suppress(OSError, AttributeError):  # it is not allowed, or this is Windows
+                    os.chown(draft, old.st_uid, old.st_gid)
+                draft.chmod(old.st_mode)
             draft.replace(path)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-        with suppress(OSError):
-            draft.unlink()
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+            with suppress(OSError):
+                draft.unlink()
 
 
 def write_bytes(path: Path, content: bytes) -> None:
@@ -61,10 +83,31 @@ def write_bytes(path: Path, content: bytes) -> None:
         draft.write_bytes(content)
 
 
+@contextmanager
+def graphs_locked() -> Iterator[None]:
+    """Held while a run is saved, so that its graph is not removed before the run names it."""
+    with writing(home() / "graphs"), FileLock(home() / "graphs.lock"):
+        yield
+
+
+def remove_unused_graphs() -> None:
+    """With their layouts. Headers are searched and not parsed, so that a damaged run, or one from
+    a newer version, keeps its graph. A file that cannot be read keeps them all."""
+    with suppress(StoreError), graphs_locked():
+        unused = {path.stem for path in home().glob("graphs/[!.]*.npz")}
+        for folder in (*home().glob("runs/[!.]*/"), *home().glob("experiments/[!.]*/runs/[!.]*/")):
+            with suppress(FileNotFoundError):
+                header = (folder / "run.json").read_bytes()
+                unused = {name for name in unused if name.encode() not in header}
+        for name in unused:
+            for file in (f"layouts/{name}.safetensors", f"graphs/{name}.npz"):
+                (home() / file).unlink(missing_ok=True)
+
+
 def require_modest_archive(archive: zipfile.ZipFile, name: str) -> None:
     """Refuse from the directory alone; zipfile never reads past an entry's declared size."""
     expanded = sum(entry.file_size for entry in archive.infolist())
-    if expanded > limits.EXPANDED_BYTES:
+    if expanded > max(limits.EXPANDED_BYTES, archive.start_dir):  # or its own size
         raise DataError(
             f"{name} expands to {expanded >> 20:,} MB, "
             f"past the limit of {limits.EXPANDED_BYTES >> 20:,} MB."

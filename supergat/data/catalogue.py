@@ -6,7 +6,7 @@ from pathlib import Path
 from supergat.data.graph_file import graph_bytes, read_graph
 from supergat.data.planetoid import CORA, is_here, load_cora
 from supergat.errors import DataError, SuperGATError
-from supergat.files import dataset_file, home, write_bytes, writing
+from supergat.files import dataset_file, home, remove_unused_graphs, write_bytes, writing
 from supergat.graph import Graph
 from supergat.memory import remembered
 
@@ -105,3 +105,4 @@ def delete_dataset(name: str) -> None:
     path = _imported_path(name)
     with writing(path):
         path.unlink(missing_ok=True)
+    remove_unused_graphs()

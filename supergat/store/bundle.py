@@ -4,6 +4,7 @@ import io
 import zipfile
 from dataclasses import replace
 
+from supergat import limits
 from supergat.data.graph_file import graph_bytes, read_graph
 from supergat.errors import StoreError
 from supergat.files import require_modest_archive
@@ -11,15 +12,19 @@ from supergat.run import Run, new_id
 from supergat.store import bookmarks, documents, run_files, runs
 
 GRAPH = "graph.npz"
+MOST_BYTES = 4 * 2**30  # what the Runs page takes: maxUploadSize in .streamlit/config.toml
 
 
 def bundle_bytes(run: Run) -> bytes:
     marks = bookmarks.as_document(bookmarks.bookmarks(run))
     extras = {GRAPH: graph_bytes(run.graph), bookmarks.FILE: documents.document_bytes(marks)}
+    require_modest_archive(zipfile.ZipFile(io.BytesIO(extras[GRAPH])), "This run's graph")
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
+    with zipfile.ZipFile(buffer, "w") as archive:  # uncompressed, so that it never expands
         for name, content in (run_files.encode(run) | extras).items():
             archive.writestr(name, content)
+    remedy = "Copy the run's folder and its file in graphs/ to the other store instead."
+    limits.require_at_most(buffer.tell(), MOST_BYTES, "bytes in a run file", remedy)
     return buffer.getvalue()
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from supergat.errors import NewerFormatError, StoreError
-from supergat.files import app_folder, home, writing
+from supergat.files import app_folder, home, remove_unused_graphs, writing
 from supergat.run import Run, new_id, now
 from supergat.store import documents, runs
 from supergat.store.documents import read_document, reading, write_document
@@ -144,3 +144,4 @@ class ExperimentFolder:
         if self.running:
             raise StoreError(f"{self.what} is running. Stop it first.")
         documents.remove_folder(self.path)
+        remove_unused_graphs()

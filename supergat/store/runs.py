@@ -16,7 +16,15 @@ from supergat.analysis.run_names import LONGEST_NAME, settings_line
 from supergat.data.catalogue import load_built_in, stored_dataset
 from supergat.data.graph_file import graph_bytes, read_graph
 from supergat.errors import SpecError, StoreError
-from supergat.files import app_folder, atomic, home, write_bytes, writing
+from supergat.files import (
+    app_folder,
+    atomic,
+    graphs_locked,
+    home,
+    remove_unused_graphs,
+    write_bytes,
+    writing,
+)
 from supergat.graph import Graph
 from supergat.memory import remembered
 from supergat.run import Run, divergence_words, now
@@ -76,14 +84,15 @@ def _marker(run_id: str, ending: str) -> Path:
 def write_run(run: Run, folder: Path) -> None:
     """The graph goes beside all runs under its fingerprint, so changing a dataset harms none."""
     graph_path = home() / "graphs" / f"{run.graph.fingerprint}.npz"
-    try:
-        _graph(graph_path)
-    except StoreError:
-        write_bytes(graph_path, graph_bytes(run.graph))
-    with atomic(folder) as draft:
-        draft.mkdir()
-        for name, content in run_files.encode(run).items():
-            (draft / name).write_bytes(content)
+    with graphs_locked():
+        try:
+            _graph(graph_path)
+        except StoreError:
+            write_bytes(graph_path, graph_bytes(run.graph))
+        with atomic(folder) as draft:
+            draft.mkdir()
+            for name, content in run_files.encode(run).items():
+                (draft / name).write_bytes(content)
 
 
 def save_run(run: Run) -> None:
@@ -289,3 +298,4 @@ def delete_run(run_id: str) -> None:
         raise StoreError(f"There is no run {run_id!r}.")
     with writing(_marker(run_id, "json")):
         _remove_marker(run_id)
+    remove_unused_graphs()

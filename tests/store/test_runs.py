@@ -73,7 +73,7 @@ def test_a_full_disk_loses_no_result_and_leaves_no_debris(home, monkeypatch):
     with pytest.warns(UserWarning, match="not saved.*No space left"):
         run = supergat.compare("karate", seeds=1, epochs=2)
     assert len(supergat.summary(run)) == 2
-    assert not [path for path in home.rglob("*") if path.is_file()]
+    assert [path.name for path in home.rglob("*") if path.is_file()] == ["graphs.lock"]
 
 
 def test_a_kill_during_a_save_leaves_an_interrupted_run(run):
