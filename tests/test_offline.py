@@ -35,7 +35,9 @@ def test_a_shared_server_asks_nobody_for_its_address(home, command, looks_up):
     server = Server(home, [sys.executable, "-c", LAUNCHER, *arguments])
     try:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        assert direct.open(f"{server.url}/_stcore/health", timeout=60).read() == b"ok"
+        by_any_name = {"Host": "lectern.test"}
+        health = urllib.request.Request(f"{server.url}/_stcore/health", headers=by_any_name)
+        assert direct.open(health, timeout=60).read() == b"ok"
         server.process.send_signal(signal.SIGTERM)
         server.process.wait(60)
     finally:

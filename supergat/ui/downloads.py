@@ -15,6 +15,7 @@ from supergat.export.files import content
 from supergat.export.tables import table_bytes
 from supergat.figures.marks import Chart
 from supergat.ui import text
+from supergat.ui.jobs import read_only
 
 _PICTURES = {"SVG": "svg", "PNG": "png", "PDF": "pdf"}
 _HELP = {"pdf": "One column of a paper wide.", "csv": "Raw columns, for programs."}
@@ -87,9 +88,12 @@ def run_menu(view: View) -> None:
     with menu:
         with st.container(horizontal=True):
             offer("Offline report", "report", "html", "One interactive file; needs no server.")
-            offer("Run file", "bundle", "supergat", "With its graph; add it on another Runs page.")
+            if not read_only():
+                offer("Run file", "bundle", "supergat", "With its graph, for another Runs page.")
             if run.replicas:
                 offer("Python", "python", "py", "A script that repeats this run.")
+        if read_only():
+            st.caption("A read-only app gives no run file, as that holds the dataset's features.")
         if run.replicas:
             st.caption(f"For seed {view.seed} (`supergat export` writes all seeds at once):")
         with st.container(horizontal=True):
