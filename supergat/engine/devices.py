@@ -10,7 +10,6 @@ from pathlib import Path
 
 import psutil
 import torch
-from torch import backends
 
 from supergat import limits
 from supergat.errors import SpecError, TooLargeError, cause_of
@@ -147,7 +146,8 @@ def capacity(graph: Graph, spec: RunSpec, device: torch.device) -> int:
     if needed > MEMORY_SHARE * free:
         raise TooLargeError(
             f"One replica needs about {needed / 2**30:.1f} GB and the {device.type} device has "
-            f"{free / 2**30:.1f} GB free. Lower the heads or hidden units, or use a smaller graph."
+            f"{free / 2**30:.1f} GB free, of which training may use {MEMORY_SHARE:.0%}. "
+            "Lower the heads or hidden units, or use a smaller graph."
         )
     stacked_rows = max(graph.features.nnz, graph.looped.nnz, graph.num_features)
     return min(int(MEMORY_SHARE * free // needed), (2**31 - 1) // stacked_rows)  # int32 offsets
@@ -164,7 +164,8 @@ def workers(most: int) -> Iterator[ThreadPoolExecutor]:
     """A thread per core, each with torch on that core alone, so results ignore the core count.
     They also ignore the caller's settings: a new thread has its own grad mode, autocast and default
     device, and the rest are set aside meanwhile."""
-    cores, matmuls = torch.get_num_threads(), (backends.cuda.matmul, backends.mkldnn.matmul)
+    cores, backends = torch.get_num_threads(), (torch.backends.cuda, torch.backends.mkldnn)
+    matmuls = [backend.matmul for backend in backends]
     precisions = [matmul.fp32_precision for matmul in matmuls]
     try:
         for matmul in matmuls:
