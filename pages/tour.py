@@ -8,10 +8,7 @@ from supergat.figures.marks import Chart
 from supergat.figures.story import slides
 from supergat.ui import blocks, components, current, state, text
 
-
-def move(by: int) -> None:
-    steps = range(1, len(told) + 1)
-    state.put(step=min(max(state.pick("step", steps, 1) + by, 1), len(told)), edge=None)
+TITLE_LINE = 45  # letters
 
 
 def picked(event: dict[str, Any]) -> None:
@@ -25,24 +22,20 @@ told = slides(view)
 step = state.pick("step", range(1, len(told) + 1), 1)
 title, build = told[step - 1]
 with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="slide-head"):
-    text.paragraph("slide-title", title)
+    text.paragraph("slide-title long" if len(title) > TITLE_LINE else "slide-title", title)
     blocks.run_picker(view.run, width=210)
-    st.markdown(f"{step} / {len(told)}", width="content")
-    st.button("Back", "tour-back", on_click=move, args=(-1,), disabled=step == 1)
-    st.button(
-        "Next", "tour-next", on_click=move, args=(1,), disabled=step == len(told), type="primary"
-    )
-components.tour_keys()
+    st.container(key="slide-count", width="content").markdown(f"{step} / {len(told)}")
+    st.button("Back", "tour-back", disabled=step == 1)
+    st.button("Next", "tour-next", disabled=step == len(told), type="primary")
+components.tour_keys()  # also works those two buttons
 with st.container(key="slide", gap="xxsmall"):
     slide = build()
     text.paragraph("slide-text", slide.words)
-    height = 460 if slide.note else 490
     if isinstance(slide.picture, Chart):
-        components.chart(slide.picture, "tour-chart", height - 25)
+        components.chart(slide.picture, "tour-chart")
     elif slide.picture:
-        components.network(
-            slide.picture, "tour-network", height, picked if slide.asks_for_a_link else None
-        )
+        on_pick = picked if slide.asks_for_a_link else None
+        components.network(slide.picture, "tour-network", on_pick=on_pick)
     if slide.note:
         text.paragraph("slide-note", slide.note)
     text.paragraph("slide-about", slide.about)

@@ -1,6 +1,6 @@
 """One chart for each kind of experiment, from its outcome's table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,6 +43,11 @@ def _style(name: str) -> tuple[str, str]:
     return model.title, model.colour
 
 
+def _beside(at: np.ndarray, model: str, models: Sequence[str]) -> np.ndarray:
+    """A place of its own for each model in a category, so that tied dots both show."""
+    return at + 0.7 * ((models.index(model) + 0.5) / len(models) - 0.5)
+
+
 def _baselines(table: pd.DataFrame, at: Any) -> list[Mark]:
     known = ((name, *style) for name, style in BASELINE_LINES.items() if name in table)
     return [Line(title, NEUTRAL, at, table[name], dash=dash) for name, title, dash in known]
@@ -52,14 +57,13 @@ def _table(_: Plan, table: pd.DataFrame) -> list[Panel]:
     panels = []
     for dataset, rows in table.groupby("dataset", sort=False):
         marks: list[Mark] = [
-            Points(*_style(row.model), [place - 0.12], [row.test_accuracy], [row.sd], size=9)
+            Points(*_style(row.model), [place - 0.22], [row.test_accuracy], [row.sd], size=9)
             for place, row in enumerate(rows.itertuples())
         ]
         if rows["published"].notna().any():
-            published = (np.arange(len(rows)) + 0.2, rows["published"], rows["published_sd"])
-            marks.append(
-                Points("Published (Kim and Oh, 2019)", NEUTRAL, *published, symbol="diamond-open")
-            )
+            published = (np.arange(len(rows)) + 0.22, rows["published"], rows["published_sd"])
+            name = "Published (Kim and Oh, 2019)"
+            marks.append(Points(name, NEUTRAL, *published, size=7, symbol="diamond-open"))
         x = categories("", (notation.unicode(model_title(name)) for name in rows["model"]))
         panels.append(Panel(x, _ACCURACY, marks, dataset_title(dataset)))
     return panels
@@ -109,7 +113,8 @@ def _sweep(plan: SweepPlan, table: pd.DataFrame) -> list[Panel]:
 def _splits(plan: SplitsPlan, table: pd.DataFrame) -> list[Panel]:
     x, at = categories("Split", table["split"]), np.arange(len(table))
     accuracy: list[Mark] = [
-        Points(*_style(model), at, table[model], size=13) for model in plan.models
+        Points(*_style(model), _beside(at, model, plan.models), table[model], size=13)
+        for model in plan.models
     ]
     gain, (title, colour) = estimate(100 * table["difference"]), _style(plan.models[1])
     ends, margin = [-0.5, len(table) - 0.5], gain.high - gain.mean
@@ -151,7 +156,7 @@ def _links(_: Plan, table: pd.DataFrame) -> list[Panel]:
     for layer, rows in table.groupby("layer"):
         marks: list[Mark] = []
         for model, own in rows.groupby("model", sort=False):
-            at = np.arange(3) + 0.15 * (models.index(model) - (len(models) - 1) / 2)
+            at = _beside(np.arange(3), model, models)
             name, colour = _style(model)
             name = name if MODELS[model].supervised else f"{name} (fitted probe)"
             marks.append(Points(name, colour, at, own["auc"], own["sd"]))

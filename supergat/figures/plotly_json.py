@@ -117,6 +117,8 @@ def plotly_json(chart: Chart, titled: bool = False) -> Json:
     count, bars = len(chart.panels), chart.colour_bars()
     gap = 0.17 if any(bars[:-1]) else 0.085 if chart.panels[-1].y.numbered else 0.03
     width = (1 - gap * (count - 1)) / count
+    # Headings stay out of the margin, which a legend of several lines fills.
+    top = 0.9 if any(panel.title for panel in chart.panels) else 1
     for place, panel in enumerate(chart.panels):
         x, y = (f"{letter}{place + 1 if place else ''}" for letter in "xy")
         start, end = place * (width + gap), min(place * (width + gap) + width, 1)
@@ -124,9 +126,15 @@ def plotly_json(chart: Chart, titled: bool = False) -> Json:
             "anchor": y,
             "domain": [start, end],
         }
-        axes[f"yaxis{y[1:]}"] = _axis(panel.y, panel.y_range) | {"anchor": x}
+        axes[f"yaxis{y[1:]}"] = _axis(panel.y, panel.y_range) | {"anchor": x, "domain": [0, top]}
         if panel.title:
-            above = {"xref": f"{x} domain", "yref": "paper", "x": 0.5, "y": 1, "yanchor": "bottom"}
+            above = {
+                "xref": f"{x} domain",
+                "yref": "paper",
+                "x": 0.5,
+                "y": top,
+                "yanchor": "bottom",
+            }
             headings.append(
                 above | {"text": f"<b>{notation.plotly(panel.title)}</b>", "showarrow": False}
             )
@@ -137,11 +145,10 @@ def plotly_json(chart: Chart, titled: bool = False) -> Json:
                 data.append({key: value for key, value in trace.items() if value is not None})
                 named.add(mark.name)
     legend = {"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top"}
-    top = 56 if headings else 30
     layout: Json = {
         "template": {},
         "font": {"size": 15},
-        "margin": {"l": 10, "r": 10, "t": top, "b": 10},
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
         "legend": legend | {"itemsizing": "constant"},
         "showlegend": len(named) > 1,
         "hovermode": "closest",

@@ -61,20 +61,21 @@ def focus_controls(view: View) -> None:
             current.control(st.slider, label, view, name, min_value=low, max_value=high, help=words)
 
 
+def _play_on(view: View) -> None:
+    """Play remembers the epoch that it chose. Any other, as after Back, ends it."""
+    later = (x for x in view.options("epoch") if view.epoch is None or x > view.epoch)
+    current.change(epoch=(epoch := next(later, None)))
+    st.session_state["playing"] = (epoch, time.monotonic())
+
+
 @st.fragment(run_every=PLAY_SECONDS)
 def _player(view: View) -> None:
     """Moves on to the next checkpoint each time its timer fires."""
-    shown_at = st.session_state.get("playing")
-    if shown_at is not None and time.monotonic() - shown_at > PLAY_SECONDS / 2:
-        later = [x for x in view.options("epoch") if view.epoch is not None and x > view.epoch]
-        current.change(epoch=later[0] if later else None)
+    epoch, shown_at = st.session_state.get("playing", (None, 0))
+    if time.monotonic() - shown_at > PLAY_SECONDS / 2:
+        if state.get("epoch") == str(epoch):
+            _play_on(view)
         st.rerun()
-
-
-def _play(view: View, playing: bool) -> None:
-    st.session_state["playing"] = None if playing else time.monotonic()
-    if not playing and view.epoch is None:
-        current.change(epoch=view.options("epoch")[0])
 
 
 def epoch_control(view: View) -> None:
@@ -87,9 +88,13 @@ def epoch_control(view: View) -> None:
             "No checkpoints to replay" + ("." if view.seed == first else f": see seed {first}.")
         )
         return
-    playing = view.epoch is not None and st.session_state.get("playing") is not None
-    st.session_state["playing"] = time.monotonic() if playing else None
-    st.button("Pause" if playing else "Play", "play", on_click=_play, args=(view, playing))
+    chosen, _ = st.session_state.pop("playing", (None, 0))
+    stayed = "play" in st.session_state  # Streamlit forgets the button on another page
+    if playing := stayed and view.epoch is not None and view.epoch == chosen:
+        st.session_state["playing"] = (chosen, time.monotonic())
+        st.button("Pause", "play", on_click=st.session_state.pop, args=("playing", None))
+    else:
+        st.button("Play", "play", on_click=_play_on, args=(view,))
     st.markdown("Epoch", width="content", help="Checkpoints, then the epoch that validation kept.")
     state.control(
         st.select_slider,
@@ -119,10 +124,11 @@ def bookmark_menu(view: View) -> None:
     with st.popover(label, disabled=read_only() and not marks, key="bookmark"):
         if not read_only():
             explanation = "A bookmark keeps this whole view, as a slide and in the report."
-            st.text_input("Note", note or "", 120, key=key, help=explanation, width=360)
-            with st.container(horizontal=True):
-                st.button("Save bookmark", type="primary", on_click=save, args=(True,))
-                st.button("Remove", on_click=save, args=(False,), disabled=note is None)
+            with st.form("bookmark-form", border=False, width=360):  # Enter saves
+                st.text_input("Note", note or "", 120, key=key, help=explanation)
+                submit = st.container(horizontal=True).form_submit_button
+                submit("Save bookmark", type="primary", on_click=save, args=(True,))
+                submit("Remove", on_click=save, args=(False,), disabled=note is None)
         for number, mark in enumerate(marks):
             label = f"Open: {text.literal(shortened(mark.title, 40))}"
             st.button(

@@ -1,11 +1,16 @@
 """What an audience sees: the first screen, learning as it happens, the ladder and the tour."""
 
+import shutil
+from functools import partial
+from itertools import pairwise
+
 import pytest
 from playwright.sync_api import expect
 
 import supergat
 from supergat.analysis.results import verdict
 from supergat.store import runs
+from supergat.store.bookmarks import bookmarks
 
 SMALLEST_TEXT = """(root) => Math.min(...[...root.querySelectorAll(
   '.slide-text, .slide-note, .slide-about, .sg-heading *, .sg-legend *, svg text')]
@@ -101,3 +106,50 @@ def test_each_slide_fits_one_screen_in_large_text(slow, server, visit, size, sch
     viewer.page.keyboard.press("PageUp")
     expect(viewer.text("7 / 8")).to_be_visible()
     assert viewer.query("step") == "7"
+
+
+def test_every_press_moves_the_tour_also_after_picking_a_run(server, visit):
+    viewer = visit(server, "/tour").select("Run", "Example: Karate Club")
+    for key in ("PageUp", *["ArrowRight", "PageDown"] * 3, "ArrowLeft"):
+        viewer.page.keyboard.press(key)
+    expect(viewer.text("6 / 8")).to_be_visible()
+    viewer.settle().button("Back").click(click_count=3)
+    expect(viewer.text("3 / 8")).to_be_visible()
+    assert (viewer.settle().query("run"), viewer.query("step")) == ("example-karate", "3")
+    viewer.page.go_back()
+    expect(viewer.text("4 / 8")).to_be_visible()
+
+
+def test_enter_saves_a_bookmark_whose_slide_shows_all_its_words(server, visit, request):
+    note = ("Why the second layer prefers WELL-CONNECTED neighbours " * 3)[:120]
+    request.addfinalizer(partial(shutil.rmtree, server.home / "example-foldoc"))
+    viewer = visit(server, "/neighbourhood?run=example-foldoc&node=Unix&colour=both")
+    viewer.press("Bookmark").type("Note", note)
+    assert [mark.note for mark in bookmarks(runs.open_run("example-foldoc"))] == [note]
+    page = viewer.open("/tour?step=8").page
+    expect(page.locator(".slide-title")).to_have_text(note)
+    expect(page.locator(".sg-subtitle").last).to_contain_text("sure, right)")
+    for part in page.locator(".slide-title, .sg-subtitle, .sg-legend, .slide-about").all():
+        expect(part).to_be_in_viewport(ratio=1)
+        assert part.evaluate("(x) => x.scrollWidth <= x.clientWidth")
+
+
+def test_back_stops_play(server, visit):
+    viewer = visit(server, "/neighbourhood?run=example-foldoc&epoch=0")
+    viewer.button("Play").click()
+    viewer.page.wait_for_function("location.search.includes('epoch=25')")
+    expect(viewer.button("Pause")).to_be_visible()
+    viewer.page.go_back()
+    expect(viewer.button("Play")).to_be_visible()
+    assert viewer.settle().query("epoch") == "0"
+
+
+def test_no_legend_or_dot_of_table_2_covers_anything(server, visit):
+    page = visit(server, "/experiments?experiment=example").page
+    legend = page.locator(".legend").bounding_box()
+    assert page.locator(".annotation").first.bounding_box()["y"] >= legend["y"] + legend["height"]
+    boxes = page.locator(".scatterlayer .point").evaluate_all(
+        "(dots) => dots.map((x) => x.getBoundingClientRect().toJSON())"
+    )
+    edges = sorted((box["left"], box["right"]) for box in boxes)
+    assert edges[1:] and all(one[1] <= other[0] for one, other in pairwise(edges))
