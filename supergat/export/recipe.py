@@ -1,7 +1,7 @@
 """The command and the Python that repeat a run."""
 
 import json
-import shlex
+import re
 from contextlib import suppress
 from pprint import pformat
 
@@ -10,6 +10,8 @@ from supergat.errors import SpecError
 from supergat.presets import make_spec, settings_of
 from supergat.run import Run
 from supergat.spec import SETTINGS
+
+_SPECIAL = re.compile(r"""\\[\\"]|['$`!%]""")  # to some shell, even between double quotes
 
 
 def _flags(run: Run) -> list[str]:
@@ -28,7 +30,9 @@ def _flags(run: Run) -> list[str]:
                 if value is not False:
                     flags += [SETTINGS[name].flag] + ([] if value is True else [str(value)])
             return flags
-    return ["--spec", json.dumps(spec.model_dump(), ensure_ascii=False)]
+    # Windows PowerShell drops double quotes inside an argument, so the JSON has single ones.
+    text = _SPECIAL.sub(lambda found: f"\\u{ord(found[0][-1]):04x}", json.dumps(spec.model_dump()))
+    return ["--spec", text.replace('"', "'")]
 
 
 def _caveat(run: Run) -> str:
@@ -42,7 +46,10 @@ def _caveat(run: Run) -> str:
 
 
 def command(run: Run) -> str:
-    return _caveat(run) + shlex.join(["supergat", "train", run.graph.name, *_flags(run)])
+    """Quoted so that POSIX shells, PowerShell and cmd all read it alike."""
+    dataset = re.sub(r"[^\w-]", "_", run.graph.name)  # a run file may hold any name
+    caveat, words = _caveat(run), ["supergat", "train", dataset, *_flags(run)]
+    return caveat + " ".join(x if re.fullmatch(r"[\w.-]+", x) else f'"{x}"' for x in words)
 
 
 def python(run: Run) -> str:

@@ -1,4 +1,6 @@
 import io
+import json
+import re
 import shlex
 from dataclasses import replace
 
@@ -13,6 +15,7 @@ import supergat
 from supergat.errors import SpecError
 from supergat.export import recipe
 from supergat.models import MODELS
+from supergat.spec import RunSpec
 from tests import oracles
 from tests.export.files import dense_attention, exported
 
@@ -71,6 +74,14 @@ def test_the_exported_command_and_python_repeat_the_run(settings, command):
         np.testing.assert_equal(
             [x.history for x in again.replicas], [x.history for x in run.replicas]
         )
+
+
+def test_the_command_holds_nothing_that_a_shell_would_read_its_own_way(run):
+    arm = run.spec.arms[0].changed(variant="λ=1 \"a\" 'b' $c `d` %e! \\")
+    odd = replace(run, spec=run.spec.changed(arms=[*run.spec.arms, arm]))
+    line = recipe.command(replace(odd, graph=replace(run.graph, name="$(x)")))
+    assert re.fullmatch(r'supergat train __x_ --spec "[^"$`!%]+"', line) and line.isascii()
+    assert RunSpec(**json.loads(shlex.split(line)[-1].replace("'", '"'))) == odd.spec
 
 
 @pytest.mark.parametrize("what", ["command", "python"])
