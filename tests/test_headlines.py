@@ -109,3 +109,13 @@ def test_long_names_are_cut_in_headlines():
     run = supergat.compare(graph, seeds=1, epochs=2, save=False)
     around = explore(View.of(run, node=names[0], edge="1-0"))
     assert all(len(line) < 170 for line in (*describe_node(around), *describe_link(around)))
+
+
+@pytest.mark.parametrize(
+    ("chart", "pairs"), [("controls", [1]), ("deletion", [0, 2]), ("gain", [0])]
+)
+@pytest.mark.parametrize("magnify", [False, True])
+def test_panels_of_one_quantity_share_their_axis(run, chart, pairs, magnify):
+    panels = of_run.chart(View.of(run, magnify=magnify), chart).panels
+    for first in pairs:
+        assert panels[first].y_range == panels[first + 1].y_range

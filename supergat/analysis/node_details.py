@@ -101,6 +101,10 @@ def name_of(graph: Graph, node: int) -> str:
     return f"“{name}”" if any(map(str.isalpha, name)) else f"node {name}"
 
 
+def name_of_link(graph: Graph, source: int, target: int) -> str:
+    return " → ".join(clipped(graph.node_names[node], 30) for node in (source, target))
+
+
 def describe_influence(snapshot: Snapshot, node: int) -> str:
     shares, bias = logit_shares(snapshot, node)
     graph, guess = snapshot.graph, snapshot.predictions[node]
@@ -157,7 +161,7 @@ def describe_link(around: Neighbourhood) -> Finding:
     (source, target), graph = around.selected, around.graph
     rows = [links.iloc[around.pairs.index(around.selected)] for links in around.links]
     numbers = list(zip((x.arm for x in around.snapshots), rows, strict=True))
-    pair = " → ".join(clipped(graph.node_names[node], 30) for node in (source, target))
+    pair = name_of_link(graph, source, target)
     linked = [(arm, row) for arm, row in numbers if row["repeats"]]
     scored = [(arm, row) for arm, row in numbers if not arm.lacks("scores")]
     layer = around.view.layer

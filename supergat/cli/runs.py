@@ -15,7 +15,7 @@ from supergat.spec import SETTINGS, RunSpec
 
 def _parsed_spec(text: str) -> RunSpec:
     try:
-        return RunSpec(**json.loads(text))
+        return RunSpec(**json.loads(text if '"' in text else text.replace("'", '"')))
     except (json.JSONDecodeError, TypeError) as error:
         raise SpecError(f"--spec is not a JSON object ({error}).") from error
 

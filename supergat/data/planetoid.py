@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from supergat.errors import DataError
-from supergat.files import home
+from supergat.files import home, writing
 from supergat.graph import TEST, TRAIN, UNUSED, VALIDATION, Graph, build_graph
 
 TIMEOUT_SECONDS = 4
@@ -95,7 +95,9 @@ def fetch(release: Release) -> dict[str, bytes]:
     """Each verified file by its ending, from SUPERGAT_DATA, the cache or a download."""
     contents = {}
     for name, checksum in release.checksums.items():
-        path = _find(release, name) or _download(release, name, _cache(release))
+        if not (path := _find(release, name)):
+            with writing(_cache(release) / name):
+                path = _download(release, name, _cache(release))
         content = path.read_bytes()
         if hashlib.sha256(content).hexdigest() != checksum:
             raise DataError(f"{path} is not Planetoid's file: its checksum differs. Replace it.")

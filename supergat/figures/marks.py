@@ -112,6 +112,7 @@ class Axis(NamedTuple):
     within: Range | None = None  # what is possible; an interval may reach beyond it
     reversed: bool = False
     numbered: bool = True
+    shared: str = ""  # panels whose y axes have this in common keep one range when magnified
 
     def cover(self, values: Values) -> Range | None:
         """The range to show, as logarithms on a log axis. None leaves it to the renderer."""
@@ -151,8 +152,9 @@ class Panel(NamedTuple):
     def y_range(self) -> Range | None:
         return self.y.cover(y for mark in self.marks for y in _heights(mark))
 
-    def magnified(self) -> "Panel":
-        """With colours and the y axis fitted to the values, and a title that says by how much."""
+    def magnified(self, panels: list["Panel"]) -> "Panel":
+        """With colours and the y axis fitted to the values, and a title that says by how much.
+        `panels` are those of its chart."""
         marks = [
             mark._replace(scale=mark.scale._replace(magnify=True))
             if isinstance(mark, Heat)
@@ -163,7 +165,8 @@ class Panel(NamedTuple):
         words = fitted.scale.magnification if fitted.scale else ""
         if true := self.y_range:
             height = true[1] - true[0]
-            y = self.y._replace(least=None, span=height / 1.08 / MOST_MAGNIFIED)
+            sharing = [x for x in panels if self.y.shared and x.y.shared == self.y.shared]
+            y = self.y._replace(least=_extent(sharing), span=height / 1.08 / MOST_MAGNIFIED)
             fitted = fitted._replace(y=y)
             low, high = fitted.y_range or true
             words = magnification(height / (high - low))
@@ -180,7 +183,9 @@ class Chart(NamedTuple):
     title: str = ""
 
     def magnified(self, wanted: bool = True) -> "Chart":
-        return self._replace(panels=[x.magnified() for x in self.panels]) if wanted else self
+        if not wanted:
+            return self
+        return self._replace(panels=[panel.magnified(self.panels) for panel in self.panels])
 
     def colour_bars(self) -> list[bool]:
         """Which panels get one. Neighbours with the same scale share it."""
@@ -188,11 +193,16 @@ class Chart(NamedTuple):
         return [own not in (None, after) for own, after in itertools.pairwise(scales)]
 
 
+def _extent(panels: list[Panel], also: Iterable[float] = ()) -> Range | None:
+    heights = [*also, *(y for panel in panels for mark in panel.marks for y in _heights(mark))]
+    finite = [y for y in heights if np.isfinite(y)]
+    return (min(finite), max(finite)) if finite else None
+
+
 def sharing_y(panels: list[Panel]) -> list[Panel]:
     """On one range, under the first one's title."""
-    heights = [y for panel in panels for mark in panel.marks for y in _heights(mark)]
-    heights += panels[0].y.least or ()
-    y = panels[0].y._replace(least=(min(heights), max(heights)))
+    y = panels[0].y
+    y = y._replace(least=_extent(panels, y.least or ()), shared=y.title)
     return [x._replace(y=y._replace(title="") if n else y) for n, x in enumerate(panels)]
 
 

@@ -160,6 +160,7 @@ def plotly_json(chart: Chart, titled: bool = False) -> Json:
         heading, _, details = map(notation.plotly, chart.title.partition("\n"))
         words = {"text": f"<b>{heading}</b>", "subtitle": {"text": details}, "font": {"size": 17}}
         layout["title"] = words | {"x": 0.01, "y": 1, "yanchor": "top", "pad": {"t": 22}}
-        layout["margin"]["t"] += 64
-        layout["legend"]["y"] = 1 - 64 / 450  # plotly's default height
+        room = 44 + 20 * chart.title.count("\n")
+        layout["margin"]["t"] += room
+        layout["legend"]["y"] = 1 - room / 450  # plotly's default height
     return {"data": data, "layout": layout | axes}

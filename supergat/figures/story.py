@@ -47,11 +47,12 @@ def _alone(view: View, arm: Arm, **changes: Any) -> View:
 
 def _briefly(title: str, around: Neighbourhood | None = None) -> str:
     """A figure's title in one line: its dataset, and what follows the models' names."""
-    heading, _, details = title.partition("\n")
+    heading, details, *_ = title.split("\n")
     parts = [heading.partition(": ")[0], *details.split(" · ")[1:]]
     if around and around.hidden_neighbours:
-        degree = len(around.neighbours)
-        parts.append(f"the {degree - around.hidden_neighbours} most uneven of {degree} neighbours")
+        parts.append(
+            f"the {around.view.neighbours} most uneven of {len(around.neighbours)} neighbours"
+        )
     if around and around.hidden_second_hop:
         parts.append(f"{around.hidden_second_hop} outer nodes left out")
     return " · ".join(parts)
@@ -118,7 +119,7 @@ def edge_question(view: View) -> Slide:
     unlinked = random_non_neighbours(view.run.graph, view.centre, 2)
     alone = _alone(view, view.arms[-1], colour="phi", named=unlinked)
     around = explore(alone)
-    links, names = around.links[0], around.graph.node_names
+    links = around.links[0]
     row = links["phi"].where(links["kind"] == "edge", -1).idxmax()
     row = around.pairs.index(around.selected) if view.edge in around.pairs else row
     alone, link = replace(alone, edge=around.pairs[row]), links.iloc[row]
@@ -129,7 +130,7 @@ def edge_question(view: View) -> Slide:
     return _neighbourhood(
         alone,
         "Its scores must tell real links from random pairs (dashed). φ is its belief in a link.",
-        f"{names[link['source']]} → {names[link['target']]}: score {signed(link['e'])} "
+        f"{node_details.name_of_link(around.graph, *around.pairs[row])}: score {signed(link['e'])} "
         f"gives {share} and φ {link['phi']:.2f}.{imperfect}",
     )._replace(asks_for_a_link=True)
 

@@ -38,13 +38,12 @@ def read_layout(folder: Path, graph: Graph) -> Layout:
 
 
 @remembered
-def layout_of(graph: Graph, keep: bool = True) -> Layout:
+def layout_of(graph: Graph) -> Layout:
     """A layout can always be made again, so a damaged or unwritable file only costs time."""
     for folder in (SHIPPED, home() / "layouts"):
         with suppress(StoreError):
             return read_layout(folder, graph)
     layout = lay_out(graph)
-    if keep:
-        with suppress(StoreError):
-            write_layout(home() / "layouts", graph, layout)
+    with suppress(StoreError):
+        write_layout(home() / "layouts", graph, layout)
     return layout

@@ -12,7 +12,6 @@ from supergat.figures.marks import shortened
 from supergat.store.layouts import layout_of
 from supergat.ui import components, current, downloads, text
 from supergat.ui.focus import node_box
-from supergat.ui.jobs import read_only
 
 
 def _sidebar(view: View, layout: Layout) -> None:
@@ -46,7 +45,7 @@ def _open(node: int) -> None:
 
 
 def show(view: View) -> None:
-    layout = layout_of(view.run.graph, not read_only())
+    layout = layout_of(view.run.graph)
     with st.sidebar:
         _sidebar(view, layout)
     with st.container(gap="xxsmall"):

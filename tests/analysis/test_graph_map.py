@@ -98,14 +98,12 @@ def test_shipped_graphs_have_layouts_with_short_links(name):
 
 
 def test_a_layout_is_kept_and_a_bad_store_only_costs_time(run, home, monkeypatch):
-    def opened(keep=True):
+    def opened():
         forget()
-        return layouts.layout_of(run.graph, keep).points
+        return layouts.layout_of(run.graph).points
 
-    first, path = opened(keep=False), layouts.layout_file(home / "layouts", run.graph)
-    assert not home.exists()
     home.write_text("a file where the store should be")
-    assert np.array_equal(opened(), first)
+    first, path = opened(), layouts.layout_file(home / "layouts", run.graph)
     home.unlink()
     layouts.write_layout(path.parent, run.graph, layout.Layout(np.arange(3), first[:3]))
     assert np.array_equal(opened(), first)
