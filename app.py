@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from supergat.ui import server, shell
+from supergat.app import server, shell
 
 
 def main() -> None:

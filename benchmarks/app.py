@@ -14,9 +14,9 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 import supergat
-from supergat import memory
+from supergat.core import cache
 from supergat.store.runs import EXAMPLES
-from tests.browser.driver import CHROMIUM, FLAGS, Server, Viewer
+from tests.app.browser.driver import CHROMIUM, FLAGS, Server, Viewer
 
 # In the page: the time from the latest input to the end of the script and of all drawing.
 STOPWATCH = """() => {
@@ -100,7 +100,7 @@ def control_seconds(run_id: str) -> dict[str, float]:
     """Each of the slow charts, with nothing but the run in memory."""
     seconds = {}
     for chart in ("controls", "deletion", "degree"):
-        memory.forget()
+        cache.forget()
         run, started = supergat.open_run(run_id), time.perf_counter()
         supergat.plot(run, chart)
         seconds[chart] = time.perf_counter() - started

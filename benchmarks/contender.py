@@ -13,13 +13,13 @@ from typing import Any
 import torch
 
 from benchmarks.scale import like_pubmed
+from supergat.core.graph import Graph
 from supergat.data.catalogue import load_dataset
-from supergat.engine.devices import choose_device
-from supergat.graph import Graph
-from supergat.presets import make_spec
-from supergat.progress import TRAINING, Progress
-from supergat.spec import RunSpec
-from supergat.training import train
+from supergat.runs.presets import make_spec
+from supergat.runs.progress import TRAINING, Progress
+from supergat.runs.spec import RunSpec
+from supergat.training.engine.devices import choose_device
+from supergat.training.train import train
 
 
 def _ours(graph: Graph, spec: RunSpec, device: str, ticks: list[float]) -> dict[str, float]:

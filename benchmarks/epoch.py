@@ -11,13 +11,13 @@ import torch
 import typer
 
 from benchmarks.peer import VARIANTS, Peer
+from supergat.core.graph import Graph
 from supergat.data.catalogue import load_dataset
-from supergat.engine import devices
-from supergat.engine.batch import Batch
-from supergat.engine.loop import Trainer
-from supergat.graph import Graph
-from supergat.models import PAIR
-from supergat.presets import make_spec
+from supergat.models.table import PAIR
+from supergat.runs.presets import make_spec
+from supergat.training.engine import devices
+from supergat.training.engine.batch import Batch
+from supergat.training.engine.loop import Trainer
 
 Timer = Callable[[], float]  # one measurement, in seconds per epoch of one seed
 OUR_EPOCHS, PEER_EPOCHS, WARM_UP_EPOCHS = 20, 2, 2

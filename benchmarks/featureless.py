@@ -12,9 +12,9 @@ from scipy.sparse.linalg import eigsh
 from sklearn.preprocessing import normalize
 
 import supergat
+from supergat.core.graph import Graph
 from supergat.data.importers.features import one_hot
 from supergat.data.importers.structural import COLUMNS, structural_features
-from supergat.graph import Graph
 
 
 def degree_and_row(graph: Graph) -> sparse.csr_array:

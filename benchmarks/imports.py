@@ -15,7 +15,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from supergat import limits
+from supergat.core import limits
 
 # Unlike getrusage's, this peak does not inherit the parent's.
 _CHILD = """

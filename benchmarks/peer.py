@@ -7,10 +7,10 @@ import torch.nn.functional as F
 from torch import Tensor
 from torch_geometric.nn import GATConv, GATv2Conv, SuperGATConv
 
-from supergat.graph import TEST, TRAIN, VALIDATION, Graph, entries
-from supergat.scores.scaled_dot import ScaledDot
-from supergat.scores.v2 import V2
-from supergat.spec import Arm
+from supergat.core.graph import TEST, TRAIN, VALIDATION, Graph, entries
+from supergat.models.arm import Arm
+from supergat.models.scores.scaled_dot import ScaledDot
+from supergat.models.scores.v2 import V2
 
 VARIANTS = ("plain", "sparse", "compiled", "sparse+compiled")
 

@@ -8,8 +8,8 @@ import typer
 from scipy import sparse
 
 from benchmarks.footprint import SHORT, measure
+from supergat.core.graph import Graph
 from supergat.data.synthetic import synthetic_graph
-from supergat.graph import Graph
 
 FEATURES, WORDS_A_NODE = 500, 50
 

@@ -7,8 +7,8 @@ import pandas as pd
 import typer
 
 from benchmarks.footprint import HERE, measure
-from supergat.models import CHALLENGER
-from supergat.presets import default_arm
+from supergat.models.table import CHALLENGER
+from supergat.runs.presets import default_arm
 
 FIRST_MODELS = ("gat", "supergat", "supergat-mx", "supergat-sd", "gcn", "mlp")  # in any checkout
 ALONE = {"one pair": ["gat", "supergat"]} | {model: [model] for model in FIRST_MODELS}

@@ -5,15 +5,16 @@ from itertools import product
 
 import streamlit as st
 
-from supergat.analysis import controls, questions
 from supergat.analysis.abilities import having
-from supergat.analysis.observations import observations
+from supergat.analysis.attention import controls
+from supergat.analysis.attention.observations import observations
 from supergat.analysis.views import View
-from supergat.errors import SpecError
-from supergat.figures import of_run
-from supergat.figures.of_controls import control_layers
-from supergat.ui import blocks, current, state, text
-from supergat.ui.prefetch import prefetch
+from supergat.app import blocks, current, state, text
+from supergat.app.prefetch import prefetch
+from supergat.core.errors import SpecError
+from supergat.present import questions
+from supergat.present.charts import of_run
+from supergat.present.charts.of_controls import control_layers
 
 SYMBOLS = {"e": "Score e", "alpha": "Attention α", "phi": "Edge probability φ"}
 

@@ -4,22 +4,25 @@ from typing import Any
 
 import streamlit as st
 
-from supergat.analysis import questions, results
 from supergat.analysis.abilities import left_out
-from supergat.analysis.neighbourhood import explore
+from supergat.analysis.node.neighbourhood import explore
+from supergat.analysis.results.notices import notices, still_improving
+from supergat.analysis.results.tables import has_summary, replica_table, summary_table
+from supergat.analysis.results.verdict import Verdict, verdict_of
 from supergat.analysis.statistics import Finding
 from supergat.analysis.views import View
-from supergat.figures import of_run, titles
-from supergat.figures.marks import Chart
-from supergat.figures.network import cap_note, panels
-from supergat.figures.rings import GLANCE
-from supergat.figures.training import ACCURACIES
-from supergat.run import Run
-from supergat.ui import blocks, components, current, job_view, state, text
-from supergat.ui.dataset_choice import graph_called, name_of_graph
-from supergat.ui.jobs import Job, read_only
-from supergat.ui.prefetch import prefetch
-from supergat.ui.training_form import device_caption, training_form
+from supergat.app import blocks, components, current, job_view, state, text
+from supergat.app.forms.dataset_choice import graph_called, name_of_graph
+from supergat.app.forms.training_form import device_caption, training_form
+from supergat.app.jobs import Job, read_only
+from supergat.app.prefetch import prefetch
+from supergat.present import questions, titles
+from supergat.present.charts import of_run
+from supergat.present.charts.curves import ACCURACIES
+from supergat.present.charts.marks import Chart
+from supergat.present.explorer.panels import cap_note, panels
+from supergat.present.explorer.rings import GLANCE
+from supergat.runs.run import Run
 
 GLANCE_NEIGHBOURS = 12
 
@@ -36,13 +39,13 @@ def train_longer(run: Run) -> None:
     job_view.start_training(graph, spec if run.stopped else spec.longer())
 
 
-def show_cautions(view: View, verdict: results.Verdict) -> None:
+def show_cautions(view: View, verdict: Verdict) -> None:
     run = view.run
-    if not (words := " ".join([verdict.left_out, *results.notices(run, view.pair)]).strip()):
+    if not (words := " ".join([verdict.left_out, *notices(run, view.pair)]).strip()):
         return
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="cautions"):
         text.notice(words)
-        cut = any(results.still_improving(run, arm) for arm in view.pair)
+        cut = any(still_improving(run, arm) for arm in view.pair)
         if cut and (run.stopped or run.trained_spec.longer() != run.spec):
             label = "Train to the end" if run.stopped else "Train longer"
             st.button(label, on_click=train_longer, args=(run,), disabled=read_only())
@@ -88,14 +91,14 @@ def show_details(view: View) -> None:
         blocks.chart(of_run.curves(view), "curves", 330)
     else:
         text.remark(left_out("weights", run.arms, "learning curves"))
-    if results.has_summary(run):
-        blocks.table(results.summary_table(run), "summary", titles.of_results(run))
+    if has_summary(run):
+        blocks.table(summary_table(run), "summary", titles.of_results(run))
     if run.replicas:
-        blocks.table(results.replica_table(run), "seeds", titles.of_results(run))
+        blocks.table(replica_table(run), "seeds", titles.of_results(run))
 
 
 def show_run(view: View) -> None:
-    verdict = results.verdict(view.run, view.left, view.right)
+    verdict = verdict_of(view.run, view.left, view.right)
     blocks.header(view)
     text.opening(Finding(questions.lesson(view), f"{verdict.headline}."))
     show_cautions(view, verdict)

@@ -3,14 +3,14 @@
 import streamlit as st
 
 from supergat.analysis import structure
+from supergat.app import blocks, current, state, text
+from supergat.app.forms.dataset_choice import OWN, dataset_choice, graph_called
+from supergat.app.forms.generator_form import generator_form
+from supergat.app.forms.import_form import import_form, offer_training
+from supergat.app.jobs import read_only, require_writable
+from supergat.core.graph import Graph
 from supergat.data import catalogue
-from supergat.figures.nodes import structure_chart
-from supergat.graph import Graph
-from supergat.ui import blocks, current, state, text
-from supergat.ui.dataset_choice import OWN, dataset_choice, graph_called
-from supergat.ui.generator_form import generator_form
-from supergat.ui.import_form import import_form, offer_training
-from supergat.ui.jobs import read_only, require_writable
+from supergat.present.charts.of_nodes import structure_chart
 
 FIGURES = {
     "nodes": "Nodes",

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from supergat.app import blocks, current, experiment_view, state, text
+from supergat.app.forms.experiment_form import experiment_form
 from supergat.experiments.catalogue import Experiment, list_experiments
 from supergat.store.experiments import ExperimentFolder
 from supergat.store.runs import EXAMPLE
-from supergat.ui import blocks, current, experiment_view, state, text
-from supergat.ui.experiment_form import experiment_form
 
 run = current.begin().run
 with st.sidebar:

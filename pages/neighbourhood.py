@@ -5,13 +5,14 @@ from typing import Any
 import streamlit as st
 
 from supergat.analysis.abilities import left_out
-from supergat.analysis.neighbourhood import explore
-from supergat.analysis.node_details import describe_link, describe_node
-from supergat.analysis.statistics import counted
+from supergat.analysis.node.details import describe_link, describe_node
+from supergat.analysis.node.neighbourhood import explore
 from supergat.analysis.views import COLOURINGS, View
-from supergat.figures.network import cap_note, panels
-from supergat.ui import blocks, components, current, downloads, map_view, node_tabs, state, text
-from supergat.ui.focus import bookmark_menu, epoch_control, focus_controls
+from supergat.app import blocks, components, current, downloads, state, text
+from supergat.app.node import map_view, node_tabs
+from supergat.app.node.focus import bookmark_menu, epoch_control, focus_controls
+from supergat.core.words import counted
+from supergat.present.explorer.panels import cap_note, panels
 
 
 def picked(event: dict[str, Any]) -> None:

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from supergat.analysis.run_names import LONGEST_NAME
-from supergat.analysis.statistics import counted, percent
-from supergat.figures.headings import model_title
+from supergat.app import blocks, current, job_view, state, text
+from supergat.app.jobs import JOBS, read_only, require_writable
+from supergat.core.words import counted, percent
+from supergat.present.headings import model_title
+from supergat.runs.names import LONGEST_NAME
 from supergat.store import bundle, runs
-from supergat.ui import blocks, current, job_view, state, text
-from supergat.ui.jobs import JOBS, read_only, require_writable
 
 RUNS_PER_PAGE = 12
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from supergat.figures.marks import Chart
-from supergat.figures.story import slides
-from supergat.ui import blocks, components, current, state, text
+from supergat.app import blocks, components, current, state, text
+from supergat.present.charts.marks import Chart
+from supergat.present.tour import slides
 
 TITLE_LINE = 45  # letters
 

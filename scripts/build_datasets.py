@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 from torch_geometric.datasets import KarateClub
 
+from supergat.core.graph import TEST, TRAIN, VALIDATION, Graph, build_graph
 from supergat.data.catalogue import BUILT_IN, BUNDLED_FOLDER
 from supergat.data.graph_file import graph_bytes
 from supergat.data.planetoid import CREDIT, planetoid_graph
 from supergat.data.splits import random_split
-from supergat.graph import TEST, TRAIN, VALIDATION, Graph, build_graph
 
 
 def planetoid(folder: Path, name: str, classes: list[str], source: str, credit: str) -> Graph:

@@ -3,15 +3,15 @@
 import sys
 from dataclasses import replace
 
-from supergat.analysis.questions import lesson
 from supergat.analysis.views import View
+from supergat.core.files import write_bytes
 from supergat.data.catalogue import load_built_in
-from supergat.files import write_bytes
-from supergat.presets import PRESETS, make_spec
-from supergat.run import Run
-from supergat.spec import RunSpec
+from supergat.present.questions import lesson
+from supergat.runs.presets import PRESETS, make_spec
+from supergat.runs.run import Run
+from supergat.runs.spec import RunSpec
 from supergat.store import run_files, runs
-from supergat.training import train
+from supergat.training.train import train
 
 LADDER = (0, 0.25, 1, 16)  # beside the preset's own λ_E
 OFTEN = (0, 5, 10, 15, 20, 30, 40, 60, 80, 100, 150, 200, 300)

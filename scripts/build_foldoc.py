@@ -17,10 +17,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from supergat.core.graph import Graph, build_graph
 from supergat.data.catalogue import BUILT_IN, BUNDLED_FOLDER
 from supergat.data.graph_file import graph_bytes
 from supergat.data.splits import planetoid_split
-from supergat.graph import Graph, build_graph
 
 DICTD = Path("/usr/share/dictd")
 CLASSES = {

@@ -2,7 +2,7 @@
 
 import shutil
 
-from supergat.analysis.layout import lay_out
+from supergat.analysis.map.layout import lay_out
 from supergat.data.catalogue import BUNDLED_FOLDER, load_built_in
 from supergat.store.layouts import SHIPPED, write_layout
 

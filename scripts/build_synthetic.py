@@ -7,9 +7,9 @@ thing to learn in one and the wrong thing in the other. docs/data.md describes t
 import numpy as np
 from numpy.random import RandomState  # its stream is frozen across NumPy releases
 
+from supergat.core.graph import TEST, TRAIN, UNUSED, VALIDATION, Graph, build_graph
 from supergat.data.catalogue import BUILT_IN, BUNDLED_FOLDER
 from supergat.data.graph_file import graph_bytes
-from supergat.graph import TEST, TRAIN, UNUSED, VALIDATION, Graph, build_graph
 
 NODES, HUBS, CLASSES = 1500, 150, 4  # the hubs come first
 CLASS_WORDS, HUB_WORDS, OTHER_WORDS, MARKERS = 12, 8, 4, 5

@@ -12,9 +12,9 @@ import typer
 from supergat.analysis.statistics import estimate
 from supergat.data.catalogue import load_dataset
 from supergat.experiments.tuning import FIRST_SEED
-from supergat.models import CHALLENGER
-from supergat.presets import PRESETS, PRESETS_FILE, make_spec
-from supergat.training import train
+from supergat.models.table import CHALLENGER
+from supergat.runs.presets import PRESETS, PRESETS_FILE, make_spec
+from supergat.training.train import train
 
 
 def main(dataset: str, grid: str = "0.03,0.3,1,3.2", seeds: int = 16) -> None:

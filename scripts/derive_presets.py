@@ -8,7 +8,7 @@ import json
 
 from supergat.experiments.catalogue import Experiment
 from supergat.experiments.tuning import TuningPlan
-from supergat.presets import PRESETS, PRESETS_FILE
+from supergat.runs.presets import PRESETS, PRESETS_FILE
 
 PLANS = [
     # Left free, λ_E goes to about 0.01 here, and the app's first graph would show no supervision.

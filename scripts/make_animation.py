@@ -7,8 +7,8 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from supergat.files import app_folder
-from tests.browser.driver import CHROMIUM, FLAGS, Server, Viewer
+from supergat.core.files import app_folder
+from tests.app.browser.driver import CHROMIUM, FLAGS, Server, Viewer
 
 SIZE = (1024, 576)
 

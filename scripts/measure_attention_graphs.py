@@ -8,8 +8,8 @@ import pandas as pd
 
 import supergat
 from supergat.analysis.snapshot import Snapshot, take_snapshot
-from supergat.graph import TEST, Graph
-from supergat.run import Replica, Run
+from supergat.core.graph import TEST, Graph
+from supergat.runs.run import Replica, Run
 
 # None of these seeds was used to choose a preset.
 SEEDS = {"foldoc": range(5), "experts": range(1000, 1010), "spam": range(1000, 1010)}

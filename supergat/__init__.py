@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from supergat.errors import SuperGATError
+from supergat.core.errors import SuperGATError
 
 if TYPE_CHECKING:
     from supergat.api import (
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
         verdict,
         view,
     )
-    from supergat.graph import Graph
-    from supergat.run import Run
+    from supergat.core.graph import Graph
+    from supergat.runs.run import Run
 
 __all__ = [
     "Graph",

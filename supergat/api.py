@@ -8,30 +8,32 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from supergat.analysis.controls import control_table
-from supergat.analysis.results import summary_table
-from supergat.analysis.results import verdict as _verdict
-from supergat.analysis.tables import attention_parts
+from supergat.analysis.attention.controls import control_table
+from supergat.analysis.attention.tables import attention_parts
+from supergat.analysis.results.tables import summary_table
+from supergat.analysis.results.verdict import verdict_of
 from supergat.analysis.views import View
-from supergat.cell_progress import watching_in_cell
+from supergat.core.errors import SpecError, StoreError
+from supergat.core.graph import Graph
 from supergat.data import catalogue
 from supergat.data.catalogue import load_dataset as load_dataset
 from supergat.data.importers.choices import Columns, Reading
 from supergat.data.importers.read import read_any
-from supergat.errors import SpecError, StoreError
-from supergat.export.files import write_export
-from supergat.export.notebook import ExperimentResult, Panels, walkable_panels
-from supergat.figures import of_run
-from supergat.figures.plotly_json import plotly_json
-from supergat.graph import Graph
-from supergat.models import PAIR
-from supergat.presets import make_spec
+from supergat.models.table import PAIR
+from supergat.present.charts import of_run
+from supergat.present.charts.plotly_json import plotly_json
+from supergat.present.export.files import write_export
+from supergat.present.export.notebook import ExperimentResult, Panels, run_html, walkable_panels
 from supergat.recording.whole_run import record_run
-from supergat.run import Run
-from supergat.spec import SETTINGS, RunSpec
+from supergat.runs.cell_progress import watching_in_cell
+from supergat.runs.presets import make_spec
+from supergat.runs.run import Run
+from supergat.runs.spec import SETTINGS, RunSpec
 from supergat.store import bundle, runs
 from supergat.store.documents import reading
-from supergat.training import train, train_and_save
+from supergat.training.train import train, train_and_save
+
+Run._repr_html_ = run_html  # type: ignore[attr-defined]  # a notebook asks the object itself
 
 
 def compare(
@@ -153,7 +155,7 @@ def summary(run: Run) -> pd.DataFrame:
 def verdict(run: Run, left: str | None = None, right: str | None = None) -> str:
     """The paired difference between two models, as one sentence."""
     pair = View.of(run, left=left, right=right)
-    return _verdict(run, pair.left, pair.right).sentence
+    return verdict_of(run, pair.left, pair.right).sentence
 
 
 def controls(run: Run, *, layer: int | None = None) -> pd.DataFrame:
@@ -225,7 +227,7 @@ def experiment(
     """Run and save an experiment. `kind` is its command, such as "sweep" or "false-edges", and
     `settings` are that command's flags. Only "reproduce" takes several datasets, or none."""
     from supergat.experiments.catalogue import Experiment, plan_of_command  # Optuna loads slowly
-    from supergat.figures.experiments import experiment_chart
+    from supergat.present.charts.of_experiments import experiment_chart
 
     settings |= {"shared": True} if storage else {}
     made = Experiment.create(plan_of_command(kind, dataset, size, **settings))

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import settings
 
 from supergat import cli
-from supergat.models import MODELS
-from supergat.presets import make_spec
-from supergat.training import train
+from supergat.models.table import MODELS
+from supergat.runs.presets import make_spec
+from supergat.training.train import train
 from tests.graphs import random_graph
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
@@ -84,7 +84,7 @@ def command(monkeypatch, capsys):
 @pytest.fixture
 def diverge(monkeypatch):
     """Call it with a test of (arm, seed). Those replicas' weights turn to NaN after epoch 2."""
-    from supergat.engine.batch import Batch
+    from supergat.training.engine.batch import Batch
 
     advance = Batch.advance
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from supergat.graph import build_graph
+from supergat.core.graph import build_graph
 
 
 def random_graph(nodes=24, seed=0, dense=False, edges=None, **details):

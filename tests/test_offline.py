@@ -4,7 +4,7 @@ import urllib.request
 
 import pytest
 
-from tests.browser.driver import Server
+from tests.app.browser.driver import Server
 
 # Streamlit looks addresses up only if it is told to listen everywhere. So it is told that, while
 # its socket is really bound to loopback and stand-ins take the place of both look-ups.

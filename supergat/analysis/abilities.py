@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from supergat.analysis.statistics import joined
-from supergat.spec import Ability, Arm
+from supergat.core.words import joined
+from supergat.models.arm import Ability, Arm
 
 _WORDS: dict[Ability, str] = {
     "scores": "score e or edge probability φ",

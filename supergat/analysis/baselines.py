@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from supergat.graph import TEST, TRAIN, VALIDATION, Graph
-from supergat.memory import remembered
+from supergat.core.cache import remembered
+from supergat.core.graph import TEST, TRAIN, VALIDATION, Graph
 
 PROPAGATION_STEPS, PROPAGATION_ALPHA = 50, 0.9  # as PyG's example has them; never tuned
 _CLASSES_AT_ONCE, _PAIRS_AT_ONCE = 32, 20_000

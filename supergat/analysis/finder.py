@@ -6,11 +6,11 @@ import pandas as pd
 from supergat.analysis.abilities import left_out
 from supergat.analysis.inspect import attention_arms, inspect
 from supergat.analysis.structure import local_homophily
-from supergat.errors import SpecError
-from supergat.graph import SPLIT_NAMES, TRAIN, Graph
-from supergat.memory import remembered
-from supergat.run import Run
-from supergat.spec import Arm
+from supergat.core.cache import remembered
+from supergat.core.errors import SpecError
+from supergat.core.graph import SPLIT_NAMES, TRAIN, Graph
+from supergat.models.arm import Arm
+from supergat.runs.run import Run
 
 # Each ranking's column; larger is more interesting.
 RANKINGS = {

@@ -4,11 +4,11 @@ import numpy as np
 
 from supergat.analysis.probe import with_probe
 from supergat.analysis.snapshot import Snapshot, recorded_snapshot, take_snapshot
-from supergat.errors import SpecError
-from supergat.graph import Graph
-from supergat.memory import remembered
-from supergat.run import Recording, Replica, Run
-from supergat.spec import Arm
+from supergat.core.cache import remembered
+from supergat.core.errors import SpecError
+from supergat.core.graph import Graph
+from supergat.models.arm import Arm
+from supergat.runs.run import Recording, Replica, Run
 
 Edits = frozenset[tuple[int, int]]  # node pairs, as (low, high), whose link is cut or added
 

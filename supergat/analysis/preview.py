@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 
 from supergat.analysis.structure import edge_homophily
-from supergat.graph import Graph
+from supergat.core.graph import Graph
 
 NODES, NEIGHBOURS = 4, 3
 NAME, LINE = 20, 70  # in characters, for a table that fits a projector

@@ -4,10 +4,10 @@ import numpy as np
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from supergat.analysis.pairs import both_directions
 from supergat.analysis.snapshot import Layer, Snapshot
-from supergat.draws import NonEdges
-from supergat.scores.base import F_E_START
+from supergat.core.graph import both_directions
+from supergat.models.samplers.base import NonEdges
+from supergat.models.scores.base import F_E_START
 
 MOST_EDGES = 2500  # ample for four parameters
 

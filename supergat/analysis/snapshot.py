@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit, softmax
 
-from supergat.errors import SpecError
-from supergat.graph import Edges, Graph
-from supergat.memory import size_of
-from supergat.network import Attention, Network
-from supergat.run import Recording, Weights, predicted_classes
-from supergat.scores.base import LEAKY_SLOPE, Backend, Score
-from supergat.spec import Arm
+from supergat.core.cache import size_of
+from supergat.core.errors import SpecError
+from supergat.core.graph import Edges, Graph
+from supergat.models.arm import Arm
+from supergat.models.network import Attention, Network, Weights
+from supergat.models.scores.base import LEAKY_SLOPE, Backend, Score
+from supergat.runs.run import Recording, predicted_classes
 
 SUM_TOLERANCE = 0.02  # of a node's α, which may have been computed in half precision
 _PAIRS_AT_ONCE = 20_000  # some scores gather every channel of a pair

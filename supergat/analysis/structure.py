@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from supergat.graph import SPLIT_NAMES, TEST, TRAIN, VALIDATION, Graph, entries
+from supergat.core.graph import SPLIT_NAMES, TEST, TRAIN, VALIDATION, Graph, entries
 
 
 def edge_homophily(graph: Graph) -> float:

@@ -10,12 +10,12 @@ from supergat.analysis import finder
 from supergat.analysis.abilities import having, left_out
 from supergat.analysis.inspect import Edits, attention_arms, inspect, replay_epochs
 from supergat.analysis.snapshot import Snapshot
-from supergat.analysis.statistics import seed_words
-from supergat.errors import SpecError
-from supergat.graph import Graph
-from supergat.presets import presets_of
-from supergat.run import Run
-from supergat.spec import Ability, Arm
+from supergat.core.errors import SpecError
+from supergat.core.graph import Graph
+from supergat.core.words import seed_words
+from supergat.models.arm import Ability, Arm
+from supergat.runs.presets import presets_of
+from supergat.runs.run import Run
 
 COLOURINGS = {"alpha": "α", "phi": "φ", "both": "Both", "difference": "Difference"}
 PAINTS = {

@@ -7,7 +7,7 @@ import warnings
 import typer
 
 from supergat.cli import check, console, datasets, experiments, exports, runs, server
-from supergat.errors import SuperGATError, cause_of, is_out_of_memory
+from supergat.core.errors import SuperGATError, cause_of, is_out_of_memory
 
 app = typer.Typer(
     help="Train SuperGAT beside GAT and see what supervision does to attention.",

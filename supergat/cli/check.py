@@ -5,7 +5,7 @@ from importlib.metadata import version
 from typing import Any
 
 from supergat.cli import console
-from supergat.errors import TrainingError, cause_of
+from supergat.core.errors import TrainingError, cause_of
 
 LIBRARIES = ("torch", "numpy", "numba", "scipy", "streamlit", "torch-geometric")
 
@@ -14,8 +14,8 @@ def _machine() -> dict[str, str]:
     import psutil
     import torch
 
-    from supergat.engine.devices import cuda_fault
-    from supergat.run import VERSION
+    from supergat.runs.run import VERSION
+    from supergat.training.engine.devices import cuda_fault
 
     if not torch.cuda.is_available():
         gpu = cuda_fault() or "none found"
@@ -39,7 +39,7 @@ def _machine() -> dict[str, str]:
 
 def check(as_json: console.AsJson = False) -> None:
     """Try each way to train on this machine. Paste the output into a bug report."""
-    from supergat.engine import devices, routes, selfcheck
+    from supergat.training.engine import devices, routes, selfcheck
 
     def show(name: str, words: str) -> None:
         if not as_json:

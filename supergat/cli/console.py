@@ -14,12 +14,12 @@ import typer
 from rich import progress as bars
 from rich.console import Console
 
-from supergat.settings import Setting
+from supergat.core.settings import Setting
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from supergat.progress import Progress, Watcher
+    from supergat.runs.progress import Progress, Watcher
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 Dataset = Annotated[str, typer.Argument(help="A name from `supergat datasets`.")]
@@ -79,7 +79,7 @@ def print_table(table: "pd.DataFrame") -> None:
 @contextmanager
 def watching() -> Iterator[tuple["Watcher", Event]]:
     """A progress bar on stderr, and an event that Ctrl-C or SIGTERM sets."""
-    from supergat.progress import duration
+    from supergat.runs.progress import duration
 
     stop, console = Event(), Console(stderr=True)
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from supergat.cli import console
-from supergat.errors import DataError, SuperGATError
+from supergat.core.errors import DataError, SuperGATError
 
 if TYPE_CHECKING:
-    from supergat.graph import Graph
+    from supergat.core.graph import Graph
 
 Column = Annotated[str | None, typer.Option(metavar="COLUMN", help="Guessed if not given.")]
 Sheet = Annotated[str | None, typer.Option(metavar="SHEET", help="Of a workbook with several.")]

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from supergat.cli import console, exports
-from supergat.errors import SpecError, StoreError
-from supergat.spec import SETTINGS
+from supergat.core.errors import SpecError, StoreError
+from supergat.runs.spec import SETTINGS
 
 if TYPE_CHECKING:
     from supergat.experiments.catalogue import Experiment
@@ -21,7 +21,7 @@ Values = Annotated[str | None, typer.Option(help="Separated by commas.")]
 
 
 def _show(experiment: "Experiment", as_json: bool) -> None:
-    from supergat.figures.headings import as_text
+    from supergat.present.headings import as_text
 
     outcome, status = experiment.outcome(), experiment.status
     if as_json:
@@ -151,11 +151,11 @@ def manage(
     as_json: console.AsJson = False,
 ) -> None:
     """List, show, resume, export or delete saved experiments."""
+    from supergat.core.files import write_bytes
     from supergat.experiments.catalogue import Experiment, ExperimentFolder
-    from supergat.export.images import chart_bytes
-    from supergat.export.tables import table_bytes
-    from supergat.figures.experiments import experiment_chart
-    from supergat.files import write_bytes
+    from supergat.present.charts.of_experiments import experiment_chart
+    from supergat.present.export.images import chart_bytes
+    from supergat.present.export.tables import table_bytes
 
     if experiment is None and (resume or delete or table or chart):
         raise SpecError("Name the experiment. `supergat experiments` lists them.")

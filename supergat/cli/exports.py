@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from supergat.cli import console
-from supergat.errors import SpecError
+from supergat.core.errors import SpecError
 
 
 def _narrow(kind: type, description: str) -> Any:
@@ -48,7 +48,7 @@ def export(context: typer.Context) -> None:
     """Write a run's tables, pictures, weights or report."""
     # The flags come from the list of exports, which is too slow to import for every command.
     from supergat.api import export_run, open_run
-    from supergat.export.files import EXPORTS
+    from supergat.present.export.files import EXPORTS
 
     files = {name.replace("-", "_"): _file(words) for name, words in EXPORTS.items()}
     command = typer.Typer(add_completion=False)

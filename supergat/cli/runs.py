@@ -9,8 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from supergat.cli import console
-from supergat.errors import SpecError
-from supergat.spec import SETTINGS, RunSpec
+from supergat.core.errors import SpecError
+from supergat.runs.spec import SETTINGS, RunSpec
 
 
 def _parsed_spec(text: str) -> RunSpec:
@@ -30,14 +30,16 @@ def train(
     **settings: Any,
 ) -> None:
     """Train models side by side and save the run. Ctrl-C stops and keeps what is trained."""
+    from supergat.analysis.attention.pairs import training_baselines
     from supergat.analysis.baselines import floors
-    from supergat.analysis.pairs import training_baselines
-    from supergat.analysis.results import notices, summary_table, verdict
+    from supergat.analysis.results.notices import notices
+    from supergat.analysis.results.tables import summary_table
+    from supergat.analysis.results.verdict import verdict_of
     from supergat.data.catalogue import load_dataset
-    from supergat.figures.headings import as_text
-    from supergat.presets import make_spec
+    from supergat.present.headings import as_text
+    from supergat.runs.presets import make_spec
     from supergat.store.run_files import divergence_entries
-    from supergat.training import train_and_save
+    from supergat.training.train import train_and_save
 
     settings["models"] = console.names(models)
     settings = {name: value for name, value in settings.items() if value is not None}
@@ -47,7 +49,7 @@ def train(
     checked = _parsed_spec(spec) if spec else make_spec(graph.name, **settings)
     with console.watching() as (watch, stop):
         run, unsaved = train_and_save(graph, checked, device, watch, stop)
-    sentence = verdict(run, *run.default_pair()).sentence
+    sentence = verdict_of(run, *run.default_pair()).sentence
     cautions = [x for x in (run.divergence_note(), *notices(run, run.arms)) if x]
     if as_json:
         results = {
@@ -92,7 +94,7 @@ def manage(
     as_json: console.AsJson = False,
 ) -> None:
     """List saved runs, after adding, renaming or deleting one."""
-    from supergat.analysis.statistics import percent
+    from supergat.core.words import percent
     from supergat.store import bundle, runs
 
     if add:

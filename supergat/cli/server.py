@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from supergat.files import app_folder
+from supergat.core.files import app_folder
 
 
 def serve(

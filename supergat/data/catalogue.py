@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
+from supergat.core.cache import remembered
+from supergat.core.errors import DataError, SuperGATError
+from supergat.core.files import dataset_file, home, remove_unused_graphs, write_bytes, writing
+from supergat.core.graph import Graph
 from supergat.data.graph_file import graph_bytes, read_graph
 from supergat.data.planetoid import CORA, is_here, load_cora
-from supergat.errors import DataError, SuperGATError
-from supergat.files import dataset_file, home, remove_unused_graphs, write_bytes, writing
-from supergat.graph import Graph
-from supergat.memory import remembered
 
 BUNDLED_FOLDER = Path(__file__).with_name("bundled")
 BUILT_IN = {

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from supergat.draws import NonEdges
-from supergat.errors import DataError
-from supergat.graph import Graph, undirected_edges
+from supergat.core.errors import DataError
+from supergat.core.graph import Graph, undirected_edges
+from supergat.models.samplers.base import NonEdges
 
 VALIDATION_SHARE, TEST_SHARE = 0.05, 0.10
 

@@ -11,8 +11,8 @@ from typing import IO
 import numpy as np
 from scipy import sparse
 
-from supergat.errors import NewerFormatError, StoreError
-from supergat.graph import Graph, build_graph
+from supergat.core.errors import NewerFormatError, StoreError
+from supergat.core.graph import Graph, build_graph
 
 FORMAT = 1
 # What reading a truncated, edited or foreign file can raise.

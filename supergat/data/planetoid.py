@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from supergat.errors import DataError
-from supergat.files import home, writing
-from supergat.graph import TEST, TRAIN, UNUSED, VALIDATION, Graph, build_graph
+from supergat.core.errors import DataError
+from supergat.core.files import home, writing
+from supergat.core.graph import TEST, TRAIN, UNUSED, VALIDATION, Graph, build_graph
 
 TIMEOUT_SECONDS = 4
 VALIDATION_NODES = 500

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from supergat.errors import DataError, SpecError
-from supergat.graph import SPLIT_NAMES, TEST, TRAIN, UNUSED, VALIDATION, Graph
-from supergat.spec import RunSpec
+from supergat.core.errors import DataError, SpecError
+from supergat.core.graph import SPLIT_NAMES, TEST, TRAIN, UNUSED, VALIDATION, Graph
+from supergat.runs.spec import RunSpec
 
 PER_CLASS, VALIDATION_NODES, TEST_NODES = 20, 500, 1000
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from supergat import limits
+from supergat.core import limits
+from supergat.core.errors import SpecError
+from supergat.core.graph import Graph, build_graph, undirected_edges
 from supergat.data.splits import random_split
-from supergat.errors import SpecError
-from supergat.graph import Graph, build_graph, undirected_edges
 
 SIGNAL = 1.5  # length of a class's mean feature vector, against unit noise in each feature
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.statistics import counted
+from supergat.core.errors import SpecError, StoreError, TrainingError
+from supergat.core.words import counted
 from supergat.data.catalogue import load_dataset
-from supergat.errors import SpecError, StoreError, TrainingError
 from supergat.experiments.conditions import MapPlan, NoisePlan
 from supergat.experiments.links import LinksPlan
 from supergat.experiments.plan import Execution, Outcome, Plan

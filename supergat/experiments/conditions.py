@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from supergat.analysis.results import compare_words
+from supergat.analysis.results.verdict import compare_words
 from supergat.analysis.snapshot import Layer
 from supergat.analysis.statistics import NO_ESTIMATE, Estimate, estimate, paired
+from supergat.core.graph import Graph
 from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.data.edits import add_false_edges
 from supergat.data.synthetic import synthetic_graph
 from supergat.experiments.plan import Outcome, Plan, Task, fixed
-from supergat.graph import Graph
-from supergat.models import BASELINE, CHALLENGER, PAIR
+from supergat.models.table import BASELINE, CHALLENGER, PAIR
 
 
 def _gain(rows: pd.DataFrame) -> Estimate:

@@ -5,15 +5,15 @@ from functools import partial
 import pandas as pd
 from pydantic import Field
 
-from supergat.analysis.pairs import BASELINES, baseline_aucs, beside, edge_auc
-from supergat.analysis.results import layer_rows
+from supergat.analysis.attention.pairs import BASELINES, baseline_aucs, beside, edge_auc
+from supergat.analysis.results.tables import layer_rows
 from supergat.analysis.snapshot import Layer
+from supergat.core.graph import Graph
 from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.data.edits import HiddenEdges, hide_edges
 from supergat.experiments.plan import Outcome, Plan, Task
-from supergat.graph import Graph
-from supergat.presets import default_arm
-from supergat.spec import Arm, AttentionModel
+from supergat.models.arm import Arm, AttentionModel
+from supergat.runs.presets import default_arm
 
 
 class LinksPlan(Plan):

@@ -8,18 +8,19 @@ from typing import Any, ClassVar, NamedTuple
 
 import pandas as pd
 
-from supergat import progress
-from supergat.analysis.results import layer_columns, replica_table
+from supergat.analysis.results.tables import layer_columns, replica_table
 from supergat.analysis.snapshot import Layer, take_snapshot
-from supergat.analysis.statistics import counted
-from supergat.graph import Graph
-from supergat.presets import make_spec
-from supergat.progress import Progress, Watcher
-from supergat.run import DivergedError, Divergence, Run
-from supergat.settings import Spec
-from supergat.spec import SETTINGS, Arm, RunSpec
+from supergat.core.graph import Graph
+from supergat.core.settings import Spec
+from supergat.core.words import counted
+from supergat.models.arm import Arm
+from supergat.runs import progress
+from supergat.runs.presets import make_spec
+from supergat.runs.progress import Progress, Watcher
+from supergat.runs.run import DivergedError, Divergence, Run
+from supergat.runs.spec import SETTINGS, RunSpec
 from supergat.store.experiments import DIVERGED, ExperimentFolder, Rows
-from supergat.training import train
+from supergat.training.train import train
 
 
 class Outcome(NamedTuple):

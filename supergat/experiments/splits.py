@@ -5,12 +5,12 @@ from functools import partial
 import pandas as pd
 from pydantic import Field
 
-from supergat.analysis.results import compare_words
+from supergat.analysis.results.verdict import compare_words
 from supergat.analysis.statistics import estimate
 from supergat.data.catalogue import BUILT_IN, load_dataset
 from supergat.experiments.plan import Outcome, Plan, Task, fixed
-from supergat.models import MODELS, PAIR
-from supergat.spec import ModelName
+from supergat.models.arm import ModelName
+from supergat.models.table import MODELS, PAIR
 
 
 class SplitsPlan(Plan):

@@ -17,8 +17,8 @@ from optuna.trial import FrozenTrial, Trial, TrialState
 from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
 
-from supergat.errors import StoreError
-from supergat.files import writing
+from supergat.core.errors import StoreError
+from supergat.core.files import writing
 from supergat.store.experiments import DIVERGED
 
 HEARTBEAT_SECONDS = 2

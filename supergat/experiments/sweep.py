@@ -8,16 +8,16 @@ from typing import Any, Literal, Self
 import pandas as pd
 from pydantic import model_validator
 
-from supergat.analysis.pairs import BASELINES, beside
-from supergat.analysis.results import compare_words
+from supergat.analysis.attention.pairs import BASELINES, beside
+from supergat.analysis.results.verdict import compare_words
 from supergat.analysis.statistics import NO_ESTIMATE, paired
+from supergat.core.errors import StoreError
 from supergat.data.catalogue import dataset_title, load_dataset
-from supergat.errors import StoreError
 from supergat.experiments.plan import Outcome, Plan, Task
-from supergat.models import BASELINE, CHALLENGER
-from supergat.presets import default_arm
-from supergat.run import Run
-from supergat.spec import Arm, SupervisedModel
+from supergat.models.arm import Arm, SupervisedModel
+from supergat.models.table import BASELINE, CHALLENGER
+from supergat.runs.presets import default_arm
+from supergat.runs.run import Run
 from supergat.store import runs
 from supergat.store.experiments import DIVERGED, ExperimentFolder
 

@@ -7,12 +7,13 @@ from typing import Any
 import pandas as pd
 from pydantic import Field
 
-from supergat.analysis.statistics import paired, points
+from supergat.analysis.statistics import paired
+from supergat.core.words import points
 from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.experiments.plan import Outcome, Plan, Task, fixed
-from supergat.models import BASELINE, CHALLENGER, MODELS, PAIR
-from supergat.presets import default_arm, tuned_arm
-from supergat.spec import Arm, ModelName
+from supergat.models.arm import Arm, ModelName
+from supergat.models.table import BASELINE, CHALLENGER, MODELS, PAIR
+from supergat.runs.presets import default_arm, tuned_arm
 
 SEEDS_PER_TASK = 20
 TWIN = "(same λ_2)"

@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 from pydantic import Field, model_validator
 
-from supergat.analysis.statistics import counted
+from supergat.core.errors import SpecError
+from supergat.core.words import counted
 from supergat.data.catalogue import dataset_title, load_dataset
-from supergat.errors import SpecError
 from supergat.experiments.plan import Execution, Outcome, Plan
-from supergat.models import BASELINE, MODELS, PAIR
-from supergat.presets import default_arm, make_spec
-from supergat.progress import Progress, Watcher
-from supergat.run import DivergedError
-from supergat.spec import Arm, AttentionModel, RunSpec
+from supergat.models.arm import Arm, AttentionModel
+from supergat.models.table import BASELINE, MODELS, PAIR
+from supergat.runs.presets import default_arm, make_spec
+from supergat.runs.progress import Progress, Watcher
+from supergat.runs.run import DivergedError
+from supergat.runs.spec import RunSpec
 from supergat.store.experiments import DIVERGED, Rows
-from supergat.training import train
+from supergat.training.train import train
 
 if TYPE_CHECKING:
     from optuna import Trial

@@ -9,8 +9,8 @@ from torch_geometric.nn import Linear, MessagePassing
 from torch_geometric.nn.inits import glorot, zeros
 from torch_geometric.utils import add_self_loops, remove_self_loops, softmax
 
+from supergat.models.scores.base import F_E_START, LEAKY_SLOPE
 from supergat.nn.negatives import sample_non_edges
-from supergat.scores.base import F_E_START, LEAKY_SLOPE
 
 
 class _Pass(NamedTuple):

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from supergat.analysis.snapshot import SUM_TOLERANCE, sums_to_one
+from supergat.core.errors import RecordingError, cause_of
+from supergat.core.graph import Edges
 from supergat.data.importers.from_arrays import as_array
-from supergat.errors import RecordingError, cause_of
-from supergat.graph import Edges
-from supergat.run import RecordedLayer
+from supergat.runs.run import RecordedLayer
 
 
 def by_target(source: np.ndarray, target: np.ndarray, nodes: int) -> tuple[Edges, np.ndarray]:

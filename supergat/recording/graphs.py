@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from supergat import limits
+from supergat.core import limits
+from supergat.core.errors import DataError, RecordingError, SuperGATError
+from supergat.core.graph import TEST, TRAIN, UNUSED, VALIDATION, Graph, build_graph
 from supergat.data.importers import from_arrays
 from supergat.data.importers.from_arrays import PARTS, attribute, mask_names
-from supergat.errors import DataError, RecordingError, SuperGATError
-from supergat.graph import TEST, TRAIN, UNUSED, VALIDATION, Graph, build_graph
-from supergat.run import Run
+from supergat.runs.run import Run
 
 NAME, TITLE = "your-graph", "Your graph"
 

@@ -12,14 +12,14 @@ from torch.nn.parameter import is_lazy
 from torch_geometric.nn.pool.select import Select
 
 from supergat.analysis.snapshot import Reweigh
+from supergat.core.errors import RecordingError
+from supergat.core.graph import Edges
 from supergat.data.importers.from_arrays import as_array
-from supergat.errors import RecordingError
-from supergat.graph import Edges
+from supergat.models.scores.base import Score
 from supergat.recording import layers, scores
 from supergat.recording.arrays import by_target, require_attention
 from supergat.recording.outputs import arrays_in
-from supergat.run import RecordedLayer
-from supergat.scores.base import Score
+from supergat.runs.run import RecordedLayer
 
 
 @dataclass

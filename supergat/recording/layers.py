@@ -12,14 +12,14 @@ from torch import Tensor
 from torch_geometric import nn
 from torch_geometric.utils import is_torch_sparse_tensor, softmax, to_edge_index
 
+from supergat.models.scores.additive import Additive
+from supergat.models.scores.base import Score
+from supergat.models.scores.cosine import Cosine
+from supergat.models.scores.mixed import Mixed
+from supergat.models.scores.query_key import QueryKey
+from supergat.models.scores.scaled_dot import ScaledDot
+from supergat.models.scores.v2 import V2
 from supergat.nn import SupervisedGATConv
-from supergat.scores.additive import Additive
-from supergat.scores.base import Score
-from supergat.scores.cosine import Cosine
-from supergat.scores.mixed import Mixed
-from supergat.scores.query_key import QueryKey
-from supergat.scores.scaled_dot import ScaledDot
-from supergat.scores.v2 import V2
 
 Read = Callable[[Any, dict[str, Any]], Tensor]  # from a layer and the arguments of its `message`
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import logit
 
-from supergat.analysis.statistics import counted
+from supergat.core.graph import Graph
+from supergat.core.words import counted
 from supergat.data.importers.from_arrays import as_array
-from supergat.graph import Graph
 
 _EDGE = 1e-7  # keeps a probability of 0 or 1 from giving an infinite logit
 

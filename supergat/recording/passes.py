@@ -13,9 +13,9 @@ import torch
 from torch_geometric.data import Data
 
 from supergat.analysis.snapshot import Reweigh
-from supergat.analysis.statistics import joined
-from supergat.errors import RecordingError, cause_of
-from supergat.graph import TEST, TRAIN, VALIDATION, Graph
+from supergat.core.errors import RecordingError, cause_of
+from supergat.core.graph import TEST, TRAIN, VALIDATION, Graph
+from supergat.core.words import joined
 from supergat.recording import layers
 from supergat.recording.borrowing import borrowed
 from supergat.recording.hooks import Hooks, Pass, Tamperer, Watcher

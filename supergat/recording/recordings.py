@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from supergat.analysis import controls
+from supergat.analysis.attention import controls
 from supergat.analysis.snapshot import sums_to_one
-from supergat.errors import RecordingError
-from supergat.graph import TEST, VALIDATION, Edges, Graph
+from supergat.core.errors import RecordingError
+from supergat.core.graph import TEST, VALIDATION, Edges, Graph
+from supergat.models.arm import Ability, RecordedArm
 from supergat.recording.arrays import layer_from_arrays, sum_note
 from supergat.recording.outputs import Reading, is_sound, reading_of
-from supergat.run import Control, RecordedLayer, Recording, predicted_classes
-from supergat.spec import Ability, RecordedArm
+from supergat.runs.run import Control, RecordedLayer, Recording, predicted_classes
 
 if TYPE_CHECKING:
     from supergat.recording.hooks import Pass

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from supergat.analysis.snapshot import NUMPY, Layer
+from supergat.core.graph import Edges, Graph
 from supergat.data.importers.from_arrays import as_array
-from supergat.graph import Edges, Graph
+from supergat.models.scores.base import LEAKY_SLOPE, Score
 from supergat.recording.layers import Kind
-from supergat.run import RecordedLayer
-from supergat.scores.base import LEAKY_SLOPE, Score
+from supergat.runs.run import RecordedLayer
 
 MOST_VALUES = 20_000_000  # of one layer's projections, which are saved with the run
 TOLERANCE = 1e-4

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from supergat.analysis.statistics import joined
-from supergat.errors import RecordingError
-from supergat.graph import Graph
-from supergat.models import RECORDED_COLOURS
+from supergat.core.errors import RecordingError
+from supergat.core.graph import Graph
+from supergat.core.words import joined
+from supergat.models.arm import Arm
+from supergat.models.table import RECORDED_COLOURS
 from supergat.recording import graphs, recordings
-from supergat.run import VERSION, Run, new_id, now
-from supergat.spec import Arm
+from supergat.runs.run import VERSION, Run, new_id, now
 from supergat.store.runs import LONGEST_NAME, checked_name
 
 LONGEST_MODEL_NAME = 40

@@ -4,9 +4,9 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
 
-from supergat.errors import StoreError
-from supergat.files import home
-from supergat.run import Run
+from supergat.core.errors import StoreError
+from supergat.core.files import home
+from supergat.runs.run import Run
 from supergat.store import runs
 from supergat.store.documents import parse_document, reading, write_document
 

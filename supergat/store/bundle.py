@@ -4,11 +4,11 @@ import io
 import zipfile
 from dataclasses import replace
 
-from supergat import limits
+from supergat.core import limits
+from supergat.core.errors import StoreError
+from supergat.core.files import require_modest_archive
 from supergat.data.graph_file import graph_bytes, read_graph
-from supergat.errors import StoreError
-from supergat.files import require_modest_archive
-from supergat.run import Run, new_id
+from supergat.runs.run import Run, new_id
 from supergat.store import bookmarks, documents, run_files, runs
 
 GRAPH = "graph.npz"

@@ -12,9 +12,9 @@ from typing import Any
 from filelock import FileLock, Timeout
 from safetensors import SafetensorError
 
+from supergat.core.errors import StoreError, cause_of
+from supergat.core.files import write_bytes, writing
 from supergat.data.graph_file import DAMAGE, require_known_format
-from supergat.errors import StoreError, cause_of
-from supergat.files import write_bytes, writing
 
 FORMAT = 2
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,79}")

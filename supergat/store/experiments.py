@@ -10,9 +10,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from supergat.errors import NewerFormatError, StoreError
-from supergat.files import app_folder, home, remove_unused_graphs, writing
-from supergat.run import Run, new_id, now
+from supergat.core.errors import NewerFormatError, StoreError
+from supergat.core.files import app_folder, home, remove_unused_graphs, writing
+from supergat.runs.run import Run, new_id, now
 from supergat.store import documents, runs
 from supergat.store.documents import read_document, reading, write_document
 

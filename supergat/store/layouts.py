@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load, save
 
-from supergat.analysis.layout import ASPECT, MOST_NODES, Layout, lay_out
-from supergat.errors import StoreError
-from supergat.files import app_folder, home, write_bytes
-from supergat.graph import Graph
-from supergat.memory import remembered
+from supergat.analysis.map.layout import ASPECT, MOST_NODES, Layout, lay_out
+from supergat.core.cache import remembered
+from supergat.core.errors import StoreError
+from supergat.core.files import app_folder, home, write_bytes
+from supergat.core.graph import Graph
 from supergat.store.documents import reading
 
 SHIPPED = app_folder() / "assets" / "layouts"

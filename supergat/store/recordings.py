@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from supergat.analysis.snapshot import NUMPY
-from supergat.graph import Edges, Graph
-from supergat.run import Control, RecordedLayer, Recording
-from supergat.scores.additive import Additive
-from supergat.scores.base import Score
-from supergat.scores.cosine import Cosine
-from supergat.scores.mixed import Mixed
-from supergat.scores.query_key import QueryKey
-from supergat.scores.scaled_dot import ScaledDot
-from supergat.scores.v2 import V2
-from supergat.spec import RecordedArm
+from supergat.core.graph import Edges, Graph
+from supergat.models.arm import RecordedArm
+from supergat.models.scores.additive import Additive
+from supergat.models.scores.base import Score
+from supergat.models.scores.cosine import Cosine
+from supergat.models.scores.mixed import Mixed
+from supergat.models.scores.query_key import QueryKey
+from supergat.models.scores.scaled_dot import ScaledDot
+from supergat.models.scores.v2 import V2
+from supergat.runs.run import Control, RecordedLayer, Recording
 
 _ARM_FIELDS = {"model", "layers", "layer_heads", "colour", "lacking", "probed"}
 _SCORES = {x.__name__: x for x in (Additive, V2, Mixed, ScaledDot, QueryKey, Cosine)}  # as stored

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import load, save
 
-from supergat.errors import StoreError
-from supergat.graph import Graph
-from supergat.models import MODELS
-from supergat.run import HISTORY, Divergence, Replica, Run, Weights
-from supergat.spec import RunSpec
+from supergat.core.errors import StoreError
+from supergat.core.graph import Graph
+from supergat.models.network import Weights
+from supergat.models.table import MODELS
+from supergat.runs.run import HISTORY, Divergence, Replica, Run
+from supergat.runs.spec import RunSpec
 from supergat.store import recordings
 from supergat.store.documents import document_bytes, reading
 

@@ -12,11 +12,9 @@ from typing import Any
 
 from filelock import FileLock
 
-from supergat.analysis.run_names import LONGEST_NAME, settings_line
-from supergat.data.catalogue import load_built_in, stored_dataset
-from supergat.data.graph_file import graph_bytes, read_graph
-from supergat.errors import SpecError, StoreError
-from supergat.files import (
+from supergat.core.cache import remembered
+from supergat.core.errors import SpecError, StoreError
+from supergat.core.files import (
     app_folder,
     atomic,
     graphs_locked,
@@ -25,10 +23,12 @@ from supergat.files import (
     write_bytes,
     writing,
 )
-from supergat.graph import Graph
-from supergat.memory import remembered
-from supergat.run import Run, divergence_words, now
-from supergat.spec import RunSpec
+from supergat.core.graph import Graph
+from supergat.data.catalogue import load_built_in, stored_dataset
+from supergat.data.graph_file import graph_bytes, read_graph
+from supergat.runs.names import LONGEST_NAME, settings_line
+from supergat.runs.run import Run, divergence_words, now
+from supergat.runs.spec import RunSpec
 from supergat.store import documents, run_files
 from supergat.store.documents import read_document, reading, write_document
 from supergat.store.run_files import ARRAYS, HEADER, UNANALYSED
@@ -139,7 +139,9 @@ def _read_run(folder: Path, modified: tuple[int, ...]) -> Run:
     content = (folder / run_files.arrays_name(header)).read_bytes()
     run = run_files.decode(folder.name, header, content, graph, what)
     if not run.analysed:
-        from supergat.analysis.measuring import analysed  # slow to import, and seldom needed
+        from supergat.analysis.attention.measuring import (
+            analysed,  # slow to import, and seldom needed
+        )
 
         keep_analysis(run := analysed(run), folder)
     return run

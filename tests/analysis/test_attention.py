@@ -9,17 +9,18 @@ from scipy import stats
 from scipy.special import expit
 
 import supergat
-from supergat.analysis import node_details, pairs, profiles
+from supergat.analysis.attention import pairs, profiles
 from supergat.analysis.inspect import inspect
-from supergat.analysis.neighbourhood import explore, likely_missing_links
+from supergat.analysis.node import details
+from supergat.analysis.node.neighbourhood import explore, likely_missing_links
 from supergat.analysis.probe import fit_f_e
-from supergat.analysis.results import replica_table
+from supergat.analysis.results.tables import replica_table
 from supergat.analysis.snapshot import NUMPY
 from supergat.analysis.views import View
-from supergat.errors import SpecError
-from supergat.figures.network import cap_note, layout, panels
-from supergat.graph import TEST, entries
-from supergat.scores.additive import Additive
+from supergat.core.errors import SpecError
+from supergat.core.graph import TEST, entries
+from supergat.models.scores.additive import Additive
+from supergat.present.explorer.panels import cap_note, layout, panels
 from tests import oracles
 from tests.graphs import random_graph
 
@@ -68,7 +69,7 @@ def test_every_measure_follows_the_depth(layers):
 
 
 def test_v2s_displayed_terms_add_up_to_its_score(run):
-    steps = node_details.arithmetic(layer_of(run, "gatv2"), source=3, target=0)
+    steps = details.arithmetic(layer_of(run, "gatv2"), source=3, target=0)
     close(steps["positive_channels"] + 0.2 * steps["negative_channels"], steps["e"])
 
 
@@ -132,10 +133,10 @@ def test_profiles(run, head):
 @pytest.mark.parametrize("model", oracles.ATTENTIVE)
 def test_one_links_arithmetic(run, model):
     e, alpha, phi = dense(run, model)
-    steps = node_details.arithmetic(layer_of(run, model), source=3, target=0)
+    steps = details.arithmetic(layer_of(run, model), source=3, target=0)
     close(steps[["e", "alpha"]], np.stack([e[0, 3], alpha[0, 3]], axis=1))
     close(expit(steps["logit"].mean()), phi[0, 3])
-    assert "alpha" not in node_details.arithmetic(layer_of(run, model), source=59, target=0)
+    assert "alpha" not in details.arithmetic(layer_of(run, model), source=59, target=0)
 
 
 def test_likely_missing_links(run):
@@ -149,7 +150,7 @@ def test_what_if_equals_the_same_weights_on_the_changed_graph(run):
     changed = graph.with_edges(
         np.array([e for e in graph.edges.tolist() if e != [0, 3]] + [[0, 59]])
     )
-    alpha, table = dense(run, "supergat", 2, changed)[1], node_details.neighbour_table(around)
+    alpha, table = dense(run, "supergat", 2, changed)[1], details.neighbour_table(around)
     assert (table["link"][3], table["link"][59]) == ("non-edge", "edge")
     close(table["SuperGAT α"].fillna(0), alpha[0, table.index].mean(1))
 

@@ -10,11 +10,14 @@ from sklearn.metrics.pairwise import cosine_similarity
 from torch_geometric.nn.models import LabelPropagation
 
 import supergat
-from supergat.analysis import baselines, controls, node_details, pairs, profiles, questions
+from supergat.analysis import baselines
+from supergat.analysis.attention import controls, pairs, profiles
 from supergat.analysis.inspect import inspect
+from supergat.analysis.node import details
 from supergat.analysis.views import View
-from supergat.errors import SpecError
-from supergat.graph import TEST, TRAIN, build_graph
+from supergat.core.errors import SpecError
+from supergat.core.graph import TEST, TRAIN, build_graph
+from supergat.present import questions
 from tests import oracles
 from tests.graphs import random_graph
 
@@ -101,10 +104,10 @@ def test_shares_and_bias_sum_to_the_logit(run, model):
 
     without, _ = oracles.dense_network(run.graph, arm, weights, silence)
     for node in (0, 7, 59):
-        shares, bias = node_details.logit_shares(snapshot, node)
+        shares, bias = details.logit_shares(snapshot, node)
         close(shares["share"].sum() + bias, logits[node].max())
     lost = (logits - without)[0, logits[0].argmax()]
-    close(node_details.logit_shares(snapshot, 0)[0]["share"][3], lost)
+    close(details.logit_shares(snapshot, 0)[0]["share"][3], lost)
 
 
 def test_the_degree_correlation_is_spearmans(run):

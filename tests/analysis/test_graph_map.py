@@ -14,17 +14,17 @@ from sklearn.manifold import trustworthiness
 from sklearn.neighbors import kneighbors_graph
 
 import supergat
-from supergat.analysis import embedding, layout
-from supergat.analysis.graph_map import describe, graph_map, regions
+from supergat.analysis.map import embedding, layout
+from supergat.analysis.map.graph_map import describe, graph_map, regions
 from supergat.analysis.views import PAINTS, View
+from supergat.core.cache import forget
+from supergat.core.graph import TEST, build_graph
 from supergat.data.catalogue import BUNDLED_FOLDER, load_built_in
-from supergat.export.graph_map import map_bytes
-from supergat.figures.graph_map import RIGHT, WRONG, map_figure
-from supergat.graph import TEST, build_graph
-from supergat.memory import forget
-from supergat.presets import make_spec
+from supergat.present.explorer.graph_map import RIGHT, WRONG, map_figure
+from supergat.present.export.graph_map import map_bytes
+from supergat.runs.presets import make_spec
 from supergat.store import layouts
-from supergat.training import train
+from supergat.training.train import train
 
 
 def plain_graph(count, edges, classes=2, **names):

@@ -5,11 +5,15 @@ import pytest
 from scipy import stats
 
 import supergat
-from supergat.analysis import finder, profiles, results
+from supergat.analysis import finder
+from supergat.analysis.attention import profiles
+from supergat.analysis.attention.observations import observations
 from supergat.analysis.baselines import floors
-from supergat.analysis.observations import observations
+from supergat.analysis.results.curves import curve
+from supergat.analysis.results.notices import below_floors, still_improving
+from supergat.analysis.results.verdict import compare_words, verdict_of
 from supergat.analysis.statistics import estimate
-from supergat.graph import TEST, TRAIN
+from supergat.core.graph import TEST, TRAIN
 from tests.graphs import random_graph
 
 
@@ -18,13 +22,13 @@ def test_the_verdict_is_a_paired_t_interval(run):
     before, after = (
         [x.kept("test_accuracy") for x in run.replicas_of(arm)] for arm in (left, right)
     )
-    result = results.verdict(run, left, right)
+    result = verdict_of(run, left, right)
     assert result.difference[1:3] == pytest.approx(
         stats.ttest_rel(after, before).confidence_interval()
     )
     assert (
         "AUC" not in result.sentence
-        and "fitted probe" in results.verdict(run, *run.default_pair()).sentence
+        and "fitted probe" in verdict_of(run, *run.default_pair()).sentence
     )
 
 
@@ -42,13 +46,13 @@ def test_the_verdict_is_a_paired_t_interval(run):
     ],
 )
 def test_the_verdicts_wording(differences, words):
-    assert results.compare_words("B", "A", estimate(differences)).startswith(words)
+    assert compare_words("B", "A", estimate(differences)).startswith(words)
 
 
 def test_curves_average_the_seeds_still_training():
-    table = results.curve([np.full((2, 6), 1.0), np.full((3, 6), 3.0)], "loss_v")
+    table = curve([np.full((2, 6), 1.0), np.full((3, 6), 3.0)], "loss_v")
     assert table["mean"].tolist() == [2, 2, 3] and table["sd"].tolist() == [2**0.5, 2**0.5, 0]
-    assert results.curve([np.zeros((1000, 6))], "loss_v")["x"].iloc[-1] == 1000
+    assert curve([np.zeros((1000, 6))], "loss_v")["x"].iloc[-1] == 1000
 
 
 def with_gaps(run, before, after):
@@ -80,13 +84,13 @@ def test_a_short_run_and_a_model_below_a_floor_are_named():
     short, long = (
         supergat.compare("karate", seeds=2, epochs=n, patience=20, save=False) for n in (10, 2000)
     )
-    assert results.still_improving(short, short.arms[0])
-    assert not results.still_improving(long, long.arms[0])
+    assert still_improving(short, short.arms[0])
+    assert not still_improving(long, long.arms[0])
     majority, propagation = floors(short.graph)
     gat, other = short.arms
-    assert results.below_floors(short, {gat: propagation, other: 1}) == ""
-    assert results.below_floors(short, {gat: majority, other: 1}).startswith("GAT is below label")
-    assert "GAT and SuperGAT are below always" in results.below_floors(short, {gat: 0, other: 0})
+    assert below_floors(short, {gat: propagation, other: 1}) == ""
+    assert below_floors(short, {gat: majority, other: 1}).startswith("GAT is below label")
+    assert "GAT and SuperGAT are below always" in below_floors(short, {gat: 0, other: 0})
 
 
 @pytest.mark.parametrize("seed", [0, 2])
@@ -101,7 +105,7 @@ def test_a_listed_fix_or_break_holds_in_the_seed_that_it_opens(run, seed):
 def test_fixes_breaks_and_gains_add_up_to_the_difference_in_accuracy(run):
     arms = run.spec.arm("mlp"), run.spec.arm("gat")
     difference, table = (
-        results.verdict(run, *arms).difference.mean,
+        verdict_of(run, *arms).difference.mean,
         finder.node_table(run, *arms, 0),
     )
     net = table["fixed_in_seeds"] - table["broken_in_seeds"]

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from supergat.analysis.neighbourhood import explore
+from supergat.analysis.node.neighbourhood import explore
 from supergat.analysis.views import NAMES, View
-from supergat.errors import SpecError
+from supergat.core.errors import SpecError
 
 WHOLE = {
     **{"left": "gatv2", "right": "supergat-v2", "layer": "2", "head": "2", "magnify": "true"},

@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from supergat.analysis.structure import facts
+from supergat.core.errors import DataError, SpecError
+from supergat.core.graph import TRAIN
 from supergat.data import planetoid
 from supergat.data.catalogue import load_dataset
 from supergat.data.edits import add_false_edges, hide_edges
 from supergat.data.splits import apply_split, stratified_split
 from supergat.data.synthetic import synthetic_graph
-from supergat.errors import DataError, SpecError
-from supergat.graph import TRAIN
-from supergat.presets import make_spec
+from supergat.runs.presets import make_spec
 
 KEYS = ("nodes", "edges", "features", "classes", "train", "validation", "test", "unlabelled")
 

@@ -13,11 +13,11 @@ from openpyxl import Workbook
 from scipy import sparse
 
 import supergat
-from supergat import limits
+from supergat.core import limits
+from supergat.core.errors import SuperGATError
 from supergat.data.importers.choices import Columns, Reading
 from supergat.data.importers.read import read_any
 from supergat.data.importers.upload import Upload
-from supergat.errors import SuperGATError
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 TIES, PEOPLE = ((FIXTURES / name).read_text("utf-8") for name in ("ties.csv", "people.csv"))

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch_geometric.data import Batch, Data, HeteroData
 
+from supergat.core.errors import DataError
+from supergat.core.graph import TEST, TRAIN, VALIDATION, undirected_edges
 from supergat.data.importers.structural import structural_features
-from supergat.errors import DataError
-from supergat.graph import TEST, TRAIN, VALIDATION, undirected_edges
 from tests.imports import lines, node_table, notes, read
 
 NODES = torch.arange(40)

@@ -6,8 +6,8 @@ import pytest
 
 import supergat
 from supergat.analysis import preview
+from supergat.core.errors import DataError
 from supergat.data.importers.choices import Question
-from supergat.errors import DataError
 from tests.imports import (
     PAIRS,
     SIDES,

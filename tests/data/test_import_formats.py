@@ -17,11 +17,11 @@ import scipy.sparse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from supergat import limits
 from supergat.analysis.structure import edge_homophily
+from supergat.core import limits
+from supergat.core.errors import SuperGATError
 from supergat.data.importers import rows
 from supergat.data.importers.choices import Question
-from supergat.errors import SuperGATError
 from tests.imports import (
     PAIRS,
     SIDES,

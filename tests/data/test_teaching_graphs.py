@@ -12,14 +12,14 @@ import supergat
 from scripts import build_foldoc, build_synthetic
 from scripts.build_foldoc import Dictionary, parse_entry
 from supergat.analysis.snapshot import take_snapshot
+from supergat.core.errors import DataError, StoreError
+from supergat.core.files import write_bytes
+from supergat.core.graph import TEST, TRAIN, VALIDATION
 from supergat.data import catalogue
 from supergat.data.catalogue import BUNDLED_FOLDER, load_built_in, load_dataset
 from supergat.data.graph_file import graph_bytes
-from supergat.errors import DataError, StoreError
 from supergat.experiments.catalogue import Experiment, make_plan
-from supergat.files import write_bytes
-from supergat.graph import TEST, TRAIN, VALIDATION
-from supergat.presets import PRESETS, make_spec
+from supergat.runs.presets import PRESETS, make_spec
 from tests.graphs import random_graph
 
 NAMES = ("foldoc", "experts", "spam")

@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 import supergat
+from supergat.core.errors import SpecError, StoreError
 from supergat.data.edits import hide_edges
-from supergat.errors import SpecError, StoreError
 from supergat.experiments import plan as plans
 from supergat.experiments.catalogue import GRID, SIZES, Experiment, list_experiments, make_plan
-from supergat.export.images import chart_bytes
-from supergat.figures.experiments import experiment_chart
+from supergat.present.charts.of_experiments import experiment_chart
+from supergat.present.export.images import chart_bytes
 
 
 def create(kind, **settings):

@@ -12,12 +12,12 @@ import pandas as pd
 import pytest
 
 import supergat
+from supergat.core.errors import StoreError, TrainingError
 from supergat.data.catalogue import load_dataset, save_dataset
-from supergat.errors import StoreError, TrainingError
 from supergat.experiments.catalogue import GRID, Experiment, list_experiments, make_plan
 from supergat.experiments.studies import local_url
-from supergat.figures.experiments import experiment_chart
-from supergat.figures.plotly_json import plotly_json
+from supergat.present.charts.of_experiments import experiment_chart
+from supergat.present.charts.plotly_json import plotly_json
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
 

@@ -12,7 +12,7 @@ import pytest
 from optuna.trial import TrialState
 from sqlalchemy import create_engine, make_url, text
 
-from supergat.errors import StoreError
+from supergat.core.errors import StoreError
 from supergat.experiments import studies, tuning
 from supergat.experiments.catalogue import Experiment, make_plan
 

@@ -3,9 +3,9 @@ import pytest
 from scipy import stats
 
 import supergat
-from supergat.analysis.statistics import points
+from supergat.core.words import points
 from supergat.experiments.catalogue import Experiment, make_plan
-from supergat.figures.experiments import experiment_chart
+from supergat.present.charts.of_experiments import experiment_chart
 
 
 def test_the_interval_is_across_splits_that_each_have_their_own_seeds():

@@ -9,7 +9,7 @@ from torch_geometric import nn
 from torch_geometric.data import HeteroData
 
 import supergat
-from supergat.errors import RecordingError
+from supergat.core.errors import RecordingError
 from supergat.nn import SupervisedGATConv
 from tests.recorded import CLASSES, FEATURES, Stack, directed_data, two_layers
 

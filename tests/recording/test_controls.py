@@ -9,9 +9,9 @@ from torch_geometric import nn
 
 import supergat
 from supergat.analysis.views import View
-from supergat.errors import SpecError
-from supergat.figures import of_run
+from supergat.core.errors import SpecError
 from supergat.nn import SupervisedGATConv
+from supergat.present.charts import of_run
 from tests import oracles
 from tests.recorded import CLASSES, FEATURES, Stack, as_pyg, directed_data, two_layers
 

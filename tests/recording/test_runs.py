@@ -13,11 +13,11 @@ from torch_geometric.nn import GATConv
 
 import supergat
 from supergat.analysis.baselines import floors
-from supergat.analysis.graph_map import strongest_links
-from supergat.analysis.results import below_floors
+from supergat.analysis.map.graph_map import strongest_links
+from supergat.analysis.results.notices import below_floors
 from supergat.analysis.views import View
-from supergat.errors import RecordingError, SpecError, StoreError
-from supergat.graph import TEST
+from supergat.core.errors import RecordingError, SpecError, StoreError
+from supergat.core.graph import TEST
 from supergat.store import bundle, runs
 from tests.graphs import random_graph
 from tests.recorded import (
@@ -213,7 +213,7 @@ def test_a_recording_travels_in_a_run_file_and_opens_without_torch(make, tmp_pat
     added = bundle.add_bundle((tmp_path / "run.supergat").read_bytes(), "run.supergat")
     script = f"""
 import sys
-from supergat.analysis.results import verdict
+from supergat.analysis.r_ import verdict
 from supergat.store.runs import open_run
 run = open_run({added.id!r})
 print(verdict(run, *run.default_pair()).sentence, "torch" in sys.modules)

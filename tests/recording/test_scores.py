@@ -8,12 +8,13 @@ from sklearn.metrics import roc_auc_score
 from torch_geometric import nn
 
 import supergat
-from supergat.analysis.node_details import arithmetic
-from supergat.analysis.pairs import both_directions, sampled_non_edges
-from supergat.analysis.questions import tells_edges
+from supergat.analysis.attention.pairs import sampled_non_edges
+from supergat.analysis.node.details import arithmetic
 from supergat.analysis.views import View
-from supergat.errors import SpecError
+from supergat.core.errors import SpecError
+from supergat.core.graph import both_directions
 from supergat.nn import SupervisedGATConv
+from supergat.present.questions import tells_edges
 from tests.graphs import random_graph
 from tests.recorded import as_pyg, every_kind_of_layer
 

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 import supergat
-from supergat.analysis import profiles, questions
+from supergat.analysis.attention import profiles
 from supergat.analysis.views import View
-from supergat.errors import StoreError
+from supergat.core.errors import StoreError
+from supergat.present import questions
 from supergat.store import runs
-from tests.test_pages import opened
+from tests.app.test_pages import opened
 
 
 def test_the_examples_are_small():

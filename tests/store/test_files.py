@@ -12,9 +12,9 @@ from threading import Thread
 import pytest
 
 import supergat
-from supergat import files, limits
+from supergat.core import files, limits
+from supergat.core.errors import SpecError, StoreError
 from supergat.data import catalogue
-from supergat.errors import SpecError, StoreError
 from supergat.store import bundle, layouts, run_files, runs
 from supergat.store.experiments import ExperimentFolder
 

@@ -11,15 +11,15 @@ import numpy as np
 import pytest
 
 import supergat
-from supergat import memory
-from supergat.analysis import measuring
+from supergat.analysis.attention import measuring
+from supergat.core import cache
+from supergat.core.errors import StoreError, SuperGATError
 from supergat.data.catalogue import load_dataset
-from supergat.engine.batch import Batch
-from supergat.errors import StoreError, SuperGATError
-from supergat.presets import make_spec
-from supergat.progress import MEASURING
+from supergat.runs.presets import make_spec
+from supergat.runs.progress import MEASURING
 from supergat.store import runs
-from supergat.training import train, train_and_save
+from supergat.training.engine.batch import Batch
+from supergat.training.train import train, train_and_save
 from tests.graphs import random_graph
 
 GRAPH, SPEC = random_graph(), make_spec("test", seeds=2, epochs=4)
@@ -47,7 +47,7 @@ def test_a_run_saved_before_its_analysis_opens_whole_and_is_analysed_once(monkey
     assert runs.list_runs()[0].status == "saved"
     assert_analysed(first := runs.open_run(run.id))
     assert files_of(run) == ["arrays.safetensors", "run.json"]
-    memory.forget()
+    cache.forget()
     monkeypatch.setattr(measuring, "take_snapshot", None)
     again = runs.open_run(run.id)
     assert again.name == "Renamed" and again.replicas[0].measures == first.replicas[0].measures
@@ -64,7 +64,7 @@ def test_it_opens_where_the_analysis_cannot_be_saved(monkeypatch, refused):
 
     monkeypatch.setattr(runs, "write_bytes", write_or_refuse)
     for _ in range(2):
-        memory.forget()
+        cache.forget()
         assert_analysed(runs.open_run(run.id))
 
 
@@ -85,7 +85,7 @@ def test_a_stop_inside_a_round_finishes_only_the_pairs_that_have_begun(monkeypat
         advance(batch, epochs)
 
     monkeypatch.setattr(Batch, "advance", stop_in_second_epoch)
-    monkeypatch.setattr("supergat.engine.devices.capacity", lambda *_: 1)
+    monkeypatch.setattr("supergat.training.engine.devices.capacity", lambda *_: 1)
     run = train(GRAPH, SPEC.changed(seeds=[0, 1, 2]), "cpu", stop=stop)
     assert run.stopped and [len(x.history) for x in run.replicas] == [2, 1, 1] * 2
     early = train(GRAPH, SPEC, "cpu", stop=stop)
@@ -131,7 +131,7 @@ def test_runs_outlive_their_shared_graph_file_while_their_dataset_is_unchanged(h
     (home / "graphs" / f"{graph.fingerprint}.npz").write_bytes(b"PK")
     assert supergat.verdict(runs.open_run(run.id)) == supergat.verdict(run)
     supergat.import_graph("mine", GRAPH, replace=True)
-    memory.forget()
+    cache.forget()
     with pytest.raises(StoreError, match="graph file is missing or damaged"):
         runs.open_run(run.id)
 
@@ -143,7 +143,7 @@ def test_no_flipped_byte_in_a_dataset_raises_more_than_a_message(home, command):
     content, refused = path.read_bytes(), 0
     for place in [*range(100), *range(len(content) - 200, len(content))]:
         path.write_bytes(content[:place] + bytes([content[place] ^ 0x41]) + content[place + 1 :])
-        memory.forget()
+        cache.forget()
         try:
             load_dataset("bad")
         except StoreError:

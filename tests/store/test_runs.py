@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 import supergat
-from supergat.analysis.results import replica_table
+from supergat.analysis.results.tables import replica_table
 from supergat.analysis.views import View
-from supergat.errors import StoreError
+from supergat.core.errors import StoreError
 from supergat.experiments.catalogue import Experiment
 from supergat.store import bookmarks, bundle, runs
 

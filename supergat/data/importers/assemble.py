@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from supergat import limits
+from supergat.core import limits
+from supergat.core.errors import DataError
+from supergat.core.graph import VALIDATION, Graph, build_graph, undirected_edges
 from supergat.data.importers.structural import structural_features
 from supergat.data.splits import random_split, require_trainable, with_validation
-from supergat.errors import DataError
-from supergat.graph import VALIDATION, Graph, build_graph, undirected_edges
 
 TINY_CLASS = 5
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from supergat.errors import DataError, SpecError
+from supergat.core.errors import DataError, SpecError
 
 Kind = Literal["number", "category", "text", "list"]
 KINDS: tuple[Kind, ...] = ("number", "category", "text", "list")

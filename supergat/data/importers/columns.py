@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from supergat.core.errors import DataError
 from supergat.data.importers.choices import Columns, Kind, Log, Question, examples
 from supergat.data.importers.features import holds_lists
 from supergat.data.importers.table import (
@@ -21,7 +22,6 @@ from supergat.data.importers.table import (
     named,
     pick,
 )
-from supergat.errors import DataError
 
 MOST_CATEGORIES = 50
 WIDE = 100  # columns, past which a table is a bag of words

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from supergat import limits
+from supergat.core import limits
+from supergat.core.graph import undirected_edges
 from supergat.data.importers.choices import Columns, Log, Question, examples
 from supergat.data.importers.table import (
     ENDS,
@@ -19,7 +20,6 @@ from supergat.data.importers.table import (
     key,
     pick,
 )
-from supergat.graph import undirected_edges
 
 _DETAILS = {"weight", "type", "label", "timeset"}
 _SETTINGS = ("source_column", "target_column")

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from supergat import limits
+from supergat.core import limits
+from supergat.core.errors import DataError
 from supergat.data.importers.choices import KINDS, Kind, Log
 from supergat.data.importers.table import MISSING, NUMBER, Column, Table, flags, matches
-from supergat.errors import DataError
 
 MOST_WORDS = 2000
 _THOUSANDS = r"[+\-−]?[1-9]\d{0,2},\d{3}"

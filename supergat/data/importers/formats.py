@@ -4,9 +4,9 @@ import io
 import re
 import zipfile
 
+from supergat.core.errors import DataError
+from supergat.core.files import require_modest_archive
 from supergat.data.importers.upload import Upload, parsing
-from supergat.errors import DataError
-from supergat.files import require_modest_archive
 
 TEXT, WORKBOOK, PARQUET, NPZ = "text", "a workbook", "Parquet", "an .npz graph"
 GRAPHML, GEXF, GML, JSON = "GraphML", "GEXF", "GML", "JSON"

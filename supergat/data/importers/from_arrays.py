@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from supergat import limits
+from supergat.core import limits
+from supergat.core.errors import DataError, SuperGATError
+from supergat.core.graph import Graph
 from supergat.data.importers.assemble import assemble
 from supergat.data.importers.features import looks_like_word_counts, standardised
 from supergat.data.importers.rows import require_rows
 from supergat.data.importers.upload import Upload, parsing
 from supergat.data.splits import split_from_masks
-from supergat.errors import DataError, SuperGATError
-from supergat.graph import Graph
 
 PARTS = ("train", "val", "test")
 

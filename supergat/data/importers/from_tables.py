@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from supergat import limits
+from supergat.core import limits
+from supergat.core.graph import TEST, TRAIN, VALIDATION, Graph
 from supergat.data.importers.assemble import assemble
 from supergat.data.importers.choices import Columns, Log, Question, examples
 from supergat.data.importers.columns import NO_CLASS, SPLIT_WORDS, choose_roles, mask_columns
@@ -16,7 +17,6 @@ from supergat.data.importers.keys import as_whole_numbers, id_columns
 from supergat.data.importers.network import Network
 from supergat.data.importers.table import Column, Table
 from supergat.data.splits import split_from_masks
-from supergat.graph import TEST, TRAIN, VALIDATION, Graph
 
 _MAY_MEAN_UNKNOWN = ("na", "none", "unknown", "unlabeled", "unlabelled", "missing")
 

@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from supergat import limits
+from supergat.core import limits
+from supergat.core.errors import DataError
 from supergat.data.importers.choices import Log
 from supergat.data.importers.rows import Rows
 from supergat.data.importers.table import ALIASES, NUMBER, Column, Table, flags, key
-from supergat.errors import DataError
 
 _TITLE_ROWS = 20
 _COMPARED_ROWS, _COMPARED_COLUMNS = 5000, 50

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from supergat import limits
+from supergat.core import limits
 from supergat.data.importers.choices import Columns, Log, Question, examples
 from supergat.data.importers.keys import Match, choose_match, node_keys
 from supergat.data.importers.network import FROM_ZERO, Network

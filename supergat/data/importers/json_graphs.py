@@ -3,13 +3,13 @@
 import json
 from typing import Any
 
-from supergat import limits
+from supergat.core import limits
+from supergat.core.errors import DataError
 from supergat.data.importers.choices import Log, examples
 from supergat.data.importers.network import Builder, Network, attribute_cells
 from supergat.data.importers.rows import require_rows
 from supergat.data.importers.table import Table, cell_text
 from supergat.data.importers.upload import Upload
-from supergat.errors import DataError
 
 
 def _load(upload: Upload, encoding: str | None, log: Log) -> Any:

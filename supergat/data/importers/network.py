@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from supergat import limits
+from supergat.core import limits
+from supergat.core.errors import DataError
 from supergat.data.importers.choices import Log, examples
 from supergat.data.importers.table import Column, Table, cell_text, key
-from supergat.errors import DataError
 
 FROM_ZERO = "id from 0"
 

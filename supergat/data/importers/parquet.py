@@ -7,11 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from supergat import limits
+from supergat.core import limits
+from supergat.core.errors import DataError
 from supergat.data.importers.rows import SPARE_ROWS, require_rows
 from supergat.data.importers.table import UNNAMED_INDEX, Column, Table, cell_text, flags
 from supergat.data.importers.upload import Upload
-from supergat.errors import DataError
 
 _BATCH_VALUES = 2**21
 

@@ -7,6 +7,8 @@ from typing import Any
 
 import networkx as nx
 
+from supergat.core.errors import DataError
+from supergat.core.graph import Graph
 from supergat.data.importers import formats, json_graphs, text_graphs, xml_graphs
 from supergat.data.importers.choices import Columns, Log, Question, Reading
 from supergat.data.importers.ends import usual_ends
@@ -20,8 +22,6 @@ from supergat.data.importers.rows import Rows, text_rows
 from supergat.data.importers.table import Column, Table
 from supergat.data.importers.upload import Upload, parsing
 from supergat.data.importers.workbook import Workbook
-from supergat.errors import DataError
-from supergat.graph import Graph
 
 _OWN_LABELS = "This graph has its own labels, so node tables and columns do not apply."
 

@@ -14,11 +14,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from supergat import limits
+from supergat.core import limits
+from supergat.core.errors import DataError
 from supergat.data.importers.choices import Log
 from supergat.data.importers.table import Column, flags, matches, tidy
 from supergat.data.importers.upload import BLOCK, Upload
-from supergat.errors import DataError
 
 _SEPARATORS = ("\t", ";", ",", "|")
 _SAMPLE_ROWS = 200

@@ -13,13 +13,13 @@ import numpy as np
 import scipy.io
 from scipy import sparse
 
-from supergat import limits
+from supergat.core import limits
+from supergat.core.errors import DataError
 from supergat.data.importers.choices import Log
 from supergat.data.importers.network import Builder, Network, numbered_network
 from supergat.data.importers.rows import require_rows
 from supergat.data.importers.table import NUMBER, Column, Table, cell_text
 from supergat.data.importers.upload import Upload
-from supergat.errors import DataError
 
 _GML_PART = re.compile(r'(\w[\w.-]*)(?:\s*(\[)|\s*"([^"]*)"|\s+([^\s\[\]"]+))|(\])|#.*|(\S+)')
 _GML_ENTITY = re.compile(r"&(?:\w+|#\d+|#x[0-9A-Fa-f]+);")

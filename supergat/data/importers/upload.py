@@ -14,9 +14,9 @@ from typing import IO, Any
 
 import numpy as np
 
-from supergat import limits
+from supergat.core import limits
+from supergat.core.errors import DataError, SuperGATError
 from supergat.data.importers.choices import Log, Question
-from supergat.errors import DataError, SuperGATError
 
 _COMPRESSED: dict[tuple[bytes, ...], Any] = {
     (b"\x1f\x8b",): gzip,

@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from supergat import limits
+from supergat.core import limits
 from supergat.data.importers.choices import Log, Question, examples
 from supergat.data.importers.header import names_columns
 from supergat.data.importers.rows import Rows, require_rows

@@ -10,12 +10,12 @@ from contextlib import suppress
 from typing import Any
 from xml.etree.ElementTree import Element, XMLPullParser
 
-from supergat import limits
+from supergat.core import limits
+from supergat.core.errors import DataError
 from supergat.data.importers.choices import Log
 from supergat.data.importers.network import Builder, Network
 from supergat.data.importers.table import cell_text
 from supergat.data.importers.upload import Upload
-from supergat.errors import DataError
 
 _BLOCK = 2**16
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}

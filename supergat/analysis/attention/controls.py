@@ -1,0 +1,173 @@
+"""Does attention matter? The trained weights run again with their attention tampered with."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from supergat.analysis.abilities import having, left_out
+from supergat.analysis.inspect import attention_arms, inspect
+from supergat.analysis.snapshot import Snapshot
+from supergat.core.cache import remembered
+from supergat.core.draws import draw, epoch_keys
+from supergat.core.errors import SpecError
+from supergat.core.graph import TEST, Edges, Graph
+from supergat.models.arm import Arm
+from supergat.runs.run import Recording, Run
+
+LEARNED, UNIFORM, SHUFFLED = CONTROLS = ("learned", "uniform", "shuffled")
+ORDERS = ("most attended", "least attended", "random")
+SHARES = (0.1, 0.25, 0.5, 0.75)
+Replicas = Sequence[tuple[Arm, int]]  # arms with attention, and seeds
+
+
+def _edge_draws(edges: Edges, seed: int, stream: int) -> np.ndarray:
+    """A random number for each edge, which is the same in any subset of the edges."""
+    key = epoch_keys([seed], 0)[0, stream].view(np.uint32)
+    return draw(draw(key, edges.target.astype(np.uint32)), edges.source.astype(np.uint32))
+
+
+def tampered(control: str, seed: int, layer: int, edges: Edges, alpha: np.ndarray) -> np.ndarray:
+    """A shuffle deals a node's α out again among its edges, alike in all heads."""
+    if control == UNIFORM:
+        return np.broadcast_to(1 / edges.sizes[edges.target, None].astype(alpha.dtype), alpha.shape)
+    return alpha[np.argsort(edges.target << 32 | _edge_draws(edges, seed, layer))]
+
+
+def _reaching(edges: Edges, nodes: np.ndarray, layers: int) -> list[Edges]:
+    """By layer, only the edges that these nodes' outputs depend on."""
+    wanted, by_layer = np.zeros(len(edges.sizes), bool), []
+    for _ in range(layers):
+        wanted[nodes] = True
+        by_layer.append(edges.only(wanted[edges.target]))
+        nodes = by_layer[-1].source
+    return by_layer[::-1]
+
+
+def controlled_logits(
+    snapshot: Snapshot, nodes: np.ndarray, control: str, seed: int, layer: int | None = None
+) -> np.ndarray:
+    """[node, class] with the control in one layer, or in all."""
+
+    def reweigh(number: int, edges: Edges, alpha: np.ndarray) -> np.ndarray:
+        return tampered(control, seed, number, edges, alpha) if layer in (None, number) else alpha
+
+    incoming = _reaching(snapshot.graph.incoming, nodes, len(snapshot.layers))
+    return snapshot.logits_with(incoming, reweigh)[nodes]
+
+
+def scores_on_test(graph: Graph, before: np.ndarray, logits: np.ndarray) -> dict[str, float]:
+    """From all nodes' predictions `before`, and the test nodes' logits."""
+    test, predicted = graph.nodes_in(TEST), logits.argmax(axis=1)
+    return {
+        "test_accuracy": float((predicted == graph.labels[test]).mean()),
+        "changed": float((predicted != before[test]).mean()),
+    }
+
+
+def _scores(snapshot: Snapshot, logits: np.ndarray) -> dict[str, float]:
+    return scores_on_test(snapshot.graph, snapshot.predictions, logits)
+
+
+@remembered
+def _control_rows(run: Run, arm: Arm, seed: int, layer: int | None) -> list[dict[str, object]]:
+    if isinstance(result := run.result(arm, seed), Recording):  # measured while it was at hand
+        measured = (x._asdict() for x in result.controls if x.layer == layer)
+        return [{name: x[name] for name in x if name != "layer"} for x in measured]
+    snapshot, test = inspect(run, arm, seed), run.graph.nodes_in(TEST)
+    logits = {x: controlled_logits(snapshot, test, x, seed, layer) for x in (UNIFORM, SHUFFLED)}
+    logits = {LEARNED: snapshot.logits[test]} | logits
+    return [{"control": name, **_scores(snapshot, x)} for name, x in logits.items()]
+
+
+def removal_order(
+    snapshot: Snapshot, order: str, seed: int, layer: int, head: int | None
+) -> np.ndarray:
+    """The places of the directed edges, without self-loops, in the order of their removal.
+    Attention counts as a multiple of uniform, or leaves would always come first."""
+    edges, ratio = snapshot.layer(layer).edges, snapshot.layer(layer).ratio(head)
+    places = np.argsort(_edge_draws(edges, seed, 0))  # settles ties too
+    places = places[edges.source[places] != edges.target[places]]
+    sign = {"most attended": -1, "least attended": 1, "random": 0}[order]
+    return places[np.argsort(sign * ratio[places].astype(np.float32), kind="stable")]
+
+
+@remembered
+def _deletion_rows(
+    run: Run, arm: Arm, seed: int, layer: int, head: int | None
+) -> list[dict[str, object]]:
+    snapshot, edges, test = inspect(run, arm, seed), run.graph.incoming, run.graph.nodes_in(TEST)
+
+    def without(places: np.ndarray) -> dict[str, float]:
+        kept = np.ones(len(edges.source), bool)
+        kept[places] = False
+        incoming = _reaching(edges.only(kept), test, len(snapshot.layers))
+        return _scores(snapshot, snapshot.logits_with(incoming)[test])
+
+    whole = _scores(snapshot, snapshot.logits[test])
+    bare = without(np.flatnonzero(edges.source != edges.target))
+    rows: list[dict[str, object]] = []
+    for order in ORDERS:
+        places = removal_order(snapshot, order, seed, layer, head)
+        between = {share: without(places[: round(share * len(places))]) for share in SHARES}
+        points = {0.0: whole, **between, 1.0: bare}
+        rows += [{"order": order, "share": share, **scores} for share, scores in points.items()]
+    return rows
+
+
+def why_not(run: Run, arms: Sequence[Arm]) -> str:
+    """Why controls would say nothing here, or an empty string."""
+    graph = run.graph
+    if not attention_arms(*arms):
+        return "None of these models has attention, so there is none to switch off."
+    if not having("controls", arms):
+        return left_out("controls", attention_arms(*arms))
+    if not graph.num_edges:
+        return "This graph has no edges, so each node attends only to itself, whatever it learns."
+    if len(np.unique(graph.labels[graph.labels >= 0])) < 2:
+        return "This graph has one class, so no change in attention can change its accuracy."
+    return ""
+
+
+def _table(
+    rows_of: Callable[..., list[dict[str, object]]],
+    run: Run,
+    replicas: Replicas,
+    *choices: int | None,
+) -> pd.DataFrame:
+    if reason := why_not(run, [arm for arm, _ in replicas]):
+        raise SpecError(reason)
+    rows = []
+    for arm, seed in replicas:
+        own = rows_of(run, arm, seed, *choices)
+        rows += [{"model": arm.name, "seed": seed, **row} for row in own]
+    return pd.DataFrame(rows)
+
+
+def layers_alone(run: Run, arm: Arm) -> int:
+    """For how many of its first layers a control in that layer alone can be had."""
+    for recording in (x for x in run.recordings if x.arm == arm):
+        return max((x.layer or 0 for x in recording.controls), default=0)
+    return arm.layers
+
+
+def control_table(run: Run, replicas: Replicas, layer: int | None = None) -> pd.DataFrame:
+    """Test accuracy, and the share of test predictions `changed`, by model, seed and control."""
+    able = [(x, seed) for x, seed in replicas if (layer or 0) <= layers_alone(run, x)]
+    arms = [arm for arm, _ in replicas]
+    if layer and not able and not why_not(run, arms):
+        deep = [arm for arm in arms if layer <= arm.layers]
+        if not having("controls", deep):
+            raise SpecError(left_out("controls", deep) or f"These models have no layer {layer}.")
+        raise SpecError(
+            f"No control was measured in layer {layer} alone: the recording is too large."
+        )
+    return _table(_control_rows, run, able or replicas, layer)
+
+
+def deletion_table(run: Run, replicas: Replicas, layer: int, head: int | None) -> pd.DataFrame:
+    """The same by model, seed, order and share of edges removed."""
+    able = [(arm, seed) for arm, seed in replicas if not arm.lacks("weights")]
+    if replicas and not able:
+        raise SpecError(left_out("weights", (arm for arm, _ in replicas), "removing of edges"))
+    return _table(_deletion_rows, run, able, layer, head)

@@ -1,0 +1,40 @@
+"""What a run stores about each replica, so that opening it takes no forward pass."""
+
+from dataclasses import replace
+from threading import Event
+
+import numpy as np
+
+from supergat.analysis.attention.pairs import attention_measures
+from supergat.analysis.probe import with_probe
+from supergat.analysis.snapshot import take_snapshot
+from supergat.core.errors import OutOfMemoryError
+from supergat.core.graph import Graph
+from supergat.runs.run import Replica, Run
+
+
+def _measured(graph: Graph, replica: Replica) -> Replica:
+    snapshot = with_probe(take_snapshot(graph, replica.arm, replica.weights))
+    return replace(
+        replica,
+        weights=snapshot.weights,
+        predictions=snapshot.predictions.astype(np.int16),
+        measures=attention_measures(snapshot),
+    )
+
+
+def analysed(run: Run, stop: Event | None = None) -> Run:
+    """The run with its predictions, probes and measures; or as it was, once `stop` is set."""
+    if run.analysed:
+        return run
+    replicas = []
+    for replica in run.replicas:
+        if stop and stop.is_set():
+            return run
+        try:
+            replicas.append(_measured(run.graph, replica))
+        except MemoryError:
+            raise OutOfMemoryError(
+                f"There is not enough memory to measure the attention of run {run.id}."
+            ) from None
+    return replace(run, replicas=tuple(replicas))

@@ -1,0 +1,75 @@
+"""The paper's three observations on the scores e, judged over all seeds."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from supergat.analysis.statistics import Estimate, estimate
+from supergat.models.arm import Arm
+from supergat.runs.run import Run
+
+NORMAL_OUTLIER_SHARE = 0.007  # of a normal distribution, beyond Tukey's fences
+
+
+class Observation(NamedTuple):
+    claim: str
+    value: Estimate  # the very figure that the finding is read from
+    threshold: float  # it holds if the interval lies above this
+    pattern: str
+    explanation: str
+
+    @property
+    def finding(self) -> str:
+        if np.isnan(self.value.low):
+            return "needs more seeds"
+        if self.value.low > self.threshold:
+            return "holds"
+        return "does not hold" if self.value.high < self.threshold else "not detectable"
+
+    def shown(self, value: float) -> str:
+        """Neither a ratio nor a share can be negative."""
+        return f"{value:,.0f}×" if value >= 10 else self.pattern.format(max(value, 0))
+
+    @property
+    def interval(self) -> str:
+        low, high = map(self.shown, (self.value.low, self.value.high))
+        return "" if np.isnan(self.value.low) else f"{low} to {high}"
+
+
+def observations(run: Run, left: Arm, right: Arm, layer: int) -> list[Observation]:
+    """Seeds differ several times over in the scale of e, so sizes are compared as log ratios.
+    Empty where a model has no seeds, no scores, or the same score for every pair."""
+    if left.recorded or right.recorded:
+        return []
+    seeds = run.shared_seeds(left, right)
+    replicas = [[run.replica(arm, seed) for seed in seeds] for arm in (left, right)]
+    gap, spread, outliers = (
+        np.array([[replica.measure(name, layer) for replica in own] for own in replicas])
+        for name in ("gap", "spread", "outliers")
+    )
+    if left == right or not (abs(gap) > 0).all():
+        return []
+
+    def ratio(claim: str, sizes: np.ndarray, what: str) -> Observation:
+        logs = estimate(np.log(sizes[1] / sizes[0]))
+        mean, low, high = np.exp(logs[:3])
+        before, after = np.exp(np.log(sizes).mean(axis=1))
+        explanation = (
+            f"{what}: {after:.2g} in {right.title} over {before:.2g} in {left.title}, as geometric "
+            "means over the seeds. It holds if the 95% interval lies above 1×."
+        )
+        return Observation(claim, Estimate(mean, low, high, logs.seeds), 1, "{:,.2f}×", explanation)
+
+    return [
+        # f_e may learn either sign, so the gap counts by its size.
+        ratio("The gap is wider", abs(gap), "The distance between mean e on edges and non-edges"),
+        ratio("Scores are more dispersed", spread, "The standard deviation of e"),
+        Observation(
+            "Non-edges have outliers",
+            estimate(outliers.min(axis=0)),
+            NORMAL_OUTLIER_SHARE,
+            "{:.1%}",
+            "The share of non-edges beyond the whiskers, in the model that has fewer. It holds if "
+            "the 95% interval lies above a normal distribution's 0.7%.",
+        ),
+    ]

@@ -1,0 +1,155 @@
+"""Edges against sampled non-edges: the paper's Figure 2 and how well φ tells them apart."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from supergat.analysis.baselines import degree_product, feature_cosine
+from supergat.analysis.snapshot import Layer, Snapshot, of_head
+from supergat.core.cache import remembered
+from supergat.core.graph import Graph, both_directions
+from supergat.models.samplers.base import NonEdges
+
+MOST_OUTLIERS_DRAWN = 150
+BASELINES = {"degree_auc": degree_product, "cosine_auc": feature_cosine}
+BASELINE_TITLES = {"degree_auc": "degree product", "cosine_auc": "feature cosine"}
+ROC_GRID = np.linspace(0, 1, 101)
+
+
+@remembered
+def sampled_non_edges(graph: Graph) -> np.ndarray:
+    """[pair, 2], as many as there are edges; the same sample for every model and seed."""
+    return np.stack(NonEdges.of(graph).sample(graph.num_edges, seed=0), axis=1)
+
+
+def _symmetric(pairs: np.ndarray, value: Callable[..., np.ndarray]) -> np.ndarray:
+    return value(*both_directions(pairs)).reshape(2, -1).mean(axis=0, dtype=np.float64)
+
+
+def pair_values(layer: Layer, quantity: str, head: int | None = None) -> dict[str, np.ndarray]:
+    """e or φ averaged over both directions, for edges and non-edges. α exists only on edges and
+    self-loops, so those are its two groups, as a ratio to uniform."""
+    graph = layer.graph
+    if quantity == "alpha":
+        ratio, looped = layer.ratio(head), layer.edges.source == layer.edges.target
+        return {"Edges": ratio[~looped], "Self-loops": ratio[looped]}
+
+    def value(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+        if quantity == "phi":
+            return layer.phi(source, target)
+        return of_head(layer.e(source, target), head)
+
+    groups = {"Edges": graph.edges, "Non-edges": sampled_non_edges(graph)}
+    return {name: _symmetric(pairs, value) for name, pairs in groups.items()}
+
+
+def box_statistics(values: np.ndarray) -> dict[str, Any]:
+    """Tukey's box. Outliers are thinned evenly by rank for drawing; both extremes stay."""
+    q1, median, q3 = np.percentile(values, [25, 50, 75])
+    inside = (values >= q1 - 1.5 * (q3 - q1)) & (values <= q3 + 1.5 * (q3 - q1))
+    outliers = np.sort(values[~inside])
+    drawn = np.linspace(0, len(outliers) - 1, min(len(outliers), MOST_OUTLIERS_DRAWN))
+    return {
+        "count": len(values),
+        "mean": values.mean(),
+        "low": values[inside].min(),
+        "q1": q1,
+        "median": median,
+        "q3": q3,
+        "high": values[inside].max(),
+        "outlier_share": len(outliers) / len(values),
+        "outliers": outliers[drawn.round().astype(int)].tolist(),
+    }
+
+
+def box_table(
+    snapshots: list[Snapshot], layer: int, quantity: str = "e", head: int | None = None
+) -> pd.DataFrame:
+    rows = [
+        {"arm": snapshot.arm, "group": group, **box_statistics(values)}
+        for snapshot in snapshots
+        for group, values in pair_values(snapshot.layer(layer), quantity, head).items()
+        if len(values)
+    ]
+    return pd.DataFrame(rows)
+
+
+def _logits(layer: Layer, pairs: np.ndarray, head: int | None) -> np.ndarray:
+    """In both directions. Logits rank as φ does, without its saturation."""
+    return of_head(layer.edge_logits(*both_directions(pairs)), head)
+
+
+def auc(linked: np.ndarray, unlinked: np.ndarray) -> float:
+    """How often an edge's value lies above a non-edge's; a tie counts half."""
+    linked, unlinked = np.sort(linked), np.sort(unlinked)
+    below = np.searchsorted(unlinked, linked, "left") + np.searchsorted(unlinked, linked, "right")
+    return float(below.mean() / (2 * len(unlinked)))
+
+
+def edge_auc(layer: Layer, edges: np.ndarray, non_edges: np.ndarray) -> float:
+    return auc(_logits(layer, edges, None), _logits(layer, non_edges, None))
+
+
+def _baselines(graph: Graph) -> dict[str, Callable[[Graph, np.ndarray], np.ndarray]]:
+    """A recording's graph is kept without its features."""
+    return {name: x for name, x in BASELINES.items() if graph.num_features or x is degree_product}
+
+
+def baseline_aucs(graph: Graph, edges: np.ndarray, non_edges: np.ndarray) -> dict[str, float]:
+    """What an edge AUC on these pairs has to beat. NaN without pairs."""
+    return {
+        name: auc(rate(graph, edges), rate(graph, non_edges)) if len(non_edges) else np.nan
+        for name, rate in _baselines(graph).items()
+    }
+
+
+def beside(aucs: Mapping[str, float]) -> str:
+    """The clause that follows an edge AUC. Experiments of the first release lack its figures."""
+    if "degree_auc" not in aucs:
+        return ""
+    degrees, features = (aucs[name] for name in BASELINES)
+    return f", where degree product gives {degrees:.2f} and feature cosine {features:.2f}"
+
+
+@remembered
+def training_baselines(graph: Graph) -> dict[str, float]:
+    return baseline_aucs(graph, graph.edges, sampled_non_edges(graph))
+
+
+def _roc(linked: np.ndarray, unlinked: np.ndarray) -> pd.DataFrame:
+    """The share of edges found at each false-positive rate of ROC_GRID, and the AUC."""
+    if not len(unlinked):
+        return pd.DataFrame({"x": [], "value": [], "auc": []})
+    thresholds = np.append(np.inf, np.union1d(linked, unlinked)[::-1])
+    true, false = (1 - np.searchsorted(np.sort(x), thresholds) / len(x) for x in (linked, unlinked))
+    found = np.interp(ROC_GRID, false, true)
+    return pd.DataFrame({"x": ROC_GRID, "value": found, "auc": auc(linked, unlinked)})
+
+
+def roc(layer: Layer, head: int | None) -> pd.DataFrame:
+    groups = (layer.graph.edges, sampled_non_edges(layer.graph))
+    return _roc(*(_logits(layer, pairs, head) for pairs in groups))
+
+
+@remembered
+def baseline_rocs(graph: Graph) -> dict[str, pd.DataFrame]:
+    groups = (graph.edges, sampled_non_edges(graph))
+    rates = _baselines(graph).items()
+    return {name: _roc(*(rate(graph, x) for x in groups)) for name, rate in rates}
+
+
+def _measures(layer: Layer) -> dict[str, float]:
+    linked, unlinked = pair_values(layer, "e").values()
+    return {
+        "auc": edge_auc(layer, layer.graph.edges, sampled_non_edges(layer.graph)),
+        "gap": float(linked.mean() - unlinked.mean()),
+        "spread": float(np.concatenate([linked, unlinked]).std()),
+        "outliers": float(box_statistics(unlinked)["outlier_share"]),
+    }
+
+
+def attention_measures(snapshot: Snapshot) -> tuple[dict[str, float], ...]:
+    """What a run stores about each layer. A graph without edges or non-edges has none."""
+    return tuple(map(_measures, snapshot.layers)) if len(sampled_non_edges(snapshot.graph)) else ()

@@ -1,0 +1,1 @@
+"""Accuracy, learning curves and the verdict."""

@@ -1,0 +1,123 @@
+"""Which of two models is more accurate, and how sure that is."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from supergat.analysis.abilities import having, left_out
+from supergat.analysis.attention.pairs import beside, training_baselines
+from supergat.analysis.results.tables import (
+    auc_of,
+)
+from supergat.analysis.statistics import FEWEST_SEEDS, Estimate, estimate
+from supergat.core.graph import TEST
+from supergat.core.words import counted, joined, percent, points
+from supergat.models.arm import Arm
+from supergat.runs.run import Run
+
+
+class Verdict(NamedTuple):
+    accuracy: tuple[float, float]  # left, right
+    auc: tuple[float, float]  # first-layer φ on training edges; NaN without attention
+    difference: Estimate  # right minus left, paired by seed
+    headline: str
+    attention: str
+    left_out: str  # what diverged or could not be recorded, as whole sentences
+    plain: str  # the headline without its interval
+
+    @property
+    def sentence(self) -> str:
+        found = f"{self.headline}; {self.attention}" if self.attention else self.headline
+        return f"{found}. {self.left_out}".strip()
+
+
+def too_few(count: int, unit: str = "seed") -> str:
+    """The start of a sentence that goes on with a verb."""
+    return f"One {unit} cannot" if count < 2 else f"{count} {unit}s are too few to"
+
+
+def compare_words(challenger: str, baseline: str, difference: Estimate, unit: str = "seed") -> str:
+    if not difference.seeds:
+        return f"{challenger} and {baseline} have no seed in common to compare"
+    if difference.seeds < FEWEST_SEEDS:
+        opening = f"{too_few(difference.seeds, unit)} rank {challenger} and {baseline}"
+        return f"{opening}: {points(difference.mean)} points"
+    opening = {
+        1: f"{challenger} is more accurate than {baseline}",
+        0: f"No detectable difference in accuracy between {challenger} and {baseline}",
+        -1: f"{challenger} is less accurate than {baseline}",
+    }[difference.sign]
+    return f"{opening}: {difference.in_points(unit)} over {difference.seeds} {unit}s"
+
+
+def _plainly(left: Arm, right: Arm, accuracy: tuple[float, float], difference: Estimate) -> str:
+    figures = f"{percent(accuracy[1])} against {percent(accuracy[0])}"
+    if difference.seeds < FEWEST_SEEDS:
+        return f"{too_few(difference.seeds)} rank {right.title} and {left.title}: {figures}."
+    opening = {
+        1: f"{right.title} is more accurate than {left.title} here",
+        0: f"{right.title} and {left.title} are too close to call here",
+        -1: f"{right.title} is less accurate than {left.title} here",
+    }[difference.sign]
+    if not difference.sign and abs(difference.mean) > 0.02:
+        opening = f"Seeds vary too much to rank {right.title} and {left.title}"
+    return f"{opening}: {figures}."
+
+
+def _recorded_verdict(run: Run, left: Arm, right: Arm) -> Verdict:
+    """One pass has no spread, so its accuracy is stated and never ranked."""
+    seeds = run.shared_seeds(left, right)
+    mean = {
+        arm: float(np.mean([run.result(arm, seed).kept("test_accuracy") for seed in seeds]))
+        for arm in (left, right)
+    }
+    difference = Estimate(mean[right] - mean[left], np.nan, np.nan, 1)
+    plain = headline = left_out("accuracy", (right, left)).removesuffix(".")
+    if able := having("accuracy", (right, left)):
+        figures = {arm: f"{arm.title} {percent(mean[arm])}" for arm in able}
+        plain = f"Test accuracy: {', '.join(figures.values())}"
+        over_seeds = f" (over {counted(len(seeds), 'seed')})"
+        listed = joined(x if arm.recorded else x + over_seeds for arm, x in figures.items())
+        nodes = counted(len(run.graph.nodes_in(TEST)), "test node")
+        headline = f"Accuracy on {nodes}: {listed}"
+        if able[1:]:
+            headline += ". One recorded pass gives no interval, so this does not rank them"
+    notes = [left_out("accuracy", (right, left)) if able else "", *run.notes]
+    notes.append(run.divergence_note(left, right))
+    return Verdict(
+        (mean[left], mean[right]),
+        (np.nan, np.nan),
+        difference,
+        headline,
+        "",
+        " ".join(filter(None, notes)),
+        f"{plain}.",
+    )
+
+
+def verdict_of(run: Run, left: Arm, right: Arm) -> Verdict:
+    if left.recorded or right.recorded:
+        return _recorded_verdict(run, left, right)
+    seeds = run.shared_seeds(left, right)
+    before, after = (
+        np.array([run.replica(arm, seed).kept("test_accuracy") for seed in seeds])
+        for arm in (left, right)
+    )
+    auc = tuple(float(np.mean([auc_of(run, arm, n, 1) for n in seeds])) for arm in (left, right))
+    difference = estimate(after - before)
+    headline, attention = compare_words(right.title, left.title, difference), ""
+    if left == right:
+        headline = (
+            f"{right.title} reaches {percent(after.mean())} over {counted(len(seeds), 'seed')}"
+        )
+    elif np.isfinite(auc).all():
+        first, second = (
+            f"{value:.2f} (fitted probe)" if arm.has_probe else f"{value:.2f}"
+            for value, arm in zip(auc, (left, right), strict=True)
+        )
+        edges = "edges, seen and unseen," if left.inductive or right.inductive else "training edges"
+        attention = f"its attention spots {edges} with AUC {second}, against {first}"
+        attention += beside(training_baselines(run.graph))
+    means, lost = (before.mean(), after.mean()), run.divergence_note(left, right)
+    plain = f"{headline}." if left == right else _plainly(left, right, means, difference)
+    return Verdict(means, (auc[0], auc[1]), difference, headline, attention, lost, plain)

@@ -1,0 +1,133 @@
+"""Pieces that several pages are built from."""
+
+import math
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from supergat.analysis.abilities import having
+from supergat.analysis.baselines import floors
+from supergat.analysis.results.verdict import Verdict
+from supergat.analysis.views import View
+from supergat.app import components, current, downloads, state, text
+from supergat.core.words import counted, percent, points
+from supergat.present import headings, notation, titles
+from supergat.present.charts.marks import Chart
+from supergat.runs.names import settings_line
+from supergat.runs.run import Run
+from supergat.store import runs
+
+
+def run_picker(run: Run, width: int = 330) -> None:
+    """The user's own runs, newest first, then the examples."""
+    listed = [x for x in current.listed_runs() if x.opens]
+    names = {x.id: x.name if x.id in runs.EXAMPLES else f"{x.name} ({x.when})" for x in listed}
+    names.setdefault(run.id, run.name)
+    state.control(
+        st.selectbox,
+        "Run",
+        "run",
+        run.id,
+        state.open_run,
+        options=list(names),
+        format_func=lambda run_id: notation.unicode(names[run_id]),
+        label_visibility="collapsed",
+        width=width,
+    )
+
+
+def _ladder(view: View) -> None:
+    """Each stop is a trained model; there is nothing between them."""
+    explanation = "Edge supervision. Each stop is a model of its own, trained with that value."
+    st.markdown(text.literal("Supervision λ_E"), width="content", help=explanation)
+    state.control(
+        st.select_slider,
+        "Trained supervision",
+        "rung",
+        view.right,
+        lambda arm: current.change(right=arm),
+        options=view.run.ladder,
+        format_func=lambda arm: f"{arm.lambda_e:g}",
+        label_visibility="collapsed",
+    )
+
+
+def header(view: View) -> None:
+    run = view.run
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="header"):
+        run_picker(run)
+        if view.right in run.ladder:
+            _ladder(view)
+        else:
+            seeds = counted(len(view.options("seed")), "seed")
+            sources = ("recorded" if arm.recorded else seeds for arm in view.pair)
+            facts = [run.graph.title, *dict.fromkeys(sources), "stopped early" * run.stopped]
+            facts.append(settings_line(run.graph.name, run.spec, view.pair))
+            text.remark(" · ".join(filter(None, facts)))
+        downloads.run_menu(view)
+
+
+def chart(drawn: Chart, name: str, height: int = 400, hint: str = "", **options: Any) -> None:
+    """A chart with its caption and its downloads. `hint` says what a click does."""
+    components.chart(drawn, f"chart-{name}", height, **options)
+    with st.container(horizontal=True, vertical_alignment="top", wrap=False):
+        text.remark(f"{drawn.caption} {hint}")
+        downloads.chart_menu(drawn, name)
+
+
+def grid(rows: pd.DataFrame, **options: Any) -> None:
+    """Rows under readable headings."""
+    cells, formats = {}, {}
+    for column in headings.shown_columns(rows):
+        name = notation.unicode(column.heading)
+        if column.pattern:
+            cells[name] = column.values
+            formats[name] = st.column_config.NumberColumn(format=column.pattern)
+        else:
+            cells[name] = [notation.unicode(cell) for cell in column.cells]
+            formats[name] = st.column_config.Column(alignment="right" if column.numeric else "left")
+    st.dataframe(cells, hide_index=True, column_config=formats, placeholder="", **options)
+
+
+def table(rows: pd.DataFrame, name: str, title: str, **options: Any) -> None:
+    """A table with its downloads. `title` is from `figures.titles`."""
+    grid(rows, **options)
+    with st.container(horizontal=True, vertical_alignment="top", wrap=False):
+        text.remark(f"{title}. {headings.footnote(rows)}".replace("\n", " · "))
+        downloads.table_menu(rows, name, title)
+
+
+def headline_numbers(view: View, result: Verdict) -> None:
+    run = view.run
+    if having("accuracy", view.pair):
+        _accuracies(view, result)
+    settings = settings_line(run.graph.name, run.spec, view.pair) * (view.right in run.ladder)
+    facts = (run.graph.title, settings, run.graph.split_note, titles.origin(run))
+    text.remark(" · ".join(filter(None, facts)))
+
+
+def _accuracies(view: View, result: Verdict) -> None:
+    run, gain = view.run, result.difference
+    columns = iter(st.columns(5))
+    accuracies = dict(zip((view.left, view.right), result.accuracy, strict=True))
+    for arm in having("accuracy", accuracies):
+        explanation = "Mean test accuracy at the epoch that validation chose."
+        explanation = "Test accuracy of the recorded pass." if arm.recorded else explanation
+        next(columns).metric(text.literal(arm.title), percent(accuracies[arm]), help=explanation)
+    margin = f" ± {100 * (gain.high - gain.mean):.2f}" if gain.has_interval else ""
+    explanation = (
+        "Right minus left, paired by seed, with half the 95% interval. It covers the luck of seeds "
+        "on this one split; the Random splits experiment covers the luck of the split."
+    )
+    if view.has_recording:
+        explanation = "Right minus left. One recorded pass gives no interval."
+    if math.isfinite(gain.mean) and view.pair[1:]:
+        next(columns).metric("Difference, points", points(gain.mean) + margin, help=explanation)
+    majority, propagation = floors(run.graph)
+    if math.isnan(majority):
+        return
+    explanation = "A floor: the training labels spread along the edges, with no features."
+    next(columns).metric("Label propagation", percent(propagation), help=explanation)
+    explanation = "A floor: always guessing the commonest class among the training nodes."
+    next(columns).metric("Majority class", percent(majority), help=explanation)

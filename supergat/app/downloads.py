@@ -1,0 +1,109 @@
+"""Download buttons. Files are built only when a button is pressed."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from supergat.analysis.abilities import having, left_out
+from supergat.analysis.node.neighbourhood import Neighbourhood
+from supergat.analysis.views import View
+from supergat.app import text
+from supergat.app.jobs import read_only
+from supergat.present.charts.marks import Chart
+from supergat.present.export import recipe
+from supergat.present.export.files import content
+from supergat.present.export.tables import table_bytes
+
+_PICTURES = {"SVG": "svg", "PNG": "png", "PDF": "pdf"}
+_HELP = {"pdf": "One column of a paper wide.", "csv": "Raw columns, for programs."}
+
+
+def button(
+    label: str, file_name: str, build: Callable[[], bytes], explanation: str | None = None
+) -> None:
+    key = f"download-{file_name}"
+    st.download_button(label, build, file_name, key=key, help=explanation, on_click="ignore")
+
+
+def _menu(name: str, formats: dict[str, str], build: Callable[[str, bool], bytes]) -> None:
+    """`formats` maps labels to endings. `build` takes an ending, and whether to add the title."""
+    with st.popover("Download", key=f"save-{name}"):
+        row = st.container(horizontal=True)
+        explanation = "Names the dataset, models, layer, head and seeds. A paper sets its own."
+        title = st.toggle("With title", True, f"title-{name}", explanation)
+        with row:
+            for label, kind in formats.items():
+                button(label, f"{name}.{kind}", partial(build, kind, title), _HELP.get(kind))
+
+
+def chart_menu(chart: Chart, name: str) -> None:
+    def build(kind: str, title: bool) -> bytes:
+        from supergat.present.export.images import chart_bytes  # matplotlib is slow to import
+
+        return chart_bytes(chart, kind, title)
+
+    _menu(name, _PICTURES, build)
+
+
+def neighbourhood_menu(around: Neighbourhood) -> None:
+    def build(kind: str, title: bool) -> bytes:
+        from supergat.present.export.neighbourhood import neighbourhood_bytes
+
+        return neighbourhood_bytes(around, kind, title)
+
+    _menu("neighbourhood", _PICTURES | {"GraphML": "graphml"}, build)
+
+
+def map_menu(drawn: dict[str, Any]) -> None:
+    def build(kind: str, title: bool) -> bytes:
+        from supergat.present.export.graph_map import map_bytes
+
+        return map_bytes(drawn, kind, title)
+
+    _menu("map", _PICTURES, build)
+
+
+def table_menu(table: pd.DataFrame, name: str, title: str) -> None:
+    def build(kind: str, titled: bool) -> bytes:
+        return table_bytes(table, kind, title if titled else "")
+
+    _menu(name, {"CSV": "csv", "LaTeX": "tex"}, build)
+
+
+def run_menu(view: View) -> None:
+    menu = st.popover("Export", key="export", on_change="rerun")
+    if not menu.open:
+        return
+    run = view.run
+
+    def offer(label: str, what: str, ending: str, explanation: str) -> None:
+        def build() -> bytes:
+            return b"".join(content(view, what, ending, seed=view.seed))
+
+        button(label, f"{run.id}-{what}.{ending}", build, explanation)
+
+    with menu:
+        with st.container(horizontal=True):
+            offer("Offline report", "report", "html", "One interactive file; needs no server.")
+            if not read_only():
+                offer("Run file", "bundle", "supergat", "With its graph, for another Runs page.")
+            if run.replicas:
+                offer("Python", "python", "py", "A script that repeats this run.")
+        if read_only():
+            st.caption("A read-only app gives no run file, as that holds the dataset's features.")
+        if run.replicas:
+            st.caption(f"For seed {view.seed} (`supergat export` writes all seeds at once):")
+        with st.container(horizontal=True):
+            if any(arm.has_attention for arm in run.arms):
+                offer("Attention CSV", "attention", "csv", "e, α and φ of every edge and head.")
+            if having("predictions", run.arms):
+                offer("Predictions CSV", "predictions", "csv", "Every node's class probabilities.")
+            if not view.right.lacks("weights"):
+                offer("Weights", "weights", "safetensors", "The right model's, for PyG.")
+        text.remark(left_out("weights", run.arms, "weights or script"))
+        if run.replicas:
+            st.caption("The command that repeats this run:")
+            st.code(recipe.command(run), "bash", wrap_lines=True, width=480)

@@ -1,0 +1,1 @@
+"""The forms that start a run, an experiment or a dataset."""

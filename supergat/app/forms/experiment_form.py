@@ -1,0 +1,94 @@
+"""The sidebar that sets up an experiment."""
+
+from contextlib import suppress
+from typing import Any
+
+import streamlit as st
+
+from supergat.app import experiment_view
+from supergat.app.forms.dataset_choice import dataset_choice
+from supergat.app.forms.form import Form, Values
+from supergat.core.errors import SpecError
+from supergat.core.words import counted
+from supergat.data.catalogue import BUILT_IN
+from supergat.experiments.catalogue import GRID, PLANS, SIZES, make_plan
+from supergat.experiments.plan import Plan
+from supergat.models.table import MODELS
+from supergat.present import notation
+from supergat.runs.run import Run
+from supergat.runs.spec import SETTINGS
+
+KINDS = {
+    "sweep": "Sweep a setting",
+    "splits": "Random splits",
+    "table": "The paper's Table 2",
+    "tuning": "Tune λ_2 and λ_E",
+    "links": "Held-out links",
+    "noise": "False edges",
+    "map": "Homophily × degree",
+}
+_SWEEPS = {
+    **{name: SETTINGS[name].label for name in ("lambda_e", "p_e", "heads", "layers")},
+    GRID: "λ_E × p_e",
+    **{name: SETTINGS[name].label for name in ("negatives", "inductive")},
+}
+_PAPERS = ["cora", "citeseer", "pubmed"]
+
+
+def _labels(titles: dict[str, str]) -> dict[str, Any]:
+    return {"options": titles, "format_func": lambda name: notation.unicode(titles[name])}
+
+
+def _model_choice(form: Form, kind: str) -> None:
+    fields, titles = PLANS[kind].model_fields, {name: x.title for name, x in MODELS.items()}
+    if "model" in fields:
+        supervised = {name: title for name, title in titles.items() if MODELS[name].supervised}
+        form.add(st.selectbox, "model", "Model", fields["model"].default, **_labels(supervised))
+    elif "models" in fields:
+        if kind in ("tuning", "links"):
+            titles = {name: title for name, title in titles.items() if MODELS[name].score}
+        most = 2 if kind == "splits" else None
+        start = list(fields["models"].default)
+        form.add(st.multiselect, "models", "Models", start, max_selections=most, **_labels(titles))
+
+
+def experiment_form(run: Run) -> None:
+    kind = st.selectbox("New experiment", key="kind", **_labels(KINDS))
+    form, fixed = Form(kind), {}
+    if kind == "table":
+        titles = {name: BUILT_IN[name] for name in (*_PAPERS, "cora-linqs")}
+        form.add(st.multiselect, "datasets", "Datasets", _PAPERS, **_labels(titles))
+    else:
+        fixed["dataset"] = dataset_choice(run)
+    if kind == "sweep":
+        form.add(st.selectbox, "parameter", "Setting", "lambda_e", **_labels(_SWEEPS))
+    if kind == "tuning":
+        form.add(st.toggle, "tune_p_e", "Search p_e too", False)
+    size = st.segmented_control(
+        "Size",
+        list(SIZES[kind]),
+        default="quick",
+        required=True,
+        format_func=str.title,
+        help="Quick suits a laptop. Paper is the paper's own tuning budget.",
+        width="stretch",
+    )
+
+    def plan(values: Values) -> Plan:
+        for name, least in (("datasets", 1), ("models", 2 if kind == "splits" else 1)):
+            if name in values and len(values[name]) < least:
+                raise SpecError(f"Choose at least {counted(least, name[:-1])}.")
+        return make_plan(kind, size, **fixed, **values)
+
+    form.button("Start", lambda values: experiment_view.start(plan(values)), width="stretch")
+    effort = st.empty()
+    with st.expander("Advanced"):
+        for name in ("seeds", "epochs"):
+            default = SIZES[kind][size].get(name, Plan.model_fields[name].default)
+            form.setting(SETTINGS[name], default)
+        _model_choice(form, kind)
+    with suppress(SpecError):  # it is shown beside its control, or when Start is pressed
+        chosen = plan(form.values())
+        effort.caption(
+            f"{counted(chosen.replicas, 'model')} to train, up to {chosen.epochs:,} epochs each."
+        )

@@ -1,0 +1,94 @@
+"""Forms that submit what they show.
+
+Streamlit's number box keeps its old value when it rejects a new one, and reads 0,5 as 5. So numbers
+are typed as text and read here, at the moment of the click.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from supergat.app import text
+from supergat.app.jobs import read_only
+from supergat.core.errors import SettingError, SuperGATError
+from supergat.core.settings import Setting
+
+Values = dict[str, Any]
+
+
+@dataclass
+class Form:
+    """A field follows its starting value until the viewer changes it, and then keeps the change."""
+
+    name: str
+    afresh: bool = False  # drop all changes
+    marks_changes: bool = False
+    _readers: dict[str, Callable[[Any], Any]] = field(default_factory=dict)
+
+    @property
+    def _starts(self) -> Values:
+        """As of the last redraw."""
+        return st.session_state.setdefault(f"{self.name}-starts", {})
+
+    def keep_all(self) -> None:
+        """Count all that the fields hold as the viewer's changes."""
+        self._starts.clear()
+
+    def add(
+        self,
+        widget: Callable[..., Any],
+        name: str,
+        label: str,
+        start: Any,
+        read: Callable[[Any], Any] = lambda value: value,
+        **options: Any,
+    ) -> None:
+        """A widget, with any error right under it."""
+        key, held = f"{self.name}-{name}", st.session_state
+        follows = self.afresh or key not in held or held[key] == self._starts.get(name)
+        if follows and held.get(key) != start:  # writing it every time would wipe out typing
+            held[key] = start
+        self._starts[name], self._readers[name] = start, read
+        label = text.literal(label)
+        if self.marks_changes and held[key] != start:
+            was = f", was {text.literal(start)}" if widget is st.text_input else ""
+            label += f" :orange-background[edited{was}]"
+        with st.container(gap="xxsmall"):
+            try:
+                read(widget(label, key=key, persist_state="session", **options))
+            except SettingError as error:
+                text.problem(error.words)
+
+    def setting(self, setting: Setting, start: Any) -> None:
+        name, label, words = setting.name, setting.label, text.literal(setting.help)
+        if setting.kind is bool:
+            self.add(st.toggle, name, label, start, help=words)
+        elif options := setting.options:
+            choices = {"options": options, "format_func": options.__getitem__}
+            self.add(st.selectbox, name, label, start, help=words, **choices)
+        else:
+            words += text.literal(f" {setting.requirement.capitalize()}.")
+            self.add(st.text_input, name, label, setting.typed(start), setting.read, help=words)
+
+    def values(self) -> Values:
+        """As they stand now, even if typed after the last redraw."""
+        return {x: read(st.session_state[f"{self.name}-{x}"]) for x, read in self._readers.items()}
+
+    def button(self, label: str, submit: Callable[[Values], None], **options: Any) -> None:
+        """Controls that are added after the button count too."""
+        refusal = f"{self.name}-refusal"
+
+        def clicked() -> None:
+            try:
+                submit(self.values())
+            except SuperGATError as error:
+                words = error.words if isinstance(error, SettingError) else error
+                st.session_state[refusal] = f"Nothing was done. {words}"
+
+        options["disabled"] = options.get("disabled") or read_only()
+        with st.container(gap="xxsmall"):
+            st.button(label, type="primary", on_click=clicked, **options)
+            if words := st.session_state.pop(refusal, ""):
+                text.problem(words)

@@ -1,0 +1,172 @@
+"""Bringing in a graph: from files, or from the synthetic generator."""
+
+import re
+import time
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from supergat.analysis import preview
+from supergat.app import job_view, state, text
+from supergat.app.forms import import_controls as controls
+from supergat.app.jobs import require_writable
+from supergat.core.errors import SuperGATError
+from supergat.core.graph import Graph
+from supergat.data import catalogue
+from supergat.data.importers.choices import Log, Question
+from supergat.data.importers.read import Tables, build, read_files
+from supergat.data.importers.upload import Upload
+from supergat.runs.presets import make_spec
+
+QUIET_SECONDS = 0.4  # before a progress bar appears, and between its steps
+
+
+@dataclass(frozen=True)
+class Attempt:
+    inputs: Any
+    log: Log
+    result: Any = None
+    problem: str = ""
+
+
+def _attempt(
+    name: str, inputs: Any, earlier: Log, slot: Any, step: Callable[[Log], Any]
+) -> Attempt:
+    """Kept while its inputs stay the same, since reading a large file takes seconds."""
+    if name in st.session_state and st.session_state[name].inputs == inputs:
+        return st.session_state[name]
+    st.session_state.pop(name, None)
+    shown = time.monotonic()
+
+    def report(phase: str, fraction: float) -> None:
+        nonlocal shown
+        if time.monotonic() - shown > QUIET_SECONDS:
+            slot.progress(fraction, text.literal(phase))
+            shown = time.monotonic()
+
+    log = Log(report, list(earlier.notes), dict(earlier.decisions))
+    try:
+        attempt = Attempt(inputs, log, step(log))
+    except Question as question:
+        words = question.worded(lambda setting: f"“{controls.title(setting)}”")
+        attempt = Attempt(inputs, log, problem=words)
+    except SuperGATError as error:
+        attempt = Attempt(inputs, log, problem=str(error))
+    slot.empty()
+    st.session_state[name] = attempt
+    return attempt
+
+
+def _name_and_save(suggestion: str, label: str, key: str, make: Callable[[], Graph]) -> None:
+    """Not in a callback, which would hold the values from before the latest change."""
+    problem = st.empty()  # above the button, where it is in view
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input("Dataset name", suggestion, key=f"name-{key}", width=260)
+        pressed = st.button(label, type="primary")
+        explanation = "Saved runs keep their own copy of the old graph."
+        overwrite = st.checkbox(
+            "Replace a dataset of this name", help=explanation, key=f"replace-{key}"
+        )
+    if pressed:
+        try:
+            require_writable()
+            name = catalogue.free_name(name, overwrite)
+            with st.spinner("Saving"):
+                catalogue.save_dataset(replace(make(), name=name, title=name), overwrite)
+        except SuperGATError as error:
+            with problem:
+                text.problem(str(error))
+            return
+        for kept in ("import-read", "import-built"):
+            st.session_state.pop(kept, None)
+        state.put(dataset=name, tab=None)
+        st.session_state["added"] = name
+        st.rerun()
+
+
+def offer_training(name: str) -> None:
+    """On the graph that this viewer added last, with its default settings."""
+    if st.session_state.get("added") != name:
+        return
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        text.notice(f"{name} is now a dataset.")
+        pressed = st.button("Train GAT and SuperGAT on it", type="primary")
+    if pressed:
+        job_view.start_training(catalogue.load_dataset(name), make_spec(name))
+        del st.session_state["added"]
+        state.leave_for("compare")
+        st.rerun()
+
+
+def _first_rows(read: Tables) -> None:
+    own = read.network.nodes
+    for table in (own or read.network.edges, *read.nodes):
+        names = table.columns[: controls.MOST_LISTED_COLUMNS]
+        text.remark(f"{table.file}, as it was read:")
+        rows = {name: table[name].text(slice(4)).to_pylist() for name in names}
+        st.dataframe(pd.DataFrame(rows), hide_index=True)
+
+
+def _preview(graph: Graph, source: Any) -> None:
+    text.finding(
+        f"{graph.num_nodes:,} nodes, {graph.num_edges:,} edges, {graph.num_classes:,} classes and "
+        f"{graph.num_features:,} features."
+    )
+    text.remark(preview.homophily_sentence(graph))
+    nodes = preview.sample_nodes(graph).rename(columns=str.capitalize)
+    if nodes["Id"].equals(nodes["Name"]):
+        nodes = nodes.drop(columns="Id")
+    st.dataframe(nodes, hide_index=True, row_height=26)
+    suggestion = re.sub(r"[^a-z0-9]+", "-", source.name.lower().partition(".")[0]).strip("-")[:64]
+    _name_and_save(suggestion or "my-graph", "Import", source.file_id, lambda: graph)
+    text.bullets((*graph.notes, f"{graph.split_note}."))
+
+
+def import_form() -> None:
+    first, second = st.columns(2)
+    source = first.file_uploader(
+        "Edge list or graph file",
+        help="Text, xlsx or Parquet; GraphML, GML, GEXF, node-link JSON, Pajek, Matrix Market or "
+        "npz. It may be gzipped.",
+    )
+    listed = second.file_uploader(
+        controls.title("nodes"),
+        accept_multiple_files=True,
+        help="Text, xlsx, Parquet, JSON or Pajek's .clu, with an id and a class for each node. "
+        "Several tables are joined by id.",
+    )
+    if source is None:
+        text.remark("An edge list needs a node table; a graph file may hold everything itself.")
+        return
+    files = [file.file_id for file in (source, *listed)]
+    answers, slot = controls.answers_for(files), st.empty()
+
+    def read_all(log: Log) -> Any:
+        graph_file, *tables = (Upload(file.name, file.getvalue()) for file in (source, *listed))
+        return read_files(graph_file, tables, controls.reading(answers), log)
+
+    last = read = _attempt("import-read", (files, controls.reading(answers)), Log(), slot, read_all)
+    if not read.problem:
+        chosen = controls.columns(deepcopy(answers), len(getattr(read.result, "nodes", ())))
+        last = _attempt(
+            "import-built",
+            (read.inputs, chosen),
+            read.log,
+            slot,
+            lambda log: build("graph", read.result, chosen, log),
+        )
+    controls.decision_controls(answers, last.log)
+    controls.feature_controls(answers, last.log)
+    with st.container(gap="xsmall"):
+        if last.problem:
+            text.problem(last.problem)
+        else:
+            _preview(last.result, source)
+    with st.expander("If a file is misread", expanded=bool(last.problem)):
+        controls.reading_controls(answers)
+        if isinstance(read.result, Tables):
+            _first_rows(read.result)

@@ -1,0 +1,109 @@
+"""The sidebar that sets up a run. It starts from the open run's own settings."""
+
+import sys
+import time
+from contextlib import suppress
+
+import streamlit as st
+
+from supergat.app import job_view, text
+from supergat.app.forms.dataset_choice import OWN, dataset_choice, graph_called, name_of_graph
+from supergat.app.forms.form import Form, Values
+from supergat.app.jobs import JOBS, Job
+from supergat.core.errors import SpecError
+from supergat.models.arm import Arm
+from supergat.models.table import CHALLENGER, MODELS
+from supergat.runs.names import setting_words
+from supergat.runs.presets import default_arm, revised, shown_settings, starting_spec
+from supergat.runs.run import Run
+from supergat.runs.spec import DEVICES, SETTINGS, RunSpec
+
+MAIN = ("lambda_e", "p_e", "heads", "seeds")
+
+
+def _spec(dataset: str, start: RunSpec, values: Values) -> RunSpec:
+    settings = {name: values[name] for name in SETTINGS}
+    return revised(dataset, start, values["models"], settings, values["alike"])
+
+
+def _exceptions(spec: RunSpec, shown: Values) -> list[str]:
+    """What each model gets where that is not what the form shows."""
+    lines = []
+    for arm in spec.arms:
+        names = [x for x in Arm.settings() if arm.model_info.supervised or x != "lambda_e"]
+        if not arm.has_attention:
+            lines.append(f"{arm.title} keeps its fixed recipe, with {arm.layers} layers.")
+        elif own := [name for name in names if getattr(arm, name) != shown[name]]:
+            values = (setting_words(name, getattr(arm, name)) for name in own)
+            lines.append(f"{arm.title} gets {', '.join(values)}.")
+    return lines
+
+
+def _tuning_note(dataset: str, start: float) -> str:
+    tuned, usual = default_arm(dataset, CHALLENGER), shown_settings(dataset, starting_spec(dataset))
+    if start == usual["lambda_e"] != tuned.lambda_e:
+        return (
+            f"λ_E starts at {start:g} so that supervision shows; tuning chose {tuned.lambda_e:g}."
+        )
+    return ""
+
+
+def _form_for(subject: str) -> Form:
+    """Changes belong to one run, job or dataset. Those that led to a failed job are kept."""
+    before, st.session_state["form-subject"] = st.session_state.get("form-subject"), subject
+    failed = bool((job := JOBS.get(before)) and job.error)
+    form = Form("training", afresh=before != subject and not failed, marks_changes=True)
+    if failed:
+        form.keep_all()
+    return form
+
+
+def training_form(run: Run, shown_arm: Arm, job: Job | None) -> None:
+    """It starts from the job's settings, or else from those of the run's arm that is in view."""
+    if job and job.training:
+        graph, spec = job.training
+        st.selectbox("Dataset", [graph.title], disabled=True)
+        subject, dataset, start = job.id, graph.name, spec.one_arm_per_model()
+    else:
+        chosen = dataset_choice(run, offer_own=run.graph.num_features > 0)
+        dataset = run.graph.name if chosen == OWN else chosen
+        subject, start = f"dataset {chosen}", starting_spec(dataset)
+        if run.replicas and chosen == name_of_graph(run):
+            arm = run.trained_pair()[1] if shown_arm.recorded else shown_arm
+            subject, start = run.id, run.trained_spec.one_arm_per_model(arm)
+
+    def train(values: Values) -> None:
+        spec = _spec(dataset, start, values)
+        job_view.start_training(graph_called(chosen, run), spec, st.session_state["device"])
+
+    form, defaults = _form_for(subject), shown_settings(dataset, start)
+    for name in MAIN:
+        form.setting(SETTINGS[name], defaults[name])
+    form.button("Train", train, width="stretch", disabled=job is not None)
+    notes = st.container(gap="xxsmall")
+    with st.expander("Advanced"):
+        models = [arm.model for arm in start.arms]
+        choices = {"options": MODELS, "format_func": lambda name: MODELS[name].title}
+        form.add(st.multiselect, "models", "Models", models, **choices)
+        explanation = "Otherwise MX and SD keep their own preset for what you leave unchanged."
+        form.add(st.toggle, "alike", "Same settings for all", False, help=explanation)
+        for name in (name for name in SETTINGS if name not in MAIN):
+            form.setting(SETTINGS[name], defaults[name])
+        st.selectbox("Device", DEVICES, key="device", persist_state="session")
+    with notes, suppress(SpecError):  # each bad value is marked beside its control
+        shown = form.values()
+        for line in _exceptions(_spec(dataset, start, shown), shown):
+            text.remark(line)
+        text.remark(_tuning_note(dataset, shown["lambda_e"]))
+
+
+def device_caption() -> None:
+    """Call it last: finding out loads torch and tries the GPU, and the page should not wait."""
+    slot = st.caption("Finding the device…")
+    if "torch" not in sys.modules:
+        time.sleep(2)  # on a small machine, the browser needs both cores to draw the first page
+    from supergat.training.engine.routes import device_name
+
+    name = device_name()
+    words = "CPU (no CUDA GPU found)" if name == "cpu" else name
+    slot.caption(f"Device: {text.literal(words)}")

@@ -1,0 +1,100 @@
+"""What the app adds to Streamlit's web server."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+from pathlib import Path
+from threading import Thread
+from typing import Any
+
+import streamlit as st
+from anyio import to_thread
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import BaseRoute, Match, Route
+from starlette.types import Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+from streamlit import config, file_util, net_util
+from streamlit.web import bootstrap
+from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
+
+from supergat.app.jobs import JOBS, read_only
+from supergat.core import files
+from supergat.present.scripts import asset, library_paths
+
+SECONDS_TO_SAVE = 60
+files.is_read_only = read_only
+
+
+class _UnknownHost(BaseRoute):
+    """Takes every request for a name that is not the server's, as after DNS rebinding. Streamlit
+    applies `server.allowedHosts` to its WebSocket alone."""
+
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        known = is_host_allowed(HTTPConnection(scope).headers.get("host"))
+        return Match.NONE if known else Match.FULL, {}
+
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = PlainTextResponse("To use this name, add it to --server.allowedHosts.", 403)
+        await (refusal if scope["type"] == "http" else WebSocketClose())(scope, receive, send)
+
+
+def _allow_own_names() -> None:
+    """On loopback. A shared server cannot know all the names by which a room reaches it."""
+    address = str(st.get_option("server.address"))
+    loopback = address in ("localhost", "::1") or address.startswith("127.")
+    if loopback and not st.get_option("server.allowedHosts"):
+        names = ["localhost", "*.localhost", "127.0.0.1", "::1", address]
+        config.set_option("server.allowedHosts", [*names, st.get_option("browser.serverAddress")])
+
+
+async def _library(request: Request) -> Response:
+    path = library_paths().get(request.path_params["name"])
+    if path is None:
+        return Response(status_code=404)
+    # In one uncompressed piece: each chunk would wait for the GIL while torch is being imported.
+    headers = {"Cache-Control": "max-age=86400", "Content-Encoding": "identity"}
+    return Response(path.read_bytes(), media_type="text/javascript", headers=headers)
+
+
+async def _page(_: Request) -> Response:
+    """Streamlit's page, told where its server is. On a deep link it would guess, and log 404s."""
+    page = (Path(file_util.get_static_dir()) / "index.html").read_text("utf-8")
+    hint = "<script>window.__streamlit = {BACKEND_BASE_URL: new URL('.', location).href}</script>"
+    return HTMLResponse(
+        page.replace("<head>", f"<head>{hint}<script>{asset('js/history.js')}</script>"),
+        headers={"Cache-Control": "no-cache"},
+    )
+
+
+def routes() -> list[BaseRoute]:
+    """As files, the drawing libraries stay in the browser's cache and out of every redraw."""
+    prefixes = {"", f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")}
+    pages = [""] + [path.stem for path in (files.app_folder() / "pages").glob("*.py")]
+    handlers = {"vendor/{name}": _library} | dict.fromkeys(pages, _page)
+    own = [Route(f"{prefix}/{path}", x) for prefix in prefixes for path, x in handlers.items()]
+    return [_UnknownHost(), *own]
+
+
+def _welcome() -> None:
+    """Print the addresses that our config.toml held back, unless the user hid them too."""
+    option = "logger.hideWelcomeMessage"
+    if config.get_where_defined(option).endswith("config.toml"):
+        config.set_option(option, False)
+        bootstrap._print_url(is_running_hello=False)
+
+
+@asynccontextmanager
+async def lifespan(_: Any) -> AsyncIterator[None]:
+    # Streamlit asks a web service for the public address when shared; no option turns that off.
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+    _allow_own_names()
+    if read_only():
+        config.set_option("server.maxUploadSize", 1)
+    _welcome()
+    # The first page's imports can load while the browser is still fetching Streamlit.
+    first_page = ("supergat.app.blocks", "supergat.app.forms.training_form", "pyvis.network")
+    Thread(target=lambda: list(map(import_module, first_page)), daemon=True).start()
+    yield
+    print("  Stopping, and saving what is trained.", flush=True)
+    await to_thread.run_sync(JOBS.stop_all, SECONDS_TO_SAVE)

@@ -1,0 +1,51 @@
+"""What surrounds every page: style, navigation, and errors as plain messages."""
+
+import gc
+from functools import cache
+from importlib import import_module
+from threading import Thread
+from typing import Any
+
+import streamlit as st
+
+from supergat.app import state, text
+from supergat.app.jobs import read_only
+from supergat.core.errors import SuperGATError
+from supergat.core.files import app_folder
+from supergat.present.scripts import asset
+
+_SLOW_IMPORTS = ("supergat.training.train", "torch", "scipy.optimize")
+SIDEBAR_WIDTH = 270
+
+
+@cache
+def _warm_up() -> None:
+    """Once the first page is out, load what later clicks would otherwise wait for."""
+
+    def load() -> None:
+        for name in _SLOW_IMPORTS:
+            import_module(name)
+        gc.freeze()  # or every full collection would walk through torch in the middle of a click
+
+    Thread(target=load, daemon=True).start()
+
+
+def run(pages: list[Any]) -> None:
+    assets = app_folder() / "assets"
+    st.set_page_config(
+        "SuperGAT Explorer", str(assets / "icon.svg"), "wide", initial_sidebar_state=SIDEBAR_WIDTH
+    )
+    st.logo(str(assets / "logo.svg"), size="large", icon_image=str(assets / "icon.svg"))
+    st.html(f"<style>{asset('css/app.css', 'css/figures.css')}</style>")
+    page = st.navigation(pages, position="top")
+    if read_only():
+        text.paragraph("read-only", "Read-only: training, importing, saving and deleting are off.")
+    messages = st.container()  # always there, so that a message does not remount the figures below
+    state.begin()
+    try:
+        page.run()
+    except SuperGATError as error:
+        text.problem(str(error))
+    with messages:
+        text.show_flash()
+    _warm_up()

@@ -1,0 +1,1 @@
+"""What everything else builds on: the graph, its task, settings, errors, files and the cache."""

@@ -1,0 +1,58 @@
+"""Random draws as a hash of (seed, epoch, purpose, index), so no draw depends on another.
+
+`training/kernels` writes the same hash for torch (`plain.py`) and for the CPU (`cpu/lanes.py`).
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from supergat.core.limits import MOST_LAYERS
+
+STRIDE, MIX_1, MIX_2 = 0x9E3779B1, 0x7FEB352D, 0x846CA68B
+UNIT = 2**24  # a draw's top 24 bits are compared with probability × UNIT
+NEGATIVE_HIGH, NEGATIVE_LOW, PAIR_KEEP = 6, 7, 8  # purposes; the others are the layers' dropouts
+PURPOSES = 3 * MOST_LAYERS + 3
+
+
+def dropout_purposes(layer: int) -> range:
+    """Those of a layer's input, α and z. Renumbering any would change what a seed trains."""
+    first = 3 * (layer - 1 if layer <= 2 else layer)
+    return range(first, first + 3)
+
+
+class Dropout(NamedTuple):
+    """Element n of replica r is kept if draw(keys[r], n) falls below the threshold."""
+
+    keys: Any  # [R]
+    rate: float
+
+    @property
+    def threshold(self) -> int:
+        return round((1 - self.rate) * UNIT)
+
+    @property
+    def scale(self) -> float:
+        return 1 / (1 - self.rate)
+
+
+def draw(key: np.ndarray, index: np.ndarray) -> np.ndarray:
+    """32 random bits for each (key, index), both uint32 and broadcast together."""
+    bits = (index * np.uint32(STRIDE)) ^ key
+    bits = (bits ^ (bits >> 16)) * np.uint32(MIX_1)
+    bits = (bits ^ (bits >> 15)) * np.uint32(MIX_2)
+    return bits ^ (bits >> 16)
+
+
+def epoch_keys(seeds: list[int], epochs: int, purposes: int = PURPOSES) -> np.ndarray:
+    """int32 [epoch, purpose, replica]. Row 0 starts the weights; row n serves epoch n."""
+    by_seed = draw(np.array([MIX_1], np.uint32), np.array(seeds, np.uint32))
+    by_epoch = draw(by_seed, np.arange(epochs + 1, dtype=np.uint32)[:, None, None])
+    return draw(by_epoch, np.arange(purposes, dtype=np.uint32)[:, None]).view(np.int32)
+
+
+def uniform(seed: int, layer: int, part: int, count: int) -> np.ndarray:
+    """Numbers in [0, 1) for the starting weights of one part of a layer."""
+    stream = 2 * part + (layer - 1) % 2 + 32 * ((layer - 1) // 2)  # layers interleave in twos
+    key = epoch_keys([seed], 0, stream + 1)[0, stream].view(np.uint32)
+    return (draw(key, np.arange(count, dtype=np.uint32)) >> 8) / UNIT

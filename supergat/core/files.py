@@ -1,0 +1,114 @@
+"""Where things are kept, and writing that leaves either the whole result or nothing."""
+
+import os
+import secrets
+import shutil
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_data_path
+
+from supergat.core import limits
+from supergat.core.errors import DataError, StoreError
+
+
+def home() -> Path:
+    return Path(os.environ.get("SUPERGAT_HOME") or user_data_path("supergat")).expanduser()
+
+
+def dataset_file(name: str) -> Path:
+    """Where an imported dataset of this name is, or would be."""
+    return home() / "datasets" / f"{name}.npz"
+
+
+def app_folder() -> Path:
+    """The folder with app.py and assets/: inside the package in a wheel, else the checkout."""
+    package = Path(__file__).parents[1]
+    return package / "_app" if (package / "_app").is_dir() else package.parent
+
+
+def is_read_only() -> bool:
+    """Replaced by the app's server. Commands and Python may write to a store that it only shows."""
+    return False
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Every change goes through here. A full or read-only disk becomes a message that names it."""
+    if is_read_only():
+        raise StoreError(f"This app is read-only, so it does not write {path.name}.")
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a hidden sibling of `path` to make a file or folder at; move it in on success. A link
+    is followed, a file keeps its mode and owner, and a pipe or device is written to as it is."""
+    with writing(path):
+        old = None
+        with suppress(FileNotFoundError):
+            old = path.stat()
+        if old and not (path.is_file() or path.is_dir()):
+            yield path
+            return
+        path = path.resolve()
+        draft = path.with_name(f".{secrets.token_hex(4)}-{path.name}")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if replaces_a_file := path.is_file():
+                draft.touch(0o600)
+            yield draft
+            for file in draft.iterdir() if draft.is_dir() else [draft]:
+                with file.open("rb+") as written:
+                    os.fsync(written.fileno())
+            if old and replaces_a_file:
+                with suppress(OSError, AttributeError):  # it is not allowed, or this is Windows
+                    os.chown(draft, old.st_uid, old.st_gid)
+                draft.chmod(old.st_mode)
+            draft.replace(path)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+            with suppress(OSError):
+                draft.unlink()
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with atomic(path) as draft:
+        draft.write_bytes(content)
+
+
+@contextmanager
+def graphs_locked() -> Iterator[None]:
+    """Held while a run is saved, so that its graph is not removed before the run names it."""
+    with writing(home() / "graphs"), FileLock(home() / "graphs.lock"):
+        yield
+
+
+def remove_unused_graphs() -> None:
+    """With their layouts. Headers are searched and not parsed, so that a damaged run, or one from
+    a newer version, keeps its graph. A file that cannot be read keeps them all."""
+    with suppress(StoreError), graphs_locked():
+        unused = {path.stem for path in home().glob("graphs/[!.]*.npz")}
+        for folder in (*home().glob("runs/[!.]*/"), *home().glob("experiments/[!.]*/runs/[!.]*/")):
+            with suppress(FileNotFoundError):
+                header = (folder / "run.json").read_bytes()
+                unused = {name for name in unused if name.encode() not in header}
+        for name in unused:
+            for file in (f"layouts/{name}.safetensors", f"graphs/{name}.npz"):
+                (home() / file).unlink(missing_ok=True)
+
+
+def require_modest_archive(archive: zipfile.ZipFile, name: str) -> None:
+    """Refuse from the directory alone; zipfile never reads past an entry's declared size."""
+    expanded = sum(entry.file_size for entry in archive.infolist())
+    if expanded > max(limits.EXPANDED_BYTES, archive.start_dir):  # or its own size
+        raise DataError(
+            f"{name} expands to {expanded >> 20:,} MB, "
+            f"past the limit of {limits.EXPANDED_BYTES >> 20:,} MB."
+        )

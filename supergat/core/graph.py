@@ -1,0 +1,256 @@
+"""The graph that every other part works on."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from supergat.core import limits
+from supergat.core.errors import DataError
+
+UNUSED, TRAIN, VALIDATION, TEST = range(4)
+SPLIT_NAMES = ("unused", "train", "validation", "test")
+
+
+@dataclass(frozen=True, eq=False)
+class Edges:
+    """Directed edges in the order of their targets: what one layer attends over."""
+
+    source: np.ndarray  # [edge]
+    starts: np.ndarray  # [node + 1]
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """[node]: how many edges come in."""
+        return np.diff(self.starts)
+
+    @cached_property
+    def target(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.sizes)), self.sizes)
+
+    def into(self, node: int) -> slice:
+        return slice(*self.starts[node : node + 2])
+
+    def only(self, kept: np.ndarray) -> "Edges":
+        """Those where a mask is true."""
+        return Edges(self.source[kept], np.append(0, kept.cumsum())[self.starts].astype(np.int32))
+
+    def matrix(self, weights: np.ndarray) -> sparse.csr_array:
+        """[target, source]"""
+        return sparse.csr_array((weights, self.source, self.starts), shape=(len(self.sizes),) * 2)
+
+    def sum(self, values: np.ndarray) -> np.ndarray:
+        """[edge, ...] values added up by target."""
+        layout = (np.ones(len(values), values.dtype), np.arange(len(values)), self.starts)
+        return sparse.csr_array(layout, shape=(len(self.sizes), len(values))) @ values
+
+    def softmax(self, e: np.ndarray) -> np.ndarray:
+        """Over each target's edges."""
+        filled = np.flatnonzero(self.sizes)
+        peaks = np.maximum.reduceat(e, self.starts[filled])
+        weight = np.exp(e - peaks.repeat(self.sizes[filled], axis=0))
+        return weight / self.sum(weight).repeat(self.sizes, axis=0)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    """An undirected graph with features, labels and a split. Make one with `build_graph`."""
+
+    name: str
+    title: str
+    features: sparse.csr_array  # [node, feature], float32, as given
+    edges: np.ndarray  # [edge, 2], each once as (low, high), sorted, no self-loops
+    labels: np.ndarray  # [node], -1 where unknown
+    splits: np.ndarray  # [stored split, node] of UNUSED, TRAIN, VALIDATION or TEST
+    node_ids: tuple[str, ...]
+    node_names: tuple[str, ...]
+    class_names: tuple[str, ...]
+    bag_of_words: bool = False  # only such rows may be scaled to sum to 1
+    split_note: str = ""
+    source: str = ""
+    credit: str = ""
+    notes: tuple[str, ...] = field(default=())  # what an import changed or ignored
+
+    def __repr__(self) -> str:
+        return (
+            f"Graph({self.name!r}, nodes={self.num_nodes}, edges={self.num_edges}, "
+            f"features={self.num_features}, classes={self.num_classes})"
+        )
+
+    @property
+    def num_nodes(self) -> int:
+        return len(self.labels)
+
+    @property
+    def num_edges(self) -> int:
+        return len(self.edges)
+
+    @property
+    def num_features(self) -> int:
+        return int(self.features.shape[1])
+
+    @property
+    def num_classes(self) -> int:
+        return len(self.class_names)
+
+    @property
+    def split(self) -> np.ndarray:
+        return self.splits[0]
+
+    def nodes_in(self, part: int) -> np.ndarray:
+        return np.flatnonzero(self.split == part)
+
+    def class_name(self, label: int) -> str:
+        return self.class_names[label] if label >= 0 else "unlabelled"
+
+    @cached_property
+    def adjacency(self) -> sparse.csr_array:
+        """Row i lists i's neighbours in ascending order."""
+        ends = np.concatenate([self.edges, self.edges[:, ::-1]]).T
+        ones = np.ones(ends.shape[1], np.float32)
+        return sparse.csr_array((ones, tuple(ends)), shape=(self.num_nodes, self.num_nodes))
+
+    @cached_property
+    def looped(self) -> sparse.csr_array:
+        """The adjacency with self-loops."""
+        matrix = self.adjacency + sparse.eye_array(self.num_nodes, dtype=np.float32, format="csr")
+        matrix.sort_indices()
+        return matrix
+
+    @cached_property
+    def incoming(self) -> Edges:
+        return Edges(self.looped.indices, self.looped.indptr)
+
+    @cached_property
+    def degrees(self) -> np.ndarray:
+        return np.diff(self.adjacency.indptr)
+
+    def neighbours(self, node: int) -> np.ndarray:
+        start, end = self.adjacency.indptr[node : node + 2]
+        return self.adjacency.indices[start:end]
+
+    def propagation(self, use_edges: bool) -> sparse.csr_array:
+        """GCN's D^-1/2 (A + I) D^-1/2, or the identity that makes it an MLP."""
+        if not use_edges:
+            return sparse.eye_array(self.num_nodes, dtype=np.float32, format="csr")
+        scale = sparse.diags_array((self.degrees + 1) ** -0.5)
+        return sparse.csr_array(scale @ self.looped @ scale, dtype=np.float32)
+
+    def model_input(self, scale_rows: bool) -> sparse.csr_array:
+        return self._scaled_features if scale_rows and self.bag_of_words else self.features
+
+    @cached_property
+    def _scaled_features(self) -> sparse.csr_array:
+        scaled = self.features.copy()
+        scaled.data /= np.repeat(self.features.sum(axis=1), np.diff(scaled.indptr))
+        return scaled
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the content apart from the split, which each run keeps for itself."""
+        text = [self.name, self.node_ids, self.node_names, self.class_names, self.bag_of_words]
+        digest = hashlib.sha256(json.dumps([*text, self.num_features]).encode())
+        for array in (self.edges, self.labels, self.features.indptr, self.features.indices):
+            digest.update(array.astype("<i4").tobytes())
+        digest.update(self.features.data.astype("<f4").tobytes())
+        return digest.hexdigest()[:32]
+
+    @cached_property
+    def split_fingerprint(self) -> str:
+        return hashlib.sha256(self.splits.astype(np.int8).tobytes()).hexdigest()[:32]
+
+    def with_edges(self, edges: np.ndarray) -> "Graph":
+        return replace(self, edges=undirected_edges(edges))
+
+    def with_split(self, split: np.ndarray, note: str) -> "Graph":
+        return replace(self, splits=split.astype(np.int8)[None], split_note=note)
+
+    def subgraph(self, nodes: np.ndarray) -> "Graph":
+        """The graph induced by `nodes` (ascending), renumbered from 0."""
+        number = np.full(self.num_nodes, -1, np.int32)
+        number[nodes] = np.arange(len(nodes))
+        edges = number[self.edges]
+        return replace(
+            self,
+            features=self.features[nodes],
+            edges=edges[(edges >= 0).all(axis=1)],
+            labels=self.labels[nodes],
+            splits=self.splits[:, nodes],
+            node_ids=tuple(self.node_ids[node] for node in nodes),
+            node_names=tuple(self.node_names[node] for node in nodes),
+        )
+
+
+def entries(matrix: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """(source, target) of each entry of an adjacency, in storage order; the row is the target."""
+    return matrix.indices, np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def undirected_edges(pairs: np.ndarray) -> np.ndarray:
+    """Drop direction, repeats and self-loops from [edge, 2] node numbers."""
+    first, second = np.asarray(pairs, np.int32).reshape(-1, 2).T
+    keys = (np.minimum(first, second).astype(np.int64) << 32)[first != second]
+    keys |= np.maximum(first, second)[first != second]
+    keys.sort()  # np.unique hashes, which takes many times as long
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    return np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1, dtype=np.int32)
+
+
+def build_graph(
+    name: str,
+    features: Any,
+    edges: np.ndarray,
+    labels: np.ndarray,
+    splits: np.ndarray,
+    *,
+    title: str = "",
+    node_ids: Sequence[str] = (),
+    node_names: Sequence[str] = (),
+    class_names: Sequence[str] = (),
+    **details: Any,
+) -> Graph:
+    """Check raw arrays (features may be dense or sparse) and bring them to canonical form."""
+    nodes = len(labels)
+    matrix = sparse.csr_array(features, dtype=np.float32, copy=True)
+    matrix.check_format(full_check=True)  # the kernels index without bounds checks
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    edges, splits = np.asarray(edges), np.atleast_2d(splits).astype(np.int8)
+    if matrix.shape[0] != nodes or splits.shape[1] != nodes:
+        raise DataError(
+            f"There are {nodes:,} labels, {matrix.shape[0]:,} feature rows and "
+            f"{splits.shape[1]:,} split entries; each node needs one of each."
+        )
+    if edges.size and not 0 <= edges.min() <= edges.max() < nodes:
+        raise DataError(f"An edge names a node outside 0 to {nodes - 1}.")
+    if not np.isfinite(matrix.data).all():
+        raise DataError("The features hold NaN or infinite values.")
+    edges = undirected_edges(edges)
+    limits.require_graph_size(nodes, len(edges), matrix.shape[1], matrix.nnz)
+    classes = len(class_names) or int(labels.max(initial=-1)) + 1
+    limits.require_at_most(classes, limits.CLASSES, "classes", "Choose another class column.")
+    ids = tuple(node_ids) or tuple(map(str, range(nodes)))
+    names = tuple(node_names) or ids
+    if labels.max(initial=-1) >= classes or not len(ids) == len(names) == nodes:
+        raise DataError("The node or class names do not match the labels.")
+    return Graph(
+        name=name,
+        title=title or name,
+        features=matrix,
+        edges=edges,
+        labels=np.maximum(labels, -1).astype(np.int32),
+        splits=np.where(labels >= 0, splits, UNUSED).astype(np.int8),
+        node_ids=ids,
+        node_names=names,
+        class_names=tuple(class_names) or tuple(f"Class {label}" for label in range(classes)),
+        **details,
+    )
+
+
+def both_directions(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return np.concatenate([pairs[:, 0], pairs[:, 1]]), np.concatenate([pairs[:, 1], pairs[:, 0]])

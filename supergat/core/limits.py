@@ -1,0 +1,38 @@
+"""Sizes past which work is refused before it starts."""
+
+from supergat.core.errors import SpecError
+
+NODES = 500_000
+EDGES = 5_000_000
+FEATURES = 100_000
+FEATURE_VALUES = 50_000_000
+CLASSES = 500
+REPLICAS = 2_000
+MOST_LAYERS = 4
+TWO_HOP_PATHS = 50_000_000
+KEPT_WEIGHT_BYTES = 2 * 2**30
+FILE_BYTES = 200 * 2**20
+EXPANDED_BYTES = 2**30
+ROW_BYTES = 2**23
+CELLS = FILE_BYTES // 2  # what the largest text file can hold
+
+
+def require_at_most(count: int, limit: int, what: str, remedy: str) -> None:
+    if count > limit:
+        raise SpecError(f"{count:,} {what} is past the limit of {limit:,}. {remedy}")
+
+
+def require_graph_size(nodes: int, edges: int = 0, features: int = 0, values: int = 0) -> None:
+    require_at_most(nodes, NODES, "nodes", "Use a subgraph with fewer nodes.")
+    require_at_most(edges, EDGES, "edges", "Use a subgraph with fewer edges.")
+    require_at_most(features, FEATURES, "features", "Use fewer feature columns.")
+    require_at_most(values, FEATURE_VALUES, "non-zero feature values", "Use fewer features.")
+
+
+def require_cells(file: str, cells: int) -> None:
+    require_at_most(cells, CELLS, f"cells in {file}", "Use fewer rows or columns.")
+
+
+def passed(file: str, limit: int, what: str) -> SpecError:
+    """For a count that stops at the limit."""
+    return SpecError(f"{file} is past the limit of {limit:,} {what}. Use a subgraph.")

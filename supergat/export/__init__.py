@@ -1,1 +1,0 @@
-"""Results as files for papers and other tools."""

@@ -1,1 +1,0 @@
-"""DataFrames in, plotly figures and pyvis networks out."""

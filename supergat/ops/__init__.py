@@ -1,1 +1,0 @@
-"""The hot operations. `plain` (torch, any device) defines them; `cpu` is the tuned version."""

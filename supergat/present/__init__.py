@@ -1,0 +1,1 @@
+"""Numbers as sentences, charts, pictures of the graph, slides and files."""

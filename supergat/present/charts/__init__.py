@@ -1,0 +1,1 @@
+"""Charts as typed marks, which pages draw with plotly and files with matplotlib."""

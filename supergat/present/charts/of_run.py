@@ -1,0 +1,321 @@
+"""A run's charts. Pages, the report, `supergat.plot` and `supergat export` all find them here."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+
+import numpy as np
+import pandas as pd
+
+from supergat.analysis.abilities import left_out
+from supergat.analysis.attention import pairs, profiles
+from supergat.analysis.results.curves import histories_of
+from supergat.analysis.statistics import FEWEST_SEEDS
+from supergat.analysis.structure import class_counts
+from supergat.analysis.views import View, passes
+from supergat.core.errors import SpecError
+from supergat.core.words import counted, joined, seed_words, signed
+from supergat.models.arm import Arm
+from supergat.present import scales, titles
+from supergat.present.charts import of_controls
+from supergat.present.charts.curves import curves_chart, mean_lines
+from supergat.present.charts.marks import (
+    BASELINE_LINES,
+    Axis,
+    Box,
+    Chart,
+    Heat,
+    Line,
+    Mark,
+    Panel,
+    Points,
+    categories,
+    largest,
+    ratio_axis,
+    reference,
+    sharing_y,
+)
+from supergat.present.palette import NEUTRAL, arm_colour
+
+QUANTITIES = {
+    "e": Axis("Score e", span=math.log(2)),  # the difference that doubles α
+    "alpha": ratio_axis("α over uniform"),
+    "phi": Axis("Edge probability φ", least=(0, 1)),
+}
+MOST_CLASSES = 20
+Builder = Callable[[View], Chart]
+CHARTS: dict[str, Builder] = {}
+_PLACES: dict[str, tuple[str, str]] = {}
+Tables = dict[Arm, pd.DataFrame]
+
+
+def registered(question: str = "", label: str = "") -> Callable[[Builder], Builder]:
+    """The function's name is the chart's name, and its docstring is its flag's help. The Attention
+    page offers it under one of `analysis.questions.QUESTIONS`, by its label."""
+
+    def register(builder: Builder) -> Builder:
+        @wraps(builder)
+        def build(view: View) -> Chart:
+            return builder(view).magnified(view.magnify)
+
+        name = builder.__name__.replace("_", "-")
+        CHARTS[name], _PLACES[name] = build, (question, label)
+        return build
+
+    return register
+
+
+def charts_under(question: str) -> dict[str, str]:
+    """Labels by name."""
+    return {name: label for name, (under, label) in _PLACES.items() if under == question}
+
+
+def chart(view: View, name: str) -> Chart:
+    if name not in CHARTS:
+        raise SpecError(f"Unknown chart {name!r}. Choose from {', '.join(CHARTS)}.")
+    return CHARTS[name](view)
+
+
+def _require_attention(view: View) -> None:
+    if not view.arms:
+        raise SpecError("Neither of these models has attention to show.")
+
+
+def _scored(view: View) -> View:
+    """Narrowed to the models that have e and φ."""
+    _require_attention(view)
+    if not (arms := view.scored_arms):
+        raise SpecError(left_out("scores", view.arms))
+    return view if arms == view.arms else replace(view, left=arms[0], right=arms[-1])
+
+
+def _source(view: View) -> str:
+    return passes(view.arms, [view.seed]).capitalize()
+
+
+def _profile(view: View, profile: profiles.Profile) -> tuple[Tables, str]:
+    _require_attention(view)
+    seeds = view.sample_seeds
+    tables = {
+        arm: profiles.over_seeds(profile, view.run, arm, seeds, view.layer, view.head)
+        for arm in view.arms
+    }
+    if any(table.empty for table in tables.values()):
+        raise SpecError("This graph has too few edges, non-edges or labels for this chart.")
+    if view.has_recording:
+        return tables, f"{_source(view)}."
+    return tables, f"Mean ± standard deviation over the first {counted(len(seeds), 'seed')}."
+
+
+def _profile_title(view: View, what: str) -> str:
+    return titles.of_attention(view, what, view.sample_seeds)
+
+
+def _by_degree(tables: Tables, y: Axis, x_title: str = "Degree", even: float = 0) -> Panel:
+    bands = pd.concat(table["x"] for table in tables.values()).drop_duplicates().sort_values()
+    place = pd.Index(bands).get_indexer
+    lines = mean_lines({arm: table.assign(x=place(table["x"])) for arm, table in tables.items()})
+    uniform = reference("Uniform attention", [0, len(bands) - 1], [even, even])
+    return Panel(categories(x_title, bands), y, [*lines, uniform])
+
+
+@registered()
+def curves(view: View) -> Chart:
+    """Learning curves."""
+    run = view.run
+    missing = left_out("weights", run.arms, "learning curves")
+    if not run.replicas:
+        raise SpecError(missing)
+    arms = [arm for arm in run.trained_arms if arm in view.pair or arm not in run.ladder]
+    drawn = curves_chart(histories_of(run, arms), view.accuracy)
+    seeds = seed_words(replica.seed for replica in run.replicas)
+    title = titles.of_arms(run, arms, "learning curves", seeds)
+    return drawn._replace(title=title, caption=f"{drawn.caption} {missing}".strip())
+
+
+@registered("edges", "Box plots")
+def boxes(view: View) -> Chart:
+    """Box plots of e on edges and non-edges: the paper's Figure 2."""
+    _require_attention(view)
+    view = view if view.quantity == "alpha" else _scored(view)
+    snapshots, quantity = list(map(view.snapshot, view.arms)), view.quantity
+    table = pairs.box_table(snapshots, view.layer, quantity, view.head)
+    if table.empty:
+        raise SpecError("This graph has no edges, so there are no scores to compare.")
+    marks: list[Mark] = []
+    for place, box in enumerate(table.itertuples()):
+        name = box.arm.phi_title_in(view.layer) if quantity == "phi" else box.arm.title
+        colour, summary = arm_colour(box.arm), (box.low, box.q1, box.median, box.q3, box.high)
+        marks += [
+            Box(name, colour, place, summary, box.mean, 0.45 if box.group == "Edges" else 0.1),
+            Points(name, colour, [place] * len(box.outliers), box.outliers, size=5, opacity=0.45),
+        ]
+    heads = "all heads" if view.head is None or quantity == "phi" else f"head {view.head}"
+    what = f"{heads} and both directions, on all edges and as many random non-edges"
+    if quantity == "e":
+        what += ". A difference of 0.69 doubles α"
+    if quantity == "alpha":
+        what = f"{heads}, times the number of edges into the node. Non-edges have no α"
+    y = QUANTITIES[quantity]._replace(title=f"{QUANTITIES[quantity].title}, layer {view.layer}")
+    subject = "attention on edges and self-loops" if quantity == "alpha" else "edges and non-edges"
+    return Chart(
+        [Panel(categories("Node pairs", table["group"]), y, marks)],
+        f"{_source(view)}; averaged over {what}. The dashed line is the mean; whiskers reach "
+        "1.5 box heights; at most 150 outliers a box are drawn.",
+        titles.of_attention(view, subject, [view.seed], "all heads" if quantity == "phi" else ""),
+    )
+
+
+@registered("edges", "ROC curves")
+def roc(view: View) -> Chart:
+    """ROC curves of φ."""
+    view = _scored(view)
+    tables, spread = _profile(view, pairs.roc)
+    lines = [
+        line._replace(name=f"{arm.phi_title_in(view.layer)}, AUC {table['auc'].mean():.3f}")
+        for line, (arm, table) in zip(mean_lines(tables), tables.items(), strict=True)
+    ]
+    for name, table in pairs.baseline_rocs(view.run.graph).items():
+        title, dash = BASELINE_LINES[name]
+        label = f"{title}, AUC {table['auc'].mean():.3f}"
+        lines.append(Line(label, NEUTRAL, table["x"], table["value"], dash=dash))
+    x, y = (
+        Axis("Non-edges taken for edges", percent=True),
+        Axis("Edges found", percent=True, least=(0, 1)),
+    )
+    score = "φ" if view.head is None else f"Head {view.head}'s term of φ's logit, alone,"
+    edges = "training edges (so this is fit, not prediction: see Experiments)"
+    if any(arm.inductive for arm in view.arms):
+        edges = "all edges, including those hidden in inductive training,"
+    count = len(pairs.sampled_non_edges(view.run.graph))
+    return Chart(
+        [Panel(x, y, [*lines, reference("Chance", [0, 1], [0, 1])])],
+        f"{score} on {edges} against {count:,} random non-edges. {spread}",
+        _profile_title(view, "how well φ finds edges"),
+    )
+
+
+@registered("matter", "Uniform and shuffled")
+def controls(view: View) -> Chart:
+    """Accuracy with attention as learned, uniform and shuffled."""
+    return of_controls.controls_chart(view)
+
+
+@registered("matter", "Removing edges")
+def deletion(view: View) -> Chart:
+    """Accuracy as the most attended, least attended and random edges are removed."""
+    return of_controls.deletion_chart(view)
+
+
+@registered("follow", "Degree")
+def degree(view: View) -> Chart:
+    """Attention against the source's degree."""
+    tables, spread = _profile(view, profiles.by_source_degree)
+    panel = _by_degree(tables, ratio_axis("α over uniform"), "Degree of the neighbour", 1)
+    overviews = _profile(view, profiles.overview)[0].items()
+    listed = " and ".join(f"{signed(x['correlation'][0])} in {arm.title}" for arm, x in overviews)
+    return Chart(
+        [panel],
+        f"Mean α on edges, by the source's degree. Their rank correlation is {listed}. {spread}",
+        _profile_title(view, "attention by the neighbour's degree"),
+    )
+
+
+@registered("heads", "Each head")
+def head_spread(view: View) -> Chart:
+    """Box plots of each head's α."""
+    _require_attention(view)
+    marks: list[Mark] = []
+    layers = {arm: view.snapshot(arm).layer(view.layer) for arm in view.arms}
+    for place, (arm, layer) in enumerate(layers.items()):
+        for head in range(layer.heads):
+            box = pairs.box_statistics(layer.ratio(head + 1))
+            at = head + 0.36 * (place - (len(layers) - 1) / 2)
+            low, high = profiles.spread(layer, head + 1)
+            summary = [low, box["q1"], box["median"], box["q3"], high]
+            marks.append(Box(arm.title, arm_colour(arm), at, summary, box["mean"], 0.45, 0.3))
+    x = categories("Head", range(1, max(layer.heads for layer in layers.values()) + 1))
+    return Chart(
+        [Panel(x, ratio_axis("α over uniform"), marks)],
+        f"{_source(view)}, all edges and self-loops. Whiskers reach the 5th and 95th percentiles.",
+        titles.of_attention(view, "attention by head", [view.seed], "each head"),
+    )
+
+
+@registered("heads", "Entropy")
+def entropy(view: View) -> Chart:
+    """Entropy against uniform."""
+    tables, spread = _profile(view, profiles.entropy_deficit)
+    means = [f"{profiles.overall(x):.3%} in {arm.title}" for arm, x in tables.items()]
+    return Chart(
+        [_by_degree(tables, Axis("Entropy below uniform", percent=True, least=(0, 0.1)))],
+        f"A head's entropy is on average below uniform by {' and '.join(means)}. {spread}",
+        _profile_title(view, "entropy of attention"),
+    )
+
+
+@registered("follow", "Same class")
+def same_class(view: View) -> Chart:
+    """Attention on neighbours of the same class."""
+    tables, spread = _profile(view, profiles.same_class_share)
+    shares = [f"{profiles.overall(x, 'share'):.3%} in {arm.title}" for arm, x in tables.items()]
+    uniform = joined(f"{profiles.overall(x, 'uniform'):.3%}" for x in tables.values())
+    y = Axis("Same-class share above uniform", percent=True, least=(-0.1, 0.1))
+    return Chart(
+        [_by_degree(tables, y)],
+        f"Same-class neighbours get {' and '.join(shares)} of the attention on labelled "
+        f"neighbours; uniform attention would give {uniform}. {spread}",
+        _profile_title(view, "attention on neighbours of the same class"),
+    )
+
+
+@registered("follow", "Class to class")
+def classes(view: View) -> Chart:
+    """Attention from class to class."""
+    tables, spread = _profile(view, profiles.class_to_class)
+    graph = view.run.graph
+    x_title, kept = largest("Class of the source j", class_counts(graph)["nodes"], MOST_CLASSES)
+    names, wanted = (
+        [graph.class_names[k] for k in kept],
+        np.add.outer(kept * graph.num_classes, kept),
+    )
+    cells = {arm: table.set_index("x").reindex(wanted.ravel()) for arm, table in tables.items()}
+    scale = scales.RATIO.covering(table["mean"] for table in cells.values())
+    x, y = categories(x_title, names), categories("Class of the target i", names, reversed=True)
+    panels = []
+    for arm, table in cells.items():
+        mean, sd = (table[column].to_numpy().reshape(wanted.shape) for column in ("mean", "sd"))
+        panels.append(Panel(x, y, [Heat(mean, scale, sd)], arm.title))
+        y = y._replace(title="", numbered=False)
+    caption = f"Mean α over uniform on edges from one class to another; blank means none. {spread}"
+    return Chart(panels, caption, _profile_title(view, "attention from class to class"))
+
+
+@registered("matter", "Gain by kind of node")
+def gain(view: View) -> Chart:
+    """Accuracy gain by degree and homophily."""
+    seeds = view.sample_seeds if view.has_recording else view.options("seed")
+    interval = ", with 95% interval" if len(seeds) >= FEWEST_SEEDS else ""
+    caption = (
+        "Test nodes, paired over all seeds. With this many bands, one interval may miss zero "
+        "by chance."
+    )
+    if view.has_recording:
+        if reason := left_out("accuracy", view.pair, "gain"):
+            raise SpecError(reason)
+        if view.left == view.right:
+            raise SpecError("A gain needs two models. Record a baseline too, or use beside=.")
+        caption = f"Test nodes, in {view.passes(seeds)}, which gives no interval."
+    name, panels = f"{view.right.title} minus {view.left.title}{interval}", []
+    y = Axis("Test accuracy gain (points)", least=(-scales.GAIN.least, scales.GAIN.least))
+    for by, title in {"degree": "Degree", "homophily": "Neighbours in the node's class"}.items():
+        table = profiles.accuracy_gain(view.run, view.left, view.right, by, seeds)
+        mean, error = 100 * table["mean"], 100 * (table["high"] - table["mean"])
+        tips = [f"{100 * row.mean:+.2f} on {row.nodes} test nodes" for row in table.itertuples()]
+        marks: list[Mark] = [
+            Points(name, arm_colour(view.right), table.index, mean, error, tips=tips),
+            reference("No difference", [-0.5, len(table) - 0.5], [0, 0]),
+        ]
+        panels.append(Panel(categories(title, table["x"]), y, marks))
+    return Chart(sharing_y(panels), caption, titles.of_pair(view, "accuracy gain", seeds))

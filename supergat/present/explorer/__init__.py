@@ -1,0 +1,1 @@
+"""What the browser needs to draw neighbourhoods and the map."""

@@ -1,0 +1,222 @@
+"""The questions that a run answers about its attention, each in a sentence computed from it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from supergat.analysis.abilities import having, left_out
+from supergat.analysis.attention import controls, pairs, profiles
+from supergat.analysis.attention.pairs import BASELINE_TITLES, training_baselines
+from supergat.analysis.results.tables import auc_of
+from supergat.analysis.results.verdict import too_few, verdict_of
+from supergat.analysis.statistics import FEWEST_SEEDS, NO_ESTIMATE, Finding, paired
+from supergat.analysis.views import View
+from supergat.core.words import counted, percent, points, signed
+from supergat.models.arm import Arm
+
+NOTICEABLE_POINTS = 0.01
+CORRELATED = 0.2
+_RIVALS = {"degree_auc": "degrees", "cosine_auc": "features"}
+NEARLY_FLAT = "is nearly flat"
+NO_ATTENTION = Finding("Neither of these models has attention.")
+
+
+def _seeds(view: View) -> str:
+    if view.has_recording:
+        return view.passes([view.seed])
+    used, trained = len(view.sample_seeds), len(view.options("seed"))
+    return counted(used, "seed") if used == trained else f"the first {used} of {trained} seeds"
+
+
+def _profile(view: View, profile: profiles.Profile, arm: Arm) -> dict[str, float]:
+    """The mean over seeds of a profile that has one row."""
+    table = profiles.over_seeds(profile, view.run, arm, view.sample_seeds, view.layer, view.head)
+    return table.iloc[0].to_dict()
+
+
+def _whose(arm: Arm, head: int | None) -> str:
+    return f"{arm.title}'s head {head}" if head else arm.title
+
+
+def _edge_auc(view: View, arm: Arm, seeds: tuple[int, ...], head: int | None) -> float:
+    """That of the ROC curves. The run has it stored for all heads together."""
+    if head is None:
+        return float(np.mean([auc_of(view.run, arm, n, view.layer) for n in seeds]))
+    return profiles.over_seeds(pairs.roc, view.run, arm, seeds, view.layer, head)["auc"].mean()
+
+
+def tells_edges(view: View) -> Finding:
+    if not view.arms:
+        return NO_ATTENTION
+    if not (arms := view.scored_arms):
+        return Finding(
+            "That cannot be told from α, which exists only on edges.", left_out("scores", view.arms)
+        )
+    run, arm, has_boxes = view.run, arms[-1], view.chart != "roc"
+    head = None if has_boxes and view.quantity == "phi" else view.head  # φ is of all heads
+    auc = {x: _edge_auc(view, x, view.sample_seeds, head) for x in arms}
+    if np.isnan(auc[arm]):
+        return Finding("This graph lacks edges or non-edges, so their scores cannot be compared.")
+    rivals = training_baselines(run.graph).items()
+    rival, by_rival = max((value, _RIVALS[name]) for name, value in rivals)
+    same_pairs = ", ".join(f"{BASELINE_TITLES[name]} {value:.2f}" for name, value in rivals)
+    opening = "Hardly" if auc[arm] < 0.6 else "Yes"
+    ending = f"{by_rival} alone manage {rival:.0%}"
+    if opening == "Yes" and auc[arm] < rival:
+        ending = f"but {ending}"
+    listed = ", ".join(f"{x.phi_title_in(view.layer)} {auc[x]:.2f}" for x in reversed(auc))
+    if has_boxes and view.sample_seeds != (view.seed,):
+        drawn = (f"{_edge_auc(view, x, (view.seed,), head):.2f}" for x in reversed(auc))
+        listed += f" ({' and '.join(drawn)} in seed {view.seed}, which is drawn)"
+    return Finding(
+        f"{opening}: {_whose(arm, head)} ranks an edge above a non-edge {auc[arm]:.0%} of the "
+        f"time; {ending}.",
+        f"Edge AUC in layer {view.layer} over {_seeds(view)}: {listed}. On the same "
+        f"pairs: {same_pairs}. {left_out('scores', view.arms)}".strip(),
+    )
+
+
+def matters(view: View) -> Finding:
+    if reason := controls.why_not(view.run, view.arms):
+        return Finding(reason)
+    table = controls.control_table(view.run, view.sample_replicas, None)
+    scores: list[str] = []
+    changes = {}
+    for arm in reversed(having("controls", view.arms)):
+        own = dict(list(table[table["model"] == arm.name].groupby("control")))
+        learned, uniform = own[controls.LEARNED], own[controls.UNIFORM]
+        changes[arm] = paired(uniform, learned, "test_accuracy") or NO_ESTIMATE
+        before, after = (x["test_accuracy"].mean() for x in (learned, uniform))
+        first = (
+            f"{arm.title} scores {percent(before)} with its attention and {percent(after)} without"
+        )
+        scores.append(f"{arm.title} {percent(before)} and {percent(after)}" if scores else first)
+    if view.has_recording:
+        moved = (f"{arm.title} {points(change.mean)} points" for arm, change in changes.items())
+        return Finding(
+            f"{'; '.join(scores)}.",
+            f"Making α uniform in {_seeds(view)}, which gives no interval: {'; '.join(moved)}. "
+            f"{left_out('controls', view.arms)}".strip(),
+        )
+    signs = {change.sign for change in changes.values() if abs(change.mean) >= NOTICEABLE_POINTS}
+    opening = "Yes" if -1 in signs else "It hurts" if 1 in signs else "Unclear"
+    if len(view.sample_seeds) < FEWEST_SEEDS:
+        opening = f"{too_few(len(view.sample_seeds))} tell"
+    elif not signs:
+        opening = "Hardly"
+    details = (f"{arm.title} {change.in_points()}" for arm, change in changes.items())
+    return Finding(
+        f"{opening}: {'; '.join(scores)}.",
+        f"Making α uniform in every layer and head, over {_seeds(view)}: {'; '.join(details)}.",
+    )
+
+
+def _leaning(overview: dict[str, float], briefly: bool = False) -> str:
+    kinds = []
+    if abs(overview["correlation"]) >= CORRELATED:
+        kinds.append("well-connected" if overview["correlation"] > 0 else "less connected")
+    if abs(overview["same_class"]) >= 0.02:
+        kinds.append("same-class" if overview["same_class"] > 0 else "other-class")
+    favoured = f"{' and '.join(kinds[:1] if briefly else kinds)} neighbours"
+    if overview["high"] < profiles.FLAT * overview["low"]:
+        return NEARLY_FLAT + (f", leaning slightly to {favoured}" if kinds and not briefly else "")
+    if kinds:
+        return f"favours {favoured}"
+    unrelated = (
+        "not with degree" if np.isnan(overview["same_class"]) else "with neither degree nor class"
+    )
+    return "varies" if briefly else f"varies, but {unrelated}"
+
+
+def _in_view(view: View, arm: Arm) -> str:
+    """Its leaning in a few words, which name the layer where another's may differ."""
+
+    def leaning(layer: int, head: int | None = None) -> str:
+        overview = _profile(view.changed(layer=layer, head=head), profiles.overview, arm)
+        return _leaning(overview, briefly=True)
+
+    if arm in view.arms and (view.layer > 1 or view.head):
+        head = f", head {view.head}" if view.head else ""
+        return f"{leaning(view.layer, view.head)} in layer {view.layer}{head}"
+    if (first := leaning(1)) != NEARLY_FLAT:
+        return f"{first} in layer 1" if arm.recorded and arm.layers > 1 else first
+    varying = next((n for n in range(2, arm.layers + 1) if leaning(n) != NEARLY_FLAT), None)
+    return f"{first} in layer 1 but not in layer {varying}" if varying else first
+
+
+def lesson(view: View) -> str:
+    """What the right model attends to, and how its accuracy compares."""
+    verdict, arm = verdict_of(view.run, view.left, view.right), view.right
+    if not (arm.has_attention and view.run.graph.num_edges) or (
+        view.left == arm and not arm.recorded
+    ):
+        return verdict.plain
+    attention = f"{arm.model_info.title}'s attention {_in_view(view, arm)}"
+    if not having("accuracy", view.pair):
+        return f"{attention}."
+    if verdict.difference.seeds < FEWEST_SEEDS:
+        return f"{attention}. {verdict.plain}"
+    outcome = {
+        1: "and it beats",
+        0: "and it ties with"
+        if abs(verdict.difference.mean) <= 0.02
+        else "and cannot be ranked with",
+        -1: "and it loses to",
+    }[verdict.difference.sign]
+    left, right = verdict.accuracy
+    return f"{attention}, {outcome} {view.left.title}: {percent(right)} against {percent(left)}."
+
+
+def follows(view: View) -> Finding:
+    if not view.arms:
+        return NO_ATTENTION
+    if not view.run.graph.num_edges:
+        return Finding("This graph has no edges, so attention has nothing to follow.")
+    by_arm = {arm: _profile(view, profiles.overview, arm) for arm in reversed(view.arms)}
+    arm, own = next(iter(by_arm.items()))
+    subject = _whose(arm, view.head) if view.head else f"{arm.title}'s attention"
+    details = (
+        f"{x.title} {row['low']:.2f}× to {row['high']:.2f}×, {signed(row['correlation'])}"
+        for x, row in by_arm.items()
+    )
+    return Finding(
+        f"In layer {view.layer}, {subject} {_leaning(own)}.",
+        "α over uniform from the 5th to the 95th percentile, and its rank correlation with the "
+        f"source's degree, over {_seeds(view)}: {'; '.join(details)}.",
+    )
+
+
+def heads_differ(view: View) -> Finding:
+    if not view.arms:
+        return NO_ATTENTION
+    arm = max(reversed(view.arms), key=lambda arm: arm.heads_in(view.layer) > 1)
+    if (heads := arm.heads_in(view.layer)) == 1:
+        return Finding(f"Layer {view.layer} of {arm.title} has one head, so none can differ.")
+    layer = view.snapshot(arm).layer(view.layer)
+    if np.isnan(agreement := profiles.head_agreement(layer)):
+        return Finding(f"They do not: all {heads} of {arm.title}'s heads attend uniformly.")
+    low, high = np.array([profiles.spread(layer, head + 1) for head in range(heads)]).T
+    widest, varied = (high - low).argmax(), int((high >= profiles.FLAT * low).sum())
+    manner = "mostly agree" if agreement > 0.5 else "favour different neighbours"
+    flat = {0: "all", heads: "none"}.get(varied, f"{heads - varied}")
+    return Finding(
+        f"{arm.title}'s {heads} heads {manner}, and {flat} of them "
+        f"{'is' if flat in ('1', 'none') else 'are'} nearly flat.",
+        f"Layer {view.layer}, {view.passes([view.seed])}: two heads' α correlate by "
+        f"{signed(agreement)} on average. Head {widest + 1} varies most, from {low[widest]:.2f}× "
+        f"to {high[widest]:.2f}× uniform (5th to 95th percentile).",
+    )
+
+
+class Question(NamedTuple):
+    words: str
+    answer: Callable[[View], Finding]
+
+
+QUESTIONS = {
+    "edges": Question("Can it tell edges from non-edges?", tells_edges),
+    "matter": Question("Does attention matter?", matters),
+    "follow": Question("What does it follow?", follows),
+    "heads": Question("How do heads differ?", heads_differ),
+}

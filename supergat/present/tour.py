@@ -1,0 +1,250 @@
+"""The story of a run in slides, one idea and one picture each, for the tour and the report."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from supergat.analysis.abilities import having, left_out
+from supergat.analysis.attention import controls, profiles
+from supergat.analysis.inspect import inspect
+from supergat.analysis.node import details
+from supergat.analysis.node.details import name_of
+from supergat.analysis.node.neighbourhood import Neighbourhood, explore, random_non_neighbours
+from supergat.analysis.results.tables import replica_table
+from supergat.analysis.results.verdict import verdict_of
+from supergat.analysis.views import View
+from supergat.core.errors import SpecError, StoreError
+from supergat.core.words import counted, signed
+from supergat.models.arm import Arm
+from supergat.present import questions, titles
+from supergat.present.charts import of_run
+from supergat.present.charts.curves import seeds_chart
+from supergat.present.charts.marks import Chart
+from supergat.present.explorer.panels import bare_panel, panels
+from supergat.present.explorer.rings import Canvas
+from supergat.store import runs
+from supergat.store.bookmarks import bookmarks
+
+MOST_NEIGHBOURS = 12  # what can be read from the back of a room
+ONE_PANEL, TWO_PANELS = Canvas(1100, 25), Canvas(620, 25)
+
+
+class Slide(NamedTuple):
+    words: str
+    picture: Chart | dict[str, Any] | None  # a chart, or a neighbourhood's panels
+    about: str  # from `titles`
+    note: str = ""  # figures behind the words
+    view: View | None = None  # of a neighbourhood, where a viewer may explore it
+    asks_for_a_link: bool = False  # a click on one puts its numbers in the note
+
+
+def canvas_for(view: View) -> Canvas:
+    return TWO_PANELS if view.arms[1:] else ONE_PANEL
+
+
+def _alone(view: View, arm: Arm, **changes: Any) -> View:
+    return replace(view, left=arm, right=arm, node=view.centre, **changes)
+
+
+def _briefly(title: str, around: Neighbourhood | None = None) -> str:
+    """A figure's title in one line: its dataset, and what follows the models' names."""
+    heading, details, *_ = title.split("\n")
+    parts = [heading.partition(": ")[0], *details.split(" · ")[1:]]
+    if around and around.hidden_neighbours:
+        parts.append(
+            f"the {around.view.neighbours} most uneven of {len(around.neighbours)} neighbours"
+        )
+    if around and around.hidden_second_hop:
+        parts.append(f"{around.hidden_second_hop} outer nodes left out")
+    return " · ".join(parts)
+
+
+def _neighbourhood(view: View, words: str, note: str = "") -> Slide:
+    around = explore(view)
+    about = _briefly(titles.of_node(around, "attention around"), around)
+    return Slide(words, panels(around, canvas_for(view)), about, note, view)
+
+
+def listening(view: View) -> Slide:
+    graph, around = view.run.graph, explore(_alone(view, view.arms[0]))
+    name, neighbours = name_of(graph, view.centre), len(around.neighbours)
+    task = "guess the class of" if graph.num_classes else "describe"
+    words = (
+        f"To {task} {name}, a graph network mixes in what its "
+        f"{counted(neighbours, 'neighbour')} can tell it."
+    )
+    shown = f" · {len(around.ring)} neighbours drawn" if around.hidden_neighbours else ""
+    about = f"{graph.title} · {graph.num_nodes:,} nodes · {graph.num_edges:,} edges{shown}"
+    return Slide(words, bare_panel(around, ONE_PANEL), about)
+
+
+def how_much(view: View) -> Slide:
+    alone = _alone(view, view.arms[-1])
+    links, names = explore(alone).links[0], view.run.graph
+    if not links["alpha"].max() > 0:
+        return _neighbourhood(alone, details.describe_node(explore(alone)).plain)
+    top = links.loc[links["alpha"].idxmax()]
+    total = "The shares α sum to 1. " if alone.snapshot(alone.left).layer(1).normalised else ""
+    favourite = (
+        "the node itself" if top["source"] == top["target"] else name_of(names, top["source"])
+    )
+    slide = _neighbourhood(
+        alone,
+        f"{total}Here {favourite} gets {top['alpha']:.3f}; an even share would be "
+        f"{top['alpha'] / top['ratio']:.3f}.",
+    )
+    assert isinstance(slide.picture, dict)
+    slide.picture["panels"][0] |= {"title": "", "subtitle": ""}  # no model has been met yet
+    return slide._replace(view=None)
+
+
+def _spread(view: View, arm: Arm) -> tuple[float, float]:
+    low, high = profiles.spread(view.snapshot(arm).layer(view.layer), view.head)
+    return low, high
+
+
+def plain_attention(view: View) -> Slide:
+    arm = view.arms[0]
+    low, high = _spread(view, arm)
+    words = (
+        f"Over the whole graph, nine in ten of its shares lie between {low:.2f} and "
+        f"{high:.2f} times an even share."
+    )
+    if np.isclose(low, high):
+        words = f"{arm.title} shares attention evenly among the neighbours."
+    return _neighbourhood(_alone(view, arm), words)
+
+
+def edge_question(view: View) -> Slide:
+    """The paper's Figure 1."""
+    unlinked = random_non_neighbours(view.run.graph, view.centre, 2)
+    alone = _alone(view, view.arms[-1], colour="phi", named=unlinked)
+    around = explore(alone)
+    links = around.links[0]
+    row = links["phi"].where(links["kind"] == "edge", -1).idxmax()
+    row = around.pairs.index(around.selected) if view.edge in around.pairs else row
+    alone, link = replace(alone, edge=around.pairs[row]), links.iloc[row]
+    real, fake = (links["phi"][links["kind"] == kind] for kind in ("edge", "non-edge"))
+    missed = int((real < fake.max()).sum())
+    imperfect = f" It ranks {counted(missed, 'real link')} too low." if missed else ""
+    share = "no α" if link["kind"] == "non-edge" else f"α {link['alpha']:.3f}"
+    return _neighbourhood(
+        alone,
+        "Its scores must tell real links from random pairs (dashed). φ is its belief in a link.",
+        f"{details.name_of_link(around.graph, *around.pairs[row])}: score {signed(link['e'])} "
+        f"gives {share} and φ {link['phi']:.2f}.{imperfect}",
+    )._replace(asks_for_a_link=True)
+
+
+def what_it_learns(view: View) -> Slide:
+    chart = of_run.degree(view)
+    return Slide(questions.follows(view).plain, chart, _briefly(chart.title))
+
+
+def example(run_id: str, hubs: str, setting: str) -> Slide:
+    """`hubs` is how the names of that graph's hubs begin."""
+    view = View.of(runs.open_run(run_id), layer=2)  # where the two models differ most
+    is_hub = np.char.startswith(view.run.graph.node_names, hubs)
+
+    def on_hubs(arm: Arm, seed: int) -> float:
+        layer = inspect(view.run, arm, seed).layer(view.layer)
+        return layer.ratio(None)[is_hub[layer.edges.source] & ~is_hub[layer.edges.target]].mean()
+
+    seeds, verdict = view.sample_seeds, verdict_of(view.run, view.left, view.right)
+    left, right = (np.mean([on_hubs(arm, seed) for seed in seeds]) for arm in view.arms)
+    slide = _neighbourhood(
+        view,
+        f"{setting} {verdict.plain.replace(' here', '')}",
+        f"Over {len(seeds)} seeds, {hubs.lower()}s get {right:.1f} times an even share in "
+        f"{view.right.title}, and {left:.1f} times in {view.left.title}.",
+    )
+    return slide._replace(about=f"{slide.about} · a chosen node")
+
+
+def bookmarked(view: View) -> Slide:
+    around = explore(view)
+    describe = details.describe_link if view.edge in around.pairs else details.describe_node
+    return _neighbourhood(view, describe(around).plain)
+
+
+def side_by_side(view: View) -> Slide:
+    return _neighbourhood(view, details.describe_node(explore(view)).plain)
+
+
+def recorded_conclusion(view: View) -> Slide:
+    verdict, words = verdict_of(view.run, view.left, view.right), questions.lesson(view)
+    if controls.why_not(view.run, view.arms):
+        chart, note = of_run.boxes(view.changed(quantity="alpha")), left_out("controls", view.arms)
+    else:
+        chart = of_run.controls(view)
+        chart = chart._replace(panels=chart.panels[:1])
+        note = f"Does attention matter? {questions.matters(view).plain}"
+    about = f"{verdict.headline}." if having("accuracy", view.pair) else _briefly(chart.title)
+    return Slide(words, chart, about, note)
+
+
+def conclusion(view: View) -> Slide:
+    if view.has_recording:
+        return recorded_conclusion(view)
+    run, verdict = view.run, verdict_of(view.run, view.left, view.right)
+    chart = seeds_chart(replica_table(run), [view.left, view.right])
+    about = f"{run.graph.title} · {view.right.title} minus {view.left.title}: "
+    about += verdict.difference.in_points()
+    note = f"Does attention matter? {questions.matters(view).plain}" if view.arms else ""
+    return Slide(verdict.plain, chart, about, note)
+
+
+_EXAMPLES = {
+    "Where it helps: a synthetic graph": ("example-experts", "Expert", "Here experts know best."),
+    "Where it hurts: a synthetic graph": ("example-spam", "Spammer", "Here the hubs are spammers."),
+}
+
+
+def _guarded(build: Callable[[], Slide]) -> Slide:
+    try:
+        return build()
+    except (StoreError, SpecError) as error:
+        return Slide(str(error), None, "")
+
+
+def slides(view: View) -> list[tuple[str, Callable[[], Slide]]]:
+    """Titles, and how to make each slide. Only the pair of models and the selected link come from
+    `view`, so the story is the same wherever the viewer has been. Slides that need attention, or a
+    supervised model, drop out when the run has none."""
+    run = view.run
+    view = replace(
+        View.of(run, left=view.left.name, right=view.right.name),
+        neighbours=MOST_NEIGHBOURS,
+        edge=view.edge,
+    )
+    unselected, told = replace(view, edge=None), []
+    if view.arms and run.graph.num_edges:
+        first, last = view.arms[0], view.arms[-1]
+        low, high = _spread(view, first)
+        flat = questions.NEARLY_FLAT if high < profiles.FLAT * low else "varies"
+        told += [
+            ("A node listens to its neighbours", partial(listening, unselected)),
+            ("Attention α says how much", partial(how_much, unselected)),
+            (f"{first.title}'s α {flat}", partial(plain_attention, unselected)),
+        ]
+        if last.recorded:
+            told += (
+                [("The two side by side", partial(side_by_side, unselected))]
+                if first != last
+                else []
+            )
+            told += [(f"What {last.title} follows", partial(what_it_learns, unselected))]
+        elif last.lambda_e:
+            told += [
+                (f"{last.title} also asks: is this an edge?", partial(edge_question, view)),
+                ("What that teaches it", partial(what_it_learns, unselected)),
+            ]
+            told += [(title, partial(example, *of)) for title, of in _EXAMPLES.items()]
+        for mark in bookmarks(run):
+            marked = View.nearest(run, mark.view)[0]
+            told += [(mark.title, partial(bookmarked, marked))] if marked.arms else []
+    told.append(("What this run shows", partial(conclusion, unselected)))
+    return [(title, partial(_guarded, build)) for title, build in told]

@@ -1,0 +1,1 @@
+"""What is asked for, and what comes of it: the spec, its presets, and the Run."""

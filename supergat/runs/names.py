@@ -1,0 +1,95 @@
+"""A run's settings in words: its name, and the line that stands under its results."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from supergat.core.words import counted, joined
+from supergat.models.arm import Arm
+from supergat.models.table import PAIR
+from supergat.runs.presets import default_arm, make_spec
+from supergat.runs.spec import SETTINGS, RunSpec
+
+LONGEST_NAME = 120
+_ALWAYS_SHOWN = ("lambda_e", "p_e", "heads", "layers")
+_OF_THE_EDGE_LOSS = ("lambda_e", "p_e", "negatives", "negative_ratio")
+_SYMBOLS = {"lambda_e": "λ_E", "p_e": "p_e", "lambda_2": "λ_2"}
+_NOUNS = {
+    "heads": "head",
+    "layers": "layer",
+    "hidden": "hidden unit",
+    "output_heads": "output head",
+    "epochs": "epoch",
+}
+_FIELDS = [x for x in dict.fromkeys([*_ALWAYS_SHOWN, *Arm.model_fields]) if x != "variant"]
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def setting_words(name: str, value: Any) -> str:
+    if name in _NOUNS:
+        return counted(value, _NOUNS[name])
+    return f"{_SYMBOLS.get(name, name.replace('_', ' '))} {_value(value)}"
+
+
+def _using(name: str, arms: Iterable[Arm]) -> list[Arm]:
+    if name in _OF_THE_EDGE_LOSS:
+        return [arm for arm in arms if arm.model_info.supervised]
+    return [arm for arm in arms if arm.has_attention or name in ("layers", "inductive")]
+
+
+def _setting(name: str, arms: list[Arm]) -> str:
+    """As in "8 heads", or "λ_2 0.001 in GAT, λ_2 0.0005 in SuperGAT"."""
+    owners: dict[Any, list[str]] = {}
+    for arm in arms:
+        owners.setdefault(getattr(arm, name), []).append(arm.model_info.title)
+    if len(owners) == 1:
+        return setting_words(name, *owners)
+    titles = [title for own in owners.values() for title in set(own)]
+    if len(set(titles)) < len(titles):  # a sweep, whose arms have the value in their titles
+        return f"{setting_words(name, min(owners))} to {_value(max(owners))}"
+    return ", ".join(
+        f"{setting_words(name, value)} in {joined(own)}" for value, own in owners.items()
+    )
+
+
+def _settings(dataset: str, arms: Sequence[Arm], always: Iterable[str]) -> list[str]:
+    """The settings in `always`, and those that are not the dataset's defaults."""
+    phrases = []
+    for name in _FIELDS:
+        users = _using(name, arms)
+        usual = all(getattr(x, name) == getattr(default_arm(dataset, x.model), name) for x in users)
+        if users and (name in always or not usual):
+            phrases.append(_setting(name, users))
+    return phrases
+
+
+def _protocol(dataset: str, spec: RunSpec) -> list[str]:
+    usual = make_spec(dataset)
+    changed = (x for x in RunSpec.settings() if getattr(spec, x) != getattr(usual, x))
+    return [setting_words(name, getattr(spec, name)) for name in changed]
+
+
+def settings_line(dataset: str, spec: RunSpec | None, arms: Iterable[Arm]) -> str:
+    """The main settings of these arms, and any other that is unusual or differs between them."""
+    trained = [arm for arm in arms if not arm.recorded]
+    if not (spec and trained):
+        return ""
+    unequal = [x for x in Arm.settings() if len({getattr(y, x) for y in _using(x, trained)}) > 1]
+    shown = _settings(dataset, trained, [*_ALWAYS_SHOWN, *unequal])
+    return " · ".join([*shown, *_protocol(dataset, spec)])
+
+
+def default_name(dataset: str, title: str, spec: RunSpec) -> str:
+    """The graph's title, λ_E, and whatever else was changed from the dataset's defaults."""
+    parts = [title, *_settings(dataset, spec.arms, ["lambda_e"])]
+    if (models := tuple(dict.fromkeys(arm.model for arm in spec.arms))) != PAIR:
+        parts.append(joined(Arm(model=model).title for model in models))
+    parts += _protocol(dataset, spec)
+    if len(spec.seeds) != SETTINGS["seeds"].default:
+        parts.append(counted(len(spec.seeds), "seed"))
+    name = ", ".join(parts)
+    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"

@@ -1,0 +1,81 @@
+"""What to train: arms and runs."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from supergat.core import limits
+from supergat.core.errors import SpecError
+from supergat.core.settings import Spec, setting
+from supergat.models.arm import (
+    Arm,
+)
+
+Stopping = Literal["both", "loss", "accuracy"]
+DEVICES = ("auto", "cpu", "cuda")
+
+
+class Repeats(Spec):
+    seeds: int = setting(
+        5, "Seeds", "Repeats from different starting weights, paired by model.", ge=1, le=200
+    )
+
+
+class RunSpec(Spec):
+    """Arms, seeds and the protocol that they share."""
+
+    arms: tuple[Arm, ...] = Field(min_length=1)
+    seeds: tuple[int, ...] = Field((0, 1, 2, 3, 4), min_length=1)
+    epochs: int = setting(1000, "Epochs", "The most epochs to train.", ge=1, le=10_000, step=50)
+    patience: int = setting(
+        100, "Patience", "Stop after this many epochs without improvement.", ge=1, le=10_000
+    )
+    stopping: Stopping = setting(
+        "both", "Stopping rule", "What picks the kept epoch, on the validation nodes.",
+        options={"both": "Accuracy and loss", "loss": "Loss", "accuracy": "Accuracy"},
+    )  # fmt: skip
+    split: Literal["stored", "random"] = setting(
+        "stored", "Split", "Which nodes train, validate and test.",
+        options={"stored": "The dataset's own", "random": "Seeded random"},
+    )  # fmt: skip
+    split_number: int = setting(
+        0, "Split number", "Which stored split, or the random one's seed.", ge=0, le=2**31 - 1
+    )
+    checkpoints: tuple[int, ...] = (0, 10, 25, 50, 100, 200, 400)  # of the first seed
+
+    @model_validator(mode="after")
+    def _replicas_are_distinct_and_few_enough(self) -> Self:
+        if len({arm.name for arm in self.arms}) < len(self.arms):
+            raise ValueError("A model is listed twice.")
+        if len(set(self.seeds)) < len(self.seeds) or not all(0 <= s < 2**31 for s in self.seeds):
+            raise ValueError("Seeds must be distinct whole numbers from 0 to 2^31 - 1.")
+        replicas = len(self.arms) * len(self.seeds)
+        limits.require_at_most(replicas, limits.REPLICAS, "replicas", "Lower the seeds or models.")
+        return self
+
+    def arm(self, name: str) -> Arm:
+        return arm_named(name, self.arms)
+
+    def one_arm_per_model(self, *preferred: Arm) -> Self:
+        """Each model's first, unless another is preferred."""
+        chosen = {arm.model: arm for arm in (*reversed(self.arms), *preferred)}
+        models = dict.fromkeys(arm.model for arm in self.arms)
+        return self.changed(arms=[chosen[model].changed(variant="") for model in models])
+
+    def longer(self) -> Self:
+        usual = SETTINGS["epochs"]
+        return self.changed(epochs=min(max(3 * self.epochs, usual.default), usual.high))
+
+    def epochs_for(self, arm: Arm) -> int:
+        return min(self.epochs, arm.max_epochs or self.epochs)
+
+
+def arm_named(name: str, arms: tuple[Arm, ...]) -> Arm:
+    for arm in arms:
+        if arm.name == name:
+            return arm
+    known = ", ".join(arm.name for arm in arms)
+    raise SpecError(f"This run has no model {name!r}. It has {known}.")
+
+
+SETTINGS = Arm.settings() | Repeats.settings() | RunSpec.settings()  # all that `make_spec` takes

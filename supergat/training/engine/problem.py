@@ -1,0 +1,81 @@
+"""A graph as the tensors that one kind of arm trains and is evaluated on."""
+
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+
+from supergat.core.graph import TEST, TRAIN, VALIDATION, Graph
+from supergat.models.arm import Arm
+from supergat.training.kernels.interface import Neighbourhoods, PairPool, SparseRows
+
+
+def _rows(matrix: sparse.csr_array, rows: np.ndarray) -> sparse.csr_array:
+    """Without a copy, where they are all of them."""
+    return matrix if len(rows) == matrix.shape[0] else matrix[rows]
+
+
+def _receptive_field(graph: Graph, nodes: np.ndarray, layers: int) -> list[np.ndarray]:
+    """The nodes within `layers` hops of these, then within one hop fewer, down to themselves."""
+    field = [nodes]
+    for _ in range(layers):
+        field.insert(0, np.unique(graph.looped[field[0]].indices))
+    return field
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """What one forward pass reads. Only the nodes with a label to check get an output."""
+
+    features: SparseRows
+    labels: Tensor  # [T]
+    neighbourhoods: list[Neighbourhoods] | list[SparseRows]  # by layer
+
+    @classmethod
+    def of(cls, graph: Graph, arm: Arm, nodes: list[np.ndarray], device: torch.device) -> "Inputs":
+        """`nodes` are those whose features are read, then those that each layer computes."""
+        features = SparseRows(_rows(graph.model_input(arm.scale_features), nodes[0]), device)
+        labels = torch.tensor(graph.labels[nodes[-1]], dtype=torch.long, device=device)
+        layers = list(pairwise(nodes))
+        if arm.has_attention:
+            edges = [Neighbourhoods(graph, wanted, given, device) for given, wanted in layers]
+            return cls(features, labels, edges)
+        matrix = graph.propagation(arm.model_info.uses_edges)
+        weights = [SparseRows(matrix[wanted][:, given], device) for given, wanted in layers]
+        return cls(features, labels, weights)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    training: Inputs
+    evaluation: Inputs  # training, validation and test nodes, in that order
+    parts: list[slice]  # where each lies in the evaluation
+    pool: PairPool | None
+    num_features: int
+    num_classes: int
+    device: torch.device
+
+    @classmethod
+    def of(cls, graph: Graph, arm: Arm, device: torch.device) -> "Problem":
+        parts = [graph.nodes_in(part) for part in (TRAIN, VALIDATION, TEST)]
+        seen = graph
+        if arm.inductive:
+            seen = graph.subgraph(np.flatnonzero(~np.isin(graph.split, (VALIDATION, TEST))))
+        pool = None
+        if arm.has_attention:
+            pool = PairPool.of(seen, arm.negatives, arm.negative_ratio, device)
+        # A step computes every node: any may be in a pair, and dropout counts elements in order.
+        trained = [np.arange(seen.num_nodes)] * arm.layers + [seen.nodes_in(TRAIN)]
+        evaluated = _receptive_field(graph, np.concatenate(parts), arm.layers)
+        return cls(
+            training=Inputs.of(seen, arm, trained, device),
+            evaluation=Inputs.of(graph, arm, evaluated, device),
+            parts=[slice(*ends) for ends in pairwise([0, *accumulate(map(len, parts))])],
+            pool=pool,
+            num_features=graph.num_features,
+            num_classes=graph.num_classes,
+            device=device,
+        )

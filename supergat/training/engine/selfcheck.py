@@ -1,0 +1,110 @@
+"""Trying one way to train on a tiny run, against plain torch on the CPU.
+
+The trial has a process of its own, because a failed capture or an illegal memory access leaves CUDA
+unusable for the rest of a process, and a bad driver can crash or hang it.
+"""
+
+import json
+import subprocess
+import sys
+import time
+from itertools import repeat
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from supergat.core.errors import cause_of
+from supergat.data.catalogue import load_dataset
+from supergat.data.synthetic import synthetic_graph
+from supergat.models.table import MODELS
+from supergat.runs.presets import make_spec
+from supergat.runs.run import HISTORY, Replica
+from supergat.training.engine import devices
+from supergat.training.engine.batch import Batch
+from supergat.training.engine.devices import Route
+from supergat.training.engine.loop import Trainer
+from supergat.training.kernels import plain
+
+COMMAND = [sys.executable, "-m", "supergat.training.engine.selfcheck"]
+PATIENCE_SECONDS = 120  # loading CUDA's libraries from a cold network disk can take a minute
+EPOCHS = 7  # the eager ones, and then replays
+TOLERANCE = 1e-3
+TIMED_DATASET, WARM_UP_EPOCHS, TIMED_EPOCHS = "cora-linqs", 5, 40
+_LOSSES = [HISTORY.index(name) for name in ("loss_v", "loss_e", "val_loss")]
+
+
+class Finding(NamedTuple):
+    fault: str = ""  # empty if the route works
+    epoch_seconds: float | None = None
+
+
+def check(route: Route, timed: bool = False) -> Finding:
+    try:
+        ended = subprocess.run(
+            [*COMMAND, route.name, *(["timed"] if timed else [])],
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=PATIENCE_SECONDS,
+            cwd=Path(__file__).parents[3],  # so that it imports this copy
+            start_new_session=True,  # or a Ctrl-C would read as a fault of the GPU
+        )
+    except subprocess.TimeoutExpired:
+        return Finding(f"no answer in {PATIENCE_SECONDS} s")
+    except OSError as error:
+        return Finding(cause_of(error))
+    for line in ended.stdout.splitlines():
+        if line.startswith('{"fault"'):
+            return Finding(**json.loads(line))
+    last_words = ended.stderr.strip().rpartition("\n")[2][:200]
+    return Finding(f"it crashed with status {ended.returncode} {last_words}".strip())
+
+
+def _numbers(replica: Replica) -> np.ndarray:
+    """Accuracies are left out, as rounding can tip a prediction. The kept weights count only by
+    their mean size, as Adam magnifies the rounding of a gradient near zero."""
+    size = np.mean([np.abs(weight).mean() for weight in replica.weights.values()])
+    return np.append(replica.history[:, _LOSSES], size)
+
+
+def disagreement(route: Route) -> str:
+    """Every model, from two seeds. Empty if the route gives the reference's numbers."""
+    graph = synthetic_graph(nodes=60, classes=3, features=8)
+    settings = {"heads": 2, "hidden": 4, "learning_rate": 0.02, "stopping": "loss"}
+    spec = make_spec(graph.name, list(MODELS), 2, epochs=EPOCHS, checkpoints=(), **settings)
+    trained = Trainer(graph, spec, route.device, capture=route.capture).train()
+    found = {(replica.arm, replica.seed): _numbers(replica) for replica in trained}
+    for replica in Trainer(graph, spec, torch.device("cpu"), plain).train():
+        ours, expected = found.get((replica.arm, replica.seed), np.empty(0)), _numbers(replica)
+        if ours.shape != expected.shape:
+            return f"{replica.arm.title} did not train to its end"
+        if not (gap := np.abs(ours - expected).max()) <= TOLERANCE:
+            return f"{replica.arm.title}'s results are {gap:.2g} away from the reference"
+    return ""
+
+
+def epoch_seconds(route: Route) -> float:
+    """A step and an evaluation of one GAT and SuperGAT pair."""
+    spec = make_spec(TIMED_DATASET, seeds=1, checkpoints=())
+    trainer = Trainer(load_dataset(TIMED_DATASET), spec, route.device, capture=route.capture)
+    batches = trainer.batches(next(trainer.chunks()))
+    with devices.workers(trainer.threads) as pool:
+        for epochs in (WARM_UP_EPOCHS, TIMED_EPOCHS):
+            started = time.perf_counter()
+            list(pool.map(Batch.advance, batches, repeat(epochs)))
+            batches[-1].histories()  # waits for a GPU to finish
+    return (time.perf_counter() - started) / TIMED_EPOCHS
+
+
+def trial(route: Route, timed: bool = False) -> Finding:
+    try:
+        fault = disagreement(route)
+        return Finding(fault, epoch_seconds(route) if timed and not fault else None)
+    except Exception as error:  # any failure is the answer
+        return Finding(cause_of(error))
+
+
+if __name__ == "__main__":
+    print(json.dumps(trial(Route[sys.argv[1]], "timed" in sys.argv)._asdict()), flush=True)

@@ -1,0 +1,1 @@
+"""The operations of an epoch: `plain` defines them in torch, and `cpu` has numba's."""

@@ -1,0 +1,1 @@
+"""The operations as SIMD kernels on NumPy arrays, differentiated by a tape."""

@@ -1,0 +1,149 @@
+"""Kernels of the edge loss and of its sample of pairs. Each serves one replica."""
+
+from typing import Any
+
+from numpy import ndarray, uint64
+
+from supergat.core.draws import MIX_1, MIX_2, STRIDE
+from supergat.training.kernels.cpu.jit import inlined, kernel
+from supergat.training.kernels.cpu.lanes import (
+    LANES,
+    WIDE,
+    exp,
+    fill,
+    fill_wide,
+    first,
+    if_positive,
+    larger,
+    load,
+    load_wide,
+    sigmoid,
+    store,
+    thinned,
+    total,
+)
+from supergat.training.kernels.cpu.tiles import by_head, by_row, load_tile, store_tile, sum_heads
+
+_LOW_32 = 0xFFFFFFFF
+
+
+@inlined
+def _draw_31(key: int, index: int) -> int:
+    """The top 31 bits of `draws.draw`."""
+    bits = ((index * STRIDE) ^ key) & _LOW_32
+    bits = ((bits ^ (bits >> 16)) * MIX_1) & _LOW_32
+    bits = ((bits ^ (bits >> 15)) * MIX_2) & _LOW_32
+    return (bits ^ (bits >> 16)) >> 1
+
+
+@kernel
+def draw_negatives(
+    keys: tuple[int, int],
+    nodes: int,
+    count: int,
+    listed: bool,
+    table: ndarray,
+    places: ndarray,
+    shift: int,
+    found: ndarray,
+    source: ndarray,
+    target: ndarray,
+) -> None:
+    """See `NonEdges` for the table and `PairPool.shortcuts` for the places; `found` is scratch.
+
+    Separate passes let the divisions and the cache misses of many pairs overlap.
+    """
+    for pair in range(len(found)):
+        found[pair] = uint64(_draw_31(keys[0], pair) << 31 | _draw_31(keys[1], pair)) % uint64(
+            count
+        )
+    if listed:
+        for pair in range(len(found)):
+            found[pair] = table[found[pair]]
+    else:
+        for pair in range(len(found)):
+            source[pair] = places[found[pair] >> shift]
+        for pair in range(len(found)):  # most searches end within this step, which has no branch
+            place = source[pair]
+            source[pair] += (place < len(table)) & (
+                table[min(place, len(table) - 1)] <= found[pair]
+            )
+        for pair in range(len(found)):
+            place = source[pair]
+            while place < len(table) and table[place] <= found[pair]:
+                place += 1
+            found[pair] += place
+    for pair in range(len(found)):
+        row = int((found[pair] + 0.5) * (1 / nodes))  # exact, and faster than dividing integers
+        target[pair], source[pair] = row, found[pair] - row * nodes
+
+
+@kernel
+def draw_kept(key: int, threshold: int, kept: ndarray) -> None:
+    for pair in range(0, len(kept), WIDE):
+        store(kept, (pair,), thinned(fill_wide(1), key, pair, threshold))
+
+
+@inlined
+def _softplus(x: Any) -> Any:
+    """log(1 + u) is 2 atanh(u / (2 + u)), whose series is short for u = exp(-|x|) ≤ 1."""
+    small = exp(0 - larger(x, 0 - x))
+    t = small / (small + 2)
+    series = fill_wide(1 / 13)
+    for odd in range(11, 0, -2):
+        series = series * t * t + 1 / odd
+    return larger(x, 0) + series * t * 2
+
+
+@kernel
+def edge_logits(evidence: ndarray, f_e: ndarray | None, logits: ndarray) -> None:
+    """The mean over heads of f_e(evidence), which is [pair, head]."""
+    heads = evidence.shape[1]
+    for pair in range(0, len(evidence), LANES):
+        mean = fill(0)
+        for h in range(0, heads, LANES):
+            x = load_tile(evidence, (pair, h))
+            if f_e is not None:
+                u = x * f_e[0] + f_e[1]
+                x = if_positive(u, u, exp(if_positive(u, 0, u)) - 1) * f_e[2] + f_e[3]
+            mean += sum_heads(x * by_head(first(fill(1 / heads), heads - h)))
+        store(logits, (pair,), mean)
+
+
+@kernel
+def edge_logits_backward(
+    evidence: ndarray, f_e: ndarray | None, d_logits: ndarray, scale: float, d_f_e: ndarray | None
+) -> None:
+    """Overwrites `evidence` with its gradient, for an upstream one of scale × d_logits."""
+    heads = evidence.shape[1]
+    d_w1, d_b1, d_w2, d_b2 = fill_wide(0), fill_wide(0), fill_wide(0), fill_wide(0)
+    for h in range(0, heads, LANES):
+        share = by_head(first(fill(scale / heads), heads - h))
+        for pair in range(0, len(evidence), LANES):
+            slope = by_row(load(d_logits, (pair,))) * share
+            if f_e is not None:
+                x = load_tile(evidence, (pair, h))
+                u = x * f_e[0] + f_e[1]
+                elu_slope = exp(if_positive(u, 0, u))
+                d_u = slope * f_e[2] * elu_slope
+                d_w1, d_b1 = d_w1 + d_u * x, d_b1 + d_u
+                d_w2, d_b2 = d_w2 + slope * if_positive(u, u, elu_slope - 1), d_b2 + slope
+                slope = d_u * f_e[0]
+            store_tile(evidence, (pair, h), slope)
+    if d_f_e is not None:
+        d_f_e[0], d_f_e[1], d_f_e[2], d_f_e[3] = total(d_w1), total(d_b1), total(d_w2), total(d_b2)
+
+
+@kernel
+def binary_cross_entropy(logits: ndarray, kept: ndarray, positives: int) -> float:
+    """The mean over kept pairs, of which edges come first. `logits` becomes its gradient."""
+    count, loss = 0.0, 0.0
+    for pair in range(0, len(kept), WIDE):
+        count += total(load_wide(kept, (pair,)))
+    for pair in range(0, len(kept), WIDE):
+        sign = 1 - first(fill_wide(2), positives - pair)
+        error = load_wide(logits, (pair,)) * sign
+        weight = load_wide(kept, (pair,)) * (1 / max(count, 1.0))
+        loss += total(_softplus(error) * weight)
+        store(logits, (pair,), sigmoid(error) * weight * sign)
+    return loss

@@ -1,0 +1,198 @@
+"""Kernels that sweep along rows: dropout, projections, activation, the node loss and Adam.
+
+Each serves one replica. `noise` is (key, threshold, scale); a scale of 1 means no dropout.
+Backward kernels skip rows whose gradient is zero: without an edge loss, most are.
+"""
+
+import math
+from typing import Any
+
+from numpy import ndarray, uint64
+
+from supergat.core.draws import UNIT, Dropout
+from supergat.training.kernels.cpu.jit import inlined, kernel
+from supergat.training.kernels.cpu.lanes import (
+    LANES,
+    WIDE,
+    exp,
+    fill,
+    fill_wide,
+    first,
+    if_positive,
+    load,
+    load_wide,
+    nonzero,
+    sqrt,
+    store,
+    thinned,
+    total,
+    trailing_zeros,
+)
+from supergat.training.kernels.interface import ADAM_BETAS, ADAM_EPSILON
+
+Noise = tuple[int, int, float]
+
+
+def noise_of(drop: Dropout | None, replica: int) -> Noise:
+    return (int(drop.keys[replica]), drop.threshold, drop.scale) if drop else (0, UNIT, 1.0)
+
+
+@inlined
+def dropped(lanes: Any, start: int, noise: Noise) -> Any:
+    key, threshold, scale = noise
+    return lanes if scale == 1 else thinned(lanes * scale, key, start, threshold)
+
+
+@kernel
+def dropout(x: ndarray, noise: Noise, out: ndarray) -> None:
+    for n in range(0, len(x), WIDE):
+        store(out, (n,), dropped(load_wide(x, (n,)), n, noise))
+
+
+@inlined
+def _kept_entries(start: int, end: int, noise: Noise) -> int:
+    """A bit for each of up to WIDE entries. Asking entry by entry would mispredict every other."""
+    return nonzero(dropped(first(fill_wide(1), end - start), start, noise))
+
+
+@kernel
+def project(
+    starts: ndarray, columns: ndarray, values: ndarray, noise: Noise, weight: ndarray, out: ndarray
+) -> None:
+    for row in range(len(out)):
+        for d in range(0, out.shape[1], WIDE):
+            summed = fill_wide(0)
+            for start in range(starts[row], starts[row + 1], WIDE):
+                kept = _kept_entries(start, starts[row + 1], noise)
+                while kept:
+                    entry, kept = uint64(start + trailing_zeros(kept)), kept & (kept - 1)
+                    summed += load_wide(weight, (columns[entry], d)) * values[entry]
+            store(out, (row, d), summed * noise[2])
+
+
+@kernel
+def project_backward(
+    starts: ndarray,
+    columns: ndarray,
+    values: ndarray,
+    noise: Noise,
+    d_out: ndarray,
+    d_weight: ndarray,
+) -> None:
+    for row in range(len(d_out)):
+        for d in range(0, d_out.shape[1], WIDE):
+            upstream = load_wide(d_out, (row, d)) * noise[2]
+            if not nonzero(upstream):
+                continue
+            for start in range(starts[row], starts[row + 1], WIDE):
+                kept = _kept_entries(start, starts[row + 1], noise)
+                while kept:
+                    entry, kept = uint64(start + trailing_zeros(kept)), kept & (kept - 1)
+                    at = (columns[entry], d)
+                    store(d_weight, at, load_wide(d_weight, at) + upstream * values[entry])
+
+
+@kernel
+def linear(x: ndarray, weight: ndarray, out: ndarray) -> None:
+    """x @ weight for a few outputs, where BLAS is slow. Four rows at once hide the adds' delay."""
+    last = len(x) - 1
+    for r0 in range(0, len(x), 4):
+        r1, r2, r3 = min(r0 + 1, last), min(r0 + 2, last), min(r0 + 3, last)
+        for d in range(0, out.shape[1], LANES):
+            s0, s1, s2, s3 = fill(0), fill(0), fill(0), fill(0)
+            for f in range(len(weight)):
+                w = load(weight, (f, d))
+                s0, s1 = s0 + w * x[r0, f], s1 + w * x[r1, f]
+                s2, s3 = s2 + w * x[r2, f], s3 + w * x[r3, f]
+            for row, summed in ((r0, s0), (r1, s1), (r2, s2), (r3, s3)):
+                store(out, (row, d), summed)
+
+
+@kernel
+def linear_backward(
+    x: ndarray, weight_t: ndarray, d_out: ndarray, d_x: ndarray, d_weight_t: ndarray
+) -> None:
+    """The weight and its gradient are transposed, so that their long axis fills the lanes."""
+    for row in range(len(x)):
+        reached = 0
+        for d in range(0, len(weight_t), WIDE):
+            reached |= nonzero(load_wide(d_out, (row, d)))
+        for f in range(0, x.shape[1], WIDE):
+            if not reached:
+                store(d_x, (row, f), fill_wide(0))
+                continue
+            inputs, summed = load_wide(x, (row, f)), fill_wide(0)
+            for d in range(len(weight_t)):
+                summed += load_wide(weight_t, (d, f)) * d_out[row, d]
+                store(d_weight_t, (d, f), load_wide(d_weight_t, (d, f)) + inputs * d_out[row, d])
+            store(d_x, (row, f), summed)
+
+
+@kernel
+def activate(x: ndarray, bias: ndarray, elu_alpha: float, noise: Noise, out: ndarray) -> None:
+    width = x.shape[1]
+    for row in range(len(x)):
+        for d in range(0, width, WIDE):
+            u = load_wide(x, (row, d)) + load_wide(bias, (d,))
+            elu = if_positive(u, u, (exp(if_positive(u, 0, u)) - 1) * elu_alpha)
+            store(out, (row, d), dropped(elu, row * width + d, noise))
+
+
+@kernel
+def activate_backward(
+    out: ndarray, elu_alpha: float, noise: Noise, d_out: ndarray, d_x: ndarray, d_bias: ndarray
+) -> None:
+    width = out.shape[1]
+    for row in range(len(out)):
+        for d in range(0, width, WIDE):
+            slope = load_wide(d_out, (row, d))
+            if nonzero(slope):
+                elu = load_wide(out, (row, d)) * (1 / noise[2])
+                slope = dropped(slope, row * width + d, noise) * if_positive(
+                    elu, 1, elu + elu_alpha
+                )
+                store(d_bias, (d,), load_wide(d_bias, (d,)) + slope)
+            store(d_x, (row, d), slope)
+
+
+@kernel
+def cross_entropy(logits: ndarray, labels: ndarray, d_logits: ndarray) -> float:
+    """The mean loss. `d_logits` receives its gradient."""
+    nodes, classes = logits.shape
+    loss = 0.0
+    for node in range(nodes):
+        peak, mass = logits[node, 0], 0.0
+        for c in range(classes):
+            peak = max(peak, logits[node, c])
+        for c in range(0, classes, LANES):
+            mass += total(first(exp(load(logits, (node, c)) - peak), classes - c))
+        for c in range(0, classes, LANES):
+            is_label = first(fill(1), labels[node] + 1 - c) - first(fill(1), labels[node] - c)
+            probability = exp(load(logits, (node, c)) - peak) / mass
+            store(d_logits, (node, c), (probability - is_label) / nodes)
+        loss += math.log(mass) + (peak - logits[node, labels[node]])
+    return loss / nodes
+
+
+@kernel
+def adam_step(
+    weights: ndarray,
+    gradient: ndarray,
+    mean: ndarray,
+    variance: ndarray,
+    learning_rate: float,
+    decay: float,
+    step: float,
+) -> None:
+    beta_1, beta_2 = ADAM_BETAS
+    rate, unbias = learning_rate / (1 - beta_1**step), 1 / (1 - beta_2**step)
+    for n in range(0, len(weights), WIDE):
+        weight = load_wide(weights, (n,))
+        slope = load_wide(gradient, (n,)) + weight * decay
+        new_mean = load_wide(mean, (n,)) * beta_1 + slope * (1 - beta_1)
+        new_variance = load_wide(variance, (n,)) * beta_2 + slope * slope * (1 - beta_2)
+        store(mean, (n,), new_mean)
+        store(variance, (n,), new_variance)
+        store(
+            weights, (n,), weight - new_mean * rate / (sqrt(new_variance * unbias) + ADAM_EPSILON)
+        )

@@ -1,0 +1,126 @@
+"""A tile is eight rows of eight heads in one WIDE value: channels of a node, or eight pairs.
+
+It is cut from an array's last two axes and stops at their ends; missing lanes read as 0.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from supergat.training.kernels.cpu.jit import inlined
+from supergat.training.kernels.cpu.lanes import LANES, WIDE, Emitter, LanesType, intrinsic
+
+_AHEAD = 12  # pairs; on a large graph a node's row takes about that long to arrive
+
+
+def _access(tile: Emitter, kinds: Any, values: Any, move: Callable[..., None]) -> None:
+    """Emit `move(emitter, address, mask, the tile's lanes that lie there)` for (array, index).
+    Masked access is slow, so only an incomplete set of heads uses it."""
+    builder, row = tile.builder, Emitter(tile.context, tile.builder, LANES)
+    address, shape, (*_, rows, room) = tile.locate(kinds, values)
+    heads, number, done = shape[-1], room.type, builder.append_basic_block()
+
+    def holds(left: Any, relation: str, right: int) -> Any:
+        return builder.icmp_signed(relation, left, number(right))
+
+    def row_by_row(mask: Any) -> None:
+        for n in range(LANES):
+            start = builder.gep(address, [builder.mul(heads, number(n))])
+            move(row, start, mask, range(n * LANES, (n + 1) * LANES))
+            with builder.if_then(holds(rows, "==", n + 1)):
+                builder.branch(done)
+        builder.branch(done)
+
+    with builder.if_then(builder.and_(holds(heads, "==", LANES), holds(rows, ">=", LANES))):
+        move(tile, address, None, range(WIDE))
+        builder.branch(done)
+    with builder.if_then(holds(heads, "==", 1)):
+        move(row, address, row.below(rows), range(0, WIDE, LANES))
+        builder.branch(done)
+    with builder.if_then(holds(room, ">=", LANES)):
+        row_by_row(None)
+    row_by_row(row.below(room))
+    builder.position_at_end(done)
+
+
+@intrinsic
+def load_tile(_: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        tile = Emitter(context, builder, WIDE)
+        loaded = cgutils.alloca_once_value(builder, tile.constant(0.0))
+
+        def move(emitter: Emitter, address: Any, mask: Any, lanes: range) -> None:
+            part = tile.pick(emitter.load(address, mask), [n % len(lanes) for n in range(WIDE)])
+            order = [WIDE + lanes.index(n) if n in lanes else n for n in range(WIDE)]
+            builder.store(tile.pick(builder.load(loaded), order, part), loaded)
+
+        _access(tile, signature.args, values, move)
+        return builder.load(loaded)
+
+    return LanesType(WIDE)(array, index), emit
+
+
+@intrinsic
+def store_tile(_: Any, array: Any, index: Any, tile: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        def move(emitter: Emitter, address: Any, mask: Any, lanes: range) -> None:
+            emitter.store(emitter.pick(values[2], lanes), address, mask)
+
+        _access(Emitter(context, builder, WIDE), signature.args, values, move)
+
+    return types.void(array, index, tile), emit
+
+
+@intrinsic
+def _prefetch_tile(_: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        emitter, number = Emitter(context, builder, WIDE), ir.IntType(32)
+        address = emitter.locate(signature.args, values)[0]
+        for start in range(0, WIDE, 16):  # a cache line holds 16 lanes
+            line, hints = builder.gep(address, [number(start)]), map(number, (0, 3, 1))
+            emitter.call("llvm.prefetch.p0", ir.VoidType(), line, *hints)  # read, keep near, data
+
+    return types.void(array, index), emit
+
+
+@inlined
+def prefetch(z: Any, nodes: Any, place: int, c: int, h: int) -> None:
+    """Start fetching the tile of a node a little further along `nodes`, as if of eight heads."""
+    _prefetch_tile(z, (nodes[min(place + _AHEAD, len(nodes) - 1)], c, h))
+
+
+@inlined
+def add_tile(array: Any, index: tuple[int, ...], tile: Any) -> None:
+    store_tile(array, index, load_tile(array, index) + tile)
+
+
+def _widened(order: Iterable[int]) -> Any:
+    def widen(_: Any, lanes: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return Emitter(context, builder, LANES).pick(values[0], order)
+
+        return LanesType(WIDE)(lanes), emit
+
+    return intrinsic(widen)
+
+
+def _summed(addends: Callable[[int], tuple[range, range]]) -> Any:
+    def add_up(_: Any, tile: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            emitter, value = Emitter(context, builder, WIDE), values[0]
+            while value.type.count > LANES:
+                value = builder.fadd(*(emitter.pick(value, x) for x in addends(value.type.count)))
+            return value
+
+        return LanesType(LANES)(tile), emit
+
+    return intrinsic(add_up)
+
+
+by_head = _widened([n % LANES for n in range(WIDE)])  # a value for each head, in every row
+by_row = _widened([n // LANES for n in range(WIDE)])  # a value for each row, in every head
+sum_rows = _summed(lambda width: (range(width // 2), range(width // 2, width)))
+sum_heads = _summed(lambda width: (range(0, width, 2), range(1, width, 2)))

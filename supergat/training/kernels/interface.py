@@ -1,0 +1,136 @@
+"""What the engine asks of a set of operations, and the arrays that pass between them.
+
+R counts replicas, T the nodes whose output is wanted, and P pairs.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+
+from supergat.core.graph import Graph, entries
+from supergat.models.network import Operations
+from supergat.models.samplers.base import NonEdges
+from supergat.models.scores.base import Array
+
+ADAM_BETAS = (0.9, 0.999)
+ADAM_EPSILON = 1e-8
+
+
+def int32(array: np.ndarray, device: torch.device) -> Tensor:
+    return torch.tensor(array, dtype=torch.int32, device=device)
+
+
+class SparseRows:
+    """A constant CSR matrix on a device."""
+
+    def __init__(self, matrix: sparse.csr_array, device: torch.device) -> None:
+        self._matrix = matrix
+        self.starts = int32(matrix.indptr, device)
+        self.columns = int32(matrix.indices, device)
+        self.values = torch.tensor(matrix.data, dtype=torch.float32, device=device)
+
+    @cached_property
+    def transposed(self) -> tuple[Tensor, Tensor, Tensor]:
+        """(starts, columns, the position of each entry in `values`) of the transpose."""
+        matrix, device = self._matrix, self.values.device
+        numbered = (np.arange(matrix.nnz), matrix.indices, matrix.indptr)
+        flipped = sparse.csr_array(numbered, shape=matrix.shape).tocsc()
+        starts, columns = int32(flipped.indptr, device), int32(flipped.indices, device)
+        return starts, columns, int32(flipped.data, device)
+
+
+class Neighbourhoods:
+    """The incoming edges, self-loop included, of the nodes whose output is wanted. `source` and
+    `target` are places in `given`, the ascending nodes for which the layer has an input."""
+
+    def __init__(
+        self, graph: Graph, nodes: np.ndarray, given: np.ndarray, device: torch.device
+    ) -> None:
+        rows = graph.looped[nodes]
+        source, row = entries(rows)
+        self.count = len(nodes)  # T
+        self.starts = int32(rows.indptr, device)  # [T + 1]
+        self.source = int32(np.searchsorted(given, source), device)  # [edge]
+        self.target = int32(np.searchsorted(given, nodes)[row], device)  # [edge]
+        self.row = torch.tensor(row, device=device)  # [edge], the target's place in `nodes`
+
+
+@dataclass(frozen=True, eq=False)
+class PairPool:
+    """Every directed edge, and the non-edges from which to draw `negatives` a step."""
+
+    source: Tensor
+    target: Tensor
+    non_edges: NonEdges
+    table: Tensor
+    negatives: int
+
+    @classmethod
+    def of(cls, graph: Graph, kind: str, ratio: float, device: torch.device) -> "PairPool":
+        source, target = entries(graph.adjacency)
+        non_edges = NonEdges.of(graph, kind)
+        negatives = round(ratio * len(source)) if non_edges.count else 0
+        table = torch.tensor(non_edges.table, device=device)
+        return cls(int32(source, device), int32(target, device), non_edges, table, negatives)
+
+    @cached_property
+    def shortcuts(self) -> tuple[np.ndarray, int]:
+        """(places, shift): the search of `table` for number n may start at places[n >> shift]."""
+        count, table = self.non_edges.count, self.non_edges.table
+        shift = max((count // (4 * len(table) + 1)).bit_length() - 1, 0)
+        firsts = np.arange((count >> shift) + 1) << shift
+        return np.searchsorted(table, firsts, side="right").astype(np.int32), shift
+
+
+class Pairs(NamedTuple):
+    """One step's sample for the edge loss: `positives` edges, then the negatives."""
+
+    source: Array  # [R, P]
+    target: Array  # [R, P]
+    kept: Array  # [R, P], 1.0 or 0.0
+    positives: int
+
+
+class Adam(NamedTuple):
+    """Optimiser state. Only the first `decayed` parameters of a replica feel weight decay."""
+
+    mean: Array  # [R, parameter]
+    variance: Array  # [R, parameter]
+    learning_rate: Array  # [R]
+    decay: Array  # [R]
+    decayed: int
+
+
+class Ops(Operations, Protocol):
+    """The network's operations, with a leading replica axis, and those of a training step.
+    `attend` reports the edge loss [R], which is 0 without pairs."""
+
+    @property
+    def xp(self) -> Any:
+        """The library whose arrays the operations take and return: torch or NumPy."""
+
+    def view(self, tensor: Tensor) -> Array:
+        """The same memory as one of those arrays."""
+
+    def differentiate(
+        self,
+        function: Callable[..., Sequence[Array]],
+        inputs: Sequence[Array],
+        factors: Sequence[Array],
+    ) -> tuple[list[Array], list[Array]]:
+        """The results of `function(*inputs)`, and the inputs' gradients of Σ factor × result."""
+
+    def cross_entropy(self, logits: Array, labels: Array) -> Array:
+        """The mean over nodes, [R], from logits [R, T, class] and labels [T]."""
+
+    def sample_pairs(self, pool: PairPool, keys: Array, thresholds: Array) -> Pairs:
+        """Draw negatives and keep each pair with p_e. `keys` is [purpose, R]."""
+
+    def adam_step(self, weights: Array, gradient: Array, state: Adam, step: Array) -> None:
+        """Update [R, parameter] weights in place; `step` is [1] and counts from 1."""

@@ -1,0 +1,184 @@
+"""The operations in plain torch: their definition, and the path that runs on a GPU.
+
+Shapes are fixed and nothing is read back to the host, so an epoch can be a CUDA graph.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from supergat.core.draws import (
+    MIX_1,
+    MIX_2,
+    NEGATIVE_HIGH,
+    NEGATIVE_LOW,
+    PAIR_KEEP,
+    STRIDE,
+    Dropout,
+)
+from supergat.models.network import Attention
+from supergat.models.scores.base import LEAKY_SLOPE, Backend, Score
+from supergat.training.kernels.interface import (
+    ADAM_BETAS,
+    ADAM_EPSILON,
+    Adam,
+    PairPool,
+    Pairs,
+    SparseRows,
+)
+
+xp = torch
+
+
+def view(tensor: Tensor) -> Tensor:
+    return tensor
+
+
+def differentiate(
+    function: Callable[..., Sequence[Tensor]], inputs: Sequence[Tensor], factors: Sequence[Tensor]
+) -> tuple[list[Tensor], list[Tensor]]:
+    leaves = [x.detach().requires_grad_() for x in inputs]
+    results = function(*leaves)
+    gradients = torch.autograd.grad(results, leaves, factors, materialize_grads=True)
+    return [result.detach() for result in results], list(gradients)
+
+
+def _signed(constant: int) -> int:
+    return constant - 2**32 if constant >= 2**31 else constant
+
+
+def _shifted(bits: Tensor, by: int) -> Tensor:
+    """A logical shift; torch's is arithmetic."""
+    return (bits >> by) & (2 ** (32 - by) - 1)
+
+
+def draw(keys: Tensor, count: int) -> Tensor:
+    """`draws.draw` as int32 [R, count]."""
+    index = torch.arange(count, dtype=torch.int32, device=keys.device)
+    bits = (index * _signed(STRIDE)) ^ keys[:, None]
+    bits = (bits ^ _shifted(bits, 16)) * _signed(MIX_1)
+    bits = (bits ^ _shifted(bits, 15)) * _signed(MIX_2)
+    return bits ^ _shifted(bits, 16)
+
+
+def dropout(x: Tensor, drop: Dropout | None) -> Tensor:
+    if drop is None:
+        return x
+    kept = _shifted(draw(drop.keys, math.prod(x.shape[1:])), 8) < drop.threshold
+    return x * kept.view(x.shape) * drop.scale
+
+
+def _sparse_product(starts: Tensor, columns: Tensor, values: Tensor, dense: Tensor) -> Tensor:
+    """Each replica's CSR matrix times its dense one, as one `embedding_bag` over all of them."""
+    replicas, inner, width = dense.shape
+    replica = torch.arange(replicas, dtype=torch.int32, device=dense.device)[:, None]
+    bags = F.embedding_bag(
+        (columns + replica * inner).flatten(),
+        dense.reshape(-1, width),
+        (starts[:-1] + replica * len(columns)).flatten(),
+        mode="sum",
+        per_sample_weights=values.flatten().contiguous(),
+    )
+    return bags.view(replicas, -1, width)
+
+
+class _Project(torch.autograd.Function):
+    """`embedding_bag`'s own backward sorts its indices at every step; the transpose is known."""
+
+    @staticmethod
+    def forward(ctx: Any, weight: Tensor, rows: SparseRows, values: Tensor) -> Tensor:
+        ctx.rows, ctx.values = rows, values
+        return _sparse_product(rows.starts, rows.columns, values, weight.detach())
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+        starts, columns, order = ctx.rows.transposed
+        values = ctx.values.index_select(1, order)
+        return _sparse_product(starts, columns, values, gradient), None, None
+
+
+def project(rows: SparseRows, weight: Tensor, drop: Dropout | None) -> Tensor:
+    values = dropout(rows.values.to(weight.dtype).expand(len(weight), -1), drop)
+    return _Project.apply(weight, rows, values)
+
+
+def linear(x: Tensor, weight: Tensor) -> Tensor:
+    return x.bmm(weight)
+
+
+def activate(x: Tensor, bias: Tensor, elu_alpha: float, drop: Dropout | None) -> Tensor:
+    return dropout(F.elu(x + bias[:, None], elu_alpha), drop)
+
+
+def _take(values: Tensor, nodes: Tensor) -> Tensor:
+    """values [R, N, ...] at nodes [P] (the same for all replicas) or [R, P]."""
+    if nodes.dim() == 1:
+        return values.index_select(1, nodes)
+    first = torch.arange(len(values), device=values.device)[:, None] * values.shape[1]
+    picked = values.flatten(0, 1).index_select(0, (nodes + first).flatten())
+    return picked.view(*nodes.shape, *values.shape[2:])
+
+
+TORCH = Backend(_take, partial(F.leaky_relu, negative_slope=LEAKY_SLOPE), F.elu, torch.sigmoid)
+
+
+def _edge_loss(score: Score, pairs: Pairs) -> Tensor:
+    logit = score.edge_logits(pairs.source, pairs.target).mean(2)
+    is_edge = torch.arange(logit.shape[1], device=logit.device) < pairs.positives
+    losses = F.softplus(torch.where(is_edge, -logit, logit))
+    return (losses * pairs.kept).sum(1) / pairs.kept.sum(1).clamp(min=1)
+
+
+def attend(z: list[Tensor], a: Tensor, f_e: Tensor, attention: Attention) -> tuple[Tensor, Tensor]:
+    score, edges = attention.score(z, a, f_e, TORCH), attention.neighbourhoods
+    replicas, _, channels, heads = z[0].shape
+    e = score.e(edges.source, edges.target)
+
+    per_target = e.new_zeros(replicas, edges.count, heads)
+    rows = edges.row[None, :, None].expand_as(e)
+    peak = per_target.scatter_reduce(1, rows, e.detach(), "amax", include_self=False)
+    weight = (e - _take(peak, edges.row)).exp()
+    alpha = weight / _take(per_target.index_add(1, edges.row, weight), edges.row)
+
+    projected = _take(dropout(z[0], attention.drop_projection), edges.source)
+    messages = projected * dropout(alpha, attention.drop_alpha)[:, :, None]
+    out = e.new_zeros(replicas, edges.count, channels, heads).index_add(1, edges.row, messages)
+    return out, e.new_zeros(replicas) if attention.pairs is None else _edge_loss(
+        score, attention.pairs
+    )
+
+
+def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
+    return -logits.mT.log_softmax(1).gather(1, labels.expand(len(logits), 1, -1))[:, 0].mean(1)
+
+
+def sample_pairs(pool: PairPool, keys: Tensor, thresholds: Tensor) -> Pairs:
+    non_edges, replicas = pool.non_edges, keys.shape[1]
+    high = _shifted(draw(keys[NEGATIVE_HIGH], pool.negatives), 1).long()
+    low = _shifted(draw(keys[NEGATIVE_LOW], pool.negatives), 1).long()
+    numbers = (high * 2**31 + low) % max(non_edges.count, 1)
+    if non_edges.listed:
+        found = pool.table.take(numbers)
+    else:
+        found = numbers + torch.searchsorted(pool.table, numbers, right=True)
+    source = torch.cat([pool.source.expand(replicas, -1), (found % non_edges.nodes).int()], 1)
+    target = torch.cat([pool.target.expand(replicas, -1), (found // non_edges.nodes).int()], 1)
+    kept = _shifted(draw(keys[PAIR_KEEP], source.shape[1]), 8) < thresholds[:, None]
+    return Pairs(source, target, kept.float(), len(pool.source))
+
+
+def adam_step(weights: Tensor, gradient: Tensor, state: Adam, step: Tensor) -> None:
+    first, second = ADAM_BETAS
+    gradient = gradient.clone()
+    gradient[:, : state.decayed].addcmul_(weights[:, : state.decayed], state.decay[:, None])
+    state.mean.lerp_(gradient, 1 - first)
+    state.variance.lerp_(gradient.square(), 1 - second)
+    steps = step.double()
+    rate = (state.learning_rate / (1 - first**steps)).to(weights.dtype)
+    spread = (state.variance / (1 - second**steps).to(weights.dtype)).sqrt() + ADAM_EPSILON
+    weights.sub_(rate[:, None] * state.mean / spread)

@@ -1,0 +1,78 @@
+"""From a graph and a spec to a finished Run."""
+
+from importlib.metadata import version
+from threading import Event
+
+from supergat.analysis.attention.measuring import analysed
+from supergat.core.errors import StoreError
+from supergat.core.graph import Graph
+from supergat.data.splits import apply_split
+from supergat.runs.names import default_name
+from supergat.runs.progress import MEASURING, PREPARING, Progress, Watcher, ignore
+from supergat.runs.run import VERSION, DivergedError, Run, new_id, now
+from supergat.runs.spec import RunSpec
+from supergat.store import runs
+
+
+def train(
+    graph: Graph,
+    spec: RunSpec,
+    device: str = "auto",
+    watch: Watcher = ignore,
+    stop: Event | None = None,
+    run_id: str | None = None,
+    measure: bool = True,
+) -> Run:
+    """Train without saving. Setting `stop` returns what has been trained so far, not analysed."""
+    watch(Progress(PREPARING))
+    from supergat.training.engine import routes  # torch loads only when something trains
+
+    graph = apply_split(graph, spec)
+    trainer, replicas, description = routes.train(graph, spec, device, watch, stop)
+    if not replicas:
+        raise DivergedError(trainer.diverged)
+    run = Run(
+        id=run_id or new_id(),
+        name=default_name(graph.name, graph.title, spec),
+        created=now(),
+        graph=graph,
+        spec=spec,
+        replicas=tuple(replicas),
+        device=description,
+        train_seconds=trainer.seconds,
+        stopped=trainer.stopped,
+        diverged=tuple(trainer.diverged),
+        versions={"supergat": VERSION}
+        | {name: version(name) for name in ("torch", "numpy", "numba")},
+    )
+    return _analysed(run, watch) if measure and not run.stopped else run
+
+
+def _analysed(run: Run, watch: Watcher, stop: Event | None = None) -> Run:
+    histories = {arm: [replica.history for replica in run.replicas_of(arm)] for arm in run.arms}
+    watch(Progress(MEASURING, 1.0, None, run.device, histories))
+    return analysed(run, stop)
+
+
+def train_and_save(
+    graph: Graph,
+    spec: RunSpec,
+    device: str = "auto",
+    watch: Watcher = ignore,
+    stop: Event | None = None,
+    run_id: str | None = None,
+) -> tuple[Run, StoreError | None]:
+    """The run is saved before its analysis, which `stop` leaves for when it is opened. A failed
+    save is returned, not raised, so that the finished run is not lost with it."""
+    run_id = run_id or new_id()
+    with runs.training_marker(run_id, default_name(graph.name, graph.title, spec), graph.title):
+        run = train(graph, spec, device, watch, stop, run_id, measure=False)
+        try:
+            runs.save_run(run)
+        except StoreError as error:
+            unsaved = StoreError(f"The run finished but was not saved. {error}")
+            return _analysed(run, watch), unsaved
+        run = _analysed(run, watch, stop)
+        if run.analysed:
+            runs.keep_analysis(run, runs.run_folder(run_id))
+    return run, None

@@ -1,1 +1,0 @@
-"""Everything that imports Streamlit, and the background jobs behind it."""

@@ -1,0 +1,155 @@
+"""What an audience sees: the first screen, learning as it happens, the ladder and the tour."""
+
+import shutil
+from functools import partial
+from itertools import pairwise
+
+import pytest
+from playwright.sync_api import expect
+
+import supergat
+from supergat.analysis.results.verdict import verdict_of
+from supergat.store import runs
+from supergat.store.bookmarks import bookmarks
+
+SMALLEST_TEXT = """(root) => Math.min(...[...root.querySelectorAll(
+  '.slide-text, .slide-note, .slide-about, .sg-heading *, .sg-legend *, svg text')]
+  .filter((x) => x.textContent.trim()).map((x) => parseFloat(getComputedStyle(x).fontSize)))"""
+
+
+def alphas(viewer):
+    return [[edge["title"] for edge in panel["edges"]] for panel in viewer.panels()]
+
+
+def test_the_first_screen_needs_no_scrolling_and_leads_to_a_neighbourhood(server, visit):
+    viewer = visit(server)
+    expect(viewer.finding).to_have_text(runs.lesson("example-foldoc"))
+    glance = viewer.page.locator(".st-key-glance")
+    expect(glance.locator(".boxlayer .trace")).to_have_count(4)
+    expect(glance.locator(".js-line")).not_to_have_count(0)
+    sliders = [viewer.page.get_by_role("slider", name=name) for name in ("Pair sampling", "Heads")]
+    whole = [glance, viewer.page.locator(".sg-network"), viewer.box("Edge supervision")]
+    for part in (*whole, viewer.button("Train")):
+        expect(part).to_be_in_viewport(ratio=1)
+    assert all(0 < slider.bounding_box()["y"] < 700 for slider in sliders)
+    expect(viewer.text("Device: ")).to_be_visible()
+    viewer.page.locator(".sg-surface").first.click(position={"x": 8, "y": 8})
+    expect(viewer.finding).to_contain_text("“ping” listens most to")
+    assert "/neighbourhood" in viewer.page.url
+
+
+def test_one_picker_on_every_page(slow, server, visit):
+    viewer = visit(server, "/attention").select("Run", "Example: Spam (synthetic)")
+    for page in ("Compare", "Neighbourhood", "Experiments", "Data", "Runs", "Tour"):
+        assert viewer.go(page).query("run") == "example-spam"
+        expect(viewer.page.get_by_role("combobox", name="Run", exact=True)).to_have_count(1)
+
+
+def test_the_slider_moves_between_trained_models(server, visit):
+    viewer, run = visit(server), supergat.open_run("example-foldoc")
+    gat, supervised = alphas(viewer)
+    assert gat != supervised
+    assert alphas(viewer.slide("Trained supervision", "Home")) == [gat, gat]
+    viewer.slide("Trained supervision", "End")
+    assert viewer.query("right") == run.ladder[-1].name and alphas(viewer)[1] not in (
+        gat,
+        supervised,
+    )
+    accuracy = verdict_of(run, run.arms[0], run.ladder[-1]).accuracy[1]
+    expect(viewer.finding).to_contain_text(f"{accuracy:.1%}")
+
+
+def test_the_neighbourhood_learns_in_place_and_watching_changes_no_result(slow, server, visit):
+    viewer = visit(server, "/?run=example-karate").expand("Advanced").type("Seeds", 1)
+    viewer.type("Epochs", 10_000).type("Patience", 10_000).type("Learning rate", 0.0002)
+    viewer.button("Train").click()
+    live = viewer.page.locator(".st-key-live-node .sg-network")
+    first = live.evaluate("(x) => x.state.view")
+    viewer.page.wait_for_function(
+        "old => document.querySelector('.sg-network').state.view.panels[1].edges[1].title !== old",
+        arg=first["panels"][1]["edges"][1]["title"],
+    )
+    later = live.evaluate("(x) => x.state.view")
+    places = [[(n["id"], n["x"], n["y"]) for n in x["panels"][1]["nodes"]] for x in (first, later)]
+    assert places[0] == places[1] and first["scale"]["colours"] == later["scale"]["colours"]
+    viewer.button("Stop").click()
+    expect(viewer.text("stopped early")).to_be_visible()
+    watched = supergat.open_run(viewer.query("run"))
+    spec = watched.spec.changed(epochs=200).model_dump()
+    for alone, replica in zip(
+        supergat.compare("karate", spec=spec).replicas, watched.replicas, strict=True
+    ):
+        assert (alone.history == replica.history[:200]).all()
+
+
+def test_play_runs_through_the_checkpoints_as_one_step_of_history(slow, server, visit):
+    viewer = visit(server, "/neighbourhood")
+    kept, entries = alphas(viewer), viewer.page.evaluate("history.length")
+    viewer.button("Play").click()
+    for epoch in (0, 10, 25, 50, 100, 200):
+        viewer.page.wait_for_function(f"location.search.includes('epoch={epoch}')")
+    viewer.page.wait_for_function("!location.search.includes('epoch')")
+    expect(viewer.button("Play")).to_be_visible()
+    assert alphas(viewer.settle()) == kept and viewer.page.evaluate("history.length") == entries + 1
+
+
+@pytest.mark.parametrize(("size", "scheme"), [((1280, 720), "light"), ((1920, 1080), "dark")])
+def test_each_slide_fits_one_screen_in_large_text(slow, server, visit, size, scheme):
+    viewer = visit(server, "/tour", size=size, scheme=scheme)
+    expect(viewer.page.get_by_test_id("stSidebar")).to_be_hidden()
+    for step in range(1, 9):
+        expect(viewer.text(f"{step} / 8")).to_be_visible()
+        slide = viewer.settle().page.locator(".st-key-slide")
+        box = slide.bounding_box()
+        assert box["y"] + box["height"] <= size[1] and slide.evaluate(SMALLEST_TEXT) >= 24
+        viewer.page.keyboard.press("ArrowRight" if step % 2 else "PageDown")
+    viewer.page.keyboard.press("PageUp")
+    expect(viewer.text("7 / 8")).to_be_visible()
+    assert viewer.query("step") == "7"
+
+
+def test_every_press_moves_the_tour_also_after_picking_a_run(server, visit):
+    viewer = visit(server, "/tour").select("Run", "Example: Karate Club")
+    for key in ("PageUp", *["ArrowRight", "PageDown"] * 3, "ArrowLeft"):
+        viewer.page.keyboard.press(key)
+    expect(viewer.text("6 / 8")).to_be_visible()
+    viewer.settle().button("Back").click(click_count=3)
+    expect(viewer.text("3 / 8")).to_be_visible()
+    assert (viewer.settle().query("run"), viewer.query("step")) == ("example-karate", "3")
+    viewer.page.go_back()
+    expect(viewer.text("4 / 8")).to_be_visible()
+
+
+def test_enter_saves_a_bookmark_whose_slide_shows_all_its_words(server, visit, request):
+    note = ("Why the second layer prefers WELL-CONNECTED neighbours " * 3)[:120]
+    request.addfinalizer(partial(shutil.rmtree, server.home / "example-foldoc"))
+    viewer = visit(server, "/neighbourhood?run=example-foldoc&node=Unix&colour=both")
+    viewer.press("Bookmark").type("Note", note)
+    assert [mark.note for mark in bookmarks(runs.open_run("example-foldoc"))] == [note]
+    page = viewer.open("/tour?step=8").page
+    expect(page.locator(".slide-title")).to_have_text(note)
+    expect(page.locator(".sg-subtitle").last).to_contain_text("sure, right)")
+    for part in page.locator(".slide-title, .sg-subtitle, .sg-legend, .slide-about").all():
+        expect(part).to_be_in_viewport(ratio=1)
+        assert part.evaluate("(x) => x.scrollWidth <= x.clientWidth")
+
+
+def test_back_stops_play(server, visit):
+    viewer = visit(server, "/neighbourhood?run=example-foldoc&epoch=0")
+    viewer.button("Play").click()
+    viewer.page.wait_for_function("location.search.includes('epoch=25')")
+    expect(viewer.button("Pause")).to_be_visible()
+    viewer.page.go_back()
+    expect(viewer.button("Play")).to_be_visible()
+    assert viewer.settle().query("epoch") == "0"
+
+
+def test_no_legend_or_dot_of_table_2_covers_anything(server, visit):
+    page = visit(server, "/experiments?experiment=example").page
+    legend = page.locator(".legend").bounding_box()
+    assert page.locator(".annotation").first.bounding_box()["y"] >= legend["y"] + legend["height"]
+    boxes = page.locator(".scatterlayer .point").evaluate_all(
+        "(dots) => dots.map((x) => x.getBoundingClientRect().toJSON())"
+    )
+    edges = sorted((box["left"], box["right"]) for box in boxes)
+    assert edges[1:] and all(one[1] <= other[0] for one, other in pairwise(edges))

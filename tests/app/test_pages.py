@@ -1,0 +1,112 @@
+"""Every page and tab on unusual runs, without a browser. Any error on a page fails."""
+
+import itertools
+import re
+from html import unescape
+from pathlib import Path
+from unittest.mock import patch
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import supergat
+from supergat.analysis.views import View
+from supergat.app.node.node_tabs import TABS
+from supergat.core.errors import SpecError
+from supergat.present.charts.of_run import charts_under
+from supergat.present.questions import QUESTIONS
+from supergat.present.tour import slides
+from supergat.store import runs
+from tests.graphs import random_graph
+
+ROOT = Path(__file__).parents[2]
+RUNS = {
+    "no edges": (random_graph(6, edges=[]), {}),
+    "one edge": (random_graph(6, edges=[(0, 4)]), {"heads": 1, "hidden": 1}),
+    "complete": (random_graph(6, edges=list(itertools.combinations(range(6), 2))), {}),
+    "one model": (random_graph(), {"models": ["supergat-sd"], "seeds": [7]}),
+    "no attention": (random_graph(), {"models": ["mlp", "gcn"]}),
+    "one with attention": (random_graph(), {"models": ["gcn", "gat"]}),
+    "one layer": (random_graph(), {"models": ["gatv2", "uniform"], "layers": 1}),
+    "four layers": (random_graph(), {"models": ["uniform", "supergat-v2"], "layers": 4}),
+}
+# The only charts that a run may lack.
+LACKS = {
+    "no edges": {
+        "boxes",
+        "roc",
+        "controls",
+        "deletion",
+        "degree",
+        "same-class",
+        "classes",
+        "entropy",
+    },
+    "one edge": {"same-class", "classes"},
+    "complete": {"roc"},
+    "no attention": {name for x in QUESTIONS for name in charts_under(x)} - {"gain"},
+}
+
+
+def run_script(path):
+    import runpy
+
+    runpy.run_path(path, run_name="__main__")
+
+
+def opened(script, query, **session):
+    app = AppTest.from_function(run_script, args=(str(ROOT / script),), default_timeout=60)
+    app.query_params.update(query)
+    for name, value in session.items():
+        app.session_state[name] = value
+    # The app packages no component, and the search for them takes far longer than a page.
+    with patch("streamlit.components.v2.manifest_scanner.scan_component_manifests", list):
+        return app.run()
+
+
+def show(script, query, **session):
+    app = opened(script, query, **session)
+    assert not app.exception and "flash" not in app.session_state
+    words = " ".join(x.proto.body for x in app.get("html") if "<p " in x.proto.body)
+    assert 'class="problem"' not in words
+    assert not re.search(r"\bnan\b", words) and not [x for x in app.metric if "nan" in x.value]
+    return unescape(words)
+
+
+def show_charts(run, query, lacking):
+    """Each is drawn, or else the page says once why not."""
+    for tab in QUESTIONS:
+        for chart in charts_under(tab):
+            words = show("pages/attention.py", query | {"tab": tab, "chart": chart})
+            if chart in lacking:
+                with pytest.raises(SpecError) as refusal:
+                    supergat.plot(run, chart)
+                assert words.count(str(refusal.value)) == 1, chart
+            else:
+                assert 'class="notice"' not in words, chart
+
+
+def test_the_app_opens_on_the_default_example():
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=60).run()
+    lesson = runs.lesson("example-foldoc")
+    assert lesson and any(lesson in unescape(element.proto.body) for element in app.get("html"))
+
+
+def test_an_error_on_a_page_fails_these_tests():
+    with pytest.raises(AssertionError):
+        show("pages/attention.py", {"run": "example", "layer": "3"})
+
+
+@pytest.mark.parametrize("case", RUNS)
+def test_unusual_runs(case, tmp_path):
+    graph, settings = RUNS[case]
+    run = supergat.compare(graph, **{"seeds": 2, "epochs": 3} | settings)
+    query = {"run": run.id, "layer": str(settings.get("layers", 1))}
+    words = show("pages/compare.py", query, **{"all-numbers": True, "export": True})
+    assert f"{supergat.summary(run)['test_accuracy'].iloc[-1]:.1%}" in words
+    show_charts(run, query, LACKS.get(case, ()))
+    for tab in (*TABS, "map"):
+        show("pages/neighbourhood.py", query | {"hops": "2", "likely": "2", "tab": tab})
+    for step, _ in enumerate(slides(View.of(run)), start=1):
+        show("pages/tour.py", query | {"step": str(step)})
+    supergat.export_run(run, "report", tmp_path / "report.html")

@@ -1,0 +1,78 @@
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from supergat.present.export.tables import latex
+from supergat.present.headings import as_text
+from tests.graphs import hostile_graph
+from tests.present.export.files import exported
+
+
+def test_headings_percent_and_spread():
+    table = pd.DataFrame(
+        {
+            "dataset": "citeseer",
+            "model": ["gat", "supergat (λ_E 4)"],
+            "test_accuracy": [0.8171, 0.5],
+        }
+        | {"sd": [0.0112, np.nan], "minus_gat": [np.nan, -0.0025], "low": [np.nan, -0.0096]}
+        | {"high": [np.nan, 0.0046], "auc_3": [0.84567, np.nan], "some_count": [1, 2]}
+    )
+    assert as_text(table).to_dict("list") == {
+        "Dataset": ["CiteSeer", "CiteSeer"],
+        "Model": ["GAT", "SuperGAT (λ_E 4)"],
+        "Test accuracy (%)": ["81.7 ± 1.1", "50.0"],
+        "Minus GAT (points)": ["", "−0.25"],
+        "95% interval": ["", "−0.96 to +0.46"],
+        "Edge AUC, layer 3": ["0.846", ""],
+        "Some count": ["1", "2"],
+    }
+
+
+def test_latex_and_the_report_show_the_results_and_csv_keeps_its_columns(run):
+    accuracies = [100 * x.kept("test_accuracy") for x in run.replicas_of(run.spec.arm("supergat"))]
+    mean, sd = np.mean(accuracies), np.std(accuracies, ddof=1)
+    tex = exported(run, "summary", "tex").decode()
+    assert rf"SuperGAT & 3 & {mean:.1f} $\pm$ {sd:.1f} &" in tex
+    assert "_" not in re.sub(r"\$.*?\$", "", tex)
+    assert "test: " in tex and "seeds 0 to 2" in re.sub(r"} \\\\\n.*?{l}{", " ", tex)
+    assert b"test: " not in exported(run, "summary", "tex", title=False)
+    assert (
+        f"<td>SuperGAT</td><td>3</td><td>{mean:.1f} ± {sd:.1f}" in exported(run, "report").decode()
+    )
+    assert exported(run, "summary", "csv").startswith(
+        b"model,seeds,test_accuracy,test_accuracy_sd,val_accuracy,edge_auc,kept_epoch,phi_is_probe"
+    )
+
+
+def test_latex_is_escaped():
+    table = pd.DataFrame({"node": [r"[1] 5% & \input{x}", "p_e"], "lambda_e": [0.12345, 1]})
+    assert r"{[}1{]} 5\% \& \textbackslash{}input\{x\} & 0.123 \\" in latex(table)
+    assert r"$\lambda_E$" in latex(table) and r"p\_e & 1" in latex(table)
+
+
+@pytest.fixture
+def pdflatex(require):
+    found = shutil.which("pdflatex")
+    booktabs = found and not subprocess.run(["kpsewhich", "booktabs.sty"]).returncode
+    require(booktabs, "needs pdflatex with booktabs")
+    return found
+
+
+def test_latex_compiles(run, pdflatex, command, tmp_path):
+    names = pd.DataFrame(
+        {"node": [*hostile_graph().node_ids[:6], "é ~^|\x01\n*", "…"], "GAT α": -1.0}
+    )
+    tables = [latex(names, "a_b: λ_E × p_e\nφ · 5%")]
+    tables += [exported(run, what, "tex").decode() for what in ("summary", "seeds")]
+    assert not command("experiments", "example", "--table", tmp_path / "t.tex").status
+    body = "\n\n".join([*tables, r"\input{t.tex}"])
+    document = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}"
+    (tmp_path / "paper.tex").write_text(document + r"\end{document}", "utf-8")
+    flags = ("-halt-on-error", "-no-shell-escape", "-interaction=nonstopmode", "paper.tex")
+    result = subprocess.run([pdflatex, *flags], cwd=tmp_path, capture_output=True)
+    assert result.returncode == 0, result.stdout[-1500:]

@@ -1,0 +1,121 @@
+"""Every headline against the picture under it, for every choice that its page offers."""
+
+import re
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy.stats import spearmanr
+
+import supergat
+from supergat.analysis.node.details import describe_link, describe_node
+from supergat.analysis.node.neighbourhood import explore
+from supergat.analysis.views import View
+from supergat.present import questions
+from supergat.present.charts import of_run
+from supergat.present.charts.marks import Box
+from supergat.present.explorer.panels import cap_note
+from tests.graphs import random_graph
+
+
+def views(run, **fixed):
+    for layer, seed in product((1, 2), (0, 2)):
+        first = View.of(run, layer=layer, seed=seed, **fixed)
+        yield from (first.changed(head=head) for head in (None, *first.options("head")))
+
+
+def ratios(view, arm, seed):
+    """α over uniform by (source, target), from the public table."""
+    table = supergat.attention(view.run, arm.name, seed).query("layer == @view.layer")
+    table = table[table["head"] == view.head] if view.head else table
+    alpha = table.groupby(["source", "target"])["alpha"].mean()
+    return alpha * alpha.groupby("target").transform("size")
+
+
+def check_edges(view):
+    answer, legend = questions.tells_edges(view.changed(chart="roc")), of_run.roc(view)
+    drawn = float(legend.panels[0].marks[1].name.rpartition("AUC ")[2])
+    assert int(re.search(r"(\d+)% of the time", answer.plain)[1]) == pytest.approx(
+        100 * drawn, abs=0.55
+    )
+    assert (f"head {view.head}" in answer.plain) == bool(view.head)
+    assert "head" not in questions.tells_edges(view.changed(quantity="phi")).plain
+    assert f"in seed {view.seed}, which is drawn" in questions.tells_edges(view).detail
+
+
+def check_matters(view):
+    learned, uniform, _ = of_run.controls(view).panels[0].marks[1].y
+    cited = re.search(r"scores (\S+)% with its attention and (\S+)%", questions.matters(view).plain)
+    assert list(map(float, cited.groups())) == pytest.approx(
+        [100 * learned, 100 * uniform], abs=0.051
+    )
+
+
+def check_follows(view):
+    answer, correlations = questions.follows(view), []
+    for seed in view.sample_seeds:
+        own = ratios(view, view.right, seed).reset_index().query("source != target")
+        degrees = view.run.graph.degrees[own["source"].astype(int)]
+        correlations.append(spearmanr(own["alpha"].round(6), degrees)[0])
+    cited = re.search(r"×, (\S+);", answer.detail)[1]
+    assert float(cited.replace("−", "-")) == pytest.approx(np.mean(correlations), abs=0.006)
+    assert f"{cited} in SuperGAT" in of_run.degree(view).caption
+    assert f"layer {view.layer}" in answer.plain
+    assert (f"head {view.head}" in answer.plain) == bool(view.head)
+    if view.layer > 1 or view.head:
+        head = f", head {view.head}" if view.head else ""
+        assert f"in layer {view.layer}{head}," in questions.lesson(view)
+
+
+def check_heads(view):
+    cited = re.search(
+        r"Head (\d) varies most, from (\S+)× to (\S+)×", questions.heads_differ(view).detail
+    )
+    boxes = [x for x in of_run.head_spread(view).panels[0].marks if isinstance(x, Box)]
+    low, *_, high = [x for x in boxes if x.name == "SuperGAT"][int(cited[1]) - 1].summary
+    assert (f"{low:.2f}", f"{high:.2f}") == cited.groups()[1:]
+
+
+def check_hub(view):
+    around = explore(view.changed(node=0, neighbours=5))
+    into = [ratios(view, arm, view.seed).xs("0", level="target") for arm in view.arms]
+    furthest = np.maximum(*(abs(x - 1) for x in into)).drop("0").nlargest(5).index.astype(int)
+    favourites = {int(x.idxmax()) for x in into if x.max() >= 1.25 * x.min()} - {0}
+    assert set(around.ring) == {*furthest, *favourites}
+    more = f", and {len(around.ring) - 5} more" if len(around.ring) > 5 else ""
+    assert f"the 5 of {len(into[0]) - 1} neighbours" in cap_note(around)
+    assert f"furthest from uniform{more};" in cap_note(around)
+    if cited := re.search(
+        r"most to node (\d+) in SuperGAT: (\S+) times", describe_node(around).plain
+    ):
+        assert int(cited[1]) in around.ring and cited[2] == f"{into[1].max():.1f}"
+
+
+def test_every_headline_describes_its_picture(run):
+    for view in views(run, left="gat", right="supergat"):
+        for check in (check_edges, check_matters, check_follows, check_heads, check_hub):
+            check(view)
+
+
+def test_a_hub_of_the_default_example_shows_the_neighbour_that_its_headline_names():
+    around = explore(View.of(supergat.open_run("example-foldoc"), node="Unix", layer=2))
+    named = re.search("most to “(.*)” in", describe_node(around).plain)[1]
+    assert around.graph.node_names.index(named) in around.ring
+
+
+def test_long_names_are_cut_in_headlines():
+    names = [f"{number} {'very long ' * 60}" for number in range(24)]
+    graph = random_graph(node_ids=names, class_names=names[:3])
+    run = supergat.compare(graph, seeds=1, epochs=2, save=False)
+    around = explore(View.of(run, node=names[0], edge="1-0"))
+    assert all(len(line) < 170 for line in (*describe_node(around), *describe_link(around)))
+
+
+@pytest.mark.parametrize(
+    ("chart", "pairs"), [("controls", [1]), ("deletion", [0, 2]), ("gain", [0])]
+)
+@pytest.mark.parametrize("magnify", [False, True])
+def test_panels_of_one_quantity_share_their_axis(run, chart, pairs, magnify):
+    panels = of_run.chart(View.of(run, magnify=magnify), chart).panels
+    for first in pairs:
+        assert panels[first].y_range == panels[first + 1].y_range

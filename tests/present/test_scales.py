@@ -1,0 +1,91 @@
+"""A picture never shows more than its numbers do."""
+
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import supergat
+from supergat.analysis.node.neighbourhood import explore
+from supergat.analysis.views import COLOURINGS, View
+from supergat.present.charts.marks import Axis, Panel, Points, accuracy_axis, ratio_axis
+from supergat.present.charts.of_run import CHARTS
+from supergat.present.explorer.panels import panels
+from supergat.present.palette import DIVERGING, class_colour, class_colours
+from supergat.present.scales import RATIO, log_ticks
+from tests.present.export.files import dense_attention
+
+
+def channels(colour):
+    return np.array(list(bytes.fromhex(colour[1:])))
+
+
+def test_half_and_double_are_equally_strong_and_flat_is_grey():
+    scale = RATIO.covering([[0.973, 1.015]])
+    assert [scale.colour(x) for x in (0.5, 1, 2)] == [DIVERGING[0], DIVERGING[2], DIVERGING[4]]
+    assert abs(channels(scale.colour(0.973)) - channels(DIVERGING[2])).max() < 6
+    assert list(scale.ticks().values()) == ["0.5×", "1×", "2×"] and not scale.magnification
+    fitted = scale._replace(magnify=True)
+    assert fitted.colour(0.973) == DIVERGING[0] and fitted.magnification == "magnified 25×"
+
+
+def test_colours_say_when_they_stop_short_of_the_values():
+    assert list(RATIO.covering([[0, 3]]).ticks().values()) == ["≤ 0.125×", "1×", "≥ 8×"]
+    assert list(RATIO.covering([[0.9, 3]]).ticks().values()) == ["0.33×", "1×", "3×"]
+
+
+@given(
+    st.lists(st.floats(0.01, 1), min_size=1, max_size=4),
+    st.sampled_from([accuracy_axis(""), ratio_axis(""), Axis(least=(-5, 5))]),
+)
+def test_an_axis_holds_all_values_and_states_its_magnification(values, axis):
+    true = Panel(Axis(), axis, [Points("", "", range(len(values)), values)])
+    fitted, heights = true.magnified(), np.log10(values) if axis.log else np.array(values)
+    for low, high in (true.y_range, fitted.y_range):
+        assert low < heights.min() and heights.max() < high
+    assert np.ptp(true.y_range) >= 0.1
+    stated = float(re.sub(r"[^\d.]", "", fitted.title) or 1)
+    assert stated == pytest.approx(np.ptp(true.y_range) / np.ptp(fitted.y_range), rel=0.05)
+
+
+@given(st.floats(-6, 3), st.floats(0.001, 6))
+def test_a_log_axis_has_ticks_that_say_their_values(start, decades):
+    ticks = log_ticks(10**start, 10 ** (start + decades))
+    assert 1 <= len(ticks) <= 7 and len(set(ticks.values())) == len(ticks)
+
+
+@pytest.mark.parametrize("name", CHARTS)
+def test_every_chart_has_a_title_and_a_least_range(run, name):
+    chart = CHARTS[name](View.of(run))
+    assert chart.title.startswith("test: ")
+    assert all(panel.scale or panel.y.least or panel.y.span for panel in chart.panels)
+
+
+def test_plot_is_true_to_scale_unless_magnified():
+    example = supergat.open_run("example")
+    true, fitted = (supergat.plot(example, "classes", magnify=x) for x in (False, True))
+    assert (true.data[0].zmin, true.data[0].zmax) == (0.5, 2) and "agnified" not in true.to_json()
+    assert fitted.data[0].zmax < 1.1 and "magnified" in fitted.layout.annotations[0].text
+    assert "layer 1" in true.layout.title.subtitle.text
+
+
+@pytest.mark.parametrize("colouring", COLOURINGS)
+@pytest.mark.parametrize(("hops", "magnify"), [(1, False), (2, True)])
+def test_width_is_proportional_to_alpha_and_size_follows_degree(run, colouring, hops, magnify):
+    around = explore(View.of(run, node=1, layer=2, hops=hops, colour=colouring, magnify=magnify))
+    drawn, per_alpha = panels(around)["panels"], []
+    for model, panel in zip(("gat", "supergat"), drawn, strict=True):
+        alpha = dense_attention(run, model, 0, 2)[1].mean(2)
+        per_alpha += [edge["width"] / alpha[edge["to"], edge["from"]] for edge in panel["edges"]]
+    assert per_alpha == pytest.approx([per_alpha[0]] * len(per_alpha), rel=1e-3)
+    sizes = sorted({(run.graph.degrees[node["id"]], node["size"]) for node in drawn[0]["nodes"]})
+    assert len(sizes) > 2 and (np.diff(sizes, axis=0) > 0).all()
+
+
+@given(st.lists(st.integers(-1, 40), min_size=1))
+def test_no_two_classes_in_a_picture_share_a_colour(labels):
+    colours = class_colours(labels)
+    assert len(set(colours.values())) == len(colours) >= min(len(set(labels)), 10)
+    assert max(labels) >= 10 or all(colours[k] == class_colour(k) for k in labels)
