@@ -43,7 +43,7 @@ def cold_start(browser: Any, home: Path) -> float:
         server.kill()
 
 
-def actions(viewer: Viewer, has_ladder: bool) -> list[tuple[str, Callable[[], object]]]:
+def actions(viewer: Viewer, has_slider: bool) -> list[tuple[str, Callable[[], object]]]:
     def click_node() -> None:
         node = viewer.panels()[0]["nodes"][1]
         viewer.click_in_network(node["x"], node["y"])
@@ -78,7 +78,7 @@ def actions(viewer: Viewer, has_ladder: bool) -> list[tuple[str, Callable[[], ob
         ("cut an edge", lambda: viewer.press("Cut this edge")),
         *tabs("Map"),
         ("page Compare", lambda: viewer.go("Compare")),
-        *[(f"ladder step {n}", step_down) for n in (1, 2, 3) if has_ladder],
+        *[(f"λ_E step {n}", step_down) for n in (1, 2, 3) if has_slider],
     ]
 
 
@@ -88,7 +88,7 @@ def redraws(browser: Any, server: Server, run: str) -> dict[str, float]:
     viewer.page.evaluate(STOPWATCH)
     time.sleep(5)  # the time it takes to read the verdict
     seconds = {}
-    for name, act in actions(viewer, bool(supergat.open_run(run).ladder)):
+    for name, act in actions(viewer, bool(supergat.open_run(run).lambda_e_series)):
         act()
         time.sleep(0.2)
         seconds[name] = viewer.settle().page.evaluate("window.changed - window.pressed") / 1000

@@ -1,7 +1,4 @@
-"""One contender's training in a process of its own; `footprint.measure` starts it.
-
-It may run against another checkout, so it uses only what the first release already had.
-"""
+"""One contender's training in a process of its own; `footprint.measure` starts it."""
 
 import json
 import re

@@ -6,13 +6,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import typer
 
-HERE = Path(__file__).parents[1]
 SHORT = {"seeds": 1, "epochs": 10}
 
 
@@ -21,15 +19,17 @@ def measure(
     device: str,
     *runs: dict[str, Any],
     peer: bool = False,
-    checkout: Path = HERE,
     **environment: str,
 ) -> list[dict[str, float]]:
     """Train each run (settings of `make_spec`), one after the other, in one fresh process.
     `dataset` may be a node count, for a synthetic graph with PubMed's density."""
     task = {"peer": peer, "dataset": dataset, "device": device, "runs": runs}
-    script = HERE / "benchmarks" / "contender.py"
-    command = [sys.executable, str(script), json.dumps(task | {"launched": time.time()})]
-    environment |= {"PYTHONPATH": str(checkout.resolve())}
+    command = [
+        sys.executable,
+        "-m",
+        "benchmarks.contender",
+        json.dumps(task | {"launched": time.time()}),
+    ]
     return list(json.loads(subprocess.check_output(command, env=os.environ | environment)))
 
 

@@ -7,7 +7,8 @@ import torch.nn.functional as F
 from torch import Tensor
 from torch_geometric.nn import GATConv, GATv2Conv, SuperGATConv
 
-from supergat.core.graph import TEST, TRAIN, VALIDATION, Graph, entries
+from supergat.core.graph import Graph, entries
+from supergat.core.task import TEST, TRAIN, VALIDATION
 from supergat.models.arm import Arm
 from supergat.models.scores.scaled_dot import ScaledDot
 from supergat.models.scores.v2 import V2
@@ -18,12 +19,12 @@ VARIANTS = ("plain", "sparse", "compiled", "sparse+compiled")
 class TwoLayers(torch.nn.Module):
     def __init__(self, arm: Arm, features: int, classes: int) -> None:
         super().__init__()
-        self.rate, self.supervised = arm.dropout, arm.model_info.supervised
-        unsupervised = GATv2Conv if arm.model_info.score is V2 else GATConv
+        self.rate, self.supervised = arm.dropout, arm.model_type.supervised
+        unsupervised = GATv2Conv if arm.model_type.score is V2 else GATConv
         layer: Any = SuperGATConv if self.supervised else unsupervised
         options: dict[str, Any] = {"dropout": arm.dropout}
         if self.supervised:
-            form = "SD" if arm.model_info.score is ScaledDot else "MX"
+            form = "SD" if arm.model_type.score is ScaledDot else "MX"
             options |= {"attention_type": form, "edge_sample_ratio": arm.p_e, "is_undirected": True}
         self.first = layer(features, arm.hidden, arm.heads, **options)
         self.second = layer(arm.hidden * arm.heads, classes, arm.output_heads, False, **options)

@@ -5,7 +5,6 @@ from itertools import product
 
 import streamlit as st
 
-from supergat.analysis.abilities import having
 from supergat.analysis.attention import controls
 from supergat.analysis.attention.observations import observations
 from supergat.analysis.views import View
@@ -15,6 +14,7 @@ from supergat.core.errors import SpecError
 from supergat.present import questions
 from supergat.present.charts import of_run
 from supergat.present.charts.of_controls import control_layers
+from supergat.runs.model import having
 
 SYMBOLS = {"e": "Score e", "alpha": "Attention α", "phi": "Edge probability φ"}
 
@@ -40,9 +40,9 @@ def run_controls(view: View, chart: str) -> None:
     """Here, under a progress bar, so that the sentence and the chart find them done."""
     layers = control_layers(view) if chart == "controls" else [None]
     jobs = [partial(controls.control_table, view.run, layer=layer) for layer in layers]
-    if chart == "deletion" and not view.has_recording:
+    if chart == "deletion" and view.has("weights"):
         jobs.append(partial(controls.deletion_table, view.run, layer=view.layer, head=view.head))
-    steps = list(product(jobs, (x for x in view.sample_replicas if not x[0].lacks("weights"))))
+    steps = list(product(jobs, (x for x in view.sample_replicas if x[0].has("weights"))))
     bar = st.empty()
     for done, (table, replica) in enumerate(steps):
         bar.progress(done / len(steps), "Running the trained models again")
@@ -57,7 +57,7 @@ with st.sidebar:
     text.remark(view.absent)
 blocks.header(view)
 titles = {name: x.words for name, x in questions.QUESTIONS.items()}
-alpha_alone = view.has_recording and not having("scores", view.pair)
+alpha_alone = not view.has("seeds") and not having("scores", view.pair)
 for question in titles:
     if view.chart in of_run.charts_under(question) and not view.tab:
         state.put(tab=question)
@@ -66,7 +66,7 @@ with tab:
     charts = of_run.charts_under(name)
     chart = state.pick("chart", list(charts), next(iter(charts)))
     with st.container():
-        if name == "matter" and not controls.why_not(view.run, view.arms):
+        if name == "matter" and not controls.why_not(view.run, view.models):
             run_controls(view, chart)
         text.opening(answer := questions.QUESTIONS[name].answer(view))
     with st.container(horizontal=True, horizontal_alignment="distribute"):
@@ -90,7 +90,7 @@ with tab:
         if str(error) not in answer:
             text.notice(str(error))
     else:
-        picture, *beside = st.columns([5, 2] if chart == "boxes" and not view.has_recording else 1)
+        picture, *beside = st.columns([5, 2] if chart == "boxes" and view.has("seeds") else 1)
         with picture:
             blocks.chart(drawn, chart, 330)
         for column in beside:

@@ -4,7 +4,6 @@ from typing import Any
 
 import streamlit as st
 
-from supergat.analysis.abilities import left_out
 from supergat.analysis.node.neighbourhood import explore
 from supergat.analysis.results.notices import notices, still_improving
 from supergat.analysis.results.tables import has_summary, replica_table, summary_table
@@ -22,6 +21,7 @@ from supergat.present.charts.curves import ACCURACIES
 from supergat.present.charts.marks import Chart
 from supergat.present.explorer.panels import cap_note, panels
 from supergat.present.explorer.rings import GLANCE
+from supergat.runs.model import left_out
 from supergat.runs.run import Run
 
 GLANCE_NEIGHBOURS = 12
@@ -45,7 +45,7 @@ def show_cautions(view: View, verdict: Verdict) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="cautions"):
         text.notice(words)
-        cut = any(still_improving(run, arm) for arm in view.pair)
+        cut = any(still_improving(run, model) for model in view.pair)
         if cut and (run.stopped or run.trained_spec.longer() != run.spec):
             label = "Train to the end" if run.stopped else "Train longer"
             st.button(label, on_click=train_longer, args=(run,), disabled=read_only())
@@ -57,12 +57,14 @@ def open_neighbourhood(view: View, event: dict[str, Any]) -> None:
 
 
 def show_glance(view: View) -> None:
-    accuracy = of_run.curves(view).panels[:1] if view.run.replicas else []
-    if not (view.arms and view.run.graph.num_edges):
+    accuracy = of_run.curves(view).panels[:1] if view.run.trained else []
+    if not (view.models and view.run.graph.num_edges):
         if accuracy:
             components.chart(Chart(accuracy), "glance", 330)
         return
-    boxes = of_run.boxes(view if view.arms == view.scored_arms else view.changed(quantity="alpha"))
+    boxes = of_run.boxes(
+        view if view.models == view.scored_models else view.changed(quantity="alpha")
+    )
     titled = [(x, f"{x.y.title} by epoch") for x in accuracy] + [
         (x, x.y.title) for x in boxes.panels
     ]
@@ -84,16 +86,16 @@ def show_glance(view: View) -> None:
 
 def show_details(view: View) -> None:
     run = view.run
-    if run.replicas:
+    if run.trained:
         current.control(
             st.segmented_control, "Accuracy curve", view, "accuracy", format_func=ACCURACIES.get
         )
         blocks.chart(of_run.curves(view), "curves", 330)
     else:
-        text.remark(left_out("weights", run.arms, "learning curves"))
+        text.remark(left_out("weights", run.models, "learning curves"))
     if has_summary(run):
         blocks.table(summary_table(run), "summary", titles.of_results(run))
-    if run.replicas:
+    if run.trained:
         blocks.table(replica_table(run), "seeds", titles.of_results(run))
 
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import streamlit as st
 
-from supergat.analysis.abilities import left_out
 from supergat.analysis.node.details import describe_link, describe_node
 from supergat.analysis.node.neighbourhood import explore
 from supergat.analysis.views import COLOURINGS, View
@@ -13,6 +12,7 @@ from supergat.app.node import map_view, node_tabs
 from supergat.app.node.focus import bookmark_menu, epoch_control, focus_controls
 from supergat.core.words import counted
 from supergat.present.explorer.panels import cap_note, panels
+from supergat.runs.model import left_out
 
 
 def picked(event: dict[str, Any]) -> None:
@@ -20,7 +20,7 @@ def picked(event: dict[str, Any]) -> None:
         current.change(node=event["node"])
     elif "edge" in event:
         tab = state.get("tab") or ""
-        tab = "edge" if tab != "what-if" and view.scored_arms else tab
+        tab = "edge" if tab != "what-if" and view.scored_models else tab
         current.change(edge=tuple(map(int, event["edge"].split(">"))), tab=tab)
 
 
@@ -48,14 +48,14 @@ def show(view: View) -> None:
     with st.sidebar:
         focus_controls(view)
         text.remark(view.absent)
-        text.remark(left_out("scores", view.arms))
+        text.remark(left_out("scores", view.models))
     around = explore(view)
     text.opening(describe_link(around) if view.edge in around.pairs else describe_node(around))
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         toolbar(view)
     components.network(panels(around), "panels", 400, picked)
     with st.container(horizontal=True, wrap=False):
-        of_link = "arithmetic" if view.scored_arms else "numbers"
+        of_link = "arithmetic" if view.scored_models else "numbers"
         hint = f"Click a node to centre it, or a link for its {of_link}. Ctrl + wheel zooms."
         text.remark(cap_note(around) or hint)
         downloads.neighbourhood_menu(around)
@@ -70,7 +70,7 @@ with st.sidebar:
 blocks.header(view)
 view = view.changed(node=view.centre, named=view.named, edge=view.edge)
 state.put_view(view.query())  # so that the node stays when the seed changes
-if not view.arms:
+if not view.models:
     text.notice("Neither of these models has attention, so there is no neighbourhood to colour.")
     map_view.show(view)
 elif view.tab == "map":

@@ -39,7 +39,7 @@ def open_run(run_id: str) -> None:
     state.leave_for("compare")
 
 
-def describe(run: runs.Listing) -> None:
+def describe(run: runs.RunListing) -> None:
     status = "" if run.status == "saved" else f" ({run.status})"
     text.paragraph("prose", run.name + " (open)" * (run.id == state.get("run")) + status)
     text.paragraph("prose", runs.lesson(run.id))
@@ -58,7 +58,7 @@ def describe(run: runs.Listing) -> None:
     text.remark(run.problem)
 
 
-def show(run: runs.Listing) -> None:
+def show(run: runs.RunListing) -> None:
     with st.container(
         border=True, horizontal=True, vertical_alignment="center", key=f"run-{run.id}"
     ):

@@ -17,7 +17,7 @@ LADDER = (0, 0.25, 1, 16)  # beside the preset's own λ_E
 OFTEN = (0, 5, 10, 15, 20, 30, 40, 60, 80, 100, 150, 200, 300)
 
 
-def with_ladder(spec: RunSpec) -> RunSpec:
+def with_lambda_e_series(spec: RunSpec) -> RunSpec:
     gat, preset = spec.arms
     rungs = [preset.changed(lambda_e=value, variant=f"(λ_E {value:g})") for value in LADDER]
     return spec.changed(arms=[gat, preset, *rungs])
@@ -42,7 +42,7 @@ EXAMPLES = {
     "example-foldoc": (
         "FOLDOC, a dictionary of computing",
         "foldoc",
-        with_ladder(make_spec("foldoc", seeds=3, checkpoints=(0, 10, 25, 50, 100, 200))),
+        with_lambda_e_series(make_spec("foldoc", seeds=3, checkpoints=(0, 10, 25, 50, 100, 200))),
     ),
     "example-experts": ("Experts (synthetic)", "experts", make_spec("experts", checkpoints=OFTEN)),
     "example-spam": ("Spam (synthetic)", "spam", make_spec("spam", checkpoints=OFTEN)),

@@ -7,7 +7,8 @@ thing to learn in one and the wrong thing in the other. docs/data.md describes t
 import numpy as np
 from numpy.random import RandomState  # its stream is frozen across NumPy releases
 
-from supergat.core.graph import TEST, TRAIN, UNUSED, VALIDATION, Graph, build_graph
+from supergat.core.graph import Graph, build_graph
+from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
 from supergat.data.catalogue import BUILT_IN, BUNDLED_FOLDER
 from supergat.data.graph_file import graph_bytes
 

@@ -8,7 +8,8 @@ import pandas as pd
 
 import supergat
 from supergat.analysis.snapshot import Snapshot, take_snapshot
-from supergat.core.graph import TEST, Graph
+from supergat.core.graph import Graph
+from supergat.core.task import TEST
 from supergat.runs.run import Replica, Run
 
 # None of these seeds was used to choose a preset.
@@ -27,13 +28,13 @@ def _accuracy(snapshot: Snapshot, uniform_in: tuple[int, ...] = ()) -> float:
     flat = tuple(f"conv{layer}.att" for layer in uniform_in)
     weights = {name: 0 * x if name.startswith(flat) else x for name, x in snapshot.weights.items()}
     graph, test = snapshot.graph, snapshot.graph.nodes_in(TEST)
-    predictions = take_snapshot(graph, snapshot.arm, weights).predictions
+    predictions = take_snapshot(graph, snapshot.model, weights).predictions
     return 100 * float(np.mean(predictions[test] == graph.labels[test]))
 
 
 def measures(run: Run, replica: Replica) -> dict[str, float]:
     """α is a multiple of uniform attention, averaged over heads."""
-    snapshot, edges = take_snapshot(run.graph, replica.arm, replica.weights), run.graph.incoming
+    snapshot, edges = take_snapshot(run.graph, replica.model, replica.weights), run.graph.incoming
     hub = _hubs(run.graph)
     from_hubs = hub[edges.source] & ~hub[edges.target]
     low, high = np.percentile(snapshot.layer(1).ratio(None), [5, 95])

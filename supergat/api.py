@@ -162,8 +162,7 @@ def controls(run: Run, *, layer: int | None = None) -> pd.DataFrame:
     """Test accuracy of the trained weights with attention as learned, made uniform, and shuffled
     within each neighbourhood, in one layer or in all. Columns model, seed, control, test_accuracy.
     """
-    replicas = [(x.arm, x.seed) for x in run.replicas if x.arm.has_attention]
-    replicas += [(x.arm, run.seeds[0]) for x in run.recordings]
+    replicas = [(x.model, x.seed) for x in run.replicas if x.model.has("attention")]
     checked = None if layer is None else View.of(run, layer=layer).layer
     return control_table(run, replicas, checked).drop(columns="changed")
 

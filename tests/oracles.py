@@ -1,10 +1,26 @@
 """Independent writings of the models: Eq. 1 to 5 with dense float64 matrices, and PyG's layers."""
 
+from functools import partial
+
 import torch
 import torch.nn.functional as F
 from torch_geometric.nn import GATConv, GATv2Conv, GCNConv, SuperGATConv
 
-ATTENTIVE = ["gat", "supergat", "supergat-mx", "supergat-sd", "uniform", "gatv2", "supergat-v2"]
+from supergat.models.table import MODELS
+
+ATTENTIVE = [name for name, row in MODELS.items() if row.score]
+# By the name of a score's class. A new score needs an entry here, and a case in `dense_layer`.
+PYG_LAYERS = {
+    "Additive": GATConv,
+    "Uniform": GATConv,
+    "V2": GATv2Conv,
+    "Mixed": partial(SuperGATConv, attention_type="MX"),
+    "ScaledDot": partial(SuperGATConv, attention_type="SD"),
+}
+
+
+def score_of(model):
+    return getattr(MODELS[model].score, "__name__", None)
 
 
 def no_dropout(layer, place, x):
@@ -13,7 +29,9 @@ def no_dropout(layer, place, x):
 
 def dense_layer(h, w, layer, heads, linked, model, drop=no_dropout):
     """(out [i, head, channel], e [i, j, head], α [i, j, head], edge logit [i, j])"""
-    conv, v2 = f"conv{layer}", model.endswith("v2")
+    conv, score = f"conv{layer}", score_of(model)
+    assert score in PYG_LAYERS, f"{score} has no oracle"
+    v2 = score == "V2"
     h = drop(layer, "input", h)
     z = (h @ w[f"{conv}.{'lin_l' if v2 else 'lin'}.weight"].T).view(len(h), heads, -1)
     nodes, _, channels = z.shape
@@ -21,9 +39,9 @@ def dense_layer(h, w, layer, heads, linked, model, drop=no_dropout):
     if v2:
         z_r = (h @ w[f"{conv}.lin_r.weight"].T).view(z.shape)
         e = (F.leaky_relu(z_r[:, None] + z[None], 0.2) * w[f"{conv}.att"][0]).sum(3)
-    elif model == "uniform":
+    elif score == "Uniform":
         e = torch.zeros_like(dot)
-    elif model == "supergat-sd":
+    elif score == "ScaledDot":
         dot = dot / channels**0.5
         e = F.leaky_relu(dot, 0.2)
     else:
@@ -31,12 +49,12 @@ def dense_layer(h, w, layer, heads, linked, model, drop=no_dropout):
         joined = torch.cat(
             [z[:, None].expand(-1, nodes, -1, -1), z[None].expand(nodes, -1, -1, -1)], 3
         )
-        gate = dot.sigmoid() if model == "supergat-mx" else 1
+        gate = dot.sigmoid() if score == "Mixed" else 1
         e = F.leaky_relu((joined * a).sum(3) * gate, 0.2)
     visible = linked | torch.eye(nodes, dtype=torch.bool)
     alpha = e.masked_fill(~visible[:, :, None], -torch.inf).softmax(1)
     logits = dot
-    if model not in ("supergat-mx", "supergat-sd"):
+    if score not in ("Mixed", "ScaledDot"):
         w1, b1, w2, b2 = w[f"{conv}.f_e"]
         logits = w2 * F.elu(w1 * e + b1) + b2
     out = torch.einsum("ijh,jhc->ihc", drop(layer, "alpha", alpha), drop(layer, "z", z))
@@ -75,27 +93,19 @@ class PyGNetwork(torch.nn.Module):
     def __init__(self, graph, arm, layer=None):
         super().__init__()
         self.arm, inputs = arm, graph.num_features
-        options = (
-            {"attention_type": arm.model[-2:].upper()} if arm.model[-2:] in ("mx", "sd") else {}
-        )
-        known = {
-            "gcn": GCNConv,
-            "mlp": torch.nn.Linear,
-            "gatv2": GATv2Conv,
-            "supergat-v2": GATv2Conv,
-        }
-        layer = layer or known.get(arm.model, SuperGATConv if options else GATConv)
+        plain = GCNConv if arm.model_type.uses_edges else torch.nn.Linear
+        layer = layer or (PYG_LAYERS[score_of(arm.model)] if arm.has_attention else plain)
         for number in range(1, arm.layers + 1):
             last = number == arm.layers
             channels = graph.num_classes if last else arm.hidden
             heads = (arm.output_heads, False) if last else (arm.heads, True)
-            conv = layer(inputs, channels, *heads if arm.has_attention else (), **options)
+            conv = layer(inputs, channels, *heads if arm.has_attention else ())
             self.add_module(f"conv{number}", conv)
             inputs = channels * (arm.heads if arm.has_attention else 1)
         self.double().eval()
 
     def forward(self, graph, *extra):
-        edges = () if self.arm.model == "mlp" else (edge_index(graph), *extra)
+        edges = () if not self.arm.model_type.uses_edges else (edge_index(graph), *extra)
         activation = F.elu if self.arm.has_attention else F.relu
         first, *later = self.children()
         x = first(features(graph, self.arm), *edges)
@@ -105,9 +115,9 @@ class PyGNetwork(torch.nn.Module):
 
 
 def pyg_name(name, arm):
-    if arm.model == "supergat-mx":
+    if score_of(arm.model) == "Mixed":
         return name.replace("att_src", "att_l").replace("att_dst", "att_r")
-    return name.replace("lin.", "") if arm.model == "mlp" else name
+    return name.replace("lin.", "") if not arm.model_type.uses_edges else name
 
 
 def pyg_network(graph, arm, weights, layer=None):
@@ -115,7 +125,9 @@ def pyg_network(graph, arm, weights, layer=None):
     network = PyGNetwork(graph, arm, layer)
     state = {name: torch.zeros_like(x) for name, x in network.state_dict().items()}
     for name, x in doubles(weights).items():
-        if (layer or "f_e" not in name) and not (arm.model == "uniform" and "att" in name):
+        if (layer or "f_e" not in name) and not (
+            score_of(arm.model) == "Uniform" and "att" in name
+        ):
             state[pyg_name(name, arm)] = x
     network.load_state_dict(state)
     return network

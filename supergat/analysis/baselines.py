@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from supergat.core.cache import remembered
-from supergat.core.graph import TEST, TRAIN, VALIDATION, Graph
+from supergat.core.graph import Graph
+from supergat.core.task import TEST, TRAIN, VALIDATION
 
 PROPAGATION_STEPS, PROPAGATION_ALPHA = 50, 0.9  # as PyG's example has them; never tuned
 _CLASSES_AT_ONCE, _PAIRS_AT_ONCE = 32, 20_000
@@ -21,10 +22,7 @@ class Floors(NamedTuple):
 
 def majority_class(graph: Graph) -> int:
     """The commonest training class. Balanced splits tie, and validation labels settle that."""
-    training, validation = (
-        np.bincount(graph.labels[graph.nodes_in(part)], minlength=graph.num_classes)
-        for part in (TRAIN, VALIDATION)
-    )
+    training, validation = map(graph.task.class_counts, (TRAIN, VALIDATION))
     return int(np.where(training == training.max(), validation, -1).argmax())
 
 
@@ -50,7 +48,7 @@ def floors(graph: Graph) -> Floors:
     if not len(test) or not len(graph.nodes_in(TRAIN)):
         return Floors(np.nan, np.nan)
     guesses = (majority_class(graph), propagated_labels(graph)[test])
-    return Floors(*(float((guess == graph.labels[test]).mean()) for guess in guesses))
+    return Floors(*map(graph.task.accuracy, guesses))
 
 
 def degree_product(graph: Graph, pairs: np.ndarray) -> np.ndarray:

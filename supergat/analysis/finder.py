@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.abilities import left_out
-from supergat.analysis.inspect import attention_arms, inspect
+from supergat.analysis.inspect import inspect
 from supergat.analysis.structure import local_homophily
 from supergat.core.cache import remembered
 from supergat.core.errors import SpecError
-from supergat.core.graph import SPLIT_NAMES, TRAIN, Graph
-from supergat.models.arm import Arm
+from supergat.core.graph import Graph
+from supergat.core.task import SPLIT_NAMES, TRAIN
+from supergat.runs.model import Model, having, left_out
 from supergat.runs.run import Run
 
 # Each ranking's column; larger is more interesting.
@@ -23,24 +23,24 @@ RANKINGS = {
 READABLE_DEGREES = (4, 12)
 
 
-def _attention_difference(run: Run, left: Arm, right: Arm, seed: int) -> np.ndarray:
+def _attention_difference(run: Run, left: Model, right: Model, seed: int) -> np.ndarray:
     """The share of each node's first-layer attention that the models place differently."""
-    arms = attention_arms(left, right)
-    if len(arms) < 2:
+    models = having("attention", (left, right))
+    if len(models) < 2:
         return np.zeros(run.graph.num_nodes)
-    layers = (inspect(run, arm, seed).layer(1) for arm in arms)
+    layers = (inspect(run, model, seed).layer(1) for model in models)
     first, second = (layer.edges.matrix(layer.shares.mean(axis=1)) for layer in layers)
     return abs(first - second).sum(axis=1).astype(float) / 2
 
 
 @remembered
-def node_table(run: Run, left: Arm, right: Arm, seed: int) -> pd.DataFrame:
+def node_table(run: Run, left: Model, right: Model, seed: int) -> pd.DataFrame:
     """A row per node. "Fixed" means wrong on the left and right on the right; training nodes
     never count."""
     graph, seeds = run.graph, run.shared_seeds(left, right)
     before, after = (
-        np.array([run.result(arm, each).predictions == graph.labels for each in seeds])
-        for arm in (left, right)
+        np.array([graph.task.correct(run.replica(model, n).predictions) for n in seeds])
+        for model in (left, right)
     )
     counts = (graph.split != TRAIN) & (not left_out("predictions", (left, right)))
     fixed, broken = ~before & after & counts, before & ~after & counts
@@ -69,15 +69,15 @@ def ranked(table: pd.DataFrame, ranking: str, count: int = 50) -> pd.DataFrame:
     )
 
 
-def telling_node(run: Run, left: Arm, right: Arm, seed: int) -> int:
+def telling_node(run: Run, left: Model, right: Model, seed: int) -> int:
     """A node of readable degree: first one that the right model fixes in this seed and, on
     balance, in most seeds; then the one where attention differs most."""
     table = node_table(run, left, right, seed)
     net = table["fixed_in_seeds"] - table["broken_in_seeds"]
     keys = (table["attention_difference"], net, table["fixed_in_this_seed"])
     heard = table["degree"]
-    for arm in (arm for arm in (left, right) if arm.recorded):  # whose edges may be directed
-        heard = np.minimum(heard, inspect(run, arm, seed).layer(1).edges.sizes)
+    for model in (x for x in (left, right) if not x.has("weights")):  # its edges may be directed
+        heard = np.minimum(heard, inspect(run, model, seed).layer(1).edges.sizes)
     return int(np.lexsort((*keys, heard.between(*READABLE_DEGREES), heard > 0))[-1])
 
 

@@ -6,7 +6,7 @@ from threadpoolctl import threadpool_limits
 
 from supergat.analysis.snapshot import Layer, Snapshot
 from supergat.core.graph import both_directions
-from supergat.models.samplers.base import NonEdges
+from supergat.models.samplers import uniform
 from supergat.models.scores.base import F_E_START
 
 MOST_EDGES = 2500  # ample for four parameters
@@ -18,7 +18,8 @@ def fit_f_e(layer: Layer) -> np.ndarray:
 
     graph, start = layer.graph, np.array(F_E_START)
     edges = np.random.default_rng(1).permutation(graph.edges)[:MOST_EDGES]
-    negatives = NonEdges.of(graph).sample(2 * len(edges), seed=1)  # not the sample it is judged on
+    # Not the sample that it is judged on.
+    negatives = uniform.non_edges(graph).sample(2 * len(edges), seed=1).T
     e = np.concatenate([layer.e(*both_directions(edges)), layer.e(*negatives)]).astype(np.float64)
     if not len(negatives[0]) or e.std() < 1e-12:
         return start.astype(np.float32)
@@ -44,10 +45,8 @@ def fit_f_e(layer: Layer) -> np.ndarray:
 
 
 def with_probe(snapshot: Snapshot) -> Snapshot:
-    """The snapshot with a fitted f_e if its arm needs one."""
-    arm, layers = snapshot.arm, enumerate(snapshot.layers, start=1)
-    if not arm.has_probe:
+    """The snapshot with a fitted f_e where its model needs one."""
+    if not (probed := snapshot.model.probed):
         return snapshot
-    return snapshot.with_f_e(
-        [fit_f_e(x) if arm.has_probe_in(n) else x.score.f_e for n, x in layers]
-    )
+    layers = enumerate(snapshot.layers, start=1)
+    return snapshot.with_f_e([fit_f_e(x) if n in probed else x.score.f_e for n, x in layers])

@@ -11,10 +11,10 @@ from scipy.special import expit, softmax
 from supergat.core.cache import size_of
 from supergat.core.errors import SpecError
 from supergat.core.graph import Edges, Graph
-from supergat.models.arm import Arm
 from supergat.models.network import Attention, Network, Weights
 from supergat.models.scores.base import LEAKY_SLOPE, Backend, Score
-from supergat.runs.run import Recording, predicted_classes
+from supergat.runs.model import Model, left_out
+from supergat.runs.run import Replica
 
 SUM_TOLERANCE = 0.02  # of a node's α, which may have been computed in half precision
 _PAIRS_AT_ONCE = 20_000  # some scores gather every channel of a pair
@@ -115,10 +115,10 @@ class Layer:
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """What `arm.lacks` is empty here."""
+    """What the model is `missing` is empty here."""
 
     graph: Graph
-    arm: Arm
+    model: Model
     layers: tuple[Layer, ...]  # empty without attention
     embeddings: np.ndarray  # [node, unit]: the last layer's input, or a lone layer's output
     logits: np.ndarray  # [node, class]
@@ -126,7 +126,7 @@ class Snapshot:
 
     def layer(self, number: int) -> Layer:
         if not 1 <= number <= len(self.layers):
-            raise SpecError(f"{self.arm.title} has no attention layer {number} in this run.")
+            raise SpecError(f"{self.model.title} has no attention layer {number} in this run.")
         return self.layers[number - 1]
 
     @cached_property
@@ -135,20 +135,20 @@ class Snapshot:
 
     @cached_property
     def predictions(self) -> np.ndarray:
-        return predicted_classes(self.logits)
+        return self.graph.task.predict(self.logits)
 
     @property
     def nbytes(self) -> int:
         """Without the graph, which is shared."""
         return size_of([self.embeddings, *((x.alpha, x.known_score) for x in self.layers)])
 
-    def again(self, graph: Graph) -> "Snapshot":
+    def on_graph(self, graph: Graph) -> "Snapshot":
         """The same weights on a graph with other edges."""
-        return take_snapshot(graph, self.arm, self.weights)
+        return take_snapshot(graph, self.model, self.weights)
 
     def logits_with(self, incoming: list[Edges], reweigh: Reweigh | None = None) -> np.ndarray:
         """The same weights and features, with these edges in each layer and with α changed."""
-        network = Network(self.arm, self.graph.num_features, self.graph.num_classes)
+        network = _network(self.graph, self.model)
         recorder = _Recorder(self.graph, reweigh, self.layers[0].score)
         return network.forward(recorder, network.from_pyg(self.weights), None, incoming)[0]
 
@@ -191,17 +191,27 @@ class _Recorder:
         return np.stack([edges.matrix(weights) @ sent for weights, sent in by_head], axis=2), layer
 
 
-def take_snapshot(graph: Graph, arm: Arm, weights: Weights) -> Snapshot:
-    network, recorder = Network(arm, graph.num_features, graph.num_classes), _Recorder(graph)
-    incoming = graph.incoming if arm.has_attention else graph.propagation(arm.model_info.uses_edges)
+def _network(graph: Graph, model: Model) -> Network:
+    if model.arm is None:
+        raise SpecError(left_out("weights", [model]))
+    return Network(model.arm, graph.num_features, graph.num_classes)
+
+
+def take_snapshot(graph: Graph, model: Model, weights: Weights) -> Snapshot:
+    network, recorder = _network(graph, model), _Recorder(graph)
+    arm = network.arm
+    incoming = graph.incoming if arm.has_attention else graph.propagation(arm.model_type.uses_edges)
     features, parameters = graph.model_input(arm.scale_features), network.from_pyg(weights)
     logits, layers = network.forward(recorder, parameters, features, [incoming] * arm.layers)
-    return Snapshot(graph, arm, tuple(layers), [logits, *recorder.hidden][-1], logits, weights)
+    return Snapshot(graph, model, tuple(layers), [logits, *recorder.hidden][-1], logits, weights)
 
 
-def recorded_snapshot(graph: Graph, recording: Recording) -> Snapshot:
+def snapshot_of(graph: Graph, replica: Replica) -> Snapshot:
+    """At the kept epoch. A recording's probes are not fitted yet."""
+    if not (recording := replica.recording):
+        return take_snapshot(graph, replica.model, replica.weights)
     layers = tuple(
         Layer(graph, x.edges, x.alpha, x.score, sums_to_one(x.edges, x.alpha))
         for x in recording.layers
     )
-    return Snapshot(graph, recording.arm, layers, recording.embeddings, recording.logits, {})
+    return Snapshot(graph, replica.model, layers, recording.embeddings, recording.logits, {})

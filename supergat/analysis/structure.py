@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from supergat.core.graph import SPLIT_NAMES, TEST, TRAIN, VALIDATION, Graph, entries
+from supergat.core.graph import Graph, entries
+from supergat.core.task import SPLIT_NAMES, TEST, TRAIN, VALIDATION
 
 
 def edge_homophily(graph: Graph) -> float:

@@ -7,13 +7,12 @@ from dataclasses import MISSING, dataclass, fields, replace
 from typing import Any
 
 from supergat.analysis import finder
-from supergat.analysis.abilities import having, left_out
-from supergat.analysis.inspect import Edits, attention_arms, inspect, replay_epochs
+from supergat.analysis.inspect import Edits, inspect, replay_epochs
 from supergat.analysis.snapshot import Snapshot
 from supergat.core.errors import SpecError
 from supergat.core.graph import Graph
 from supergat.core.words import seed_words
-from supergat.models.arm import Ability, Arm
+from supergat.runs.model import Ability, Model, having, left_out
 from supergat.runs.presets import presets_of
 from supergat.runs.run import Run
 
@@ -58,8 +57,8 @@ class View:
     """Fields stand in the order in which they limit one another. Layers and heads count from 1."""
 
     run: Run
-    left: Arm
-    right: Arm
+    left: Model
+    right: Model
     seed: int
     layer: int = 1
     head: int | None = None  # None is the mean over heads
@@ -123,16 +122,15 @@ class View:
             return self._read_nodes(name, text)
         options = self.options(name)
         by_text = {_text(option).lower(): option for option in options}
-        by_text |= {"head": {"mean": None}, "epoch": {"kept": None}}.get(name, {})
         if (wanted := text.strip().lower()) in by_text:
             return by_text[wanted], ""
         if options and re.fullmatch(r"-?\d+", wanted, re.ASCII) and type(options[0]) is int:
             number = max(min(float(wanted), max(options)), min(options))
             current, quoted = min(options, key=lambda option: abs(option - number)), text[:40]
-        if name == "right" and wanted in (arm.name.lower() for arm in self.run.arms):
+        if name == "right" and wanted in (model.name.lower() for model in self.run.models):
             return current, f"Those models have no seed in common. {self.run.divergence_note()}"
         if name in ("colour", "quantity") and wanted in _FIXED_OPTIONS[name]:
-            return current, left_out("scores", self.arms)
+            return current, left_out("scores", self.models)
         what = "model" if name in ("left", "right") else name
         return current, f"This run has no {what} {quoted}. {_offer(options)}"
 
@@ -159,33 +157,35 @@ class View:
 
     def options(self, name: str) -> Sequence[Any]:
         """The values that a field can have, given the fields before it."""
-        run, arms = self.run, attention_arms(*self.pair)
+        run, models = self.run, having("attention", self.pair)
         match name:
             case "left":
-                return run.arms
+                return run.models
             case "right":
-                return [arm for arm in run.arms if run.shared_seeds(self.left, arm)]
+                return [model for model in run.models if run.shared_seeds(self.left, model)]
             case "seed":
                 return run.shared_seeds(self.left, self.right)
             case "layer":
-                return range(1, max(arm.layers for arm in arms or [self.right]) + 1)
+                return range(1, max(model.layers for model in models or [self.right]) + 1)
             case "head":
-                heads = (arm.heads_in(self.layer) for arm in arms if self.layer <= arm.layers)
+                heads = (
+                    model.heads_in(self.layer) for model in models if self.layer <= model.layers
+                )
                 return range(1, max(heads, default=1) + 1)
             case "epoch":
-                return replay_epochs(run, arms, self.seed)
-            case "quantity" if self.arms and not self.scored_arms:
+                return replay_epochs(run, models, self.seed)
+            case "quantity" if self.models and not self.scored_models:
                 return ("alpha",)
-            case "colour" if self.arms != self.scored_arms:
+            case "colour" if self.models != self.scored_models:
                 return ("alpha", "difference")
             case "paint" if not run.graph.num_classes:
                 return ("received",)
-            case "ranking" if self.has_recording:
+            case "ranking" if not self.has("weights"):
                 compared = len(having("predictions", self.pair)) > 1
-                possible = {"fixes": compared, "breaks": compared, "attention": len(arms) > 1}
+                possible = {"fixes": compared, "breaks": compared, "attention": len(models) > 1}
                 possible["boundaries"] = run.graph.num_classes > 1
                 return [x for x in finder.RANKINGS if possible.get(x, True)]
-        if name in _NEEDS and left_out(_NEEDS[name][0], self.pair):
+        if name in _NEEDS and not self.has(_NEEDS[name][0]):
             return [x for x in _FIXED_OPTIONS[name] if x not in _NEEDS[name][1]]
         return _FIXED_OPTIONS[name]
 
@@ -213,46 +213,46 @@ class View:
             if getattr(view, name) not in (None, *view.options(name)):
                 usual: Any = None if name in ("head", "epoch") else view.options(name)[0]
                 view = replace(view, **{name: usual})
-        return replace(view, edits=frozenset()) if left_out("weights", view.pair) else view
+        return replace(view, edits=frozenset()) if not view.has("weights") else view
 
     @property
-    def pair(self) -> list[Arm]:
+    def pair(self) -> list[Model]:
         """Left and right, or one if they are the same."""
         return list(dict.fromkeys((self.left, self.right)))
 
     @property
-    def arms(self) -> list[Arm]:
+    def models(self) -> list[Model]:
         """Those of the two that have attention in this layer and head."""
-        deep = (arm for arm in attention_arms(*self.pair) if self.layer <= arm.layers)
-        return [arm for arm in deep if (self.head or 1) <= arm.heads_in(self.layer)]
+        deep = (model for model in having("attention", self.pair) if self.layer <= model.layers)
+        return [model for model in deep if (self.head or 1) <= model.heads_in(self.layer)]
 
     @property
-    def scored_arms(self) -> list[Arm]:
-        return having("scores", self.arms)
+    def scored_models(self) -> list[Model]:
+        return having("scores", self.models)
 
     @property
     def colourings(self) -> list[str]:
         """Those worth offering: a difference needs two models."""
-        return [x for x in self.options("colour") if x != "difference" or self.arms[1:]]
+        return [x for x in self.options("colour") if x != "difference" or self.models[1:]]
 
     @property
     def absent(self) -> str:
-        """Why one of the pair is not among `arms`, if one is not."""
+        """Why one of the pair is not among `models`, if one is not."""
         lines = []
-        for arm in (arm for arm in self.pair if arm not in self.arms):
+        for model in (model for model in self.pair if model not in self.models):
             what = f"head {self.head} in layer {self.layer}"
-            what = f"layer {self.layer}" if self.layer > arm.layers else what
-            what = what if arm.has_attention else "attention"
-            lines.append(f"{arm.title} has no {what}, so it is left out here.")
+            what = f"layer {self.layer}" if self.layer > model.layers else what
+            what = what if model.has("attention") else "attention"
+            lines.append(f"{model.title} has no {what}, so it is left out here.")
         return " ".join(lines)
 
-    @property
-    def has_recording(self) -> bool:
-        return self.left.recorded or self.right.recorded
+    def has(self, ability: Ability) -> bool:
+        """Whether both models have it."""
+        return self.left.has(ability) and self.right.has(ability)
 
     @property
     def sample_seeds(self) -> tuple[int, ...]:
-        if self.has_recording:  # one pass is set against one seed
+        if not self.has("seeds"):  # one pass is set against one seed
             return (self.seed,)
         return tuple(self.options("seed")[:MOST_SEEDS])
 
@@ -261,29 +261,29 @@ class View:
         return passes(self.pair, seeds)
 
     @property
-    def sample_replicas(self) -> list[tuple[Arm, int]]:
-        return [(arm, seed) for arm in self.arms for seed in self.sample_seeds]
+    def sample_replicas(self) -> list[tuple[Model, int]]:
+        return [(model, seed) for model in self.models for seed in self.sample_seeds]
 
     @property
     def centre(self) -> int:
         """Unless one is chosen: the node that a shipped graph is known by, or a telling one."""
         node = self.node
-        if node is None and not self.has_recording:  # whose edges may never reach that node
+        if node is None and self.has("weights"):  # whose edges may never reach that node
             node = known_node(self.run.graph)
         if node is None:
             return finder.telling_node(self.run, self.left, self.right, self.seed)
         return node
 
-    def snapshot(self, arm: Arm) -> Snapshot:
+    def snapshot(self, model: Model) -> Snapshot:
         """At the kept epoch, on the graph as it was trained."""
-        return inspect(self.run, arm, self.seed)
+        return inspect(self.run, model, self.seed)
 
 
 NAMES = tuple(field.name for field in fields(View) if field.name != "run")
 
 
-def passes(arms: Iterable[Arm], seeds: Iterable[int]) -> str:
-    kinds = {arm.recorded for arm in arms}
+def passes(models: Iterable[Model], seeds: Iterable[int]) -> str:
+    kinds = {not model.has("seeds") for model in models}
     words = [seed_words(seeds)] if False in kinds else []
     return " and ".join([*words, "one recorded pass"] if True in kinds else words)
 

@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from supergat.analysis.abilities import having
 from supergat.analysis.baselines import floors
 from supergat.analysis.results.verdict import Verdict
 from supergat.analysis.views import View
@@ -14,7 +13,7 @@ from supergat.app import components, current, downloads, state, text
 from supergat.core.words import counted, percent, points
 from supergat.present import headings, notation, titles
 from supergat.present.charts.marks import Chart
-from supergat.runs.names import settings_line
+from supergat.runs.model import having
 from supergat.runs.run import Run
 from supergat.store import runs
 
@@ -37,18 +36,18 @@ def run_picker(run: Run, width: int = 330) -> None:
     )
 
 
-def _ladder(view: View) -> None:
+def _lambda_e_slider(view: View) -> None:
     """Each stop is a trained model; there is nothing between them."""
     explanation = "Edge supervision. Each stop is a model of its own, trained with that value."
     st.markdown(text.literal("Supervision λ_E"), width="content", help=explanation)
     state.control(
         st.select_slider,
         "Trained supervision",
-        "rung",
+        "lambda-e",
         view.right,
-        lambda arm: current.change(right=arm),
-        options=view.run.ladder,
-        format_func=lambda arm: f"{arm.lambda_e:g}",
+        lambda model: current.change(right=model),
+        options=view.run.lambda_e_series,
+        format_func=lambda model: f"{model.lambda_e:g}",
         label_visibility="collapsed",
     )
 
@@ -57,13 +56,13 @@ def header(view: View) -> None:
     run = view.run
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="header"):
         run_picker(run)
-        if view.right in run.ladder:
-            _ladder(view)
+        if view.right in run.lambda_e_series:
+            _lambda_e_slider(view)
         else:
             seeds = counted(len(view.options("seed")), "seed")
-            sources = ("recorded" if arm.recorded else seeds for arm in view.pair)
+            sources = (seeds if model.has("seeds") else "recorded" for model in view.pair)
             facts = [run.graph.title, *dict.fromkeys(sources), "stopped early" * run.stopped]
-            facts.append(settings_line(run.graph.name, run.spec, view.pair))
+            facts.append(run.settings_line(view.pair))
             text.remark(" · ".join(filter(None, facts)))
         downloads.run_menu(view)
 
@@ -102,7 +101,7 @@ def headline_numbers(view: View, result: Verdict) -> None:
     run = view.run
     if having("accuracy", view.pair):
         _accuracies(view, result)
-    settings = settings_line(run.graph.name, run.spec, view.pair) * (view.right in run.ladder)
+    settings = run.settings_line(view.pair) * (view.right in run.lambda_e_series)
     facts = (run.graph.title, settings, run.graph.split_note, titles.origin(run))
     text.remark(" · ".join(filter(None, facts)))
 
@@ -111,16 +110,18 @@ def _accuracies(view: View, result: Verdict) -> None:
     run, gain = view.run, result.difference
     columns = iter(st.columns(5))
     accuracies = dict(zip((view.left, view.right), result.accuracy, strict=True))
-    for arm in having("accuracy", accuracies):
+    for model in having("accuracy", accuracies):
         explanation = "Mean test accuracy at the epoch that validation chose."
-        explanation = "Test accuracy of the recorded pass." if arm.recorded else explanation
-        next(columns).metric(text.literal(arm.title), percent(accuracies[arm]), help=explanation)
+        explanation = explanation if model.has("seeds") else "Test accuracy of the recorded pass."
+        next(columns).metric(
+            text.literal(model.title), percent(accuracies[model]), help=explanation
+        )
     margin = f" ± {100 * (gain.high - gain.mean):.2f}" if gain.has_interval else ""
     explanation = (
         "Right minus left, paired by seed, with half the 95% interval. It covers the luck of seeds "
         "on this one split; the Random splits experiment covers the luck of the split."
     )
-    if view.has_recording:
+    if not view.has("seeds"):
         explanation = "Right minus left. One recorded pass gives no interval."
     if math.isfinite(gain.mean) and view.pair[1:]:
         next(columns).metric("Difference, points", points(gain.mean) + margin, help=explanation)

@@ -10,6 +10,7 @@ from supergat.app import job_view, state, text
 from supergat.app.jobs import JOBS
 from supergat.core.errors import StoreError
 from supergat.present.notation import unicode
+from supergat.runs.model import having
 from supergat.runs.run import Run
 from supergat.store import runs
 
@@ -34,10 +35,10 @@ def current_run() -> Run:
     raise StoreError("No example opens. Install the app again, or open a saved run by its link.")
 
 
-def listed_runs() -> list[runs.Listing]:
+def listed_runs() -> list[runs.RunListing]:
     """Those that could not be saved, then the store's. The queue shows this server's jobs."""
     unsaved = [runs.unsaved_listing(run, why) for run, why in [*JOBS.unsaved.values()] if why]
-    shown = {x.id for x in (*unsaved, *JOBS.active())}
+    shown = {x.id for x in unsaved} | {job.id for job in JOBS.active()}
     return [*reversed(unsaved), *(x for x in runs.list_runs() if x.id not in shown)]
 
 
@@ -74,30 +75,30 @@ def control(widget: Callable[..., Any], label: str, view: View, name: str, **ext
 
 def pair_controls(view: View) -> None:
     """Where there is a choice that the λ_E slider does not offer."""
-    run, on_ladder = view.run, view.right in view.run.ladder
-    if len(run.arms) > (len(run.ladder) + 1 if on_ladder else 2):
+    run, in_series = view.run, view.right in view.run.lambda_e_series
+    if len(run.models) > (len(run.lambda_e_series) + 1 if in_series else 2):
         for side in ("left", "right"):
             control(
                 st.selectbox,
                 f"{side.title()} model",
                 view,
                 side,
-                format_func=lambda arm: unicode(arm.title),
+                format_func=lambda model: unicode(model.title),
             )
 
 
 def _layers(view: View) -> str:
     """What the user's own code calls the chosen layer."""
     return " ".join(
-        f"Layer {view.layer} of {x.arm.title} is {x.layers[view.layer - 1].name}."
-        for x in view.run.recordings
-        if x.arm in view.arms
+        f"Layer {view.layer} of {model.title} is {model.layer_names[view.layer - 1]}."
+        for model in view.models
+        if model.layer_names
     )
 
 
 def attention_controls(view: View) -> None:
     explanation = "Layer 1 reads the features; the last gives the classes."
-    if view.has_recording:
+    if _layers(view):
         explanation = text.literal(
             f"Attention layers, in the order in which they ran. {_layers(view)}"
         )
@@ -115,7 +116,7 @@ def attention_controls(view: View) -> None:
         format_func=lambda head: f"Head {head}" if head else "Mean of all heads",
         help="Each head has its own e and α. φ combines all heads.",
     )
-    if not all(arm.recorded for arm in view.pair):
+    if having("seeds", view.pair):
         explanation = "For one seed, both trained models start alike and share their dropout."
         control(st.selectbox, "Seed", view, "seed", help=explanation)
     explanation = (

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from supergat.analysis.abilities import having, left_out
 from supergat.analysis.node.neighbourhood import Neighbourhood
 from supergat.analysis.views import View
 from supergat.app import text
@@ -16,6 +15,7 @@ from supergat.present.charts.marks import Chart
 from supergat.present.export import recipe
 from supergat.present.export.files import content
 from supergat.present.export.tables import table_bytes
+from supergat.runs.model import having, left_out
 
 _PICTURES = {"SVG": "svg", "PNG": "png", "PDF": "pdf"}
 _HELP = {"pdf": "One column of a paper wide.", "csv": "Raw columns, for programs."}
@@ -90,20 +90,20 @@ def run_menu(view: View) -> None:
             offer("Offline report", "report", "html", "One interactive file; needs no server.")
             if not read_only():
                 offer("Run file", "bundle", "supergat", "With its graph, for another Runs page.")
-            if run.replicas:
+            if run.trained:
                 offer("Python", "python", "py", "A script that repeats this run.")
         if read_only():
             st.caption("A read-only app gives no run file, as that holds the dataset's features.")
-        if run.replicas:
+        if run.trained:
             st.caption(f"For seed {view.seed} (`supergat export` writes all seeds at once):")
         with st.container(horizontal=True):
-            if any(arm.has_attention for arm in run.arms):
+            if any(model.has("attention") for model in run.models):
                 offer("Attention CSV", "attention", "csv", "e, α and φ of every edge and head.")
-            if having("predictions", run.arms):
+            if having("predictions", run.models):
                 offer("Predictions CSV", "predictions", "csv", "Every node's class probabilities.")
-            if not view.right.lacks("weights"):
+            if view.right.has("weights"):
                 offer("Weights", "weights", "safetensors", "The right model's, for PyG.")
-        text.remark(left_out("weights", run.arms, "weights or script"))
-        if run.replicas:
+        text.remark(left_out("weights", run.models, "weights or script"))
+        if run.trained:
             st.caption("The command that repeats this run:")
             st.code(recipe.command(run), "bash", wrap_lines=True, width=480)

@@ -13,6 +13,7 @@ from supergat.core.graph import Graph
 from supergat.present.charts.curves import curves_chart
 from supergat.present.explorer.panels import panels
 from supergat.present.explorer.rings import GLANCE
+from supergat.runs.model import Model
 from supergat.runs.names import default_name
 from supergat.runs.progress import duration
 from supergat.runs.run import new_id
@@ -33,8 +34,8 @@ class _LivePicture:
     """The neighbourhood from a job's latest weights. Its watchers share it, and on a large graph
     it is redrawn less often, so that training hardly notices."""
 
-    def __init__(self, graph: Graph, spec: RunSpec, job_id: str) -> None:
-        self.graph, self.spec, self.job_id = graph, spec, job_id
+    def __init__(self, graph: Graph, job_id: str) -> None:
+        self.graph, self.job_id = graph, job_id
         self.drawn: dict[str, Any] | None = None
         self.due = 0.0
 
@@ -42,7 +43,7 @@ class _LivePicture:
         job, now = JOBS.get(self.job_id), time.monotonic()
         if job and job.progress.weights and now >= self.due:
             self.due, started = now + 0.8, time.thread_time()
-            around = live_neighbourhood(self.graph, self.spec, job.progress.weights)
+            around = live_neighbourhood(self.graph, job.progress.weights)
             self.drawn = panels(around, GLANCE, live=True) if around else None
             self.due = max(self.due, now + (time.thread_time() - started) / LIVE_SHARE)
         return self.drawn
@@ -58,7 +59,7 @@ def start_training(graph: Graph, spec: RunSpec, device: str = "auto") -> None:
         job = Job(new_id(), default_name(graph.name, graph.title, spec), work)
         job.training = (graph, spec)
         if any(arm.has_attention for arm in spec.arms):
-            job.picture = _LivePicture(graph, spec, job.id)
+            job.picture = _LivePicture(graph, job.id)
         return job
 
     job = submit((graph.name, spec), make)
@@ -137,7 +138,7 @@ def live(job: Job) -> None:
     shown, drawn_at, curves = st.session_state.get("live-curves-drawn", ("", 0.0, None))
     if any(histories.values()):
         if shown != job.id or now - drawn_at > CURVE_SECONDS:
-            curves = curves_chart(histories)
+            curves = curves_chart({Model.of(arm): own for arm, own in histories.items()})
             st.session_state["live-curves-drawn"] = (job.id, now, curves)
         components.chart(curves, "live-curves", 215 if job.picture else 430, revision=job.id)
     if job.picture and (drawn := job.picture()):

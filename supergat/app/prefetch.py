@@ -5,23 +5,23 @@ from concurrent.futures import ThreadPoolExecutor
 from supergat.analysis.inspect import inspect
 from supergat.analysis.views import View
 from supergat.core.cache import BUDGET, remembered
-from supergat.models.arm import Arm
 from supergat.present.questions import lesson
+from supergat.runs.model import Model
 from supergat.runs.run import Run
 
 _worker = ThreadPoolExecutor(1, "supergat-prefetch")
 
 
-def _inspect_seeds(run: Run, wanted: tuple[tuple[Arm, int], ...]) -> None:
-    for arm, seed in wanted:
-        if inspect(run, arm, seed).nbytes * len(wanted) > BUDGET:
+def _inspect_seeds(run: Run, wanted: tuple[tuple[Model, int], ...]) -> None:
+    for model, seed in wanted:
+        if inspect(run, model, seed).nbytes * len(wanted) > BUDGET:
             return  # they would only push each other out
-    for rung in run.ladder:  # what a step of the slider needs
-        lesson(View.of(run, right=rung.name))
+    for model in run.lambda_e_series:  # what a step of the slider needs
+        lesson(View.of(run, right=model.name))
 
 
 @remembered
-def _submit_once(run: Run, wanted: tuple[tuple[Arm, int], ...]) -> None:
+def _submit_once(run: Run, wanted: tuple[tuple[Model, int], ...]) -> None:
     _worker.submit(_inspect_seeds, run, wanted)
 
 

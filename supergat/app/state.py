@@ -36,8 +36,7 @@ def begin() -> None:
     if repeated := [x for x in query if x in _KNOWN and st.query_params.get_all(x)[1:]]:
         ignored(f"It gives {' and '.join(repeated)} more than once; the last one counts.")
     query = {name: value for name, value in query.items() if name in _KNOWN and value}
-    names_a_view = any(name in query for name in ("node", "seed", "left", "right"))
-    _write({"run": runs.EXAMPLE if names_a_view else runs.EXAMPLES[0]} | query)
+    _write({"run": runs.EXAMPLES[0]} | query)
 
 
 def ignored(reason: str) -> None:

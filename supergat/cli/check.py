@@ -51,7 +51,7 @@ def check(as_json: console.AsJson = False) -> None:
     has_gpu = devices.choose_device("auto").type == "cuda"
     paths: dict[str, Any] = {}
     for route in devices.Route:
-        fault, seconds = selfcheck.Finding(devices.cuda_fault() or "no GPU")
+        fault, seconds = selfcheck.CheckResult(devices.cuda_fault() or "no GPU")
         if has_gpu or route is devices.Route.CPU:
             fault, seconds = selfcheck.check(route, timed=True)
             routes.record(route, fault)

@@ -29,7 +29,7 @@ STOPPING = b"Stopping, and saving what is trained. Press Ctrl-C again to give th
 terminated = Event()  # by SIGTERM; the exit status still says so, once the work is saved
 
 
-def flags(settings: dict[str, Setting]) -> dict[str, Any]:
+def setting_options(settings: dict[str, Setting]) -> dict[str, Any]:
     """For `with_options`."""
     return {
         name: Annotated[x.kind | None, typer.Option(help=f"{x.help} {x.requirement.capitalize()}.")]

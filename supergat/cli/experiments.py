@@ -52,7 +52,7 @@ def _starter(kind: str, description: str, **options: Any) -> Callable[..., None]
 
     @console.with_options(
         options
-        | console.flags({name: SETTINGS[name] for name in ("seeds", "epochs")})
+        | console.setting_options({name: SETTINGS[name] for name in ("seeds", "epochs")})
         | {"size": Size, "device": console.Device, "as_json": console.AsJson}
     )
     def command(**given: Any) -> None:

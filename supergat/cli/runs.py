@@ -20,7 +20,7 @@ def _parsed_spec(text: str) -> RunSpec:
         raise SpecError(f"--spec is not a JSON object ({error}).") from error
 
 
-@console.with_options(console.flags(SETTINGS))
+@console.with_options(console.setting_options(SETTINGS))
 def train(
     dataset: console.Dataset,
     models: console.Models = None,
@@ -50,7 +50,7 @@ def train(
     with console.watching() as (watch, stop):
         run, unsaved = train_and_save(graph, checked, device, watch, stop)
     sentence = verdict_of(run, *run.default_pair()).sentence
-    cautions = [x for x in (run.divergence_note(), *notices(run, run.arms)) if x]
+    cautions = [x for x in (run.divergence_note(), *notices(run, run.models)) if x]
     if as_json:
         results = {
             arm.name: {

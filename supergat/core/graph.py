@@ -12,9 +12,7 @@ from scipy import sparse
 
 from supergat.core import limits
 from supergat.core.errors import DataError
-
-UNUSED, TRAIN, VALIDATION, TEST = range(4)
-SPLIT_NAMES = ("unused", "train", "validation", "test")
+from supergat.core.task import UNUSED, Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +99,10 @@ class Graph:
     @property
     def split(self) -> np.ndarray:
         return self.splits[0]
+
+    @cached_property
+    def task(self) -> Task:
+        return Task(self.labels, self.split, self.class_names)
 
     def nodes_in(self, part: int) -> np.ndarray:
         return np.flatnonzero(self.split == part)

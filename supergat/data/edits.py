@@ -5,20 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from supergat.core.errors import DataError
-from supergat.core.graph import Graph, undirected_edges
-from supergat.models.samplers.base import NonEdges
+from supergat.core.graph import Graph
+from supergat.models.samplers.uniform import distinct_non_edges
 
 VALIDATION_SHARE, TEST_SHARE = 0.05, 0.10
-
-
-def distinct_non_edges(graph: Graph, count: int, seed: int) -> np.ndarray:
-    """[count, 2] different unordered pairs that are not linked, in random order."""
-    pool, generator = NonEdges.of(graph), np.random.default_rng(seed)
-    if 2 * count > pool.count:
-        raise DataError(f"{graph.title} is too dense: it has fewer than {count:,} non-edges.")
-    # Each unordered pair has two numbers, so this many always give at least `count` pairs.
-    numbers = generator.choice(pool.count, size=2 * count, replace=False)
-    return generator.permutation(undirected_edges(np.stack(pool.pairs(numbers), axis=1)))[:count]
 
 
 class HiddenEdges(NamedTuple):

@@ -13,7 +13,8 @@ from scipy import sparse
 
 from supergat.core.errors import DataError
 from supergat.core.files import home, writing
-from supergat.core.graph import TEST, TRAIN, UNUSED, VALIDATION, Graph, build_graph
+from supergat.core.graph import Graph, build_graph
+from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
 
 TIMEOUT_SECONDS = 4
 VALIDATION_NODES = 500

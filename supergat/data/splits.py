@@ -3,7 +3,8 @@
 import numpy as np
 
 from supergat.core.errors import DataError, SpecError
-from supergat.core.graph import SPLIT_NAMES, TEST, TRAIN, UNUSED, VALIDATION, Graph
+from supergat.core.graph import Graph
+from supergat.core.task import SPLIT_NAMES, TEST, TRAIN, UNUSED, VALIDATION
 from supergat.runs.spec import RunSpec
 
 PER_CLASS, VALIDATION_NODES, TEST_NODES = 20, 500, 1000

@@ -77,7 +77,7 @@ def make_plan(kind: str, size: str = "quick", **settings: Any) -> Plan:
 
 def plan_of_command(command: str, dataset: Any, size: str, **settings: Any) -> Plan:
     """As `make_plan`, from a command's name and one dataset or several."""
-    if (kind := COMMANDS.get(command, command)) not in PLANS:
+    if (kind := COMMANDS.get(command)) is None:
         raise SpecError(f"Unknown experiment {command!r}. Choose from {', '.join(COMMANDS)}.")
     if kind == "table":
         names = [dataset] if isinstance(dataset, str) else dataset
@@ -194,18 +194,18 @@ def _other_split(name: str) -> StoreError:
     )
 
 
-class Listing(NamedTuple):
+class ExperimentListing(NamedTuple):
     id: str
     status: str  # running, finished, unfinished or unreadable
     title: str
 
 
-def list_experiments() -> list[Listing]:
+def list_experiments() -> list[ExperimentListing]:
     listed = []
     for folder in ExperimentFolder.all():
         try:
             experiment = Experiment.open(folder.id)
-            listed.append(Listing(folder.id, experiment.status, experiment.plan.title))
+            listed.append(ExperimentListing(folder.id, experiment.status, experiment.plan.title))
         except StoreError as error:
-            listed.append(Listing(folder.id, "unreadable", str(error)))
+            listed.append(ExperimentListing(folder.id, "unreadable", str(error)))
     return listed

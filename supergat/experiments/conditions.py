@@ -15,7 +15,7 @@ from supergat.core.graph import Graph
 from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.data.edits import add_false_edges
 from supergat.data.synthetic import synthetic_graph
-from supergat.experiments.plan import Outcome, Plan, Task, fixed
+from supergat.experiments.plan import Outcome, Part, Plan, fixed
 from supergat.models.table import BASELINE, CHALLENGER, PAIR
 
 
@@ -43,10 +43,10 @@ class NoisePlan(Plan):
         false = ~true & (source != target)
         return {"false": float(ratio[false].mean() / ratio[true].mean())} if false.any() else {}
 
-    def tasks(self) -> list[Task]:
+    def tasks(self) -> list[Part]:
         spec = self.spec(self.dataset)
         return [
-            Task(f"share-{n}", partial(self._graph, share), spec, fixed(share=share), self._measure)
+            Part(f"share-{n}", partial(self._graph, share), spec, fixed(share=share), self._measure)
             for n, share in enumerate(dict.fromkeys(self.shares))
         ]
 
@@ -91,10 +91,10 @@ class MapPlan(Plan):
     def title(self) -> str:
         return "Homophily × degree map"
 
-    def tasks(self) -> list[Task]:
+    def tasks(self) -> list[Part]:
         grid = product(sorted(set(self.homophilies)), sorted(set(self.degrees)))
         return [
-            Task(
+            Part(
                 f"cell-{number}",
                 partial(synthetic_graph, nodes=self.nodes, homophily=homophily, degree=degree),
                 self.spec("synthetic"),

@@ -11,8 +11,9 @@ from supergat.analysis.snapshot import Layer
 from supergat.core.graph import Graph
 from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.data.edits import HiddenEdges, hide_edges
-from supergat.experiments.plan import Outcome, Plan, Task
+from supergat.experiments.plan import Outcome, Part, Plan
 from supergat.models.arm import Arm, AttentionModel
+from supergat.runs.model import Model
 from supergat.runs.presets import default_arm
 
 
@@ -45,10 +46,10 @@ class LinksPlan(Plan):
             for name, value in baseline_aucs(hidden.graph, edges, hidden.non_edges[part]).items()
         }
 
-    def tasks(self) -> list[Task]:
+    def tasks(self) -> list[Part]:
         """Each seed hides other edges, so the spread includes the luck of that choice."""
         return [
-            Task(
+            Part(
                 f"seed-{seed}",
                 partial(self._graph, seed),
                 self.spec(self.dataset, models=self.models, seeds=[seed]),
@@ -71,7 +72,7 @@ class LinksPlan(Plan):
         )
         auc = table[table["layer"] == 1].set_index(["model", "edges"])["auc"]
         phrases = [
-            f"{auc[model, 'test']:.2f} for {default_arm(self.dataset, model).phi_title} "
+            f"{auc[model, 'test']:.2f} for {Model.of(default_arm(self.dataset, model)).phi_title_in(1)} "
             f"against {auc[model, 'training']:.2f} on its training edges"
             for model in table["model"].unique()
         ]

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple
 import pandas as pd
 
 from supergat.analysis.results.tables import layer_columns, replica_table
-from supergat.analysis.snapshot import Layer, take_snapshot
+from supergat.analysis.snapshot import Layer, snapshot_of
 from supergat.core.graph import Graph
 from supergat.core.settings import Spec
 from supergat.core.words import counted
@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Task:
+class Part:
     """One run. Its rows are the replicas' results, with `labels` and each layer's `measure`."""
 
     key: str
@@ -45,7 +45,7 @@ class Task:
         for replica, row in zip(run.replicas, replica_table(run).to_dict("records"), strict=True):
             row |= {"task": self.key, "device": run.device, **self.labels(replica.arm)}
             if self.measure:
-                layers = take_snapshot(run.graph, replica.arm, replica.weights).layers
+                layers = snapshot_of(run.graph, replica).layers
                 row |= layer_columns(map(self.measure, layers))
             rows.append({name: value for name, value in row.items() if not pd.isna(value)})
         return rows + self.lost_rows(run.diverged)
@@ -75,7 +75,7 @@ class Execution:
         phase = inner.phase if inner.phase in (progress.CHECKING, progress.COMPILING) else label
         self.watch(Progress(phase, fraction, self.clock.seconds_left(fraction), inner.device))
 
-    def carry_out(self, task: Task, watch: Watcher) -> None:
+    def carry_out(self, task: Part, watch: Watcher) -> None:
         graph = task.graph()
         self.check_datasets()
         try:
@@ -102,7 +102,7 @@ class Plan(Spec):
     def title(self) -> str:
         raise NotImplementedError
 
-    def tasks(self) -> list[Task]:
+    def tasks(self) -> list[Part]:
         raise NotImplementedError
 
     def outcome(self, rows: pd.DataFrame) -> Outcome:

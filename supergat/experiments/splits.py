@@ -8,7 +8,7 @@ from pydantic import Field
 from supergat.analysis.results.verdict import compare_words
 from supergat.analysis.statistics import estimate
 from supergat.data.catalogue import BUILT_IN, load_dataset
-from supergat.experiments.plan import Outcome, Plan, Task, fixed
+from supergat.experiments.plan import Outcome, Part, Plan, fixed
 from supergat.models.arm import ModelName
 from supergat.models.table import MODELS, PAIR
 
@@ -23,14 +23,14 @@ class SplitsPlan(Plan):
     def title(self) -> str:
         return f"Random splits of {BUILT_IN.get(self.dataset, self.dataset)}"
 
-    def tasks(self) -> list[Task]:
+    def tasks(self) -> list[Part]:
         """Each split has seeds of its own, so that no lucky seed counts in all of them."""
         graph, tasks = partial(load_dataset, self.dataset), []
         for number in range(self.splits):
             seeds = range(number * self.seeds, (number + 1) * self.seeds)
             chosen = {"models": self.models, "split": "random", "split_number": number}
             spec = self.spec(self.dataset, seeds=seeds, **chosen)
-            tasks.append(Task(f"split-{number}", graph, spec, fixed(split=number)))
+            tasks.append(Part(f"split-{number}", graph, spec, fixed(split=number)))
         return tasks
 
     def outcome(self, rows: pd.DataFrame) -> Outcome:

@@ -13,7 +13,7 @@ from supergat.analysis.results.verdict import compare_words
 from supergat.analysis.statistics import NO_ESTIMATE, paired
 from supergat.core.errors import StoreError
 from supergat.data.catalogue import dataset_title, load_dataset
-from supergat.experiments.plan import Outcome, Plan, Task
+from supergat.experiments.plan import Outcome, Part, Plan
 from supergat.models.arm import Arm, SupervisedModel
 from supergat.models.table import BASELINE, CHALLENGER
 from supergat.runs.presets import default_arm
@@ -98,13 +98,13 @@ class SweepPlan(Plan):
             return self._arm(BASELINE, (getattr(point, self.parameter),))
         return default_arm(self.dataset, BASELINE)
 
-    def tasks(self) -> list[Task]:
+    def tasks(self) -> list[Part]:
         arms = list(dict.fromkeys(arm for x in self.points() for arm in (self.baseline(x), x)))
         graph = partial(load_dataset, self.dataset)
         tasks = []
         for first in range(0, len(arms), ARMS_PER_TASK):
             spec = self.spec(self.dataset).changed(arms=arms[first : first + ARMS_PER_TASK])
-            tasks.append(Task(f"arms-{first}", graph, spec, lambda _: {}, keep_run=True))
+            tasks.append(Part(f"arms-{first}", graph, spec, lambda _: {}, keep_run=True))
         return tasks
 
     def outcome(self, rows: pd.DataFrame) -> Outcome:
@@ -150,7 +150,7 @@ class SweepPlan(Plan):
 
     def open_point(self, folder: ExperimentFolder, name: str) -> Run:
         """A point and its GAT as a run of their own, from the weights that the sweep kept. Along
-        λ_E, the other trained points come with it, as a ladder."""
+        λ_E, the other trained points come with it, for the slider."""
         number, point = next((n, arm) for n, arm in enumerate(self.points()) if arm.name == name)
         parts = folder.parts().items()
         tasks = {row["model"]: key for key, rows in parts for row in rows if DIVERGED not in row}
@@ -158,9 +158,9 @@ class SweepPlan(Plan):
         if not all(wanted in tasks for wanted in names):
             raise StoreError("That point, or its GAT, has no results.")
         run_id, label = f"{folder.id}-{number}", point.variant
-        rungs = [arm.name for arm in self.points() if arm.name in tasks]
-        if self.axes == ["lambda_e"] and len(rungs) > 2:
-            names[1:], run_id, label = rungs, f"{folder.id}-ladder-{len(rungs)}", "(λ_E sweep)"
+        series = [arm.name for arm in self.points() if arm.name in tasks]
+        if self.axes == ["lambda_e"] and len(series) > 2:
+            names[1:], run_id, label = series, f"{folder.id}-ladder-{len(series)}", "(λ_E sweep)"
         sources = [folder.run(tasks[wanted]) for wanted in names]
         arms = [run.trained_spec.arm(wanted) for run, wanted in zip(sources, names, strict=True)]
         replicas = [x for run, arm in zip(sources, arms, strict=True) for x in run.replicas_of(arm)]

@@ -10,7 +10,7 @@ from pydantic import Field
 from supergat.analysis.statistics import paired
 from supergat.core.words import points
 from supergat.data.catalogue import dataset_title, load_dataset
-from supergat.experiments.plan import Outcome, Plan, Task, fixed
+from supergat.experiments.plan import Outcome, Part, Plan, fixed
 from supergat.models.arm import Arm, ModelName
 from supergat.models.table import BASELINE, CHALLENGER, MODELS, PAIR
 from supergat.runs.presets import default_arm, tuned_arm
@@ -70,7 +70,7 @@ class TablePlan(Plan):
             arms.insert(self.models.index(BASELINE) + 1, twin.changed(variant=TWIN))
         return arms
 
-    def tasks(self) -> list[Task]:
+    def tasks(self) -> list[Part]:
         tasks = []
         for dataset in dict.fromkeys(self.datasets):
             graph, labels = partial(load_dataset, dataset), fixed(dataset=dataset)
@@ -81,7 +81,7 @@ class TablePlan(Plan):
                         continue
                     spec = self.spec(dataset, seeds=seeds).changed(arms=[arm])
                     key = f"{dataset}-{'twin' if arm.variant else arm.model}-{first}"
-                    tasks.append(Task(key, graph, spec, labels, cost=_cost(dataset, arm)))
+                    tasks.append(Part(key, graph, spec, labels, cost=_cost(dataset, arm)))
         return tasks
 
     def outcome(self, rows: pd.DataFrame) -> Outcome:

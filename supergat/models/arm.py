@@ -1,24 +1,21 @@
 """An arm is a model of the table with the settings that it is trained with."""
 
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from supergat.core.limits import MOST_LAYERS
 from supergat.core.settings import Spec, setting
-from supergat.models.table import MODELS, Model, model_named, with_attention, with_supervision
+from supergat.models.samplers.registry import SAMPLERS
+from supergat.models.table import MODELS, ModelType, model_named, with_attention, with_supervision
 
 ModelName = Annotated[str, AfterValidator(lambda name: model_named(name).name)]
 AttentionModel = Annotated[ModelName, AfterValidator(with_attention)]
 SupervisedModel = Annotated[ModelName, AfterValidator(with_supervision)]
-# What a model may have to show beside α. "weights" is what it takes to run it again.
-Ability = Literal["scores", "predictions", "accuracy", "embeddings", "controls", "weights"]
 
 
 class Arm(Spec):
     """A model with its hyperparameters."""
-
-    recorded: ClassVar[bool] = False
 
     model: ModelName
     variant: str = ""  # tells apart arms of one model, as in a sweep
@@ -47,9 +44,9 @@ class Arm(Spec):
     learning_rate: float = setting(
         0.005, "Learning rate", "Adam's step size.", ge=1e-5, le=1, step=1e-3
     )
-    negatives: Literal["uniform", "two-hop"] = setting(
+    negatives: Literal[tuple(SAMPLERS)] = setting(  # type: ignore[valid-type]
         "uniform", "Negatives", "Where non-edges are drawn.",
-        options={"uniform": "Uniform", "two-hop": "Two hops away"},
+        options={name: sampler.label for name, sampler in SAMPLERS.items()},
     )  # fmt: skip
     inductive: bool = setting(
         False, "Inductive", "Hide validation and test nodes, and their edges, during training."
@@ -61,7 +58,7 @@ class Arm(Spec):
 
     @model_validator(mode="after")
     def _edge_loss_needs_supervision(self) -> Self:
-        if self.lambda_e and not self.model_info.supervised:
+        if self.lambda_e and not self.model_type.supervised:
             raise ValueError(f"{self.model} has no edge loss, so its lambda_e must be 0.")
         return self
 
@@ -69,7 +66,7 @@ class Arm(Spec):
         return self.name
 
     @property
-    def model_info(self) -> Model:
+    def model_type(self) -> ModelType:
         return MODELS[self.model]
 
     @property
@@ -78,69 +75,14 @@ class Arm(Spec):
 
     @property
     def title(self) -> str:
-        return f"{self.model_info.title} {self.variant}".strip()
+        return f"{self.model_type.title} {self.variant}".strip()
 
     @property
     def has_attention(self) -> bool:
-        return self.model_info.score is not None
-
-    @property
-    def has_probe(self) -> bool:
-        """Whether f_e never trains, so that φ comes from a probe fitted afterwards."""
-        score = self.model_info.score
-        return score is not None and score.has_f_e and (self.lambda_e == 0 or self.p_e == 0)
-
-    @property
-    def phi_title(self) -> str:
-        return self.phi_title_in(1)
-
-    def has_probe_in(self, layer: int) -> bool:
-        return self.has_probe
-
-    def phi_title_in(self, layer: int) -> str:
-        return f"{self.title} (fitted probe)" if self.has_probe_in(layer) else self.title
+        return self.model_type.score is not None
 
     def heads_in(self, layer: int) -> int:
         """Layers count from 1."""
         if not self.has_attention:
             return 1
         return self.heads if layer < self.layers else self.output_heads
-
-    def lacks(self, ability: Ability) -> str:
-        """Why it cannot give this, as a clause; empty if it can."""
-        needs_attention = ability in ("scores", "controls")
-        return "there is no attention" if needs_attention and not self.has_attention else ""
-
-
-class RecordedArm(Arm):
-    """A user's model, known by one forward pass. The training settings mean nothing here."""
-
-    recorded: ClassVar[bool] = True
-
-    model: str  # the user's name for it
-    layers: int = Field(ge=1)
-    layer_heads: tuple[int, ...]
-    colour: str = Field(pattern="^#[0-9a-f]{6}$")
-    lacking: tuple[tuple[Ability, str], ...]
-    probed: tuple[int, ...] = ()  # the layers that have no φ of their own
-
-    @property
-    def model_info(self) -> Model:
-        return Model(self.model, self.model, self.colour)
-
-    @property
-    def has_attention(self) -> bool:
-        return True
-
-    @property
-    def has_probe(self) -> bool:
-        return bool(self.probed)
-
-    def has_probe_in(self, layer: int) -> bool:
-        return layer in self.probed
-
-    def heads_in(self, layer: int) -> int:
-        return self.layer_heads[layer - 1]
-
-    def lacks(self, ability: Ability) -> str:
-        return dict(self.lacking).get(ability, "")

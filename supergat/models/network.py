@@ -55,7 +55,7 @@ class Operations(Protocol):
         the layer: in training its edge loss, in inspection its attention."""
 
 
-class Layer(NamedTuple):
+class LayerShape(NamedTuple):
     number: int  # from 1
     inputs: int
     channels: int
@@ -69,14 +69,14 @@ class Layer(NamedTuple):
 
 class Network:
     def __init__(self, arm: Arm, features: int, classes: int) -> None:
-        self.arm, self.score = arm, arm.model_info.score
+        self.arm, self.score = arm, arm.model_type.score
         self.projections = (self.score or Score).projections
         self.vectors = (self.score or Score).vectors
-        self.layers: list[Layer] = []
+        self.layers: list[LayerShape] = []
         for number in range(1, arm.layers + 1):
             hidden, heads = number < arm.layers, arm.heads_in(number)
             channels = arm.hidden if hidden else classes
-            self.layers.append(Layer(number, features, channels, heads, hidden))
+            self.layers.append(LayerShape(number, features, channels, heads, hidden))
             features = channels * heads
         self.shapes = {
             f"{layer.name}.{part}": shape
@@ -88,7 +88,7 @@ class Network:
             self.shapes |= {f"{layer.name}.f_e": (len(F_E_START),) for layer in self.layers}
         self.sizes = [math.prod(shape) for shape in self.shapes.values()]
 
-    def _shapes(self, layer: Layer) -> dict[str, tuple[int, ...]]:
+    def _shapes(self, layer: LayerShape) -> dict[str, tuple[int, ...]]:
         """In the order that picks each part's stream of starting weights."""
         matrix = (layer.inputs, layer.channels * layer.heads)
         first, *others = self.projections

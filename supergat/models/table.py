@@ -13,7 +13,7 @@ from supergat.models.scores.v2 import V2
 
 
 @dataclass(frozen=True)
-class Model:
+class ModelType:
     name: str
     title: str
     colour: str
@@ -32,15 +32,17 @@ _KIM_OH_2021 = {
     "negative_ratio": 0.5,
 }
 _ROWS = (
-    Model("gat", "GAT", "#2f86d0", Additive, False, "supergat"),
-    Model("supergat", "SuperGAT", "#e8730c", Additive, True, "supergat"),
-    Model("supergat-mx", "SuperGAT-MX", "#cc66a8", Mixed, True, "supergat-mx", _KIM_OH_2021),
-    Model("supergat-sd", "SuperGAT-SD", "#b59a00", ScaledDot, True, "supergat-sd", _KIM_OH_2021),
-    Model("uniform", "Uniform", "#a0785a", Uniform, False, "supergat"),
-    Model("gatv2", "GATv2", "#1aaebd", V2, False, "supergat"),
-    Model("supergat-v2", "SuperGAT-v2", "#dc4343", V2, True, "supergat"),
-    Model("gcn", "GCN", "#009e73", defaults=_KIPF_WELLING),
-    Model("mlp", "MLP", "#8a8f98", defaults=_KIPF_WELLING, uses_edges=False),
+    ModelType("gat", "GAT", "#2f86d0", Additive, False, "supergat"),
+    ModelType("supergat", "SuperGAT", "#e8730c", Additive, True, "supergat"),
+    ModelType("supergat-mx", "SuperGAT-MX", "#cc66a8", Mixed, True, "supergat-mx", _KIM_OH_2021),
+    ModelType(
+        "supergat-sd", "SuperGAT-SD", "#b59a00", ScaledDot, True, "supergat-sd", _KIM_OH_2021
+    ),
+    ModelType("uniform", "Uniform", "#a0785a", Uniform, False, "supergat"),
+    ModelType("gatv2", "GATv2", "#1aaebd", V2, False, "supergat"),
+    ModelType("supergat-v2", "SuperGAT-v2", "#dc4343", V2, True, "supergat"),
+    ModelType("gcn", "GCN", "#009e73", defaults=_KIPF_WELLING),
+    ModelType("mlp", "MLP", "#8a8f98", defaults=_KIPF_WELLING, uses_edges=False),
 )
 MODELS = {model.name: model for model in _ROWS}
 # For users' own models, in turn. The first ones stand apart from GAT's and SuperGAT's.
@@ -48,7 +50,7 @@ RECORDED_COLOURS = ("#cc66a8", "#1aaebd", "#b59a00", "#dc4343", "#a0785a", "#7d7
 BASELINE, CHALLENGER = PAIR = ("gat", "supergat")  # the paper's comparison, and the default one
 
 
-def model_named(name: str) -> Model:
+def model_named(name: str) -> ModelType:
     if name not in MODELS:
         raise SpecError(f"Unknown model {name!r}. Choose from {', '.join(MODELS)}.")
     return MODELS[name]

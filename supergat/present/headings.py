@@ -19,7 +19,7 @@ def model_title(name: str) -> str:
     return MODELS[model].title + space + variant if model in MODELS else name
 
 
-class Column(NamedTuple):
+class ColumnStyle(NamedTuple):
     heading: str
     pattern: str = "%.4f"  # printf, which both Python and Streamlit read
     factor: float = 1
@@ -27,55 +27,55 @@ class Column(NamedTuple):
     words: Callable[[str], str] = Verbatim  # for a column of text
 
 
-def _percent(heading: str, *sd: str) -> Column:
-    return Column(f"{heading} (%)", "%.1f", 100, sd)
+def _percent(heading: str, *sd: str) -> ColumnStyle:
+    return ColumnStyle(f"{heading} (%)", "%.1f", 100, sd)
 
 
 # A column that is not listed gets its name as words. One such as auc_2 gets its layer added.
 COLUMNS = {
-    **{name: Column(setting.label, "%.3g") for name, setting in SETTINGS.items()},
-    "dataset": Column("Dataset", words=lambda name: Verbatim(dataset_title(name))),
-    "model": Column("Model", words=model_title),
+    **{name: ColumnStyle(setting.label, "%.3g") for name, setting in SETTINGS.items()},
+    "dataset": ColumnStyle("Dataset", words=lambda name: Verbatim(dataset_title(name))),
+    "model": ColumnStyle("Model", words=model_title),
     "test_accuracy": _percent("Test accuracy", "test_accuracy_sd", "sd"),
     "val_accuracy": _percent("Validation accuracy"),
     "best_so_far": _percent("Best so far"),
     "published": _percent("Published", "published_sd"),
     "gat_test_accuracy": _percent("GAT's test accuracy", "gat_sd"),
     **{name: _percent(model.title) for name, model in MODELS.items()},
-    "minus_gat": Column("Minus GAT (points)", "%+.2f", 100),
-    "kept_epoch": Column("Kept epoch", "%.0f"),
-    "epochs": Column("Epochs"),
-    "auc": Column("Edge AUC", "%.3f", sd=("sd",)),
-    "edge_auc": Column("Edge AUC, layer 1", "%.3f", sd=("edge_auc_sd",)),
-    "gat_probe_auc": Column("GAT's probe AUC", "%.3f"),
-    "degree_auc": Column("AUC of degree product", "%.3f"),
-    "cosine_auc": Column("AUC of feature cosine", "%.3f"),
-    "difference": Column("Difference (points)", "%+.2f", 100),
-    "phi_is_probe": Column("φ is a fitted probe"),
-    "gap": Column("Gap in e", "%.3f"),
-    "spread": Column("Spread of e", "%.3f"),
+    "minus_gat": ColumnStyle("Minus GAT (points)", "%+.2f", 100),
+    "kept_epoch": ColumnStyle("Kept epoch", "%.0f"),
+    "epochs": ColumnStyle("Epochs"),
+    "auc": ColumnStyle("Edge AUC", "%.3f", sd=("sd",)),
+    "edge_auc": ColumnStyle("Edge AUC, layer 1", "%.3f", sd=("edge_auc_sd",)),
+    "gat_probe_auc": ColumnStyle("GAT's probe AUC", "%.3f"),
+    "degree_auc": ColumnStyle("AUC of degree product", "%.3f"),
+    "cosine_auc": ColumnStyle("AUC of feature cosine", "%.3f"),
+    "difference": ColumnStyle("Difference (points)", "%+.2f", 100),
+    "phi_is_probe": ColumnStyle("φ is a fitted probe"),
+    "gap": ColumnStyle("Gap in e", "%.3f"),
+    "spread": ColumnStyle("Spread of e", "%.3f"),
     "outliers": _percent("Non-edge outliers"),
-    "share": Column("False edges added (%)", "%.0f", 100),
-    "false_to_true_attention": Column(
+    "share": ColumnStyle("False edges added (%)", "%.0f", 100),
+    "false_to_true_attention": ColumnStyle(
         "α on false over true, layer 1", "%.3f", 1, ("attention_sd",)
     ),
-    "false_to_true_layer": Column("α on false over true", "%.3f"),
-    "homophily": Column("Homophily", "%g"),
-    "degree": Column("Degree", "%g"),
-    "random": Column("Random trial"),
-    "scale_features": Column("Scaled features"),
+    "false_to_true_layer": ColumnStyle("α on false over true", "%.3f"),
+    "homophily": ColumnStyle("Homophily", "%g"),
+    "degree": ColumnStyle("Degree", "%g"),
+    "random": ColumnStyle("Random trial"),
+    "scale_features": ColumnStyle("Scaled features"),
     "attention_difference": _percent("Attention placed differently"),
-    "other_class_neighbours": Column("Neighbours of other classes", "%.0f"),
-    "alpha": Column("α"),
-    "phi": Column("φ"),
-    "exp": Column("exp(e)"),
-    "exp_sum": Column("Sum of exp(e)"),
-    "dot": Column("Dot product"),
+    "other_class_neighbours": ColumnStyle("Neighbours of other classes", "%.0f"),
+    "alpha": ColumnStyle("α"),
+    "phi": ColumnStyle("φ"),
+    "exp": ColumnStyle("exp(e)"),
+    "exp_sum": ColumnStyle("Sum of exp(e)"),
+    "dot": ColumnStyle("Dot product"),
 }
 _NOT_ALONE = {"sign", "high", *(name for column in COLUMNS.values() for name in column.sd)}
 
 
-def _column(name: str) -> Column:
+def _column(name: str) -> ColumnStyle:
     if listed := COLUMNS.get(name.replace(" ", "_")):
         return listed
     if found := re.fullmatch(r"(\w+)_(\d)", name):
@@ -83,7 +83,7 @@ def _column(name: str) -> Column:
         words, bracket, unit = of.heading.partition(" (")
         return of._replace(heading=f"{words}, layer {found[2]}{bracket}{unit}", sd=())
     words = name.replace("_", " ") if name.isidentifier() else name
-    return Column(words[0].upper() + words[1:] if re.match("[a-z]{2}", words) else words)
+    return ColumnStyle(words[0].upper() + words[1:] if re.match("[a-z]{2}", words) else words)
 
 
 def heading(name: str) -> str:
@@ -116,7 +116,7 @@ def _paired(first: Shown, sign: str, second: Shown) -> Shown:
     return Shown(first.heading, [f"{a} {sign} {b}" if b else a for a, b in pairs])
 
 
-def _word(column: Column, value: Any) -> str:
+def _word(column: ColumnStyle, value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return "" if pd.isna(value) else column.words(str(value))

@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from supergat.models.arm import Arm
-
 NEUTRAL = "#8a8f98"
 CLASS_COLOURS = (
     *("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee"),
@@ -14,10 +12,6 @@ CLASS_COLOURS = (
 )
 # The middle is a mid grey, not white, so that an ordinary edge shows on either background.
 DIVERGING = ("#8e2fc9", "#ab7fd1", "#b4b7bd", "#4cb391", "#008a5e")
-
-
-def arm_colour(arm: Arm) -> str:
-    return arm.model_info.colour
 
 
 def class_colour(label: int) -> str:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from supergat.analysis.abilities import having, left_out
 from supergat.analysis.attention import controls, pairs, profiles
 from supergat.analysis.attention.pairs import BASELINE_TITLES, training_baselines
 from supergat.analysis.results.tables import auc_of
@@ -13,7 +12,7 @@ from supergat.analysis.results.verdict import too_few, verdict_of
 from supergat.analysis.statistics import FEWEST_SEEDS, NO_ESTIMATE, Finding, paired
 from supergat.analysis.views import View
 from supergat.core.words import counted, percent, points, signed
-from supergat.models.arm import Arm
+from supergat.runs.model import Model, having, left_out
 
 NOTICEABLE_POINTS = 0.01
 CORRELATED = 0.2
@@ -23,81 +22,80 @@ NO_ATTENTION = Finding("Neither of these models has attention.")
 
 
 def _seeds(view: View) -> str:
-    if view.has_recording:
+    if not view.has("seeds"):
         return view.passes([view.seed])
     used, trained = len(view.sample_seeds), len(view.options("seed"))
     return counted(used, "seed") if used == trained else f"the first {used} of {trained} seeds"
 
 
-def _profile(view: View, profile: profiles.Profile, arm: Arm) -> dict[str, float]:
+def _profile(view: View, profile: profiles.Profile, model: Model) -> dict[str, float]:
     """The mean over seeds of a profile that has one row."""
-    table = profiles.over_seeds(profile, view.run, arm, view.sample_seeds, view.layer, view.head)
+    table = profiles.over_seeds(profile, view.run, model, view.sample_seeds, view.layer, view.head)
     return table.iloc[0].to_dict()
 
 
-def _whose(arm: Arm, head: int | None) -> str:
-    return f"{arm.title}'s head {head}" if head else arm.title
+def _whose(model: Model, head: int | None) -> str:
+    return f"{model.title}'s head {head}" if head else model.title
 
 
-def _edge_auc(view: View, arm: Arm, seeds: tuple[int, ...], head: int | None) -> float:
+def _edge_auc(view: View, model: Model, seeds: tuple[int, ...], head: int | None) -> float:
     """That of the ROC curves. The run has it stored for all heads together."""
     if head is None:
-        return float(np.mean([auc_of(view.run, arm, n, view.layer) for n in seeds]))
-    return profiles.over_seeds(pairs.roc, view.run, arm, seeds, view.layer, head)["auc"].mean()
+        return float(np.mean([auc_of(view.run, model, n, view.layer) for n in seeds]))
+    return profiles.over_seeds(pairs.roc, view.run, model, seeds, view.layer, head)["auc"].mean()
 
 
 def tells_edges(view: View) -> Finding:
-    if not view.arms:
+    if not view.models:
         return NO_ATTENTION
-    if not (arms := view.scored_arms):
+    if not (models := view.scored_models):
         return Finding(
-            "That cannot be told from α, which exists only on edges.", left_out("scores", view.arms)
+            "That cannot be told from α, which exists only on edges.",
+            left_out("scores", view.models),
         )
-    run, arm, has_boxes = view.run, arms[-1], view.chart != "roc"
+    run, model, has_boxes = view.run, models[-1], view.chart != "roc"
     head = None if has_boxes and view.quantity == "phi" else view.head  # φ is of all heads
-    auc = {x: _edge_auc(view, x, view.sample_seeds, head) for x in arms}
-    if np.isnan(auc[arm]):
+    auc = {x: _edge_auc(view, x, view.sample_seeds, head) for x in models}
+    if np.isnan(auc[model]):
         return Finding("This graph lacks edges or non-edges, so their scores cannot be compared.")
     rivals = training_baselines(run.graph).items()
     rival, by_rival = max((value, _RIVALS[name]) for name, value in rivals)
     same_pairs = ", ".join(f"{BASELINE_TITLES[name]} {value:.2f}" for name, value in rivals)
-    opening = "Hardly" if auc[arm] < 0.6 else "Yes"
+    opening = "Hardly" if auc[model] < 0.6 else "Yes"
     ending = f"{by_rival} alone manage {rival:.0%}"
-    if opening == "Yes" and auc[arm] < rival:
+    if opening == "Yes" and auc[model] < rival:
         ending = f"but {ending}"
     listed = ", ".join(f"{x.phi_title_in(view.layer)} {auc[x]:.2f}" for x in reversed(auc))
     if has_boxes and view.sample_seeds != (view.seed,):
         drawn = (f"{_edge_auc(view, x, (view.seed,), head):.2f}" for x in reversed(auc))
         listed += f" ({' and '.join(drawn)} in seed {view.seed}, which is drawn)"
     return Finding(
-        f"{opening}: {_whose(arm, head)} ranks an edge above a non-edge {auc[arm]:.0%} of the "
+        f"{opening}: {_whose(model, head)} ranks an edge above a non-edge {auc[model]:.0%} of the "
         f"time; {ending}.",
         f"Edge AUC in layer {view.layer} over {_seeds(view)}: {listed}. On the same "
-        f"pairs: {same_pairs}. {left_out('scores', view.arms)}".strip(),
+        f"pairs: {same_pairs}. {left_out('scores', view.models)}".strip(),
     )
 
 
 def matters(view: View) -> Finding:
-    if reason := controls.why_not(view.run, view.arms):
+    if reason := controls.why_not(view.run, view.models):
         return Finding(reason)
     table = controls.control_table(view.run, view.sample_replicas, None)
     scores: list[str] = []
     changes = {}
-    for arm in reversed(having("controls", view.arms)):
-        own = dict(list(table[table["model"] == arm.name].groupby("control")))
+    for model in reversed(having("controls", view.models)):
+        own = dict(list(table[table["model"] == model.name].groupby("control")))
         learned, uniform = own[controls.LEARNED], own[controls.UNIFORM]
-        changes[arm] = paired(uniform, learned, "test_accuracy") or NO_ESTIMATE
-        before, after = (x["test_accuracy"].mean() for x in (learned, uniform))
-        first = (
-            f"{arm.title} scores {percent(before)} with its attention and {percent(after)} without"
-        )
-        scores.append(f"{arm.title} {percent(before)} and {percent(after)}" if scores else first)
-    if view.has_recording:
-        moved = (f"{arm.title} {points(change.mean)} points" for arm, change in changes.items())
+        changes[model] = paired(uniform, learned, "test_accuracy") or NO_ESTIMATE
+        before, after = (percent(x["test_accuracy"].mean()) for x in (learned, uniform))
+        first = f"{model.title} scores {before} with its attention and {after} without"
+        scores.append(f"{model.title} {before} and {after}" if scores else first)
+    if not view.has("seeds"):
+        moved = (f"{model.title} {points(change.mean)} points" for model, change in changes.items())
         return Finding(
             f"{'; '.join(scores)}.",
             f"Making α uniform in {_seeds(view)}, which gives no interval: {'; '.join(moved)}. "
-            f"{left_out('controls', view.arms)}".strip(),
+            f"{left_out('controls', view.models)}".strip(),
         )
     signs = {change.sign for change in changes.values() if abs(change.mean) >= NOTICEABLE_POINTS}
     opening = "Yes" if -1 in signs else "It hurts" if 1 in signs else "Unclear"
@@ -105,7 +103,7 @@ def matters(view: View) -> Finding:
         opening = f"{too_few(len(view.sample_seeds))} tell"
     elif not signs:
         opening = "Hardly"
-    details = (f"{arm.title} {change.in_points()}" for arm, change in changes.items())
+    details = (f"{model.title} {change.in_points()}" for model, change in changes.items())
     return Finding(
         f"{opening}: {'; '.join(scores)}.",
         f"Making α uniform in every layer and head, over {_seeds(view)}: {'; '.join(details)}.",
@@ -129,30 +127,31 @@ def _leaning(overview: dict[str, float], briefly: bool = False) -> str:
     return "varies" if briefly else f"varies, but {unrelated}"
 
 
-def _in_view(view: View, arm: Arm) -> str:
+def _in_view(view: View, model: Model) -> str:
     """Its leaning in a few words, which name the layer where another's may differ."""
 
     def leaning(layer: int, head: int | None = None) -> str:
-        overview = _profile(view.changed(layer=layer, head=head), profiles.overview, arm)
+        overview = _profile(view.changed(layer=layer, head=head), profiles.overview, model)
         return _leaning(overview, briefly=True)
 
-    if arm in view.arms and (view.layer > 1 or view.head):
+    if model in view.models and (view.layer > 1 or view.head):
         head = f", head {view.head}" if view.head else ""
         return f"{leaning(view.layer, view.head)} in layer {view.layer}{head}"
     if (first := leaning(1)) != NEARLY_FLAT:
-        return f"{first} in layer 1" if arm.recorded and arm.layers > 1 else first
-    varying = next((n for n in range(2, arm.layers + 1) if leaning(n) != NEARLY_FLAT), None)
+        return f"{first} in layer 1" if not model.has("weights") and model.layers > 1 else first
+    varying = next((n for n in range(2, model.layers + 1) if leaning(n) != NEARLY_FLAT), None)
     return f"{first} in layer 1 but not in layer {varying}" if varying else first
 
 
 def lesson(view: View) -> str:
     """What the right model attends to, and how its accuracy compares."""
-    verdict, arm = verdict_of(view.run, view.left, view.right), view.right
-    if not (arm.has_attention and view.run.graph.num_edges) or (
-        view.left == arm and not arm.recorded
+    verdict, model = verdict_of(view.run, view.left, view.right), view.right
+    if not (model.has("attention") and view.run.graph.num_edges) or (
+        view.left == model and model.has("seeds")
     ):
         return verdict.plain
-    attention = f"{arm.model_info.title}'s attention {_in_view(view, arm)}"
+    title = model.arm.model_type.title if model.arm else model.title
+    attention = f"{title}'s attention {_in_view(view, model)}"
     if not having("accuracy", view.pair):
         return f"{attention}."
     if verdict.difference.seeds < FEWEST_SEEDS:
@@ -169,16 +168,16 @@ def lesson(view: View) -> str:
 
 
 def follows(view: View) -> Finding:
-    if not view.arms:
+    if not view.models:
         return NO_ATTENTION
     if not view.run.graph.num_edges:
         return Finding("This graph has no edges, so attention has nothing to follow.")
-    by_arm = {arm: _profile(view, profiles.overview, arm) for arm in reversed(view.arms)}
-    arm, own = next(iter(by_arm.items()))
-    subject = _whose(arm, view.head) if view.head else f"{arm.title}'s attention"
+    by_model = {model: _profile(view, profiles.overview, model) for model in reversed(view.models)}
+    model, own = next(iter(by_model.items()))
+    subject = _whose(model, view.head) if view.head else f"{model.title}'s attention"
     details = (
         f"{x.title} {row['low']:.2f}× to {row['high']:.2f}×, {signed(row['correlation'])}"
-        for x, row in by_arm.items()
+        for x, row in by_model.items()
     )
     return Finding(
         f"In layer {view.layer}, {subject} {_leaning(own)}.",
@@ -188,20 +187,20 @@ def follows(view: View) -> Finding:
 
 
 def heads_differ(view: View) -> Finding:
-    if not view.arms:
+    if not view.models:
         return NO_ATTENTION
-    arm = max(reversed(view.arms), key=lambda arm: arm.heads_in(view.layer) > 1)
-    if (heads := arm.heads_in(view.layer)) == 1:
-        return Finding(f"Layer {view.layer} of {arm.title} has one head, so none can differ.")
-    layer = view.snapshot(arm).layer(view.layer)
+    model = max(reversed(view.models), key=lambda model: model.heads_in(view.layer) > 1)
+    if (heads := model.heads_in(view.layer)) == 1:
+        return Finding(f"Layer {view.layer} of {model.title} has one head, so none can differ.")
+    layer = view.snapshot(model).layer(view.layer)
     if np.isnan(agreement := profiles.head_agreement(layer)):
-        return Finding(f"They do not: all {heads} of {arm.title}'s heads attend uniformly.")
+        return Finding(f"They do not: all {heads} of {model.title}'s heads attend uniformly.")
     low, high = np.array([profiles.spread(layer, head + 1) for head in range(heads)]).T
     widest, varied = (high - low).argmax(), int((high >= profiles.FLAT * low).sum())
     manner = "mostly agree" if agreement > 0.5 else "favour different neighbours"
     flat = {0: "all", heads: "none"}.get(varied, f"{heads - varied}")
     return Finding(
-        f"{arm.title}'s {heads} heads {manner}, and {flat} of them "
+        f"{model.title}'s {heads} heads {manner}, and {flat} of them "
         f"{'is' if flat in ('1', 'none') else 'are'} nearly flat.",
         f"Layer {view.layer}, {view.passes([view.seed])}: two heads' α correlate by "
         f"{signed(agreement)} on average. Head {widest + 1} varies most, from {low[widest]:.2f}× "
@@ -209,14 +208,14 @@ def heads_differ(view: View) -> Finding:
     )
 
 
-class Question(NamedTuple):
+class Topic(NamedTuple):
     words: str
     answer: Callable[[View], Finding]
 
 
 QUESTIONS = {
-    "edges": Question("Can it tell edges from non-edges?", tells_edges),
-    "matter": Question("Does attention matter?", matters),
-    "follow": Question("What does it follow?", follows),
-    "heads": Question("How do heads differ?", heads_differ),
+    "edges": Topic("Can it tell edges from non-edges?", tells_edges),
+    "matter": Topic("Does attention matter?", matters),
+    "follow": Topic("What does it follow?", follows),
+    "heads": Topic("How do heads differ?", heads_differ),
 }

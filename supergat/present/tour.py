@@ -7,24 +7,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from supergat.analysis.abilities import having, left_out
 from supergat.analysis.attention import controls, profiles
 from supergat.analysis.inspect import inspect
 from supergat.analysis.node import details
 from supergat.analysis.node.details import name_of
-from supergat.analysis.node.neighbourhood import Neighbourhood, explore, random_non_neighbours
+from supergat.analysis.node.neighbourhood import Neighbourhood, explore
 from supergat.analysis.results.tables import replica_table
 from supergat.analysis.results.verdict import verdict_of
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError, StoreError
 from supergat.core.words import counted, signed
-from supergat.models.arm import Arm
+from supergat.models.samplers.uniform import random_non_neighbours
 from supergat.present import questions, titles
 from supergat.present.charts import of_run
 from supergat.present.charts.curves import seeds_chart
 from supergat.present.charts.marks import Chart
 from supergat.present.explorer.panels import bare_panel, panels
 from supergat.present.explorer.rings import Canvas
+from supergat.runs.model import Model, having, left_out
 from supergat.store import runs
 from supergat.store.bookmarks import bookmarks
 
@@ -42,11 +42,11 @@ class Slide(NamedTuple):
 
 
 def canvas_for(view: View) -> Canvas:
-    return TWO_PANELS if view.arms[1:] else ONE_PANEL
+    return TWO_PANELS if view.models[1:] else ONE_PANEL
 
 
-def _alone(view: View, arm: Arm, **changes: Any) -> View:
-    return replace(view, left=arm, right=arm, node=view.centre, **changes)
+def _alone(view: View, model: Model, **changes: Any) -> View:
+    return replace(view, left=model, right=model, node=view.centre, **changes)
 
 
 def _briefly(title: str, around: Neighbourhood | None = None) -> str:
@@ -69,7 +69,7 @@ def _neighbourhood(view: View, words: str, note: str = "") -> Slide:
 
 
 def listening(view: View) -> Slide:
-    graph, around = view.run.graph, explore(_alone(view, view.arms[0]))
+    graph, around = view.run.graph, explore(_alone(view, view.models[0]))
     name, neighbours = name_of(graph, view.centre), len(around.neighbours)
     task = "guess the class of" if graph.num_classes else "describe"
     words = (
@@ -82,7 +82,7 @@ def listening(view: View) -> Slide:
 
 
 def how_much(view: View) -> Slide:
-    alone = _alone(view, view.arms[-1])
+    alone = _alone(view, view.models[-1])
     links, names = explore(alone).links[0], view.run.graph
     if not links["alpha"].max() > 0:
         return _neighbourhood(alone, details.describe_node(explore(alone)).plain)
@@ -101,27 +101,27 @@ def how_much(view: View) -> Slide:
     return slide._replace(view=None)
 
 
-def _spread(view: View, arm: Arm) -> tuple[float, float]:
-    low, high = profiles.spread(view.snapshot(arm).layer(view.layer), view.head)
+def _spread(view: View, model: Model) -> tuple[float, float]:
+    low, high = profiles.spread(view.snapshot(model).layer(view.layer), view.head)
     return low, high
 
 
 def plain_attention(view: View) -> Slide:
-    arm = view.arms[0]
-    low, high = _spread(view, arm)
+    model = view.models[0]
+    low, high = _spread(view, model)
     words = (
         f"Over the whole graph, nine in ten of its shares lie between {low:.2f} and "
         f"{high:.2f} times an even share."
     )
     if np.isclose(low, high):
-        words = f"{arm.title} shares attention evenly among the neighbours."
-    return _neighbourhood(_alone(view, arm), words)
+        words = f"{model.title} shares attention evenly among the neighbours."
+    return _neighbourhood(_alone(view, model), words)
 
 
 def edge_question(view: View) -> Slide:
     """The paper's Figure 1."""
     unlinked = random_non_neighbours(view.run.graph, view.centre, 2)
-    alone = _alone(view, view.arms[-1], colour="phi", named=unlinked)
+    alone = _alone(view, view.models[-1], colour="phi", named=unlinked)
     around = explore(alone)
     links = around.links[0]
     row = links["phi"].where(links["kind"] == "edge", -1).idxmax()
@@ -149,12 +149,12 @@ def example(run_id: str, hubs: str, setting: str) -> Slide:
     view = View.of(runs.open_run(run_id), layer=2)  # where the two models differ most
     is_hub = np.char.startswith(view.run.graph.node_names, hubs)
 
-    def on_hubs(arm: Arm, seed: int) -> float:
-        layer = inspect(view.run, arm, seed).layer(view.layer)
+    def on_hubs(model: Model, seed: int) -> float:
+        layer = inspect(view.run, model, seed).layer(view.layer)
         return layer.ratio(None)[is_hub[layer.edges.source] & ~is_hub[layer.edges.target]].mean()
 
     seeds, verdict = view.sample_seeds, verdict_of(view.run, view.left, view.right)
-    left, right = (np.mean([on_hubs(arm, seed) for seed in seeds]) for arm in view.arms)
+    left, right = (np.mean([on_hubs(model, seed) for seed in seeds]) for model in view.models)
     slide = _neighbourhood(
         view,
         f"{setting} {verdict.plain.replace(' here', '')}",
@@ -176,8 +176,11 @@ def side_by_side(view: View) -> Slide:
 
 def recorded_conclusion(view: View) -> Slide:
     verdict, words = verdict_of(view.run, view.left, view.right), questions.lesson(view)
-    if controls.why_not(view.run, view.arms):
-        chart, note = of_run.boxes(view.changed(quantity="alpha")), left_out("controls", view.arms)
+    if controls.why_not(view.run, view.models):
+        chart, note = (
+            of_run.boxes(view.changed(quantity="alpha")),
+            left_out("controls", view.models),
+        )
     else:
         chart = of_run.controls(view)
         chart = chart._replace(panels=chart.panels[:1])
@@ -187,13 +190,13 @@ def recorded_conclusion(view: View) -> Slide:
 
 
 def conclusion(view: View) -> Slide:
-    if view.has_recording:
+    if not view.has("seeds"):
         return recorded_conclusion(view)
     run, verdict = view.run, verdict_of(view.run, view.left, view.right)
     chart = seeds_chart(replica_table(run), [view.left, view.right])
     about = f"{run.graph.title} · {view.right.title} minus {view.left.title}: "
     about += verdict.difference.in_points()
-    note = f"Does attention matter? {questions.matters(view).plain}" if view.arms else ""
+    note = f"Does attention matter? {questions.matters(view).plain}" if view.models else ""
     return Slide(verdict.plain, chart, about, note)
 
 
@@ -221,8 +224,8 @@ def slides(view: View) -> list[tuple[str, Callable[[], Slide]]]:
         edge=view.edge,
     )
     unselected, told = replace(view, edge=None), []
-    if view.arms and run.graph.num_edges:
-        first, last = view.arms[0], view.arms[-1]
+    if view.models and run.graph.num_edges:
+        first, last = view.models[0], view.models[-1]
         low, high = _spread(view, first)
         flat = questions.NEARLY_FLAT if high < profiles.FLAT * low else "varies"
         told += [
@@ -230,7 +233,7 @@ def slides(view: View) -> list[tuple[str, Callable[[], Slide]]]:
             ("Attention α says how much", partial(how_much, unselected)),
             (f"{first.title}'s α {flat}", partial(plain_attention, unselected)),
         ]
-        if last.recorded:
+        if not last.has("weights"):
             told += (
                 [("The two side by side", partial(side_by_side, unselected))]
                 if first != last
@@ -245,6 +248,6 @@ def slides(view: View) -> list[tuple[str, Callable[[], Slide]]]:
             told += [(title, partial(example, *of)) for title, of in _EXAMPLES.items()]
         for mark in bookmarks(run):
             marked = View.nearest(run, mark.view)[0]
-            told += [(mark.title, partial(bookmarked, marked))] if marked.arms else []
+            told += [(mark.title, partial(bookmarked, marked))] if marked.models else []
     told.append(("What this run shows", partial(conclusion, unselected)))
     return [(title, partial(_guarded, build)) for title, build in told]

@@ -8,7 +8,8 @@ from scipy import sparse
 
 from supergat.core import limits
 from supergat.core.errors import DataError, RecordingError, SuperGATError
-from supergat.core.graph import TEST, TRAIN, UNUSED, VALIDATION, Graph, build_graph
+from supergat.core.graph import Graph, build_graph
+from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
 from supergat.data.importers import from_arrays
 from supergat.data.importers.from_arrays import PARTS, attribute, mask_names
 from supergat.runs.run import Run

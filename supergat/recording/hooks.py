@@ -59,7 +59,9 @@ class Hooks:
         edges, order = by_target(source, target, self.nodes)
         return edges, as_array(alpha).reshape(len(order), -1)[order], order
 
-    def sent(self, title: str, kind: layers.Kind, module: Any, given: Any, sent: Tensor) -> Any:
+    def sent(
+        self, title: str, kind: layers.LayerType, module: Any, given: Any, sent: Tensor
+    ) -> Any:
         raise NotImplementedError
 
 
@@ -107,7 +109,7 @@ class Watcher(Hooks):
             return "a pooling layer before it has renumbered the nodes"
         return "" if len(alpha) else "it has no edges"
 
-    def _score(self, title: str, kind: layers.Kind, module: Any) -> Score | None:
+    def _score(self, title: str, kind: layers.LayerType, module: Any) -> Score | None:
         if self.seen.unscored:
             return None
         if isinstance(score := scores.score_of(kind, module, self.call[2]), Score):
@@ -115,7 +117,9 @@ class Watcher(Hooks):
         self.seen.unscored.append(f"{title} {score}")
         return None
 
-    def sent(self, title: str, kind: layers.Kind, module: Any, given: Any, sent: Tensor) -> None:
+    def sent(
+        self, title: str, kind: layers.LayerType, module: Any, given: Any, sent: Tensor
+    ) -> None:
         seen, own = self.seen, layers.alpha_of(kind, module, given[0])
         if (obstacle := self._obstacle(own)) or own is None:
             seen.left_out.append(f"{title} of {self.name} is left out: {obstacle}.")
@@ -137,7 +141,9 @@ class Tamperer(Hooks):
         super().__init__(nodes)
         self.reweigh, self.layer, self.numbers = reweigh, layer, count(1)
 
-    def sent(self, title: str, kind: layers.Kind, module: Any, given: Any, sent: Tensor) -> Any:
+    def sent(
+        self, title: str, kind: layers.LayerType, module: Any, given: Any, sent: Tensor
+    ) -> Any:
         if self.layer not in (None, number := next(self.numbers)) or not len(sent):
             return None
         own = kind.alpha(module, given[0])

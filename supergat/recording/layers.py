@@ -33,7 +33,7 @@ class Parts(NamedTuple):
     f_e: Tensor | None = None
 
 
-class Kind(NamedTuple):
+class LayerType(NamedTuple):
     layer: type[nn.MessagePassing]
     alpha: Read
     values: Read
@@ -95,20 +95,20 @@ def _supervised_score(layer: Any, given: dict[str, Any]) -> Parts:
 
 
 KINDS = (
-    Kind(nn.GATConv, _given_alpha, _sources, _gat_score),
-    Kind(nn.GATv2Conv, _given_alpha, _sources, _gatv2_score),
-    Kind(nn.TransformerConv, lambda x, _: x._alpha, _transformer_values, _transformer_score),
-    Kind(nn.SuperGATConv, _supergat_alpha, _sources, _supergat_score),
-    Kind(nn.AGNNConv, _agnn_alpha, _sources, _agnn_score),
-    Kind(SupervisedGATConv, _given_alpha, lambda _, given: given["z_j"], _supervised_score),
+    LayerType(nn.GATConv, _given_alpha, _sources, _gat_score),
+    LayerType(nn.GATv2Conv, _given_alpha, _sources, _gatv2_score),
+    LayerType(nn.TransformerConv, lambda x, _: x._alpha, _transformer_values, _transformer_score),
+    LayerType(nn.SuperGATConv, _supergat_alpha, _sources, _supergat_score),
+    LayerType(nn.AGNNConv, _agnn_alpha, _sources, _agnn_score),
+    LayerType(SupervisedGATConv, _given_alpha, lambda _, given: given["z_j"], _supervised_score),
 )
 
 
-def kind_of(module: torch.nn.Module) -> Kind | None:
+def kind_of(module: torch.nn.Module) -> LayerType | None:
     return next((kind for kind in KINDS if isinstance(module, kind.layer)), None)
 
 
-def alpha_of(kind: Kind, module: Any, given: dict[str, Any]) -> Tensor | None:
+def alpha_of(kind: LayerType, module: Any, given: dict[str, Any]) -> Tensor | None:
     """None if a subclass works it out in a way of its own."""
     return kind.alpha(module, given) if kind.is_plain(module) else given.get("alpha")
 

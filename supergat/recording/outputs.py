@@ -13,7 +13,7 @@ from supergat.data.importers.from_arrays import as_array
 _EDGE = 1e-7  # keeps a probability of 0 or 1 from giving an infinite logit
 
 
-class Reading(NamedTuple):
+class ClassOutput(NamedTuple):
     """Settled on the first pass, so that the controls' passes are read in the same way."""
 
     place: int  # among the arrays of the output
@@ -49,28 +49,28 @@ def _from_probabilities(values: np.ndarray) -> np.ndarray:
     return np.log(np.maximum(values, np.finfo(values.dtype).tiny))
 
 
-def _reading(place: int, values: np.ndarray, graph: Graph) -> Reading | str:
+def _reading(place: int, values: np.ndarray, graph: Graph) -> ClassOutput | str:
     nodes, classes = graph.num_nodes, graph.num_classes
     if classes == 2 and values.shape in ((nodes,), (nodes, 1)):  # of class 1
         if values.max() < 0:
             return "the output is one negative column, of logits or of log-probabilities"
         is_probability = 0 <= values.min() <= values.max() <= 1
-        return Reading(place, _from_one_probability if is_probability else _from_one_logit)
+        return ClassOutput(place, _from_one_probability if is_probability else _from_one_logit)
     if values.shape != (nodes, classes):
         wider = values.ndim == 2 and len(values) == nodes and values.shape[1] > classes
         hint = " (if each column is a class, give data.class_names)" if wider else ""
         expected = f"{counted(nodes, 'node')} in {classes} classes"
         return f"the output has shape {values.shape}, for {expected}{hint}"
     after_softmax = values.min() >= 0 and np.allclose(values.sum(axis=1), 1, atol=0.01)
-    return Reading(place, _from_probabilities if after_softmax else np.asarray)
+    return ClassOutput(place, _from_probabilities if after_softmax else np.asarray)
 
 
-def reading_of(output: list[np.ndarray], graph: Graph) -> Reading | str:
+def reading_of(output: list[np.ndarray], graph: Graph) -> ClassOutput | str:
     """Or why the output cannot be read as class scores."""
     if not graph.num_classes:
         return "the graph has no classes"
     tried = [_reading(n, x, graph) for n, x in enumerate(output) if x.dtype.kind == "f"]
-    if not (found := [x for x in tried if isinstance(x, Reading)]):
+    if not (found := [x for x in tried if isinstance(x, ClassOutput)]):
         return tried[0] if tried else "the output holds no class scores"
     first, *others = (x.logits(output).argmax(axis=1) for x in found)
     if any((first != x).any() for x in others):

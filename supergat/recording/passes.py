@@ -14,7 +14,8 @@ from torch_geometric.data import Data
 
 from supergat.analysis.snapshot import Reweigh
 from supergat.core.errors import RecordingError, cause_of
-from supergat.core.graph import TEST, TRAIN, VALIDATION, Graph
+from supergat.core.graph import Graph
+from supergat.core.task import TEST, TRAIN, VALIDATION
 from supergat.core.words import joined
 from supergat.recording import layers
 from supergat.recording.borrowing import borrowed

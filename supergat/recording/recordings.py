@@ -11,18 +11,20 @@ import numpy as np
 from supergat.analysis.attention import controls
 from supergat.analysis.snapshot import sums_to_one
 from supergat.core.errors import RecordingError
-from supergat.core.graph import TEST, VALIDATION, Edges, Graph
-from supergat.models.arm import Ability, RecordedArm
+from supergat.core.graph import Edges, Graph
+from supergat.core.task import TEST, VALIDATION
 from supergat.recording.arrays import layer_from_arrays, sum_note
-from supergat.recording.outputs import Reading, is_sound, reading_of
-from supergat.runs.run import Control, RecordedLayer, Recording, predicted_classes
+from supergat.recording.outputs import ClassOutput, is_sound, reading_of
+from supergat.runs.model import ONE_PASS, Ability, Model
+from supergat.runs.run import Control, RecordedLayer, Recording
 
 if TYPE_CHECKING:
     from supergat.recording.hooks import Pass
     from supergat.recording.passes import Subject
 
 MOST_EXTRA_VALUES = 10_000_000  # of α, in the two further passes that each layer alone costs
-Lacking = dict[Ability, str]
+Missing = dict[Ability, str]
+Recorded = tuple[Model, Recording, list[str]]  # with notes for whoever reads it
 
 
 def _sum_notes(name: str, layers: list[RecordedLayer]) -> list[str]:
@@ -31,20 +33,23 @@ def _sum_notes(name: str, layers: list[RecordedLayer]) -> list[str]:
     return list(islice(filter(None, notes), 1))
 
 
-def _recording(
-    name: str, colour: str, layers: list[RecordedLayer], lacking: Lacking, graph: Graph
-) -> Recording:
-    """With attention alone."""
-    always: Lacking = {"weights": "a recording is one pass, without weights"}
-    arm = RecordedArm(
-        model=name,
-        layers=len(layers),
-        layer_heads=tuple(layer.alpha.shape[1] for layer in layers),
+def _model(name: str, colour: str, layers: list[RecordedLayer], missing: Missing) -> Model:
+    always: Missing = {"weights": "a recording is one pass, without weights"}
+    scores = enumerate((layer.score for layer in layers), start=1)
+    return Model(
+        name=name,
+        title=name,
         colour=colour,
-        lacking=tuple((always | lacking).items()),
+        heads=tuple(layer.alpha.shape[1] for layer in layers),
+        missing=(ONE_PASS, *(always | missing).items()),
+        probed=tuple(number for number, score in scores if score and not score.has_phi),
+        layer_names=tuple(layer.name for layer in layers),
     )
+
+
+def _of_attention(layers: list[RecordedLayer], graph: Graph) -> Recording:
     nothing = np.empty((graph.num_nodes, 0), np.float32)
-    return Recording(arm, tuple(layers), nothing, nothing, {})
+    return Recording(tuple(layers), nothing, nothing, {})
 
 
 def _is_one_layer(given: Any) -> bool:
@@ -55,8 +60,7 @@ def _is_one_layer(given: Any) -> bool:
         return False
 
 
-def from_arrays(name: str, colour: str, given: Any, graph: Graph) -> tuple[Recording, list[str]]:
-    """With notes for whoever reads it."""
+def from_arrays(name: str, colour: str, given: Any, graph: Graph) -> Recorded:
     if not isinstance(given, list | tuple) or not given:
         raise RecordingError(
             f"{name!r} must be a torch module, or a list with (edge_index, alpha) for each layer, "
@@ -68,8 +72,12 @@ def from_arrays(name: str, colour: str, given: Any, graph: Graph) -> tuple[Recor
         for number, pair in enumerate(pairs, start=1)
     ]
     abilities: list[Ability] = ["scores", "predictions", "accuracy", "embeddings", "controls"]
-    lacking = dict.fromkeys(abilities, "arrays give only α")
-    return _recording(name, colour, layers, lacking, graph), _sum_notes(name, layers)
+    missing = dict.fromkeys(abilities, "arrays give only α")
+    return (
+        _model(name, colour, layers, missing),
+        _of_attention(layers, graph),
+        _sum_notes(name, layers),
+    )
 
 
 def _tampered(control: str, layer: int, edges: Edges, alpha: np.ndarray) -> np.ndarray:
@@ -81,10 +89,10 @@ def _tampered(control: str, layer: int, edges: Edges, alpha: np.ndarray) -> np.n
 
 
 def _controls(
-    subject: "Subject", graph: Graph, seen: "Pass", reading: Reading
+    subject: "Subject", graph: Graph, seen: "Pass", reading: ClassOutput
 ) -> Iterator[Control]:
     logits, layers = reading.logits(seen.output), seen.layers
-    test, before = graph.nodes_in(TEST), predicted_classes(logits)
+    test, before = graph.task.examples_in(TEST), graph.task.predict(logits)
     extra = 2 * len(layers) * sum(layer.alpha.size for layer in layers)
     alone = range(1, len(layers) + 1) if extra <= MOST_EXTRA_VALUES else ()
 
@@ -100,36 +108,33 @@ def _controls(
             yield Control(layer, control, **scores(control, layer if layers[1:] else None))
 
 
-def _lacking(seen: "Pass", reading: Reading | str, graph: Graph) -> Lacking:
+def _missing(seen: "Pass", reading: ClassOutput | str, graph: Graph) -> Missing:
     predictions = reading if isinstance(reading, str) else ""
-    accuracy = predictions or ("" if len(graph.nodes_in(TEST)) else "the graph has no test nodes")
+    accuracy = predictions or (
+        "" if len(graph.task.examples_in(TEST)) else "the graph has no test nodes"
+    )
     tampering = "not every attention layer was recorded" if seen.left_out else ""
     if seen.unchangeable:
         tampering = f"{seen.unchangeable[0]} has a `message` of its own"
-    causes: Lacking = {
+    causes: Missing = {
         "predictions": predictions,
         "accuracy": accuracy,
         "controls": accuracy or tampering,
         "embeddings": "the pass showed none" if seen.hidden is None else "",
+        "scores": _why_no_scores(seen, graph),
     }
     return {ability: cause for ability, cause in causes.items() if cause}
 
 
-def _with_scores(recording: Recording, unscored: list[str], graph: Graph) -> Recording:
-    """e and φ in every layer, or else in none."""
+def _why_no_scores(seen: "Pass", graph: Graph) -> str:
+    """e and φ are kept in every layer, or else in none."""
     from supergat.recording import scores  # arrays need no torch
 
-    arm, layers = recording.arm, recording.layers
-    obstacles = filter(None, (scores.obstacle(layer, graph) for layer in layers))
-    if cause := next(iter(unscored or obstacles), ""):
-        arm = arm.changed(lacking=(*arm.lacking, ("scores", cause)))
-        return replace(recording, arm=arm, layers=tuple(x._replace(score=None) for x in layers))
-    probed = tuple(n for n, x in enumerate(layers, start=1) if x.score and not x.score.has_phi)
-    return replace(recording, arm=arm.changed(probed=probed))
+    obstacles = filter(None, (scores.obstacle(layer, graph) for layer in seen.layers))
+    return next(iter(seen.unscored or obstacles), "")
 
 
-def from_module(subject: "Subject", colour: str, graph: Graph) -> tuple[Recording, list[str]]:
-    """With notes for whoever reads it."""
+def from_module(subject: "Subject", colour: str, graph: Graph) -> Recorded:
     seen = subject.watch()
     reading = reading_of(seen.output, graph)
     place = 0 if isinstance(reading, str) else reading.place
@@ -139,18 +144,20 @@ def from_module(subject: "Subject", colour: str, graph: Graph) -> tuple[Recordin
             f"last attention layer, {seen.layers[-1].name}. Check that layer's weights and what "
             "follows it."
         )
-    lacking = _lacking(seen, reading, graph)
-    recording = _recording(subject.name, colour, seen.layers, lacking, graph)
-    recording = _with_scores(recording, seen.unscored, graph)
+    missing = _missing(seen, reading, graph)
+    layers = [x._replace(score=None) if "scores" in missing else x for x in seen.layers]
+    recording = _of_attention(layers, graph)
     if seen.hidden is not None:
         recording = replace(recording, embeddings=seen.hidden.astype(np.float32))
-    if isinstance(reading, Reading):
+    if isinstance(reading, ClassOutput):
         logits = reading.logits(seen.output)
-        right = predicted_classes(logits) == graph.labels
-        parts = {"test_accuracy": graph.nodes_in(TEST), "val_accuracy": graph.nodes_in(VALIDATION)}
+        task, parts = graph.task, {"test_accuracy": TEST, "val_accuracy": VALIDATION}
         accuracies = {
-            name: float(right[nodes].mean()) for name, nodes in parts.items() if len(nodes)
+            name: task.accuracy(task.predict(logits[examples]), part)
+            for name, part in parts.items()
+            if len(examples := task.examples_in(part))
         }
-        measured = () if "controls" in lacking else _controls(subject, graph, seen, reading)
+        measured = () if "controls" in missing else _controls(subject, graph, seen, reading)
         recording = replace(recording, logits=logits, accuracies=accuracies, controls=(*measured,))
-    return recording, [*seen.left_out, *_sum_notes(subject.name, seen.layers)]
+    notes = [*seen.left_out, *_sum_notes(subject.name, layers)]
+    return _model(subject.name, colour, layers, missing), recording, notes

@@ -8,7 +8,7 @@ from supergat.analysis.snapshot import NUMPY, Layer
 from supergat.core.graph import Edges, Graph
 from supergat.data.importers.from_arrays import as_array
 from supergat.models.scores.base import LEAKY_SLOPE, Score
-from supergat.recording.layers import Kind
+from supergat.recording.layers import LayerType
 from supergat.runs.run import RecordedLayer
 
 MOST_VALUES = 20_000_000  # of one layer's projections, which are saved with the run
@@ -22,7 +22,7 @@ def _heads_last(values: Any) -> np.ndarray:
     return np.array(values.transpose(0, 2, 1), np.float32, order="C")
 
 
-def score_of(kind: Kind, module: Any, given: dict[str, Any]) -> Score | str:
+def score_of(kind: LayerType, module: Any, given: dict[str, Any]) -> Score | str:
     """Or why it has none. `given` holds the arguments of the layer's `propagate`."""
     if type(module).forward is not kind.layer.forward:
         return "has a `forward` of its own"
@@ -45,8 +45,8 @@ def score_of(kind: Kind, module: Any, given: dict[str, Any]) -> Score | str:
 def _links(edges: Edges) -> np.ndarray:
     """Each node's first self-loop is left out."""
     ends = np.stack([edges.source, edges.target])
-    again = np.append(False, (ends[:, 1:] == ends[:, :-1]).all(axis=0))
-    return ends[:, (ends[0] != ends[1]) | again]
+    repeated = np.append(False, (ends[:, 1:] == ends[:, :-1]).all(axis=0))
+    return ends[:, (ends[0] != ends[1]) | repeated]
 
 
 def obstacle(layer: RecordedLayer, graph: Graph) -> str:

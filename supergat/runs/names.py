@@ -37,7 +37,7 @@ def setting_words(name: str, value: Any) -> str:
 
 def _using(name: str, arms: Iterable[Arm]) -> list[Arm]:
     if name in _OF_THE_EDGE_LOSS:
-        return [arm for arm in arms if arm.model_info.supervised]
+        return [arm for arm in arms if arm.model_type.supervised]
     return [arm for arm in arms if arm.has_attention or name in ("layers", "inductive")]
 
 
@@ -45,7 +45,7 @@ def _setting(name: str, arms: list[Arm]) -> str:
     """As in "8 heads", or "λ_2 0.001 in GAT, λ_2 0.0005 in SuperGAT"."""
     owners: dict[Any, list[str]] = {}
     for arm in arms:
-        owners.setdefault(getattr(arm, name), []).append(arm.model_info.title)
+        owners.setdefault(getattr(arm, name), []).append(arm.model_type.title)
     if len(owners) == 1:
         return setting_words(name, *owners)
     titles = [title for own in owners.values() for title in set(own)]
@@ -73,13 +73,12 @@ def _protocol(dataset: str, spec: RunSpec) -> list[str]:
     return [setting_words(name, getattr(spec, name)) for name in changed]
 
 
-def settings_line(dataset: str, spec: RunSpec | None, arms: Iterable[Arm]) -> str:
+def settings_line(dataset: str, spec: RunSpec | None, arms: Sequence[Arm]) -> str:
     """The main settings of these arms, and any other that is unusual or differs between them."""
-    trained = [arm for arm in arms if not arm.recorded]
-    if not (spec and trained):
+    if not (spec and arms):
         return ""
-    unequal = [x for x in Arm.settings() if len({getattr(y, x) for y in _using(x, trained)}) > 1]
-    shown = _settings(dataset, trained, [*_ALWAYS_SHOWN, *unequal])
+    unequal = [x for x in Arm.settings() if len({getattr(y, x) for y in _using(x, arms)}) > 1]
+    shown = _settings(dataset, arms, [*_ALWAYS_SHOWN, *unequal])
     return " · ".join([*shown, *_protocol(dataset, spec)])
 
 

@@ -77,7 +77,7 @@ def starting_spec(dataset: str) -> RunSpec:
 def _lead(dataset: str, spec: RunSpec) -> Arm:
     """The arm whose settings a form shows. One that has no λ_E borrows the dataset's."""
     usual = starting_spec(dataset).arm(CHALLENGER)
-    supervised = [arm for arm in spec.arms if arm.model_info.supervised]
+    supervised = [arm for arm in spec.arms if arm.model_type.supervised]
     borrowing = {"model": usual.model, "lambda_e": usual.lambda_e}
     others = [arm.changed(**borrowing) for arm in spec.arms if arm.has_attention]
     return [*supervised, *others, usual][0]

@@ -11,11 +11,14 @@ import numpy as np
 
 from supergat.core.errors import SpecError, TrainingError
 from supergat.core.graph import Edges, Graph
-from supergat.models.arm import Arm, RecordedArm
+from supergat.core.task import Task
+from supergat.models.arm import Arm
 from supergat.models.network import Weights
 from supergat.models.scores.base import Score
 from supergat.models.table import BASELINE
-from supergat.runs.spec import RunSpec
+from supergat.runs.model import Model, arms_of, having
+from supergat.runs.names import settings_line
+from supergat.runs.spec import RunSpec, named
 
 VERSION = "0.1.0"  # the project's, which each run records
 
@@ -23,33 +26,11 @@ VERSION = "0.1.0"  # the project's, which each run records
 HISTORY = ("loss_v", "loss_e", "train_accuracy", "val_accuracy", "test_accuracy", "val_loss")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Replica:
-    """One arm trained from one seed."""
-
-    arm: Arm
-    seed: int
-    history: np.ndarray  # [epoch, HISTORY]; row 0 is epoch 1
-    kept_epoch: int
-    weights: Weights
-    checkpoints: dict[int, Weights] = field(default_factory=dict)  # half precision
-    predictions: np.ndarray = field(default_factory=lambda: np.empty(0, np.int16))
-    measures: tuple[dict[str, float], ...] = ()  # of attention at the kept epoch, by layer
-
-    def measure(self, name: str, layer: int = 1) -> float:
-        """NaN where the model or the graph cannot give it."""
-        return self.measures[layer - 1][name] if layer <= len(self.measures) else np.nan
-
-    def kept(self, column: str) -> float:
-        """A history value at the kept epoch, without float32's trailing noise."""
-        return float(str(self.history[self.kept_epoch - 1, HISTORY.index(column)]))
-
-
 class RecordedLayer(NamedTuple):
     name: str  # its path in the user's module, and its class
     edges: Edges  # by target, then by source; repeated edges stay apart
     alpha: np.ndarray  # [edge, head]
-    score: Score | None = None  # unless the arm lacks scores; a probe is fitted on inspection
+    score: Score | None = None  # if the model has scores; a probe is fitted on inspection
 
 
 class Control(NamedTuple):
@@ -63,26 +44,49 @@ class Control(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Recording:
-    """One forward pass of a user's model. It answers for every seed of its run."""
+    """What was seen of a user's model, which cannot be run again."""
 
-    arm: RecordedArm
     layers: tuple[RecordedLayer, ...]
-    logits: np.ndarray  # [node, class]; no columns if the arm lacks predictions
+    logits: np.ndarray  # [node, class]; no columns if the model has no predictions
     embeddings: np.ndarray  # [node, unit], likewise
     accuracies: dict[str, float]  # those of HISTORY that the split allows
     controls: tuple[Control, ...] = ()
 
-    @cached_property
-    def predictions(self) -> np.ndarray:
-        return predicted_classes(self.logits)
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Replica:
+    """One model from one seed. It has either weights or a recording."""
+
+    model: Model
+    seed: int
+    history: np.ndarray = field(default_factory=lambda: np.empty((0, len(HISTORY))))  # from epoch 1
+    kept_epoch: int = 0
+    weights: Weights = field(default_factory=dict)
+    checkpoints: dict[int, Weights] = field(default_factory=dict)  # half precision
+    predictions: np.ndarray = field(default_factory=lambda: np.empty(0, np.int16))
+    measures: tuple[dict[str, float], ...] = ()  # of attention at the kept epoch, by layer
+    recording: Recording | None = None
+
+    @classmethod
+    def recorded(cls, model: Model, seed: int, recording: Recording) -> "Replica":
+        return cls(model, seed, predictions=Task.predict(recording.logits), recording=recording)
+
+    @property
+    def arm(self) -> Arm:
+        if self.model.arm is None:
+            title, cause = self.model.title, self.model.why_no("weights")
+            raise SpecError(f"There are no weights for {title}: {cause}.")
+        return self.model.arm
+
+    def measure(self, name: str, layer: int = 1) -> float:
+        """NaN where the model or the graph cannot give it."""
+        return self.measures[layer - 1][name] if layer <= len(self.measures) else np.nan
 
     def kept(self, column: str) -> float:
-        return self.accuracies.get(column, np.nan)
-
-
-def predicted_classes(logits: np.ndarray) -> np.ndarray:
-    """-1 throughout if there are no classes."""
-    return logits.argmax(axis=1) if logits.shape[1] else np.full(len(logits), -1)
+        """A history value at the kept epoch, without float32's trailing noise."""
+        if self.recording:
+            return self.recording.accuracies.get(column, np.nan)
+        return float(str(self.history[self.kept_epoch - 1, HISTORY.index(column)]))
 
 
 class Divergence(NamedTuple):
@@ -120,23 +124,30 @@ class DivergedError(TrainingError):
         )
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+def new_id() -> str:
+    return f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+
+
+def now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Run:
     """A graph with some arms trained from some seeds, or with users' models recorded, or both."""
 
-    id: str
     name: str
-    created: str
     graph: Graph  # with the split that was used
-    spec: RunSpec | None  # None if nothing was trained here
-    replicas: tuple[Replica, ...]
-    device: str
-    train_seconds: float
-    stopped: bool
-    versions: dict[str, str]
+    replicas: tuple[Replica, ...]  # the trained ones first
+    id: str = field(default_factory=new_id)
+    created: str = field(default_factory=now)
+    spec: RunSpec | None = None  # of what was trained here
+    device: str = ""
+    train_seconds: float = 0
+    stopped: bool = False
+    versions: dict[str, str] = field(default_factory=lambda: {"supergat": VERSION})
     diverged: tuple[Divergence, ...] = ()  # these are not among `replicas`
-    recordings: tuple[Recording, ...] = ()
-    notes: tuple[str, ...] = ()  # what a reader of the recordings must know
+    notes: tuple[str, ...] = ()  # what a reader of the results must know
 
     def __repr__(self) -> str:
         return f"Run({self.id!r}, {self.name!r})"
@@ -151,14 +162,17 @@ class Run:
     def seeds(self) -> tuple[int, ...]:
         return self.spec.seeds if self.spec else (0,)
 
-    @property
-    def arms(self) -> tuple[Arm, ...]:
-        return (*self.trained_arms, *(recording.arm for recording in self.recordings))
+    @cached_property
+    def trained(self) -> tuple[Replica, ...]:
+        return tuple(replica for replica in self.replicas if replica.model.arm)
 
-    @property
-    def trained_arms(self) -> tuple[Arm, ...]:
-        """The arms that have results, which after an early Stop or a divergence may not be all."""
-        return tuple(dict.fromkeys(replica.arm for replica in self.replicas))
+    @cached_property
+    def models(self) -> tuple[Model, ...]:
+        """Those that have results, which after an early Stop or a divergence may not be all."""
+        return tuple(dict.fromkeys(replica.model for replica in self.replicas))
+
+    def model(self, name: str) -> Model:
+        return named(name, self.models)
 
     @property
     def analysed(self) -> bool:
@@ -166,71 +180,61 @@ class Run:
         return all(len(replica.predictions) for replica in self.replicas)
 
     @cached_property
-    def ladder(self) -> list[Arm]:
-        """By λ_E, if the run has three or more arms that differ in nothing else."""
-        if not self.replicas:
+    def lambda_e_series(self) -> list[Model]:
+        """By λ_E, if the run has three or more models that differ in nothing else."""
+        if not self.trained:
             return []
-        plain = self.trained_pair()[1].changed(lambda_e=0, variant="")
-        rungs = [arm for arm in self.trained_arms if arm.changed(lambda_e=0, variant="") == plain]
-        return sorted(rungs, key=lambda arm: arm.lambda_e) if len(rungs) > 2 else []
+        rest = {arm: arm.changed(lambda_e=0, variant="") for arm in arms_of(self.models)}
+        series = [Model.of(arm) for arm in rest if rest[arm] == rest[self.trained_pair()[1]]]
+        return sorted(series, key=lambda model: model.lambda_e) if len(series) > 2 else []
 
-    def replicas_of(self, arm: Arm) -> list[Replica]:
-        return [replica for replica in self.replicas if replica.arm == arm]
+    def replicas_of(self, model: Model | Arm) -> list[Replica]:
+        return [replica for replica in self.replicas if replica.model.name == model.name]
 
-    def shared_seeds(self, *arms: Arm) -> list[int]:
-        trained = [{x.seed for x in self.replicas_of(arm)} for arm in arms if not arm.recorded]
-        shared = [seed for seed in self.seeds if all(seed in seeds for seeds in trained)]
-        return shared if trained else shared[:1]
+    def shared_seeds(self, *models: Model) -> list[int]:
+        own = [{x.seed for x in self.replicas_of(model)} for model in having("seeds", models)]
+        shared = [seed for seed in self.seeds if all(seed in seeds for seeds in own)]
+        return shared if own else shared[:1]
 
-    def results_of(self, arm: Arm, seeds: Iterable[int]) -> list[Replica | Recording]:
-        """Those of these seeds that it has."""
-        own = [x for x in self.replicas_of(arm) if x.seed in seeds]
-        return [*own, *(x for x in self.recordings if x.arm == arm)]
-
-    def result(self, arm: Arm, seed: int) -> Replica | Recording:
-        return next((x for x in self.recordings if x.arm == arm), None) or self.replica(arm, seed)
-
-    def replica(self, arm: Arm, seed: int) -> Replica:
-        if arm.recorded:
-            raise SpecError(f"There are no weights for {arm.title}: {arm.lacks('weights')}.")
-        for replica in self.replicas_of(arm):
-            if replica.seed == seed:
+    def replica(self, model: Model | Arm, seed: int) -> Replica:
+        for replica in self.replicas_of(model):
+            if replica.seed == seed or not replica.model.has("seeds"):
                 return replica
-        lost = divergence_words(x for x in self.diverged if (x.arm, x.seed) == (arm, seed))
-        raise SpecError(f"{lost}." if lost else f"This run has no seed {seed} for {arm.name}.")
+        lost = (x for x in self.diverged if (x.arm.name, x.seed) == (model.name, seed))
+        raise SpecError(
+            f"{divergence_words(lost) or f'This run has no seed {seed} for {model.name}'}."
+        )
 
-    def divergence_note(self, *compared: Arm) -> str:
-        """What divergence leaves out of a comparison of these arms, or of the whole run."""
-        lost = [
-            x for x in self.diverged if not compared or x.arm in compared or x.arm not in self.arms
-        ]
-        if not lost:
+    def divergence_note(self, *compared: Model) -> str:
+        """What divergence leaves out of a comparison of these models, or of the whole run."""
+        unaffected = set(arms_of(self.models)) - set(arms_of(compared or self.models))
+        if not (lost := [x for x in self.diverged if x.arm not in unaffected]):
             return ""
         which = "That seed is" if len({x.seed for x in lost}) == 1 else "Those seeds are"
-        if not any(x.arm in self.arms for x in lost):
+        if not any(self.replicas_of(x.arm) for x in lost):
             which = "That model is" if len({x.arm for x in lost}) == 1 else "Those models are"
         return f"{divergence_words(lost)}. {which} left out of the verdict."
 
-    def default_pair(self) -> tuple[Arm, Arm]:
+    def settings_line(self, models: Iterable[Model]) -> str:
+        return settings_line(self.graph.name, self.spec, arms_of(models))
+
+    def default_pair(self) -> tuple[Model, Model]:
         """(baseline, challenger). A user's first model is the challenger."""
-        if not self.recordings:
-            return self.trained_pair()
-        right, *others = (recording.arm for recording in self.recordings)
-        return self.trained_pair()[1] if self.replicas else [*others, right][0], right
+        own = [model for model in self.models if not model.arm]
+        if not self.trained:
+            return own[1 if own[1:] else 0], own[0]
+        left, right = map(Model.of, self.trained_pair())
+        return (right, own[0]) if own else (left, right)
 
     def trained_pair(self) -> tuple[Arm, Arm]:
         """The first supervised arm, after its unsupervised twin or GAT."""
-        arms = self.trained_arms
-        right = next((arm for arm in arms if arm.model_info.supervised), arms[-1])
-        others = [x for x in arms if x != right and self.shared_seeds(x, right)] or [right]
-        plain = [arm for arm in others if not arm.model_info.supervised]
-        twins = [arm for arm in plain if arm.model_info.score is right.model_info.score]
-        return (twins + [arm for arm in plain if arm.model == BASELINE] + others)[0], right
-
-
-def new_id() -> str:
-    return f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
-
-
-def now() -> str:
-    return datetime.now().astimezone().isoformat(timespec="seconds")
+        arms = arms_of(self.models)
+        right = next((arm for arm in arms if arm.model_type.supervised), arms[-1])
+        others = [
+            arm
+            for arm in arms
+            if arm != right and self.shared_seeds(Model.of(arm), Model.of(right))
+        ]
+        plain = [arm for arm in others if not arm.model_type.supervised]
+        twins = [arm for arm in plain if arm.model_type.score is right.model_type.score]
+        return [*twins, *(arm for arm in plain if arm.model == BASELINE), *others, right][0], right

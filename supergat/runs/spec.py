@@ -1,6 +1,7 @@
 """What to train: arms and runs."""
 
-from typing import Literal, Self
+from collections.abc import Sequence
+from typing import Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
@@ -12,6 +13,7 @@ from supergat.models.arm import (
 )
 
 Stopping = Literal["both", "loss", "accuracy"]
+T = TypeVar("T")
 DEVICES = ("auto", "cpu", "cuda")
 
 
@@ -54,7 +56,7 @@ class RunSpec(Spec):
         return self
 
     def arm(self, name: str) -> Arm:
-        return arm_named(name, self.arms)
+        return named(name, self.arms)
 
     def one_arm_per_model(self, *preferred: Arm) -> Self:
         """Each model's first, unless another is preferred."""
@@ -70,12 +72,12 @@ class RunSpec(Spec):
         return min(self.epochs, arm.max_epochs or self.epochs)
 
 
-def arm_named(name: str, arms: tuple[Arm, ...]) -> Arm:
-    for arm in arms:
-        if arm.name == name:
-            return arm
-    known = ", ".join(arm.name for arm in arms)
-    raise SpecError(f"This run has no model {name!r}. It has {known}.")
+def named(name: str, models: Sequence[T]) -> T:
+    """Among arms, or among a run's models."""
+    for model in models:
+        if str(model) == name:
+            return model
+    raise SpecError(f"This run has no model {name!r}. It has {', '.join(map(str, models))}.")
 
 
 SETTINGS = Arm.settings() | Repeats.settings() | RunSpec.settings()  # all that `make_spec` takes

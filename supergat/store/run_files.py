@@ -11,6 +11,7 @@ from supergat.core.errors import StoreError
 from supergat.core.graph import Graph
 from supergat.models.network import Weights
 from supergat.models.table import MODELS
+from supergat.runs.model import Model
 from supergat.runs.run import HISTORY, Divergence, Replica, Run
 from supergat.runs.spec import RunSpec
 from supergat.store import recordings
@@ -24,12 +25,12 @@ _PLAIN_FIELDS = ("name", "created", "device", "train_seconds", "stopped", "versi
 def encode(run: Run) -> dict[str, bytes]:
     """File contents by name."""
     arrays = {"split": run.graph.split}
-    for number, replica in enumerate(run.replicas):
+    for number, replica in enumerate(run.trained):
         arrays[f"{number}/results/history"] = replica.history
         arrays[f"{number}/results/predictions"] = replica.predictions
         for stage, weights in [("kept", replica.weights), *replica.checkpoints.items()]:
             arrays |= {f"{number}/{stage}/{name}": value for name, value in weights.items()}
-    arrays |= recordings.arrays(run.recordings)
+    arrays |= recordings.arrays(run.replicas)
     content = save({name: np.ascontiguousarray(value) for name, value in arrays.items()})
     graph = run.graph
     header = {name: getattr(run, name) for name in _PLAIN_FIELDS} | {
@@ -47,10 +48,10 @@ def encode(run: Run) -> dict[str, bytes]:
                 "test_accuracy": replica.kept("test_accuracy"),
                 "measures": replica.measures,
             }
-            for replica in run.replicas
+            for replica in run.trained
         ],
         "diverged": divergence_entries(run.diverged),
-        "recordings": recordings.entries(run.recordings),
+        "recordings": recordings.entries(run.replicas),
         "notes": run.notes,
     }
     return {HEADER: document_bytes(header), arrays_name(header): content}
@@ -100,12 +101,13 @@ def decode(run_id: str, header: dict[str, Any], content: bytes, graph: Graph, wh
             raise ValueError("its graph is not the one that it was trained on")
         arrays = load(content)
         graph = graph.with_split(arrays.pop("split"), header["split_note"])
-        recorded = recordings.take(header.get("recordings", ()), arrays, graph)
+        spec = header["spec"] and RunSpec(**header["spec"])
+        seed = spec.seeds[0] if spec else 0
+        recorded = recordings.take(header.get("recordings", ()), arrays, graph, seed)
         stages: dict[int, dict[str, Weights]] = defaultdict(lambda: defaultdict(dict))
         for key, value in arrays.items():
             number, stage, name = key.split("/")
             stages[int(number)][stage][name] = value
-        spec = header["spec"] and RunSpec(**header["spec"])
         replicas = tuple(
             _replica(spec, entry, dict(stages[number]))
             for number, entry in enumerate(header["replicas"])
@@ -113,9 +115,9 @@ def decode(run_id: str, header: dict[str, Any], content: bytes, graph: Graph, wh
         if not replicas and not recorded:
             raise ValueError("it lists no trained model")
         plain = {name: header[name] for name in _PLAIN_FIELDS}
-        plain |= {"diverged": divergences(header), "recordings": recorded}
+        plain |= {"diverged": divergences(header)}
         plain["notes"] = tuple(map(str, header.get("notes", ())))
-        return Run(id=run_id, graph=graph, spec=spec, replicas=replicas, **plain)
+        return Run(id=run_id, graph=graph, spec=spec, replicas=(*replicas, *recorded), **plain)
 
 
 def _replica(spec: RunSpec, entry: dict[str, Any], stages: dict[str, Weights]) -> Replica:
@@ -123,7 +125,7 @@ def _replica(spec: RunSpec, entry: dict[str, Any], stages: dict[str, Weights]) -
     if not 1 <= entry["kept_epoch"] <= len(results["history"]) or entry["seed"] not in spec.seeds:
         raise ValueError("a kept epoch or a seed is out of range")
     return Replica(
-        arm=spec.arm(entry["arm"]),
+        model=Model.of(spec.arm(entry["arm"])),
         seed=entry["seed"],
         history=results["history"],
         kept_epoch=entry["kept_epoch"],

@@ -33,14 +33,14 @@ from supergat.store import documents, run_files
 from supergat.store.documents import read_document, reading, write_document
 from supergat.store.run_files import ARRAYS, HEADER, UNANALYSED
 
-EXAMPLE = "example"  # Cora's, and the one that links without a run were made for
+EXAMPLE = "example"  # Cora's
 EXAMPLES = ("example-foldoc", "example-experts", "example-spam", "example-karate", EXAMPLE)
 LESSON = "lesson.txt"  # in an example's folder: what it teaches, computed when it was built
 _in_use: dict[Path, RLock] = defaultdict(RLock)  # viewers of one run wait for one analysis
 
 
 @dataclass(frozen=True)
-class Listing:
+class RunListing:
     """A line in the list of runs. `problem` says why one is not "saved"."""
 
     id: str
@@ -182,16 +182,17 @@ def _settings(header: dict[str, Any]) -> str:
     return ""
 
 
-def unsaved_listing(run: Run, reason: str) -> Listing:
+def unsaved_listing(run: Run, reason: str) -> RunListing:
     accuracies = {
-        arm.name: fmean(x.kept("test_accuracy") for x in run.replicas_of(arm)) for arm in run.arms
+        model.name: fmean(x.kept("test_accuracy") for x in run.replicas_of(model))
+        for model in run.models
     }
     facts = (run.name, run.created, run.graph.title, len(run.seeds), accuracies, run.stopped)
-    settings = settings_line(run.graph.name, run.spec, run.arms)
-    return Listing(run.id, "unsaved", *facts, problem=reason, settings=settings)
+    settings = run.settings_line(run.models)
+    return RunListing(run.id, "unsaved", *facts, problem=reason, settings=settings)
 
 
-def _listing(folder: Path) -> Listing:
+def _listing(folder: Path) -> RunListing:
     what = f"Run {folder.name}"
     try:
         with reading(what):
@@ -209,7 +210,7 @@ def _listing(folder: Path) -> Listing:
             accuracies |= {
                 k: [x["test_accuracy"]] for k, x in recorded.items() if "test_accuracy" in x
             }
-            return Listing(
+            return RunListing(
                 id=folder.name,
                 status="saved",
                 name=str(header["name"]),
@@ -223,21 +224,21 @@ def _listing(folder: Path) -> Listing:
                 settings=_settings(header),
             )
     except StoreError as error:
-        return Listing(folder.name, "unreadable", folder.name, problem=str(error))
+        return RunListing(folder.name, "unreadable", folder.name, problem=str(error))
 
 
-def _unfinished(run_id: str) -> Listing:
+def _unfinished(run_id: str) -> RunListing:
     details: dict[str, Any] = {"name": run_id}
     with suppress(StoreError, KeyError):
         marker = read_document(_marker(run_id, "json"), run_id)
         details = {name: str(marker[name]) for name in ("name", "created", "dataset")}
     if documents.is_locked(_marker(run_id, "lock")):
-        return Listing(run_id, "training", problem=f"Run {run_id} is still training.", **details)
+        return RunListing(run_id, "training", problem=f"Run {run_id} is still training.", **details)
     problem = f"Run {run_id} was interrupted before it was saved. Train it again."
-    return Listing(run_id, "interrupted", problem=problem, **details)
+    return RunListing(run_id, "interrupted", problem=problem, **details)
 
 
-def list_runs() -> list[Listing]:
+def list_runs() -> list[RunListing]:
     """Newest first, then the examples."""
     markers = [path.stem for path in (home() / "training").glob("*.json")]
     listed = {

@@ -7,9 +7,10 @@ from supergat.analysis.attention.measuring import analysed
 from supergat.core.errors import StoreError
 from supergat.core.graph import Graph
 from supergat.data.splits import apply_split
+from supergat.runs.model import arms_of
 from supergat.runs.names import default_name
 from supergat.runs.progress import MEASURING, PREPARING, Progress, Watcher, ignore
-from supergat.runs.run import VERSION, DivergedError, Run, new_id, now
+from supergat.runs.run import VERSION, DivergedError, Run, new_id
 from supergat.runs.spec import RunSpec
 from supergat.store import runs
 
@@ -34,7 +35,6 @@ def train(
     run = Run(
         id=run_id or new_id(),
         name=default_name(graph.name, graph.title, spec),
-        created=now(),
         graph=graph,
         spec=spec,
         replicas=tuple(replicas),
@@ -49,7 +49,9 @@ def train(
 
 
 def _analysed(run: Run, watch: Watcher, stop: Event | None = None) -> Run:
-    histories = {arm: [replica.history for replica in run.replicas_of(arm)] for arm in run.arms}
+    histories = {
+        x: [replica.history for replica in run.replicas_of(x)] for x in arms_of(run.models)
+    }
     watch(Progress(MEASURING, 1.0, None, run.device, histories))
     return analysed(run, stop)
 

@@ -18,7 +18,8 @@ from supergat.analysis.results.tables import replica_table
 from supergat.analysis.snapshot import NUMPY
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
-from supergat.core.graph import TEST, entries
+from supergat.core.graph import entries
+from supergat.core.task import TEST
 from supergat.models.scores.additive import Additive
 from supergat.present.explorer.panels import cap_note, layout, panels
 from tests import oracles
@@ -27,14 +28,14 @@ from tests.graphs import random_graph
 
 def dense(run, model, layer=1, graph=None):
     """e, α [i, j, head] and φ [i, j] of seed 0."""
-    arm = run.spec.arm(model)
+    arm = run.model(model)
     weights = oracles.doubles(run.replica(arm, 0).weights)
     e, alpha, logit = oracles.dense_network(graph or run.graph, arm, weights)[1][layer - 1]
     return e.detach().numpy(), alpha.detach().numpy(), expit(logit.detach().numpy())
 
 
 def layer_of(run, model="supergat", number=1):
-    return inspect(run, run.spec.arm(model), 0).layer(number)
+    return inspect(run, run.model(model), 0).layer(number)
 
 
 def close(ours, theirs):
@@ -85,7 +86,7 @@ def test_boxes_and_stored_measures(run):
     symmetric = (e.mean(2) + e.mean(2).T) / 2
     groups = (run.graph.edges, pairs.sampled_non_edges(run.graph))
     values = [symmetric[tuple(group.T)] for group in groups]
-    table = pairs.box_table([inspect(run, run.spec.arm("supergat"), 0)], 1)
+    table = pairs.box_table([inspect(run, run.model("supergat"), 0)], 1)
     for box, theirs in zip(table.itertuples(), boxplot_stats(values), strict=True):
         close(
             [box.low, box.q1, box.median, box.q3, box.high],
@@ -94,7 +95,7 @@ def test_boxes_and_stored_measures(run):
         close(box.outliers, np.sort(theirs["fliers"]))
     linked, unlinked = (np.concatenate([phi[tuple(x.T)], phi.T[tuple(x.T)]]) for x in groups)
     auc = stats.mannwhitneyu(linked, unlinked).statistic / len(linked) / len(unlinked)
-    measures = run.replica(run.spec.arm("supergat"), 0).measures[0]
+    measures = run.replica(run.model("supergat"), 0).measures[0]
     close([measures["auc"], pairs.roc(layer_of(run), None)["auc"][0]], auc)
     close(
         [measures["gap"], measures["spread"]],

@@ -16,7 +16,8 @@ from supergat.analysis.inspect import inspect
 from supergat.analysis.node import details
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
-from supergat.core.graph import TEST, TRAIN, build_graph
+from supergat.core.graph import build_graph
+from supergat.core.task import TEST, TRAIN
 from supergat.present import questions
 from tests import oracles
 from tests.graphs import random_graph
@@ -34,12 +35,12 @@ def accuracy(run, logits):
 @pytest.mark.parametrize("model", ["gat", "supergat", "supergat-mx", "gatv2"])
 @pytest.mark.parametrize("layer", [None, 1, 2])
 def test_uniform_attention_is_pyg_with_zeroed_attention_weights(run, model, layer):
-    arm, test = run.spec.arm(model), run.graph.nodes_in(TEST)
+    arm, test = run.model(model), run.graph.nodes_in(TEST)
     zeroed = {
         name: x * (not (".att" in name and name.startswith(f"conv{layer or ''}")))
         for name, x in run.replica(arm, 1).weights.items()
     }
-    logits = oracles.pyg_network(run.graph, arm, zeroed)(run.graph)
+    logits = oracles.pyg_network(run.graph, arm.arm, zeroed)(run.graph)
     close(controls.controlled_logits(inspect(run, arm, 1), test, "uniform", 1, layer), logits[test])
     table = supergat.controls(run, layer=layer)
     assert list(table) == ["model", "seed", "control", "test_accuracy"]
@@ -50,7 +51,7 @@ def test_uniform_attention_is_pyg_with_zeroed_attention_weights(run, model, laye
 
 
 def test_a_shuffle_deals_each_nodes_own_attention_out_again(run):
-    arm, test = run.spec.arm("supergat"), run.graph.nodes_in(TEST)
+    arm, test = run.model("supergat"), run.graph.nodes_in(TEST)
     snapshot = inspect(run, arm, 0)
     edges = snapshot.layer(1).edges
     places = controls.tampered("shuffled", 0, 1, edges, np.arange(len(edges.source)))
@@ -65,13 +66,15 @@ def test_a_shuffle_deals_each_nodes_own_attention_out_again(run):
         moved[edges.target, edges.source] = alpha[edges.target, edges.source[places]]
         return moved
 
-    logits, _ = oracles.dense_network(run.graph, arm, oracles.doubles(snapshot.weights), shuffle)
+    logits, _ = oracles.dense_network(
+        run.graph, arm.arm, oracles.doubles(snapshot.weights), shuffle
+    )
     close(controls.controlled_logits(snapshot, test, "shuffled", 0, 1), logits[test])
 
 
 @pytest.mark.parametrize("order", controls.ORDERS)
 def test_deletion_is_pyg_on_the_remaining_edges(run, order):
-    arm, test = run.spec.arm("supergat"), run.graph.nodes_in(TEST)
+    arm, test = run.model("supergat"), run.graph.nodes_in(TEST)
     snapshot = inspect(run, arm, 0)
     layer, places = snapshot.layer(1), controls.removal_order(snapshot, order, 0, 1, None)
     assert len(set(places)) == 2 * run.graph.num_edges
@@ -80,8 +83,8 @@ def test_deletion_is_pyg_on_the_remaining_edges(run, order):
         order == x for x in controls.ORDERS[:2]
     )
     network, x = (
-        oracles.pyg_network(run.graph, arm, snapshot.weights),
-        oracles.features(run.graph, arm),
+        oracles.pyg_network(run.graph, arm.arm, snapshot.weights),
+        oracles.features(run.graph, arm.arm),
     )
     table = controls.deletion_table(run, [(arm, 0)], 1, None)
     for row in table[table["order"] == order].itertuples():
@@ -94,15 +97,15 @@ def test_deletion_is_pyg_on_the_remaining_edges(run, order):
 
 @pytest.mark.parametrize("model", oracles.ATTENTIVE)
 def test_shares_and_bias_sum_to_the_logit(run, model):
-    arm = run.spec.arm(model)
+    arm = run.model(model)
     snapshot = inspect(run, arm, 0)
     weights = oracles.doubles(snapshot.weights)
-    logits, _ = oracles.dense_network(run.graph, arm, weights)
+    logits, _ = oracles.dense_network(run.graph, arm.arm, weights)
 
     def silence(layer, place, alpha):
         return alpha * (torch.arange(60) != 3)[:, None] if (layer, place) == (2, "alpha") else alpha
 
-    without, _ = oracles.dense_network(run.graph, arm, weights, silence)
+    without, _ = oracles.dense_network(run.graph, arm.arm, weights, silence)
     for node in (0, 7, 59):
         shares, bias = details.logit_shares(snapshot, node)
         close(shares["share"].sum() + bias, logits[node].max())
@@ -111,7 +114,7 @@ def test_shares_and_bias_sum_to_the_logit(run, model):
 
 
 def test_the_degree_correlation_is_spearmans(run):
-    layer = inspect(run, run.spec.arm("supergat"), 0).layer(1)
+    layer = inspect(run, run.model("supergat"), 0).layer(1)
     table = supergat.attention(run, "supergat", 0).query("layer == 1 and source != target")
     alpha = table.groupby(["source", "target"])["alpha"].mean().reset_index()
     source, target = (run.graph.degrees[alpha[end].astype(int)] for end in ("source", "target"))

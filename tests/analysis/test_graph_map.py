@@ -18,7 +18,8 @@ from supergat.analysis.map import embedding, layout
 from supergat.analysis.map.graph_map import describe, graph_map, regions
 from supergat.analysis.views import PAINTS, View
 from supergat.core.cache import forget
-from supergat.core.graph import TEST, build_graph
+from supergat.core.graph import build_graph
+from supergat.core.task import TEST
 from supergat.data.catalogue import BUNDLED_FOLDER, load_built_in
 from supergat.present.explorer.graph_map import RIGHT, WRONG, map_figure
 from supergat.present.export.graph_map import map_bytes
@@ -122,7 +123,7 @@ def test_attention_matches_dense_formulas(run, layer, head, most):
     links = graph.adjacency.toarray().astype(float)
     uniform = links / (links.sum(axis=1, keepdims=True) + 1)
     for side in whole.sides:
-        record, alpha = view.snapshot(side.arm).layer(layer), np.zeros((60, 60))
+        record, alpha = view.snapshot(side.model).layer(layer), np.zeros((60, 60))
         chosen = record.alpha[:, head - 1] if head else record.alpha.mean(axis=1)
         alpha[record.edges.target, record.edges.source] = chosen
         with np.errstate(invalid="ignore"):

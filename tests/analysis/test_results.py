@@ -13,12 +13,12 @@ from supergat.analysis.results.curves import curve
 from supergat.analysis.results.notices import below_floors, still_improving
 from supergat.analysis.results.verdict import compare_words, verdict_of
 from supergat.analysis.statistics import estimate
-from supergat.core.graph import TEST, TRAIN
+from supergat.core.task import TEST, TRAIN
 from tests.graphs import random_graph
 
 
 def test_the_verdict_is_a_paired_t_interval(run):
-    left, right = run.spec.arm("mlp"), run.spec.arm("supergat")
+    left, right = run.model("mlp"), run.model("supergat")
     before, after = (
         [x.kept("test_accuracy") for x in run.replicas_of(arm)] for arm in (left, right)
     )
@@ -58,9 +58,9 @@ def test_curves_average_the_seeds_still_training():
 def with_gaps(run, before, after):
     gaps = dict(zip(run.default_pair(), (before, after), strict=True))
     replicas = [
-        replace(x, measures=({**x.measures[0], "gap": gaps[x.arm][x.seed]},))
+        replace(x, measures=({**x.measures[0], "gap": gaps[x.model][x.seed]},))
         for x in run.replicas
-        if x.arm in gaps
+        if x.model in gaps
     ]
     return replace(run, replicas=tuple(replicas))
 
@@ -77,17 +77,17 @@ def test_one_seeds_scale_cannot_swamp_an_observation(run):
         for gaps in ((after, before), (before, [0.02, 0.006, 0.5]))
     ]
     assert findings == ["does not hold", "not detectable"]
-    assert observations(run, run.spec.arm("uniform"), run.spec.arm("gat"), 1) == []
+    assert observations(run, run.model("uniform"), run.model("gat"), 1) == []
 
 
 def test_a_short_run_and_a_model_below_a_floor_are_named():
     short, long = (
         supergat.compare("karate", seeds=2, epochs=n, patience=20, save=False) for n in (10, 2000)
     )
-    assert still_improving(short, short.arms[0])
-    assert not still_improving(long, long.arms[0])
+    assert still_improving(short, short.models[0])
+    assert not still_improving(long, long.models[0])
     majority, propagation = floors(short.graph)
-    gat, other = short.arms
+    gat, other = short.models
     assert below_floors(short, {gat: propagation, other: 1}) == ""
     assert below_floors(short, {gat: majority, other: 1}).startswith("GAT is below label")
     assert "GAT and SuperGAT are below always" in below_floors(short, {gat: 0, other: 0})
@@ -95,7 +95,7 @@ def test_a_short_run_and_a_model_below_a_floor_are_named():
 
 @pytest.mark.parametrize("seed", [0, 2])
 def test_a_listed_fix_or_break_holds_in_the_seed_that_it_opens(run, seed):
-    arms = run.spec.arm("mlp"), run.spec.arm("gat")
+    arms = run.model("mlp"), run.model("gat")
     before, after = (run.replica(arm, seed).predictions == run.graph.labels for arm in arms)
     table, scored = finder.node_table(run, *arms, seed), run.graph.split != TRAIN
     for ranking, expected in (("fixes", ~before & after), ("breaks", before & ~after)):
@@ -103,7 +103,7 @@ def test_a_listed_fix_or_break_holds_in_the_seed_that_it_opens(run, seed):
 
 
 def test_fixes_breaks_and_gains_add_up_to_the_difference_in_accuracy(run):
-    arms = run.spec.arm("mlp"), run.spec.arm("gat")
+    arms = run.model("mlp"), run.model("gat")
     difference, table = (
         verdict_of(run, *arms).difference.mean,
         finder.node_table(run, *arms, 0),

@@ -29,7 +29,7 @@ def test_every_field_survives_a_link(run):
 def test_any_link_gives_a_view_whose_own_link_is_clean(run, query):
     view, _ = View.nearest(run, query)
     assert View.nearest(run, view.query()) == (view, [])
-    assert not view.arms or explore(view).centre == view.centre
+    assert not view.models or explore(view).centre == view.centre
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_a_bad_value_gives_the_nearest_and_says_so(run, name, text, nearest, wor
 
 
 def test_links_of_the_first_release_still_read(run):
-    query = {"left": "gat", "right": "supergat", "head": "mean", "seed": "0", "colour": "alpha"}
+    query = {"left": "gat", "right": "supergat", "seed": "0", "colour": "alpha"}
     assert View.nearest(run, query) == (View.of(run), [])
 
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from supergat.core import draws
+from supergat.models.samplers.registry import SAMPLERS
 from supergat.training.kernels import plain
 from supergat.training.kernels.interface import PairPool
 from tests.graphs import random_graph
@@ -20,8 +21,8 @@ def test_the_numbering_covers_each_allowed_pair_exactly_once(edges, kind):
     distance = dict(nx.all_pairs_shortest_path_length(nx.from_scipy_sparse_array(graph.adjacency)))
     allowed = (2,) if kind == "two-hop" else range(2, 100)
     expected = [(j, i) for i in range(7) for j in range(7) if distance[i].get(j, 99) in allowed]
-    pool = draws.NonEdges.of(graph, kind)
-    assert list(zip(*pool.pairs(np.arange(pool.count)), strict=True)) == expected
+    pool = SAMPLERS[kind].non_edges(graph)
+    assert list(map(tuple, pool.pairs(np.arange(pool.count)))) == expected
 
 
 def test_drawn_negatives_are_uniform_non_edges_and_pairs_are_kept_with_p_e():

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from torch_geometric.data import Batch, Data, HeteroData
 
 from supergat.core.errors import DataError
-from supergat.core.graph import TEST, TRAIN, VALIDATION, undirected_edges
+from supergat.core.graph import undirected_edges
+from supergat.core.task import TEST, TRAIN, VALIDATION
 from supergat.data.importers.structural import structural_features
 from tests.imports import lines, node_table, notes, read
 

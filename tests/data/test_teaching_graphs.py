@@ -14,7 +14,7 @@ from scripts.build_foldoc import Dictionary, parse_entry
 from supergat.analysis.snapshot import take_snapshot
 from supergat.core.errors import DataError, StoreError
 from supergat.core.files import write_bytes
-from supergat.core.graph import TEST, TRAIN, VALIDATION
+from supergat.core.task import TEST, TRAIN, VALIDATION
 from supergat.data import catalogue
 from supergat.data.catalogue import BUNDLED_FOLDER, load_built_in, load_dataset
 from supergat.data.graph_file import graph_bytes
@@ -200,7 +200,8 @@ def test_supervision_helps_on_experts_and_hurts_on_spam(slow, name, low, high, g
     graph = getattr(build_synthetic, name)(graph_seed)
     run = supergat.compare(graph, seeds=FRESH_SEEDS, device="cpu", save=False)
     gat, supervised = (
-        fmean(replica.kept("test_accuracy") for replica in run.replicas_of(arm)) for arm in run.arms
+        fmean(replica.kept("test_accuracy") for replica in run.replicas_of(arm))
+        for arm in run.models
     )
     assert low <= 100 * (supervised - gat) <= high
 
@@ -208,5 +209,5 @@ def test_supervision_helps_on_experts_and_hurts_on_spam(slow, name, low, high, g
 def test_supervision_spreads_attention_on_foldoc(slow):
     run = supergat.compare("foldoc", models=["supergat"], seeds=[1000], device="cpu", save=False)
     replica = run.replicas[0]
-    ratio = take_snapshot(run.graph, replica.arm, replica.weights).layer(1).ratio(None)
+    ratio = take_snapshot(run.graph, replica.model, replica.weights).layer(1).ratio(None)
     assert np.percentile(ratio, 95) >= 1.5 * np.percentile(ratio, 5)

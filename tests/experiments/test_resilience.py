@@ -82,9 +82,9 @@ def test_a_sweep_goes_on_past_a_part_in_which_all_diverged(diverge):
     sentence, table = sweep.outcome()
     assert sweep.status == "finished" and table["lambda_e"].tolist() == ["0.5", "1", "2"]
     assert sentence.endswith("3 replicas of SuperGAT (λ_E 1), SuperGAT (λ_E 8).")
-    ladder = sweep.plan.open_point(sweep.folder, table["model"][0])
-    notes = [ladder.divergence_note(ladder.arms[0], rung) for rung in ladder.ladder]
-    assert len(ladder.diverged) == 1 and list(map(bool, notes)) == [False, True, False]
+    series = sweep.plan.open_point(sweep.folder, table["model"][0])
+    notes = [series.divergence_note(series.models[0], model) for model in series.lambda_e_series]
+    assert len(series.diverged) == 1 and list(map(bool, notes)) == [False, True, False]
 
 
 @pytest.mark.parametrize(("kind", "settings"), [("links", {}), ("tuning", {"trials": 2})])

@@ -78,7 +78,7 @@ def check_heads(view):
 
 def check_hub(view):
     around = explore(view.changed(node=0, neighbours=5))
-    into = [ratios(view, arm, view.seed).xs("0", level="target") for arm in view.arms]
+    into = [ratios(view, arm, view.seed).xs("0", level="target") for arm in view.models]
     furthest = np.maximum(*(abs(x - 1) for x in into)).drop("0").nlargest(5).index.astype(int)
     favourites = {int(x.idxmax()) for x in into if x.max() >= 1.25 * x.min()} - {0}
     assert set(around.ring) == {*furthest, *favourites}

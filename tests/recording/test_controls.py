@@ -61,7 +61,7 @@ def test_a_recorded_copy_of_a_trained_model_has_its_attention_scores_and_control
     )
     columns = ["layer", "head", "source", "target", "e", "alpha", "phi"]
     trained, recorded = (supergat.attention(both, name, 0)[columns] for name in (model, "copy"))
-    slack = 0.02 if arm.has_probe else 1e-5  # a probe is fitted anew, to a flat minimum
+    slack = 0.02 if run.model(model).probed else 1e-5  # a probe is fitted anew, to a flat minimum
     assert recorded.pop("phi").tolist() == pytest.approx(trained.pop("phi").tolist(), abs=slack)
     pd.testing.assert_frame_equal(trained, recorded, check_dtype=False, atol=1e-5)
     aucs = supergat.summary(both)["edge_auc"].iloc[-1], run.replica(arm, 0).measure("auc")
@@ -119,4 +119,4 @@ def test_uniform_keeps_the_total_of_alpha_that_is_no_softmax():
     conv.bias.data = torch.tensor([1.0, 0, -1])
     with pytest.warns(UserWarning, match="Layer 1 of 'mine' has α that does not sum to 1"):
         run = supergat.record({"mine": conv}, data, save=False)
-    assert [x.changed for x in run.recordings[0].controls] == [0] * 6
+    assert [x.changed for x in run.replicas[-1].recording.controls] == [0] * 6

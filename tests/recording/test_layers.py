@@ -177,7 +177,7 @@ def test_the_usual_call_gives_a_model_the_inputs_that_it_names():
         assert rows_of(recorded(model(conv), data), "mine", 1) == own_rows(conv, x, data.edge_index)
     normed = nn.GAT(FEATURES, 4, 2, CLASSES, v2=True, norm="graph_norm").eval()
     logits = normed(data.x, data.edge_index, batch=data.batch).detach()
-    np.testing.assert_array_equal(recorded(normed, data).recordings[0].logits, logits)
+    np.testing.assert_array_equal(recorded(normed, data).replicas[-1].recording.logits, logits)
 
 
 def test_data_with_a_sparse_adjacency_in_place_of_its_edges(run):
@@ -219,7 +219,7 @@ def test_pooling_that_keeps_every_node_still_renumbers_them():
     first, last = two_layers().convs
     with pytest.warns(UserWarning, match="convs.2 .* left out: a pooling layer .* renumbered"):
         run = recorded(Sorting(first, nn.TopKPooling(8, 0.99), last), directed_data())
-    assert run.arms[0].layers == 1
+    assert run.models[0].layers == 1
 
 
 @given(

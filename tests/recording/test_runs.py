@@ -17,7 +17,7 @@ from supergat.analysis.map.graph_map import strongest_links
 from supergat.analysis.results.notices import below_floors
 from supergat.analysis.views import View
 from supergat.core.errors import RecordingError, SpecError, StoreError
-from supergat.core.graph import TEST
+from supergat.core.task import TEST
 from supergat.store import bundle, runs
 from tests.graphs import random_graph
 from tests.recorded import (
@@ -138,7 +138,7 @@ def test_beside_keeps_the_trained_models_and_leaves_their_run_alone(run):
         pd.testing.assert_frame_equal(table[:-1], supergat.summary(run), check_dtype=False)
         assert "does not rank" in supergat.verdict(opened)
         assert supergat.verdict(opened, "gat", "supergat") == supergat.verdict(run)
-    assert not supergat.open_run(run.id).recordings
+    assert not any(x.recording for x in supergat.open_run(run.id).replicas)
     with pytest.raises(RecordingError, match="already has a model called 'GAT'"):
         supergat.record({"GAT": two_layers(11)}, run.graph, beside=run)
 
@@ -174,7 +174,7 @@ def test_masks_that_overlap_keep_the_test_nodes_and_warn(run, mask, part):
 def test_without_training_nodes_there_are_no_floors():
     run = supergat.record({"mine": two_layers()}, directed_data(train_mask=None))
     assert np.isnan(floors(run.graph)).all()
-    assert below_floors(run, {run.arms[0]: 0}) == ""
+    assert below_floors(run, {run.models[0]: 0}) == ""
 
 
 def test_point_clouds_whose_models_make_their_own_edges_stand_side_by_side():
@@ -199,7 +199,7 @@ def test_a_view_opens_on_a_node_that_the_recording_reaches_and_takes_a_tensor():
 def test_the_map_draws_repeated_edges_as_one_link():
     edges, alpha = [[1, 1, 2, 3], [0, 0, 0, 0]], [0.5, 0.1, 0.35, 0.05]
     run = supergat.record({"mine": [(edges, alpha)]}, directed_data())
-    layer = View.of(run).snapshot(run.arms[0]).layer(1)
+    layer = View.of(run).snapshot(run.models[0]).layer(1)
     links = strongest_links(layer, None, np.arange(30), 10)
     assert links.source.tolist() == [2, 1]
     assert links.ratio.tolist() == pytest.approx([0.35 * 4, 0.6 * 2])
@@ -226,7 +226,7 @@ print(verdict(run, *run.default_pair()).sentence, "torch" in sys.modules)
 
 def test_a_run_file_with_edges_outside_its_graph_is_refused():
     run = uneven_pair(save=False)
-    layer = run.recordings[0].layers[0]
+    layer = run.replicas[-1].recording.layers[0]
     layer.edges.source[0] = 10**6
     with pytest.raises(StoreError, match="damaged"):
         bundle.add_bundle(bundle.bundle_bytes(run), "run.supergat")

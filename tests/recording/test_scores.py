@@ -25,7 +25,7 @@ PAIRS = torch.cartesian_prod(torch.arange(24), torch.arange(24)).T
 
 def recorded_layer(conv):
     run = supergat.record({"mine": conv}, DATA, save=False)
-    return run, View.of(run).snapshot(run.arms[0]).layer(1)
+    return run, View.of(run).snapshot(run.models[0]).layer(1)
 
 
 def by_head(lin, nodes):
@@ -96,7 +96,7 @@ def test_a_layer_that_predicts_edges_keeps_its_own_phi(kind):
 
 def test_the_arithmetic_of_one_edge_ends_on_the_recorded_alpha():
     run = every_kind_of_layer(save=False)
-    for arm in run.arms:
+    for arm in run.models:
         for layer in View.of(run).snapshot(arm).layers:
             incoming = layer.into(0)
             steps = arithmetic(layer, incoming.source[-1], 0)
@@ -137,4 +137,4 @@ def test_a_score_that_would_not_be_the_layers_own_is_left_out(conv, edges, cause
 def test_half_precision_is_named_as_the_reason_for_no_score():
     data = DATA.clone().update({"x": DATA.x.bfloat16()})
     run = supergat.record({"mine": nn.GATConv(11, 3).bfloat16()}, data, save=False)
-    assert "half precision" in run.arms[0].lacks("scores")
+    assert "half precision" in run.models[0].why_no("scores")

@@ -37,12 +37,14 @@ def test_an_example_is_what_its_settings_train(name):
     )
 
 
-def test_the_default_example_shows_attention_on_a_ladder_from_zero():
+def test_the_default_example_shows_attention_along_lambda_e_from_zero():
     view = View.of(runs.open_run(runs.EXAMPLES[0]))
     low, high = profiles.spread(view.snapshot(view.right).layer(1), None)
     assert high >= 1.5 * low and view.run.graph.node_ids[view.centre] == "ping"
-    assert [arm.lambda_e for arm in view.run.ladder] == [0, 0.25, 1, 4, 16]
-    gat, unsupervised = (view.run.replica(arm, 0) for arm in (view.left, view.run.ladder[0]))
+    assert [arm.lambda_e for arm in view.run.lambda_e_series] == [0, 0.25, 1, 4, 16]
+    gat, unsupervised = (
+        view.run.replica(arm, 0) for arm in (view.left, view.run.lambda_e_series[0])
+    )
     assert np.array_equal(gat.history, unsupervised.history)
     assert runs.open_run("example").graph.name == "cora-linqs"
 

@@ -132,7 +132,7 @@ def test_format_1_still_opens(home):
     assert supergat.load_dataset("people").node_ids[:3] == ("007", "7", "NA")
     sweep = Experiment.open("sweep")
     assert sweep.status == "finished" and len(sweep.outcome().table) == 1
-    assert len(sweep.plan.open_point(sweep.folder, sweep.outcome().table["model"][0]).arms) == 2
+    assert len(sweep.plan.open_point(sweep.folder, sweep.outcome().table["model"][0]).models) == 2
 
 
 def test_format_2_still_opens(home):

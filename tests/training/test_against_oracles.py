@@ -9,7 +9,8 @@ import torch.nn.functional as F
 
 from supergat.analysis.snapshot import take_snapshot
 from supergat.core.draws import draw, epoch_keys
-from supergat.core.graph import TEST, TRAIN, UNUSED, VALIDATION, build_graph
+from supergat.core.graph import build_graph
+from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
 from supergat.models.arm import Arm
 from supergat.models.table import MODELS
 from supergat.nn import SupervisedGATConv
@@ -171,7 +172,7 @@ def test_evaluating_the_receptive_field_equals_pyg_on_the_whole_graph(model, ops
 @pytest.mark.parametrize("model", ["gat", "gatv2", "uniform"])
 def test_attention_matches_pygs_edge_for_edge(model):
     arm, _, weights = make_batch(model, plain, layers=3)
-    snapshot, x = take_snapshot(GRAPH, arm, weights), oracles.features(GRAPH, arm)
+    snapshot, x = take_snapshot(GRAPH, Model.of(arm), weights), oracles.features(GRAPH, arm)
     convs = oracles.pyg_network(GRAPH, arm, weights).children()
     for layer, conv in zip(snapshot.layers, convs, strict=True):
         out, (edges, alpha) = conv(x, oracles.edge_index(GRAPH), return_attention_weights=True)

@@ -22,7 +22,7 @@ def test_the_other_replicas_are_kept_unchanged_and_the_loss_is_stored(diverge):
     sound = compare(save=False)
     diverge(lambda arm, seed: (arm.model, seed) == ("supergat", 1))
     run = compare()
-    gat, supervised = run.arms
+    gat, supervised = run.spec.arms
     assert run.diverged == ((supervised, 1, 3),) and len(run.replicas) == 5
     assert run.shared_seeds(gat, supervised) == [0, 2]
     for replica in run.replicas:
@@ -52,14 +52,14 @@ def test_a_real_overflow_in_one_model_leaves_the_other():
     graph = random_graph(dense=True)
     huge = replace(graph, features=graph.features * 1e25)
     run = supergat.compare(huge, models=["mlp", "supergat-mx"], seeds=2, epochs=5, device="cpu")
-    assert [arm.model for arm in run.arms] == ["mlp"] and len(run.diverged) == 2
+    assert [x.name for x in run.models] == ["mlp"] and len(run.diverged) == 2
     assert run.divergence_note(*run.default_pair()).endswith("model is left out of the verdict.")
 
 
 def test_models_with_no_seed_in_common_are_not_paired(diverge):
     diverge(lambda arm, seed: (arm.model, seed) in [("gat", 0), ("supergat", 1)])
     run = compare(seeds=2)
-    assert run.default_pair() == (run.spec.arm("supergat"),) * 2
+    assert run.default_pair() == (run.model("supergat"),) * 2
 
 
 def test_the_command_line_says_so(diverge, command):

@@ -15,7 +15,7 @@ from supergat.training.engine import capture, routes, selfcheck
 from supergat.training.engine.batch import Batch
 from supergat.training.engine.devices import Route
 from supergat.training.engine.loop import Trainer
-from supergat.training.engine.selfcheck import Finding
+from supergat.training.engine.selfcheck import CheckResult
 from tests.graphs import random_graph
 
 CPU = torch.device("cpu")
@@ -29,7 +29,7 @@ def gpu(monkeypatch):
 
     def check(route, timed=False):
         gpu.checked.append(route)
-        return Finding(gpu.faults[route]) if route in gpu.faults else Finding("", 0.002)
+        return CheckResult(gpu.faults[route]) if route in gpu.faults else CheckResult("", 0.002)
 
     def trainer(graph, spec, device, capture):
         route = Route.CPU if device == CPU else Route.CAPTURED if capture else Route.EAGER

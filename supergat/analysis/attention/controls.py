@@ -5,20 +5,20 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.abilities import having, left_out
-from supergat.analysis.inspect import attention_arms, inspect
+from supergat.analysis.inspect import inspect
 from supergat.analysis.snapshot import Snapshot
 from supergat.core.cache import remembered
 from supergat.core.draws import draw, epoch_keys
 from supergat.core.errors import SpecError
-from supergat.core.graph import TEST, Edges, Graph
-from supergat.models.arm import Arm
-from supergat.runs.run import Recording, Run
+from supergat.core.graph import Edges, Graph
+from supergat.core.task import TEST
+from supergat.runs.model import Model, having, left_out
+from supergat.runs.run import Run
 
 LEARNED, UNIFORM, SHUFFLED = CONTROLS = ("learned", "uniform", "shuffled")
 ORDERS = ("most attended", "least attended", "random")
 SHARES = (0.1, 0.25, 0.5, 0.75)
-Replicas = Sequence[tuple[Arm, int]]  # arms with attention, and seeds
+Replicas = Sequence[tuple[Model, int]]  # models with attention, and seeds
 
 
 def _edge_draws(edges: Edges, seed: int, stream: int) -> np.ndarray:
@@ -58,11 +58,9 @@ def controlled_logits(
 
 def scores_on_test(graph: Graph, before: np.ndarray, logits: np.ndarray) -> dict[str, float]:
     """From all nodes' predictions `before`, and the test nodes' logits."""
-    test, predicted = graph.nodes_in(TEST), logits.argmax(axis=1)
-    return {
-        "test_accuracy": float((predicted == graph.labels[test]).mean()),
-        "changed": float((predicted != before[test]).mean()),
-    }
+    predicted = graph.task.predict(logits)
+    changed = predicted != before[graph.task.examples_in(TEST)]
+    return {"test_accuracy": graph.task.accuracy(predicted), "changed": float(changed.mean())}
 
 
 def _scores(snapshot: Snapshot, logits: np.ndarray) -> dict[str, float]:
@@ -70,11 +68,11 @@ def _scores(snapshot: Snapshot, logits: np.ndarray) -> dict[str, float]:
 
 
 @remembered
-def _control_rows(run: Run, arm: Arm, seed: int, layer: int | None) -> list[dict[str, object]]:
-    if isinstance(result := run.result(arm, seed), Recording):  # measured while it was at hand
-        measured = (x._asdict() for x in result.controls if x.layer == layer)
+def _control_rows(run: Run, model: Model, seed: int, layer: int | None) -> list[dict[str, object]]:
+    if recording := run.replica(model, seed).recording:  # measured while it was at hand
+        measured = (x._asdict() for x in recording.controls if x.layer == layer)
         return [{name: x[name] for name in x if name != "layer"} for x in measured]
-    snapshot, test = inspect(run, arm, seed), run.graph.nodes_in(TEST)
+    snapshot, test = inspect(run, model, seed), run.graph.task.examples_in(TEST)
     logits = {x: controlled_logits(snapshot, test, x, seed, layer) for x in (UNIFORM, SHUFFLED)}
     logits = {LEARNED: snapshot.logits[test]} | logits
     return [{"control": name, **_scores(snapshot, x)} for name, x in logits.items()]
@@ -94,9 +92,13 @@ def removal_order(
 
 @remembered
 def _deletion_rows(
-    run: Run, arm: Arm, seed: int, layer: int, head: int | None
+    run: Run, model: Model, seed: int, layer: int, head: int | None
 ) -> list[dict[str, object]]:
-    snapshot, edges, test = inspect(run, arm, seed), run.graph.incoming, run.graph.nodes_in(TEST)
+    snapshot, edges, test = (
+        inspect(run, model, seed),
+        run.graph.incoming,
+        run.graph.task.examples_in(TEST),
+    )
 
     def without(places: np.ndarray) -> dict[str, float]:
         kept = np.ones(len(edges.source), bool)
@@ -115,16 +117,16 @@ def _deletion_rows(
     return rows
 
 
-def why_not(run: Run, arms: Sequence[Arm]) -> str:
+def why_not(run: Run, models: Sequence[Model]) -> str:
     """Why controls would say nothing here, or an empty string."""
     graph = run.graph
-    if not attention_arms(*arms):
+    if not having("attention", models):
         return "None of these models has attention, so there is none to switch off."
-    if not having("controls", arms):
-        return left_out("controls", attention_arms(*arms))
+    if not having("controls", models):
+        return left_out("controls", having("attention", models))
     if not graph.num_edges:
         return "This graph has no edges, so each node attends only to itself, whatever it learns."
-    if len(np.unique(graph.labels[graph.labels >= 0])) < 2:
+    if len(np.unique(graph.task.labels[graph.task.labels >= 0])) < 2:
         return "This graph has one class, so no change in attention can change its accuracy."
     return ""
 
@@ -135,28 +137,28 @@ def _table(
     replicas: Replicas,
     *choices: int | None,
 ) -> pd.DataFrame:
-    if reason := why_not(run, [arm for arm, _ in replicas]):
+    if reason := why_not(run, [model for model, _ in replicas]):
         raise SpecError(reason)
     rows = []
-    for arm, seed in replicas:
-        own = rows_of(run, arm, seed, *choices)
-        rows += [{"model": arm.name, "seed": seed, **row} for row in own]
+    for model, seed in replicas:
+        own = rows_of(run, model, seed, *choices)
+        rows += [{"model": model.name, "seed": seed, **row} for row in own]
     return pd.DataFrame(rows)
 
 
-def layers_alone(run: Run, arm: Arm) -> int:
+def layers_alone(run: Run, model: Model) -> int:
     """For how many of its first layers a control in that layer alone can be had."""
-    for recording in (x for x in run.recordings if x.arm == arm):
+    if recording := run.replicas_of(model)[0].recording:
         return max((x.layer or 0 for x in recording.controls), default=0)
-    return arm.layers
+    return model.layers
 
 
 def control_table(run: Run, replicas: Replicas, layer: int | None = None) -> pd.DataFrame:
     """Test accuracy, and the share of test predictions `changed`, by model, seed and control."""
     able = [(x, seed) for x, seed in replicas if (layer or 0) <= layers_alone(run, x)]
-    arms = [arm for arm, _ in replicas]
-    if layer and not able and not why_not(run, arms):
-        deep = [arm for arm in arms if layer <= arm.layers]
+    models = [model for model, _ in replicas]
+    if layer and not able and not why_not(run, models):
+        deep = [model for model in models if layer <= model.layers]
         if not having("controls", deep):
             raise SpecError(left_out("controls", deep) or f"These models have no layer {layer}.")
         raise SpecError(
@@ -167,7 +169,7 @@ def control_table(run: Run, replicas: Replicas, layer: int | None = None) -> pd.
 
 def deletion_table(run: Run, replicas: Replicas, layer: int, head: int | None) -> pd.DataFrame:
     """The same by model, seed, order and share of edges removed."""
-    able = [(arm, seed) for arm, seed in replicas if not arm.lacks("weights")]
+    able = [(model, seed) for model, seed in replicas if model.has("weights")]
     if replicas and not able:
-        raise SpecError(left_out("weights", (arm for arm, _ in replicas), "removing of edges"))
+        raise SpecError(left_out("weights", (model for model, _ in replicas), "removing of edges"))
     return _table(_deletion_rows, run, able, layer, head)

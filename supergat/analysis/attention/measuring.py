@@ -7,14 +7,14 @@ import numpy as np
 
 from supergat.analysis.attention.pairs import attention_measures
 from supergat.analysis.probe import with_probe
-from supergat.analysis.snapshot import take_snapshot
+from supergat.analysis.snapshot import snapshot_of
 from supergat.core.errors import OutOfMemoryError
 from supergat.core.graph import Graph
 from supergat.runs.run import Replica, Run
 
 
 def _measured(graph: Graph, replica: Replica) -> Replica:
-    snapshot = with_probe(take_snapshot(graph, replica.arm, replica.weights))
+    snapshot = with_probe(snapshot_of(graph, replica))
     return replace(
         replica,
         weights=snapshot.weights,

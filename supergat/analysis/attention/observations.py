@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from supergat.analysis.statistics import Estimate, estimate
-from supergat.models.arm import Arm
+from supergat.runs.model import Model
 from supergat.runs.run import Run
 
 NORMAL_OUTLIER_SHARE = 0.007  # of a normal distribution, beyond Tukey's fences
@@ -36,13 +36,13 @@ class Observation(NamedTuple):
         return "" if np.isnan(self.value.low) else f"{low} to {high}"
 
 
-def observations(run: Run, left: Arm, right: Arm, layer: int) -> list[Observation]:
+def observations(run: Run, left: Model, right: Model, layer: int) -> list[Observation]:
     """Seeds differ several times over in the scale of e, so sizes are compared as log ratios.
     Empty where a model has no seeds, no scores, or the same score for every pair."""
-    if left.recorded or right.recorded:
+    if not (left.has("seeds") and right.has("seeds")):
         return []
     seeds = run.shared_seeds(left, right)
-    replicas = [[run.replica(arm, seed) for seed in seeds] for arm in (left, right)]
+    replicas = [[run.replica(model, seed) for seed in seeds] for model in (left, right)]
     gap, spread, outliers = (
         np.array([[replica.measure(name, layer) for replica in own] for own in replicas])
         for name in ("gap", "spread", "outliers")

@@ -10,7 +10,7 @@ from supergat.analysis.baselines import degree_product, feature_cosine
 from supergat.analysis.snapshot import Layer, Snapshot, of_head
 from supergat.core.cache import remembered
 from supergat.core.graph import Graph, both_directions
-from supergat.models.samplers.base import NonEdges
+from supergat.models.samplers import uniform
 
 MOST_OUTLIERS_DRAWN = 150
 BASELINES = {"degree_auc": degree_product, "cosine_auc": feature_cosine}
@@ -21,7 +21,7 @@ ROC_GRID = np.linspace(0, 1, 101)
 @remembered
 def sampled_non_edges(graph: Graph) -> np.ndarray:
     """[pair, 2], as many as there are edges; the same sample for every model and seed."""
-    return np.stack(NonEdges.of(graph).sample(graph.num_edges, seed=0), axis=1)
+    return uniform.non_edges(graph).sample(graph.num_edges, seed=0)
 
 
 def _symmetric(pairs: np.ndarray, value: Callable[..., np.ndarray]) -> np.ndarray:
@@ -68,7 +68,7 @@ def box_table(
     snapshots: list[Snapshot], layer: int, quantity: str = "e", head: int | None = None
 ) -> pd.DataFrame:
     rows = [
-        {"arm": snapshot.arm, "group": group, **box_statistics(values)}
+        {"model": snapshot.model, "group": group, **box_statistics(values)}
         for snapshot in snapshots
         for group, values in pair_values(snapshot.layer(layer), quantity, head).items()
         if len(values)

@@ -11,8 +11,9 @@ from supergat.analysis.snapshot import Layer, of_head
 from supergat.analysis.statistics import estimate
 from supergat.analysis.structure import local_homophily
 from supergat.core.cache import remembered
-from supergat.core.graph import TEST, Graph
-from supergat.models.arm import Arm
+from supergat.core.graph import Graph
+from supergat.core.task import TEST
+from supergat.runs.model import Model
 from supergat.runs.run import Run
 
 FLAT = 1.25  # attention is nearly flat if its high end is less than this times its low end
@@ -110,10 +111,10 @@ def head_agreement(layer: Layer) -> float:
 
 @remembered
 def over_seeds(
-    profile: Profile, run: Run, arm: Arm, seeds: tuple[int, ...], layer: int, head: int | None
+    profile: Profile, run: Run, model: Model, seeds: tuple[int, ...], layer: int, head: int | None
 ) -> pd.DataFrame:
     """A profile's `mean` and `sd` over seeds by x; its other columns are averaged."""
-    tables = [profile(inspect(run, arm, seed).layer(layer), head) for seed in seeds]
+    tables = [profile(inspect(run, model, seed).layer(layer), head) for seed in seeds]
     by_x = pd.concat(tables).groupby("x", observed=True)
     table = by_x.mean().rename(columns={"value": "mean"})
     return table.assign(sd=by_x["value"].std().fillna(0)).reset_index()
@@ -124,7 +125,9 @@ def overall(table: pd.DataFrame, column: str = "mean") -> float:
     return float(np.average(table[column], weights=table["nodes"]))
 
 
-def accuracy_gain(run: Run, left: Arm, right: Arm, by: str, seeds: Iterable[int]) -> pd.DataFrame:
+def accuracy_gain(
+    run: Run, left: Model, right: Model, by: str, seeds: Iterable[int]
+) -> pd.DataFrame:
     """Right minus left test accuracy, paired by seed, in bands of "degree" or "homophily"."""
     graph, test = run.graph, run.graph.nodes_in(TEST)
     if by == "degree":
@@ -132,8 +135,8 @@ def accuracy_gain(run: Run, left: Arm, right: Arm, by: str, seeds: Iterable[int]
     else:
         bands = _banded(local_homophily(graph)[test], HOMOPHILY_BANDS)
 
-    def correct(arm: Arm, seed: int) -> np.ndarray:
-        return (run.result(arm, seed).predictions[test] == graph.labels[test]).astype(float)
+    def correct(model: Model, seed: int) -> np.ndarray:
+        return graph.task.correct(run.replica(model, seed).predictions)[test].astype(float)
 
     gains = {seed: correct(right, seed) - correct(left, seed) for seed in seeds}
     rows = [

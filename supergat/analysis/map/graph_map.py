@@ -7,14 +7,15 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from supergat.analysis.map.embedding import embedding_points
-from supergat.analysis.map.layout import Layout, framed, parted
+from supergat.analysis.map.layout import Layout, framed, separated
 from supergat.analysis.snapshot import Layer, Snapshot, of_head
 from supergat.analysis.statistics import Finding
 from supergat.analysis.views import View
 from supergat.core.cache import remembered
-from supergat.core.graph import TEST, Graph
+from supergat.core.graph import Graph
+from supergat.core.task import TEST
 from supergat.core.words import counted
-from supergat.models.arm import Arm
+from supergat.runs.model import Model
 
 
 class Links(NamedTuple):
@@ -28,7 +29,7 @@ class Links(NamedTuple):
 class Side(NamedTuple):
     """One model. Arrays have a row for each node of the map."""
 
-    arm: Arm
+    model: Model
     points: np.ndarray
     predictions: np.ndarray
     received: np.ndarray  # NaN without attention or without neighbours
@@ -86,7 +87,7 @@ def _embedded(snapshot: Snapshot, nodes: bytes, method: str) -> np.ndarray:
     """Dots are moved apart only in t-SNE, whose small distances mean nothing anyway."""
     rows = np.frombuffer(nodes, np.int32)
     points = framed(embedding_points(snapshot.embeddings[rows], method))
-    return parted(points, snapshot.graph.degrees[rows]) if method == "tsne" else points
+    return separated(points, snapshot.graph.degrees[rows]) if method == "tsne" else points
 
 
 def graph_map(view: View, layout: Layout) -> GraphMap:
@@ -94,17 +95,17 @@ def graph_map(view: View, layout: Layout) -> GraphMap:
     graph, nodes, sides = view.run.graph, layout.nodes, []
     places = np.full(graph.num_nodes, -1, np.int32)
     places[nodes] = np.arange(len(nodes))
-    for arm in view.pair:
-        snapshot, points = view.snapshot(arm), layout.points
+    for model in view.pair:
+        snapshot, points = view.snapshot(model), layout.points
         if view.arrangement != "links":
             points = _embedded(snapshot, nodes.tobytes(), view.arrangement)
         received, links = np.full(len(nodes), np.nan), Links(*np.zeros((3, 0), int))
-        if arm in view.arms:
+        if model in view.models:
             layer = snapshot.layer(view.layer)
             received = attention_received(layer, view.head)[nodes]
             links = strongest_links(layer, view.head, places, view.strongest)
-        predictions = view.run.result(arm, view.seed).predictions[nodes].astype(int)
-        sides.append(Side(arm, points, predictions, received, links))
+        predictions = view.run.replica(model, view.seed).predictions[nodes].astype(int)
+        sides.append(Side(model, points, predictions, received, links))
     edges = places[graph.edges]
     return GraphMap(view, nodes, edges[(edges >= 0).all(axis=1)], sides)
 
@@ -149,7 +150,7 @@ def _predictions(whole: GraphMap) -> Finding:
     wins = [(differ & whole.tested & (x.predictions == whole.labels)).sum() for x in whole.sides]
     detail = (
         f"Of the {counted((differ & whole.tested).sum(), 'test node')} among them, "
-        f"{left.arm.title} gets {wins[0]:,} right and {right.arm.title} {wins[1]:,}."
+        f"{left.model.title} gets {wins[0]:,} right and {right.model.title} {wins[1]:,}."
     )
     return Finding(
         f"The models predict different classes for {differ.sum():,} of these "
@@ -162,7 +163,7 @@ def _errors(whole: GraphMap) -> Finding:
     if not whole.tested.any():
         return Finding("None of these nodes is a test node.")
     counts = " and ".join(
-        f"{side.arm.title} gets {(side.predictions != whole.labels)[whole.tested].sum():,} wrong"
+        f"{side.model.title} gets {(side.predictions != whole.labels)[whole.tested].sum():,} wrong"
         for side in whole.sides
     )
     return Finding(
@@ -175,7 +176,7 @@ def _attention(whole: GraphMap) -> Finding:
     sides = [side for side in whole.sides if not np.isnan(side.received).all()]
     if not sides:
         return Finding("No node receives attention from another here.")
-    ranges = " and ".join(f"{_middle_range(x.received)} in {x.arm.title}" for x in sides)
+    ranges = " and ".join(f"{_middle_range(x.received)} in {x.model.title}" for x in sides)
     return Finding(
         f"Nine linked nodes in ten receive {ranges}.",
         "1× is the attention that a node would get if its neighbours listened to all alike.",

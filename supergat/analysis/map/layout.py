@@ -98,7 +98,7 @@ def radii(degrees: np.ndarray) -> np.ndarray:
     return np.minimum(0.43 * spacing(len(size)) * size / size.mean(), 0.04)
 
 
-def parted(points: np.ndarray, degrees: np.ndarray) -> np.ndarray:
+def separated(points: np.ndarray, degrees: np.ndarray) -> np.ndarray:
     """On a map, dots that overlap push each other aside."""
     count, reach, radius = len(points), spacing(len(points)), radii(degrees)
     jitter = np.random.default_rng(0).normal(0, 0.1 * reach, points.shape)  # twins must part too
@@ -140,5 +140,5 @@ def lay_out(graph: Graph) -> Layout:
     points = tsne(links, _start(links + links.T, random))
     points -= points.mean(axis=0)
     points = points @ np.linalg.eigh(points.T @ points)[1][:, ::-1]  # the long way across
-    points = parted(_evened(points) * [ASPECT, 1], graph.degrees[nodes])
+    points = separated(_evened(points) * [ASPECT, 1], graph.degrees[nodes])
     return Layout(nodes.astype(np.int32), points.astype(np.float32))

@@ -10,7 +10,8 @@ from supergat.analysis.attention.controls import UNIFORM, controlled_logits
 from supergat.analysis.node.neighbourhood import Neighbourhood, favourite_of, link_table
 from supergat.analysis.snapshot import Layer, Snapshot, of_head
 from supergat.analysis.statistics import Finding
-from supergat.core.graph import SPLIT_NAMES, Graph
+from supergat.core.graph import Graph
+from supergat.core.task import SPLIT_NAMES
 from supergat.core.words import clipped, counted
 
 SYMBOLS = {"e": "e", "alpha": "α", "phi": "φ"}
@@ -29,15 +30,16 @@ def neighbour_table(around: Neighbourhood) -> pd.DataFrame:
         index=source,
     )
     target = np.full(len(source), around.centre)
-    by_arm = {
-        x.arm: link_table(x.layer(view.layer), source, target, view.head) for x in around.snapshots
+    by_model = {
+        x.model: link_table(x.layer(view.layer), source, target, view.head)
+        for x in around.snapshots
     }
-    rows = zip(*(links.itertuples() for links in by_arm.values()), strict=True)
+    rows = zip(*(links.itertuples() for links in by_model.values()), strict=True)
     table["link"] = [" / ".join(dict.fromkeys(map(link_kind, row))) for row in rows]
-    for arm, links in by_arm.items():
-        for column in ["alpha"] if arm.lacks("scores") else SYMBOLS:
-            probe = " (probe)" if column == "phi" and arm.has_probe_in(view.layer) else ""
-            table[f"{arm.title} {SYMBOLS[column]}{probe}"] = links[column].to_numpy()
+    for model, links in by_model.items():
+        for column in ["alpha"] if not model.has("scores") else SYMBOLS:
+            probe = " (probe)" if column == "phi" and (view.layer in model.probed) else ""
+            table[f"{model.title} {SYMBOLS[column]}{probe}"] = links[column].to_numpy()
     return table
 
 
@@ -119,7 +121,7 @@ def describe_influence(snapshot: Snapshot, node: int) -> str:
     if heard == felt:
         most = f"attends most to {heard}, which also adds most"
     return (
-        f"{snapshot.arm.title} predicts {prediction(snapshot, node)}; with uniform attention, "
+        f"{snapshot.model.title} predicts {prediction(snapshot, node)}; with uniform attention, "
         f"{clipped(graph.class_name(int(uniform.argmax())))} ({uniform.max():.0%} sure). "
         f"Its last layer {most}. "
         f"Shares of {total} and a bias of {offset} make the logit, {logit}."
@@ -130,7 +132,7 @@ def describe_node(around: Neighbourhood) -> Finding:
     graph, view, node = around.graph, around.view, around.centre
     name, label = name_of(graph, node), clipped(graph.class_name(graph.labels[node]))
     subject = name[0].upper() + name[1:]
-    incoming = {x.arm: x.layer(view.layer).into(node) for x in around.snapshots}
+    incoming = {x.model: x.layer(view.layer).into(node) for x in around.snapshots}
     if not around.neighbours:
         alone = f"gets no edge from another node in layer {view.layer}"
         looped = all(len(x.source) for x in incoming.values())
@@ -138,18 +140,18 @@ def describe_node(around: Neighbourhood) -> Finding:
             f"{subject} ({label}) {alone if graph.degrees[node] else 'is isolated'}"
             + (", so all its attention goes to itself." if looped else ".")
         )
-    ratios = {arm: of_head(x.ratio, view.head) for arm, x in incoming.items() if len(x.source)}
-    arm = [arm for arm in ratios if (incoming[arm].source != node).any()][-1]
-    ratio, sources = ratios[arm], incoming[arm].source
+    ratios = {model: of_head(x.ratio, view.head) for model, x in incoming.items() if len(x.source)}
+    model = [model for model in ratios if (incoming[model].source != node).any()][-1]
+    ratio, sources = ratios[model], incoming[model].source
     own = counted((sources != node).sum(), "neighbour")
-    plain = f"{subject} listens almost evenly to its {own} in {arm.title}."
+    plain = f"{subject} listens almost evenly to its {own} in {model.title}."
     if (favourite := favourite_of(sources, ratio)) is not None:
         most = "itself" if favourite == node else name_of(graph, favourite)
         plain = (
-            f"{subject} listens most to {most} in {arm.title}: "
+            f"{subject} listens most to {most} in {model.title}: "
             f"{ratio.max():.1f} times an even share."
         )
-    ranges = (f"{x.min():.2f}× to {x.max():.2f}× in {arm.title}" for arm, x in ratios.items())
+    ranges = (f"{x.min():.2f}× to {x.max():.2f}× in {model.title}" for model, x in ratios.items())
     return Finding(
         plain,
         f"{label}, {counted(len(around.neighbours), 'neighbour')}. "
@@ -161,15 +163,15 @@ def describe_link(around: Neighbourhood) -> Finding:
     """The selected link, in the numbers that are drawn."""
     (source, target), graph = around.selected, around.graph
     rows = [links.iloc[around.pairs.index(around.selected)] for links in around.links]
-    numbers = list(zip((x.arm for x in around.snapshots), rows, strict=True))
+    numbers = list(zip((x.model for x in around.snapshots), rows, strict=True))
     pair = name_of_link(graph, source, target)
-    linked = [(arm, row) for arm, row in numbers if row["repeats"]]
-    scored = [(arm, row) for arm, row in numbers if not arm.lacks("scores")]
+    linked = [(model, row) for model, row in numbers if row["repeats"]]
+    scored = [(model, row) for model, row in numbers if model.has("scores")]
     layer = around.view.layer
-    phi = " and ".join(f"{row['phi']:.2f} in {arm.phi_title_in(layer)}" for arm, row in scored)
+    phi = " and ".join(f"{row['phi']:.2f} in {model.phi_title_in(layer)}" for model, row in scored)
     if not linked:
         return Finding(f"{pair} is not an edge, so it gets no attention.", phi and f"φ is {phi}.")
-    shares = " and ".join(f"{row['alpha']:.3f} in {arm.title}" for arm, row in linked)
+    shares = " and ".join(f"{row['alpha']:.3f} in {model.title}" for model, row in linked)
     ratios = " and ".join(f"{row['ratio']:.2f}×" for _, row in linked)
     scores = " and ".join(f"{row['e']:.3g}" for _, row in scored)
     return Finding(
@@ -182,7 +184,7 @@ def what_if_table(before: list[Snapshot], after: list[Snapshot], node: int) -> p
     """The effect of changed links on this node, and how many predictions change anywhere."""
     return pd.DataFrame(
         {
-            "model": old.arm.title,
+            "model": old.model.title,
             "before": prediction(old, node),
             "after": prediction(new, node),
             "predictions changed in the graph": int((old.predictions != new.predictions).sum()),

@@ -4,13 +4,13 @@ import numpy as np
 
 from supergat.analysis.finder import READABLE_DEGREES
 from supergat.analysis.node.neighbourhood import Neighbourhood, by_class, link_table
-from supergat.analysis.snapshot import take_snapshot
+from supergat.analysis.snapshot import snapshot_of
 from supergat.analysis.views import View, known_node
 from supergat.core.graph import Graph
 from supergat.models.arm import Arm
 from supergat.models.network import Network
+from supergat.runs.model import Model
 from supergat.runs.run import Replica, Run
-from supergat.runs.spec import RunSpec
 
 MOST_NEIGHBOURS = 16
 
@@ -24,22 +24,19 @@ def node_to_watch(graph: Graph) -> int:
     return int(np.lexsort(keys)[-1])
 
 
-def live_neighbourhood(
-    graph: Graph, spec: RunSpec, vectors: dict[Arm, np.ndarray]
-) -> Neighbourhood | None:
+def live_neighbourhood(graph: Graph, vectors: dict[Arm, np.ndarray]) -> Neighbourhood | None:
     """`vectors` are `Progress.weights`. The nodes that are shown do not depend on them."""
-    replicas = [
-        Replica(
-            arm, 0, np.empty(0), 0, Network(arm, graph.num_features, graph.num_classes).to_pyg(flat)
-        )
+    sizes = (graph.num_features, graph.num_classes)
+    replicas = tuple(
+        Replica(Model.of(arm), 0, weights=Network(arm, *sizes).to_pyg(flat))
         for arm, flat in vectors.items()
         if arm.has_attention and np.isfinite(flat).all()
-    ]
+    )
     if not replicas:
         return None
-    run = Run("", "", "", graph, spec.changed(seeds=(0,)), tuple(replicas), "", 0, False, {})
+    run = Run(name=graph.title, graph=graph, replicas=replicas)
     view = View.of(run).changed(node=(node := node_to_watch(graph)))
-    snapshots = [take_snapshot(graph, arm, run.replica(arm, 0).weights) for arm in view.arms]
+    snapshots = [snapshot_of(graph, run.replica(model, 0)) for model in view.models]
     ring = by_class(graph, graph.neighbours(node)[:MOST_NEIGHBOURS].tolist())
     source = np.array([node, *ring])
     links = [link_table(x.layer(1), source, np.full(len(source), node), None) for x in snapshots]

@@ -13,6 +13,7 @@ from supergat.analysis.snapshot import Layer, Snapshot, of_head
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
 from supergat.core.graph import Edges, Graph
+from supergat.models.samplers.uniform import non_neighbours
 
 MOST_SECOND_HOP = 60
 
@@ -36,7 +37,7 @@ class Neighbourhood:
     @property
     def neighbours(self) -> list[int]:
         """Those that the centre listens to in either model, drawn or not."""
-        return heard_by([x.layer(self.view.layer).edges for x in self.snapshots], self.centre)
+        return sources_into([x.layer(self.view.layer).edges for x in self.snapshots], self.centre)
 
     @property
     def nodes(self) -> list[int]:
@@ -60,7 +61,7 @@ class Neighbourhood:
         )
 
 
-def heard_by(edge_sets: list[Edges], node: int) -> list[int]:
+def sources_into(edge_sets: list[Edges], node: int) -> list[int]:
     """The other nodes with an edge into this one, in ascending order."""
     sources = {j for edges in edge_sets for j in edges.source[edges.into(node)].tolist()}
     return sorted(sources - {node})
@@ -97,25 +98,16 @@ def link_table(
     )
 
 
-def _unlinked(graph: Graph, node: int) -> np.ndarray:
-    return np.setdiff1d(np.arange(graph.num_nodes), [node, *graph.neighbours(node)])
-
-
 def likely_missing_links(layer: Layer, node: int, count: int) -> list[int]:
     """The unlinked sources with the highest φ towards the node."""
-    others = _unlinked(layer.graph, node)
+    others = non_neighbours(layer.graph, node)
     logits = layer.edge_logits(others, np.full(len(others), node)).mean(axis=1)
     return others[np.argsort(-logits, kind="stable")[:count]].tolist()
 
 
-def random_non_neighbours(graph: Graph, node: int, count: int) -> tuple[int, ...]:
-    """Typical negatives for the node; always the same ones."""
-    return tuple(np.random.default_rng(node).permutation(_unlinked(graph, node))[:count].tolist())
-
-
 def most_uneven(layers: list[Layer], head: int | None, node: int, count: int) -> list[int]:
     """The neighbours whose α in these layers is furthest from uniform, in any of them."""
-    heard = heard_by([layer.edges for layer in layers], node)
+    heard = sources_into([layer.edges for layer in layers], node)
     if len(heard) <= count:
         return heard
     incoming = (layer.into(node) for layer in layers)
@@ -137,7 +129,7 @@ def by_class(graph: Graph, nodes: Iterable[int]) -> list[int]:
 
 def _second_hop(edge_sets: list[Edges], node: int, ring: list[int]) -> tuple[dict[int, int], int]:
     """Neighbours take turns, so that one hub among them cannot fill the picture."""
-    children = {parent: heard_by(edge_sets, parent) for parent in heard_by(edge_sets, node)}
+    children = {parent: sources_into(edge_sets, parent) for parent in sources_into(edge_sets, node)}
     near = {node, *ring, *children}
     families = [
         [(child, parent) for child in children.get(parent, ()) if child not in near]
@@ -153,11 +145,11 @@ def _second_hop(edge_sets: list[Edges], node: int, ring: list[int]) -> tuple[dic
 
 def explore(view: View) -> Neighbourhood:
     run, node = view.run, view.centre
-    if not view.arms:
+    if not view.models:
         raise SpecError("None of these models has attention.")
-    trained = [view.snapshot(arm) for arm in view.arms]
-    finished = [inspect(run, arm, view.seed, None, view.edits) for arm in view.arms]
-    snapshots = [inspect(run, arm, view.seed, view.epoch, view.edits) for arm in view.arms]
+    trained = [view.snapshot(model) for model in view.models]
+    finished = [inspect(run, model, view.seed, None, view.edits) for model in view.models]
+    snapshots = [inspect(run, model, view.seed, view.epoch, view.edits) for model in view.models]
 
     # Chosen at the kept epoch, so that nodes stay in place during a replay.
     ring = most_uneven([x.layer(view.layer) for x in finished], view.head, node, view.neighbours)
@@ -167,10 +159,10 @@ def explore(view: View) -> Neighbourhood:
     ring += view.named
     ring += [a + b - node for a, b in view.edits if node in (a, b)]
     ring += [view.edge[0]] if view.edge and view.edge[1] == node else []
-    for arm in view.scored_arms if view.likely else ():
-        ring += likely_missing_links(view.snapshot(arm).layer(view.layer), node, view.likely)
+    for model in view.scored_models if view.likely else ():
+        ring += likely_missing_links(view.snapshot(model).layer(view.layer), node, view.likely)
     edge_sets = [x.layer(view.layer).edges for x in trained]
-    was_linked = set(heard_by(edge_sets, node))
+    was_linked = set(sources_into(edge_sets, node))
     ring = sorted(by_class(run.graph, set(ring) - {node}), key=lambda j: j not in was_linked)
     # Cut edges stay in the layout, so that they stay in sight.
     final = [x.layer(view.layer).edges for x in finished]
@@ -182,7 +174,7 @@ def explore(view: View) -> Neighbourhood:
         [link_table(x.layer(view.layer), source, target, view.head) for x in group]
         for group in (snapshots, finished)
     )
-    hidden_neighbours = len(set(heard_by(final, node)) - set(ring))
+    hidden_neighbours = len(set(sources_into(final, node)) - set(ring))
     return Neighbourhood(
         view, node, snapshots, ring, parents, links, finished_links, hidden_neighbours, hidden
     )

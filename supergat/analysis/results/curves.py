@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from supergat.models.arm import Arm
+from supergat.runs.model import Model
 from supergat.runs.run import HISTORY, Run
 
 
@@ -20,5 +20,5 @@ def curve(histories: list[np.ndarray], column: str, most_points: int = 250) -> p
     return pd.DataFrame({"x": shown + 1, "mean": mean, "sd": sd, "seeds": seeds})
 
 
-def histories_of(run: Run, arms: list[Arm]) -> dict[Arm, list[np.ndarray]]:
-    return {arm: [replica.history for replica in run.replicas_of(arm)] for arm in arms}
+def histories_of(run: Run, models: list[Model]) -> dict[Model, list[np.ndarray]]:
+    return {model: [replica.history for replica in run.replicas_of(model)] for model in models}

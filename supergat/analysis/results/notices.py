@@ -1,16 +1,17 @@
 """What a reader must know before trusting a verdict."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 import numpy as np
 
 from supergat.analysis.baselines import floors
 from supergat.core.words import joined, percent
-from supergat.models.arm import Arm
+from supergat.runs.model import Model
 from supergat.runs.run import HISTORY, Run
 
 
-def still_improving(run: Run, arm: Arm) -> bool:
+def still_improving(run: Run, model: Model) -> bool:
     """Whether, in most seeds, training was cut off while validation was setting records: the last
     tenth of the epochs brought a point of accuracy, or a fiftieth of the loss's whole fall."""
 
@@ -23,30 +24,35 @@ def still_improving(run: Run, arm: Arm) -> bool:
         fall = loss[:before].min(initial=np.inf) - loss.min()
         return gain >= 0.01 or fall > 0.02 * (loss[0] - loss.min())
 
-    cut = [cut_short(replica.history) for replica in run.replicas_of(arm)]
+    cut = [cut_short(replica.history) for replica in run.replicas_of(model) if len(replica.history)]
     return 2 * sum(cut) > len(cut)
 
 
-def below_floors(run: Run, accuracies: dict[Arm, float]) -> str:
+def below_floors(run: Run, accuracies: dict[Model, float]) -> str:
     """A sentence if a model does worse than a method that needs no training."""
     majority, propagation = floors(run.graph)
     for floor, method in (
         (majority, "always guessing the commonest class"),
         (propagation, "label propagation, which needs no features"),
     ):
-        if below := [arm.title for arm, accuracy in accuracies.items() if accuracy < floor - 5e-4]:
+        if below := [
+            model.title for model, accuracy in accuracies.items() if accuracy < floor - 5e-4
+        ]:
             verb = "is" if len(below) == 1 else "are"
             return f"{joined(below)} {verb} below {method} ({percent(floor)})."
     return ""
 
 
-def notices(run: Run, arms: Sequence[Arm]) -> list[str]:
-    """What a reader of these arms' accuracies must know, beside any divergence."""
-    seeds = run.shared_seeds(*arms) or run.seeds
-    accuracies = {
-        arm: np.mean([x.kept("test_accuracy") for x in run.results_of(arm, seeds)]) for arm in arms
-    }
+def notices(run: Run, models: Sequence[Model]) -> list[str]:
+    """What a reader of these models' accuracies must know, beside any divergence."""
+    seeds = run.shared_seeds(*models)
+
+    def accuracy(model: Model) -> float:
+        own = seeds or run.shared_seeds(model)
+        return fmean(run.replica(model, seed).kept("test_accuracy") for seed in own)
+
+    accuracies = {model: accuracy(model) for model in models}
     lines = [below_floors(run, accuracies)]
-    if cut := [arm.title for arm in arms if still_improving(run, arm)]:
+    if cut := [model.title for model in models if still_improving(run, model)]:
         lines.append(f"Training ended while {joined(cut)} still improved on validation.")
     return [line for line in lines if line]

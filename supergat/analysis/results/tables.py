@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.abilities import left_out
 from supergat.analysis.attention.pairs import (
     edge_auc,
     sampled_non_edges,
@@ -14,17 +13,17 @@ from supergat.analysis.attention.pairs import (
 from supergat.analysis.inspect import inspect
 from supergat.core.cache import remembered
 from supergat.core.errors import SpecError
-from supergat.models.arm import Arm
-from supergat.runs.run import Recording, Run
+from supergat.runs.model import Model, left_out
+from supergat.runs.run import Replica, Run
 
 
 def replica_table(run: Run) -> pd.DataFrame:
     """One row per model and seed, at the kept epoch. Each layer adds columns such as auc_1."""
-    if not run.replicas:
-        raise SpecError(left_out("weights", run.arms, "results by seed"))
+    if not run.trained:
+        raise SpecError(left_out("weights", run.models, "results by seed"))
     return pd.DataFrame(
         {
-            "model": replica.arm.name,
+            "model": replica.model.name,
             "seed": replica.seed,
             "test_accuracy": replica.kept("test_accuracy"),
             "val_accuracy": replica.kept("val_accuracy"),
@@ -33,7 +32,7 @@ def replica_table(run: Run) -> pd.DataFrame:
             **layer_columns(replica.measures),
             **(training_baselines(run.graph) if replica.measures else {}),
         }
-        for replica in run.replicas
+        for replica in run.trained
     )
 
 
@@ -50,35 +49,35 @@ def layer_rows(table: pd.DataFrame, *measures: str) -> pd.DataFrame:
 
 
 @remembered
-def _recorded_auc(run: Run, arm: Arm, layer: int) -> float:
-    if arm.lacks("scores") or not len(non_edges := sampled_non_edges(run.graph)):
+def _recorded_auc(run: Run, model: Model, layer: int) -> float:
+    if not model.has("scores") or not len(non_edges := sampled_non_edges(run.graph)):
         return np.nan
-    return edge_auc(inspect(run, arm, run.seeds[0]).layer(layer), run.graph.edges, non_edges)
+    return edge_auc(inspect(run, model, run.seeds[0]).layer(layer), run.graph.edges, non_edges)
 
 
-def auc_of(run: Run, arm: Arm, seed: int, layer: int) -> float:
+def auc_of(run: Run, model: Model, seed: int, layer: int) -> float:
     """Edge AUC, or NaN where the model or the graph cannot give it."""
-    if arm.recorded:
-        return _recorded_auc(run, arm, layer)
-    return run.replica(arm, seed).measure("auc", layer)
+    replica = run.replica(model, seed)
+    return _recorded_auc(run, model, layer) if replica.recording else replica.measure("auc", layer)
 
 
-def _recorded_row(run: Run, recording: Recording) -> dict[str, object]:
-    accuracies = {name: recording.kept(name) for name in ("test_accuracy", "val_accuracy")}
-    row = {"model": recording.arm.name, **accuracies}
-    if np.isnan(auc := auc_of(run, recording.arm, run.seeds[0], 1)):
+def _recorded_row(run: Run, replica: Replica) -> dict[str, object]:
+    model, accuracies = replica.model, ("test_accuracy", "val_accuracy")
+    row = {"model": model.name, **{name: replica.kept(name) for name in accuracies}}
+    if np.isnan(auc := auc_of(run, model, replica.seed, 1)):
         return row
-    row |= {"edge_auc": auc, "phi_is_probe": recording.arm.has_probe_in(1)}
-    return row | training_baselines(run.graph)
+    return (
+        row | {"edge_auc": auc, "phi_is_probe": 1 in model.probed} | training_baselines(run.graph)
+    )
 
 
 def summary_table(run: Run) -> pd.DataFrame:
     """One row per model: means over seeds, and the sample standard deviation of test accuracy.
     A recorded model has the figures of its one pass."""
-    recorded = pd.DataFrame(_recorded_row(run, x) for x in run.recordings)
-    if not run.replicas:
+    recorded = pd.DataFrame(_recorded_row(run, x) for x in run.replicas if x.recording)
+    if not run.trained:
         return recorded
-    rows = replica_table(run).assign(auc=[replica.measure("auc") for replica in run.replicas])
+    rows = replica_table(run).assign(auc=[replica.measure("auc") for replica in run.trained])
     table = (
         rows.groupby("model", sort=False)
         .agg(
@@ -91,13 +90,13 @@ def summary_table(run: Run) -> pd.DataFrame:
         )
         .reset_index()
     )
-    probes = [run.trained_spec.arm(name).has_probe for name in table["model"]]
+    probes = [1 in run.model(name).probed for name in table["model"]]
     table = table.assign(phi_is_probe=probes, **training_baselines(run.graph))
-    return pd.concat([table, recorded], ignore_index=True) if run.recordings else table
+    return pd.concat([table, recorded], ignore_index=True) if len(recorded) else table
 
 
 def has_summary(run: Run) -> bool:
     """Recordings of α alone have no figure for it."""
-    return bool(run.replicas) or bool(
+    return bool(run.trained) or bool(
         summary_table(run).drop(columns="model").notna().any(axis=None)
     )

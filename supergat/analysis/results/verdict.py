@@ -4,15 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from supergat.analysis.abilities import having, left_out
 from supergat.analysis.attention.pairs import beside, training_baselines
 from supergat.analysis.results.tables import (
     auc_of,
 )
 from supergat.analysis.statistics import FEWEST_SEEDS, Estimate, estimate
-from supergat.core.graph import TEST
+from supergat.core.task import TEST
 from supergat.core.words import counted, joined, percent, points
-from supergat.models.arm import Arm
+from supergat.runs.model import Model, arms_of, having, left_out
 from supergat.runs.run import Run
 
 
@@ -50,7 +49,7 @@ def compare_words(challenger: str, baseline: str, difference: Estimate, unit: st
     return f"{opening}: {difference.in_points(unit)} over {difference.seeds} {unit}s"
 
 
-def _plainly(left: Arm, right: Arm, accuracy: tuple[float, float], difference: Estimate) -> str:
+def _plainly(left: Model, right: Model, accuracy: tuple[float, float], difference: Estimate) -> str:
     figures = f"{percent(accuracy[1])} against {percent(accuracy[0])}"
     if difference.seeds < FEWEST_SEEDS:
         return f"{too_few(difference.seeds)} rank {right.title} and {left.title}: {figures}."
@@ -64,20 +63,20 @@ def _plainly(left: Arm, right: Arm, accuracy: tuple[float, float], difference: E
     return f"{opening}: {figures}."
 
 
-def _recorded_verdict(run: Run, left: Arm, right: Arm) -> Verdict:
+def _one_pass_verdict(run: Run, left: Model, right: Model) -> Verdict:
     """One pass has no spread, so its accuracy is stated and never ranked."""
     seeds = run.shared_seeds(left, right)
     mean = {
-        arm: float(np.mean([run.result(arm, seed).kept("test_accuracy") for seed in seeds]))
-        for arm in (left, right)
+        model: float(np.mean([run.replica(model, seed).kept("test_accuracy") for seed in seeds]))
+        for model in (left, right)
     }
     difference = Estimate(mean[right] - mean[left], np.nan, np.nan, 1)
     plain = headline = left_out("accuracy", (right, left)).removesuffix(".")
     if able := having("accuracy", (right, left)):
-        figures = {arm: f"{arm.title} {percent(mean[arm])}" for arm in able}
+        figures = {model: f"{model.title} {percent(mean[model])}" for model in able}
         plain = f"Test accuracy: {', '.join(figures.values())}"
         over_seeds = f" (over {counted(len(seeds), 'seed')})"
-        listed = joined(x if arm.recorded else x + over_seeds for arm, x in figures.items())
+        listed = joined(x + over_seeds * model.has("seeds") for model, x in figures.items())
         nodes = counted(len(run.graph.nodes_in(TEST)), "test node")
         headline = f"Accuracy on {nodes}: {listed}"
         if able[1:]:
@@ -95,15 +94,17 @@ def _recorded_verdict(run: Run, left: Arm, right: Arm) -> Verdict:
     )
 
 
-def verdict_of(run: Run, left: Arm, right: Arm) -> Verdict:
-    if left.recorded or right.recorded:
-        return _recorded_verdict(run, left, right)
+def verdict_of(run: Run, left: Model, right: Model) -> Verdict:
+    if not (left.has("seeds") and right.has("seeds")):
+        return _one_pass_verdict(run, left, right)
     seeds = run.shared_seeds(left, right)
     before, after = (
-        np.array([run.replica(arm, seed).kept("test_accuracy") for seed in seeds])
-        for arm in (left, right)
+        np.array([run.replica(model, seed).kept("test_accuracy") for seed in seeds])
+        for model in (left, right)
     )
-    auc = tuple(float(np.mean([auc_of(run, arm, n, 1) for n in seeds])) for arm in (left, right))
+    auc = tuple(
+        float(np.mean([auc_of(run, model, n, 1) for n in seeds])) for model in (left, right)
+    )
     difference = estimate(after - before)
     headline, attention = compare_words(right.title, left.title, difference), ""
     if left == right:
@@ -112,10 +113,14 @@ def verdict_of(run: Run, left: Arm, right: Arm) -> Verdict:
         )
     elif np.isfinite(auc).all():
         first, second = (
-            f"{value:.2f} (fitted probe)" if arm.has_probe else f"{value:.2f}"
-            for value, arm in zip(auc, (left, right), strict=True)
+            f"{value:.2f} (fitted probe)" if model.probed else f"{value:.2f}"
+            for value, model in zip(auc, (left, right), strict=True)
         )
-        edges = "edges, seen and unseen," if left.inductive or right.inductive else "training edges"
+        edges = (
+            "edges, seen and unseen,"
+            if any(arm.inductive for arm in arms_of((left, right)))
+            else "training edges"
+        )
         attention = f"its attention spots {edges} with AUC {second}, against {first}"
         attention += beside(training_baselines(run.graph))
     means, lost = (before.mean(), after.mean()), run.divergence_note(left, right)

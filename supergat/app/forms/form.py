@@ -66,7 +66,7 @@ class Form:
         if setting.kind is bool:
             self.add(st.toggle, name, label, start, help=words)
         elif options := setting.options:
-            choices = {"options": options, "format_func": options.__getitem__}
+            choices: Values = {"options": options, "format_func": options.__getitem__}
             self.add(st.selectbox, name, label, start, help=words, **choices)
         else:
             words += text.literal(f" {setting.requirement.capitalize()}.")

@@ -13,6 +13,7 @@ from supergat.app.jobs import JOBS, Job
 from supergat.core.errors import SpecError
 from supergat.models.arm import Arm
 from supergat.models.table import CHALLENGER, MODELS
+from supergat.runs.model import Model
 from supergat.runs.names import setting_words
 from supergat.runs.presets import default_arm, revised, shown_settings, starting_spec
 from supergat.runs.run import Run
@@ -30,7 +31,7 @@ def _exceptions(spec: RunSpec, shown: Values) -> list[str]:
     """What each model gets where that is not what the form shows."""
     lines = []
     for arm in spec.arms:
-        names = [x for x in Arm.settings() if arm.model_info.supervised or x != "lambda_e"]
+        names = [x for x in Arm.settings() if arm.model_type.supervised or x != "lambda_e"]
         if not arm.has_attention:
             lines.append(f"{arm.title} keeps its fixed recipe, with {arm.layers} layers.")
         elif own := [name for name in names if getattr(arm, name) != shown[name]]:
@@ -58,7 +59,7 @@ def _form_for(subject: str) -> Form:
     return form
 
 
-def training_form(run: Run, shown_arm: Arm, job: Job | None) -> None:
+def training_form(run: Run, shown: Model, job: Job | None) -> None:
     """It starts from the job's settings, or else from those of the run's arm that is in view."""
     if job and job.training:
         graph, spec = job.training
@@ -68,8 +69,8 @@ def training_form(run: Run, shown_arm: Arm, job: Job | None) -> None:
         chosen = dataset_choice(run, offer_own=run.graph.num_features > 0)
         dataset = run.graph.name if chosen == OWN else chosen
         subject, start = f"dataset {chosen}", starting_spec(dataset)
-        if run.replicas and chosen == name_of_graph(run):
-            arm = run.trained_pair()[1] if shown_arm.recorded else shown_arm
+        if run.trained and chosen == name_of_graph(run):
+            arm = shown.arm or run.trained_pair()[1]
             subject, start = run.id, run.trained_spec.one_arm_per_model(arm)
 
     def train(values: Values) -> None:
@@ -83,7 +84,7 @@ def training_form(run: Run, shown_arm: Arm, job: Job | None) -> None:
     notes = st.container(gap="xxsmall")
     with st.expander("Advanced"):
         models = [arm.model for arm in start.arms]
-        choices = {"options": MODELS, "format_func": lambda name: MODELS[name].title}
+        choices: Values = {"options": MODELS, "format_func": lambda name: MODELS[name].title}
         form.add(st.multiselect, "models", "Models", models, **choices)
         explanation = "Otherwise MX and SD keep their own preset for what you leave unchanged."
         form.add(st.toggle, "alike", "Same settings for all", False, help=explanation)
@@ -91,10 +92,10 @@ def training_form(run: Run, shown_arm: Arm, job: Job | None) -> None:
             form.setting(SETTINGS[name], defaults[name])
         st.selectbox("Device", DEVICES, key="device", persist_state="session")
     with notes, suppress(SpecError):  # each bad value is marked beside its control
-        shown = form.values()
-        for line in _exceptions(_spec(dataset, start, shown), shown):
+        values = form.values()
+        for line in _exceptions(_spec(dataset, start, values), values):
             text.remark(line)
-        text.remark(_tuning_note(dataset, shown["lambda_e"]))
+        text.remark(_tuning_note(dataset, values["lambda_e"]))
 
 
 def device_caption() -> None:

@@ -24,8 +24,9 @@ def attention_lines(layer: Layer, steps: pd.DataFrame, head: int, averaged: bool
     """One head's score, softmax and α from `node_details.arithmetic`, and then perhaps the mean
     over heads. It ends, in bold, on the α that the picture shows."""
     step = steps.loc[head]
-    working = Template(layer.score.working).substitute(step.map(_n)).replace("+ -", "- ")
-    lines = [rf"e_{{ij}} &= {layer.score.equation}", rf"&= {working} = {_n(step['e'])}"]
+    numbers = Template(layer.score.substituted).substitute(step.map(_n)).replace("+ -", "- ")
+    value = " = ".join(filter(None, (numbers, _n(step["e"]))))
+    lines = [rf"e_{{ij}} &= {layer.score.equation}", f"&= {value}"]
     if "alpha" not in step:
         return _aligned(*lines, r"\alpha_{ij} &\text{ does not exist for a non-edge}")
     shift = f" {_plus(-step['shift'])}" if step["shift"] else ""

@@ -55,7 +55,7 @@ def focus_controls(view: View) -> None:
     current.attention_controls(view)
     with st.expander("Advanced"):
         explanation = "Adds the unlinked nodes with the highest φ in each model, as dashed lines."
-        likely = [("likely", "Likely missing links", explanation)] if view.scored_arms else []
+        likely = [("likely", "Likely missing links", explanation)] if view.scored_models else []
         for name, label, words in (*likely, ("neighbours", "Most neighbours drawn", None)):
             low, *_, high = view.options(name)
             current.control(st.slider, label, view, name, min_value=low, max_value=high, help=words)
@@ -79,7 +79,7 @@ def _player(view: View) -> None:
 
 
 def epoch_control(view: View) -> None:
-    if view.has_recording:
+    if not view.has("weights"):
         st.caption("A recording has no epochs to replay.")
         return
     if not (epochs := view.options("epoch")):

@@ -28,7 +28,7 @@ def _sidebar(view: View, layout: Layout) -> None:
         help="Links is one layout for both. PCA and t-SNE show each model's last hidden layer.",
         width="stretch",
     )
-    if view.arms:
+    if view.models:
         current.control(
             st.select_slider,
             "Strongest links",
@@ -59,7 +59,7 @@ def show(view: View) -> None:
         current.control(st.segmented_control, "Colour nodes by", view, "paint", **shown)
         st.space("stretch")
         downloads.map_menu(drawn)
-    components.graph_map(drawn, "map", 412, _open if view.arms else None)
-    hint = "Click a node to open it. Ctrl + wheel zooms." if view.arms else "Ctrl + wheel zooms."
+    components.graph_map(drawn, "map", 412, _open if view.models else None)
+    hint = "Click a node to open it. Ctrl + wheel zooms." if view.models else "Ctrl + wheel zooms."
     about = titles.without_settings(drawn["title"]).replace(": map of the nodes", "")
     text.remark(f"{about}. {hint}")

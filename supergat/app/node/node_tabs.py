@@ -6,7 +6,6 @@ from typing import Any
 import streamlit as st
 
 from supergat.analysis import finder
-from supergat.analysis.abilities import having, left_out
 from supergat.analysis.inspect import inspect
 from supergat.analysis.node import details
 from supergat.analysis.node.neighbourhood import Neighbourhood
@@ -17,6 +16,7 @@ from supergat.app.node.focus import node_box
 from supergat.core.errors import SpecError
 from supergat.present import titles
 from supergat.present.charts import of_nodes
+from supergat.runs.model import having, left_out
 
 
 def neighbours(around: Neighbourhood) -> None:
@@ -34,7 +34,7 @@ def heads(around: Neighbourhood) -> None:
 def prediction(around: Neighbourhood) -> None:
     pair = around.view.pair
     predicting, rerun = having("predictions", pair), having("weights", pair)
-    for place, snapshot in enumerate((x for x in around.snapshots if x.arm in rerun), start=1):
+    for place, snapshot in enumerate((x for x in around.snapshots if x.model in rerun), start=1):
         text.paragraph("prose", details.describe_influence(snapshot, around.centre))
         blocks.chart(of_nodes.influence_chart(around, snapshot), f"influence-{place}", 250)
     if predicting:
@@ -63,8 +63,8 @@ def _link_choice(around: Neighbourhood) -> None:
 
 def one_edge(around: Neighbourhood) -> None:
     view = around.view
-    text.remark(left_out("scores", view.arms, "arithmetic"))
-    if not (scored := [x for x in around.snapshots if x.arm in view.scored_arms]):
+    text.remark(left_out("scores", view.models, "arithmetic"))
+    if not (scored := [x for x in around.snapshots if x.model in view.scored_models]):
         return
 
     def pair_with(other: int) -> None:
@@ -81,7 +81,7 @@ def one_edge(around: Neighbourhood) -> None:
         averaged = view.head is None and layer.heads > 1
         then = ", then their mean" if averaged else ""
         with column:
-            title = snapshot.arm.phi_title_in(view.layer)
+            title = snapshot.model.phi_title_in(view.layer)
             text.paragraph("prose", f"{title}: head {head} of {layer.heads}{then}")
             st.latex(equations.attention_lines(layer, steps, head, averaged))
             st.latex(equations.probability_lines(layer, steps.loc[head]))
@@ -126,7 +126,7 @@ def what_if(around: Neighbourhood) -> None:
     if not view.edits:
         text.remark("The trained models run again on the changed graph. Nothing is retrained.")
         return
-    before = [inspect(view.run, arm, view.seed, view.epoch) for arm in view.arms]
+    before = [inspect(view.run, model, view.seed, view.epoch) for model in view.models]
     blocks.grid(details.what_if_table(before, around.snapshots, node))
 
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from supergat.core import limits
 from supergat.core.errors import DataError
-from supergat.core.graph import VALIDATION, Graph, build_graph, undirected_edges
+from supergat.core.graph import Graph, build_graph, undirected_edges
+from supergat.core.task import VALIDATION
 from supergat.data.importers.structural import structural_features
 from supergat.data.splits import random_split, require_trainable, with_validation
 

@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from supergat.core import limits
-from supergat.core.graph import TEST, TRAIN, VALIDATION, Graph
+from supergat.core.graph import Graph
+from supergat.core.task import TEST, TRAIN, VALIDATION
 from supergat.data.importers.assemble import assemble
 from supergat.data.importers.choices import Columns, Log, Question, examples
 from supergat.data.importers.columns import NO_CLASS, SPLIT_WORDS, choose_roles, mask_columns

@@ -9,7 +9,7 @@ class Additive(Score):
     vectors = ("att_dst", "att_src")
     gathers_channels = False
     equation = r"\mathrm{LeakyReLU}(a \cdot [z_i \Vert z_j])"
-    working = r"\mathrm{LeakyReLU}($as_target + $as_source)"
+    substituted = r"\mathrm{LeakyReLU}($as_target + $as_source)"
 
     @cached_property
     def _by_node(self) -> list[Array]:

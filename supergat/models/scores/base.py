@@ -26,6 +26,9 @@ class Backend(NamedTuple):
     sigmoid: Callable[[Array], Array]
 
 
+SCORES: dict[str, type["Score"]] = {}  # by the names under which recordings store them
+
+
 @dataclass(frozen=True, eq=False)
 class Score:
     """A layer's scores in one pass. Methods take node numbers and return [pair, head]."""
@@ -35,13 +38,16 @@ class Score:
     has_f_e: ClassVar[bool] = True  # if not, override `edge_logits` and `logit_equation`
     gathers_channels: ClassVar[bool] = True  # for each pair, which takes far more memory
     equation: ClassVar[str]  # e in LaTeX
-    working: ClassVar[str]  # the same with a $placeholder for each of `terms`
+    substituted: ClassVar[str] = ""  # the same with a $placeholder for each of `terms`, if wanted
     logit_equation: ClassVar[str] = "f_e(e_{ij})"
 
     z: Sequence[Array]  # one for each projection
     a: Array  # [vector, channel, head], or None
     f_e: Array  # [4], or None
     xp: Backend
+
+    def __init_subclass__(cls) -> None:
+        SCORES[cls.__name__] = cls
 
     @property
     def has_phi(self) -> bool:

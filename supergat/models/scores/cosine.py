@@ -6,7 +6,7 @@ from supergat.models.scores.base import Array, Score
 class Cosine(Score):
     vectors = ("beta",)
     equation = r"\beta \, \cos(h_i, h_j)"
-    working = r"$beta \times ($cosine)"
+    substituted = r"$beta \times ($cosine)"
 
     def terms(self, source: Array, target: Array) -> dict[str, Array]:
         cosine = (self.xp.take(self.z[0], target) * self.xp.take(self.z[0], source)).sum(-2)

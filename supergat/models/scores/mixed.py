@@ -10,7 +10,7 @@ class Mixed(Additive):
     has_f_e = False
     gathers_channels = True
     equation = r"\mathrm{LeakyReLU}(a \cdot [z_i \Vert z_j] \, \sigma(z_i \cdot z_j))"
-    working = r"\mathrm{LeakyReLU}(($as_target + $as_source) \, \sigma($dot))"
+    substituted = r"\mathrm{LeakyReLU}(($as_target + $as_source) \, \sigma($dot))"
     logit_equation = r"z_i \cdot z_j"
 
     def edge_logits(self, source: Array, target: Array) -> Array:

@@ -6,7 +6,7 @@ from supergat.models.scores.base import Array, Score
 class QueryKey(Score):
     projections = ("lin_key", "lin_query")
     equation = r"q_i \cdot k_j / \sqrt{C}"
-    working = r"$dot / \sqrt{$channels}"
+    substituted = r"$dot / \sqrt{$channels}"
 
     def terms(self, source: Array, target: Array) -> dict[str, Array]:
         keys, queries = map(self.xp.take, self.z, (source, target))

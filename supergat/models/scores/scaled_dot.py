@@ -6,7 +6,7 @@ from supergat.models.scores.base import Array, Score
 class ScaledDot(Score):
     has_f_e = False
     equation = r"\mathrm{LeakyReLU}(z_i \cdot z_j / \sqrt{C})"
-    working = r"\mathrm{LeakyReLU}($dot)"
+    substituted = r"\mathrm{LeakyReLU}($dot)"
     logit_equation = r"z_i \cdot z_j / \sqrt{C}"
 
     def edge_logits(self, source: Array, target: Array) -> Array:

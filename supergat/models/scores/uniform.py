@@ -9,7 +9,7 @@ class Uniform(Score):
     vectors = ("att_dst", "att_src")  # unused; they give the weights `GATConv`'s shapes
     gathers_channels = False
     equation = r"\text{the same for every pair}"
-    working = "0"
+    substituted = "0"
 
     def e(self, source: Array, target: Array) -> Array:
         return 0 * abs(self.xp.take(self.z[0][..., 0, :], source))

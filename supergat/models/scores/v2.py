@@ -10,7 +10,7 @@ class V2(Score):
     projections = ("lin_l", "lin_r")
     vectors = ("att",)
     equation = r"a \cdot \mathrm{LeakyReLU}(W_r h_i + W_l h_j)"
-    working = rf"$positive_channels + {LEAKY_SLOPE} \times ($negative_channels)"
+    substituted = rf"$positive_channels + {LEAKY_SLOPE} \times ($negative_channels)"
 
     def _summed(self, source: Array, target: Array) -> Array:
         return self.xp.take(self.z[0], source) + self.xp.take(self.z[1], target)

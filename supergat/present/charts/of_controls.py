@@ -3,13 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.abilities import having, left_out
 from supergat.analysis.attention import controls
 from supergat.analysis.baselines import floors
 from supergat.analysis.statistics import FEWEST_SEEDS, estimate
 from supergat.analysis.views import View
 from supergat.core.words import seed_words
-from supergat.models.arm import Arm
 from supergat.present import titles
 from supergat.present.charts.marks import (
     Axis,
@@ -24,7 +22,8 @@ from supergat.present.charts.marks import (
     reference,
     sharing_y,
 )
-from supergat.present.palette import NEUTRAL, arm_colour
+from supergat.present.palette import NEUTRAL
+from supergat.runs.model import Model, having, left_out
 
 _ORDERS: dict[str, tuple[str, Dash]] = {
     "most attended": ("#008a5e", "solid"),
@@ -41,7 +40,7 @@ def _estimates(values: pd.DataFrame) -> tuple[list[float], list[float]]:
 
 def _spread_note(view: View) -> str:
     if len(view.sample_seeds) < 2:
-        return f"One {'pass' if view.has_recording else 'seed'} gives no interval."
+        return f"One {'seed' if view.has('seeds') else 'pass'} gives no interval."
     if len(view.sample_seeds) < FEWEST_SEEDS:
         return f"Means over {seed_words(view.sample_seeds)}, which are too few for intervals."
     return f"Means and 95% intervals over {seed_words(view.sample_seeds)}."
@@ -49,17 +48,17 @@ def _spread_note(view: View) -> str:
 
 def control_layers(view: View) -> list[int | None]:
     """All layers at once, then each that both models have by itself."""
-    depths = (controls.layers_alone(view.run, arm) for arm in having("controls", view.arms))
+    depths = (controls.layers_alone(view.run, model) for model in having("controls", view.models))
     depth = min(depths, default=0)
     return [None, *range(1, depth + 1)] if depth > 1 else [None]
 
 
-def _points(view: View, values: dict[Arm, pd.DataFrame]) -> list[Mark]:
+def _points(values: dict[Model, pd.DataFrame]) -> list[Mark]:
     """A point for each model and column, from a row for each seed."""
     marks: list[Mark] = []
-    for place, (arm, own) in enumerate(values.items()):
+    for place, (model, own) in enumerate(values.items()):
         at = np.arange(own.shape[1]) + 0.24 * (place - (len(values) - 1) / 2)
-        marks.append(Points(arm.title, arm_colour(arm), at, *_estimates(own), size=12))
+        marks.append(Points(model.title, model.colour, at, *_estimates(own), size=12))
     return marks
 
 
@@ -68,25 +67,25 @@ def controls_chart(view: View) -> Chart:
     tables = (controls.control_table(view.run, view.sample_replicas, x) for x in layers)
     table = pd.concat(tables, keys=range(len(layers)), names=["place"]).reset_index("place")
     own = {
-        arm: table[table["model"] == arm.name].pivot(
+        model: table[table["model"] == model.name].pivot(
             index="seed", columns=["control", "place"], values="test_accuracy"
         )
-        for arm in having("controls", view.arms)
+        for model in having("controls", view.models)
     }
-    overall = {arm: x[[(name, 0) for name in controls.CONTROLS]] for arm, x in own.items()}
-    accuracy, majority = _points(view, overall), floors(view.run.graph).majority
+    overall = {model: x[[(name, 0) for name in controls.CONTROLS]] for model, x in own.items()}
+    accuracy, majority = _points(overall), floors(view.run.graph).majority
     if table["test_accuracy"].min() < majority + 0.1:
         accuracy.append(Line("Majority class", NEUTRAL, [-0.5, 2.5], [majority] * 2, dash="dot"))
     changes = []
     for control in (controls.UNIFORM, controls.SHUFFLED):
-        points = {arm: 100 * (x[control] - x[controls.LEARNED]) for arm, x in own.items()}
-        marks = [*_points(view, points), reference("No change", [-0.5, len(layers) - 0.5], [0, 0])]
+        points = {model: 100 * (x[control] - x[controls.LEARNED]) for model, x in own.items()}
+        marks = [*_points(points), reference("No change", [-0.5, len(layers) - 0.5], [0, 0])]
         where = categories(f"{control.title()} in layer", (layer or "All" for layer in layers))
         changes.append(Panel(where, Axis("Change (points)", least=(-5, 5)), marks))
     kinds = categories("Attention", map(str.title, controls.CONTROLS))
-    pairing = "" if view.has_recording else "Changes are paired by seed."
-    notes = [pairing, _spread_note(view), left_out("controls", view.arms)]
-    if not all(controls.layers_alone(view.run, arm) for arm in own):
+    pairing = "" if not view.has("seeds") else "Changes are paired by seed."
+    notes = [pairing, _spread_note(view), left_out("controls", view.models)]
+    if not all(controls.layers_alone(view.run, model) for model in own):
         notes.append("Single layers were not tried, since a recording this large would take long.")
     return Chart(
         [Panel(kinds, accuracy_axis("Test accuracy"), accuracy), *sharing_y(changes)],
@@ -101,21 +100,21 @@ def deletion_chart(view: View) -> Chart:
     x, panels = Axis("Edges removed", percent=True), []
     for column, title in (("test_accuracy", "Test accuracy"), ("changed", "Predictions changed")):
         pair = []
-        for arm in having("weights", view.arms):
+        for model in having("weights", view.models):
             marks: list[Mark] = []
-            for order, rows in table[table["model"] == arm.name].groupby("order", sort=False):
+            for order, rows in table[table["model"] == model.name].groupby("order", sort=False):
                 values, (colour, dash) = (
                     rows.pivot(index="seed", columns="share", values=column),
                     _ORDERS[order],
                 )
                 name = f"{order.capitalize()} first" if order != "random" else "At random"
                 marks.append(Line(name, colour, values.columns, *_estimates(values), dash))
-            pair.append(Panel(x, accuracy_axis(title), marks, arm.title))
+            pair.append(Panel(x, accuracy_axis(title), marks, model.title))
         panels += sharing_y(pair)
     return Chart(
         panels,
         f"Directed edges leave every layer, in the order of their α over uniform in layer "
         f"{view.layer}; self-loops stay, and nothing is retrained. {_spread_note(view)} "
-        f"{left_out('weights', view.arms, 'removing of edges')}".strip(),
+        f"{left_out('weights', view.models, 'removing of edges')}".strip(),
         titles.of_attention(view, "removing edges by attention", view.sample_seeds),
     )

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from supergat.analysis import structure
-from supergat.analysis.abilities import having
 from supergat.analysis.inspect import inspect
 from supergat.analysis.node.details import head_table, logit_shares, uniform_probabilities
 from supergat.analysis.node.neighbourhood import Neighbourhood
@@ -26,8 +25,9 @@ from supergat.present.charts.marks import (
     largest,
 )
 from supergat.present.notation import shortened
-from supergat.present.palette import NEUTRAL, arm_colour, class_colour, lighter
+from supergat.present.palette import NEUTRAL, class_colour, lighter
 from supergat.present.scales import RATIO
+from supergat.runs.model import having
 
 MOST_NAMES = 20  # on an axis or in a legend
 
@@ -46,7 +46,7 @@ def heads_chart(around: Neighbourhood) -> Chart:
     y, scale, panels = categories(y_title, names, reversed=True), RATIO.covering(tables), []
     for snapshot, table in zip(around.snapshots, tables, strict=True):
         x = categories("Head", table.columns)
-        panels.append(Panel(x, y, [Heat(table, scale)], snapshot.arm.title))
+        panels.append(Panel(x, y, [Heat(table, scale)], snapshot.model.title))
         y = y._replace(title="", numbered=False)
     caption = "Each head's α for the neighbours in the picture. 1× is uniform."
     return Chart(panels, caption, titles.of_node(around, "heads at", "each head")).magnified(
@@ -67,32 +67,32 @@ def influence_chart(around: Neighbourhood, snapshot: Snapshot) -> Chart:
     rest = {"others": table["share"].sum() - shown["share"].sum()} if kept.size < len(table) else {}
     rest["bias"] = bias
     heights = [*shown["share"], *rest.values()]
-    colours = [arm_colour(snapshot.arm)] * len(shown) + [NEUTRAL] * len(rest)
+    colours = [snapshot.model.colour] * len(shown) + [NEUTRAL] * len(rest)
     bars = Bars("", colours, range(len(heights)), heights)
     x, y = categories(x_title, [*names, *rest], 10), Axis("Share of the logit", least=(0, 0.25))
     guess = shortened(graph.class_name(snapshot.predictions[node]))
     return Chart(
-        [Panel(x, y, [bars], f"{snapshot.arm.title}: {guess}")],
+        [Panel(x, y, [bars], f"{snapshot.model.title}: {guess}")],
         "The bars stand in the order of α, and sum to the predicted class's logit.",
-        titles.of_arms(
+        titles.of_models(
             around.view.run,
-            [snapshot.arm],
+            [snapshot.model],
             f"influence on node {shortened(graph.node_names[node])}",
             f"layer {len(snapshot.layers)}",
             titles.head(None),
-            passes([snapshot.arm], [around.view.seed]),
+            passes([snapshot.model], [around.view.seed]),
         ),
     ).magnified(around.view.magnify)
 
 
 def probability_chart(around: Neighbourhood) -> Chart:
     view, graph, node, bars = around.view, around.graph, around.centre, {}
-    for arm in having("predictions", view.pair):
-        epoch = view.epoch if arm.has_attention else None
-        snapshot = inspect(view.run, arm, view.seed, epoch, view.edits)
-        bars[arm.title, arm_colour(arm)] = snapshot.probabilities[node]
-        if arm.has_attention and not arm.lacks("weights"):
-            faded = (f"{arm.title}, uniform attention", lighter(arm_colour(arm)))
+    for model in having("predictions", view.pair):
+        epoch = view.epoch if model.has("attention") else None
+        snapshot = inspect(view.run, model, view.seed, epoch, view.edits)
+        bars[model.title, model.colour] = snapshot.probabilities[node]
+        if model.has("attention") and model.has("weights"):
+            faded = (f"{model.title}, uniform attention", lighter(model.colour))
             bars[faded] = uniform_probabilities(snapshot, node)
     true = np.arange(graph.num_classes) == graph.labels[node]
     x_title = "Class; ✓ is the true one" if true.any() else "Class"

@@ -8,7 +8,6 @@ from functools import wraps
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.abilities import left_out
 from supergat.analysis.attention import pairs, profiles
 from supergat.analysis.results.curves import histories_of
 from supergat.analysis.statistics import FEWEST_SEEDS
@@ -16,7 +15,6 @@ from supergat.analysis.structure import class_counts
 from supergat.analysis.views import View, passes
 from supergat.core.errors import SpecError
 from supergat.core.words import counted, joined, seed_words, signed
-from supergat.models.arm import Arm
 from supergat.present import scales, titles
 from supergat.present.charts import of_controls
 from supergat.present.charts.curves import curves_chart, mean_lines
@@ -36,7 +34,9 @@ from supergat.present.charts.marks import (
     reference,
     sharing_y,
 )
-from supergat.present.palette import NEUTRAL, arm_colour
+from supergat.present.palette import NEUTRAL
+from supergat.present.questions import QUESTIONS
+from supergat.runs.model import Model, arms_of, having, left_out
 
 QUANTITIES = {
     "e": Axis("Score e", span=math.log(2)),  # the difference that doubles α
@@ -47,12 +47,15 @@ MOST_CLASSES = 20
 Builder = Callable[[View], Chart]
 CHARTS: dict[str, Builder] = {}
 _PLACES: dict[str, tuple[str, str]] = {}
-Tables = dict[Arm, pd.DataFrame]
+Tables = dict[Model, pd.DataFrame]
 
 
 def registered(question: str = "", label: str = "") -> Callable[[Builder], Builder]:
     """The function's name is the chart's name, and its docstring is its flag's help. The Attention
-    page offers it under one of `analysis.questions.QUESTIONS`, by its label."""
+    page offers it under one of `QUESTIONS`, by its label."""
+
+    if question and question not in QUESTIONS:
+        raise ValueError(f"There is no question {question!r}. Choose from {', '.join(QUESTIONS)}.")
 
     def register(builder: Builder) -> Builder:
         @wraps(builder)
@@ -78,32 +81,32 @@ def chart(view: View, name: str) -> Chart:
 
 
 def _require_attention(view: View) -> None:
-    if not view.arms:
+    if not view.models:
         raise SpecError("Neither of these models has attention to show.")
 
 
 def _scored(view: View) -> View:
     """Narrowed to the models that have e and φ."""
     _require_attention(view)
-    if not (arms := view.scored_arms):
-        raise SpecError(left_out("scores", view.arms))
-    return view if arms == view.arms else replace(view, left=arms[0], right=arms[-1])
+    if not (models := view.scored_models):
+        raise SpecError(left_out("scores", view.models))
+    return view if models == view.models else replace(view, left=models[0], right=models[-1])
 
 
 def _source(view: View) -> str:
-    return passes(view.arms, [view.seed]).capitalize()
+    return passes(view.models, [view.seed]).capitalize()
 
 
 def _profile(view: View, profile: profiles.Profile) -> tuple[Tables, str]:
     _require_attention(view)
     seeds = view.sample_seeds
     tables = {
-        arm: profiles.over_seeds(profile, view.run, arm, seeds, view.layer, view.head)
-        for arm in view.arms
+        model: profiles.over_seeds(profile, view.run, model, seeds, view.layer, view.head)
+        for model in view.models
     }
     if any(table.empty for table in tables.values()):
         raise SpecError("This graph has too few edges, non-edges or labels for this chart.")
-    if view.has_recording:
+    if not view.has("seeds"):
         return tables, f"{_source(view)}."
     return tables, f"Mean ± standard deviation over the first {counted(len(seeds), 'seed')}."
 
@@ -115,7 +118,9 @@ def _profile_title(view: View, what: str) -> str:
 def _by_degree(tables: Tables, y: Axis, x_title: str = "Degree", even: float = 0) -> Panel:
     bands = pd.concat(table["x"] for table in tables.values()).drop_duplicates().sort_values()
     place = pd.Index(bands).get_indexer
-    lines = mean_lines({arm: table.assign(x=place(table["x"])) for arm, table in tables.items()})
+    lines = mean_lines(
+        {model: table.assign(x=place(table["x"])) for model, table in tables.items()}
+    )
     uniform = reference("Uniform attention", [0, len(bands) - 1], [even, even])
     return Panel(categories(x_title, bands), y, [*lines, uniform])
 
@@ -124,13 +129,15 @@ def _by_degree(tables: Tables, y: Axis, x_title: str = "Degree", even: float = 0
 def curves(view: View) -> Chart:
     """Learning curves."""
     run = view.run
-    missing = left_out("weights", run.arms, "learning curves")
-    if not run.replicas:
+    missing = left_out("weights", run.models, "learning curves")
+    if not run.trained:
         raise SpecError(missing)
-    arms = [arm for arm in run.trained_arms if arm in view.pair or arm not in run.ladder]
-    drawn = curves_chart(histories_of(run, arms), view.accuracy)
-    seeds = seed_words(replica.seed for replica in run.replicas)
-    title = titles.of_arms(run, arms, "learning curves", seeds)
+    models = [
+        x for x in having("weights", run.models) if x in view.pair or x not in run.lambda_e_series
+    ]
+    drawn = curves_chart(histories_of(run, models), view.accuracy)
+    seeds = seed_words(replica.seed for replica in run.trained)
+    title = titles.of_models(run, models, "learning curves", seeds)
     return drawn._replace(title=title, caption=f"{drawn.caption} {missing}".strip())
 
 
@@ -139,14 +146,14 @@ def boxes(view: View) -> Chart:
     """Box plots of e on edges and non-edges: the paper's Figure 2."""
     _require_attention(view)
     view = view if view.quantity == "alpha" else _scored(view)
-    snapshots, quantity = list(map(view.snapshot, view.arms)), view.quantity
+    snapshots, quantity = list(map(view.snapshot, view.models)), view.quantity
     table = pairs.box_table(snapshots, view.layer, quantity, view.head)
     if table.empty:
         raise SpecError("This graph has no edges, so there are no scores to compare.")
     marks: list[Mark] = []
     for place, box in enumerate(table.itertuples()):
-        name = box.arm.phi_title_in(view.layer) if quantity == "phi" else box.arm.title
-        colour, summary = arm_colour(box.arm), (box.low, box.q1, box.median, box.q3, box.high)
+        name = box.model.phi_title_in(view.layer) if quantity == "phi" else box.model.title
+        colour, summary = box.model.colour, (box.low, box.q1, box.median, box.q3, box.high)
         marks += [
             Box(name, colour, place, summary, box.mean, 0.45 if box.group == "Edges" else 0.1),
             Points(name, colour, [place] * len(box.outliers), box.outliers, size=5, opacity=0.45),
@@ -173,8 +180,8 @@ def roc(view: View) -> Chart:
     view = _scored(view)
     tables, spread = _profile(view, pairs.roc)
     lines = [
-        line._replace(name=f"{arm.phi_title_in(view.layer)}, AUC {table['auc'].mean():.3f}")
-        for line, (arm, table) in zip(mean_lines(tables), tables.items(), strict=True)
+        line._replace(name=f"{model.phi_title_in(view.layer)}, AUC {table['auc'].mean():.3f}")
+        for line, (model, table) in zip(mean_lines(tables), tables.items(), strict=True)
     ]
     for name, table in pairs.baseline_rocs(view.run.graph).items():
         title, dash = BASELINE_LINES[name]
@@ -186,7 +193,7 @@ def roc(view: View) -> Chart:
     )
     score = "φ" if view.head is None else f"Head {view.head}'s term of φ's logit, alone,"
     edges = "training edges (so this is fit, not prediction: see Experiments)"
-    if any(arm.inductive for arm in view.arms):
+    if any(arm.inductive for arm in arms_of(view.models)):
         edges = "all edges, including those hidden in inductive training,"
     count = len(pairs.sampled_non_edges(view.run.graph))
     return Chart(
@@ -214,7 +221,9 @@ def degree(view: View) -> Chart:
     tables, spread = _profile(view, profiles.by_source_degree)
     panel = _by_degree(tables, ratio_axis("α over uniform"), "Degree of the neighbour", 1)
     overviews = _profile(view, profiles.overview)[0].items()
-    listed = " and ".join(f"{signed(x['correlation'][0])} in {arm.title}" for arm, x in overviews)
+    listed = " and ".join(
+        f"{signed(x['correlation'][0])} in {model.title}" for model, x in overviews
+    )
     return Chart(
         [panel],
         f"Mean α on edges, by the source's degree. Their rank correlation is {listed}. {spread}",
@@ -227,14 +236,14 @@ def head_spread(view: View) -> Chart:
     """Box plots of each head's α."""
     _require_attention(view)
     marks: list[Mark] = []
-    layers = {arm: view.snapshot(arm).layer(view.layer) for arm in view.arms}
-    for place, (arm, layer) in enumerate(layers.items()):
+    layers = {model: view.snapshot(model).layer(view.layer) for model in view.models}
+    for place, (model, layer) in enumerate(layers.items()):
         for head in range(layer.heads):
             box = pairs.box_statistics(layer.ratio(head + 1))
             at = head + 0.36 * (place - (len(layers) - 1) / 2)
             low, high = profiles.spread(layer, head + 1)
             summary = [low, box["q1"], box["median"], box["q3"], high]
-            marks.append(Box(arm.title, arm_colour(arm), at, summary, box["mean"], 0.45, 0.3))
+            marks.append(Box(model.title, model.colour, at, summary, box["mean"], 0.45, 0.3))
     x = categories("Head", range(1, max(layer.heads for layer in layers.values()) + 1))
     return Chart(
         [Panel(x, ratio_axis("α over uniform"), marks)],
@@ -247,7 +256,7 @@ def head_spread(view: View) -> Chart:
 def entropy(view: View) -> Chart:
     """Entropy against uniform."""
     tables, spread = _profile(view, profiles.entropy_deficit)
-    means = [f"{profiles.overall(x):.3%} in {arm.title}" for arm, x in tables.items()]
+    means = [f"{profiles.overall(x):.3%} in {model.title}" for model, x in tables.items()]
     return Chart(
         [_by_degree(tables, Axis("Entropy below uniform", percent=True, least=(0, 0.1)))],
         f"A head's entropy is on average below uniform by {' and '.join(means)}. {spread}",
@@ -259,7 +268,7 @@ def entropy(view: View) -> Chart:
 def same_class(view: View) -> Chart:
     """Attention on neighbours of the same class."""
     tables, spread = _profile(view, profiles.same_class_share)
-    shares = [f"{profiles.overall(x, 'share'):.3%} in {arm.title}" for arm, x in tables.items()]
+    shares = [f"{profiles.overall(x, 'share'):.3%} in {model.title}" for model, x in tables.items()]
     uniform = joined(f"{profiles.overall(x, 'uniform'):.3%}" for x in tables.values())
     y = Axis("Same-class share above uniform", percent=True, least=(-0.1, 0.1))
     return Chart(
@@ -280,13 +289,13 @@ def classes(view: View) -> Chart:
         [graph.class_names[k] for k in kept],
         np.add.outer(kept * graph.num_classes, kept),
     )
-    cells = {arm: table.set_index("x").reindex(wanted.ravel()) for arm, table in tables.items()}
+    cells = {model: table.set_index("x").reindex(wanted.ravel()) for model, table in tables.items()}
     scale = scales.RATIO.covering(table["mean"] for table in cells.values())
     x, y = categories(x_title, names), categories("Class of the target i", names, reversed=True)
     panels = []
-    for arm, table in cells.items():
+    for model, table in cells.items():
         mean, sd = (table[column].to_numpy().reshape(wanted.shape) for column in ("mean", "sd"))
-        panels.append(Panel(x, y, [Heat(mean, scale, sd)], arm.title))
+        panels.append(Panel(x, y, [Heat(mean, scale, sd)], model.title))
         y = y._replace(title="", numbered=False)
     caption = f"Mean α over uniform on edges from one class to another; blank means none. {spread}"
     return Chart(panels, caption, _profile_title(view, "attention from class to class"))
@@ -295,13 +304,13 @@ def classes(view: View) -> Chart:
 @registered("matter", "Gain by kind of node")
 def gain(view: View) -> Chart:
     """Accuracy gain by degree and homophily."""
-    seeds = view.sample_seeds if view.has_recording else view.options("seed")
+    seeds = view.sample_seeds if not view.has("seeds") else view.options("seed")
     interval = ", with 95% interval" if len(seeds) >= FEWEST_SEEDS else ""
     caption = (
         "Test nodes, paired over all seeds. With this many bands, one interval may miss zero "
         "by chance."
     )
-    if view.has_recording:
+    if not view.has("seeds"):
         if reason := left_out("accuracy", view.pair, "gain"):
             raise SpecError(reason)
         if view.left == view.right:
@@ -314,7 +323,7 @@ def gain(view: View) -> Chart:
         mean, error = 100 * table["mean"], 100 * (table["high"] - table["mean"])
         tips = [f"{100 * row.mean:+.2f} on {row.nodes} test nodes" for row in table.itertuples()]
         marks: list[Mark] = [
-            Points(name, arm_colour(view.right), table.index, mean, error, tips=tips),
+            Points(name, view.right.colour, table.index, mean, error, tips=tips),
             reference("No difference", [-0.5, len(table) - 0.5], [0, 0]),
         ]
         panels.append(Panel(categories(title, table["x"]), y, marks))

@@ -6,14 +6,14 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from supergat.analysis.abilities import left_out
 from supergat.analysis.map.graph_map import GraphMap, Side, regions
 from supergat.analysis.map.layout import ASPECT, radii
 from supergat.analysis.views import ARRANGEMENTS
-from supergat.core.graph import SPLIT_NAMES
+from supergat.core.task import SPLIT_NAMES
 from supergat.present import notation, palette, titles
 from supergat.present.notation import shortened
 from supergat.present.scales import RATIO, Scale
+from supergat.runs.model import left_out
 
 HEIGHT = 10_000  # of the map, in the whole numbers that are sent
 MOST_LINKS = 15_000  # in the faint background
@@ -87,9 +87,9 @@ def _scale_colours(scale: Scale, values: np.ndarray) -> np.ndarray:
 
 
 def _subtitle(whole: GraphMap, side: Side) -> str:
-    if whole.view.paint == "received" and side.arm not in whole.view.arms:
-        return "has no such layer or head" if side.arm.has_attention else "has no attention"
-    if not whole.tested.any() or side.arm.lacks("predictions"):
+    if whole.view.paint == "received" and side.model not in whole.view.models:
+        return "has no such layer or head" if side.model.has("attention") else "has no attention"
+    if not whole.tested.any() or not side.model.has("predictions"):
         return ""
     return f"{(side.predictions == whole.labels)[whole.tested].mean():.1%} right on test nodes here"
 
@@ -102,8 +102,8 @@ def _panel(whole: GraphMap, side: Side, colours: list[str], strength: Scale) -> 
     named = named if paint in ("class", "predicted") else {}
     darkness = np.minimum(np.log2(links.ratio) / strength.reach, 1).astype(float).round(3)
     return {
-        "title": notation.unicode(side.arm.title),
-        "colour": palette.arm_colour(side.arm),
+        "title": notation.unicode(side.model.title),
+        "colour": side.model.colour,
         "subtitle": _subtitle(whole, side),
         "x": _whole_numbers(side.points[:, 0]),
         "y": _whole_numbers(side.points[:, 1]),
@@ -162,7 +162,7 @@ def map_figure(whole: GraphMap) -> Json:
     by_links = view.arrangement == "links"
     faint = np.random.default_rng(0).permutation(len(whole.edges))[: MOST_LINKS if by_links else 0]
     sizes = radii(graph.degrees[nodes])
-    place = (f"layer {view.layer}", titles.head(view.head)) if view.arms else ()
+    place = (f"layer {view.layer}", titles.head(view.head)) if view.models else ()
     seed = view.passes([view.seed])
     legend = {
         "title": scale.title,
@@ -171,7 +171,7 @@ def map_figure(whole: GraphMap) -> Json:
         "colours": palette.DIVERGING,
     }
     return {
-        "title": titles.of_arms(view.run, view.pair, "map of the nodes", *place, seed),
+        "title": titles.of_models(view.run, view.pair, "map of the nodes", *place, seed),
         "caption": _caption(whole),
         "sample": sample_note(whole),
         "view": f"{graph.fingerprint} {view.arrangement}",
@@ -190,7 +190,7 @@ def map_figure(whole: GraphMap) -> Json:
             _panel(whole, side, colours, strength)
             for side, (colours, _) in zip(whole.sides, painted, strict=True)
         ],
-        "scale": legend if view.paint == "received" and view.arms else None,
+        "scale": legend if view.paint == "received" and view.models else None,
         "classes": list(dict.fromkeys(key for _, keys in painted for key in keys)),
         "keys": ["size: degree", *_link_key(whole, strength)],
     }

@@ -8,7 +8,7 @@ import pandas as pd
 from supergat.analysis.node.details import link_kind, prediction
 from supergat.analysis.node.neighbourhood import Neighbourhood, favourite_of
 from supergat.analysis.snapshot import Snapshot
-from supergat.core.graph import SPLIT_NAMES, TRAIN
+from supergat.core.task import SPLIT_NAMES, TRAIN
 from supergat.present import notation, palette, scales
 from supergat.present.explorer.rings import PAGE, Canvas, Labels, arrow, layout, node_radii
 from supergat.present.notation import shortened
@@ -46,6 +46,7 @@ def _nodes(
 ) -> dict[int, Json]:
     graph, positions, nodes = around.graph, layout(around, canvas), {}
     colours = palette.class_colours(graph.labels[around.nodes])
+    wrong = graph.task.wrong(snapshot.predictions)
     for node, radius in node_radii(around).items():
         label, degree = int(graph.labels[node]), graph.degrees[node]
         guess = f"\nPredicted: {prediction(snapshot, node)}" if predicts else ""
@@ -55,7 +56,7 @@ def _nodes(
             "x": float(positions[node][0]),
             "y": float(positions[node][1]),
             "size": radius,
-            "wrong": bool(predicts and label >= 0 and snapshot.predictions[node] != label),
+            "wrong": bool(predicts and wrong[node]),
             "title": f"{graph.node_names[node]}\n{graph.class_name(label)}, "
             f"{SPLIT_NAMES[graph.split[node]]}, degree {degree:,}{guess}",
         }
@@ -84,7 +85,7 @@ def _links(
         _coloured_values(around.links, colouring)[panel],
         _width_of_all_attention(around, scale.fixed),
     )
-    probe = " (fitted probe)" if around.snapshots[panel].arm.has_probe_in(around.view.layer) else ""
+    probe = " (fitted probe)" if (around.view.layer in around.snapshots[panel].model.probed) else ""
     for link, value in zip(links.itertuples(), values, strict=True):
         if link.kind == "no self-loop":
             continue
@@ -200,13 +201,15 @@ def panels(around: Neighbourhood, canvas: Canvas = PAGE, live: bool = False) -> 
     scale = SCALES[colouring]._replace(magnify=magnify, fixed=live).covering(values + finished)
     non_edges, drawn = any((links["kind"] == "non-edge").any() for links in around.links), []
     for panel, snapshot in enumerate(around.snapshots):
-        arm, predicts = snapshot.arm, not snapshot.arm.lacks("predictions")
+        model, predicts = snapshot.model, snapshot.model.has("predictions")
         nodes = _nodes(around, snapshot, canvas, predicts)
-        probe = arm.has_probe_in(around.view.layer) and (colouring in ("phi", "both") or non_edges)
+        probe = (around.view.layer in model.probed) and (colouring in ("phi", "both") or non_edges)
         drawn.append(
             {
-                "title": notation.unicode(f"{arm.title} (φ is a probe)" if probe else arm.title),
-                "colour": palette.arm_colour(arm),
+                "title": notation.unicode(
+                    f"{model.title} (φ is a probe)" if probe else model.title
+                ),
+                "colour": model.colour,
                 "subtitle": f"predicts {prediction(snapshot, around.centre)}" if predicts else "",
                 **_network(around, nodes, _links(around, panel, nodes, colouring, scale), canvas),
             }

@@ -6,19 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from supergat.analysis.abilities import left_out
 from supergat.analysis.attention.profiles import FLAT
-from supergat.analysis.inspect import attention_arms
-from supergat.analysis.node.neighbourhood import by_class, heard_by, most_uneven
+from supergat.analysis.node.neighbourhood import by_class, most_uneven, sources_into
 from supergat.analysis.snapshot import Layer, Snapshot
 from supergat.analysis.views import COLOURINGS, View, passes
 from supergat.core.errors import SpecError
-from supergat.core.graph import SPLIT_NAMES
+from supergat.core.task import SPLIT_NAMES
 from supergat.present import notation, palette, scales
 from supergat.present.explorer import panels
 from supergat.present.explorer.rings import PAGE, ring_positions
 from supergat.present.notation import shortened
 from supergat.present.scripts import script_json
+from supergat.runs.model import having, left_out
 
 UNIT = 100_000  # ratios and φ are sent as whole numbers of this many to 1
 MOST_CENTRES = 3_000  # more would take seconds to prepare, and nobody clicks that far
@@ -43,7 +42,7 @@ def _links(layer: Layer, node: int, sources: np.ndarray) -> list[Any]:
 def _in_layer(snapshots: list[Snapshot], number: int, node: int, most: int) -> list[Any]:
     """[ring, number of neighbours, each model's links]. The node itself is each model's first."""
     deep = [x for x in snapshots if number <= len(x.layers)]
-    ring = heard = heard_by([x.layer(number).edges for x in deep], node)
+    ring = heard = sources_into([x.layer(number).edges for x in deep], node)
     if len(heard) > most:
         ring = most_uneven([x.layer(number) for x in deep], None, node, most)
     sources = np.array([node, *by_class(deep[0].graph, ring)])
@@ -113,11 +112,11 @@ def _constants(most: int) -> Json:
 
 def walk(view: View, budget: int) -> Json:
     """`budget` is how many bytes the neighbourhoods may take."""
-    if not (arms := attention_arms(*view.pair)):
+    if not (models := having("attention", view.pair)):
         raise SpecError("None of these models has attention.")
-    graph, snapshots = view.run.graph, list(map(view.snapshot, arms))
+    graph, snapshots = view.run.graph, list(map(view.snapshot, models))
     around, nodes = _nearest_first(view, snapshots, budget)
-    notes = [f"{graph.title}, {passes(arms, [view.seed])}.", left_out("scores", arms)]
+    notes = [f"{graph.title}, {passes(models, [view.seed])}.", left_out("scores", models)]
     if len(around) < graph.num_nodes:
         notes.append(
             f"To stay small, this holds the neighbourhoods of {len(around):,} of the "
@@ -133,11 +132,11 @@ def walk(view: View, budget: int) -> Json:
         },
         "models": [
             {
-                "title": notation.unicode(x.arm.title),
-                "colour": palette.arm_colour(x.arm),
+                "title": notation.unicode(x.model.title),
+                "colour": x.model.colour,
                 "heads": [layer.heads for layer in x.layers],
-                "scored": not x.arm.lacks("scores"),
-                "probes": [x.arm.has_probe_in(n) for n in range(1, x.arm.layers + 1)],
+                "scored": x.model.has("scores"),
+                "probes": [n in x.model.probed for n in range(1, x.model.layers + 1)],
             }
             for x in snapshots
         ],

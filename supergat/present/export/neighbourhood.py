@@ -13,7 +13,7 @@ from matplotlib.patheffects import withStroke
 
 from supergat.analysis.node.neighbourhood import Neighbourhood
 from supergat.core.errors import SpecError
-from supergat.core.graph import SPLIT_NAMES
+from supergat.core.task import SPLIT_NAMES
 from supergat.present import notation, titles
 from supergat.present.explorer.panels import cap_note, panels
 from supergat.present.explorer.rings import PAGE, layout
@@ -105,7 +105,7 @@ def _graphml(around: Neighbourhood) -> bytes:
     network = nx.DiGraph(seed=view.seed, layer=view.layer, head=str(view.head or "mean"))
     network.graph |= {
         "dataset": printable(graph.title),
-        "models": titles.models(x.arm for x in snapshots),
+        "models": titles.names(x.model for x in snapshots),
     }
     for node in around.nodes:
         details: dict[str, Any] = {
@@ -116,9 +116,9 @@ def _graphml(around: Neighbourhood) -> bytes:
             "y": -float(positions[node][1]),
         }
         details |= {
-            f"{x.arm.name} predicted": graph.class_name(x.predictions[node])
+            f"{x.model.name} predicted": graph.class_name(x.predictions[node])
             for x in snapshots
-            if not x.arm.lacks("predictions")
+            if x.model.has("predictions")
         }
         network.add_node(
             ids[node], **{k: printable(x) if isinstance(x, str) else x for k, x in details.items()}
@@ -126,7 +126,7 @@ def _graphml(around: Neighbourhood) -> bytes:
     for snapshot, links in zip(snapshots, around.links, strict=True):
         for link in links[links["kind"] != "no self-loop"].to_dict("records"):
             known = (name for name in ("e", "alpha", "phi") if not np.isnan(link[name]))
-            values = {f"{snapshot.arm.name} {name}": link[name] for name in known}
+            values = {f"{snapshot.model.name} {name}": link[name] for name in known}
             ends = ids[link["source"]], ids[link["target"]]
             if link["repeats"] or not network.has_edge(*ends):  # an edge in one model is an edge
                 values["kind"] = link["kind"]

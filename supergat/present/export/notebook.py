@@ -8,7 +8,6 @@ from string import Template
 import pandas as pd
 import plotly.graph_objects as go
 
-from supergat.analysis.abilities import left_out
 from supergat.analysis.results.tables import has_summary, summary_table
 from supergat.analysis.results.verdict import verdict_of
 from supergat.analysis.views import View
@@ -19,6 +18,7 @@ from supergat.present.charts.plotly_json import plotly_json
 from supergat.present.explorer.walk import walk
 from supergat.present.export import tables
 from supergat.present.scripts import asset, library_element, script_json
+from supergat.runs.model import left_out
 from supergat.runs.run import Run
 
 # With the library, and with the quoting of a notebook's own JSON, a view stays under 5 MB.
@@ -53,9 +53,9 @@ def run_html(run: Run) -> str:
     parts = [
         _finding(questions.lesson(view)),
         _paragraph(verdict_of(run, view.left, view.right).sentence),
-        _picture(of_run.curves(view)) if run.replicas else "",
+        _picture(of_run.curves(view)) if run.trained else "",
         _table(summary_table(run), titles.of_results(run)) if has_summary(run) else "",
-        _paragraph("" if run.replicas else left_out("weights", run.arms, "learning curves")),
+        _paragraph("" if run.trained else left_out("weights", run.models, "learning curves")),
         _paragraph(f"Run {run.id}. supergat.view shows its attention, node by node."),
     ]
     return "".join(parts)

@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 from pprint import pformat
 
-from supergat.analysis.abilities import left_out
 from supergat.core.errors import SpecError
+from supergat.runs.model import left_out
 from supergat.runs.presets import make_spec, settings_of
 from supergat.runs.run import Run
 from supergat.runs.spec import SETTINGS
@@ -36,9 +36,13 @@ def _flags(run: Run) -> list[str]:
 
 
 def _caveat(run: Run) -> str:
-    if not run.replicas:
-        raise SpecError(left_out("weights", run.arms, "command or script"))
-    lines = ["This repeats the trained models, not the recorded ones."] if run.recordings else []
+    if not run.trained:
+        raise SpecError(left_out("weights", run.models, "command or script"))
+    lines = (
+        ["This repeats the trained models, not the recorded ones."]
+        if run.trained != run.replicas
+        else []
+    )
     if run.stopped:
         lines.append("This run was stopped early, at a moment that no setting repeats.")
         lines.append("What follows trains it to the end, so its results will differ.")

@@ -5,7 +5,6 @@ from html import escape
 from string import Template
 from typing import Any
 
-from supergat.analysis.abilities import left_out
 from supergat.analysis.node.neighbourhood import explore
 from supergat.analysis.results.tables import has_summary, summary_table
 from supergat.analysis.results.verdict import verdict_of
@@ -19,6 +18,7 @@ from supergat.present.export import tables
 from supergat.present.export.recipe import command
 from supergat.present.scripts import asset, library_element, library_paths, script_json
 from supergat.present.tour import Slide, canvas_for, slides
+from supergat.runs.model import left_out
 
 
 def _section(heading: str, title: str, caption: str) -> dict[str, Any]:
@@ -49,14 +49,14 @@ def report_bytes(view: View) -> bytes:
     """The tour's story, then the view's learning curves and box plots."""
     run = view.run
     sections = [_slide_section(title, build()) for title, build in slides(view)]
-    if run.replicas:
+    if run.trained:
         sections.append(_chart_section("Training", of_run.curves(view)))
-    if view.arms and run.graph.num_edges:
+    if view.models and run.graph.num_edges:
         others = "self-loops" if view.quantity == "alpha" else "non-edges"
         sections.append(_chart_section(f"Attention on edges and {others}", of_run.boxes(view)))
     about = f"{run.graph.title}. {run.graph.split_note}. {titles.origin(run)}, {run.created[:10]}."
-    missing = left_out("weights", run.arms, "learning curves or command")
-    recipe = f"<h2>To repeat this run</h2><pre>{escape(command(run))}</pre>" if run.replicas else ""
+    missing = left_out("weights", run.models, "learning curves or command")
+    recipe = f"<h2>To repeat this run</h2><pre>{escape(command(run))}</pre>" if run.trained else ""
     page = Template(asset("report.html")).substitute(
         title=escape(notation.unicode(run.name)),
         heading=notation.html(run.name),

@@ -10,7 +10,7 @@ from supergat.runs.run import Replica, Run
 
 def weights_bytes(run: Run, replica: Replica) -> bytes:
     """f_e goes in the metadata, as PyG's layers have no place for it."""
-    arm, model = replica.arm, replica.arm.model_info
+    arm, model = replica.arm, replica.arm.model_type
     tensors: Weights = {}
     scaled = arm.scale_features and run.graph.bag_of_words
     metadata = {"arm": arm.model_dump_json(), "rows_sum_to_one": json.dumps(scaled)}

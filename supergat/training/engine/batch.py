@@ -8,6 +8,7 @@ from supergat.core.draws import UNIT, epoch_keys
 from supergat.models.arm import Arm
 from supergat.models.network import Network, Noise, Weights
 from supergat.models.scores.base import Array
+from supergat.runs.model import Model
 from supergat.runs.run import Divergence, Replica
 from supergat.runs.spec import RunSpec
 from supergat.training.engine.capture import CapturedEpoch
@@ -21,7 +22,7 @@ Member = tuple[Arm, int]  # an arm and a seed
 def shape_of(arm: Arm) -> tuple[object, ...]:
     """What the replicas of one batch must have in common."""
     free = {"model", "variant", "lambda_e", "p_e", "lambda_2", "learning_rate"}
-    return arm.model_info.score, arm.model_info.uses_edges, *arm.model_dump(exclude=free).values()
+    return arm.model_type.score, arm.model_type.uses_edges, *arm.model_dump(exclude=free).values()
 
 
 class Batch:
@@ -74,7 +75,7 @@ class Batch:
             logits, edge_losses = self.network.forward(
                 ops, parameters, inputs.features, inputs.neighbourhoods, noise
             )
-            return [ops.cross_entropy(logits, ops.view(inputs.labels)), *edge_losses]
+            return [self.problem.task.loss(ops, logits, ops.view(inputs.labels)), *edge_losses]
 
         values = list(self.parameters.values())
         (loss_v, *edge_losses), parts = ops.differentiate(losses, values, self.loss_factors)
@@ -96,7 +97,7 @@ class Batch:
             ops, self.parameters, inputs.features, inputs.neighbourhoods
         )
         labels, held_out = ops.view(inputs.labels), parts[1]
-        correct = logits.argmax(2) == labels
+        correct = self.problem.task.predict(logits) == labels
         train, validation, test = (
             correct[:, x].sum(1, dtype=ops.xp.float32) / (x.stop - x.start) for x in parts
         )
@@ -104,7 +105,7 @@ class Batch:
             "train_accuracy": train,
             "val_accuracy": validation,
             "test_accuracy": test,
-            "val_loss": ops.cross_entropy(logits[:, held_out], labels[held_out]),
+            "val_loss": self.problem.task.loss(ops, logits[:, held_out], labels[held_out]),
         }
 
     @property
@@ -153,5 +154,5 @@ class Batch:
             weights = self.named(self.tracker.kept_weights[r])
             reached = {at: saved for at, saved in self.checkpoints[r].items() if at <= len(history)}
             kept_epoch = int(self.tracker.kept_epoch[r])
-            results.append(Replica(arm, seed, history, kept_epoch, weights, reached))
+            results.append(Replica(Model.of(arm), seed, history, kept_epoch, weights, reached))
         return results

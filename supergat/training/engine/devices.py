@@ -96,7 +96,7 @@ def ops_for(device: torch.device) -> Ops:
 
 def _has_kernel(arm: Arm, device: torch.device) -> bool:
     kernels = getattr(ops_for(device), "KERNELS", None)
-    return kernels is not None and arm.model_info.score in (None, *kernels)
+    return kernels is not None and arm.model_type.score in (None, *kernels)
 
 
 def _parameter_bytes(graph: Graph, arm: Arm) -> int:

@@ -8,7 +8,8 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from supergat.core.graph import TEST, TRAIN, VALIDATION, Graph
+from supergat.core.graph import Graph
+from supergat.core.task import TEST, TRAIN, VALIDATION, Task
 from supergat.models.arm import Arm
 from supergat.training.kernels.interface import Neighbourhoods, PairPool, SparseRows
 
@@ -38,18 +39,19 @@ class Inputs:
     def of(cls, graph: Graph, arm: Arm, nodes: list[np.ndarray], device: torch.device) -> "Inputs":
         """`nodes` are those whose features are read, then those that each layer computes."""
         features = SparseRows(_rows(graph.model_input(arm.scale_features), nodes[0]), device)
-        labels = torch.tensor(graph.labels[nodes[-1]], dtype=torch.long, device=device)
+        labels = torch.tensor(graph.task.labels[nodes[-1]], dtype=torch.long, device=device)
         layers = list(pairwise(nodes))
         if arm.has_attention:
             edges = [Neighbourhoods(graph, wanted, given, device) for given, wanted in layers]
             return cls(features, labels, edges)
-        matrix = graph.propagation(arm.model_info.uses_edges)
+        matrix = graph.propagation(arm.model_type.uses_edges)
         weights = [SparseRows(matrix[wanted][:, given], device) for given, wanted in layers]
         return cls(features, labels, weights)
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
+    task: Task
     training: Inputs
     evaluation: Inputs  # training, validation and test nodes, in that order
     parts: list[slice]  # where each lies in the evaluation
@@ -60,7 +62,7 @@ class Problem:
 
     @classmethod
     def of(cls, graph: Graph, arm: Arm, device: torch.device) -> "Problem":
-        parts = [graph.nodes_in(part) for part in (TRAIN, VALIDATION, TEST)]
+        parts = [graph.task.examples_in(part) for part in (TRAIN, VALIDATION, TEST)]
         seen = graph
         if arm.inductive:
             seen = graph.subgraph(np.flatnonzero(~np.isin(graph.split, (VALIDATION, TEST))))
@@ -68,9 +70,10 @@ class Problem:
         if arm.has_attention:
             pool = PairPool.of(seen, arm.negatives, arm.negative_ratio, device)
         # A step computes every node: any may be in a pair, and dropout counts elements in order.
-        trained = [np.arange(seen.num_nodes)] * arm.layers + [seen.nodes_in(TRAIN)]
+        trained = [np.arange(seen.num_nodes)] * arm.layers + [seen.task.examples_in(TRAIN)]
         evaluated = _receptive_field(graph, np.concatenate(parts), arm.layers)
         return cls(
+            task=graph.task,
             training=Inputs.of(seen, arm, trained, device),
             evaluation=Inputs.of(graph, arm, evaluated, device),
             parts=[slice(*ends) for ends in pairwise([0, *accumulate(map(len, parts))])],

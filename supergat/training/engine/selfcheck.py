@@ -35,12 +35,12 @@ TIMED_DATASET, WARM_UP_EPOCHS, TIMED_EPOCHS = "cora-linqs", 5, 40
 _LOSSES = [HISTORY.index(name) for name in ("loss_v", "loss_e", "val_loss")]
 
 
-class Finding(NamedTuple):
+class CheckResult(NamedTuple):
     fault: str = ""  # empty if the route works
     epoch_seconds: float | None = None
 
 
-def check(route: Route, timed: bool = False) -> Finding:
+def check(route: Route, timed: bool = False) -> CheckResult:
     try:
         ended = subprocess.run(
             [*COMMAND, route.name, *(["timed"] if timed else [])],
@@ -52,14 +52,14 @@ def check(route: Route, timed: bool = False) -> Finding:
             start_new_session=True,  # or a Ctrl-C would read as a fault of the GPU
         )
     except subprocess.TimeoutExpired:
-        return Finding(f"no answer in {PATIENCE_SECONDS} s")
+        return CheckResult(f"no answer in {PATIENCE_SECONDS} s")
     except OSError as error:
-        return Finding(cause_of(error))
+        return CheckResult(cause_of(error))
     for line in ended.stdout.splitlines():
         if line.startswith('{"fault"'):
-            return Finding(**json.loads(line))
+            return CheckResult(**json.loads(line))
     last_words = ended.stderr.strip().rpartition("\n")[2][:200]
-    return Finding(f"it crashed with status {ended.returncode} {last_words}".strip())
+    return CheckResult(f"it crashed with status {ended.returncode} {last_words}".strip())
 
 
 def _numbers(replica: Replica) -> np.ndarray:
@@ -98,12 +98,12 @@ def epoch_seconds(route: Route) -> float:
     return (time.perf_counter() - started) / TIMED_EPOCHS
 
 
-def trial(route: Route, timed: bool = False) -> Finding:
+def trial(route: Route, timed: bool = False) -> CheckResult:
     try:
         fault = disagreement(route)
-        return Finding(fault, epoch_seconds(route) if timed and not fault else None)
+        return CheckResult(fault, epoch_seconds(route) if timed and not fault else None)
     except Exception as error:  # any failure is the answer
-        return Finding(cause_of(error))
+        return CheckResult(cause_of(error))
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from torch import Tensor
 from supergat.core.graph import Graph, entries
 from supergat.models.network import Operations
 from supergat.models.samplers.base import NonEdges
+from supergat.models.samplers.registry import SAMPLERS
 from supergat.models.scores.base import Array
 
 ADAM_BETAS = (0.9, 0.999)
@@ -72,9 +73,9 @@ class PairPool:
     negatives: int
 
     @classmethod
-    def of(cls, graph: Graph, kind: str, ratio: float, device: torch.device) -> "PairPool":
+    def of(cls, graph: Graph, sampler: str, ratio: float, device: torch.device) -> "PairPool":
         source, target = entries(graph.adjacency)
-        non_edges = NonEdges.of(graph, kind)
+        non_edges = SAMPLERS[sampler].non_edges(graph)
         negatives = round(ratio * len(source)) if non_edges.count else 0
         table = torch.tensor(non_edges.table, device=device)
         return cls(int32(source, device), int32(target, device), non_edges, table, negatives)

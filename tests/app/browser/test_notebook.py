@@ -66,7 +66,7 @@ def test_the_panels_are_those_of_the_app(make, viewer, tmp_path):
     nodes = (0, 2, 4, run.graph.num_nodes - 1)
     for node, layer, head in itertools.product(nodes, (1, 2, 3), (None, 1, 2)):
         view = View.of(run, node=node, layer=layer, neighbours=8).changed(head=head)
-        if view.arms != view.changed(head=None).arms and explore(view).hidden_neighbours:
+        if view.models != view.changed(head=None).models and explore(view).hidden_neighbours:
             continue  # a notebook picks a hub's neighbours once, by both models
         for colour in view.colourings:
             at = {"node": node, "layer": layer, "head": view.head, "colour": colour}

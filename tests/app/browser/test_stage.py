@@ -1,4 +1,4 @@
-"""What an audience sees: the first screen, learning as it happens, the ladder and the tour."""
+"""What an audience sees: the first screen, learning as it happens, the λ_E slider and the tour."""
 
 import shutil
 from functools import partial
@@ -51,11 +51,11 @@ def test_the_slider_moves_between_trained_models(server, visit):
     assert gat != supervised
     assert alphas(viewer.slide("Trained supervision", "Home")) == [gat, gat]
     viewer.slide("Trained supervision", "End")
-    assert viewer.query("right") == run.ladder[-1].name and alphas(viewer)[1] not in (
+    assert viewer.query("right") == run.lambda_e_series[-1].name and alphas(viewer)[1] not in (
         gat,
         supervised,
     )
-    accuracy = verdict_of(run, run.arms[0], run.ladder[-1]).accuracy[1]
+    accuracy = verdict_of(run, run.models[0], run.lambda_e_series[-1]).accuracy[1]
     expect(viewer.finding).to_contain_text(f"{accuracy:.1%}")
 
 

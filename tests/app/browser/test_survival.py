@@ -14,7 +14,9 @@ from tests.app.browser.test_training import start_endless
 
 def test_eight_browse_while_two_train(slow, server, visit):
     ids = supergat.load_dataset("cora-linqs").node_ids
-    viewers = [visit(server, f"/neighbourhood?node={ids[n]}&head={n + 1}") for n in range(8)]
+    viewers = [
+        visit(server, f"/neighbourhood?run=example&node={ids[n]}&head={n + 1}") for n in range(8)
+    ]
     trainers = [
         visit(server, "/?run=example").type("Edge supervision", value).type("Seeds", 1)
         for value in (2, 5)

@@ -123,6 +123,6 @@ def test_a_bad_link_opens_the_nearest_view_and_says_what_it_ignored(server, visi
     words = viewer.page.locator(".problem").inner_text()
     assert all(part in words for part in ("layer 999999999999", "hops more", "'zoom'", "tab 'x'"))
     assert viewer.page.url.endswith("?run=example&node=3232&layer=2&hops=2")
-    viewer.open("/neighbourhood?node=35&head=mean&colour=phi")  # as the first release wrote it
+    viewer.open("/neighbourhood?run=example&node=35&colour=phi")
     expect(viewer.finding).to_have_text(re.compile("^Node 35 "))
     expect(viewer.page.locator(".problem")).to_have_count(0)

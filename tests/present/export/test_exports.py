@@ -40,7 +40,7 @@ def test_the_attention_file_holds_the_dense_equations_values(run):
         assert len(set(zip(*at, strict=True))) == np.count_nonzero(alpha) == len(rows)
         np.testing.assert_allclose(rows["e"], e[at], atol=1e-4)
         np.testing.assert_allclose(rows["alpha"], alpha[at], atol=1e-5)
-        if not run.spec.arm(model).has_probe:  # a probe is fitted afterwards, by the analysis
+        if not run.model(model).probed:  # a probe is fitted afterwards, by the analysis
             np.testing.assert_allclose(rows["phi"], expit(logits[at[:2]]), atol=1e-4)
 
 

@@ -274,7 +274,7 @@ def total(_: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def thinned(_: Any, lanes: Any, key: Any, start: Any, threshold: Any) -> Any:
+def masked(_: Any, lanes: Any, key: Any, start: Any, threshold: Any) -> Any:
     """Zero lane n unless the top 24 bits of `draws.draw(key, start + n)` are below threshold."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -17,9 +17,9 @@ from supergat.training.kernels.cpu.lanes import (
     larger,
     load,
     load_wide,
+    masked,
     sigmoid,
     store,
-    thinned,
     total,
 )
 from supergat.training.kernels.cpu.tiles import by_head, by_row, load_tile, store_tile, sum_heads
@@ -81,7 +81,7 @@ def draw_negatives(
 @kernel
 def draw_kept(key: int, threshold: int, kept: ndarray) -> None:
     for pair in range(0, len(kept), WIDE):
-        store(kept, (pair,), thinned(fill_wide(1), key, pair, threshold))
+        store(kept, (pair,), masked(fill_wide(1), key, pair, threshold))
 
 
 @inlined

@@ -21,10 +21,10 @@ from supergat.training.kernels.cpu.lanes import (
     if_positive,
     load,
     load_wide,
+    masked,
     nonzero,
     sqrt,
     store,
-    thinned,
     total,
     trailing_zeros,
 )
@@ -40,7 +40,7 @@ def noise_of(drop: Dropout | None, replica: int) -> Noise:
 @inlined
 def dropped(lanes: Any, start: int, noise: Noise) -> Any:
     key, threshold, scale = noise
-    return lanes if scale == 1 else thinned(lanes * scale, key, start, threshold)
+    return lanes if scale == 1 else masked(lanes * scale, key, start, threshold)
 
 
 @kernel

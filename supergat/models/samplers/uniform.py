@@ -1,0 +1,32 @@
+"""Every non-edge is as likely as any other, as in the paper."""
+
+import numpy as np
+
+from supergat.core.errors import DataError
+from supergat.core.graph import Graph, undirected_edges
+from supergat.models.samplers.base import NonEdges, taken_keys
+
+
+def non_edges(graph: Graph) -> NonEdges:
+    nodes, taken = graph.num_nodes, taken_keys(graph)
+    return NonEdges(nodes, nodes**2 - len(taken), taken - np.arange(len(taken)), listed=False)
+
+
+def distinct_non_edges(graph: Graph, count: int, seed: int) -> np.ndarray:
+    """[count, 2] different unordered pairs that are not linked, in random order."""
+    pool, generator = non_edges(graph), np.random.default_rng(seed)
+    if 2 * count > pool.count:
+        raise DataError(f"{graph.title} is too dense: it has fewer than {count:,} non-edges.")
+    # Each unordered pair has two numbers, so this many always give at least `count` pairs.
+    numbers = generator.choice(pool.count, size=2 * count, replace=False)
+    return generator.permutation(undirected_edges(pool.pairs(numbers)))[:count]
+
+
+def non_neighbours(graph: Graph, node: int) -> np.ndarray:
+    return np.setdiff1d(np.arange(graph.num_nodes), [node, *graph.neighbours(node)])
+
+
+def random_non_neighbours(graph: Graph, node: int, count: int) -> tuple[int, ...]:
+    """Always the same ones."""
+    shuffled = np.random.default_rng(node).permutation(non_neighbours(graph, node))
+    return tuple(shuffled[:count].tolist())

@@ -1,0 +1,67 @@
+"""The recipes of docs/architecture.md work as they are written."""
+
+import ast
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import supergat
+from supergat.analysis.views import View
+from supergat.app.node.node_tabs import TABS
+from supergat.models.scores.base import Score
+from supergat.models.table import MODELS, ModelType
+from supergat.present.charts.of_run import registered
+from supergat.present.tour import slides
+from supergat.runs.run import RecordedLayer, Recording, Replica, Run
+from supergat.store import runs
+from tests.app.test_pages import show, show_charts
+from tests.graphs import random_graph
+
+
+class Distance(Score):
+    equation = r"-\Vert z_i - z_j \Vert^2"
+
+    def e(self, source, target):
+        return -((self.xp.take(self.z[0], target) - self.xp.take(self.z[0], source)) ** 2).sum(-2)
+
+
+@pytest.fixture
+def trained(monkeypatch):
+    monkeypatch.setitem(MODELS, "near", ModelType("near", "Near", "#123456", Distance, True))
+    return supergat.compare(random_graph(), models=["gat", "near"], seeds=1, epochs=3)
+
+
+def test_a_new_score_trains_and_opens_on_every_page(trained, tmp_path):
+    query = {"run": trained.id}
+    for page in ("compare", "runs", "data", "experiments"):
+        show(f"pages/{page}.py", query)
+    show_charts(trained, query, ())
+    for tab in (*TABS, "map"):
+        show("pages/neighbourhood.py", query | {"tab": tab})
+    for step, _ in enumerate(slides(View.of(trained)), start=1):
+        show("pages/tour.py", query | {"step": str(step)})
+    supergat.export_run(trained, "weights", tmp_path / "near.safetensors")
+
+
+def test_a_recording_with_a_new_score_opens_again(trained):
+    seen = View.of(trained).snapshot(trained.model("near"))
+    layers = tuple(RecordedLayer("conv", x.edges, x.alpha, x.score) for x in seen.layers)
+    recording = Recording(layers, seen.logits, seen.embeddings, {})
+    replica = Replica.recorded(replace(seen.model, arm=None), 0, recording)
+    runs.save_run(run := Run(name="Recorded", graph=trained.graph, replicas=(replica,)))
+    saved, original = (supergat.attention(x, "near") for x in (supergat.open_run(run.id), trained))
+    np.testing.assert_array_equal(saved["e"], original["e"])
+
+
+def test_a_chart_under_a_mistyped_question_is_an_error():
+    with pytest.raises(ValueError, match="no question 'edge'"):
+        registered("edge", "Mine")
+
+
+def test_one_name_means_one_type():
+    trees = (ast.parse(x.read_text("utf-8")) for x in Path(supergat.__file__).parent.rglob("*.py"))
+    names = Counter(x.name for tree in trees for x in tree.body if isinstance(x, ast.ClassDef))
+    assert not [name for name, count in names.items() if count > 1 and name[0] != "_"]
