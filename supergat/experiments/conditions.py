@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from supergat.analysis.results.verdict import compare_words
+from supergat.analysis.results.verdict import compare_words, too_few
 from supergat.analysis.snapshot import Layer
-from supergat.analysis.statistics import NO_ESTIMATE, Estimate, estimate, paired
+from supergat.analysis.statistics import FEWEST_SEEDS, NO_ESTIMATE, Estimate, estimate, paired
 from supergat.core.graph import Graph
 from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.data.edits import add_false_edges
@@ -66,13 +66,13 @@ class NoisePlan(Plan):
         if len(ratios := worst.loc[worst["model"] == CHALLENGER, "false_1"].dropna()):
             in_gat = worst.loc[worst["model"] == BASELINE, "false_1"].mean()
             beside = "" if np.isnan(in_gat) else f", against GAT's {in_gat:.3f}×"
-            word = (
-                "no detectably different attention from",
-                "more attention than",
-                "less attention than",
-            )
+            sign = estimate(ratios - 1).sign
+            words = {1: "more attention than", -1: "less attention than"}
+            unsure = "no detectably different attention from"
+            if len(ratios) < FEWEST_SEEDS:
+                unsure = "attention that too few seeds cannot tell from that of"
             sentence += (
-                f"; in SuperGAT's first layer they get {word[estimate(ratios - 1).sign]} "
+                f"; in SuperGAT's first layer they get {words.get(sign, unsure)} "
                 f"true ones ({ratios.mean():.3f}×{beside})"
             )
         return Outcome(f"{sentence}.", table)
@@ -118,6 +118,8 @@ class MapPlan(Plan):
         table = pd.DataFrame(lines)
         if table.empty:
             return Outcome("", table)
+        if self.seeds < FEWEST_SEEDS:
+            return Outcome(f"{too_few(self.seeds)} rank SuperGAT and GAT on these graphs.", table)
         ahead, behind = (table["sign"] > 0).sum(), (table["sign"] < 0).sum()
         return Outcome(
             f"On {len(table)} synthetic graphs SuperGAT is detectably ahead of GAT in {ahead} and "

@@ -71,8 +71,9 @@ class LinksPlan(Plan):
             for part, prefix in prefixes.items()
         )
         auc = table[table["layer"] == 1].set_index(["model", "edges"])["auc"]
+        titles = {x: Model.of(default_arm(self.dataset, x)).phi_title_in(1) for x in self.models}
         phrases = [
-            f"{auc[model, 'test']:.2f} for {Model.of(default_arm(self.dataset, model)).phi_title_in(1)} "
+            f"{auc[model, 'test']:.2f} for {titles[model]} "
             f"against {auc[model, 'training']:.2f} on its training edges"
             for model in table["model"].unique()
         ]

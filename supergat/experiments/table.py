@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from pydantic import Field
 
-from supergat.analysis.statistics import paired
+from supergat.analysis.statistics import FEWEST_SEEDS, paired
 from supergat.core.words import points
 from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.experiments.plan import Outcome, Part, Plan, fixed
@@ -123,6 +123,9 @@ def _finding(dataset: str, by_model: dict[str, pd.DataFrame]) -> str:
     )
     if not tuned:
         return ""
+    if tuned.seeds < FEWEST_SEEDS:
+        gain = f"{points(tuned.mean)} points"
+        return f"not ranked on {dataset_title(dataset)}, with too few seeds ({gain})"
     finding = f"{words[tuned.sign]} on {dataset_title(dataset)} ({points(tuned.mean)} points)"
     if level and level.sign != tuned.sign:
         finding += f", but {words[level.sign]} there at the same λ_2 ({points(level.mean)})"

@@ -112,7 +112,7 @@ def _from_pyg(data: Any, notes: list[str]) -> tuple[Graph, Masks]:
 def _require_same(given: Graph, beside: Run) -> None:
     other = beside.graph
     refusal = f"`beside` is a run on another graph, {other.title}:"
-    makes_edges = not given.num_edges and not beside.replicas  # each model its own, from points
+    makes_edges = not given.num_edges and not beside.trained  # each model its own, from points
     if given.num_nodes != other.num_nodes or (
         given.num_edges != other.num_edges and not makes_edges
     ):

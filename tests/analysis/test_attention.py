@@ -28,7 +28,7 @@ from tests.graphs import random_graph
 
 def dense(run, model, layer=1, graph=None):
     """e, α [i, j, head] and φ [i, j] of seed 0."""
-    arm = run.model(model)
+    arm = run.spec.arm(model)
     weights = oracles.doubles(run.replica(arm, 0).weights)
     e, alpha, logit = oracles.dense_network(graph or run.graph, arm, weights)[1][layer - 1]
     return e.detach().numpy(), alpha.detach().numpy(), expit(logit.detach().numpy())

@@ -71,9 +71,9 @@ def test_the_table_separates_supervision_from_tuning():
     rows = pd.DataFrame(
         {"dataset": "cora", "model": arm.name, "seed": seed, "test_accuracy": accuracy}
         for arm, accuracies in [
-            (gat, [0.699, 0.701]),
-            (twin, [0.81, 0.79]),
-            (supergat_arm, [0.8, 0.8]),
+            (gat, [0.699, 0.701, 0.7]),
+            (twin, [0.81, 0.79, 0.8]),
+            (supergat_arm, [0.8, 0.8, 0.8]),
         ]
         for seed, accuracy in enumerate(accuracies)
     )
@@ -85,7 +85,7 @@ def test_the_table_separates_supervision_from_tuning():
 def test_attention_on_false_edges_is_told_beside_gats():
     rows = pd.DataFrame(
         {"share": 1.0, "model": model, "seed": seed, "test_accuracy": 0.7, "false_1": ratio}
-        for model, ratios in [("gat", [0.94, 0.96]), ("supergat", [0.899, 0.901])]
+        for model, ratios in [("gat", [0.94, 0.96, 0.95]), ("supergat", [0.899, 0.901, 0.9])]
         for seed, ratio in enumerate(ratios)
     )
     sentence = make_plan("noise", dataset="karate").outcome(rows).sentence

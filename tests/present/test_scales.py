@@ -42,7 +42,7 @@ def test_colours_say_when_they_stop_short_of_the_values():
 )
 def test_an_axis_holds_all_values_and_states_its_magnification(values, axis):
     true = Panel(Axis(), axis, [Points("", "", range(len(values)), values)])
-    fitted, heights = true.magnified(), np.log10(values) if axis.log else np.array(values)
+    fitted, heights = true.magnified([true]), np.log10(values) if axis.log else np.array(values)
     for low, high in (true.y_range, fitted.y_range):
         assert low < heights.min() and heights.max() < high
     assert np.ptp(true.y_range) >= 0.1

@@ -14,6 +14,7 @@ from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
 from supergat.models.arm import Arm
 from supergat.models.table import MODELS
 from supergat.nn import SupervisedGATConv
+from supergat.runs.model import Model
 from supergat.runs.spec import RunSpec
 from supergat.training.engine.batch import Batch
 from supergat.training.engine.problem import Problem

@@ -22,9 +22,9 @@ def test_the_other_replicas_are_kept_unchanged_and_the_loss_is_stored(diverge):
     sound = compare(save=False)
     diverge(lambda arm, seed: (arm.model, seed) == ("supergat", 1))
     run = compare()
-    gat, supervised = run.spec.arms
+    supervised = run.spec.arm("supergat")
     assert run.diverged == ((supervised, 1, 3),) and len(run.replicas) == 5
-    assert run.shared_seeds(gat, supervised) == [0, 2]
+    assert run.shared_seeds(*run.models) == [0, 2]
     for replica in run.replicas:
         assert np.array_equal(replica.history, sound.replica(replica.arm, replica.seed).history)
     with pytest.raises(SpecError, match="diverged at epoch 3 of seed 1"):

@@ -155,7 +155,7 @@ def test_a_buffer_is_reused_only_once_nothing_refers_to_it(monkeypatch):
 
 RUN_A_KERNEL = """
 import numpy as np
-from supergat.ops.cpu.pair_kernels import draw_kept
+from supergat.training.kernels.cpu.pair_kernels import draw_kept
 draw_kept(5, 2**23, kept := np.zeros(64, np.float32))
 print(sum(draw_kept.stats.cache_hits.values()), *kept.astype(int))
 """
