@@ -68,7 +68,7 @@ def main(ids: list[str]) -> None:
             run = train(graph, with_typical_seed_first(run), device="cpu")
         run = replace(run, name=f"Example: {title}")
         pair = run.default_pair()
-        replicas = [x if x.arm in pair else replace(x, checkpoints={}) for x in run.replicas]
+        replicas = [x if x.model in pair else replace(x, checkpoints={}) for x in run.replicas]
         run = replace(run, replicas=tuple(replicas))
         sentence = lesson(View.of(run))
         for name, content in (run_files.encode(run) | {runs.LESSON: sentence.encode()}).items():

@@ -213,10 +213,10 @@ def test_a_recording_travels_in_a_run_file_and_opens_without_torch(make, tmp_pat
     added = bundle.add_bundle((tmp_path / "run.supergat").read_bytes(), "run.supergat")
     script = f"""
 import sys
-from supergat.analysis.r_ import verdict
+from supergat.analysis.results.verdict import verdict_of
 from supergat.store.runs import open_run
 run = open_run({added.id!r})
-print(verdict(run, *run.default_pair()).sentence, "torch" in sys.modules)
+print(verdict_of(run, *run.default_pair()).sentence, "torch" in sys.modules)
 """
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert printed == f"{supergat.verdict(run)} False\n"

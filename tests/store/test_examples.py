@@ -29,7 +29,7 @@ def test_an_example_is_labelled_protected_and_teaches_what_its_numbers_say(name)
 @pytest.mark.parametrize("name", runs.EXAMPLES)
 def test_an_example_is_what_its_settings_train(name):
     run = runs.open_run(name)
-    arm = run.default_pair()[1]
+    arm = run.trained_pair()[1]
     spec = run.spec.changed(arms=[arm], seeds=[1], epochs=10).model_dump()
     (again,) = supergat.compare(run.graph, spec=spec, save=False).replicas
     np.testing.assert_allclose(
