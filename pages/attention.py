@@ -27,11 +27,11 @@ def show_observations(view: View) -> None:
     for seen in found:
         st.metric(
             seen.claim,
-            seen.shown(seen.value.mean),
+            seen.figure,
             seen.finding,
             "green" if seen.finding == "holds" else "gray",
             delta_arrow="off",
-            delta_description=seen.interval,
+            delta_description=seen.detail,
             help=text.literal(seen.explanation),
         )
 

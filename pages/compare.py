@@ -106,8 +106,6 @@ def show_run(view: View) -> None:
     show_cautions(view, verdict)
     show_glance(view)
     blocks.headline_numbers(view, verdict)
-    if verdict.attention:
-        text.remark(f"In {view.right.title}'s first layer, {verdict.attention}.")
     details = st.expander("Learning curves and all numbers", key="all-numbers", on_change="rerun")
     if details.open:
         with details:

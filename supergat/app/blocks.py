@@ -1,6 +1,7 @@
 """Pieces that several pages are built from."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -77,8 +78,12 @@ def chart(drawn: Chart, name: str, height: int = 400, hint: str = "", **options:
 
 def grid(rows: pd.DataFrame, **options: Any) -> None:
     """Rows under readable headings."""
+    _grid(headings.shown_columns(rows), **options)
+
+
+def _grid(columns: Iterable[headings.Shown], **options: Any) -> None:
     cells, formats = {}, {}
-    for column in headings.shown_columns(rows):
+    for column in columns:
         name = notation.unicode(column.heading)
         if column.pattern:
             cells[name] = column.values
@@ -91,9 +96,10 @@ def grid(rows: pd.DataFrame, **options: Any) -> None:
 
 def table(rows: pd.DataFrame, name: str, title: str, **options: Any) -> None:
     """A table with its downloads. `title` is from `figures.titles`."""
-    grid(rows, **options)
+    columns, alike = headings.compact(rows)
+    _grid(columns, **options)
     with st.container(horizontal=True, vertical_alignment="top", wrap=False):
-        text.remark(f"{title}. {headings.footnote(rows)}".replace("\n", " · "))
+        text.remark(f"{title}. {headings.footnote(rows)} {alike}".replace("\n", " · "))
         downloads.table_menu(rows, name, title)
 
 

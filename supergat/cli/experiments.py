@@ -21,7 +21,7 @@ Values = Annotated[str | None, typer.Option(help="Separated by commas.")]
 
 
 def _show(experiment: "Experiment", as_json: bool) -> None:
-    from supergat.present.headings import as_text
+    from supergat.present.headings import as_lines
 
     outcome, status = experiment.outcome(), experiment.status
     if as_json:
@@ -33,7 +33,7 @@ def _show(experiment: "Experiment", as_json: bool) -> None:
         )
         return
     if outcome:
-        console.print_table(as_text(outcome.table))
+        print(as_lines(outcome.table))
         print(f"\n{outcome.sentence}")
     if problem := experiment.problem:
         print(problem)

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from math import isnan
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,12 +12,19 @@ from supergat.cli import console
 from supergat.core.errors import SpecError
 from supergat.runs.spec import SETTINGS, RunSpec
 
+if TYPE_CHECKING:
+    from supergat.runs.run import Replica
+
 
 def _parsed_spec(text: str) -> RunSpec:
     try:
         return RunSpec(**json.loads(text if '"' in text else text.replace("'", '"')))
     except (json.JSONDecodeError, TypeError) as error:
         raise SpecError(f"--spec is not a JSON object ({error}).") from error
+
+
+def _measure(replica: "Replica", name: str) -> float | None:
+    return None if isnan(value := replica.measure(name)) else value
 
 
 @console.with_options(console.setting_options(SETTINGS))
@@ -36,7 +43,7 @@ def train(
     from supergat.analysis.results.tables import summary_table
     from supergat.analysis.results.verdict import verdict_of
     from supergat.data.catalogue import load_dataset
-    from supergat.present.headings import as_text
+    from supergat.present.headings import as_lines
     from supergat.runs.presets import make_spec
     from supergat.store.run_files import divergence_entries
     from supergat.training.train import train_and_save
@@ -58,9 +65,8 @@ def train(
                 "test_accuracy": [x.kept("test_accuracy") for x in run.replicas_of(arm)],
                 "val_accuracy": [x.kept("val_accuracy") for x in run.replicas_of(arm)],
                 "epochs": [len(x.history) for x in run.replicas_of(arm)],
-                "edge_auc": [
-                    x.measure("auc") if x.measures else None for x in run.replicas_of(arm)
-                ],
+                "edge_auc": [_measure(x, "auc") for x in run.replicas_of(arm)],
+                "edge_auc_matched": [_measure(x, "auc_matched") for x in run.replicas_of(arm)],
             }
             for arm in checked.arms
         }
@@ -77,7 +83,7 @@ def train(
             | {name: None if isnan(x) else x for name, x in training_baselines(run.graph).items()}
         )
     else:
-        console.print_table(as_text(summary_table(run)))
+        print(as_lines(summary_table(run)))
         ending = "stopped after" if run.stopped else "took"
         print("", sentence, *(line for line in cautions if line not in sentence), sep="\n")
         print(f"Run {run.id} {ending} {run.train_seconds:.1f} s on {run.device}.")

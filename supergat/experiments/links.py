@@ -13,6 +13,7 @@ from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.data.edits import HiddenEdges, hide_edges
 from supergat.experiments.plan import Outcome, Part, Plan
 from supergat.models.arm import Arm, AttentionModel
+from supergat.models.samplers import degree
 from supergat.runs.model import Model
 from supergat.runs.presets import default_arm
 
@@ -34,8 +35,11 @@ class LinksPlan(Plan):
 
     def _measure(self, seed: int, layer: Layer) -> dict[str, float]:
         hidden = self._hidden(seed)
-        parts = hidden.edges.items()
-        return {f"{part}_auc": edge_auc(layer, x, hidden.non_edges[part]) for part, x in parts}
+        matched, aucs = degree.non_edges(load_dataset(self.dataset)), {}
+        for part, edges in hidden.edges.items():
+            aucs[f"{part}_auc"] = edge_auc(layer, edges, hidden.non_edges[part])
+            aucs[f"{part}_auc_matched"] = edge_auc(layer, edges, matched.sample(len(edges), seed))
+        return aucs
 
     def _baselines(self, seed: int, _: Arm) -> dict[str, float]:
         """Degrees are counted without the hidden edges, as the models saw them."""
@@ -61,22 +65,28 @@ class LinksPlan(Plan):
 
     def outcome(self, rows: pd.DataFrame) -> Outcome:
         prefixes = {"training": "", "validation": "validation_", "test": "test_"}
-        by_layer = layer_rows(rows, *(f"{x}auc" for x in prefixes.values())).dropna(subset="auc")
+        measures = [x + name for x in prefixes.values() for name in ("auc", "auc_matched")]
+        by_layer = layer_rows(rows, *measures).dropna(subset="auc")
         table = pd.DataFrame(
             {"model": model, "layer": layer, "edges": part, "seeds": len(own)}
             | {"auc": own[f"{prefix}auc"].mean(), "sd": own[f"{prefix}auc"].std()}
+            | {"auc_matched": own[f"{prefix}auc_matched"].astype(float).mean()}
             | {name: own[prefix + name].mean() for name in BASELINES if prefix + name in own}
             for model, layers in by_layer.groupby("model", sort=False)
             for layer, own in layers.groupby("layer")
             for part, prefix in prefixes.items()
         )
-        auc = table[table["layer"] == 1].set_index(["model", "edges"])["auc"]
-        titles = {x: Model.of(default_arm(self.dataset, x)).phi_title_in(1) for x in self.models}
-        phrases = [
-            f"{auc[model, 'test']:.2f} for {titles[model]} "
-            f"against {auc[model, 'training']:.2f} on its training edges"
-            for model in table["model"].unique()
-        ]
+        first, phrases = table[table["layer"] == 1].set_index(["model", "edges"]), []
+        for model in table["model"].unique():
+            test = first.loc[model, "test"]
+            title = Model.of(default_arm(self.dataset, model)).phi_title_in(1)
+            matched = (
+                f" ({test.auc_matched:.2f} degree-matched)" if pd.notna(test.auc_matched) else ""
+            )
+            phrases.append(
+                f"{test.auc:.2f}{matched} for {title} "
+                f"against {first.auc[model, 'training']:.2f} on its training edges"
+            )
         floor = beside(table[table["edges"] == "test"].iloc[0])
         return Outcome(
             f"On hidden test edges{floor}, first-layer φ has AUC {'; '.join(phrases)}.", table

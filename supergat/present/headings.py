@@ -47,6 +47,8 @@ COLUMNS = {
     "epochs": ColumnStyle("Epochs"),
     "auc": ColumnStyle("Edge AUC", "%.3f", sd=("sd",)),
     "edge_auc": ColumnStyle("Edge AUC, layer 1", "%.3f", sd=("edge_auc_sd",)),
+    "auc_matched": ColumnStyle("Degree-matched AUC", "%.3f"),
+    "edge_auc_matched": ColumnStyle("Degree-matched AUC, layer 1", "%.3f"),
     "gat_probe_auc": ColumnStyle("GAT's probe AUC", "%.3f"),
     "degree_auc": ColumnStyle("AUC of degree product", "%.3f"),
     "cosine_auc": ColumnStyle("AUC of feature cosine", "%.3f"),
@@ -142,10 +144,21 @@ def shown_columns(table: pd.DataFrame) -> Iterator[Shown]:
             yield Shown(column.heading, [_word(column, x) for x in values.tolist()], numeric=False)
 
 
+def compact(table: pd.DataFrame) -> tuple[list[Shown], str]:
+    """The columns whose rows differ, and a line that gives the others. Accuracy always stays."""
+    columns, always = list(shown_columns(table)), heading("test_accuracy")
+    alike = [x for x in columns[1:] if len(set(x.cells)) == 1 < len(table) and x.heading != always]
+    listed = "; ".join(f"{x.heading}: {x.cells[0]}" for x in alike if x.cells[0])
+    return [x for x in columns if x not in alike], listed and f"In every row: {listed}."
+
+
 def footnote(table: pd.DataFrame) -> str:
     spread = any("±" in cell for x in shown_columns(table) if x.numeric for cell in x.cells[:50])
     return "Mean ± standard deviation over seeds." if spread else ""
 
 
-def as_text(table: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame({column.heading: column.cells for column in shown_columns(table)})
+def as_lines(table: pd.DataFrame) -> str:
+    """For a terminal."""
+    columns, alike = compact(table)
+    rows = pd.DataFrame({column.heading: column.cells for column in columns})
+    return f"{rows.to_string(index=False)}\n{alike}".rstrip()

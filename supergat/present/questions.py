@@ -16,7 +16,7 @@ from supergat.runs.model import Model, having, left_out
 
 NOTICEABLE_POINTS = 0.01
 CORRELATED = 0.2
-_RIVALS = {"degree_auc": "degrees", "cosine_auc": "features"}
+TELLING = 0.6  # an AUC below this hardly tells two kinds of pair apart
 NEARLY_FLAT = "is nearly flat"
 NO_ATTENTION = Finding("Neither of these models has attention.")
 
@@ -38,42 +38,46 @@ def _whose(model: Model, head: int | None) -> str:
     return f"{model.title}'s head {head}" if head else model.title
 
 
-def _edge_auc(view: View, model: Model, seeds: tuple[int, ...], head: int | None) -> float:
+def _edge_auc(view: View, model: Model, head: int | None, matched: bool = False) -> float:
     """That of the ROC curves. The run has it stored for all heads together."""
+    run, seeds = view.run, view.sample_seeds
     if head is None:
-        return float(np.mean([auc_of(view.run, model, n, view.layer) for n in seeds]))
-    return profiles.over_seeds(pairs.roc, view.run, model, seeds, view.layer, head)["auc"].mean()
+        return float(np.mean([auc_of(run, model, seed, view.layer, matched) for seed in seeds]))
+    return profiles.over_seeds(pairs.ROCS[matched], run, model, seeds, view.layer, head).auc.mean()
 
 
 def tells_edges(view: View) -> Finding:
     if not view.models:
         return NO_ATTENTION
     if not (models := view.scored_models):
-        return Finding(
-            "That cannot be told from α, which exists only on edges.",
-            left_out("scores", view.models),
-        )
-    run, model, has_boxes = view.run, models[-1], view.chart != "roc"
-    head = None if has_boxes and view.quantity == "phi" else view.head  # φ is of all heads
-    auc = {x: _edge_auc(view, x, view.sample_seeds, head) for x in models}
-    if np.isnan(auc[model]):
+        reason = left_out("scores", view.models)
+        return Finding("That cannot be told from α, which exists only on edges.", reason)
+    head = None if view.chart != "roc" and view.quantity == "phi" else view.head  # φ has no head
+    aucs = {x: [_edge_auc(view, x, head, matched) for matched in (False, True)] for x in models}
+    random, matched = aucs[models[-1]]
+    if np.isnan(random):
         return Finding("This graph lacks edges or non-edges, so their scores cannot be compared.")
-    rivals = training_baselines(run.graph).items()
-    rival, by_rival = max((value, _RIVALS[name]) for name, value in rivals)
-    same_pairs = ", ".join(f"{BASELINE_TITLES[name]} {value:.2f}" for name, value in rivals)
-    opening = "Hardly" if auc[model] < 0.6 else "Yes"
-    ending = f"{by_rival} alone manage {rival:.0%}"
-    if opening == "Yes" and auc[model] < rival:
-        ending = f"but {ending}"
-    listed = ", ".join(f"{x.phi_title_in(view.layer)} {auc[x]:.2f}" for x in reversed(auc))
-    if has_boxes and view.sample_seeds != (view.seed,):
-        drawn = (f"{_edge_auc(view, x, (view.seed,), head):.2f}" for x in reversed(auc))
-        listed += f" ({' and '.join(drawn)} in seed {view.seed}, which is drawn)"
+    opening, ending = "Yes" if random >= TELLING else "Hardly", ""
+    if not np.isnan(matched):
+        ending = f", and above one between equally popular nodes {matched:.0%}"
+        # Degrees alone can still beat chance there, where most pairs of hubs are linked.
+        if matched >= max(TELLING, training_baselines(view.run.graph, True)["degree_auc"] + 0.05):
+            opening = "Yes, it knows which pairs are linked"
+        elif random >= TELLING:
+            opening = "Mostly by which nodes are popular"
+    rows = {x.phi_title_in(view.layer): aucs[x] for x in reversed(aucs)}
+    for name in training_baselines(view.run.graph):
+        both = (training_baselines(view.run.graph, x)[name] for x in (False, True))
+        rows[BASELINE_TITLES[name]] = list(both)
+    listed = "; ".join(
+        f"{title} {' and '.join(f'{x:.2f}' for x in own if not np.isnan(x))}"
+        for title, own in rows.items()
+    )
     return Finding(
-        f"{opening}: {_whose(model, head)} ranks an edge above a non-edge {auc[model]:.0%} of the "
-        f"time; {ending}.",
-        f"Edge AUC in layer {view.layer} over {_seeds(view)}: {listed}. On the same "
-        f"pairs: {same_pairs}. {left_out('scores', view.models)}".strip(),
+        f"{opening}: {_whose(models[-1], head)} ranks an edge above a non-edge {random:.0%} of the "
+        f"time{ending}.",
+        f"AUC against random and degree-matched non-edges, in layer {view.layer} over "
+        f"{_seeds(view)}: {listed}. {left_out('scores', view.models)}".strip(),
     )
 
 

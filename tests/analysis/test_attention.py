@@ -63,7 +63,7 @@ def test_every_measure_follows_the_depth(layers):
     last = table[table["layer"] == layers]
     i, j = last["target"].astype(int), last["source"].astype(int)
     close(last["alpha"], dense(run, "supergat", layers)[1][i, j, 0])
-    columns = replica_table(run).filter(like="auc_").columns.tolist()
+    columns = replica_table(run).filter(regex=r"auc_\d").columns.tolist()
     assert columns == [f"auc_{number + 1}" for number in range(layers)]
     with pytest.raises(SpecError, match=f"no layer {layers + 1}. .* {layers}.$"):
         supergat.plot(run, "boxes", layer=layers + 1)
@@ -85,7 +85,7 @@ def test_boxes_and_stored_measures(run):
     e, _, phi = dense(run, "supergat")
     symmetric = (e.mean(2) + e.mean(2).T) / 2
     groups = (run.graph.edges, pairs.sampled_non_edges(run.graph))
-    values = [symmetric[tuple(group.T)] for group in groups]
+    values = [symmetric[tuple(x.T)] for x in (*groups, pairs.sampled_non_edges(run.graph, True))]
     table = pairs.box_table([inspect(run, run.model("supergat"), 0)], 1)
     for box, theirs in zip(table.itertuples(), boxplot_stats(values), strict=True):
         close(

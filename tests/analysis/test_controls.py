@@ -19,6 +19,7 @@ from supergat.core.errors import SpecError
 from supergat.core.graph import build_graph
 from supergat.core.task import TEST, TRAIN
 from supergat.present import questions
+from supergat.present.questions import tells_edges
 from tests import oracles
 from tests.graphs import random_graph
 
@@ -136,7 +137,7 @@ def test_baseline_aucs_are_scikit_learns_on_the_same_pairs(run):
     summary = supergat.summary(run).iloc[0]
     for name, values in rated.items():
         assert summary[name] == pytest.approx(roc_auc_score(linked, values), abs=1e-3)
-        assert f"{summary[name]:.2f}" in supergat.verdict(run)
+        assert f"{summary[name]:.2f}" in tells_edges(View.of(run)).detail
     false, true, _ = roc_curve(linked, rated["degree_auc"])
     ours = pairs.baseline_rocs(graph)["degree_auc"]
     np.testing.assert_allclose(ours["value"], np.interp(ours["x"], false, true), atol=1e-9)

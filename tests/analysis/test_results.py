@@ -26,10 +26,7 @@ def test_the_verdict_is_a_paired_t_interval(run):
     assert result.difference[1:3] == pytest.approx(
         stats.ttest_rel(after, before).confidence_interval()
     )
-    assert (
-        "AUC" not in result.sentence
-        and "fitted probe" in verdict_of(run, *run.default_pair()).sentence
-    )
+    assert "AUC" not in verdict_of(run, *run.default_pair()).sentence
 
 
 @pytest.mark.parametrize(
@@ -70,7 +67,8 @@ def test_one_seeds_scale_cannot_swamp_an_observation(run):
     gap = observations(with_gaps(run, before, after), *run.default_pair(), layer=1)[0]
     logs = np.log(abs(after / before))
     interval = np.exp(stats.ttest_1samp(logs, 0).confidence_interval())
-    assert gap.value[:3] == pytest.approx([stats.gmean(abs(after / before)), *interval])
+    assert gap.figure == f"{stats.gmean(abs(after)):.2g} against {stats.gmean(abs(before)):.2g}"
+    assert np.exp(gap.value[:3]) == pytest.approx([stats.gmean(abs(after / before)), *interval])
     assert stats.ttest_rel(abs(after), abs(before)).pvalue > 0.05 and gap.finding == "holds"
     findings = [
         observations(with_gaps(run, *gaps), *run.default_pair(), layer=1)[0].finding

@@ -34,13 +34,11 @@ def ratios(view, arm, seed):
 
 def check_edges(view):
     answer, legend = questions.tells_edges(view.changed(chart="roc")), of_run.roc(view)
-    drawn = float(legend.panels[0].marks[1].name.rpartition("AUC ")[2])
-    assert int(re.search(r"(\d+)% of the time", answer.plain)[1]) == pytest.approx(
-        100 * drawn, abs=0.55
-    )
+    drawn = map(float, re.findall(r"\d\.\d+", legend.panels[0].marks[1].name))
+    cited = [int(x) / 100 for x in re.findall(r"(\d+)%", answer.plain)]
+    assert cited == pytest.approx(list(drawn), abs=0.0055)
     assert (f"head {view.head}" in answer.plain) == bool(view.head)
     assert "head" not in questions.tells_edges(view.changed(quantity="phi")).plain
-    assert f"in seed {view.seed}, which is drawn" in questions.tells_edges(view).detail
 
 
 def check_matters(view):

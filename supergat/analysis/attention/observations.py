@@ -13,9 +13,10 @@ NORMAL_OUTLIER_SHARE = 0.007  # of a normal distribution, beyond Tukey's fences
 
 class Observation(NamedTuple):
     claim: str
-    value: Estimate  # the very figure that the finding is read from
+    value: Estimate  # what the finding is read from
     threshold: float  # it holds if the interval lies above this
-    pattern: str
+    figure: str
+    detail: str
     explanation: str
 
     @property
@@ -25,15 +26,6 @@ class Observation(NamedTuple):
         if self.value.low > self.threshold:
             return "holds"
         return "does not hold" if self.value.high < self.threshold else "not detectable"
-
-    def shown(self, value: float) -> str:
-        """Neither a ratio nor a share can be negative."""
-        return f"{value:,.0f}×" if value >= 10 else self.pattern.format(max(value, 0))
-
-    @property
-    def interval(self) -> str:
-        low, high = map(self.shown, (self.value.low, self.value.high))
-        return "" if np.isnan(self.value.low) else f"{low} to {high}"
 
 
 def observations(run: Run, left: Model, right: Model, layer: int) -> list[Observation]:
@@ -51,24 +43,26 @@ def observations(run: Run, left: Model, right: Model, layer: int) -> list[Observ
         return []
 
     def ratio(claim: str, sizes: np.ndarray, what: str) -> Observation:
-        logs = estimate(np.log(sizes[1] / sizes[0]))
-        mean, low, high = np.exp(logs[:3])
         before, after = np.exp(np.log(sizes).mean(axis=1))
         explanation = (
-            f"{what}: {after:.2g} in {right.title} over {before:.2g} in {left.title}, as geometric "
-            "means over the seeds. It holds if the 95% interval lies above 1×."
+            f"{what}, as geometric means over the seeds. It holds if the 95% interval of their "
+            "ratio lies above 1."
         )
-        return Observation(claim, Estimate(mean, low, high, logs.seeds), 1, "{:,.2f}×", explanation)
+        logs, figure = estimate(np.log(sizes[1] / sizes[0])), f"{after:.2g} against {before:.2g}"
+        return Observation(claim, logs, 0, figure, "", explanation)
 
+    share = estimate(outliers.min(axis=0))
+    interval = "" if np.isnan(share.low) else f"{max(share.low, 0):.1%} to {share.high:.1%}"
     return [
         # f_e may learn either sign, so the gap counts by its size.
         ratio("The gap is wider", abs(gap), "The distance between mean e on edges and non-edges"),
         ratio("Scores are more dispersed", spread, "The standard deviation of e"),
         Observation(
             "Non-edges have outliers",
-            estimate(outliers.min(axis=0)),
+            share,
             NORMAL_OUTLIER_SHARE,
-            "{:.1%}",
+            f"{share.mean:.1%}",
+            interval,
             "The share of non-edges beyond the whiskers, in the model that has fewer. It holds if "
             "the 95% interval lies above a normal distribution's 0.7%.",
         ),

@@ -1,6 +1,7 @@
 """Edges against sampled non-edges: the paper's Figure 2 and how well φ tells them apart."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from supergat.analysis.baselines import degree_product, feature_cosine
 from supergat.analysis.snapshot import Layer, Snapshot, of_head
 from supergat.core.cache import remembered
 from supergat.core.graph import Graph, both_directions
-from supergat.models.samplers import uniform
+from supergat.models.samplers import degree, uniform
 
 MOST_OUTLIERS_DRAWN = 150
 BASELINES = {"degree_auc": degree_product, "cosine_auc": feature_cosine}
@@ -19,9 +20,10 @@ ROC_GRID = np.linspace(0, 1, 101)
 
 
 @remembered
-def sampled_non_edges(graph: Graph) -> np.ndarray:
-    """[pair, 2], as many as there are edges; the same sample for every model and seed."""
-    return uniform.non_edges(graph).sample(graph.num_edges, seed=0)
+def sampled_non_edges(graph: Graph, matched: bool = False) -> np.ndarray:
+    """[pair, 2], as many as there are edges; the same sample for every model and seed. The ends of
+    `matched` ones have the degrees that the ends of edges have."""
+    return (degree if matched else uniform).non_edges(graph).sample(graph.num_edges, seed=0)
 
 
 def _symmetric(pairs: np.ndarray, value: Callable[..., np.ndarray]) -> np.ndarray:
@@ -42,6 +44,7 @@ def pair_values(layer: Layer, quantity: str, head: int | None = None) -> dict[st
         return of_head(layer.e(source, target), head)
 
     groups = {"Edges": graph.edges, "Non-edges": sampled_non_edges(graph)}
+    groups["Degree-matched"] = sampled_non_edges(graph, True)
     return {name: _symmetric(pairs, value) for name, pairs in groups.items()}
 
 
@@ -89,7 +92,14 @@ def auc(linked: np.ndarray, unlinked: np.ndarray) -> float:
 
 
 def edge_auc(layer: Layer, edges: np.ndarray, non_edges: np.ndarray) -> float:
+    """NaN without pairs."""
+    if not len(non_edges):
+        return np.nan
     return auc(_logits(layer, edges, None), _logits(layer, non_edges, None))
+
+
+def training_auc(layer: Layer, matched: bool) -> float:
+    return edge_auc(layer, layer.graph.edges, sampled_non_edges(layer.graph, matched))
 
 
 def _baselines(graph: Graph) -> dict[str, Callable[[Graph, np.ndarray], np.ndarray]]:
@@ -114,8 +124,8 @@ def beside(aucs: Mapping[str, float]) -> str:
 
 
 @remembered
-def training_baselines(graph: Graph) -> dict[str, float]:
-    return baseline_aucs(graph, graph.edges, sampled_non_edges(graph))
+def training_baselines(graph: Graph, matched: bool = False) -> dict[str, float]:
+    return baseline_aucs(graph, graph.edges, sampled_non_edges(graph, matched))
 
 
 def _roc(linked: np.ndarray, unlinked: np.ndarray) -> pd.DataFrame:
@@ -128,25 +138,29 @@ def _roc(linked: np.ndarray, unlinked: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame({"x": ROC_GRID, "value": found, "auc": auc(linked, unlinked)})
 
 
-def roc(layer: Layer, head: int | None) -> pd.DataFrame:
-    groups = (layer.graph.edges, sampled_non_edges(layer.graph))
+def roc(layer: Layer, head: int | None, matched: bool = False) -> pd.DataFrame:
+    groups = (layer.graph.edges, sampled_non_edges(layer.graph, matched))
     return _roc(*(_logits(layer, pairs, head) for pairs in groups))
 
 
+ROCS = {matched: partial(roc, matched=matched) for matched in (False, True)}  # as profiles
+
+
 @remembered
-def baseline_rocs(graph: Graph) -> dict[str, pd.DataFrame]:
-    groups = (graph.edges, sampled_non_edges(graph))
+def baseline_rocs(graph: Graph, matched: bool = False) -> dict[str, pd.DataFrame]:
+    groups = (graph.edges, sampled_non_edges(graph, matched))
     rates = _baselines(graph).items()
     return {name: _roc(*(rate(graph, x) for x in groups)) for name, rate in rates}
 
 
 def _measures(layer: Layer) -> dict[str, float]:
-    linked, unlinked = pair_values(layer, "e").values()
+    linked, unlinked, _ = pair_values(layer, "e").values()
     return {
-        "auc": edge_auc(layer, layer.graph.edges, sampled_non_edges(layer.graph)),
+        "auc": training_auc(layer, matched=False),
         "gap": float(linked.mean() - unlinked.mean()),
         "spread": float(np.concatenate([linked, unlinked]).std()),
         "outliers": float(box_statistics(unlinked)["outlier_share"]),
+        "auc_matched": training_auc(layer, matched=True),
     }
 
 

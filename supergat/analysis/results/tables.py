@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from supergat.analysis.attention.pairs import (
-    edge_auc,
-    sampled_non_edges,
+    training_auc,
     training_baselines,
 )
 from supergat.analysis.inspect import inspect
@@ -49,26 +48,32 @@ def layer_rows(table: pd.DataFrame, *measures: str) -> pd.DataFrame:
 
 
 @remembered
-def _recorded_auc(run: Run, model: Model, layer: int) -> float:
-    if not model.has("scores") or not len(non_edges := sampled_non_edges(run.graph)):
+def _measured_auc(run: Run, model: Model, seed: int, layer: int, matched: bool) -> float:
+    return training_auc(inspect(run, model, seed).layer(layer), matched)
+
+
+def auc_of(run: Run, model: Model, seed: int, layer: int, matched: bool = False) -> float:
+    """Edge AUC, or NaN where the model or the graph cannot give it. It is measured now if the run
+    does not store it, as recordings and older runs do not."""
+    measures, name = run.replica(model, seed).measures, "auc_matched" if matched else "auc"
+    if layer <= len(measures) and name in measures[layer - 1]:
+        return measures[layer - 1][name]
+    if not model.has("scores"):
         return np.nan
-    return edge_auc(inspect(run, model, run.seeds[0]).layer(layer), run.graph.edges, non_edges)
+    return _measured_auc(run, model, seed, layer, matched)
 
 
-def auc_of(run: Run, model: Model, seed: int, layer: int) -> float:
-    """Edge AUC, or NaN where the model or the graph cannot give it."""
-    replica = run.replica(model, seed)
-    return _recorded_auc(run, model, layer) if replica.recording else replica.measure("auc", layer)
+def _first_layer_aucs(run: Run, replica: Replica) -> dict[str, float]:
+    names = {"edge_auc": False, "edge_auc_matched": True}
+    return {x: auc_of(run, replica.model, replica.seed, 1, matched) for x, matched in names.items()}
 
 
 def _recorded_row(run: Run, replica: Replica) -> dict[str, object]:
     model, accuracies = replica.model, ("test_accuracy", "val_accuracy")
     row = {"model": model.name, **{name: replica.kept(name) for name in accuracies}}
-    if np.isnan(auc := auc_of(run, model, replica.seed, 1)):
+    if np.isnan((aucs := _first_layer_aucs(run, replica))["edge_auc"]):
         return row
-    return (
-        row | {"edge_auc": auc, "phi_is_probe": 1 in model.probed} | training_baselines(run.graph)
-    )
+    return row | aucs | {"phi_is_probe": 1 in model.probed} | training_baselines(run.graph)
 
 
 def summary_table(run: Run) -> pd.DataFrame:
@@ -77,7 +82,7 @@ def summary_table(run: Run) -> pd.DataFrame:
     recorded = pd.DataFrame(_recorded_row(run, x) for x in run.replicas if x.recording)
     if not run.trained:
         return recorded
-    rows = replica_table(run).assign(auc=[replica.measure("auc") for replica in run.trained])
+    rows = replica_table(run).join(pd.DataFrame(_first_layer_aucs(run, x) for x in run.trained))
     table = (
         rows.groupby("model", sort=False)
         .agg(
@@ -85,7 +90,8 @@ def summary_table(run: Run) -> pd.DataFrame:
             test_accuracy=("test_accuracy", "mean"),
             test_accuracy_sd=("test_accuracy", "std"),
             val_accuracy=("val_accuracy", "mean"),
-            edge_auc=("auc", "mean"),
+            edge_auc=("edge_auc", "mean"),
+            edge_auc_matched=("edge_auc_matched", "mean"),
             kept_epoch=("kept_epoch", "mean"),
         )
         .reset_index()

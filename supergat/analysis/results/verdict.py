@@ -4,30 +4,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from supergat.analysis.attention.pairs import beside, training_baselines
-from supergat.analysis.results.tables import (
-    auc_of,
-)
 from supergat.analysis.statistics import FEWEST_SEEDS, Estimate, estimate
 from supergat.core.task import TEST
 from supergat.core.words import counted, joined, percent, points
-from supergat.runs.model import Model, arms_of, having, left_out
+from supergat.runs.model import Model, having, left_out
 from supergat.runs.run import Run
 
 
 class Verdict(NamedTuple):
     accuracy: tuple[float, float]  # left, right
-    auc: tuple[float, float]  # first-layer φ on training edges; NaN without attention
     difference: Estimate  # right minus left, paired by seed
     headline: str
-    attention: str
     left_out: str  # what diverged or could not be recorded, as whole sentences
     plain: str  # the headline without its interval
 
     @property
     def sentence(self) -> str:
-        found = f"{self.headline}; {self.attention}" if self.attention else self.headline
-        return f"{found}. {self.left_out}".strip()
+        return f"{self.headline}. {self.left_out}".strip()
 
 
 def too_few(count: int, unit: str = "seed") -> str:
@@ -85,10 +78,8 @@ def _one_pass_verdict(run: Run, left: Model, right: Model) -> Verdict:
     notes.append(run.divergence_note(left, right))
     return Verdict(
         (mean[left], mean[right]),
-        (np.nan, np.nan),
         difference,
         headline,
-        "",
         " ".join(filter(None, notes)),
         f"{plain}.",
     )
@@ -102,27 +93,12 @@ def verdict_of(run: Run, left: Model, right: Model) -> Verdict:
         np.array([run.replica(model, seed).kept("test_accuracy") for seed in seeds])
         for model in (left, right)
     )
-    auc = tuple(
-        float(np.mean([auc_of(run, model, n, 1) for n in seeds])) for model in (left, right)
-    )
     difference = estimate(after - before)
-    headline, attention = compare_words(right.title, left.title, difference), ""
+    headline = compare_words(right.title, left.title, difference)
     if left == right:
         headline = (
             f"{right.title} reaches {percent(after.mean())} over {counted(len(seeds), 'seed')}"
         )
-    elif np.isfinite(auc).all():
-        first, second = (
-            f"{value:.2f} (fitted probe)" if model.probed else f"{value:.2f}"
-            for value, model in zip(auc, (left, right), strict=True)
-        )
-        edges = (
-            "edges, seen and unseen,"
-            if any(arm.inductive for arm in arms_of((left, right)))
-            else "training edges"
-        )
-        attention = f"its attention spots {edges} with AUC {second}, against {first}"
-        attention += beside(training_baselines(run.graph))
     means, lost = (before.mean(), after.mean()), run.divergence_note(left, right)
     plain = f"{headline}." if left == right else _plainly(left, right, means, difference)
-    return Verdict(means, (auc[0], auc[1]), difference, headline, attention, lost, plain)
+    return Verdict(means, difference, headline, lost, plain)

@@ -161,6 +161,9 @@ def _links(_: Plan, table: pd.DataFrame) -> list[Panel]:
             name, colour = _style(model)
             name = name if MODELS[model].supervised else f"{name} (fitted probe)"
             marks.append(Points(name, colour, at, own["auc"], own["sd"]))
+            if own["auc_matched"].notna().any():
+                hollow = f"{_style(model)[0]}, degree-matched non-edges"
+                marks.append(Points(hollow, colour, at, own["auc_matched"], symbol="diamond-open"))
         marks += _baselines(own, np.arange(3))
         marks.append(reference("Chance", [-0.4, 2.4], [0.5, 0.5]))
         panels.append(Panel(x, y, marks, f"Layer {layer}"))

@@ -1,9 +1,10 @@
 """A run's charts. Pages, the report, `supergat.plot` and `supergat export` all find them here."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import wraps
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,6 +45,7 @@ QUANTITIES = {
     "phi": Axis("Edge probability φ", least=(0, 1)),
 }
 MOST_CLASSES = 20
+_MATCHED = "Degree-matched ones join nodes that are as well-connected as the ends of edges."
 Builder = Callable[[View], Chart]
 CHARTS: dict[str, Builder] = {}
 _PLACES: dict[str, tuple[str, str]] = {}
@@ -159,16 +161,16 @@ def boxes(view: View) -> Chart:
             Points(name, colour, [place] * len(box.outliers), box.outliers, size=5, opacity=0.45),
         ]
     heads = "all heads" if view.head is None or quantity == "phi" else f"head {view.head}"
-    what = f"{heads} and both directions, on all edges and as many random non-edges"
+    what = f"{heads} and both directions, on all edges and as many non-edges. {_MATCHED}"
     if quantity == "e":
-        what += ". A difference of 0.69 doubles α"
+        what += " A difference of 0.69 doubles α."
     if quantity == "alpha":
-        what = f"{heads}, times the number of edges into the node. Non-edges have no α"
+        what = f"{heads}, times the number of edges into the node. Non-edges have no α."
     y = QUANTITIES[quantity]._replace(title=f"{QUANTITIES[quantity].title}, layer {view.layer}")
     subject = "attention on edges and self-loops" if quantity == "alpha" else "edges and non-edges"
     return Chart(
-        [Panel(categories("Node pairs", table["group"]), y, marks)],
-        f"{_source(view)}; averaged over {what}. The dashed line is the mean; whiskers reach "
+        [Panel(categories("Node pairs", table["group"], 9), y, marks)],
+        f"{_source(view)}; averaged over {what} The dashed line is the mean; whiskers reach "
         "1.5 box heights; at most 150 outliers a box are drawn.",
         titles.of_attention(view, subject, [view.seed], "all heads" if quantity == "phi" else ""),
     )
@@ -178,27 +180,36 @@ def boxes(view: View) -> Chart:
 def roc(view: View) -> Chart:
     """ROC curves of φ."""
     view = _scored(view)
-    tables, spread = _profile(view, pairs.roc)
-    lines = [
-        line._replace(name=f"{model.phi_title_in(view.layer)}, AUC {table['auc'].mean():.3f}")
-        for line, (model, table) in zip(mean_lines(tables), tables.items(), strict=True)
-    ]
-    for name, table in pairs.baseline_rocs(view.run.graph).items():
-        title, dash = BASELINE_LINES[name]
-        label = f"{title}, AUC {table['auc'].mean():.3f}"
-        lines.append(Line(label, NEUTRAL, table["x"], table["value"], dash=dash))
-    x, y = (
-        Axis("Non-edges taken for edges", percent=True),
-        Axis("Edges found", percent=True, least=(0, 1)),
-    )
+    graph = view.run.graph
+    kinds = [False, True] if len(pairs.sampled_non_edges(graph, True)) else [False]
+    curves, spreads = zip(*(_profile(view, pairs.ROCS[matched]) for matched in kinds), strict=True)
+    baselines = [pairs.baseline_rocs(graph, matched) for matched in kinds]
+
+    def label(title: str, key: Any, by_panel: Sequence[Any]) -> str:
+        return f"{title}, AUC {' and '.join(f'{x[key].auc.mean():.3f}' for x in by_panel)}"
+
+    x, panels = Axis("Non-edges taken for edges", percent=True), []
+    y = Axis("Edges found", percent=True, least=(0, 1))
+    for matched, tables, floors in zip(kinds, curves, baselines, strict=True):
+        marks: list[Mark] = [
+            line._replace(name=label(model.phi_title_in(view.layer), model, curves))
+            for line, model in zip(mean_lines(tables), tables, strict=True)
+        ]
+        for name, table in floors.items():
+            title, dash = BASELINE_LINES[name]
+            named = label(title, name, baselines)
+            marks.append(Line(named, NEUTRAL, table["x"], table["value"], dash=dash))
+        marks.append(reference("Chance", [0, 1], [0, 1]))
+        heading = f"{'Degree-matched' if matched else 'Random'} non-edges"
+        panels.append(Panel(x, y, marks, heading))
     score = "φ" if view.head is None else f"Head {view.head}'s term of φ's logit, alone,"
     edges = "training edges (so this is fit, not prediction: see Experiments)"
     if any(arm.inductive for arm in arms_of(view.models)):
         edges = "all edges, including those hidden in inductive training,"
     count = len(pairs.sampled_non_edges(view.run.graph))
     return Chart(
-        [Panel(x, y, [*lines, reference("Chance", [0, 1], [0, 1])])],
-        f"{score} on {edges} against {count:,} random non-edges. {spread}",
+        sharing_y(panels),
+        f"{score} on {edges} against {count:,} non-edges. {_MATCHED} {spreads[0]}",
         _profile_title(view, "how well φ finds edges"),
     )
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from supergat.core.errors import SpecError
 from supergat.present import notation
-from supergat.present.headings import Shown, footnote, shown_columns
+from supergat.present.headings import Shown, compact, footnote
 
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.]+$)")
 
@@ -40,7 +40,7 @@ def _heading_lines(column: Shown) -> list[str]:
 
 def latex(table: pd.DataFrame, title: str = "") -> str:
     """One tabular for the booktabs package, so that it fits inside the user's own table."""
-    columns = list(shown_columns(table))
+    columns, alike = compact(table)
     sides = ["r" if column.numeric else "l" for column in columns]
     headings = [_heading_lines(column) for column in columns]
     width = sum(
@@ -69,6 +69,7 @@ def latex(table: pd.DataFrame, title: str = "") -> str:
         *(" & ".join(notation.latex(cell) or "--" for cell in row) + r" \\" for row in rows),
         r"\bottomrule",
         *across(footnote(table) if title else ""),
+        *across(alike),
         r"\end{tabular}",
     ]
     return "\n".join(lines) + "\n"
@@ -78,8 +79,8 @@ def html(table: pd.DataFrame, title: str) -> str:
     def row(tag: str, cells: Iterable[str]) -> str:
         return f"<tr>{''.join(f'<{tag}>{notation.html(cell)}</{tag}>' for cell in cells)}</tr>"
 
-    columns = list(shown_columns(table))
-    caption = notation.html(f"{title}. {footnote(table)}".replace("\n", " · "))
+    columns, alike = compact(table)
+    caption = notation.html(f"{title}. {footnote(table)} {alike}".replace("\n", " · "))
     body = "".join(row("td", x) for x in zip(*(column.cells for column in columns), strict=True))
     header = row("th", (column.heading for column in columns))
     return f'<table><caption class="caption">{caption}</caption>{header}{body}</table>'

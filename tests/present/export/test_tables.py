@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from supergat.present.export.tables import latex
-from supergat.present.headings import as_text
+from supergat.present.headings import compact, shown_columns
 from tests.graphs import hostile_graph
 from tests.present.export.files import exported
 
@@ -22,7 +22,7 @@ def test_headings_percent_and_spread():
         | {"sd": [0.0112, np.nan], "minus_gat": [np.nan, -0.0025], "low": [np.nan, -0.0096]}
         | {"high": [np.nan, 0.0046], "auc_3": [0.84567, np.nan], "some_count": [1, 2]}
     )
-    assert as_text(table).to_dict("list") == {
+    assert {x.heading: x.cells for x in shown_columns(table)} == {
         "Dataset": ["CiteSeer", "CiteSeer"],
         "Model": ["GAT", "SuperGAT (λ_E 4)"],
         "Test accuracy (%)": ["81.7 ± 1.1", "50.0"],
@@ -37,7 +37,8 @@ def test_latex_and_the_report_show_the_results_and_csv_keeps_its_columns(run):
     accuracies = [100 * x.kept("test_accuracy") for x in run.replicas_of(run.spec.arm("supergat"))]
     mean, sd = np.mean(accuracies), np.std(accuracies, ddof=1)
     tex = exported(run, "summary", "tex").decode()
-    assert rf"SuperGAT & 3 & {mean:.1f} $\pm$ {sd:.1f} &" in tex
+    assert rf"SuperGAT & {mean:.1f} $\pm$ {sd:.1f} &" in tex
+    assert "In every row: Seeds: 3;" in tex
     assert "_" not in re.sub(r"\$.*?\$", "", tex)
     assert "test: " in tex and "seeds 0 to 2" in re.sub(r"} \\\\\n.*?{l}{", " ", tex)
     assert b"test: " not in exported(run, "summary", "tex", title=False)
@@ -76,3 +77,10 @@ def test_latex_compiles(run, pdflatex, command, tmp_path):
     flags = ("-halt-on-error", "-no-shell-escape", "-interaction=nonstopmode", "paper.tex")
     result = subprocess.run([pdflatex, *flags], cwd=tmp_path, capture_output=True)
     assert result.returncode == 0, result.stdout[-1500:]
+
+
+def test_a_column_that_is_the_same_in_every_row_moves_under_the_table():
+    table = pd.DataFrame({"model": ["gat", "gcn"], "seeds": [5, 5], "test_accuracy": [0.8, 0.8]})
+    columns, line = compact(table)
+    assert [x.heading for x in columns] == ["Model", "Test accuracy (%)"]
+    assert line == "In every row: Seeds: 5." and len(compact(table[:1])[0]) == 3

@@ -44,6 +44,10 @@ def by_degree(graph, values, edges=(1, 2, 4, 8, 16)):
     return [values[wanted & (bands == band)].mean() for band in np.unique(bands[wanted])]
 
 
+def pair_groups(graph):
+    return graph.edges, sampled_non_edges(graph), sampled_non_edges(graph, True)
+
+
 def colour_at(position):
     stops = np.array([to_rgb(colour) for colour in DIVERGING])
     return [np.interp(position, np.linspace(-1, 1, len(stops)), channel) for channel in stops.T]
@@ -54,12 +58,12 @@ def test_boxes(run, model):
     e = dense_attention(run, model, 1, 2)[0][:, :, 1]
     picture = Svg(exported(run, "boxes", "svg", seed=1, layer=2, head=2))
     drawn = picture.lines(MODELS[model].colour)
-    for box, pairs in enumerate((run.graph.edges, sampled_non_edges(run.graph))):
+    for box, pairs in enumerate(pair_groups(run.graph)):
         values = (e + e.T)[tuple(pairs.T)] / 2
         # Each box's whiskers and caps come first, and then each box's median and mean.
         (lower_whisker, upper_whisker), (median, mean) = (
             drawn[4 * box :][:2],
-            drawn[8 + 2 * box :][:2],
+            drawn[12 + 2 * box :][:2],
         )
         read = [lower_whisker[0], median[0], upper_whisker[0], mean[0]]
         assert read == pytest.approx(
@@ -91,12 +95,14 @@ def test_same_class(run):
 
 
 def test_roc(run):
-    groups, aucs = (run.graph.edges, sampled_non_edges(run.graph)), []
+    aucs = []
     for seed in SEEDS:
         phi = expit(dense_attention(run, "supergat", seed, 1)[2])
-        edges, others = (np.r_[phi[tuple(x.T)], phi.T[tuple(x.T)]] for x in groups)
-        aucs.append(roc_auc_score([1] * len(edges) + [0] * len(others), np.r_[edges, others]))
-    assert f"SuperGAT, AUC {np.mean(aucs):.3f}" in Svg(exported(run, "roc", "svg")).texts
+        edges, *others = (np.r_[phi[tuple(x.T)], phi.T[tuple(x.T)]] for x in pair_groups(run.graph))
+        linked = np.repeat([1, 0], len(edges))
+        aucs.append([roc_auc_score(linked, np.r_[edges, x]) for x in others])
+    random, matched = np.mean(aucs, axis=0)
+    assert f"SuperGAT, AUC {random:.3f} and {matched:.3f}" in Svg(exported(run, "roc", "svg")).texts
 
 
 def test_curves(run):
