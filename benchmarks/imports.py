@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
+from openpyxl import Workbook
 
 from supergat.core import limits
 
@@ -52,6 +53,17 @@ def write_nodes(path: Path, nodes: int) -> Path:
     return path
 
 
+def write_workbook(path: Path, edges: int) -> Path:
+    """Each row names two new nodes."""
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("Edges")
+    sheet.append(["source", "target"])
+    for row in range(edges):
+        sheet.append([2 * row, 2 * row + 1])
+    book.save(path)
+    return path
+
+
 def cases(folder: Path) -> Iterator[tuple[str, Path, Path]]:
     edges, nodes = folder / "edges.csv", folder / "nodes.csv"
     for size in (10_000, 100_000):
@@ -63,6 +75,7 @@ def cases(folder: Path) -> Iterator[tuple[str, Path, Path]]:
     yield "Refused: 6,000,000 edges", write_edges(edges, 100_000, 6_000_000), nodes
     yield "Refused: 12,000,000 edges", write_edges(edges, 100_000, 12_000_000), nodes
     yield "Refused: millions of nodes", write_edges(edges, 10**7, 4_000_000), nodes
+    yield "Refused: a workbook of 1,000,000 rows", write_workbook(folder / "g.xlsx", 10**6), nodes
     with gzip.open(packed := folder / "edges.csv.gz", "wb", compresslevel=1) as file:
         for _ in range(512):
             file.write(b"1,2\n" * 2**20)

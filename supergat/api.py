@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -17,8 +18,8 @@ from supergat.core.errors import SpecError, StoreError
 from supergat.core.graph import Graph
 from supergat.data import catalogue
 from supergat.data.catalogue import load_dataset as load_dataset
-from supergat.data.importers.choices import Columns, Reading
-from supergat.data.importers.read import read_any
+from supergat.data.importing.choices import Columns, ReadOptions
+from supergat.data.importing.pipeline import read_any
 from supergat.models.table import PAIR
 from supergat.present.charts import of_run
 from supergat.present.charts.plotly_json import plotly_json
@@ -55,7 +56,7 @@ def compare(
     if isinstance(graph, str):
         graph = load_dataset(graph)
     elif not isinstance(graph, Graph):
-        graph = read_any("graph", graph, None, Columns(), Reading())
+        graph = read_any("graph", graph, None, Columns(), ReadOptions())
     if spec is None:
         checked = make_spec(graph.name, models, seeds, lambda_e=lambda_e, **settings)
     elif settings or lambda_e is not None:
@@ -90,7 +91,8 @@ def record(
     data = load_dataset(data) if isinstance(data, str) else data
     run = record_run(models, data, forward, beside, name)
     for note in run.notes:
-        warnings.warn(note, stacklevel=2)
+        if note not in run.graph.changes:  # those are facts about the graph, not faults
+            warnings.warn(note, stacklevel=2)
     if save:
         try:
             runs.save_run(run)
@@ -116,6 +118,7 @@ def import_graph(
     id: str | Sequence[str | None] | None = None,
     join_on: str | None = None,
     label: str | None = None,
+    unlabelled: str | int | Sequence[str | int] | None = None,
     display_name: str | None = None,
     source_column: str | None = None,
     target_column: str | None = None,
@@ -132,16 +135,19 @@ def import_graph(
     """Store a file, a networkx graph or a PyG Data as a dataset. Columns not named are guessed.
 
     `nodes` is a node table or several, and `id` their id column or one for each. `features` lists
-    columns, or maps them to "number", "category", "text" or "list". What the files leave open is an
-    error that names the keyword to answer it with. The returned graph's `notes` say what was
-    joined, merged, dropped or filled in.
+    columns, or maps them to "number", "category", "text" or "list". `label="communities"` computes
+    the classes from the edges, and `unlabelled` names values that are no class. What the files
+    leave open is an error that names the keyword to answer it with. The returned graph's `notes`
+    say what was joined, merged, dropped or filled in.
     """
     kinds = (
         features if features is None or isinstance(features, Mapping) else dict.fromkeys(features)
     )
     ids = id if id is None or isinstance(id, str) else tuple(id)
-    columns = Columns(source_column, target_column, ids, display_name, label, split, kinds, join_on)
-    how = Reading(encoding, edge_header, node_header, edge_sheet, node_sheet, layout)
+    no_class = tuple(map(str, () if unlabelled is None else np.atleast_1d(unlabelled)))
+    ends = source_column, target_column
+    columns = Columns(*ends, ids, display_name, label, split, kinds, join_on, no_class)
+    how = ReadOptions(encoding, edge_header, node_header, edge_sheet, node_sheet, layout)
     graph = read_any(catalogue.free_name(name, replace), source, nodes, columns, how)
     catalogue.save_dataset(graph, replace)
     return graph

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from supergat.data.importers.choices import Columns, Reading
-from supergat.data.importers.read import read_any
-from supergat.data.importers.upload import Upload
+from supergat.data.importing.choices import Columns, ReadOptions
+from supergat.data.importing.pipeline import read_any
+from supergat.data.importing.read.upload import Upload
 
 FOLDER = Path(__file__).parent / "fixtures" / "imports"
 TREES = ["ash", "birch", "cedar", "dogwood", "elm", "fir", "gorse", "hazel"]
@@ -33,13 +33,13 @@ def read(*files, **settings):
         return Upload(name, content) if isinstance(content, bytes) else file
 
     source, *nodes = (upload(number, file) for number, file in enumerate(files))
-    reading = {x: settings.pop(x) for x in Reading.__dataclass_fields__ if x in settings}
-    return read_any("g", source, nodes, Columns(**settings), Reading(**reading))
+    reading = {x: settings.pop(x) for x in ReadOptions.__dataclass_fields__ if x in settings}
+    return read_any("g", source, nodes, Columns(**settings), ReadOptions(**reading))
 
 
 def fixture(folder):
     """The graph file, then its node tables."""
-    tables = ("nodes", "node-label", "features", "target")
+    tables = ("nodes", "node-label", "features", "target", "n", "T_node_labels")
     return sorted(
         (FOLDER / folder).iterdir(), key=lambda x: (x.stem in tables or x.suffix == ".clu", x)
     )

@@ -25,6 +25,8 @@ def homophily_sentence(graph: Graph) -> str:
     sentence = (
         f"Homophily: {found:.0%} of edges join nodes of one class; chance would give {chance:.0%}."
     )
+    if graph.has_computed_classes:
+        return f"{sentence} It is high because the classes were computed from the edges."
     labelled = int((graph.labels[graph.edges] >= 0).all(axis=1).sum())
     noise = 2 * np.sqrt(chance * (1 - chance) / labelled)
     if abs(found - chance) <= np.clip(noise, 0.02, 0.2):

@@ -86,7 +86,16 @@ def add(
         str | None,
         typer.Option(metavar="ATTRIBUTE", help="What a node table's ids are in the graph file."),
     ] = None,
-    label: Annotated[str | None, typer.Option(metavar="COLUMN", help="The class.")] = None,
+    label: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COLUMN", help="The class, or 'communities' to compute it from edges."
+        ),
+    ] = None,
+    unlabelled: Annotated[
+        list[str] | None,
+        typer.Option(metavar="VALUE", help="A value that means no class. May be repeated."),
+    ] = None,
     display_name: Column = None,
     source: Column = None,
     target: Column = None,
@@ -95,7 +104,7 @@ def add(
         str | None,
         typer.Option(help="As in age,town:category,abstract:text,tags:list. Empty for none."),
     ] = None,
-    encoding: Annotated[str | None, typer.Option(help="As in cp1250 or mac_roman.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="If not UTF-8, as in cp1252.")] = None,
     edge_header: Header = None,
     node_header: Header = None,
     edge_sheet: Sheet = None,
@@ -113,22 +122,23 @@ def add(
     from supergat.analysis import preview
     from supergat.analysis.structure import facts
     from supergat.data import catalogue
-    from supergat.data.importers.choices import Columns, Log, Question, Reading
-    from supergat.data.importers.read import read_any
+    from supergat.data.importing.choices import Columns, Log, OpenQuestion, ReadOptions
+    from supergat.data.importing.pipeline import read_any
 
     kinds: Any = None
     if features is not None:
         parts = (part.partition(":") for part in console.listed(features) or ())
         kinds = {column: kind or None for column, _, kind in parts}
     ids = tuple(id) if id else None
-    columns = Columns(source, target, ids, display_name, label, split, kinds, join_on)
-    reading = Reading(encoding, edge_header, node_header, edge_sheet, node_sheet, layout)
+    no_class = tuple(unlabelled or ())
+    columns = Columns(source, target, ids, display_name, label, split, kinds, join_on, no_class)
+    reading = ReadOptions(encoding, edge_header, node_header, edge_sheet, node_sheet, layout)
     name = catalogue.free_name(name, replace)
     try:
         with Console(stderr=True).status("Reading") as status:
             log = Log(lambda phase, done: status.update(Text(f"{phase} · {done:.0%}")))
             graph = read_any(name, file, nodes, columns, reading, log)
-    except Question as question:
+    except OpenQuestion as question:
         raise DataError(question.worded(_flag)) from question
     catalogue.save_dataset(graph, replace)
     found = facts(graph)
@@ -136,10 +146,10 @@ def add(
     if as_json:
         shares = {"homophily": found["homophily"], "chance": preview.chance_homophily(graph)}
         console.print_json(
-            {"name": graph.name, **counts, "notes": graph.notes}
+            {"name": graph.name, "title": graph.title, **counts, "notes": graph.notes}
             | {key: None if math.isnan(share) else share for key, share in shares.items()}
             | {"preview": console.records(preview.sample_nodes(graph))}
         )
     else:
-        print(f"Imported {graph.name}:", ", ".join(f"{n:,} {what}" for what, n in counts.items()))
+        print(f"Imported {graph.title}:", ", ".join(f"{n:,} {what}" for what, n in counts.items()))
         _print_preview(graph)

@@ -14,6 +14,11 @@ from supergat.core import limits
 from supergat.core.errors import DataError
 from supergat.core.task import UNUSED, Task
 
+# How an import's notes begin where they bear on the meaning of a run.
+MADE_UNDIRECTED = "The graph was made undirected"
+STANDARDISED = "Features were scaled to zero mean and unit variance"
+COMPUTED_CLASSES = "The classes were computed from the edges"
+
 
 @dataclass(frozen=True, eq=False)
 class Edges:
@@ -103,6 +108,20 @@ class Graph:
     @cached_property
     def task(self) -> Task:
         return Task(self.labels, self.split, self.class_names)
+
+    @property
+    def has_computed_classes(self) -> bool:
+        return any(note.startswith(COMPUTED_CLASSES) for note in self.notes)
+
+    @property
+    def changes(self) -> tuple[str, ...]:
+        """The notes that a run on this graph repeats."""
+        starts = (MADE_UNDIRECTED, STANDARDISED, COMPUTED_CLASSES)
+        return tuple(note for note in self.notes if note.startswith(starts))
+
+    def named(self, name: str) -> "Graph":
+        title = f"{name} (classes computed from edges)" if self.has_computed_classes else name
+        return replace(self, name=name, title=title)
 
     def nodes_in(self, part: int) -> np.ndarray:
         return np.flatnonzero(self.split == part)

@@ -14,6 +14,7 @@ KEPT_WEIGHT_BYTES = 2 * 2**30
 FILE_BYTES = 200 * 2**20
 EXPANDED_BYTES = 2**30
 ROW_BYTES = 2**23
+SPARE_ROWS = 100  # for a table's titles, headers and totals
 CELLS = FILE_BYTES // 2  # what the largest text file can hold
 
 
@@ -31,6 +32,12 @@ def require_graph_size(nodes: int, edges: int = 0, features: int = 0, values: in
 
 def require_cells(file: str, cells: int) -> None:
     require_at_most(cells, CELLS, f"cells in {file}", "Use fewer rows or columns.")
+
+
+def require_rows(file: str, count: int, of_edges: bool) -> None:
+    most, what = (2 * EDGES, "rows of edges") if of_edges else (NODES, "nodes")
+    if count > most + SPARE_ROWS:
+        raise passed(file, most, what)
 
 
 def passed(file: str, limit: int, what: str) -> SpecError:

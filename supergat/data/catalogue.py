@@ -7,7 +7,7 @@ from supergat.core.cache import remembered
 from supergat.core.errors import DataError, SuperGATError
 from supergat.core.files import dataset_file, home, remove_unused_graphs, write_bytes, writing
 from supergat.core.graph import Graph
-from supergat.data.graph_file import graph_bytes, read_graph
+from supergat.data.graph_file import DAMAGE, graph_bytes, read_graph, read_title
 from supergat.data.planetoid import CORA, is_here, load_cora
 
 BUNDLED_FOLDER = Path(__file__).with_name("bundled")
@@ -44,8 +44,18 @@ def is_built_in(name: str) -> bool:
     return name in BUILT_IN and not (name in _YIELDING and dataset_file(name).exists())
 
 
+@remembered
+def _imported_title(path: Path, modified: int) -> str:
+    return read_title(path)
+
+
 def dataset_title(name: str) -> str:
-    return BUILT_IN[name] if is_built_in(name) else name
+    if is_built_in(name):
+        return BUILT_IN[name]
+    try:
+        return _imported_title(path := _imported_path(name), path.stat().st_mtime_ns)
+    except DAMAGE:  # it is gone or broken, which loading it reports
+        return name
 
 
 def dataset_titles() -> dict[str, str]:

@@ -49,6 +49,11 @@ def graph_bytes(graph: Graph) -> bytes:
     return buffer.getvalue()
 
 
+def read_title(file: Path) -> str:
+    with np.load(file, allow_pickle=False) as arrays:
+        return str(json.loads(arrays["header"].tobytes())["title"])
+
+
 def read_graph(file: Path | IO[bytes], what: str) -> Graph:
     try:
         with np.load(file, allow_pickle=False) as arrays:

@@ -10,8 +10,14 @@ from supergat.core import limits
 from supergat.core.errors import DataError, RecordingError, SuperGATError
 from supergat.core.graph import Graph, build_graph
 from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
-from supergat.data.importers import from_arrays
-from supergat.data.importers.from_arrays import PARTS, attribute, mask_names
+from supergat.data.importing.choices import Log
+from supergat.data.importing.mapping.arrays import (
+    class_labels,
+    direction_notes,
+    names_for,
+    node_mask,
+)
+from supergat.data.importing.read.arrays import GraphArrays, read_pyg
 from supergat.runs.run import Run
 
 NAME, TITLE = "your-graph", "Your graph"
@@ -25,34 +31,30 @@ class Masks(NamedTuple):
     test: np.ndarray
 
 
-def _labels(data: Any, nodes: int, notes: list[str]) -> np.ndarray:
+def _labels(given: GraphArrays, notes: list[str]) -> np.ndarray:
     """Whole numbers keep their values, since they are the columns of the model's output."""
-    if (values := attribute(data, "y")) is None:
-        return np.full(nodes, -1)
+    if given.labels is None:
+        return np.full(given.nodes, -1)
     try:
-        values = np.atleast_1d(values)
-        from_arrays.require_node_labels(len(values), nodes, getattr(data, "num_graphs", 1))
-        labels, classes = from_arrays.class_labels(values)
+        labels, classes = class_labels(given)
         if classes.dtype.kind in "iu" and classes.min(initial=0) >= 0:
             labels = np.append(classes, -1).astype(int)[labels]
         limits.require_at_most(labels.max() + 1, limits.CLASSES, "classes", "")
     except SuperGATError as error:
         notes.append(f"The labels are left out. {str(error).partition('. ')[0].rstrip('.')}.")
-        return np.full(nodes, -1)
+        return np.full(given.nodes, -1)
     return labels
 
 
-def _masks(data: Any, nodes: int, notes: list[str]) -> tuple[Masks, str]:
+def _masks(given: dict[str, Any], nodes: int, notes: list[str]) -> tuple[Masks, str]:
     """With what to call the split."""
-    given = {part: attribute(data, *mask_names(part)) for part in PARTS}
     none = np.zeros(nodes, bool)
     unsplit = Masks(none, none, none), "No split"
     if given["train"] is None and given["test"] is None:
         return unsplit
     try:
         train, validation, test = (
-            none if x is None else from_arrays.node_mask(x, nodes, part)[0]
-            for part, x in given.items()
+            none if x is None else node_mask(x, nodes, part)[0] for part, x in given.items()
         )
     except DataError as error:
         notes.append(f"The masks are left out. {error}")
@@ -66,45 +68,27 @@ def _masks(data: Any, nodes: int, notes: list[str]) -> tuple[Masks, str]:
     return Masks(train, validation, test), note
 
 
-def _names(data: Any, *attributes: str) -> list[list[str]]:
-    found = (attribute(data, name) for name in attributes)
-    return [x.astype(str).tolist() for x in found if x is not None and x.ndim == 1]
-
-
-def _edges(data: Any) -> np.ndarray:
-    """[edge, 2]"""
-    index = attribute(data, "edge_index")
-    if index is None and hasattr(data, "adj_t"):
-        from torch_geometric.utils import to_edge_index  # arrays need no torch
-
-        index = from_arrays.as_array(to_edge_index(data.adj_t)[0])
-    if index is not None and (index.ndim != 2 or len(index) != 2):
-        raise DataError(f"data.edge_index has shape {index.shape}, not (2, edges).")
-    return np.empty((0, 2), int) if index is None else index.T
-
-
 def _from_pyg(data: Any, notes: list[str]) -> tuple[Graph, Masks]:
-    from_arrays.require_homogeneous(data)
-    if not (nodes := getattr(data, "num_nodes", None)):
+    given = read_pyg(data, Log(notes=notes)) if hasattr(data, "num_nodes") else None
+    if not given or not given.nodes:
         raise RecordingError(
             "`data` must be a PyG Data with nodes, a supergat Graph or a dataset's name, not "
-            f"{'an empty ' if hasattr(data, 'num_nodes') else ''}{type(data).__name__}."
+            f"{'an empty ' if given else ''}{type(data).__name__}."
         )
-    limits.require_graph_size(nodes)
-    labels = _labels(data, nodes, notes)
-    masks, split_note = _masks(data, nodes, notes)
-    node_names = [x for x in _names(data, "node_names", "names", "name") if len(x) == nodes]
-    class_names = [x for x in _names(data, "class_names") if len(x) > labels.max() >= 0]
+    limits.require_graph_size(given.nodes)
+    labels = _labels(given, notes)
+    masks, split_note = _masks(given.masks, given.nodes, notes)
     graph = build_graph(
         NAME,
-        sparse.csr_array((nodes, 0)),
-        _edges(data),
+        sparse.csr_array((given.nodes, 0)),
+        given.pairs,
         labels,
         np.select([masks.test, masks.train, masks.validation], [TEST, TRAIN, VALIDATION], UNUSED),
         title=TITLE,
-        node_names=next(iter(node_names), ()),
-        class_names=next(iter(class_names), ()),
+        node_names=names_for(given.node_names, given.nodes)[: given.nodes],
+        class_names=names_for(given.class_names, labels.max() + 1),
         split_note=split_note,
+        notes=tuple(direction_notes(given.pairs)),
     )
     return graph, masks
 

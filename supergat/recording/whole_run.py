@@ -80,5 +80,5 @@ def record_run(models: Any, data: Any, forward: Any, beside: Run | None, name: s
         name=name,
         created=now(),
         replicas=(*run.trained, *made, *run.replicas[len(run.trained) :]),
-        notes=tuple(dict.fromkeys([*notes, *run.notes])),
+        notes=tuple(dict.fromkeys([*notes, *graph.changes, *run.notes])),
     )

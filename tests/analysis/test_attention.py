@@ -99,7 +99,7 @@ def test_boxes_and_stored_measures(run):
     close([measures["auc"], pairs.roc(layer_of(run), None)["auc"][0]], auc)
     close(
         [measures["gap"], measures["spread"]],
-        [values[0].mean() - values[1].mean(), np.std(values)],
+        [values[0].mean() - values[1].mean(), np.std(values[:2])],
     )
 
 

@@ -15,9 +15,9 @@ from scipy import sparse
 import supergat
 from supergat.core import limits
 from supergat.core.errors import SuperGATError
-from supergat.data.importers.choices import Columns, Reading
-from supergat.data.importers.read import read_any
-from supergat.data.importers.upload import Upload
+from supergat.data.importing.choices import Columns, ReadOptions
+from supergat.data.importing.pipeline import read_any
+from supergat.data.importing.read.upload import Upload
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 TIES, PEOPLE = ((FIXTURES / name).read_text("utf-8") for name in ("ties.csv", "people.csv"))
@@ -28,7 +28,7 @@ def read(edges=TIES, nodes=PEOPLE, names=("ties.csv", "people.csv"), **columns):
         content and Upload(name, content.encode() if isinstance(content, str) else content)
         for name, content in zip(names, (edges, nodes), strict=True)
     ]
-    return read_any("g", *files, Columns(**columns), Reading())
+    return read_any("g", *files, Columns(**columns), ReadOptions())
 
 
 def counts(graph):
@@ -93,7 +93,6 @@ SAVED_AS = {
     "spaces": lambda x: written(rows(x), delimiter=" ", quoting=csv.QUOTE_ALL),
     "byte-order mark": lambda x: x.encode("utf-8-sig"),
     "utf-16": lambda x: x.encode("utf-16"),
-    "cp1252": lambda x: x.encode("cp1252"),
     "crlf": lambda x: x.replace("\n", "\r\n"),
     "cr": lambda x: x.replace("\n", "\r"),
     "header case": lambda x: written([[f" {c.upper()} " for c in rows(x)[0]], *rows(x)[1:]]),
@@ -116,6 +115,14 @@ SAVED_AS = {
 @pytest.mark.parametrize("variant", SAVED_AS)
 def test_files_as_people_save_them_give_the_same_graph(variant):
     assert read(*map(SAVED_AS[variant], (TIES, PEOPLE))).fingerprint == read().fingerprint
+
+
+def test_a_windows_1252_file_needs_its_encoding():
+    files = Upload("ties.csv", TIES.encode()), Upload("people.csv", PEOPLE.encode("cp1252"))
+    with pytest.raises(SuperGATError, match=r"not text in UTF-8.*encoding=\. cp1252 gives 'Zoë"):
+        read_any("g", *files, Columns(), ReadOptions())
+    graph = read_any("g", *files, Columns(), ReadOptions("cp1252"))
+    assert graph.fingerprint == read().fingerprint
 
 
 def test_workbooks():

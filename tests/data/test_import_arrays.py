@@ -7,11 +7,13 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from torch_geometric.data import Batch, Data, HeteroData
+from torch_geometric.transforms import ToSparseTensor
 
+import supergat
 from supergat.core.errors import DataError
 from supergat.core.graph import undirected_edges
 from supergat.core.task import TEST, TRAIN, VALIDATION
-from supergat.data.importers.structural import structural_features
+from supergat.data.importing.mapping.structural import structural_features
 from tests.imports import lines, node_table, notes, read
 
 NODES = torch.arange(40)
@@ -75,6 +77,36 @@ def test_missing_validation_nodes_come_from_outside_the_test_nodes():
 def test_unfit_data_names_the_cause(data, message):
     with pytest.raises(DataError, match=message):
         read(data)
+
+
+@pytest.mark.filterwarnings("ignore:Sparse")
+@pytest.mark.parametrize("layout", [torch.sparse_csr, torch.sparse_coo])
+def test_adj_t_imports_as_edge_index_does(layout):
+    assert read(ToSparseTensor(layout=layout)(ring())).fingerprint == read(ring()).fingerprint
+
+
+def test_weights_names_and_labels_of_a_data():
+    names = [f"n{node}" for node in range(40)]
+    data = ring(y=NODES % 3, edge_weight=NODES.float(), node_names=names, class_names=list("abc"))
+    graph = read(data, unlabelled=("1",))
+    assert (graph.num_edges, graph.class_names, graph.node_names[1]) == (39, ("a", "c"), "n1")
+    assert graph.labels[:3].tolist() == [0, -1, 1]
+    assert read(ring(y=None), label="communities").has_computed_classes
+
+
+def test_a_recording_says_what_the_conversion_changed():
+    run = supergat.record({"mine": [(RING, torch.ones(40, 1))]}, ring(), save=False)
+    assert run.notes == read(ring()).changes and "40 edge(s) ran one way" in run.notes[0]
+    both_ways = ring(edge_index=torch.cat([RING, RING.flip(0)], 1), x=torch.rand(40, 3))
+    assert read(both_ways).changes == ("Features were scaled to zero mean and unit variance.",)
+
+
+def test_a_trained_run_says_what_the_conversion_changed():
+    data = ring(x=torch.rand(40, 3))
+    supergat.import_graph("ring", data)
+    for source in (data, "ring"):
+        run = supergat.open_run(supergat.compare(source, seeds=1, epochs=1).id)
+        assert len(run.notes) == 2 and "undirected" in run.notes[1] and "scaled" in run.notes[0]
 
 
 def test_a_graph_without_features_gets_its_adjacency_rows():

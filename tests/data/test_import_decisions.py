@@ -7,7 +7,7 @@ import pytest
 import supergat
 from supergat.analysis import preview
 from supergat.core.errors import DataError
-from supergat.data.importers.choices import Question
+from supergat.data.importing.choices import OpenQuestion
 from tests.imports import (
     PAIRS,
     SIDES,
@@ -93,7 +93,7 @@ def test_a_gml_file_is_joined_on_the_key_that_fits(ids):
 
 def test_a_row_count_does_not_outvote_names_that_mostly_match():
     table = node_table(id=EIGHT, name=[*TREES[:7], "holly"], group=SIDES)
-    with pytest.raises(Question, match="two ways that disagree"):
+    with pytest.raises(OpenQuestion, match="two ways that disagree"):
         read(gml(TREES), table)
     assert "7 of 8 nodes" in notes(read(gml(TREES), table, id="name"))
     indexed = node_table(**{"": EIGHT, "tree": TREES, "group": SIDES})
@@ -104,7 +104,7 @@ def test_an_edge_list_is_joined_on_the_column_that_fits():
     edges = edge_list(SHUFFLED)
     graph = read(edges, node_table(id=range(50, 58), group=SIDES, new_id=SHUFFLED))
     assert by_name(graph) == trees(SHUFFLED)
-    with pytest.raises(Question, match="'id' matches 8, and its 'code' matches 8"):
+    with pytest.raises(OpenQuestion, match="'id' matches 8, and its 'code' matches 8"):
         read(edges, node_table(id=EIGHT, group=SIDES, code=SHUFFLED))
     ranked = read(edges, node_table(id=SHUFFLED, group=SIDES, rank=[7, 6, 5, 4, 3, 2, 1, 0]))
     assert by_name(ranked) == trees(SHUFFLED) and ranked.num_features == 1
@@ -114,7 +114,7 @@ def test_an_edge_list_is_joined_on_the_column_that_fits():
 def test_files_that_count_from_different_numbers(edges, table, answer):
     ids = range(edges, edges + 8)
     files = edge_list(ids), node_table(id=range(table, table + 8), group=SIDES)
-    with pytest.raises(Question, match=answer):
+    with pytest.raises(OpenQuestion, match=answer):
         read(*files)
     assert by_name(read(*files, id=answer)) == trees(ids)
     assert read(*files, id="id").num_nodes == 9
@@ -126,7 +126,7 @@ def test_classes_by_row(first, header):
     ids = range(first, first + 8)
     assert by_name(read(edge_list(ids), header + lines(*SIDES))) == trees(ids)
     longer = edge_list(ids), header + lines(*SIDES, "south", "south")
-    with pytest.raises(Question, match="10 rows and no column that is clearly an id"):
+    with pytest.raises(OpenQuestion, match="10 rows and no column that is clearly an id"):
         read(*longer)
     assert read(*longer, id=f"row number from {first}").num_nodes == 10
 
@@ -151,7 +151,7 @@ def test_a_mark_for_a_missing_end_is_no_node():
 
 
 def test_a_table_that_may_bring_another_class_than_the_graph_files():
-    with pytest.raises(Question, match="'group', 'soil'"):
+    with pytest.raises(OpenQuestion, match="'group', 'soil'"):
         read(*fixture("gexf-gephi09"), node_table(id=TREES, soil="ABABABAB"))
 
 
@@ -165,7 +165,7 @@ def test_a_matrix_as_people_save_it_and_one_that_is_no_square():
     ):
         assert by_name(read(saved, nodes)) == trees()
     for other in (text.replace("ash,0", "ash,many"), text.replace(",ash,birch", ",May,June")):
-        with pytest.raises(Question, match="must be a square of numbers"):
+        with pytest.raises(OpenQuestion, match="must be a square of numbers"):
             read(other, nodes)
 
 
@@ -175,7 +175,7 @@ def test_several_tables_merge_by_id_and_keep_columns_that_clash_apart():
     sizes = node_table(tree=TREES[::-1], size=[8, 7, 6, 5, 4, 3, 2, 1.5])
     graph = read(edge_list(), NODES, sizes)
     assert by_name(graph) == trees() and (np.diff(graph.features.toarray()[:, 0]) > 0).all()
-    with pytest.raises(Question, match=r"'group \(table1.csv\)', 'group \(table2.csv\)'"):
+    with pytest.raises(OpenQuestion, match=r"'group \(table1.csv\)', 'group \(table2.csv\)'"):
         read(edge_list(), NODES, node_table(id=TREES, group=SIDES[::-1]))
     with pytest.raises(DataError, match=r"table2.csv, row 3: 'big' in size"):
         read(edge_list(), NODES, sizes.replace("7", "big"))
@@ -186,7 +186,7 @@ def test_several_tables_merge_by_id_and_keep_columns_that_clash_apart():
 def test_a_column_between_the_ends_is_never_taken_for_one(header, ids, between):
     rows = [(ids[a], between[n % 2], ids[b]) for n, (a, b) in enumerate(PAIRS)]
     table = node_table(id=ids, group=SIDES)
-    with pytest.raises(Question, match="two ends"):
+    with pytest.raises(OpenQuestion, match="two ends"):
         read(header + lines(*rows), table)
     assert by_name(read(lines(*((a, b, c) for a, c, b in rows)), table)) == trees(ids)
 
@@ -207,7 +207,7 @@ def test_ends_are_a_pair_of_headings_that_fits_the_ids(header):
     ],
 )
 def test_a_doubtful_class_is_asked_for(columns):
-    with pytest.raises(Question, match="Name the class column"):
+    with pytest.raises(OpenQuestion, match="Name the class column"):
         read(edge_list(), node_table(id=TREES, **columns))
 
 
@@ -234,12 +234,14 @@ def test_minus_beside_plus_is_a_class():
 
 
 def test_the_encoding_is_named():
-    assert "nodes.csv was read as Windows-1252 (cp1252). That is assumed" in notes(
+    with pytest.raises(OpenQuestion, match="is not text in UTF-8") as asked:
         read(*fixture("cp1251"))
-    )
+    assert asked.value.settings == ("encoding",) and "север" in asked.value.offers["cp1251"]
+    for encoding in asked.value.offers:
+        assert read(*fixture("cp1251"), encoding=encoding).num_nodes == 8
     assert read(*fixture("cp1251"), encoding="Windows-1251").class_names == ("север", "юг")
-    assert "was read as UTF-8." in notes(read(edge_list(), NODES.replace("north", "север")))
-    with pytest.raises(Question, match="no encoding 'klingon'"):
+    assert "север" in read(edge_list(), NODES.replace("north", "север")).class_names
+    with pytest.raises(OpenQuestion, match="no encoding 'klingon'"):
         read(*fixture("cp1251"), encoding="klingon")
 
 
@@ -272,10 +274,10 @@ def test_a_first_row_of_counts_and_colons_after_nodes_are_no_nodes():
 
 
 def test_swapped_files_and_several_classes_a_node_are_named():
-    with pytest.raises(Question, match="wrong way round"):
+    with pytest.raises(OpenQuestion, match="wrong way round"):
         read(NODES, edge_list())
     classes = ["\"['north', 'south']\"", *(f"['{side}']" for side in SIDES[1:])]
-    with pytest.raises(Question, match="several classes in group"):
+    with pytest.raises(OpenQuestion, match="several classes in group"):
         read(edge_list(), node_table(id=TREES, group=classes))
 
 
@@ -293,7 +295,7 @@ def test_rows_of_unequal_length():
         "gorse,hazel,",
         "hazel,,",
     )
-    with pytest.raises(Question, match="adjacency list"):
+    with pytest.raises(OpenQuestion, match="adjacency list"):
         read(padded, NODES)
     assert by_name(read(padded, NODES, layout="adjacency-list")) == trees()
     with pytest.raises(DataError, match="row 11: 'birch;cedar' reads as several nodes"):

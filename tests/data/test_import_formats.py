@@ -20,8 +20,7 @@ from hypothesis import strategies as st
 from supergat.analysis.structure import edge_homophily
 from supergat.core import limits
 from supergat.core.errors import SuperGATError
-from supergat.data.importers import rows
-from supergat.data.importers.choices import Question
+from supergat.data.importing.choices import OpenQuestion
 from tests.imports import (
     PAIRS,
     SIDES,
@@ -141,7 +140,7 @@ def test_random_graphs_come_back(writer, seed):
     files = WRITERS[writer](network)
     try:
         graph = read(*files)
-    except Question as question:  # numbers as ids fit the file's own numbering too
+    except OpenQuestion as question:  # numbers as ids fit the file's own numbering too
         assert question.settings == ("join_on",) and writer.startswith(("gml and", "pajek and"))
         graph = read(*files, join_on="label")
     assert by_name(graph) == expected(network)
@@ -305,9 +304,9 @@ def test_sheets_that_nothing_tells_apart_are_asked_for():
         One=ties,
         Two=pd.DataFrame({"tree": TREES, "side": SIDES}),
     )
-    with pytest.raises(Question, match=r"3 filled sheets.*edge_sheet="):
+    with pytest.raises(OpenQuestion, match=r"3 filled sheets.*edge_sheet="):
         read(book)
-    with pytest.raises(Question, match="node_sheet="):
+    with pytest.raises(OpenQuestion, match="node_sheet="):
         read(book, edge_sheet="one")
     assert by_name(read(book, edge_sheet="one", node_sheet="Two")) == trees()
 
@@ -416,7 +415,7 @@ def test_a_file_read_in_blocks_is_the_same_file(block, separator):
     files = edge_list().replace("\nelm", "\n\n# more\nelm"), nodes
     whole = read(*files)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(rows, "BLOCK", block)
+        patch.setattr(limits, "ROW_BYTES", block)
         assert read(*files).fingerprint == whole.fingerprint
         with pytest.raises(SuperGATError, match="row 11: the id 'ash'"):
             read(files[0], nodes + lines(["ash", "Ash", "south"], separator=separator))

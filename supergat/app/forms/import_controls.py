@@ -5,28 +5,25 @@ from typing import Any
 
 import streamlit as st
 
-from supergat.data.importers.choices import Columns, Kind, Log, Reading
+from supergat.app import text
+from supergat.data.importing.choices import (
+    COMMUNITIES,
+    Columns,
+    FeatureKind,
+    Log,
+    OpenQuestion,
+    ReadOptions,
+)
+from supergat.data.importing.read.upload import ENCODINGS
 
-_ENCODINGS = {
-    "": "Guess",
-    "utf_8": "UTF-8",
-    "cp1252": "Western (cp1252)",
-    "cp1250": "Central European (cp1250)",
-    "cp1251": "Cyrillic (cp1251)",
-    "cp1253": "Greek (cp1253)",
-    "cp1254": "Turkish (cp1254)",
-    "mac_roman": "Mac Roman",
-    "shift_jis": "Japanese (Shift JIS)",
-    "gb18030": "Chinese (GB 18030)",
-    "cp949": "Korean (cp949)",
-}
+_ENCODINGS = {"": "UTF-8"} | {code: f"{name} ({code})" for code, name in ENCODINGS.items()}
 _HEADERS = {"": "Guess", True: "Yes", False: "No"}
 _READING_OPTIONS: dict[str, dict[Any, str]] = {
     "encoding": _ENCODINGS,
     "edge_header": _HEADERS,
     "node_header": _HEADERS,
 }
-KINDS: dict[Kind, str] = {
+KINDS: dict[FeatureKind, str] = {
     "number": "Numbers (scaled)",
     "category": "Categories (one-hot)",
     "text": "Text (TF-IDF)",
@@ -42,6 +39,7 @@ TITLES = {
     "join_on": "Id in the graph file",
     "display_name": "Display name",
     "label": "Class",
+    "unlabelled": "Means unlabelled",
     "split": "Split",
     "nodes": "Node tables",
     "encoding": "Text encoding",
@@ -64,13 +62,15 @@ def answers_for(files: list[str]) -> dict[str, Any]:
     if earlier[0] != files[0]:
         answers = {}
     elif earlier != files[: len(earlier)]:
-        answers = {x: answers[x] for x in answers if not x.startswith(("id", "join", "node_"))}
+        answers = {
+            x: answers[x] for x in answers if not x.startswith(("id", "join", "node_", "unl"))
+        }
     st.session_state["import-answers"] = files, answers
     return answers
 
 
-def reading(answers: dict[str, Any]) -> Reading:
-    return Reading(**{x: answers[x] for x in _READING if answers.get(x, "") != ""})
+def reading(answers: dict[str, Any]) -> ReadOptions:
+    return ReadOptions(**{x: answers[x] for x in _READING if answers.get(x, "") != ""})
 
 
 def columns(answers: dict[str, Any], tables: int) -> Columns:
@@ -84,7 +84,8 @@ def columns(answers: dict[str, Any], tables: int) -> Columns:
         split=answers.get("split"),
         features=answers.get("features"),
         join_on=answers.get("join_on"),
-        skip_unfit_features=True,
+        unlabelled=(answers["unlabelled"],) if answers.get("unlabelled") else (),
+        feature_changes=answers.get("feature_changes", {}),
     )
 
 
@@ -100,6 +101,8 @@ def _select(
 
     def answer() -> None:
         answers[setting] = st.session_state[key]
+        if setting == "label":
+            answers.pop("unlabelled", None)  # it was a value of the other column
 
     index = 0 if value in options else None
     st.selectbox(
@@ -114,25 +117,24 @@ def decision_controls(answers: dict[str, Any], log: Log) -> None:
     in_a_row = max(_IN_A_ROW, len(settings)) if len(settings) <= 8 else _IN_A_ROW
     for start in range(0, len(settings), in_a_row):
         for place, setting in zip(st.columns(in_a_row), settings[start:], strict=False):
-            decision = log.decisions[setting]
+            options, value = log.decisions[setting]
             words = (
                 (lambda x: x.replace("-", " ").capitalize())
                 if setting == "layout"
                 else (lambda x: x or "None")
             )
             with place:
-                _select(answers, setting, decision.options, decision.value, words)
+                _select(answers, setting, options, value, words)
 
 
 def feature_controls(answers: dict[str, Any], log: Log) -> None:
-    """Once changed, the choice is the user's, and outlasts changes to the other columns."""
+    """Only the columns that the user adds or removes are theirs; the rest follow the class."""
     shown = log.features
 
-    def choose(kind: Kind) -> None:
-        kept = answers.get("features", {x: shown[x] for x in shown if shown[x]})
-        picked = st.session_state[f"import-{kind}"]
-        others = {x: kept[x] for x in kept if kept[x] != kind or x not in shown}
-        answers["features"] = others | dict.fromkeys(picked, kind)
+    def choose(kind: FeatureKind) -> None:
+        before, picked = {x for x in shown if shown[x] == kind}, st.session_state[f"import-{kind}"]
+        changes = {x: kind if x in picked else None for x in before.symmetric_difference(picked)}
+        answers["feature_changes"] = answers.get("feature_changes", {}) | changes
 
     def use_all() -> None:
         answers.pop("features", None)
@@ -154,6 +156,19 @@ def feature_controls(answers: dict[str, Any], log: Log) -> None:
                 placeholder="None",
                 wrap=True,
             )
+
+
+def offer_controls(answers: dict[str, Any], question: OpenQuestion) -> None:
+    """A button for each answer that the importer has tried."""
+    setting = question.settings[0]
+    for number, (value, preview) in enumerate(question.offers.items()):
+        if not number % 3:
+            places = st.columns(3, gap="xsmall")
+        label = "Use communities as classes"
+        if value != COMMUNITIES:
+            label = f"**{ENCODINGS[value]}:** {text.literal(preview)}"
+        answer = {setting: value}
+        places[number % 3].button(label, on_click=answers.update, args=(answer,), width="stretch")
 
 
 def reading_controls(answers: dict[str, Any]) -> None:

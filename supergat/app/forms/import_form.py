@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -16,10 +16,12 @@ from supergat.app.forms import import_controls as controls
 from supergat.app.jobs import require_writable
 from supergat.core.errors import SuperGATError
 from supergat.core.graph import Graph
+from supergat.core.words import counted
 from supergat.data import catalogue
-from supergat.data.importers.choices import Log, Question
-from supergat.data.importers.read import Tables, build, read_files
-from supergat.data.importers.upload import Upload
+from supergat.data.importing.choices import Log, OpenQuestion
+from supergat.data.importing.pipeline import build
+from supergat.data.importing.read.files import read_files
+from supergat.data.importing.read.upload import Upload
 from supergat.runs.presets import make_spec
 
 QUIET_SECONDS = 0.4  # before a progress bar appears, and between its steps
@@ -31,6 +33,7 @@ class Attempt:
     log: Log
     result: Any = None
     problem: str = ""
+    question: OpenQuestion | None = None
 
 
 def _attempt(
@@ -48,12 +51,13 @@ def _attempt(
             slot.progress(fraction, text.literal(phase))
             shown = time.monotonic()
 
-    log = Log(report, list(earlier.notes), dict(earlier.decisions))
+    log = Log(report, list(earlier.notes), dict(earlier.decisions), dict(earlier.first_rows))
     try:
         attempt = Attempt(inputs, log, step(log))
-    except Question as question:
+    except OpenQuestion as question:
+        question.evidence = ""  # the form shows it as buttons and tables
         words = question.worded(lambda setting: f"“{controls.title(setting)}”")
-        attempt = Attempt(inputs, log, problem=words)
+        attempt = Attempt(inputs, log, problem=words, question=question.with_traceback(None))
     except SuperGATError as error:
         attempt = Attempt(inputs, log, problem=str(error))
     slot.empty()
@@ -76,7 +80,7 @@ def _name_and_save(suggestion: str, label: str, key: str, make: Callable[[], Gra
             require_writable()
             name = catalogue.free_name(name, overwrite)
             with st.spinner("Saving"):
-                catalogue.save_dataset(replace(make(), name=name, title=name), overwrite)
+                catalogue.save_dataset(make().named(name), overwrite)
         except SuperGATError as error:
             with problem:
                 text.problem(str(error))
@@ -102,19 +106,21 @@ def offer_training(name: str) -> None:
         st.rerun()
 
 
-def _first_rows(read: Tables) -> None:
-    own = read.network.nodes
-    for table in (own or read.network.edges, *read.nodes):
-        names = table.columns[: controls.MOST_LISTED_COLUMNS]
-        text.remark(f"{table.file}, as it was read:")
-        rows = {name: table[name].text(slice(4)).to_pylist() for name in names}
-        st.dataframe(pd.DataFrame(rows), hide_index=True)
+def _first_rows(log: Log) -> None:
+    """Side by side like the uploads, so that they are in view below a refusal."""
+    places = st.columns(2)
+    for number, (file, rows) in enumerate(reversed(log.first_rows.items())):
+        cells = pd.DataFrame(row[: controls.MOST_LISTED_COLUMNS] for row in rows).fillna("")
+        cells = cells.rename(columns=lambda place: f"column {place + 1}")
+        with places[number % 2]:
+            text.remark(f"The first rows of {file}, as they were split:")
+            st.dataframe(cells, hide_index=True, row_height=26)
 
 
 def _preview(graph: Graph, source: Any) -> None:
     text.finding(
         f"{graph.num_nodes:,} nodes, {graph.num_edges:,} edges, {graph.num_classes:,} classes and "
-        f"{graph.num_features:,} features."
+        f"{counted(graph.num_features, 'feature')}."
     )
     text.remark(preview.homophily_sentence(graph))
     nodes = preview.sample_nodes(graph).rename(columns=str.capitalize)
@@ -140,7 +146,7 @@ def import_form() -> None:
         "Several tables are joined by id.",
     )
     if source is None:
-        text.remark("An edge list needs a node table; a graph file may hold everything itself.")
+        text.remark("Classes come from a node table or the graph file, or else from communities.")
         return
     files = [file.file_id for file in (source, *listed)]
     answers, slot = controls.answers_for(files), st.empty()
@@ -151,7 +157,7 @@ def import_form() -> None:
 
     last = read = _attempt("import-read", (files, controls.reading(answers)), Log(), slot, read_all)
     if not read.problem:
-        chosen = controls.columns(deepcopy(answers), len(getattr(read.result, "nodes", ())))
+        chosen = controls.columns(deepcopy(answers), len(getattr(read.result, "added", ())))
         last = _attempt(
             "import-built",
             (read.inputs, chosen),
@@ -164,9 +170,10 @@ def import_form() -> None:
     with st.container(gap="xsmall"):
         if last.problem:
             text.problem(last.problem)
+            if last.question:
+                controls.offer_controls(answers, last.question)
         else:
             _preview(last.result, source)
     with st.expander("If a file is misread", expanded=bool(last.problem)):
+        _first_rows(last.log)
         controls.reading_controls(answers)
-        if isinstance(read.result, Tables):
-            _first_rows(read.result)

@@ -1,6 +1,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -36,7 +37,7 @@ def test_correcting_importing_and_training(server, visit):
     expect(viewer.finding).to_contain_text("and 3 features")
     viewer.settle().page.keyboard.press("Escape")
     viewer.select("Display name", "None").select("Class", "town")
-    expect(viewer.finding).to_contain_text("3 classes and 10 features")  # from the edges
+    expect(viewer.finding).to_contain_text("3 classes and 2 features")  # the former class
     viewer.select("Class", "group")
     expect(viewer.finding).to_contain_text("2 classes and 3 features")
 
@@ -71,10 +72,31 @@ def test_the_form_asks_what_the_command_asks(slow, server, visit, folder, answer
     assert edge_homophily(supergat.load_dataset(folder)) == 8 / 9
 
 
-def test_a_misread_encoding_is_noted_and_can_be_corrected(slow, server, visit):
+def test_a_changed_class_is_guarded_whatever_was_touched_before(slow, server, visit, tmp_path):
+    edges, nodes = fixture("class-giveaway")
+    table = pd.read_csv(nodes).rename(columns={"class": "side"})
+    table["class"] = ["p", "q", "q"] * 11 + ["p"]
+    table.to_csv(tmp_path / "nodes.csv", index=False)
+    viewer = upload(visit(server, "/data"), edges, tmp_path / "nodes.csv")
+    viewer.page.get_by_role("combobox", name="Numbers (scaled)").press("Backspace")
+    viewer.settle().page.keyboard.press("Escape")
+    viewer.select("Class", "side")
+    expect(viewer.text("give away the class: 'team'")).to_be_attached()
+    expect(viewer.finding).to_contain_text("2 classes and 2 features")
+
+
+def test_an_edge_list_alone_gets_communities(slow, server, visit):
+    viewer = upload(visit(server, "/data"), fixture("three-files")[0])
+    viewer.press("Use communities as classes")
+    type_and_click(viewer, "Dataset name", "grove", "Import")
+    expect(viewer.finding).to_contain_text("grove (classes computed from edges) has 8 nodes")
+
+
+def test_an_encoding_is_chosen_by_its_preview(slow, server, visit):
     viewer = upload(visit(server, "/data"), *fixture("cp1251"))
-    expect(viewer.text("was read as Windows-1252")).to_be_attached()
-    viewer.expand("If a file is misread").select("Text encoding", "Cyrillic (cp1251)")
+    expect(viewer.text("nodes.csv is not text in UTF-8")).to_be_in_viewport()
+    viewer.page.get_by_role("button", name="Cyrillic: ясень север").click()
+    viewer.settle()
     type_and_click(viewer, "Dataset name", "forest", "Import")
     expect(viewer.finding).to_contain_text("forest has 8 nodes")
     assert supergat.load_dataset("forest").class_names == ("север", "юг")

@@ -42,9 +42,7 @@ def test_latex_and_the_report_show_the_results_and_csv_keeps_its_columns(run):
     assert "_" not in re.sub(r"\$.*?\$", "", tex)
     assert "test: " in tex and "seeds 0 to 2" in re.sub(r"} \\\\\n.*?{l}{", " ", tex)
     assert b"test: " not in exported(run, "summary", "tex", title=False)
-    assert (
-        f"<td>SuperGAT</td><td>{mean:.1f} ± {sd:.1f}" in exported(run, "report").decode()
-    )
+    assert f"<td>SuperGAT</td><td>{mean:.1f} ± {sd:.1f}" in exported(run, "report").decode()
     assert exported(run, "summary", "csv").startswith(
         b"model,seeds,test_accuracy,test_accuracy_sd,val_accuracy,edge_auc,kept_epoch,phi_is_probe"
     )

@@ -1,1 +1,0 @@
-"""Users' files and objects in, a Graph with notes on what was changed out."""

@@ -1,0 +1,1 @@
+"""Users' files and objects become a Graph in three stages: read, map and check."""

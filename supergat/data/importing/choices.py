@@ -1,0 +1,96 @@
+"""What the user may choose, what the importer asks, and the record of what it decided.
+
+Settings go by `import_graph`'s keywords. The command and the form put their own words to them.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from supergat.core.errors import DataError, SpecError
+
+FeatureKind = Literal["number", "category", "text", "list"]
+KINDS: tuple[FeatureKind, ...] = ("number", "category", "text", "list")
+LAYOUTS = EDGE_LIST, ADJACENCY_LIST, MATRIX = ("edge-list", "adjacency-list", "adjacency-matrix")
+COMMUNITIES = "communities"  # as the label: compute the classes from the edges
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How files become tables. None lets the importer decide."""
+
+    encoding: str | None = None
+    edge_header: bool | None = None
+    node_header: bool | None = None
+    edge_sheet: str | None = None
+    node_sheet: str | None = None
+    layout: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.layout not in (None, *LAYOUTS):
+            raise SpecError(f"The layout is one of {', '.join(LAYOUTS)}.")
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Which column plays which part. None lets the importer decide; "" says that there is none."""
+
+    source: str | None = None
+    target: str | None = None
+    id: str | tuple[str | None, ...] | None = None  # for all node tables, or one for each
+    name: str | None = None
+    label: str | None = None
+    split: str | None = None
+    features: Mapping[str, FeatureKind | None] | None = None
+    join_on: str | None = None
+    unlabelled: tuple[str, ...] = ()
+    # Corrections to the proposed features, which outlast a change of class. None leaves one out.
+    feature_changes: Mapping[str, FeatureKind | None] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not set((self.features or {}).values()) <= {None, *KINDS}:
+            raise SpecError("A feature column is a number, a category, text or a list.")
+
+
+class OpenQuestion(DataError):
+    """The files leave something open that a setting can answer."""
+
+    def __init__(self, cause: str, request: str, *settings: str) -> None:
+        super().__init__(cause, request, *settings)
+        self.cause, self.request, self.settings = cause, request, settings
+        self.evidence = ""  # what the files hold, for those who see only the message
+        self.offers: dict[str, str] = {}  # values of the first setting that work, with previews
+
+    def worded(self, control: Callable[[str], str]) -> str:
+        controls = " and ".join(map(control, self.settings))
+        return f"{self.cause} {self.request} with {controls}. {self.evidence}".strip()
+
+    def __str__(self) -> str:
+        return self.worded(lambda setting: f"{setting}=")
+
+
+@dataclass
+class Log:
+    """Filled in as an import goes, so that a form can show how far it came."""
+
+    report: Callable[[str, float], None] = lambda phase, fraction: None
+    notes: list[str] = field(default_factory=list)
+    # A setting's options, and its value or None while that is open.
+    decisions: dict[str, tuple[list[str], str | None]] = field(default_factory=dict)
+    first_rows: dict[str, list[list[str]]] = field(default_factory=dict)  # of each file, as split
+    features: dict[str, FeatureKind | None] = field(default_factory=dict)  # of every free column
+
+    def note(self, words: str) -> None:
+        if words not in self.notes:
+            self.notes.append(words)
+
+    def decide(self, setting: str, options: Sequence[str], value: str | None) -> None:
+        self.decisions[setting] = (
+            list(dict.fromkeys([*options, value] if value else options)),
+            value,
+        )
+
+
+def examples(names: Sequence[str], most: int = 3) -> str:
+    shown = [repr(name[:40]) for name in list(names[:most])]
+    return ", ".join([*shown, "…"] if len(names) > most else shown)

@@ -1,0 +1,136 @@
+"""Classes, features and splits from arrays."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from supergat.core import limits
+from supergat.core.errors import DataError
+from supergat.core.graph import MADE_UNDIRECTED, STANDARDISED, Graph, undirected_edges
+from supergat.data.importing.choices import COMMUNITIES, Columns, Log, OpenQuestion
+from supergat.data.importing.mapping import classes
+from supergat.data.importing.mapping.assemble import assemble
+from supergat.data.importing.mapping.features import looks_like_word_counts, standardised
+from supergat.data.importing.read.arrays import GraphArrays, as_array
+from supergat.data.splits import split_from_masks
+
+
+def class_labels(given: GraphArrays) -> tuple[np.ndarray, np.ndarray]:
+    """Labels from 0 without gaps (-1 for negative or NaN), and the value that each stands for."""
+    values, nodes = given.labels, given.nodes
+    if len(values) == given.graphs < nodes:
+        raise DataError(
+            f"There is one label for each whole graph ({given.graphs:,}), not one for each of the "
+            f"{nodes:,} nodes. Only nodes are classified here, so each needs a class."
+        )
+    if len(values) != nodes:
+        raise DataError(f"There are {len(values):,} labels for {nodes:,} nodes; each needs one.")
+    if values.ndim == 2 and values.shape[1] > 1:
+        if (values.sum(axis=1) > 1).any():
+            raise DataError("Some nodes have several classes; only one a node is supported.")
+        values = np.where(values.any(axis=1), values.argmax(axis=1), -1)
+    values = values.reshape(-1)
+    known = values != "" if values.dtype.kind in "US" else values >= 0
+    if set(np.unique(values).tolist()) == {-1, 1}:  # two classes, not one and "unknown"
+        known[:] = True
+    if values.dtype.kind == "f":
+        if (values[known] % 1).any():
+            raise DataError("The labels are not whole numbers, so they are not classes.")
+        values = np.where(known, values, -1).astype(int)
+    found, labels = np.unique(values[known], return_inverse=True)
+    result = np.full(len(values), -1)
+    result[known] = labels
+    return result, found
+
+
+def node_mask(values: np.ndarray, nodes: int, part: str) -> np.ndarray:
+    """[split, node], from a mask ([node], [split, node] or [node, split]) or from node indices."""
+    if nodes in values.shape and np.isin(values, (0, 1)).all():
+        return np.atleast_2d(values if values.shape[-1] == nodes else values.T).astype(bool)
+    if values.dtype == bool:
+        raise DataError(f"The {part} mask has shape {values.shape}, for {nodes:,} nodes.")
+    if (values % 1).any() or not 0 <= values.min(initial=0) <= values.max(initial=0) < nodes:
+        raise DataError(
+            f"The {part} mask holds neither true and false nor node indices from 0 to {nodes - 1}."
+        )
+    listed = np.atleast_2d(values.squeeze())
+    return np.stack([np.isin(np.arange(nodes), row) for row in listed])
+
+
+def _splits(given: dict[str, Any], nodes: int, notes: list[str]) -> np.ndarray | None:
+    train, validation, test = (
+        None if values is None else node_mask(values, nodes, part) for part, values in given.items()
+    )
+    if test is None:
+        if train is not None or validation is not None:
+            notes.append("The stored split has no test nodes, so a new one was drawn.")
+        return None
+    if validation is None:
+        validation = np.zeros_like(test)
+    if train is None:
+        train = ~(validation | test)
+        notes.append("The stored split has no training nodes, so they are those that it leaves.")
+    if len({len(train), len(validation), len(test)} - {1}) > 1:
+        raise DataError("The three masks hold different numbers of splits.")
+    return split_from_masks(*np.broadcast_arrays(train, validation, test))
+
+
+def names_for(values: Any, count: int) -> list[str]:
+    """The names, if there are at least so many."""
+    fits = values is not None and values.ndim == 1 and len(values) >= count > 0
+    return list(values.astype(str).tolist()) if fits else []
+
+
+def direction_notes(pairs: np.ndarray) -> list[str]:
+    upward = pairs[:, 0] < pairs[:, 1]
+    directed = sum(len(undirected_edges(pairs[side])) for side in (upward, ~upward))
+    one_way = 2 * len(undirected_edges(pairs)) - directed
+    return [f"{MADE_UNDIRECTED}: {one_way:,} edge(s) ran one way only."] if one_way else []
+
+
+def _features(values: Any, log: Log) -> tuple[Any, bool]:
+    """With whether they are word counts."""
+    values = values if sparse.issparse(values) else as_array(values)
+    values = values.reshape(-1, 1) if values.ndim == 1 else values
+    filled = values.nnz if sparse.issparse(values) else np.count_nonzero(values)
+    limits.require_graph_size(0, features=values.shape[1], values=int(filled))
+    matrix = sparse.csr_array(values, dtype=np.float32)
+    if np.isinf(matrix.data).any():
+        raise DataError("The features hold infinite values.")
+    if missing := int(np.isnan(matrix.data).sum()):
+        log.note(f"{missing:,} missing feature value(s) were filled in with a neutral value.")
+    if matrix.nnz > 0.3 * np.prod(matrix.shape):
+        log.note(f"{STANDARDISED}.")
+        return standardised(matrix.toarray()), False
+    matrix.data = np.nan_to_num(matrix.data)
+    return matrix, looks_like_word_counts(matrix)
+
+
+def _classes(given: GraphArrays, chosen: Columns, log: Log) -> tuple[np.ndarray, list[str]]:
+    if chosen.label == COMMUNITIES:
+        return classes.communities(given.pairs, range(given.nodes), log)
+    if given.labels is None:
+        question = OpenQuestion(f"The graph from {given.source} has no labels.", "Add y", "label")
+        raise classes.offering_communities(question, given.pairs, range(given.nodes))
+    labels, found = class_labels(given)
+    values = found.astype(str).tolist()
+    names = values if found.dtype.kind == "U" else [f"Class {value}" for value in values]
+    if found.dtype.kind in "iu" and (own := names_for(given.class_names, found.max(initial=0) + 1)):
+        names = [own[value] for value in found]
+    kept = ~np.isin(values, classes.named_unlabelled(values, chosen.unlabelled, log))
+    numbers = np.append(np.where(kept, kept.cumsum() - 1, -1), -1)
+    return numbers[labels], [name for name, keep in zip(names, kept, strict=True) if keep]
+
+
+def graph_from_arrays(name: str, given: GraphArrays, chosen: Columns, log: Log) -> Graph:
+    limits.require_graph_size(given.nodes)
+    if not len(given.pairs):
+        raise DataError(f"The graph from {given.source} has no edges, in edge_index or adj_t.")
+    labels, class_names = _classes(given, chosen, log)
+    features, counts = (None, False) if given.features is None else _features(given.features, log)
+    splits = _splits(given.masks, given.nodes, log.notes)
+    log.notes += direction_notes(given.pairs)
+    details: dict[str, Any] = {"class_names": class_names, "bag_of_words": counts}
+    details["node_names"] = names_for(given.node_names, given.nodes)[: given.nodes]
+    return assemble(name, given.source, given.pairs, labels, features, splits, log, **details)

@@ -1,0 +1,1 @@
+"""The first stage: files and objects become typed tables, or arrays."""
