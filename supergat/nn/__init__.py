@@ -1,5 +1,6 @@
-"""The paper's layer for use in other PyTorch Geometric models."""
+"""Layers for use in other PyTorch Geometric models."""
 
 from supergat.nn.conv import SupervisedGATConv
+from supergat.nn.tap import AttentionTap
 
-__all__ = ["SupervisedGATConv"]
+__all__ = ["AttentionTap", "SupervisedGATConv"]
