@@ -15,7 +15,7 @@ from torch_geometric.data import Data
 from torch_geometric.nn import GAT
 
 import supergat
-from supergat.recording.passes import as_data
+from supergat.runs.pyg import as_data
 
 
 def million_edges() -> Data:
@@ -44,14 +44,16 @@ def peak_megabytes() -> float:
 
 def measure(dataset: str) -> dict[str, float]:
     torch.manual_seed(0)
-    data = million_edges() if dataset == "million" else as_data(supergat.load_dataset(dataset))
+    data = (
+        million_edges() if dataset == "million" else as_data(supergat.load_dataset(dataset), False)
+    )
     model = GAT(data.num_features, 64, 2, int(data.y.max()) + 1, heads=8).eval()
     with torch.no_grad():
         passes = [timed(lambda: model(data.x, data.edge_index))[1] for _ in range(3)]
     alone = peak_megabytes()
-    run, first = timed(lambda: supergat.record({"mine": model}, data))
+    run, first = timed(lambda: supergat.record({"mine": model}, data, class_scores=True))
     recording = peak_megabytes()
-    again = timed(lambda: supergat.record({"mine": model}, data))[1]
+    again = timed(lambda: supergat.record({"mine": model}, data, class_scores=True))[1]
     output, viewing = timed(lambda: supergat.view(run)._repr_html_())
     return {
         "forward pass s": min(passes),

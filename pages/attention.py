@@ -1,11 +1,11 @@
 """Four questions about attention over the whole graph, each answered from the run."""
 
+from collections.abc import Callable
 from functools import partial
-from itertools import product
 
 import streamlit as st
 
-from supergat.analysis.attention import controls
+from supergat.analysis.attention import agreement, controls
 from supergat.analysis.attention.observations import observations
 from supergat.analysis.views import View
 from supergat.app import blocks, current, state, text
@@ -36,17 +36,21 @@ def show_observations(view: View) -> None:
         )
 
 
-def run_controls(view: View, chart: str) -> None:
-    """Here, under a progress bar, so that the sentence and the chart find them done."""
-    layers = control_layers(view) if chart == "controls" else [None]
-    jobs = [partial(controls.control_table, view.run, layer=layer) for layer in layers]
-    if chart == "deletion" and view.has("weights"):
-        jobs.append(partial(controls.deletion_table, view.run, layer=view.layer, head=view.head))
-    steps = list(product(jobs, (x for x in view.sample_replicas if x[0].has("weights"))))
+def run_again(view: View, chart: str) -> None:
+    """Here, under a progress bar, so that the sentence and the chart find it done."""
+    run, jobs = view.run, list[Callable[[], object]]()
+    for replica in (x for x in view.sample_replicas if x[0].has("weights")):
+        if chart == "agreement":
+            jobs.append(partial(agreement.effects_of, run, *replica))
+            continue
+        layers = control_layers(view) if chart == "controls" else [None]
+        jobs += [partial(controls.control_table, run, [replica], layer) for layer in layers]
+        if chart == "deletion":
+            jobs.append(partial(controls.deletion_table, run, [replica], view.layer, view.head))
     bar = st.empty()
-    for done, (table, replica) in enumerate(steps):
-        bar.progress(done / len(steps), "Running the trained models again")
-        table([replica])
+    for done, job in enumerate(jobs):
+        bar.progress(done / len(jobs), "Running the trained models again")
+        job()
     bar.empty()
 
 
@@ -57,18 +61,22 @@ with st.sidebar:
     text.remark(view.absent)
 blocks.header(view)
 titles = {name: x.words for name, x in questions.QUESTIONS.items()}
-alpha_alone = not view.has("seeds") and not having("scores", view.pair)
+alpha_alone = having("attention", view.pair) and not having("scores", view.pair)
+if view.tab == "heads" and not view.chart:  # in a saved link
+    state.put(chart="head-spread")
 for question in titles:
-    if view.chart in of_run.charts_under(question) and not view.tab:
+    if state.get("chart") in of_run.charts_under(question) and view.tab not in titles:
         state.put(tab=question)
 name, tab = state.open_tab("attention", titles, "follow" if alpha_alone else "")
 with tab:
     charts = of_run.charts_under(name)
     chart = state.pick("chart", list(charts), next(iter(charts)))
     with st.container():
-        if name == "matter" and not controls.why_not(view.run, view.models):
-            run_controls(view, chart)
-        text.opening(answer := questions.QUESTIONS[name].answer(view))
+        if chart == "agreement" or (
+            name == "matter" and not controls.why_not(view.run, view.models)
+        ):
+            run_again(view, chart)
+        text.opening(answer := questions.QUESTIONS[name].answer(view.changed(chart=chart)))
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         shown = {"label_visibility": "collapsed"}
         options = (list(charts), chart)
@@ -90,7 +98,9 @@ with tab:
         if str(error) not in answer:
             text.notice(str(error))
     else:
-        picture, *beside = st.columns([5, 2] if chart == "boxes" and view.has("seeds") else 1)
+        picture, *beside = st.columns(
+            [5, 2] if chart == "boxes" and view.has("seeds") and view.has("scores") else 1
+        )
         with picture:
             blocks.chart(drawn, chart, 330)
         for column in beside:

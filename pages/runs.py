@@ -47,7 +47,7 @@ def describe(run: runs.RunListing) -> None:
         facts = [
             run.dataset,
             counted(run.seeds, "seed") if run.seeds else "",
-            f"recorded: {', '.join(run.recorded)}" if run.recorded else "",
+            f"your own: {', '.join(run.recorded)}" if run.recorded else "",
             *(f"{model_title(name)} {percent(x)}" for name, x in run.test_accuracy.items()),
             run.diverged,
             run.when,

@@ -1,7 +1,9 @@
 """The public Python functions. docs/python.md shows them at work."""
 
+import dataclasses
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -17,15 +19,15 @@ from supergat.analysis.views import View
 from supergat.core.errors import SpecError, StoreError
 from supergat.core.graph import Graph
 from supergat.data import catalogue
-from supergat.data.catalogue import load_dataset as load_dataset
 from supergat.data.importing.choices import Columns, ReadOptions
 from supergat.data.importing.pipeline import read_any
-from supergat.models.table import PAIR
+from supergat.models.table import CHALLENGER, PAIR
 from supergat.present.charts import of_run
 from supergat.present.charts.plotly_json import plotly_json
 from supergat.present.export.files import write_export
 from supergat.present.export.notebook import ExperimentResult, Panels, run_html, walkable_panels
-from supergat.recording.whole_run import record_run
+from supergat.recording.edges import marked_edges
+from supergat.recording.whole_run import Options, record_run
 from supergat.runs.cell_progress import watching_in_cell
 from supergat.runs.presets import make_spec
 from supergat.runs.run import Run
@@ -34,14 +36,32 @@ from supergat.store import bundle, runs
 from supergat.store.documents import reading
 from supergat.training.train import train, train_and_save
 
-Run._repr_html_ = run_html  # type: ignore[attr-defined]  # a notebook asks the object itself
+RunLike = Run | str | PathLike[str]
+# NumPy's defaults, whatever the caller has set.
+_public = np.errstate(all="warn", under="ignore")
+Run._repr_html_ = _public(run_html)  # type: ignore[attr-defined]  # a notebook asks the object
+load_dataset = _public(catalogue.load_dataset)
 
 
+def _as_run(run: RunLike) -> Run:
+    if not isinstance(run, Run | str | PathLike):
+        raise SpecError(f"Give a Run, its id or a run file's path, not {type(run).__name__}.")
+    return run if isinstance(run, Run) else open_run(run)
+
+
+def _warn(lines: Iterable[object]) -> None:
+    for line in filter(None, lines):
+        warnings.warn(str(line), stacklevel=4)  # past this, the public function and `_public`
+
+
+@_public
 def compare(
     graph: Any,
     lambda_e: float | None = None,
     *,
     models: Sequence[str] = PAIR,
+    own: Mapping[str, Callable[[int, int], Any]] | None = None,
+    truth: Any = None,
     seeds: int | Sequence[int] = SETTINGS["seeds"].default,
     device: str = "auto",
     save: bool = True,
@@ -52,7 +72,10 @@ def compare(
 
     `settings` are the flags of `supergat train`, such as p_e, heads and layers; the rest come from
     the dataset's defaults. `spec`, as an exported script gives it, stands in for all of them.
+    `own` maps a name to `make(in_channels, out_channels)`, which builds a torch module to train
+    beside them. `truth` marks the edges that should matter.
     """
+    data = graph if hasattr(graph, "edge_index") else None
     if isinstance(graph, str):
         graph = load_dataset(graph)
     elif not isinstance(graph, Graph):
@@ -63,45 +86,66 @@ def compare(
         raise SpecError("Give either a whole spec or single settings, not both.")
     else:
         checked = RunSpec(**spec)
+    marked = None if truth is None else marked_edges(truth, graph if data is None else data)
+    if own is not None:
+        from supergat.training import trainer  # torch loads only when something trains
+
+        trainer.require_makers(own, checked)
+        usual = (
+            checked if spec else make_spec(graph.name, [CHALLENGER], lambda_e=lambda_e, **settings)
+        )
+        lead = next((x for x in checked.arms if x.model_type.supervised), usual.arms[0])
+
+    def extend(run: Run) -> Run:
+        run = run if marked is None else dataclasses.replace(run, truth=marked)
+        return run if own is None else trainer.with_own_models(run, own, lead, data, watch)
+
     with watching_in_cell() as watch:
-        if not save:
-            return train(graph, checked, device, watch)
-        run, unsaved = train_and_save(graph, checked, device, watch)
-    if unsaved:
-        warnings.warn(str(unsaved), stacklevel=2)
+        if save:
+            run, unsaved = train_and_save(graph, checked, device, watch, extend=extend)
+        else:
+            run, unsaved = extend(train(graph, checked, device, watch)), None
+    _warn([*run.cautions, unsaved])
     return run
 
 
+@_public
 def record(
     models: Mapping[str, Any],
     data: Any,
     *,
     forward: Callable[[Any, Any], Any] | None = None,
-    beside: Run | None = None,
+    beside: RunLike | None = None,
+    truth: Any = None,
+    class_scores: bool | None = None,
+    scale_features: bool | None = None,
+    split_number: int | None = None,
     name: str | None = None,
     save: bool = True,
 ) -> Run:
     """Record the attention of your own models on a PyG Data, a Graph or a dataset's name.
 
-    `models` maps a name to a torch module, or to a list with (edge_index, alpha) for each layer.
-    A module runs in evaluation mode and comes back as it was. `forward(model, data)` calls one that
-    takes more than (x, edge_index). `beside` is a run on the same graph, whose models the new run
-    also gets.
+    `models` maps a name to a torch module, a list of modules that are its seeds, or a list with
+    (edge_index, alpha) or a matrix for each layer. A module runs in evaluation mode and comes back
+    as it was. `forward(model, data)` calls one that takes more than (x, edge_index). `beside` is a
+    run on the same graph, whose models the new run also gets. `truth` marks the edges that should
+    matter. `class_scores` says whether the output is class scores. Where it cannot be told, an
+    error asks for `scale_features` or `split_number`.
     """
     data = load_dataset(data) if isinstance(data, str) else data
-    run = record_run(models, data, forward, beside, name)
-    for note in run.notes:
-        if note not in run.graph.changes:  # those are facts about the graph, not faults
-            warnings.warn(note, stacklevel=2)
+    options = Options(forward, class_scores, scale_features, split_number, truth)
+    run = record_run(models, data, None if beside is None else _as_run(beside), name, options)
+    _warn(run.cautions)
     if save:
         try:
             runs.save_run(run)
         except StoreError as error:
-            warnings.warn(f"The recording was made but not saved. {error}", stacklevel=2)
+            _warn([f"The recording was made but not saved. {error}"])
     return run
 
 
-def open_run(run: str | Path) -> Run:
+@_public
+def open_run(run: str | PathLike[str]) -> Run:
     """A saved run by its id ("example" is always there), or a run file by its path."""
     path = Path(run)
     if not path.is_file():
@@ -153,33 +197,40 @@ def import_graph(
     return graph
 
 
-def summary(run: Run) -> pd.DataFrame:
+@_public
+def summary(run: RunLike) -> pd.DataFrame:
     """A row per model: mean accuracy, its spread over seeds, and first-layer edge AUC."""
-    return summary_table(run)
+    return summary_table(_as_run(run))
 
 
-def verdict(run: Run, left: str | None = None, right: str | None = None) -> str:
+@_public
+def verdict(run: RunLike, left: str | None = None, right: str | None = None) -> str:
     """The paired difference between two models, as one sentence."""
-    pair = View.of(run, left=left, right=right)
-    return verdict_of(run, pair.left, pair.right).sentence
+    pair = View.of(_as_run(run), left=left, right=right)
+    return verdict_of(pair.run, pair.left, pair.right).sentence
 
 
-def controls(run: Run, *, layer: int | None = None) -> pd.DataFrame:
+@_public
+def controls(run: RunLike, *, layer: int | None = None) -> pd.DataFrame:
     """Test accuracy of the trained weights with attention as learned, made uniform, and shuffled
     within each neighbourhood, in one layer or in all. Columns model, seed, control, test_accuracy.
     """
+    run = _as_run(run)
     replicas = [(x.model, x.seed) for x in run.replicas if x.model.has("attention")]
     checked = None if layer is None else View.of(run, layer=layer).layer
     return control_table(run, replicas, checked).drop(columns="changed")
 
 
-def attention(run: Run, model: str | None = None, seed: int | None = None) -> pd.DataFrame:
-    """Columns model, seed, layer, head, source, target, e, alpha and phi; self-loops included."""
-    return pd.concat(attention_parts(run, model, seed), ignore_index=True)
+@_public
+def attention(run: RunLike, model: str | None = None, seed: int | None = None) -> pd.DataFrame:
+    """Columns model, seed, layer, head, source, target, e, alpha and phi, and the weights or
+    features that a recording's edges had. Self-loops are included."""
+    return pd.concat(attention_parts(_as_run(run), model, seed), ignore_index=True)
 
 
+@_public
 def plot(
-    run: Run,
+    run: RunLike,
     chart: str = "curves",
     *,
     left: str | None = None,
@@ -194,6 +245,7 @@ def plot(
 
     `magnify` fits its scales to the values, and the chart then says by how much.
     """
+    run = _as_run(run)
     shown = View.of(run, left=left, right=right, seed=seed, layer=layer, head=head, magnify=magnify)
     return go.Figure(plotly_json(of_run.chart(shown, chart), title))
 
@@ -220,6 +272,7 @@ def view(
     return walkable_panels(View.of(run, **pair, **shown))
 
 
+@_public
 def experiment(
     kind: str,
     dataset: str | Sequence[str] | None = None,
@@ -243,7 +296,8 @@ def experiment(
     return ExperimentResult(made.id, *outcome, experiment_chart(made.plan, outcome.table))
 
 
-def export_run(run: Run, what: str, path: str | Path, **selection: Any) -> None:
+@_public
+def export_run(run: RunLike, what: str, path: str | Path, **selection: Any) -> None:
     """Write what `supergat export --WHAT` writes. `selection` takes that command's model, left,
     right, seed, layer, head, node, hops, colour, magnify, title and width."""
-    write_export(run, what, Path(path), **selection)
+    write_export(_as_run(run), what, Path(path), **selection)

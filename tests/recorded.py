@@ -1,16 +1,19 @@
 """Users' models and graphs, for tests of recording."""
 
+from functools import partial
+
 import torch
 import torch.nn.functional as F
 from torch_geometric.data import Data
 from torch_geometric.nn import AGNNConv, GATConv, GATv2Conv, SuperGATConv, TransformerConv
 
 import supergat
-from supergat.nn import SupervisedGATConv
+from supergat.nn import AttentionTap, SupervisedGATConv
 from tests.graphs import random_graph
 from tests.oracles import edge_index
 
 FEATURES, CLASSES = 5, 3
+record = partial(supergat.record, class_scores=True)  # untrained models give no evidence of it
 
 
 def directed_data(nodes=30, seed=0, **changes):
@@ -51,6 +54,35 @@ class Stack(torch.nn.Module):
         return self.convs[-1](x, edge_index)
 
 
+class Cosine(SupervisedGATConv):
+    def __init__(self, *args, **options):
+        super().__init__(*args, **options)
+        self.temperature = torch.nn.Parameter(torch.full((self.heads,), 2.0))
+
+    def score(self, z_source, z_target):
+        return self.temperature * F.cosine_similarity(z_source, z_target, dim=-1)
+
+
+def cosine_model(features, classes):
+    return Stack(Cosine(features, 4, heads=2), Cosine(8, classes))
+
+
+class Dense(torch.nn.Module):
+    """Hand-written attention, as a matrix."""
+
+    def __init__(self, features, width, tapped=True):
+        super().__init__()
+        self.lin = torch.nn.Linear(features, width)
+        self.tap = AttentionTap() if tapped else torch.nn.Identity()
+
+    def matrix(self, z, edge_index):
+        linked = torch.eye(len(z), dtype=bool).index_put((*edge_index.flip(0),), torch.tensor(True))
+        return (z @ z.T).masked_fill(~linked, -torch.inf).softmax(1)
+
+    def forward(self, x, edge_index):
+        return self.tap(self.matrix(z := self.lin(x), edge_index)) @ z
+
+
 def two_layers(features=FEATURES):
     return Stack(GATConv(features, 4, heads=2, dropout=0.5), GATConv(8, CLASSES))
 
@@ -66,14 +98,14 @@ def three_layers(features=FEATURES):
 
 def uneven_pair(**options):
     data = directed_data()
-    return supergat.record({"mine": three_layers(), "baseline": two_layers()}, data, **options)
+    return record({"mine": three_layers(), "baseline": two_layers()}, data, **options)
 
 
 def beside_trained(graph=None):
     graph = graph or random_graph()
     trained = supergat.compare(graph, seeds=2, epochs=3)
     torch.manual_seed(0)
-    return supergat.record({"mine": three_layers(11)}, as_pyg(graph), beside=trained)
+    return record({"mine": three_layers(11)}, as_pyg(graph), beside=trained)
 
 
 def rows_of(run, model, layer):
@@ -94,4 +126,4 @@ def every_kind_of_layer(graph=None, **options):
     torch.manual_seed(0)
     mine = Stack(SupervisedGATConv(11, 3, heads=2), SuperGATConv(6, 4), AGNNConv(), GATConv(4, 3))
     models = {"mine": mine, "baseline": three_layers(11)}
-    return supergat.record(models, as_pyg(graph or random_graph()), **options)
+    return record(models, as_pyg(graph or random_graph()), **options)

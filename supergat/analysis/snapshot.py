@@ -44,7 +44,9 @@ def _in_parts(value: Callable[..., np.ndarray], source: np.ndarray, target: np.n
 
 
 def sums_to_one(edges: Edges, alpha: np.ndarray) -> bool:
-    return bool((abs(edges.sum(alpha)[edges.sizes > 0] - 1) <= SUM_TOLERANCE).all())
+    """And is nowhere negative, as after a softmax."""
+    totals = edges.sum(alpha)[edges.sizes > 0]
+    return bool(alpha.min(initial=0) >= 0 and (abs(totals - 1) <= SUM_TOLERANCE).all())
 
 
 class Incoming(NamedTuple):
@@ -65,6 +67,8 @@ class Layer:
     alpha: np.ndarray  # [edge, head]
     known_score: Score | None  # rates any pair, linked or not
     normalised: bool = True  # whether each node's α sums to 1, as a user's arrays need not
+    # The weights or features that a recording's data gave each edge; NaN on one that it lacked.
+    edge_values: dict[str, np.ndarray] = field(default_factory=dict)
 
     @property
     def score(self) -> Score:
@@ -74,12 +78,12 @@ class Layer:
 
     @cached_property
     def shares(self) -> np.ndarray:
-        """α scaled to sum to 1 for each target, which is what uniform attention is set against."""
+        """The size of α, scaled to sum to 1 for each target, to set against uniform attention."""
         if self.normalised:
             return self.alpha
-        totals = self.edges.sum(self.alpha)[self.edges.target]
+        totals = self.edges.sum(abs(self.alpha))[self.edges.target]
         even = np.ones_like(self.alpha) / self.edges.sizes[self.edges.target, None]
-        return np.divide(self.alpha, totals, out=even, where=totals > 0)
+        return np.divide(abs(self.alpha), totals, out=even, where=totals > 0)
 
     @property
     def heads(self) -> int:
@@ -211,7 +215,7 @@ def snapshot_of(graph: Graph, replica: Replica) -> Snapshot:
     if not (recording := replica.recording):
         return take_snapshot(graph, replica.model, replica.weights)
     layers = tuple(
-        Layer(graph, x.edges, x.alpha, x.score, sums_to_one(x.edges, x.alpha))
+        Layer(graph, x.edges, x.alpha, x.score, sums_to_one(x.edges, x.alpha), dict(x.edge_values))
         for x in recording.layers
     )
     return Snapshot(graph, replica.model, layers, recording.embeddings, recording.logits, {})

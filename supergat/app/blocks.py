@@ -118,7 +118,7 @@ def _accuracies(view: View, result: Verdict) -> None:
     accuracies = dict(zip((view.left, view.right), result.accuracy, strict=True))
     for model in having("accuracy", accuracies):
         explanation = "Mean test accuracy at the epoch that validation chose."
-        explanation = explanation if model.has("seeds") else "Test accuracy of the recorded pass."
+        explanation = explanation if model.has("curves") else "Test accuracy as recorded."
         next(columns).metric(
             text.literal(model.title), percent(accuracies[model]), help=explanation
         )
@@ -129,7 +129,7 @@ def _accuracies(view: View, result: Verdict) -> None:
     )
     if not view.has("seeds"):
         explanation = "Right minus left. One recorded pass gives no interval."
-    if math.isfinite(gain.mean) and view.pair[1:]:
+    if math.isfinite(gain.mean) and view.pair[1:] and view.has("comparison"):
         next(columns).metric("Difference, points", points(gain.mean) + margin, help=explanation)
     majority, propagation = floors(run.graph)
     if math.isnan(majority):

@@ -44,7 +44,7 @@ COLUMNS = {
     **{name: _percent(model.title) for name, model in MODELS.items()},
     "minus_gat": ColumnStyle("Minus GAT (points)", "%+.2f", 100),
     "kept_epoch": ColumnStyle("Kept epoch", "%.0f"),
-    "epochs": ColumnStyle("Epochs"),
+    "epochs": ColumnStyle("Epochs", "%.0f"),
     "auc": ColumnStyle("Edge AUC", "%.3f", sd=("sd",)),
     "edge_auc": ColumnStyle("Edge AUC, layer 1", "%.3f", sd=("edge_auc_sd",)),
     "auc_matched": ColumnStyle("Degree-matched AUC", "%.3f"),

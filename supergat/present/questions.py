@@ -11,7 +11,9 @@ from supergat.analysis.results.tables import auc_of
 from supergat.analysis.results.verdict import too_few, verdict_of
 from supergat.analysis.statistics import FEWEST_SEEDS, NO_ESTIMATE, Finding, paired
 from supergat.analysis.views import View
-from supergat.core.words import counted, percent, points, signed
+from supergat.core.errors import SpecError
+from supergat.core.words import counted, joined, percent, points, signed
+from supergat.present import audit
 from supergat.runs.model import Model, having, left_out
 
 NOTICEABLE_POINTS = 0.01
@@ -110,7 +112,8 @@ def matters(view: View) -> Finding:
     details = (f"{model.title} {change.in_points()}" for model, change in changes.items())
     return Finding(
         f"{opening}: {'; '.join(scores)}.",
-        f"Making α uniform in every layer and head, over {_seeds(view)}: {'; '.join(details)}.",
+        f"Making α uniform in every layer and head, over {_seeds(view)}: {'; '.join(details)}. "
+        f"{left_out('controls', view.models)}".strip(),
     )
 
 
@@ -212,6 +215,24 @@ def heads_differ(view: View) -> Finding:
     )
 
 
+def _follows_or_heads(view: View) -> Finding:
+    return heads_differ(view) if view.chart in ("head-spread", "entropy") else follows(view)
+
+
+def explains(view: View) -> Finding:
+    if not view.models:
+        return NO_ATTENTION
+    try:
+        plain, detail = audit.agrees(view) if view.chart == "agreement" else audit.is_stable(view)
+    except SpecError as error:
+        return Finding(str(error))
+    shown = view if view.chart == "agreement" else view.changed(head=None)
+    ranges = {model: _profile(shown, profiles.overview, model) for model in view.models}
+    if flat := [x.title for x, own in ranges.items() if own["high"] < profiles.FLAT * own["low"]]:
+        detail += f" In {joined(flat)}, α {NEARLY_FLAT}, so small differences decide its ranks."
+    return Finding(plain, detail)
+
+
 class Topic(NamedTuple):
     words: str
     answer: Callable[[View], Finding]
@@ -220,6 +241,6 @@ class Topic(NamedTuple):
 QUESTIONS = {
     "edges": Topic("Can it tell edges from non-edges?", tells_edges),
     "matter": Topic("Does attention matter?", matters),
-    "follow": Topic("What does it follow?", follows),
-    "heads": Topic("How do heads differ?", heads_differ),
+    "follow": Topic("What does it follow?", _follows_or_heads),
+    "explain": Topic("Is it an explanation?", explains),
 }

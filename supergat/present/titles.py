@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from supergat.analysis.node.neighbourhood import Neighbourhood
 from supergat.analysis.views import View, passes
 from supergat.core.words import clipped, counted, joined
-from supergat.runs.model import Model
+from supergat.runs.model import Model, having
 from supergat.runs.run import Run
 
 
@@ -27,14 +27,23 @@ def of_models(run: Run, models: Sequence[Model], what: str, *details: str) -> st
 
 
 def origin(run: Run) -> str:
-    made = "Recorded" if not run.trained else "Trained"
-    beside = ", beside a recording" if run.trained and run.trained != run.replicas else ""
+    trained = having("curves", run.models)
+    beside = ", beside a recording" if 0 < len(trained) < len(run.models) else ""
+    made = "Trained" if trained else "Recorded"
     return f"{made} on {run.device}{beside}" if run.device else "Recorded from arrays"
 
 
 def of_results(run: Run) -> str:
-    what = "results at the epoch that validation kept" if run.trained else "results"
-    return of_models(run, run.models, what, passes(run.models, (x.seed for x in run.trained)))
+    trained = having("curves", run.models)
+    what = "results at the epoch that validation kept" if trained else "results"
+    seeds = (x.seed for x in run.replicas if x.model.has("seeds"))
+    return of_models(run, run.models, what, passes(run.models, seeds))
+
+
+def modules(view: View) -> str:
+    """What users' own code calls the chosen layer."""
+    named = (x for x in view.models if x.layer_names)
+    return "; ".join(f"{x.layer_names[view.layer - 1]} in {x.title}" for x in named)
 
 
 def of_pair(view: View, what: str, numbers: Iterable[int]) -> str:
@@ -43,7 +52,7 @@ def of_pair(view: View, what: str, numbers: Iterable[int]) -> str:
 
 
 def of_attention(view: View, what: str, numbers: Iterable[int], heads: str = "") -> str:
-    place = (f"layer {view.layer}", heads or head(view.head))
+    place = (f"layer {view.layer}", modules(view), heads or head(view.head))
     return of_models(view.run, view.models, what, *place, passes(view.models, numbers))
 
 
@@ -54,6 +63,7 @@ def of_node(around: Neighbourhood, what: str, heads: str = "") -> str:
         view.models,
         f"{what} node {clipped(around.graph.node_names[around.centre], 60)}",
         f"layer {view.layer}",
+        modules(view),
         heads or head(view.head),
         passes(view.models, [view.seed]),
         "" if view.epoch is None else f"epoch {view.epoch}",

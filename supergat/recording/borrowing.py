@@ -15,7 +15,7 @@ def _is_dense(tensor: torch.Tensor) -> bool:
 
 
 @contextmanager
-def _same_random_state(devices: set[torch.device]) -> Iterator[None]:
+def same_random_state(devices: set[torch.device]) -> Iterator[None]:
     states = random.getstate(), np.random.get_state()
     try:
         with torch.random.fork_rng([x for x in devices if x.type == "cuda"]):
@@ -33,7 +33,7 @@ def borrowed(model: torch.nn.Module) -> Iterator[None]:
     values = [x.detach().clone() for x in tensors]
     states = [(x, dict(vars(x)), dict(x._buffers)) for x in model.modules()]
     try:
-        with _same_random_state({x.device for x in tensors}), torch.no_grad():
+        with same_random_state({x.device for x in tensors}), torch.no_grad():
             model.eval()
             yield
     finally:

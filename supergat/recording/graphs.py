@@ -1,6 +1,8 @@
 """The graph of a recording. Unlike an import it needs neither labels nor a split, and its features
 are not kept. Direction stays with each layer's own edges."""
 
+from collections import Counter
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +19,7 @@ from supergat.data.importing.mapping.arrays import (
     names_for,
     node_mask,
 )
-from supergat.data.importing.read.arrays import GraphArrays, read_pyg
+from supergat.data.importing.read.arrays import GraphArrays, as_array, read_pyg
 from supergat.runs.run import Run
 
 NAME, TITLE = "your-graph", "Your graph"
@@ -46,30 +48,70 @@ def _labels(given: GraphArrays, notes: list[str]) -> np.ndarray:
     return labels
 
 
-def _masks(given: dict[str, Any], nodes: int, notes: list[str]) -> tuple[Masks, str]:
+def _split_number(count: int, number: int | None) -> int:
+    if count > 1 and number is None:
+        raise RecordingError(
+            f"The data holds {count} splits. Say which one the models were trained on, with "
+            f"split_number= from 0 to {count - 1}."
+        )
+    if number not in (None, *range(count)):
+        raise RecordingError(f"There is no split {number!r}: the data holds {count}, from 0 up.")
+    return int(number or 0)
+
+
+def _masks(
+    given: GraphArrays, labels: np.ndarray, number: int | None, notes: list[str]
+) -> tuple[Masks, str]:
     """With what to call the split."""
-    none = np.zeros(nodes, bool)
-    unsplit = Masks(none, none, none), "No split"
-    if given["train"] is None and given["test"] is None:
+    none = np.zeros((1, given.nodes), bool)
+    unsplit = Masks(none[0], none[0], none[0]), "No split"
+    if given.masks["train"] is None and given.masks["test"] is None:
         return unsplit
     try:
-        train, validation, test = (
-            none if x is None else node_mask(x, nodes, part)[0] for part, x in given.items()
-        )
+        parts = [
+            none if x is None else node_mask(x, given.nodes, n) for n, x in given.masks.items()
+        ]
+        if len({len(x) for x in parts} - {1}) > 1:
+            raise DataError("They hold different numbers of splits.")
     except DataError as error:
         notes.append(f"The masks are left out. {error}")
         return unsplit
-    if several := any(x is not None and x.ndim > 1 and min(x.shape) > 1 for x in given.values()):
-        notes.append("The masks hold several splits, and the first is used.")
-    if given["test"] is None:
+    number = _split_number(count := max(map(len, parts)), number)
+    train, validation, test = (x[number] for x in np.broadcast_arrays(*parts))
+    if given.masks["test"] is None:
         note = "No test mask, so the labelled nodes outside the other masks are tested"
-        return Masks(train, validation, ~(train | validation)), note
-    note = f"The {'first ' if several else ''}split that came with the graph"
+        seen = train | validation
+        return Masks(train, validation, ~seen & np.isin(labels, labels[seen])), note
+    note = f"{f'Split {number}' if count > 1 else 'The split'} that came with the graph"
     return Masks(train, validation, test), note
 
 
-def _from_pyg(data: Any, notes: list[str]) -> tuple[Graph, Masks]:
-    given = read_pyg(data, Log(notes=notes)) if hasattr(data, "num_nodes") else None
+def _with_flat_names(data: Any) -> Any:
+    """A Batch has a list of names for each of its graphs."""
+    data = copy(data)
+    for key in ("node_names", "names", "name", "class_names"):
+        names = getattr(data, key, None)
+        if isinstance(names, list) and names and np.ndim(names[0]) == 1:
+            data[key] = names[0] if key == "class_names" else [x for own in names for x in own]
+    return data
+
+
+def _ids_and_names(data: Any, given: GraphArrays) -> tuple[list[str], list[str]]:
+    """A sampled subgraph goes by its nodes' numbers in the whole graph, which may repeat."""
+    if getattr(data, "n_id", None) is None:
+        return [], names_for(given.node_names, given.nodes)[: given.nodes]
+    numbers, seen, ids = as_array(data.n_id).tolist(), Counter[int](), []
+    for number in numbers:
+        seen[number] += 1
+        ids.append(f"{number} ({seen[number]})" if seen[number] > 1 else str(number))
+    if len(names := names_for(given.node_names, 1)) != given.nodes:  # still the whole graph's
+        names = [names[number] for number in numbers] if len(names) > max(numbers) else []
+    return ids, names
+
+
+def _from_pyg(data: Any, split_number: int | None, notes: list[str]) -> tuple[Graph, Masks]:
+    is_data = hasattr(data, "num_nodes")
+    given = read_pyg(_with_flat_names(data), Log(notes=notes)) if is_data else None
     if not given or not given.nodes:
         raise RecordingError(
             "`data` must be a PyG Data with nodes, a supergat Graph or a dataset's name, not "
@@ -77,15 +119,21 @@ def _from_pyg(data: Any, notes: list[str]) -> tuple[Graph, Masks]:
         )
     limits.require_graph_size(given.nodes)
     labels = _labels(given, notes)
-    masks, split_note = _masks(given.masks, given.nodes, notes)
+    masks, split_note = _masks(given, labels, split_number, notes)
+    if "batch_size" in data and "n_id" in data:  # the others lack some of their neighbours
+        first = np.arange(given.nodes) < int(data.batch_size)
+        masks = Masks(masks.train, masks.validation & first, masks.test & first)
+        split_note += f"; only the batch's {first.sum():,} seed nodes are scored"
+    ids, names = _ids_and_names(data, given)
     graph = build_graph(
         NAME,
         sparse.csr_array((given.nodes, 0)),
         given.pairs,
         labels,
-        np.select([masks.test, masks.train, masks.validation], [TEST, TRAIN, VALIDATION], UNUSED),
+        np.select([masks.train, masks.test, masks.validation], [TRAIN, TEST, VALIDATION], UNUSED),
         title=TITLE,
-        node_names=names_for(given.node_names, given.nodes)[: given.nodes],
+        node_ids=ids,
+        node_names=names,
         class_names=names_for(given.class_names, labels.max() + 1),
         split_note=split_note,
         notes=tuple(direction_notes(given.pairs)),
@@ -112,29 +160,36 @@ def _require_same(given: Graph, beside: Run) -> None:
         raise RecordingError(f"{refusal} {differing:,} of its nodes have another class.")
 
 
-def _leak(masks: Masks, graph: Graph) -> list[str]:
-    for mask, part, condition in (
-        (masks.train, "training", ""),
-        (masks.validation, "validation", " if it was chosen on them"),
-    ):
-        if seen := int((mask & (graph.split == TEST)).sum()):
-            return [
-                f"{seen:,} of this run's test nodes are in the recorded data's {part} mask, which "
-                f"flatters a recorded model's accuracy{condition}."
-            ]
-    return []
-
-
-def graph_for(data: Any, beside: Run | None) -> tuple[Graph, list[str]]:
-    """From a PyG Data or a Graph, with notes on what could not be used and on what is unfair."""
+def graph_for(
+    data: Any, beside: Run | None, split_number: int | None
+) -> tuple[Graph, Graph, list[str]]:
+    """From a PyG Data or a Graph: the run's graph, the same without the test nodes that the
+    recorded models were trained on, and notes on what could not be used or is unfair."""
     notes: list[str] = []
     if isinstance(data, Graph):
-        graph, masks = data, Masks(*(data.split == x for x in (TRAIN, VALIDATION, TEST)))
+        graph, number = data, _split_number(len(data.splits), split_number)
+        if len(data.splits) > 1:
+            graph = data.with_split(data.splits[number], f"Stored split {number}")
+        masks = Masks(*(graph.split == x for x in (TRAIN, VALIDATION, TEST)))
     else:
-        graph, masks = _from_pyg(data, notes)
+        graph, masks = _from_pyg(data, split_number, notes)
+    changes, tested = graph.changes, masks.test & (graph.labels >= 0)
     if beside:
         _require_same(graph, beside)
         unused = len(graph.nodes_in(TEST)) and not len(beside.graph.nodes_in(TEST))
         note = "The data's labels and masks are not used: the run beside it has no test nodes."
-        graph, notes = beside.graph, [note] if unused else []
-    return graph, [*notes, *_leak(masks, graph)]
+        graph, notes, tested = beside.graph, [note] if unused else [], beside.graph.split == TEST
+    if leaked := int((tested & masks.train).sum()):
+        notes.append(
+            f"{leaked:,} of the {tested.sum():,} test nodes are in the recorded data's training "
+            "mask, and are left out of a recorded model's accuracy."
+        )
+    if chosen_on := int((tested & masks.validation & ~masks.train).sum()):
+        notes.append(
+            f"{chosen_on:,} of this run's test nodes are in the recorded data's validation mask, "
+            "which flatters a recorded model's accuracy if it was chosen on them."
+        )
+    scored = graph
+    if leaked and beside:
+        scored = graph.with_split(np.where(tested & masks.train, TRAIN, graph.split), "")
+    return graph, scored, [*notes, *changes]

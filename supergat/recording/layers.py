@@ -1,16 +1,16 @@
-"""The attention layers that can be recorded, a row each.
+"""PyG's layers: where α passes in each that has attention, and which have none."""
 
-In all of them, `message` returns values × α. A hook there sees α after whatever the layer did to
-its edges, and can send the same values with another α.
-"""
-
+import re
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from types import FunctionType, MethodType, SimpleNamespace
+from typing import Any, Literal, NamedTuple
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 from torch_geometric import nn
-from torch_geometric.utils import is_torch_sparse_tensor, softmax, to_edge_index
+from torch_geometric.nn.models.attentive_fp import GATEConv
+from torch_geometric.utils import softmax
 
 from supergat.models.scores.additive import Additive
 from supergat.models.scores.base import Score
@@ -19,9 +19,13 @@ from supergat.models.scores.mixed import Mixed
 from supergat.models.scores.query_key import QueryKey
 from supergat.models.scores.scaled_dot import ScaledDot
 from supergat.models.scores.v2 import V2
-from supergat.nn import SupervisedGATConv
+from supergat.nn import AttentionTap, SupervisedGATConv
 
-Read = Callable[[Any, dict[str, Any]], Tensor]  # from a layer and the arguments of its `message`
+_WITHOUT_ATTENTION = re.compile(
+    "APPNP|LabelPropagation|(Dense)?(GCN|GIN|Graph|SAGE)Conv|(ARMA|CG|Cheb|ClusterGCN|DynamicEdge"
+    "|Edge|EG|FastRGCN|FiLM|GatedGraph|GCN2|GEN|General|GINE|GMM|LE|LG|MF|MixHop|NN|PNA|PointGNN"
+    "|PointNet|PPF|RGCN|SG|Signed|Simple|Spline|SSG|TAG|WL)Conv|WLConvContinuous"
+)
 
 
 class Parts(NamedTuple):
@@ -34,38 +38,20 @@ class Parts(NamedTuple):
 
 
 class LayerType(NamedTuple):
-    layer: type[nn.MessagePassing]
-    alpha: Read
-    values: Read
-    score: Callable[[Any, dict[str, Any]], Parts]  # from the arguments of its `propagate`
+    """Within `method`, α is the argument "alpha", what "softmax" returns, what "dropout" is given,
+    or what is left in "_alpha", where it cannot be replaced."""
 
-    def is_plain(self, module: Any) -> bool:
-        """A subclass with a `message` of its own may send anything."""
-        return type(module).message is self.layer.message
+    layer: type[torch.nn.Module]
+    point: Literal["alpha", "softmax", "dropout", "_alpha"]
+    score: Callable[[Any, dict[str, Any]], Parts] | None = None  # from `propagate`'s arguments
+    method: str = "message"
+    when: Callable[[Any], bool] = lambda _: True
 
-
-def _given_alpha(_: Any, given: dict[str, Any]) -> Tensor:
-    return given["alpha"]
-
-
-def _sources(_: Any, given: dict[str, Any]) -> Tensor:
-    return given["x_j"]
-
-
-def _transformer_values(layer: Any, given: dict[str, Any]) -> Tensor:
-    values, features = given["value_j"], given["edge_attr"]
-    if layer.lin_edge is not None:
-        features = layer.lin_edge(features).view_as(values)
-    return values if features is None else values + features
-
-
-def _supergat_alpha(layer: Any, given: dict[str, Any]) -> Tensor:
-    return layer.get_attention(given["edge_index_i"], given["x_i"], given["x_j"], given["size_i"])
-
-
-def _agnn_alpha(layer: Any, given: dict[str, Any]) -> Tensor:
-    cosine = (given["x_norm_i"] * given["x_norm_j"]).sum(dim=-1)
-    return softmax(layer.beta * cosine, given["index"], given["ptr"], given["size_i"])
+    def why_fixed(self, module: Any) -> str:
+        """Why its α cannot be replaced, if so."""
+        if getattr(type(module), "message", None) is not getattr(self.layer, "message", None):
+            return "has a `message` of its own"  # which may send anything
+        return "does not let its α be replaced" if self.point == "_alpha" else ""
 
 
 def _gat_score(layer: Any, given: dict[str, Any]) -> Parts:
@@ -95,39 +81,61 @@ def _supervised_score(layer: Any, given: dict[str, Any]) -> Parts:
 
 
 KINDS = (
-    LayerType(nn.GATConv, _given_alpha, _sources, _gat_score),
-    LayerType(nn.GATv2Conv, _given_alpha, _sources, _gatv2_score),
-    LayerType(nn.TransformerConv, lambda x, _: x._alpha, _transformer_values, _transformer_score),
-    LayerType(nn.SuperGATConv, _supergat_alpha, _sources, _supergat_score),
-    LayerType(nn.AGNNConv, _agnn_alpha, _sources, _agnn_score),
-    LayerType(SupervisedGATConv, _given_alpha, lambda _, given: given["z_j"], _supervised_score),
+    LayerType(nn.GATConv, "alpha", _gat_score),
+    LayerType(nn.GATv2Conv, "alpha", _gatv2_score),
+    LayerType(nn.TransformerConv, "softmax", _transformer_score),
+    LayerType(nn.SuperGATConv, "softmax", _supergat_score, "get_attention"),
+    LayerType(nn.AGNNConv, "softmax", _agnn_score),
+    LayerType(SupervisedGATConv, "alpha", _supervised_score),
+    LayerType(GATEConv, "alpha"),
+    LayerType(nn.RGATConv, "_alpha", when=lambda x: x.attention_mechanism == "within-relation"),
+    LayerType(nn.RGATConv, "softmax"),
+    LayerType(nn.GeneralConv, "softmax", when=lambda x: x.attention),
+    LayerType(nn.HEATConv, "softmax"),
+    LayerType(nn.PointTransformerConv, "softmax"),
+    LayerType(nn.FAConv, "dropout"),
+    LayerType(nn.DenseGATConv, "dropout", method="forward"),
 )
 
 
 def kind_of(module: torch.nn.Module) -> LayerType | None:
-    return next((kind for kind in KINDS if isinstance(module, kind.layer)), None)
+    """None also for a subclass with a tap, which says better where its α is."""
+    kind = next((x for x in KINDS if isinstance(module, x.layer) and x.when(module)), None)
+    return None if kind and any(isinstance(x, AttentionTap) for x in module.modules()) else kind
 
 
-def alpha_of(kind: LayerType, module: Any, given: dict[str, Any]) -> Tensor | None:
-    """None if a subclass works it out in a way of its own."""
-    return kind.alpha(module, given) if kind.is_plain(module) else given.get("alpha")
+def is_pygs(module: torch.nn.Module, package: str = "") -> bool:
+    return type(module).__module__.startswith(f"torch_geometric.{package}")
 
 
-def ends_of(module: Any, edge_index: Any) -> tuple[Tensor, Tensor]:
-    """(source, target), in the order of the messages. A sparse adjacency's rows are targets."""
-    if is_torch_sparse_tensor(edge_index):
-        target, source = to_edge_index(edge_index)[0]
-    elif not isinstance(edge_index, Tensor):  # torch_sparse's
-        target, source, _ = edge_index.coo()
-    elif module.flow == "source_to_target":
-        source, target = edge_index[0], edge_index[1]
-    else:
-        target, source = edge_index[0], edge_index[1]
-    return source, target
+def has_no_attention(module: torch.nn.Module) -> bool:
+    """Known to have none. An aggregation or an inner network may bring some."""
+    parts = " ".join(type(x).__name__ for x in module.modules())
+    listed = is_pygs(module) and _WITHOUT_ATTENTION.fullmatch(type(module).__name__)
+    attends = kind_of(module) or re.search("Softmax|Attention|Transformer", parts)
+    return bool(listed) and not attends
 
 
-def node_counts(size: Any, given: dict[str, Any]) -> set[int]:
-    """How many sources and targets there are, from the arguments of `propagate`."""
-    parts = [given.get(name) for name in ("x", "query", "value")]
-    rows = [x for part in parts for x in (part if isinstance(part, tuple | list) else [part])]
-    return {len(x) for x in rows if x is not None} | {n for n in size or () if n is not None}
+def intercept(kind: LayerType, module: Any, tap: Callable[[Tensor], Tensor]) -> None:
+    """Send the layer's α through `tap`. Only this instance changes, and `borrowed` undoes that."""
+    own, method = getattr(module, kind.method), getattr(kind.layer, kind.method)
+
+    def message(**given: Any) -> Tensor:
+        if kind.point == "alpha" and "alpha" in given:
+            given["alpha"] = tap(given["alpha"])
+        sent = own(**given)
+        if kind.point == "_alpha":
+            tap(module._alpha)
+        return sent
+
+    if kind.point in ("alpha", "_alpha"):
+        vars(module)["message"] = message
+    elif getattr(type(module), kind.method) is method:
+        # These layers offer no hook on α, so PyG's own code runs with one global name replaced.
+        stand_ins = {
+            "softmax": {"softmax": lambda *args, **options: tap(softmax(*args, **options))},
+            "dropout": {"F": SimpleNamespace(**vars(F) | {"dropout": lambda x, **_: tap(x)})},
+        }
+        names = method.__globals__ | stand_ins[kind.point]
+        copy = FunctionType(method.__code__, names, None, method.__defaults__, method.__closure__)
+        vars(module)[kind.method] = MethodType(copy, module)

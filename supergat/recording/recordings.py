@@ -1,30 +1,40 @@
-"""One model's Recording, from its arrays or from passes of its module."""
+"""One seed's Recording, from arrays or from passes of a module, and a model's Replicas."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from supergat.analysis.attention import controls
-from supergat.analysis.snapshot import sums_to_one
+from supergat.analysis.attention import agreement, controls
+from supergat.analysis.snapshot import Reweigh, sums_to_one
 from supergat.core.errors import RecordingError
 from supergat.core.graph import Edges, Graph
 from supergat.core.task import TEST, VALIDATION
-from supergat.recording.arrays import layer_from_arrays, sum_note
-from supergat.recording.outputs import ClassOutput, is_sound, reading_of
-from supergat.runs.model import ONE_PASS, Ability, Model
-from supergat.runs.run import Control, RecordedLayer, Recording
+from supergat.recording.arrays import layers_from_arrays, require_finite, sum_note
+from supergat.recording.outputs import NO_EVIDENCE, ClassOutput, is_same, is_sound
+from supergat.runs.listed import Listed
+from supergat.runs.model import OF_ATTENTION, Ability, Model
+from supergat.runs.run import Control, Effects, RecordedLayer, Recording, Replica
 
 if TYPE_CHECKING:
-    from supergat.recording.hooks import Pass
+    from supergat.recording.calls import Pass
     from supergat.recording.passes import Subject
 
 MOST_EXTRA_VALUES = 10_000_000  # of α, in the two further passes that each layer alone costs
+NOT_REPEATING = (
+    "its output differs from pass to pass in evaluation mode (does F.dropout have "
+    "training=self.training?)"
+)
 Missing = dict[Ability, str]
-Recorded = tuple[Model, Recording, list[str]]  # with notes for whoever reads it
+
+
+class Recorded(NamedTuple):
+    recording: Recording
+    missing: Missing
+    notes: list[str]
 
 
 def _sum_notes(name: str, layers: list[RecordedLayer]) -> list[str]:
@@ -33,97 +43,73 @@ def _sum_notes(name: str, layers: list[RecordedLayer]) -> list[str]:
     return list(islice(filter(None, notes), 1))
 
 
-def _model(name: str, colour: str, layers: list[RecordedLayer], missing: Missing) -> Model:
-    always: Missing = {"weights": "a recording is one pass, without weights"}
-    scores = enumerate((layer.score for layer in layers), start=1)
-    return Model(
-        name=name,
-        title=name,
-        colour=colour,
-        heads=tuple(layer.alpha.shape[1] for layer in layers),
-        missing=(ONE_PASS, *(always | missing).items()),
-        probed=tuple(number for number, score in scores if score and not score.has_phi),
-        layer_names=tuple(layer.name for layer in layers),
-    )
-
-
 def _of_attention(layers: list[RecordedLayer], graph: Graph) -> Recording:
     nothing = np.empty((graph.num_nodes, 0), np.float32)
     return Recording(tuple(layers), nothing, nothing, {})
 
 
-def _is_one_layer(given: Any) -> bool:
-    """(edge_index, alpha) as PyG returns it, outside a list."""
-    try:
-        return hasattr(given[0], "shape") or np.ndim(given[0][0][0]) == 0
-    except (TypeError, LookupError, ValueError):
-        return False
-
-
-def from_arrays(name: str, colour: str, given: Any, graph: Graph) -> Recorded:
-    if not isinstance(given, list | tuple) or not given:
-        raise RecordingError(
-            f"{name!r} must be a torch module, or a list with (edge_index, alpha) for each layer, "
-            f"not {'an empty ' if isinstance(given, list | tuple) else ''}{type(given).__name__}."
-        )
-    pairs = [given] if _is_one_layer(given) else given
-    layers = [
-        layer_from_arrays(pair, graph.num_nodes, f"Layer {number} of {name!r}")
-        for number, pair in enumerate(pairs, start=1)
+def from_arrays(name: str, given: Any, graph: Graph) -> Recorded:
+    layers = layers_from_arrays(name, given, graph.num_nodes)
+    lacking: list[Ability] = [
+        "scores",
+        "predictions",
+        "accuracy",
+        "embeddings",
+        "controls",
+        "effects",
     ]
-    abilities: list[Ability] = ["scores", "predictions", "accuracy", "embeddings", "controls"]
-    missing = dict.fromkeys(abilities, "arrays give only α")
-    return (
-        _model(name, colour, layers, missing),
-        _of_attention(layers, graph),
-        _sum_notes(name, layers),
-    )
+    missing = dict.fromkeys(lacking, "arrays give only α")
+    return Recorded(_of_attention(layers, graph), missing, _sum_notes(name, layers))
 
 
-def _tampered(control: str, layer: int, edges: Edges, alpha: np.ndarray) -> np.ndarray:
+def _tampered(control: str, seed: int, layer: int, edges: Edges, alpha: np.ndarray) -> np.ndarray:
     """α that is no softmax keeps each target's total, so that only its sharing out changes."""
-    changed = controls.tampered(control, 0, layer, edges, alpha)
+    changed = controls.tampered(control, seed, layer, edges, alpha)
     if control == controls.UNIFORM and not sums_to_one(edges, alpha):
         return changed * edges.sum(alpha)[edges.target]
     return changed
 
 
-def _controls(
-    subject: "Subject", graph: Graph, seen: "Pass", reading: ClassOutput
-) -> Iterator[Control]:
-    logits, layers = reading.logits(seen.output), seen.layers
-    test, before = graph.task.examples_in(TEST), graph.task.predict(logits)
-    extra = 2 * len(layers) * sum(layer.alpha.size for layer in layers)
-    alone = range(1, len(layers) + 1) if extra <= MOST_EXTRA_VALUES else ()
+class _Rerunner:
+    """What must be measured while the module is at hand."""
 
-    @cache
-    def scores(control: str, layer: int | None) -> dict[str, float]:
-        changed = logits
-        if control != controls.LEARNED:
-            changed = reading.logits(subject.output_with(partial(_tampered, control), layer))
-        return controls.scores_on_test(graph, before, changed[test])
+    def __init__(self, subject: "Subject", seen: "Pass", reading: ClassOutput) -> None:
+        self.subject, self.seen, self.reading = subject, seen, reading
+        self.logits = reading.logits(seen.output)
+        values = sum(layer.alpha.size for layer in seen.layers)
+        self.is_small = 2 * len(seen.layers) * values <= MOST_EXTRA_VALUES
 
-    for layer in (None, *alone):
-        for control in controls.CONTROLS:
-            yield Control(layer, control, **scores(control, layer if layers[1:] else None))
+    def logits_with(self, reweigh: Reweigh, layer: int | None = None) -> np.ndarray:
+        numbers = {x: n for n, x in enumerate(self.seen.numbers, start=1) if layer in (None, n)}
+        return self.reading.logits(self.subject.output_with(reweigh, numbers))
 
+    def controls(self, seed: int) -> Iterator[Control]:
+        graph, count = self.subject.graph, len(self.seen.layers)
+        test, before = graph.task.examples_in(TEST), graph.task.predict(self.logits)
 
-def _missing(seen: "Pass", reading: ClassOutput | str, graph: Graph) -> Missing:
-    predictions = reading if isinstance(reading, str) else ""
-    accuracy = predictions or (
-        "" if len(graph.task.examples_in(TEST)) else "the graph has no test nodes"
-    )
-    tampering = "not every attention layer was recorded" if seen.left_out else ""
-    if seen.unchangeable:
-        tampering = f"{seen.unchangeable[0]} has a `message` of its own"
-    causes: Missing = {
-        "predictions": predictions,
-        "accuracy": accuracy,
-        "controls": accuracy or tampering,
-        "embeddings": "the pass showed none" if seen.hidden is None else "",
-        "scores": _why_no_scores(seen, graph),
-    }
-    return {ability: cause for ability, cause in causes.items() if cause}
+        @cache
+        def scores(control: str, layer: int | None) -> dict[str, float]:
+            changed = self.logits
+            if control != controls.LEARNED:
+                changed = self.logits_with(partial(_tampered, control, seed), layer)
+            return controls.scores_on_test(graph, before, changed[test])
+
+        whole = [] if self.seen.partial else [None]
+        for layer in (*whole, *range(1, count * self.is_small + 1)):
+            for control in controls.CONTROLS:
+                yield Control(layer, control, **scores(control, layer if count > 1 else None))
+
+    def effects(self) -> Effects | str:
+        """Or why there are none."""
+        if not self.is_small:
+            return "the recording is too large"
+        cuts = agreement.edges_to_cut([x.edges for x in self.seen.layers], self.seen.depth - 1)
+        # Many targets share a pass, so cutting half of them must leave the others as they were.
+        first = cuts[cuts[:, 2] == 0]
+        others, cutting = first[1::2, 1], partial(agreement.without, first[::2])
+        if not is_same(self.logits[others], self.logits_with(cutting)[others], 1e-5):
+            return "its nodes affect one another from further away than its layers reach"
+        return agreement.measure_effects(cuts, self.logits, lambda x, at: self.logits_with(x)[at])
 
 
 def _why_no_scores(seen: "Pass", graph: Graph) -> str:
@@ -131,33 +117,101 @@ def _why_no_scores(seen: "Pass", graph: Graph) -> str:
     from supergat.recording import scores  # arrays need no torch
 
     obstacles = filter(None, (scores.obstacle(layer, graph) for layer in seen.layers))
-    return next(iter(seen.unscored or obstacles), "")
+    return seen.random or seen.unscored or next(obstacles, "")
 
 
-def from_module(subject: "Subject", colour: str, graph: Graph) -> Recorded:
-    seen = subject.watch()
-    reading = reading_of(seen.output, graph)
-    place = 0 if isinstance(reading, str) else reading.place
-    if seen.output and not is_sound(seen.output[place]):
+def _require_sound(name: str, seen: "Pass", place: int) -> None:
+    for number, layer in enumerate(seen.layers, start=1):
+        require_finite(layer.alpha, f"Layer {number} of {name!r}, {layer.name},")
+    if seen.output.arrays and not is_sound(seen.output.arrays[place]):
+        last = f" from {seen.layers[-1].name} on, since α is sound" if seen.layers else ""
         raise RecordingError(
-            f"The output of {subject.name!r} holds NaN or infinity, though α is sound up to its "
-            f"last attention layer, {seen.layers[-1].name}. Check that layer's weights and what "
-            "follows it."
+            f"The output of {name!r} holds NaN or infinity. Check the weights{last}."
         )
-    missing = _missing(seen, reading, graph)
-    layers = [x._replace(score=None) if "scores" in missing else x for x in seen.layers]
-    recording = _of_attention(layers, graph)
+
+
+def from_module(
+    subject: "Subject", seen: "Pass", reading: ClassOutput | str, seed: int
+) -> Recorded:
+    """`reading` says how its output gives class scores, or why it does not."""
+    name, graph, task = subject.name, subject.graph, subject.graph.task
+    recording, notes = _of_attention(seen.layers, graph), seen.notes + _sum_notes(name, seen.layers)
+    place = 0 if isinstance(reading, str) else reading.place
+    _require_sound(name, seen, place)
+    could_score = isinstance(reading, ClassOutput) or reading == NO_EVIDENCE
+    if could_score and not is_same(seen.output.arrays[place], seen.again.arrays[place]):
+        reading = NOT_REPEATING
+        notes.append(f"{name} has no predictions, accuracy or controls: {reading}.")
+    predictions = reading if isinstance(reading, str) else ""
+    accuracy = predictions or ("" if len(task.examples_in(TEST)) else "the graph has no test nodes")
+    missing: Missing = {
+        "predictions": predictions,
+        "accuracy": accuracy,
+        "controls": accuracy or seen.fixed or seen.partial,
+        "effects": predictions or seen.fixed or seen.partial,
+        "embeddings": "the pass showed none" if seen.hidden is None else seen.random,
+        "scores": _why_no_scores(seen, graph),
+        "stability": seen.random,
+    }
+    if any(isinstance(layer.score, Listed) for layer in seen.layers):
+        missing["any pair"] = "its score is kept only for edges and for samples of non-edges"
+    if not seen.layers:
+        missing |= dict.fromkeys(OF_ATTENTION, seen.partial or "there is no attention")
     if seen.hidden is not None:
         recording = replace(recording, embeddings=seen.hidden.astype(np.float32))
     if isinstance(reading, ClassOutput):
-        logits = reading.logits(seen.output)
-        task, parts = graph.task, {"test_accuracy": TEST, "val_accuracy": VALIDATION}
+        again = _Rerunner(subject, seen, reading)
         accuracies = {
-            name: task.accuracy(task.predict(logits[examples]), part)
-            for name, part in parts.items()
+            column: task.accuracy(task.predict(again.logits[examples]), part)
+            for column, part in {"test_accuracy": TEST, "val_accuracy": VALIDATION}.items()
             if len(examples := task.examples_in(part))
         }
-        measured = () if "controls" in missing else _controls(subject, graph, seen, reading)
-        recording = replace(recording, logits=logits, accuracies=accuracies, controls=(*measured,))
-    notes = [*seen.left_out, *_sum_notes(subject.name, layers)]
-    return _model(subject.name, colour, layers, missing), recording, notes
+        recording = replace(recording, logits=again.logits, accuracies=accuracies)
+        if seen.layers and not (accuracy or seen.fixed):
+            recording = replace(recording, controls=tuple(again.controls(seed)))
+        if isinstance(effects := missing["effects"] or again.effects(), str):
+            missing["effects"] = effects
+        else:
+            recording = replace(recording, effects=effects)
+    return Recorded(recording, {ability: x for ability, x in missing.items() if x}, notes)
+
+
+def _within(recording: Recording, model: Model) -> Recording:
+    """What one seed lacks, none shows."""
+    if not model.has("scores"):
+        recording = replace(
+            recording, layers=tuple(x._replace(score=None) for x in recording.layers)
+        )
+    if not model.has("predictions"):
+        recording = replace(recording, logits=recording.logits[:, :0], accuracies={}, controls=())
+    return recording if model.has("effects") else replace(recording, effects=None)
+
+
+def _same_edges(first: RecordedLayer, second: RecordedLayer) -> bool:
+    parts = ("source", "starts")
+    return all(np.array_equal(getattr(first.edges, x), getattr(second.edges, x)) for x in parts)
+
+
+def replicas_of(model: Model, by_seed: Mapping[int, Recorded]) -> list[Replica]:
+    """`model` has a name and a colour, and is missing what its origin rules out."""
+    recordings = [x.recording for x in by_seed.values()]
+    layers, missing = recordings[0].layers, dict(model.missing)
+    if len({tuple(x.alpha.shape[1] for x in own.layers) for own in recordings}) > 1:
+        raise RecordingError(
+            f"The seeds of {model.name!r} differ in their layers or heads. A list holds one "
+            "model's seeds; give different models names of their own."
+        )
+    if not all(all(map(_same_edges, layers, x.layers)) for x in recordings):
+        missing["stability"] = "its edges differ from seed to seed"
+    for own in by_seed.values():
+        missing = own.missing | missing
+    missing["weights"] = "a recording is kept without weights"
+    scores = enumerate((None if "scores" in missing else x.score for x in layers), start=1)
+    model = replace(
+        model,
+        heads=tuple(layer.alpha.shape[1] for layer in layers) or (1,),
+        missing=tuple(missing.items()),
+        probed=tuple(number for number, score in scores if score and not score.has_phi),
+        layer_names=tuple(layer.name for layer in layers),
+    )
+    return [Replica.recorded(model, n, _within(x.recording, model)) for n, x in by_seed.items()]

@@ -3,16 +3,20 @@
 from typing import Any
 
 import numpy as np
+import torch
 
+from supergat.analysis.attention.pairs import sampled_non_edges
 from supergat.analysis.snapshot import NUMPY, Layer
-from supergat.core.graph import Edges, Graph
-from supergat.data.importers.from_arrays import as_array
+from supergat.core.graph import Edges, Graph, both_directions
+from supergat.data.importing.read.arrays import as_array
 from supergat.models.scores.base import LEAKY_SLOPE, Score
 from supergat.recording.layers import LayerType
+from supergat.runs.listed import Listed, pair_keys
 from supergat.runs.run import RecordedLayer
 
 MOST_VALUES = 20_000_000  # of one layer's projections, which are saved with the run
 TOLERANCE = 1e-4
+_PAIRS_AT_ONCE = 100_000
 
 
 def _heads_last(values: Any) -> np.ndarray:
@@ -22,12 +26,29 @@ def _heads_last(values: Any) -> np.ndarray:
     return np.array(values.transpose(0, 2, 1), np.float32, order="C")
 
 
-def score_of(kind: LayerType, module: Any, given: dict[str, Any]) -> Score | str:
+def _listed(module: Any, edges: Edges, graph: Graph) -> Listed:
+    """The layer's own `score` on every pair that the analysis of a whole graph asks for."""
+    samples = [sampled_non_edges(graph, matched) for matched in (False, True)]
+    ends = [(edges.source, edges.target), *map(both_directions, samples)]
+    keys = np.unique(np.concatenate([pair_keys(*x) for x in ends]))
+    pairs = torch.from_numpy(np.stack([keys & 0xFFFFFFFF, keys >> 32])).to(module.f_e.device)
+    e = torch.cat([module.scores(part) for part in pairs.split(_PAIRS_AT_ONCE, dim=1)])
+    values, f_e = (as_array(x).astype(np.float32) for x in (e, module.f_e))
+    return Listed((), None, f_e, NUMPY, keys, values, *samples)
+
+
+def score_of(
+    kind: LayerType, module: Any, given: dict[str, Any], edges: Edges, graph: Graph
+) -> Score | str:
     """Or why it has none. `given` holds the arguments of the layer's `propagate`."""
-    if type(module).forward is not kind.layer.forward:
-        return "has a `forward` of its own"
     if getattr(module, "lin_edge", None) is not None:
         return "uses edge features, which a non-edge lacks"
+    if getattr(module, "has_own_score", False):
+        return _listed(module, edges, graph)
+    if type(module).forward is not kind.layer.forward:
+        return "has a `forward` of its own"
+    if kind.score is None:
+        return "shows α alone"
     if getattr(module, "negative_slope", LEAKY_SLOPE) != LEAKY_SLOPE:
         return f"has another negative_slope than {LEAKY_SLOPE}"
     score, z, vectors, f_e = kind.score(module, given)

@@ -9,13 +9,27 @@ from supergat.core.words import joined
 from supergat.models.arm import Arm
 
 Ability = Literal[
-    "attention", "scores", "predictions", "accuracy", "embeddings", "controls", "weights", "seeds"
+    "attention",
+    "scores",
+    "any pair",  # e and φ beyond its edges and the sampled non-edges
+    "predictions",
+    "accuracy",
+    "comparison",  # it was tested on the same nodes as the run's other models
+    "embeddings",
+    "controls",  # in all layers at once
+    "effects",  # of single neighbours on a prediction
+    "weights",  # what it takes to run it again
+    "curves",
+    "seeds",  # without them it is one forward pass, which answers for every seed of its run
+    "stability",  # its seeds' α can be compared edge by edge
 ]
-ONE_PASS: tuple[Ability, str] = ("seeds", "a recording is one pass")
+OF_ATTENTION: tuple[Ability, ...] = ("attention", "scores", "controls", "effects", "stability")
 _WORDS: dict[Ability, str] = {
     "scores": "score e or edge probability φ",
     "accuracy": "test accuracy",
     "embeddings": "hidden layer",
+    "curves": "learning curves",
+    "effects": "measured effects",
 }
 
 
@@ -25,18 +39,17 @@ class Model:
     title: str
     colour: str
     heads: tuple[int, ...]  # by layer
-    # What it cannot show, and why. "weights" are what it takes to run it again, and a model
-    # without "seeds" is one forward pass, which answers for every seed of its run.
-    missing: tuple[tuple[Ability, str], ...] = ()
+    missing: tuple[tuple[Ability, str], ...] = ()  # what it cannot show, and why
     probed: tuple[int, ...] = ()  # the layers whose φ is a probe that was fitted afterwards
     layer_names: tuple[str, ...] = ()  # in a user's module
-    arm: Arm | None = None  # its settings, if it was trained here
+    arm: Arm | None = None  # its settings, if it is one of the table's
+    scale_features: bool | None = None  # None if its input was not the graph's features
 
     @staticmethod
     @lru_cache(1024)
     def of(arm: Arm) -> "Model":
         score, layers = arm.model_type.score, range(1, arm.layers + 1)
-        absent: list[Ability] = [] if score else ["attention", "scores", "controls"]
+        absent = () if score else OF_ATTENTION
         f_e_never_trains = score and score.has_f_e and not (arm.lambda_e and arm.p_e)
         return Model(
             name=arm.name,
@@ -46,6 +59,7 @@ class Model:
             missing=tuple((ability, "there is no attention") for ability in absent),
             probed=tuple(layers) if f_e_never_trains else (),
             arm=arm,
+            scale_features=arm.scale_features,
         )
 
     def __str__(self) -> str:

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from supergat.core.errors import SpecError, TrainingError
-from supergat.core.graph import Edges, Graph
+from supergat.core.graph import COMPUTED_CLASSES, MADE_UNDIRECTED, STANDARDISED, Edges, Graph
 from supergat.core.task import Task
 from supergat.models.arm import Arm
 from supergat.models.network import Weights
@@ -18,12 +18,16 @@ from supergat.models.scores.base import Score
 from supergat.models.table import BASELINE
 from supergat.runs.model import Model, arms_of, having
 from supergat.runs.names import settings_line
+from supergat.runs.pyg import as_data, scaling_matters
 from supergat.runs.spec import RunSpec, named
 
 VERSION = "0.1.0"  # the project's, which each run records
 
 # The two training losses are those of the step, with dropout; the rest are in evaluation mode.
 HISTORY = ("loss_v", "loss_e", "train_accuracy", "val_accuracy", "test_accuracy", "val_loss")
+# How the notes begin that state a fact. Any other note is a caution.
+WITHOUT_ATTENTION = "Layers without attention also ran"
+_FACTS = (MADE_UNDIRECTED, STANDARDISED, COMPUTED_CLASSES, WITHOUT_ATTENTION)
 
 
 class RecordedLayer(NamedTuple):
@@ -31,6 +35,7 @@ class RecordedLayer(NamedTuple):
     edges: Edges  # by target, then by source; repeated edges stay apart
     alpha: np.ndarray  # [edge, head]
     score: Score | None = None  # if the model has scores; a probe is fitted on inspection
+    edge_values: tuple[tuple[str, np.ndarray], ...] = ()  # the data's weights or features, by name
 
 
 class Control(NamedTuple):
@@ -42,6 +47,14 @@ class Control(NamedTuple):
     changed: float  # the share of test predictions
 
 
+class Effects(NamedTuple):
+    """How far a target's class probabilities move when it stops attending to one source."""
+
+    source: np.ndarray
+    target: np.ndarray
+    effect: np.ndarray  # total variation distance
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Recording:
     """What was seen of a user's model, which cannot be run again."""
@@ -51,6 +64,7 @@ class Recording:
     embeddings: np.ndarray  # [node, unit], likewise
     accuracies: dict[str, float]  # those of HISTORY that the split allows
     controls: tuple[Control, ...] = ()
+    effects: Effects | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,8 +82,9 @@ class Replica:
     recording: Recording | None = None
 
     @classmethod
-    def recorded(cls, model: Model, seed: int, recording: Recording) -> "Replica":
-        return cls(model, seed, predictions=Task.predict(recording.logits), recording=recording)
+    def recorded(cls, model: Model, seed: int, recording: Recording, **training: Any) -> "Replica":
+        predictions = Task.predict(recording.logits)
+        return cls(model, seed, predictions=predictions, recording=recording, **training)
 
     @property
     def arm(self) -> Arm:
@@ -138,7 +153,7 @@ class Run:
 
     name: str
     graph: Graph  # with the split that was used
-    replicas: tuple[Replica, ...]  # the trained ones first
+    replicas: tuple[Replica, ...]  # those with weights first
     id: str = field(default_factory=new_id)
     created: str = field(default_factory=now)
     spec: RunSpec | None = None  # of what was trained here
@@ -148,6 +163,7 @@ class Run:
     versions: dict[str, str] = field(default_factory=lambda: {"supergat": VERSION})
     diverged: tuple[Divergence, ...] = ()  # these are not among `replicas`
     notes: tuple[str, ...] = ()  # what a reader of the results must know
+    truth: np.ndarray | None = None  # [edge, 2] (source, target): the edges that should matter
 
     def __repr__(self) -> str:
         return f"Run({self.id!r}, {self.name!r})"
@@ -158,12 +174,32 @@ class Run:
             raise SpecError("Nothing in this run was trained here: it holds only recorded models.")
         return self.spec
 
-    @property
+    @cached_property
     def seeds(self) -> tuple[int, ...]:
-        return self.spec.seeds if self.spec else (0,)
+        planned = self.spec.seeds if self.spec else ()
+        return tuple(dict.fromkeys([*planned, *(replica.seed for replica in self.replicas)]))
+
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        return tuple(note for note in self.notes if not note.startswith(_FACTS))
+
+    def to_pyg(self, model: str | None = None) -> Any:
+        """The PyG Data that the models were given: their features, edges, labels and split.
+        `model` says whose, if they differ."""
+        models = self.models if model is None else [self.model(model)]
+        scalings = {x.scale_features: x for x in models if x.scale_features is not None}
+        if not scalings:
+            raise SpecError(f"{models[0].title}'s input was your own, which a run does not keep.")
+        if len(scalings) > 1 and scaling_matters(self.graph):
+            raise SpecError(
+                f"{scalings[True].title} had its features scaled, and {scalings[False].title} had "
+                f"not. Say whose you want, as in to_pyg({scalings[True].name!r})."
+            )
+        return as_data(self.graph, next(iter(scalings)))
 
     @cached_property
     def trained(self) -> tuple[Replica, ...]:
+        """The replicas that have weights."""
         return tuple(replica for replica in self.replicas if replica.model.arm)
 
     @cached_property

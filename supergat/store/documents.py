@@ -16,7 +16,7 @@ from supergat.core.errors import StoreError, cause_of
 from supergat.core.files import write_bytes, writing
 from supergat.data.graph_file import DAMAGE, require_known_format
 
-FORMAT = 2
+FORMAT = 3
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,79}")
 
 

@@ -10,24 +10,33 @@ from supergat.analysis.snapshot import NUMPY
 from supergat.core.graph import Edges, Graph
 from supergat.models.scores.base import Score
 from supergat.models.scores.registry import score_named
-from supergat.runs.model import ONE_PASS, Model
-from supergat.runs.run import Control, RecordedLayer, Recording, Replica
+from supergat.runs.listed import Listed
+from supergat.runs.model import Model
+from supergat.runs.run import HISTORY, Control, Effects, RecordedLayer, Recording, Replica
 
 Arrays = dict[str, np.ndarray]
+_LISTED = ("keys", "values", "random", "matched")
 
 
-def _entry(model: Model, recording: Recording) -> dict[str, Any]:
+def _entry(replica: Replica, recording: Recording) -> dict[str, Any]:
+    model = replica.model
     return {
         "arm": {
             "model": model.name,
-            "layers": model.layers,
             "layer_heads": model.heads,
             "colour": model.colour,
-            "lacking": [pair for pair in model.missing if pair != ONE_PASS],
+            "lacking": model.missing,
             "probed": model.probed,
+            "scale_features": model.scale_features,
         },
+        "seed": replica.seed,
+        "kept_epoch": replica.kept_epoch,
         "layers": [
-            {"name": layer.name, "score": layer.score and type(layer.score).__name__}
+            {
+                "name": layer.name,
+                "score": layer.score and type(layer.score).__name__,
+                "edge_values": [name for name, _ in layer.edge_values],
+            }
             for layer in recording.layers
         ],
         "accuracies": recording.accuracies,
@@ -35,26 +44,42 @@ def _entry(model: Model, recording: Recording) -> dict[str, Any]:
     }
 
 
+def migrated(entry: dict[str, Any], seed: int) -> dict[str, Any]:
+    """In format 2, each recording was one pass under the run's first seed."""
+    lacking = [(x, "a recording is one pass") for x in ("seeds", "curves", "stability")]
+    lacking += [("effects", "an earlier version recorded it"), *entry["arm"]["lacking"]]
+    arm = entry["arm"] | {"lacking": lacking, "scale_features": None}
+    layers = [layer | {"edge_values": []} for layer in entry["layers"]]
+    return entry | {"arm": arm, "layers": layers, "seed": seed, "kept_epoch": 0}
+
+
 def entries(replicas: Sequence[Replica]) -> list[dict[str, Any]]:
-    return [_entry(x.model, x.recording) for x in replicas if x.recording]
+    return [_entry(x, x.recording) for x in replicas if x.recording]
+
+
+def _arrays(replica: Replica, recording: Recording) -> Arrays:
+    own = {"logits": recording.logits, "embeddings": recording.embeddings}
+    own |= {"history": replica.history} if replica.model.has("curves") else {}
+    own |= recording.effects._asdict() if recording.effects else {}
+    for number, (_, edges, alpha, score, values) in enumerate(recording.layers, start=1):
+        parts = {"source": edges.source, "starts": edges.starts, "alpha": alpha}
+        parts |= {f"edge/{name}": x for name, x in values}
+        if isinstance(score, Listed):
+            parts |= {name: getattr(score, name) for name in (*_LISTED, "f_e")}
+        elif score:
+            parts |= {"z": np.stack(score.z), "a": score.a, "f_e": score.f_e}
+        own |= {f"{number}/{name}": x for name, x in parts.items() if x is not None}
+    return own
 
 
 def arrays(replicas: Sequence[Replica]) -> Arrays:
-    named: Arrays = {}
-    for place, recording in enumerate(x.recording for x in replicas if x.recording):
-        own = {"logits": recording.logits, "embeddings": recording.embeddings}
-        for number, (_, edges, alpha, score) in enumerate(recording.layers, start=1):
-            parts = {"source": edges.source, "starts": edges.starts, "alpha": alpha}
-            if score:
-                parts |= {"z": np.stack(score.z), "a": score.a, "f_e": score.f_e}
-            own |= {f"{number}/{name}": x for name, x in parts.items() if x is not None}
-        named |= {f"recorded/{place}/{name}": value for name, value in own.items()}
-    return named
+    each = enumerate(_arrays(x, x.recording) for x in replicas if x.recording)
+    return {f"recorded/{place}/{name}": x for place, own in each for name, x in own.items()}
 
 
-def take(listed: Iterable[dict[str, Any]], named: Arrays, graph: Graph, seed: int) -> list[Replica]:
+def take(listed: Iterable[dict[str, Any]], named: Arrays, graph: Graph) -> list[Replica]:
     """The reverse. Their arrays are removed from `named`."""
-    return [_replica(entry, f"recorded/{n}", named, graph, seed) for n, entry in enumerate(listed)]
+    return [_replica(entry, f"recorded/{n}", named, graph) for n, entry in enumerate(listed)]
 
 
 def _model(entry: dict[str, Any]) -> Model:
@@ -66,39 +91,50 @@ def _model(entry: dict[str, Any]) -> Model:
         title=str(stored["model"]),
         colour=stored["colour"],
         heads=tuple(map(int, stored["layer_heads"])),
-        missing=(ONE_PASS, *((ability, str(cause)) for ability, cause in stored["lacking"])),
+        missing=tuple((ability, str(cause)) for ability, cause in stored["lacking"]),
         probed=tuple(map(int, stored["probed"])),
         layer_names=tuple(str(layer["name"]) for layer in entry["layers"]),
+        scale_features=None if stored["scale_features"] is None else bool(stored["scale_features"]),
     )
 
 
 def _score(name: str, path: str, named: Arrays, alpha: np.ndarray, nodes: int) -> Score:
-    z, a, f_e = named.pop(f"{path}/z"), named.pop(f"{path}/a", None), named.pop(f"{path}/f_e", None)
-    score, last = score_named(name)(list(z), a, f_e, NUMPY), np.array([nodes - 1])
-    if z.shape[1] != nodes or score.e(last, last).shape != alpha[:1].shape:
+    a, f_e = named.pop(f"{path}/a", None), named.pop(f"{path}/f_e", None)
+    if name == Listed.__name__:
+        score: Score = Listed((), a, f_e, NUMPY, *(named.pop(f"{path}/{x}") for x in _LISTED))
+    else:
+        score = score_named(name)(list(named.pop(f"{path}/z")), a, f_e, NUMPY)
+    last = np.array([nodes - 1])
+    if any(len(z) != nodes for z in score.z) or score.e(last, last).shape != alpha[:1].shape:
         raise ValueError(f"{path} has a score of the wrong shape")
     return score
 
 
-def _replica(entry: dict[str, Any], path: str, named: Arrays, graph: Graph, seed: int) -> Replica:
-    model, layers = _model(entry), []
-    for number, listed in enumerate(entry["layers"], start=1):
-        source, starts, alpha = (
-            named.pop(f"{path}/{number}/{part}") for part in ("source", "starts", "alpha")
-        )
-        edges = Edges(source, starts)
-        edges.matrix(alpha[:, 0]).check_format(full_check=True)  # scipy indexes without checks
-        if len(edges.sizes) != graph.num_nodes or alpha.shape[1:] != (model.heads_in(number),):
-            raise ValueError(f"layer {number} of {model.name} has the wrong shape")
-        score = None
-        if model.has("scores"):
-            score = _score(listed["score"], f"{path}/{number}", named, alpha, graph.num_nodes)
-        layers.append(RecordedLayer(str(listed["name"]), edges, alpha, score))
+def _layer(entry: dict[str, Any], path: str, named: Arrays, nodes: int) -> RecordedLayer:
+    source, starts, alpha = (named.pop(f"{path}/{part}") for part in ("source", "starts", "alpha"))
+    edges = Edges(source, starts)
+    edges.matrix(alpha[:, 0]).check_format(full_check=True)  # scipy indexes without checks
+    values = tuple((str(x), named.pop(f"{path}/edge/{x}")) for x in entry["edge_values"])
+    if len(edges.sizes) != nodes or any(x.shape != source.shape for _, x in values):
+        raise ValueError(f"{path} has the wrong shape")
+    score = _score(entry["score"], path, named, alpha, nodes) if entry["score"] else None
+    return RecordedLayer(str(entry["name"]), edges, alpha, score, values)
+
+
+def _replica(entry: dict[str, Any], path: str, named: Arrays, graph: Graph) -> Replica:
+    model, nodes, training = _model(entry), graph.num_nodes, {}
+    layers = tuple(_layer(x, f"{path}/{n}", named, nodes) for n, x in enumerate(entry["layers"], 1))
     logits, embeddings = named.pop(f"{path}/logits"), named.pop(f"{path}/embeddings")
-    if len(layers) != model.layers or not len(logits) == len(embeddings) == graph.num_nodes:
+    heads = [(count,) for count in model.heads] if model.has("attention") else []
+    if [x.alpha.shape[1:] for x in layers] != heads or not len(logits) == len(embeddings) == nodes:
         raise ValueError(f"{model.name} has arrays of the wrong shape")
+    effects = None
+    if model.has("effects"):
+        effects = Effects(*(named.pop(f"{path}/{part}") for part in Effects._fields))
+    if model.has("curves"):
+        history = named.pop(f"{path}/history").reshape(-1, len(HISTORY))
+        training = {"history": history, "kept_epoch": int(entry["kept_epoch"])}
     accuracies = {name: float(value) for name, value in entry["accuracies"].items()}
     controls = tuple(Control(**control) for control in entry["controls"])
-    return Replica.recorded(
-        model, seed, Recording(tuple(layers), logits, embeddings, accuracies, controls)
-    )
+    recording = Recording(layers, logits, embeddings, accuracies, controls, effects)
+    return Replica.recorded(model, int(entry["seed"]), recording, **training)

@@ -24,7 +24,7 @@ _PLAIN_FIELDS = ("name", "created", "device", "train_seconds", "stopped", "versi
 
 def encode(run: Run) -> dict[str, bytes]:
     """File contents by name."""
-    arrays = {"split": run.graph.split}
+    arrays = {"split": run.graph.split} | ({} if run.truth is None else {"truth": run.truth})
     for number, replica in enumerate(run.trained):
         arrays[f"{number}/results/history"] = replica.history
         arrays[f"{number}/results/predictions"] = replica.predictions
@@ -73,7 +73,11 @@ def divergences(header: dict[str, Any]) -> tuple[Divergence, ...]:
 
 
 def migrated(header: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 had two layers, and kept their measures under names such as auc_1."""
+    """In today's format. Format 1 had two layers, with measures under names such as auc_1."""
+    if header["format"] < 3:
+        seed = header["spec"]["seeds"][0] if header["spec"] else 0
+        entries = [recordings.migrated(entry, seed) for entry in header.get("recordings", ())]
+        header = header | {"recordings": entries}
     if header["format"] > 1:
         return header
     replicas = []
@@ -102,8 +106,8 @@ def decode(run_id: str, header: dict[str, Any], content: bytes, graph: Graph, wh
         arrays = load(content)
         graph = graph.with_split(arrays.pop("split"), header["split_note"])
         spec = header["spec"] and RunSpec(**header["spec"])
-        seed = spec.seeds[0] if spec else 0
-        recorded = recordings.take(header.get("recordings", ()), arrays, graph, seed)
+        recorded = recordings.take(header["recordings"], arrays, graph)
+        truth = arrays.pop("truth", None)
         stages: dict[int, dict[str, Weights]] = defaultdict(lambda: defaultdict(dict))
         for key, value in arrays.items():
             number, stage, name = key.split("/")
@@ -115,7 +119,7 @@ def decode(run_id: str, header: dict[str, Any], content: bytes, graph: Graph, wh
         if not replicas and not recorded:
             raise ValueError("it lists no trained model")
         plain = {name: header[name] for name in _PLAIN_FIELDS}
-        plain |= {"diverged": divergences(header)}
+        plain |= {"diverged": divergences(header), "truth": truth}
         plain["notes"] = tuple(map(str, header.get("notes", ())))
         return Run(id=run_id, graph=graph, spec=spec, replicas=(*replicas, *recorded), **plain)
 

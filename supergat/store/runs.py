@@ -1,7 +1,7 @@
 """Saving, listing, opening, renaming and deleting runs."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -99,13 +99,15 @@ def save_run(run: Run) -> None:
     write_run(run, run_folder(run.id))
 
 
-def keep_analysis(run: Run, folder: Path) -> None:
+def keep_analysis(run: Run, folder: Path) -> bool:
     """Put a run in the place of its unanalysed self. If that fails, opening analyses it again."""
     with _in_use[folder], suppress(StoreError, OSError, KeyError):
         files = run_files.encode(replace(run, name=read_document(folder / HEADER, run.id)["name"]))
         for name in (ARRAYS, HEADER):
             write_bytes(folder / name, files[name])
         (folder / UNANALYSED).unlink()
+        return True
+    return False
 
 
 def _graph(path: Path) -> Graph:
@@ -201,15 +203,14 @@ def _listing(folder: Path) -> RunListing:
                 if not math.isfinite(replica["test_accuracy"]):
                     raise ValueError("an accuracy is not a number")
                 accuracies[str(replica["arm"])].append(replica["test_accuracy"])
-            seeds = max(map(len, accuracies.values()), default=0)
-            recorded = {
-                str(x["arm"]["model"]): x["accuracies"] for x in header.get("recordings", ())
-            }
-            if not seeds and not recorded:
+            recorded = Counter(str(x["arm"]["model"]) for x in header.get("recordings", ()))
+            for entry in header.get("recordings", ()):
+                if "test_accuracy" in (own := entry["accuracies"]):
+                    accuracies[str(entry["arm"]["model"])].append(own["test_accuracy"])
+            trained = Counter(str(x["arm"]) for x in header["replicas"])
+            if not trained and not recorded:
                 raise ValueError("it lists no trained model")
-            accuracies |= {
-                k: [x["test_accuracy"]] for k, x in recorded.items() if "test_accuracy" in x
-            }
+            seeds = max([*trained.values(), *(n for n in recorded.values() if n > 1)], default=0)
             return RunListing(
                 id=folder.name,
                 status="saved",

@@ -1,5 +1,6 @@
 """From a graph and a spec to a finished Run."""
 
+from collections.abc import Callable
 from importlib.metadata import version
 from threading import Event
 
@@ -42,6 +43,7 @@ def train(
         train_seconds=trainer.seconds,
         stopped=trainer.stopped,
         diverged=tuple(trainer.diverged),
+        notes=graph.changes,
         versions={"supergat": VERSION}
         | {name: version(name) for name in ("torch", "numpy", "numba")},
     )
@@ -63,9 +65,11 @@ def train_and_save(
     watch: Watcher = ignore,
     stop: Event | None = None,
     run_id: str | None = None,
+    extend: Callable[[Run], Run] = lambda run: run,
 ) -> tuple[Run, StoreError | None]:
-    """The run is saved before its analysis, which `stop` leaves for when it is opened. A failed
-    save is returned, not raised, so that the finished run is not lost with it."""
+    """The run is saved before its analysis, which `stop` leaves for when it is opened, and before
+    `extend` adds a user's models. A failed save is returned, not raised, so that the finished run
+    is not lost with it."""
     run_id = run_id or new_id()
     with runs.training_marker(run_id, default_name(graph.name, graph.title, spec), graph.title):
         run = train(graph, spec, device, watch, stop, run_id, measure=False)
@@ -73,8 +77,8 @@ def train_and_save(
             runs.save_run(run)
         except StoreError as error:
             unsaved = StoreError(f"The run finished but was not saved. {error}")
-            return _analysed(run, watch), unsaved
-        run = _analysed(run, watch, stop)
-        if run.analysed:
-            runs.keep_analysis(run, runs.run_folder(run_id))
-    return run, None
+            return extend(_analysed(run, watch)), unsaved
+        whole = extend(run := _analysed(run, watch, stop))
+        kept = run.analysed and runs.keep_analysis(whole, runs.run_folder(run_id))
+    lost = StoreError("The run was saved without your models, since its folder cannot be written.")
+    return whole, None if kept or whole is run else lost

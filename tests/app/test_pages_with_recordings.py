@@ -15,11 +15,16 @@ from supergat.present.export.files import EXPORTS
 from supergat.present.questions import lesson
 from supergat.present.tour import slides
 from tests.app.test_pages import show, show_charts
+from tests.graphs import random_graph
 from tests.present.export.files import exported
 from tests.recorded import (
+    Dense,
+    Stack,
     beside_trained,
+    cosine_model,
     directed_data,
     every_kind_of_layer,
+    record,
     three_layers,
     two_layers,
     uneven_pair,
@@ -30,30 +35,36 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*does not sum to 1")
 
 def unlabelled():
     data = directed_data(y=None, train_mask=None, val_mask=None, test_mask=None)
-    return supergat.record({"mine": three_layers()}, data)
+    return record({"mine": three_layers()}, data)
 
 
 def arrays_beside_a_module():
     data = directed_data()
     weights = np.random.default_rng(0).random((data.num_edges, 3))
-    return supergat.record({"gates": [(data.edge_index, weights)], "module": two_layers()}, data)
+    return record({"gates": [(data.edge_index, weights)], "module": two_layers()}, data)
 
 
 def self_loops_alone():
     data = Data(x=torch.randn(3, 2), edge_index=torch.empty(2, 0).long(), y=torch.arange(3))
-    return supergat.record({"a": GATConv(2, 3), "b": AGNNConv()}, data)
+    return record({"a": GATConv(2, 3), "b": AGNNConv()}, data)
+
+
+def own_models():
+    own = {"cosine": cosine_model, "dense": lambda n, m: Stack(Dense(n, 4), Dense(4, m))}
+    return supergat.compare(random_graph(), own=own, seeds=2, epochs=3)
 
 
 def one_edge():
-    return supergat.record({"mine": [([[0], [1]], [1.0])]}, Data(num_nodes=4))
+    return record({"mine": [([[0], [1]], [1.0])]}, Data(num_nodes=4))
 
 
-NEED_WEIGHTS = {"seeds", "weights", "command", "python", "curves", "deletion"}
-NEED_CLASSES = {"predictions", "controls", "gain", "same-class", "classes"}
+NEED_WEIGHTS = {"weights", "command", "python", "curves", "deletion", "stability"}
+NEED_CLASSES = {"predictions", "controls", "gain", "same-class", "classes", "agreement"}
 NEED_EDGES = {"roc", "degree", "entropy"}
 # With the only exports that each may lack.
 RUNS = {
     every_kind_of_layer: NEED_WEIGHTS,
+    own_models: {"weights"},
     beside_trained: {"weights"},
     uneven_pair: NEED_WEIGHTS | {"roc"},
     unlabelled: NEED_WEIGHTS | NEED_CLASSES | {"roc"},
@@ -104,7 +115,7 @@ def test_the_lesson_does_not_call_a_model_flat_for_its_first_layer():
     edges = [[1, 2], [0, 0]]
     even, uneven = (edges, [0.5, 0.5]), (edges, [0.9, 0.1])
     lessons = [
-        lesson(View.of(supergat.record({"mine": layers}, Data(num_nodes=3))))
+        lesson(View.of(record({"mine": layers}, Data(num_nodes=3))))
         for layers in ([even, even], [even, even, uneven], [uneven, even])
     ]
     assert lessons == [

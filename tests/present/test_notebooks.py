@@ -21,9 +21,11 @@ def test_the_example_notebook_runs(slow, tmp_path):
     assert not any(cell.get("outputs") for cell in notebook.cells)
     nbclient.execute(notebook, cwd=tmp_path, timeout=300)
     outputs = (output for cell in notebook.cells for output in cell.get("outputs", ()))
-    view, controls, run, sweep = (x.data["text/html"] for x in outputs if "execution_count" in x)
-    assert "<iframe" in view and "shuffled" in controls
-    assert "does not rank them" in run and "<img" in run and "<img" in sweep
+    run, verdict, view, controls, *_ = (str(x.data) for x in outputs if "execution_count" in x)
+    assert "<iframe" in view and "shuffled" in controls and "<img" in run
+    assert "cosine" in verdict and "over 5 seeds" in verdict
+    assert "cosine" in (tmp_path / "results.tex").read_text()
+    assert (tmp_path / "agreement.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_a_large_view_stays_under_5_mb_and_says_what_it_left_out():

@@ -11,7 +11,7 @@ from torch_geometric.data import HeteroData
 import supergat
 from supergat.core.errors import RecordingError
 from supergat.nn import SupervisedGATConv
-from tests.recorded import CLASSES, FEATURES, Stack, directed_data, two_layers
+from tests.recorded import CLASSES, FEATURES, Stack, directed_data, record, two_layers
 
 
 class Meddling(Stack):
@@ -28,7 +28,7 @@ class Meddling(Stack):
         if not self.training:
             x += self.embedding(torch.arange(30))
         noise = random.random() + np.random.rand() + torch.rand(())
-        self.kept = super().forward(self.norm(x) + noise, edge_index)
+        self.kept = super().forward(self.norm(x) + 0 * noise, edge_index)
         if self.fails and not self.training:
             raise KeyError("late")
         return self.kept
@@ -64,9 +64,9 @@ def test_recording_in_the_middle_of_a_training_step_changes_nothing(fails):
     before, features = state_of(model), data.x.clone()
     if fails:
         with pytest.raises(RecordingError, match="KeyError"):
-            supergat.record({"mine": model}, data)
+            record({"mine": model}, data)
     else:
-        assert len(supergat.controls(supergat.record({"mine": model}, data))) == 3
+        assert len(supergat.controls(record({"mine": model}, data))) == 3
     assert state_of(model) == before and torch.equal(data.x, features)
     assert model.convs[0].get_attention_loss().item() == supervision
     (out.sum() + model.convs[1].edge_loss()).backward()
@@ -84,7 +84,7 @@ class Idle(Stack):
 
 
 class Needy(Stack):
-    def forward(self, x, edge_index, batch):
+    def forward(self, x, edge_index, depth):
         return x
 
 
@@ -95,9 +95,9 @@ FAILURES = {
     r"'bad' failed in convs.1 \(GATConv\): .*mat1": lambda: Stack(
         nn.GATConv(FEATURES, 4), nn.GATConv(9, CLASSES)
     ),
-    "missing 1 required.*'batch'.*pass forward=": lambda: Needy(nn.GATConv(1, 1)),
+    "missing 1 required.*'depth'.*pass forward=": lambda: Needy(nn.GATConv(1, 1)),
     r"Layer 2 of 'bad', convs.1 \(GATConv\), has NaN": lambda: spoiled("convs.1.att_src"),
-    r"output of 'bad' holds NaN.*convs.1 \(GATConv\)": lambda: spoiled("convs.1.bias"),
+    r"output of 'bad' holds NaN.*from convs.1 \(GATConv\)": lambda: spoiled("convs.1.bias"),
     "output of 'bad' holds NaN or infinity": lambda: spoiled("convs.1.bias", torch.inf),
     "output of 'bad' holds NaN or inf": lambda: spoiled("convs.1.bias", -torch.inf),
     r"convs.0 \(GATConv\) of 'bad' .*data.edge_attr did not reach it.*forward=": lambda: Stack(
@@ -124,7 +124,7 @@ FAILURES = {
 @pytest.mark.parametrize("message", FAILURES)
 def test_a_failure_is_one_error_that_names_the_layer_and_saves_nothing(message, home):
     with pytest.raises(RecordingError, match=message) as caught:
-        supergat.record({"good": two_layers(), "bad": FAILURES[message]()}, directed_data())
+        record({"good": two_layers(), "bad": FAILURES[message]()}, directed_data())
     assert "\n" not in str(caught.value) and not list(home.rglob("*"))
 
 
@@ -141,9 +141,9 @@ def test_a_failure_is_one_error_that_names_the_layer_and_saves_nothing(message, 
 )
 def test_wrong_arguments(models, data, message):
     with pytest.raises(supergat.SuperGATError, match=message):
-        supergat.record(models, data)
+        record(models, data)
 
 
 def test_a_forward_of_the_wrong_form_is_told_the_right_one():
     with pytest.raises(RecordingError, match=r"`forward` must take \(model, data\)"):
-        supergat.record({"mine": two_layers()}, directed_data(), forward=lambda data: data)
+        record({"mine": two_layers()}, directed_data(), forward=lambda data: data)

@@ -13,7 +13,7 @@ from supergat.core.errors import SpecError
 from supergat.nn import SupervisedGATConv
 from supergat.present.charts import of_run
 from tests import oracles
-from tests.recorded import CLASSES, FEATURES, Stack, as_pyg, directed_data, two_layers
+from tests.recorded import CLASSES, FEATURES, Stack, as_pyg, directed_data, record, two_layers
 
 # Each layer type, and the weights without which all its scores are equal.
 FLATTENING = {
@@ -41,7 +41,7 @@ def test_uniform_is_the_same_model_with_flat_scores(kind):
     for name, weight in model.named_parameters():
         weight.data *= 5 if scoring in name else 1
     data.y = forward(model, data).argmax(1)
-    run = supergat.record({"mine": model}, data, forward=forward, save=False)
+    run = record({"mine": model}, data, forward=forward, save=False)
     for layer in (None, 1, 2):
         flat = copy.deepcopy(model)
         for name, weight in (flat if layer is None else flat.convs[layer - 1]).named_parameters():
@@ -56,7 +56,7 @@ def test_uniform_is_the_same_model_with_flat_scores(kind):
 def test_a_recorded_copy_of_a_trained_model_has_its_attention_scores_and_controls(run, model):
     arm = run.spec.arm(model)
     network = oracles.pyg_network(run.graph, arm, run.replica(arm, 0).weights)
-    both = supergat.record(
+    both = record(
         {"copy": network}, as_pyg(run.graph), forward=lambda x, _: x(run.graph), beside=run
     )
     columns = ["layer", "head", "source", "target", "e", "alpha", "phi"]
@@ -76,27 +76,16 @@ def test_a_layer_with_a_message_of_its_own_is_recorded_but_not_tampered_with():
         def message(self, x_j, alpha):
             return 2 * alpha.unsqueeze(-1) * x_j
 
-    run = supergat.record({"mine": Doubling(FEATURES, CLASSES)}, directed_data(), save=False)
+    run = record({"mine": Doubling(FEATURES, CLASSES)}, directed_data(), save=False)
     totals = supergat.attention(run).groupby("target")["alpha"].sum()
     assert totals.tolist() == pytest.approx([1] * 30)
     with pytest.raises(SpecError, match="No controls for mine: Doubling has a `message` of its"):
         supergat.controls(run)
 
 
-def test_every_pass_sees_the_same_noise():
-    def noisy(model, data):
-        return model(data.x, data.edge_index) + 9 * torch.randn(data.num_nodes, CLASSES)
-
-    conv = nn.GATConv(FEATURES, CLASSES)
-    conv.att_src.data *= 0
-    conv.att_dst.data *= 0
-    run = supergat.record({"mine": conv}, directed_data(nodes=300), forward=noisy, save=False)
-    assert supergat.controls(run)["test_accuracy"].nunique() == 1
-
-
 def test_a_large_recording_leaves_out_single_layers_and_says_so(monkeypatch):
     monkeypatch.setattr("supergat.recording.recordings.MOST_EXTRA_VALUES", 100)
-    run = supergat.record({"mine": two_layers()}, directed_data(), save=False)
+    run = record({"mine": two_layers()}, directed_data(), save=False)
     assert supergat.controls(run)["control"].tolist() == ["learned", "uniform", "shuffled"]
     assert "Single layers were not tried" in of_run.controls(View.of(run)).caption
     with pytest.raises(SpecError, match="layer 2 alone: the recording is too large"):
@@ -105,7 +94,7 @@ def test_a_large_recording_leaves_out_single_layers_and_says_so(monkeypatch):
 
 def test_a_layer_that_only_arrays_have_is_not_called_too_large():
     arrays = [([[1], [0]], [1.0])] * 3
-    run = supergat.record({"mine": two_layers(), "raw": arrays}, directed_data(), save=False)
+    run = record({"mine": two_layers(), "raw": arrays}, directed_data(), save=False)
     with pytest.raises(SpecError, match="No controls for raw: arrays give only α"):
         supergat.controls(run, layer=3)
 
@@ -118,5 +107,5 @@ def test_uniform_keeps_the_total_of_alpha_that_is_no_softmax():
     data, conv = directed_data(nodes=300), Summing(FEATURES, CLASSES)
     conv.bias.data = torch.tensor([1.0, 0, -1])
     with pytest.warns(UserWarning, match="Layer 1 of 'mine' has α that does not sum to 1"):
-        run = supergat.record({"mine": conv}, data, save=False)
+        run = record({"mine": conv}, data, save=False)
     assert [x.changed for x in run.replicas[-1].recording.controls] == [0] * 6

@@ -20,6 +20,7 @@ from tests.recorded import (
     as_pyg,
     directed_data,
     expected_rows,
+    record,
     rows_of,
     two_layers,
 )
@@ -28,7 +29,7 @@ RETURNING = [nn.GATConv, nn.GATv2Conv, nn.TransformerConv, SupervisedGATConv]
 
 
 def recorded(model, data, **options):
-    return supergat.record({"mine": model}, data, save=False, **options)
+    return record({"mine": model}, data, save=False, **options)
 
 
 def own_rows(conv, *arguments, **options):
@@ -233,7 +234,7 @@ def test_any_edges_as_a_module_and_as_arrays(pairs, layer, heads):
     _, (edges, alpha) = conv.eval()(data.x, data.edge_index, return_attention_weights=True)
     arrays = {"tensors": [(edges, alpha)], "lists": [(edges.tolist(), alpha.tolist())]}
     arrays |= {f"bare {name}": layers[0] for name, layers in arrays.items()}
-    run = supergat.record({"module": conv, **arrays}, data, save=False)
+    run = record({"module": conv, **arrays}, data, save=False)
     for name in ("module", *arrays):
         assert rows_of(run, name, 1) == expected_rows(edges, alpha)
 

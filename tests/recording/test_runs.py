@@ -26,6 +26,7 @@ from tests.recorded import (
     beside_trained,
     directed_data,
     every_kind_of_layer,
+    record,
     three_layers,
     two_layers,
     uneven_pair,
@@ -43,7 +44,7 @@ def test_labels_masks_and_names_are_used():
     data = directed_data(test_mask=torch.tensor([3, 5, 28]), node_names=names, val_mask=None)
     data.train_mask[[3, 5, 28]] = False
     model = two_layers().eval()
-    run = supergat.record({"mine": model}, data)
+    run = record({"mine": model}, data)
     right = (model(data.x, data.edge_index).argmax(1) == data.y)[[3, 5, 28]]
     assert accuracy(run) == right.double().mean().item()
     assert list(run.graph.node_names) == names
@@ -71,7 +72,7 @@ def test_labels_masks_and_names_are_used():
 )
 def test_outputs_as_people_write_them(finish):
     data, conv = directed_data(nodes=90, y=torch.arange(90) % 2), GATConv(FEATURES, 2)
-    run = supergat.record(
+    run = record(
         {"mine": conv}, data, forward=lambda model, data: finish(model(data.x, data.edge_index))
     )
     logits = conv(data.x, data.edge_index).detach()
@@ -92,7 +93,7 @@ def test_outputs_as_people_write_them(finish):
     ],
 )
 def test_without_an_accuracy_there_is_still_attention(changes, model, cause):
-    run = supergat.record({"mine": model}, directed_data(**changes))
+    run = record({"mine": model}, directed_data(**changes))
     assert supergat.verdict(run) == f"No test accuracy for mine: {cause}."
     assert np.isnan(accuracy(run))
     assert supergat.attention(run).query("layer == 1 and head == 1")[
@@ -109,30 +110,32 @@ def test_without_an_accuracy_there_is_still_attention(changes, model, cause):
 )
 def test_an_ambiguous_output_gives_no_accuracy(finish, cause):
     data, conv = directed_data(y=torch.arange(30) % 2), GATConv(FEATURES, 2)
-    run = supergat.record({"mine": conv}, data, forward=lambda f, x: finish(f(x.x, x.edge_index)))
+    run = record({"mine": conv}, data, forward=lambda f, x: finish(f(x.x, x.edge_index)))
     assert np.isnan(accuracy(run)) and cause in supergat.verdict(run)
 
 
-def test_the_first_of_several_splits_is_used_with_a_warning():
+def test_of_several_splits_the_user_chooses_one():
     data = directed_data()
-    tested = data.test_mask.nonzero().ravel().tolist()
+    tested = data.test_mask.roll(3).nonzero().ravel().tolist()
     for mask in ("train_mask", "val_mask", "test_mask"):
         data[mask] = torch.stack([data[mask], data[mask].roll(3)], dim=1)
-    with pytest.warns(UserWarning, match="several splits, and the first is used"):
-        run = supergat.record({"mine": two_layers()}, data)
+    for number, message in ((None, "2 splits.*split_number="), (2, "no split 2")):
+        with pytest.raises(RecordingError, match=message):
+            record({"mine": two_layers()}, data, split_number=number)
+    run = record({"mine": two_layers()}, data, split_number=1)
     assert run.graph.nodes_in(TEST).tolist() == tested
 
 
 def test_arrays_that_are_no_softmax_are_kept_as_given_with_a_warning():
     edges = np.array([[2, 2], [0, 1]])
     with pytest.warns(UserWarning, match="does not sum to 1.*wrong way round"):
-        run = supergat.record({"mine": [(edges, [0.25, 0.75])]}, directed_data())
+        run = record({"mine": [(edges, [0.25, 0.75])]}, directed_data())
     assert supergat.attention(run)["alpha"].tolist() == [0.25, 0.75]
 
 
 def test_beside_keeps_the_trained_models_and_leaves_their_run_alone(run):
     runs.save_run(run)
-    both = supergat.record({"mine": two_layers(11)}, as_pyg(run.graph), beside=run)
+    both = record({"mine": two_layers(11)}, as_pyg(run.graph), beside=run)
     for opened in (both, supergat.open_run(both.id)):
         table = supergat.summary(opened)
         pd.testing.assert_frame_equal(table[:-1], supergat.summary(run), check_dtype=False)
@@ -140,7 +143,7 @@ def test_beside_keeps_the_trained_models_and_leaves_their_run_alone(run):
         assert supergat.verdict(opened, "gat", "supergat") == supergat.verdict(run)
     assert not any(x.recording for x in supergat.open_run(run.id).replicas)
     with pytest.raises(RecordingError, match="already has a model called 'GAT'"):
-        supergat.record({"GAT": two_layers(11)}, run.graph, beside=run)
+        record({"GAT": two_layers(11)}, run.graph, beside=run)
 
 
 def test_beside_refuses_another_graph_and_notes_a_leak(run, home):
@@ -153,52 +156,54 @@ def test_beside_refuses_another_graph_and_notes_a_leak(run, home):
         (relabelled, "of its nodes have another class"),
     ):
         with pytest.raises(RecordingError, match=f"`beside` is a run on another graph.*{cause}"):
-            supergat.record(models, other, beside=run)
+            record(models, other, beside=run)
     assert not list(home.rglob("*"))
     data.train_mask, data.test_mask = data.test_mask, data.train_mask
-    with pytest.warns(UserWarning, match="18 of this run's test nodes are in the recorded data's"):
-        assert "flatters" in supergat.verdict(supergat.record(models, data, beside=run))
+    with pytest.warns(UserWarning, match="18 of the 18 test nodes are in the recorded data's"):
+        assert np.isnan(accuracy(record(models, data, beside=run)))
 
 
 @pytest.mark.parametrize(("mask", "part"), [("train_mask", "training"), ("val_mask", "validation")])
-def test_masks_that_overlap_keep_the_test_nodes_and_warn(run, mask, part):
+def test_test_nodes_that_were_trained_on_are_left_out_and_counted(run, mask, part):
     data, model = as_pyg(run.graph), two_layers(11).eval()
-    data[mask] = torch.ones(60, dtype=bool)
-    right = (model(data.x, data.edge_index).argmax(1) == data.y)[data.test_mask]
+    data[mask] = torch.arange(60) < 20
+    tested = data.test_mask & ~data.train_mask
+    right = (model(data.x, data.edge_index).argmax(1) == data.y)[tested]
     for beside in (None, run):
-        with pytest.warns(UserWarning, match=f"18 of this run's test nodes .* {part} mask"):
-            recorded = supergat.record({"mine": model}, data, beside=beside)
+        with pytest.warns(UserWarning, match=f"^6 of .* test nodes .* {part} mask"):
+            recorded = record({"mine": model}, data, beside=beside)
         assert accuracy(recorded) == right.double().mean().item()
+    assert ("different nodes" in supergat.verdict(recorded)) == (part == "training")
 
 
 def test_without_training_nodes_there_are_no_floors():
-    run = supergat.record({"mine": two_layers()}, directed_data(train_mask=None))
+    run = record({"mine": two_layers()}, directed_data(train_mask=None))
     assert np.isnan(floors(run.graph)).all()
     assert below_floors(run, {run.models[0]: 0}) == ""
 
 
 def test_point_clouds_whose_models_make_their_own_edges_stand_side_by_side():
     data = directed_data(edge_index=None, edge_attr=None)
-    first = supergat.record({"near": [([[1], [0]], [1.0])]}, data)
-    both = supergat.record({"far": [([[9], [0]], [1.0])]}, data, beside=first)
+    first = record({"near": [([[1], [0]], [1.0])]}, data)
+    both = record({"far": [([[9], [0]], [1.0])]}, data, beside=first)
     assert supergat.attention(both)["source"].tolist() == ["9", "1"]
 
 
 def test_labels_that_the_run_beside_cannot_use_are_not_dropped_silently():
-    first = supergat.record({"old": two_layers()}, directed_data(y=None))
+    first = record({"old": two_layers()}, directed_data(y=None))
     with pytest.warns(UserWarning, match="labels and masks are not used"):
-        supergat.record({"mine": two_layers()}, directed_data(), beside=first)
+        record({"mine": two_layers()}, directed_data(), beside=first)
 
 
 def test_a_view_opens_on_a_node_that_the_recording_reaches_and_takes_a_tensor():
-    run = supergat.record({"star": ([[1, 2], [4, 4]], [0.7, 0.3])}, "karate", name=3)
+    run = record({"star": ([[1, 2], [4, 4]], [0.7, 0.3])}, "karate", name=3)
     assert (run.name, View.of(run).centre) == ("3", 4)
     assert View.of(run, node=torch.tensor(7)).centre == 7
 
 
 def test_the_map_draws_repeated_edges_as_one_link():
     edges, alpha = [[1, 1, 2, 3], [0, 0, 0, 0]], [0.5, 0.1, 0.35, 0.05]
-    run = supergat.record({"mine": [(edges, alpha)]}, directed_data())
+    run = record({"mine": [(edges, alpha)]}, directed_data())
     layer = View.of(run).snapshot(run.models[0]).layer(1)
     links = strongest_links(layer, None, np.arange(30), 10)
     assert links.source.tolist() == [2, 1]
@@ -246,7 +251,7 @@ def test_recordings_of_format_2_still_open():
 
 
 def test_the_commands_know_a_recorded_run(command, tmp_path):
-    run = supergat.record({"mine": three_layers(34)}, "karate", name="My own")
+    run = record({"mine": three_layers(34)}, "karate", name="My own")
     assert "My own" in command("runs").out
     assert command("export", run.id, "--attention", tmp_path / "a.csv").status == 0
     assert len(pd.read_csv(tmp_path / "a.csv")) == 156 * (4 + 2 + 1)

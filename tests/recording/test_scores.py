@@ -16,7 +16,7 @@ from supergat.core.graph import both_directions
 from supergat.nn import SupervisedGATConv
 from supergat.present.questions import tells_edges
 from tests.graphs import random_graph
-from tests.recorded import as_pyg, every_kind_of_layer
+from tests.recorded import as_pyg, every_kind_of_layer, record
 
 GRAPH = random_graph(dense=True)
 DATA = as_pyg(GRAPH)
@@ -24,7 +24,7 @@ PAIRS = torch.cartesian_prod(torch.arange(24), torch.arange(24)).T
 
 
 def recorded_layer(conv):
-    run = supergat.record({"mine": conv}, DATA, save=False)
+    run = record({"mine": conv}, DATA, save=False)
     return run, View.of(run).snapshot(run.models[0]).layer(1)
 
 
@@ -127,7 +127,7 @@ class Sharper(nn.GATConv):
     ],
 )
 def test_a_score_that_would_not_be_the_layers_own_is_left_out(conv, edges, cause):
-    run = supergat.record({"mine": conv}, DATA.clone().update({"edge_index": edges}), save=False)
+    run = record({"mine": conv}, DATA.clone().update({"edge_index": edges}), save=False)
     table = supergat.attention(run)
     assert table[["e", "phi"]].isna().all(axis=None) and table["alpha"].notna().all()
     with pytest.raises(SpecError, match=f"No score e or edge probability φ for mine: .*{cause}"):
@@ -136,5 +136,5 @@ def test_a_score_that_would_not_be_the_layers_own_is_left_out(conv, edges, cause
 
 def test_half_precision_is_named_as_the_reason_for_no_score():
     data = DATA.clone().update({"x": DATA.x.bfloat16()})
-    run = supergat.record({"mine": nn.GATConv(11, 3).bfloat16()}, data, save=False)
+    run = record({"mine": nn.GATConv(11, 3).bfloat16()}, data, save=False)
     assert "half precision" in run.models[0].why_no("scores")

@@ -61,7 +61,7 @@ def test_a_graph_and_its_layout_go_with_their_last_user(run, home):
     assert sweep.run("point").graph.fingerprint == run.graph.fingerprint
 
     runs.save_run(replace(run, id="newer"))
-    (home / "runs/newer/run.json").write_text(header.replace('"format": 2', '"format": 99'))
+    (home / "runs/newer/run.json").write_text(header.replace('"format": 3', '"format": 99'))
     sweep.delete()
     assert kept() == ["graphs", "layouts"]
     runs.delete_run("newer")

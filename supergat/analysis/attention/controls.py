@@ -34,7 +34,7 @@ def tampered(control: str, seed: int, layer: int, edges: Edges, alpha: np.ndarra
     return alpha[np.argsort(edges.target << 32 | _edge_draws(edges, seed, layer))]
 
 
-def _reaching(edges: Edges, nodes: np.ndarray, layers: int) -> list[Edges]:
+def reaching(edges: Edges, nodes: np.ndarray, layers: int) -> list[Edges]:
     """By layer, only the edges that these nodes' outputs depend on."""
     wanted, by_layer = np.zeros(len(edges.sizes), bool), []
     for _ in range(layers):
@@ -52,7 +52,7 @@ def controlled_logits(
     def reweigh(number: int, edges: Edges, alpha: np.ndarray) -> np.ndarray:
         return tampered(control, seed, number, edges, alpha) if layer in (None, number) else alpha
 
-    incoming = _reaching(snapshot.graph.incoming, nodes, len(snapshot.layers))
+    incoming = reaching(snapshot.graph.incoming, nodes, len(snapshot.layers))
     return snapshot.logits_with(incoming, reweigh)[nodes]
 
 
@@ -103,7 +103,7 @@ def _deletion_rows(
     def without(places: np.ndarray) -> dict[str, float]:
         kept = np.ones(len(edges.source), bool)
         kept[places] = False
-        incoming = _reaching(edges.only(kept), test, len(snapshot.layers))
+        incoming = reaching(edges.only(kept), test, len(snapshot.layers))
         return _scores(snapshot, snapshot.logits_with(incoming)[test])
 
     whole = _scores(snapshot, snapshot.logits[test])
@@ -117,13 +117,18 @@ def _deletion_rows(
     return rows
 
 
-def why_not(run: Run, models: Sequence[Model]) -> str:
-    """Why controls would say nothing here, or an empty string."""
+def why_not(run: Run, models: Sequence[Model], layer: int | None = None) -> str:
+    """Why controls in all layers, or in one, would say nothing here; or an empty string."""
     graph = run.graph
     if not having("attention", models):
         return "None of these models has attention, so there is none to switch off."
-    if not having("controls", models):
+    if not layer and not having("controls", models):
         return left_out("controls", having("attention", models))
+    if layer and all(layers_alone(run, model) < layer for model in models):
+        if not (deep := [x for x in having("attention", models) if layer <= x.layers]):
+            return f"These models have no layer {layer}."
+        large = f"No control was measured in layer {layer} alone: the recording is too large."
+        return large if having("controls", deep) else left_out("controls", deep)
     if not graph.num_edges:
         return "This graph has no edges, so each node attends only to itself, whatever it learns."
     if len(np.unique(graph.task.labels[graph.task.labels >= 0])) < 2:
@@ -137,8 +142,6 @@ def _table(
     replicas: Replicas,
     *choices: int | None,
 ) -> pd.DataFrame:
-    if reason := why_not(run, [model for model, _ in replicas]):
-        raise SpecError(reason)
     rows = []
     for model, seed in replicas:
         own = rows_of(run, model, seed, *choices)
@@ -150,21 +153,15 @@ def layers_alone(run: Run, model: Model) -> int:
     """For how many of its first layers a control in that layer alone can be had."""
     if recording := run.replicas_of(model)[0].recording:
         return max((x.layer or 0 for x in recording.controls), default=0)
-    return model.layers
+    return model.layers if model.has("attention") else 0
 
 
 def control_table(run: Run, replicas: Replicas, layer: int | None = None) -> pd.DataFrame:
     """Test accuracy, and the share of test predictions `changed`, by model, seed and control."""
+    if reason := why_not(run, [model for model, _ in replicas], layer):
+        raise SpecError(reason)
     able = [(x, seed) for x, seed in replicas if (layer or 0) <= layers_alone(run, x)]
-    models = [model for model, _ in replicas]
-    if layer and not able and not why_not(run, models):
-        deep = [model for model in models if layer <= model.layers]
-        if not having("controls", deep):
-            raise SpecError(left_out("controls", deep) or f"These models have no layer {layer}.")
-        raise SpecError(
-            f"No control was measured in layer {layer} alone: the recording is too large."
-        )
-    return _table(_control_rows, run, able or replicas, layer)
+    return _table(_control_rows, run, able, layer)
 
 
 def deletion_table(run: Run, replicas: Replicas, layer: int, head: int | None) -> pd.DataFrame:
@@ -172,4 +169,6 @@ def deletion_table(run: Run, replicas: Replicas, layer: int, head: int | None) -
     able = [(model, seed) for model, seed in replicas if model.has("weights")]
     if replicas and not able:
         raise SpecError(left_out("weights", (model for model, _ in replicas), "removing of edges"))
+    if reason := why_not(run, [model for model, _ in able]):
+        raise SpecError(reason)
     return _table(_deletion_rows, run, able, layer, head)

@@ -6,8 +6,10 @@ from threading import Event
 import numpy as np
 
 from supergat.analysis.attention.pairs import attention_measures
+from supergat.analysis.inspect import inspect
 from supergat.analysis.probe import with_probe
 from supergat.analysis.snapshot import snapshot_of
+from supergat.core.cache import remembered
 from supergat.core.errors import OutOfMemoryError
 from supergat.core.graph import Graph
 from supergat.runs.run import Replica, Run
@@ -21,6 +23,18 @@ def _measured(graph: Graph, replica: Replica) -> Replica:
         predictions=snapshot.predictions.astype(np.int16),
         measures=attention_measures(snapshot),
     )
+
+
+@remembered
+def _measures_now(run: Run, replica: Replica) -> tuple[dict[str, float], ...]:
+    return attention_measures(inspect(run, replica.model, replica.seed))
+
+
+def measures_of(run: Run, replica: Replica) -> tuple[dict[str, float], ...]:
+    """By layer. A recording does not store them, so it is measured when they are wanted."""
+    if replica.recording and replica.model.has("scores"):
+        return _measures_now(run, replica)
+    return replica.measures
 
 
 def analysed(run: Run, stop: Event | None = None) -> Run:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from supergat.analysis.attention.measuring import measures_of
 from supergat.analysis.statistics import Estimate, estimate
 from supergat.runs.model import Model
 from supergat.runs.run import Run
@@ -34,9 +35,11 @@ def observations(run: Run, left: Model, right: Model, layer: int) -> list[Observ
     if not (left.has("seeds") and right.has("seeds")):
         return []
     seeds = run.shared_seeds(left, right)
-    replicas = [[run.replica(model, seed) for seed in seeds] for model in (left, right)]
+    measures = [[measures_of(run, run.replica(x, seed)) for seed in seeds] for x in (left, right)]
+    if any(len(own[0]) < layer for own in measures):
+        return []
     gap, spread, outliers = (
-        np.array([[replica.measure(name, layer) for replica in own] for own in replicas])
+        np.array([[x[layer - 1][name] for x in own] for own in measures])
         for name in ("gap", "spread", "outliers")
     )
     if left == right or not (abs(gap) > 0).all():

@@ -12,6 +12,7 @@ from supergat.analysis.snapshot import Layer, Snapshot, of_head
 from supergat.core.cache import remembered
 from supergat.core.graph import Graph, both_directions
 from supergat.models.samplers import degree, uniform
+from supergat.runs.listed import Listed
 
 MOST_OUTLIERS_DRAWN = 150
 BASELINES = {"degree_auc": degree_product, "cosine_auc": feature_cosine}
@@ -24,6 +25,13 @@ def sampled_non_edges(graph: Graph, matched: bool = False) -> np.ndarray:
     """[pair, 2], as many as there are edges; the same sample for every model and seed. The ends of
     `matched` ones have the degrees that the ends of edges have."""
     return (degree if matched else uniform).non_edges(graph).sample(graph.num_edges, seed=0)
+
+
+def _non_edges(layer: Layer, matched: bool) -> np.ndarray:
+    """A listed score knows only the sample that was drawn when it was recorded."""
+    if isinstance(score := layer.known_score, Listed):
+        return score.matched if matched else score.random
+    return sampled_non_edges(layer.graph, matched)
 
 
 def _symmetric(pairs: np.ndarray, value: Callable[..., np.ndarray]) -> np.ndarray:
@@ -43,8 +51,8 @@ def pair_values(layer: Layer, quantity: str, head: int | None = None) -> dict[st
             return layer.phi(source, target)
         return of_head(layer.e(source, target), head)
 
-    groups = {"Edges": graph.edges, "Non-edges": sampled_non_edges(graph)}
-    groups["Degree-matched"] = sampled_non_edges(graph, True)
+    groups = {"Edges": graph.edges, "Non-edges": _non_edges(layer, False)}
+    groups["Degree-matched"] = _non_edges(layer, True)
     return {name: _symmetric(pairs, value) for name, pairs in groups.items()}
 
 
@@ -99,7 +107,7 @@ def edge_auc(layer: Layer, edges: np.ndarray, non_edges: np.ndarray) -> float:
 
 
 def training_auc(layer: Layer, matched: bool) -> float:
-    return edge_auc(layer, layer.graph.edges, sampled_non_edges(layer.graph, matched))
+    return edge_auc(layer, layer.graph.edges, _non_edges(layer, matched))
 
 
 def _baselines(graph: Graph) -> dict[str, Callable[[Graph, np.ndarray], np.ndarray]]:
@@ -139,7 +147,7 @@ def _roc(linked: np.ndarray, unlinked: np.ndarray) -> pd.DataFrame:
 
 
 def roc(layer: Layer, head: int | None, matched: bool = False) -> pd.DataFrame:
-    groups = (layer.graph.edges, sampled_non_edges(layer.graph, matched))
+    groups = (layer.graph.edges, _non_edges(layer, matched))
     return _roc(*(_logits(layer, pairs, head) for pairs in groups))
 
 

@@ -35,6 +35,8 @@ def attention_parts(
     if not replicas:
         raise SpecError("None of these models has attention to export.")
     ids = pd.Index(run.graph.node_ids)
+    recorded = (layer for x in replicas if x.recording for layer in x.recording.layers)
+    no_values = {name: np.nan for layer in recorded for name, _ in layer.edge_values}
     for snapshot, own_seed in _passes(run, replicas):
         for number, layer in enumerate(snapshot.layers, start=1):
             source, target = layer.edges.source, layer.edges.target
@@ -48,6 +50,7 @@ def attention_parts(
                     {"model": snapshot.model.name, "seed": own_seed, "layer": number}
                     | {"head": head + 1, **ends}
                     | {"e": e[:, head], "alpha": layer.alpha[:, head], "phi": phi}
+                    | (no_values | layer.edge_values)
                 )
 
 

@@ -6,6 +6,7 @@ from statistics import fmean
 import numpy as np
 
 from supergat.analysis.baselines import floors
+from supergat.analysis.results.verdict import cautions
 from supergat.core.words import joined, percent
 from supergat.runs.model import Model
 from supergat.runs.run import HISTORY, Run
@@ -44,7 +45,7 @@ def below_floors(run: Run, accuracies: dict[Model, float]) -> str:
 
 
 def notices(run: Run, models: Sequence[Model]) -> list[str]:
-    """What a reader of these models' accuracies must know, beside any divergence."""
+    """What a reader of these models' accuracies must know, beside what their verdict says."""
     seeds = run.shared_seeds(*models)
 
     def accuracy(model: Model) -> float:
@@ -55,4 +56,5 @@ def notices(run: Run, models: Sequence[Model]) -> list[str]:
     lines = [below_floors(run, accuracies)]
     if cut := [model.title for model in models if still_improving(run, model)]:
         lines.append(f"Training ended while {joined(cut)} still improved on validation.")
+    lines += [note for note in run.notes if note not in cautions(run, models)]
     return [line for line in lines if line]

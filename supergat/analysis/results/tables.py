@@ -5,34 +5,39 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.attention.pairs import (
-    training_auc,
-    training_baselines,
-)
+from supergat.analysis.attention.measuring import measures_of
+from supergat.analysis.attention.pairs import training_auc, training_baselines
 from supergat.analysis.inspect import inspect
 from supergat.core.cache import remembered
-from supergat.core.errors import SpecError
-from supergat.runs.model import Model, left_out
+from supergat.runs.model import Model, having
 from supergat.runs.run import Replica, Run
+
+
+def _results(replica: Replica) -> dict[str, object]:
+    has_curves = replica.model.has("curves")
+    return {
+        "model": replica.model.name,
+        "seed": replica.seed,
+        "test_accuracy": replica.kept("test_accuracy"),
+        "val_accuracy": replica.kept("val_accuracy"),
+        "kept_epoch": replica.kept_epoch if has_curves else np.nan,
+        "epochs": len(replica.history) if has_curves else np.nan,
+    }
+
+
+def _trimmed(run: Run, table: pd.DataFrame) -> pd.DataFrame:
+    """Recordings alone would leave most columns empty."""
+    empty = [name for name in table if not name.endswith("accuracy") and table[name].isna().all()]
+    return table if having("curves", run.models) else table.drop(columns=empty)
 
 
 def replica_table(run: Run) -> pd.DataFrame:
     """One row per model and seed, at the kept epoch. Each layer adds columns such as auc_1."""
-    if not run.trained:
-        raise SpecError(left_out("weights", run.models, "results by seed"))
-    return pd.DataFrame(
-        {
-            "model": replica.model.name,
-            "seed": replica.seed,
-            "test_accuracy": replica.kept("test_accuracy"),
-            "val_accuracy": replica.kept("val_accuracy"),
-            "kept_epoch": replica.kept_epoch,
-            "epochs": len(replica.history),
-            **layer_columns(replica.measures),
-            **(training_baselines(run.graph) if replica.measures else {}),
-        }
-        for replica in run.trained
-    )
+    rows = []
+    for replica in run.replicas:
+        measures = layer_columns(measures_of(run, replica))
+        rows.append(_results(replica) | measures | (measures and training_baselines(run.graph)))
+    return _trimmed(run, pd.DataFrame(rows))
 
 
 def layer_columns(layers: Iterable[dict[str, float]]) -> dict[str, float]:
@@ -68,21 +73,9 @@ def _first_layer_aucs(run: Run, replica: Replica) -> dict[str, float]:
     return {x: auc_of(run, replica.model, replica.seed, 1, matched) for x, matched in names.items()}
 
 
-def _recorded_row(run: Run, replica: Replica) -> dict[str, object]:
-    model, accuracies = replica.model, ("test_accuracy", "val_accuracy")
-    row = {"model": model.name, **{name: replica.kept(name) for name in accuracies}}
-    if np.isnan((aucs := _first_layer_aucs(run, replica))["edge_auc"]):
-        return row
-    return row | aucs | {"phi_is_probe": 1 in model.probed} | training_baselines(run.graph)
-
-
 def summary_table(run: Run) -> pd.DataFrame:
-    """One row per model: means over seeds, and the sample standard deviation of test accuracy.
-    A recorded model has the figures of its one pass."""
-    recorded = pd.DataFrame(_recorded_row(run, x) for x in run.replicas if x.recording)
-    if not run.trained:
-        return recorded
-    rows = replica_table(run).join(pd.DataFrame(_first_layer_aucs(run, x) for x in run.trained))
+    """One row per model: means over seeds, and the sample standard deviation of test accuracy."""
+    rows = pd.DataFrame(_results(x) | _first_layer_aucs(run, x) for x in run.replicas)
     table = (
         rows.groupby("model", sort=False)
         .agg(
@@ -96,13 +89,12 @@ def summary_table(run: Run) -> pd.DataFrame:
         )
         .reset_index()
     )
-    probes = [1 in run.model(name).probed for name in table["model"]]
-    table = table.assign(phi_is_probe=probes, **training_baselines(run.graph))
-    return pd.concat([table, recorded], ignore_index=True) if len(recorded) else table
+    if having("curves", run.models) or having("scores", run.models):
+        probes = [1 in model.probed for model in run.models]
+        table = table.assign(phi_is_probe=probes, **training_baselines(run.graph))
+    return _trimmed(run, table)
 
 
 def has_summary(run: Run) -> bool:
     """Recordings of α alone have no figure for it."""
-    return bool(run.trained) or bool(
-        summary_table(run).drop(columns="model").notna().any(axis=None)
-    )
+    return bool(summary_table(run).drop(columns=["model", "seeds"]).notna().any(axis=None))

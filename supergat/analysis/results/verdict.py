@@ -1,5 +1,6 @@
 """Which of two models is more accurate, and how sure that is."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -56,49 +57,44 @@ def _plainly(left: Model, right: Model, accuracy: tuple[float, float], differenc
     return f"{opening}: {figures}."
 
 
-def _one_pass_verdict(run: Run, left: Model, right: Model) -> Verdict:
-    """One pass has no spread, so its accuracy is stated and never ranked."""
-    seeds = run.shared_seeds(left, right)
-    mean = {
-        model: float(np.mean([run.replica(model, seed).kept("test_accuracy") for seed in seeds]))
-        for model in (left, right)
-    }
-    difference = Estimate(mean[right] - mean[left], np.nan, np.nan, 1)
-    plain = headline = left_out("accuracy", (right, left)).removesuffix(".")
-    if able := having("accuracy", (right, left)):
-        figures = {model: f"{model.title} {percent(mean[model])}" for model in able}
-        plain = f"Test accuracy: {', '.join(figures.values())}"
-        over_seeds = f" (over {counted(len(seeds), 'seed')})"
-        listed = joined(x + over_seeds * model.has("seeds") for model, x in figures.items())
-        nodes = counted(len(run.graph.nodes_in(TEST)), "test node")
-        headline = f"Accuracy on {nodes}: {listed}"
-        if able[1:]:
-            headline += ". One recorded pass gives no interval, so this does not rank them"
-    notes = [left_out("accuracy", (right, left)) if able else "", *run.notes]
-    notes.append(run.divergence_note(left, right))
-    return Verdict(
-        (mean[left], mean[right]),
-        difference,
-        headline,
-        " ".join(filter(None, notes)),
-        f"{plain}.",
-    )
+def _stated(run: Run, means: dict[Model, float], seeds: int) -> tuple[str, str]:
+    """A headline and its plain form, for accuracies that cannot be ranked."""
+    if not (able := having("accuracy", means)):
+        return (words := left_out("accuracy", means)).removesuffix("."), words
+    figures = {model: f"{model.title} {percent(means[model])}" for model in able}
+    over_seeds = f" (over {counted(seeds, 'seed')})"
+    listed = joined(x + over_seeds * model.has("seeds") for model, x in figures.items())
+    nodes = counted(len(run.graph.nodes_in(TEST)), "test node")
+    headline, why = f"Accuracy on {nodes}: {listed}", "One recorded pass gives no interval"
+    if having("comparison", able) != able:
+        headline, why = f"Test accuracy: {listed}", "They were tested on different nodes"
+    headline += f". {why}, so this does not rank them" if able[1:] else ""
+    return headline, f"Test accuracy: {', '.join(figures.values())}."
+
+
+def cautions(run: Run, models: Sequence[Model]) -> tuple[str, ...]:
+    """The notes that a verdict on these models repeats. They all concern users' models."""
+    return () if all(model.has("weights") for model in models) else run.cautions
 
 
 def verdict_of(run: Run, left: Model, right: Model) -> Verdict:
-    if not (left.has("seeds") and right.has("seeds")):
-        return _one_pass_verdict(run, left, right)
-    seeds = run.shared_seeds(left, right)
+    seeds, pair = run.shared_seeds(left, right), list(dict.fromkeys((right, left)))
     before, after = (
         np.array([run.replica(model, seed).kept("test_accuracy") for seed in seeds])
         for model in (left, right)
     )
-    difference = estimate(after - before)
-    headline = compare_words(right.title, left.title, difference)
-    if left == right:
-        headline = (
-            f"{right.title} reaches {percent(after.mean())} over {counted(len(seeds), 'seed')}"
-        )
-    means, lost = (before.mean(), after.mean()), run.divergence_note(left, right)
-    plain = f"{headline}." if left == right else _plainly(left, right, means, difference)
-    return Verdict(means, difference, headline, lost, plain)
+    means = (float(before.mean()), float(after.mean()))
+    if not all(x.has("seeds") and x.has("accuracy") and x.has("comparison") for x in pair):
+        difference = Estimate(means[1] - means[0], np.nan, np.nan, 1)
+        headline, plain = _stated(run, {right: means[1], left: means[0]}, len(seeds))
+    elif left == right:
+        difference = estimate(after - before)
+        headline = f"{right.title} reaches {percent(means[1])} over {counted(len(seeds), 'seed')}"
+        plain = f"{headline}."
+    else:
+        difference = estimate(after - before)
+        headline = compare_words(right.title, left.title, difference)
+        plain = _plainly(left, right, means, difference)
+    unscored = left_out("accuracy", pair) if having("accuracy", pair) else ""
+    notes = (unscored, *cautions(run, pair), run.divergence_note(left, right))
+    return Verdict(means, difference, headline, " ".join(filter(None, notes)), plain)

@@ -16,6 +16,7 @@ from supergat.present.charts.marks import (
     categories,
 )
 from supergat.runs.model import Model
+from supergat.runs.run import HISTORY
 
 ACCURACIES = {"val_accuracy": "Validation", "test_accuracy": "Test", "train_accuracy": "Training"}
 
@@ -37,7 +38,7 @@ def curves_chart(histories: dict[Model, list[np.ndarray]], accuracy: str = "val_
         (
             "loss_e",
             Axis("Edge loss L_E", span=0.5),
-            [model for model in models if model.has("attention")],
+            [model for model in models if histories[model][0][:, HISTORY.index("loss_e")].any()],
         ),
     ):
         if lines := mean_lines(

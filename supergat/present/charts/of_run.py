@@ -17,7 +17,7 @@ from supergat.analysis.views import View, passes
 from supergat.core.errors import SpecError
 from supergat.core.words import counted, joined, seed_words, signed
 from supergat.present import scales, titles
-from supergat.present.charts import of_controls
+from supergat.present.charts import of_audit, of_controls
 from supergat.present.charts.curves import curves_chart, mean_lines
 from supergat.present.charts.marks import (
     BASELINE_LINES,
@@ -131,14 +131,12 @@ def _by_degree(tables: Tables, y: Axis, x_title: str = "Degree", even: float = 0
 def curves(view: View) -> Chart:
     """Learning curves."""
     run = view.run
-    missing = left_out("weights", run.models, "learning curves")
-    if not run.trained:
+    missing, trained = left_out("curves", run.models), having("curves", run.models)
+    if not trained:
         raise SpecError(missing)
-    models = [
-        x for x in having("weights", run.models) if x in view.pair or x not in run.lambda_e_series
-    ]
+    models = [x for x in trained if x in view.pair or x not in run.lambda_e_series]
     drawn = curves_chart(histories_of(run, models), view.accuracy)
-    seeds = seed_words(replica.seed for replica in run.trained)
+    seeds = seed_words(x.seed for x in run.replicas if x.model in trained)
     title = titles.of_models(run, models, "learning curves", seeds)
     return drawn._replace(title=title, caption=f"{drawn.caption} {missing}".strip())
 
@@ -242,39 +240,6 @@ def degree(view: View) -> Chart:
     )
 
 
-@registered("heads", "Each head")
-def head_spread(view: View) -> Chart:
-    """Box plots of each head's α."""
-    _require_attention(view)
-    marks: list[Mark] = []
-    layers = {model: view.snapshot(model).layer(view.layer) for model in view.models}
-    for place, (model, layer) in enumerate(layers.items()):
-        for head in range(layer.heads):
-            box = pairs.box_statistics(layer.ratio(head + 1))
-            at = head + 0.36 * (place - (len(layers) - 1) / 2)
-            low, high = profiles.spread(layer, head + 1)
-            summary = [low, box["q1"], box["median"], box["q3"], high]
-            marks.append(Box(model.title, model.colour, at, summary, box["mean"], 0.45, 0.3))
-    x = categories("Head", range(1, max(layer.heads for layer in layers.values()) + 1))
-    return Chart(
-        [Panel(x, ratio_axis("α over uniform"), marks)],
-        f"{_source(view)}, all edges and self-loops. Whiskers reach the 5th and 95th percentiles.",
-        titles.of_attention(view, "attention by head", [view.seed], "each head"),
-    )
-
-
-@registered("heads", "Entropy")
-def entropy(view: View) -> Chart:
-    """Entropy against uniform."""
-    tables, spread = _profile(view, profiles.entropy_deficit)
-    means = [f"{profiles.overall(x):.3%} in {model.title}" for model, x in tables.items()]
-    return Chart(
-        [_by_degree(tables, Axis("Entropy below uniform", percent=True, least=(0, 0.1)))],
-        f"A head's entropy is on average below uniform by {' and '.join(means)}. {spread}",
-        _profile_title(view, "entropy of attention"),
-    )
-
-
 @registered("follow", "Same class")
 def same_class(view: View) -> Chart:
     """Attention on neighbours of the same class."""
@@ -312,6 +277,39 @@ def classes(view: View) -> Chart:
     return Chart(panels, caption, _profile_title(view, "attention from class to class"))
 
 
+@registered("follow", "Each head")
+def head_spread(view: View) -> Chart:
+    """Box plots of each head's α."""
+    _require_attention(view)
+    marks: list[Mark] = []
+    layers = {model: view.snapshot(model).layer(view.layer) for model in view.models}
+    for place, (model, layer) in enumerate(layers.items()):
+        for head in range(layer.heads):
+            box = pairs.box_statistics(layer.ratio(head + 1))
+            at = head + 0.36 * (place - (len(layers) - 1) / 2)
+            low, high = profiles.spread(layer, head + 1)
+            summary = [low, box["q1"], box["median"], box["q3"], high]
+            marks.append(Box(model.title, model.colour, at, summary, box["mean"], 0.45, 0.3))
+    x = categories("Head", range(1, max(layer.heads for layer in layers.values()) + 1))
+    return Chart(
+        [Panel(x, ratio_axis("α over uniform"), marks)],
+        f"{_source(view)}, all edges and self-loops. Whiskers reach the 5th and 95th percentiles.",
+        titles.of_attention(view, "attention by head", [view.seed], "each head"),
+    )
+
+
+@registered("follow", "Entropy")
+def entropy(view: View) -> Chart:
+    """Entropy against uniform."""
+    tables, spread = _profile(view, profiles.entropy_deficit)
+    means = [f"{profiles.overall(x):.3%} in {model.title}" for model, x in tables.items()]
+    return Chart(
+        [_by_degree(tables, Axis("Entropy below uniform", percent=True, least=(0, 0.1)))],
+        f"A head's entropy is on average below uniform by {' and '.join(means)}. {spread}",
+        _profile_title(view, "entropy of attention"),
+    )
+
+
 @registered("matter", "Gain by kind of node")
 def gain(view: View) -> Chart:
     """Accuracy gain by degree and homophily."""
@@ -321,9 +319,9 @@ def gain(view: View) -> Chart:
         "Test nodes, paired over all seeds. With this many bands, one interval may miss zero "
         "by chance."
     )
+    if reason := left_out("accuracy", view.pair, "gain") or left_out("comparison", view.pair):
+        raise SpecError(reason)
     if not view.has("seeds"):
-        if reason := left_out("accuracy", view.pair, "gain"):
-            raise SpecError(reason)
         if view.left == view.right:
             raise SpecError("A gain needs two models. Record a baseline too, or use beside=.")
         caption = f"Test nodes, in {view.passes(seeds)}, which gives no interval."
@@ -339,3 +337,17 @@ def gain(view: View) -> Chart:
         ]
         panels.append(Panel(categories(title, table["x"]), y, marks))
     return Chart(sharing_y(panels), caption, titles.of_pair(view, "accuracy gain", seeds))
+
+
+@registered("explain", "Between seeds")
+def stability(view: View) -> Chart:
+    """How well seeds agree on α, and what remains without the source's degree."""
+    _require_attention(view)
+    return of_audit.stability_chart(view)
+
+
+@registered("explain", "Against measured effect")
+def agreement(view: View) -> Chart:
+    """How well α agrees with each neighbour's effect, and with the edges known to matter."""
+    _require_attention(view)
+    return of_audit.agreement_chart(view)
