@@ -60,9 +60,9 @@ def is_stable(view: View) -> Finding:
     listed = "; ".join(f"{x.title} {' and '.join(map(signed, own))}" for x, own in means.items())
     return Finding(
         f"Seeds {_how_well(raw)} agree on where {model.title} attends ({signed(raw)}), and "
-        f"{_how_well(rest)} once popularity is accounted for ({signed(rest)}).",
+        f"{_how_well(rest)} agree once degree is accounted for ({signed(rest)}).",
         f"Mean rank correlation of α over uniform between two seeds, in layer {view.layer} over "
-        f"all heads, with and without the source's degree: {listed}. {why_not}".strip(),
+        f"all heads, before and after accounting for the source's degree: {listed}. {why_not}".strip(),
     )
 
 

@@ -1,7 +1,7 @@
 """What training and recording produce."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -251,8 +251,9 @@ class Run:
             which = "That model is" if len({x.arm for x in lost}) == 1 else "Those models are"
         return f"{divergence_words(lost)}. {which} left out of the verdict."
 
-    def settings_line(self, models: Iterable[Model]) -> str:
-        return settings_line(self.graph.name, self.spec, arms_of(models))
+    def settings_line(self, models: Sequence[Model]) -> str:
+        line = settings_line(self.graph.name, self.spec, arms := arms_of(models))
+        return f"built-in: {line}" if line and len(arms) < len(models) else line
 
     def default_pair(self) -> tuple[Model, Model]:
         """(baseline, challenger). A user's first model is the challenger."""

@@ -1,4 +1,4 @@
-"""Stability and agreement against scipy and plain passes, and their headlines against the charts."""
+"""Stability and agreement against scipy and plain passes, and their headlines."""
 
 import re
 from itertools import combinations

@@ -206,9 +206,9 @@ def test_a_batch_of_graphs_with_a_pooled_layer():
     with pytest.warns(UserWarning) as warned:
         run = recorded(model, data)
     assert rows_of(run, "mine", 1) == own_rows(model.convs[0], data.x, data.edge_index)
-    assert tuple(str(x.message) for x in warned) == run.notes
+    assert tuple(str(x.message) for x in warned) == run.cautions
     assert "labels are left out" in run.notes[0] and "graph" in run.notes[0]
-    assert "convs.1 (GATConv) of mine is left out: it runs on 2 nodes" in run.notes[1]
+    assert "convs.1 (GATConv) of mine is left out: it runs on 2 nodes" in run.cautions[1]
 
 
 def test_pooling_that_keeps_every_node_still_renumbers_them():

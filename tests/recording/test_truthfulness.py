@@ -91,7 +91,7 @@ def test_dense_gat_is_gat_with_its_alpha_and_controls():
 
 @pytest.mark.parametrize("kind", ["tap", "general", "plain list", "compiled", "compiled part"])
 def test_uniform_switches_off_every_layer(kind):
-    data, first = directed_data(300), nn.GATConv(FEATURES, 6)
+    data, first = directed_data(300, class_names=list("abc")), nn.GATConv(FEATURES, 6)
     last = {"tap": Sparse(6, CLASSES), "general": nn.GeneralConv(6, CLASSES, attention=True)}
     model = Stack(first, last := last.get(kind, nn.GATConv(6, CLASSES))).eval()
     data.y, flat = model(data.x, data.edge_index).argmax(1), copy.deepcopy(model)
@@ -153,7 +153,7 @@ def test_other_layers_are_named_and_cost_the_controls_unless_known(other, known)
 def test_attentive_fp_on_one_graph():
     run = recorded(nn.AttentiveFP(FEATURES, 4, 1, 2, 2, 2), directed_data())
     assert run.models[0].layer_names == ("gate_conv (GATEConv)", "atom_convs.0 (GATConv)")
-    assert "mol_conv (GATConv) of mine is left out" in run.notes[0]
+    assert "mol_conv (GATConv) of mine is left out" in run.cautions[0]
 
 
 @pytest.mark.parametrize("corrupted_first", [False, True])
@@ -166,7 +166,7 @@ def test_a_second_run_of_the_encoder_is_no_further_layer(corrupted_first):
 
     run = recorded(model, data, forward=both)
     assert supergat.attention(run).equals(supergat.attention(recorded(model, data)))
-    assert "Another call of convs.0" in run.notes[0]
+    assert "Another call of convs.0" in run.cautions[0]
 
 
 def test_a_poolers_scorer_is_no_layer():
@@ -177,7 +177,7 @@ def test_a_poolers_scorer_is_no_layer():
 
     for scorer in (nn.SAGPooling(4, GNN=nn.GATConv), nn.GATConv(4, 1)):
         run = recorded(Pooling(nn.GATConv(FEATURES, 4), scorer), directed_data())
-        assert run.models[0].layers == 1 and "pooling" in run.notes[0]
+        assert run.models[0].layers == 1 and "pooling" in run.cautions[0]
 
 
 def test_dropout_left_on_costs_what_depends_on_it():
@@ -187,7 +187,7 @@ def test_dropout_left_on_costs_what_depends_on_it():
 
     run = recorded(Careless(*two_layers().convs), directed_data())
     assert np.isnan(accuracy(run)) and not run.models[0].has("controls")
-    assert "α in convs.1 (GATConv) differs" in run.notes[0] and "F.dropout" in run.notes[1]
+    assert "α in convs.1 (GATConv) differs" in run.cautions[0] and "F.dropout" in run.cautions[1]
 
 
 def test_a_sampled_batch_is_scored_on_its_seed_nodes_under_their_ids():

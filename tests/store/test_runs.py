@@ -135,6 +135,20 @@ def test_format_1_still_opens(home):
     assert len(sweep.plan.open_point(sweep.folder, sweep.outcome().table["model"][0]).models) == 2
 
 
+def test_format_3_still_opens():
+    """Never regenerate this file. It has GAT, and a user's model with seeds, curves and a truth."""
+    folder = FIXTURES / "format-3"
+    expected = json.loads((folder / "expected.json").read_text())
+    run = supergat.open_run(folder / "run.supergat")
+    table = replica_table(run)
+    for column in ("seed", "test_accuracy", "kept_epoch", "epochs", "auc_matched_1"):
+        assert table[column].tolist() == pytest.approx(expected[column])
+    own = supergat.attention(run, "cosine", 1)
+    assert own["e"][-10:].tolist() == pytest.approx(expected["e"])
+    assert (run.truth.tolist(), len(supergat.controls(run))) == (expected["truth"], 12)
+    assert run.replicas[-1].recording.effects.effect.tolist() == expected["effects"]
+
+
 def test_format_2_still_opens(home):
     """Never regenerate these files either."""
     shutil.copytree(FIXTURES / "format-2", home)

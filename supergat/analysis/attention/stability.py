@@ -25,7 +25,8 @@ def without_degree(layer: Layer) -> np.ndarray:
     doublings = np.log2(np.maximum(layer.graph.degrees, 1))
     hinges = np.maximum(doublings[edges.source, None] - np.arange(doublings.max()), 0)
     hinges -= mean_around(hinges)
-    slopes = np.linalg.lstsq(hinges, np.log(np.maximum(ratio, 1e-6)), rcond=1e-9)[0]
+    fitted = mean_around(1.0 * (ratio == 0)[:, None])[:, 0] == 0  # an α of 0 has no logarithm
+    slopes = np.linalg.lstsq(hinges[fitted], np.log(ratio[fitted]), rcond=1e-9)[0]
     rest = ratio * np.exp(-hinges @ slopes)
     return rest / mean_around(rest[:, None])[:, 0]
 

@@ -44,9 +44,7 @@ def agreement_chart(view: View) -> Chart:
     tables, why_not = audit.agreement_tables(view)
     panels, caption = [], ["A small point is a seed, and a large one the mean."]
     if any(table["nodes"].any() for table in tables.values()):
-        panels.append(
-            _panel(tables, {"correlation": "Measured effect"}, "α against", CORRELATION, 0)
-        )
+        panels.append(_panel(tables, {"correlation": "α against effect"}, "", CORRELATION, 0))
         caption.append(
             "A neighbour's effect is how far a node's class probabilities move when its α is set "
             f"to 0 in every layer, for up to {MOST_NEIGHBOURS} neighbours of up to {MOST_NODES} "
@@ -54,7 +52,7 @@ def agreement_chart(view: View) -> Chart:
         )
     if any(table["auc"].notna().any() for table in tables.values()):
         y = Axis("AUC", least=(0.5, 1), within=(0, 1))
-        panels.append(_panel(tables, {"auc": "Marked edges"}, "α over uniform against", y, 0.5))
+        panels.append(_panel(tables, {"auc": "α against marked edges"}, "", y, 0.5))
         marked = "those from an expert" if view.run.truth is None else "those of your mask"
         caption.append(f"The marked edges are {marked}.")
     title = titles.of_attention(view, "attention as an explanation", _seeds(view, tables))
