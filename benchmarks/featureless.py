@@ -10,11 +10,11 @@ import typer
 from scipy import sparse
 from scipy.sparse.linalg import eigsh
 from sklearn.preprocessing import normalize
-from supergat.data.importers.features import one_hot
-from supergat.data.importers.structural import COLUMNS, structural_features
 
 import supergat
 from supergat.core.graph import Graph
+from supergat.data.importing.mapping.features import one_hot
+from supergat.data.importing.mapping.structural import COLUMNS, structural_features
 
 
 def degree_and_row(graph: Graph) -> sparse.csr_array:

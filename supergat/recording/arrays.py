@@ -7,7 +7,7 @@ import numpy as np
 from supergat.analysis.snapshot import SUM_TOLERANCE, sums_to_one
 from supergat.core.errors import RecordingError, cause_of
 from supergat.core.graph import Edges
-from supergat.data.importers.from_arrays import as_array
+from supergat.data.importing.read.arrays import as_array
 from supergat.runs.run import RecordedLayer
 
 

@@ -14,7 +14,7 @@ from torch_geometric.nn.pool.select import Select
 from supergat.analysis.snapshot import Reweigh
 from supergat.core.errors import RecordingError
 from supergat.core.graph import Edges
-from supergat.data.importers.from_arrays import as_array
+from supergat.data.importing.read.arrays import as_array
 from supergat.models.scores.base import Score
 from supergat.recording import layers, scores
 from supergat.recording.arrays import by_target, require_attention

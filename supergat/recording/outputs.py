@@ -8,7 +8,7 @@ from scipy.special import logit
 
 from supergat.core.graph import Graph
 from supergat.core.words import counted
-from supergat.data.importers.from_arrays import as_array
+from supergat.data.importing.read.arrays import as_array
 
 _EDGE = 1e-7  # keeps a probability of 0 or 1 from giving an infinite logit
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from supergat.analysis.snapshot import NUMPY, Layer
 from supergat.core.graph import Edges, Graph
-from supergat.data.importers.from_arrays import as_array
+from supergat.data.importing.read.arrays import as_array
 from supergat.models.scores.base import LEAKY_SLOPE, Score
 from supergat.recording.layers import LayerType
 from supergat.runs.run import RecordedLayer

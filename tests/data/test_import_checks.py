@@ -15,7 +15,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import supergat
-from supergat.core.errors import DataError
+from supergat.core import limits
+from supergat.core.errors import DataError, SpecError
 from supergat.data import catalogue
 from supergat.data.importing.choices import OpenQuestion
 from tests.imports import (
@@ -76,6 +77,18 @@ def test_refusals_name_the_cause_and_recommend_nothing_untried(folder, message):
     with pytest.raises(DataError, match=message) as refused:
         read(*fixture(folder))
     assert not isinstance(refused.value, OpenQuestion)
+
+
+@pytest.mark.parametrize("folder", ["tuple-ids", "cytoscape-tables", "metis", "konect-two-mode"])
+def test_communities_do_not_make_a_graph_of_a_misread_file(folder):
+    with pytest.raises(DataError, match=r"its separator|No two columns|METIS|two kinds"):
+        read(fixture(folder)[0], label="communities")
+
+
+def test_quoting_ids_as_the_refusal_advises_gives_the_graph():
+    source, nodes = fixture("tuple-ids")
+    graph = read(re.sub(r"\(.*?\)", r'"\g<0>"', source.read_text()), nodes)
+    assert (graph.num_nodes, graph.num_edges) == (18, 30)
 
 
 def test_metis_is_never_read_as_an_adjacency_list():
@@ -199,7 +212,7 @@ def test_merged_cells_formulas_and_a_far_cell_in_a_workbook():
         read(edge_list(), formulas)
     total = sheet(lambda x: x.append(["Total", "=COUNTA(B2:B9)"]))
     assert by_name(read(edge_list(), total)) == trees()
-    with pytest.raises(supergat.errors.SpecError, match="past the limit"):
+    with pytest.raises(SpecError, match="past the limit"):
         read(edge_list(), sheet(lambda x: x.cell(1_000_000, 16_000, "x")))
 
 
@@ -287,6 +300,12 @@ def test_a_dynamic_attribute_takes_its_latest_value(late, early):
 def test_headings_of_names(heading):
     table = node_table(id=EIGHT, first_name="abcdefgh", **{heading: TREES}, group=SIDES)
     assert by_name(read(edge_list(EIGHT), table)) == trees()
+
+
+def test_lines_in_a_cell_and_empty_rows_do_not_count_as_nodes(monkeypatch):
+    monkeypatch.setattr(limits, "NODES", 8)
+    table = node_table(id=TREES, note=['"' + "a line\n" * 30 + '"'] * 8, group=SIDES)
+    assert by_name(read(edge_list(), table + ",,\n" * 200)) == trees()
 
 
 def test_a_hub_does_not_make_an_adjacency_list_too_large():

@@ -16,6 +16,7 @@ from supergat.data.importing.table import GraphTables, Table
 
 _ID_SPACE = re.compile(r":(?:START_|END_)?ID\((.+)\)")  # Neo4j's
 _APART = "They share ids, so give each kind its own, as in a1 and b1."
+_UNCLOSED = r"[(\[][^)\]]*"
 _DEBRIS = re.compile(r"\A[ -/:-@\[-`{-~]+\Z|\A[{<]|\n")
 
 
@@ -43,6 +44,8 @@ def check_declarations(tables: GraphTables, links: Links) -> None:
             if table.frame[name].dtype == "str" and (table.frame[name] == UNSAVED).any():
                 cause = f"{name} holds formulas without saved values."
                 raise table.fail_at(name, UNSAVED, f"{cause} Open it in a spreadsheet and save it.")
+    if len(pairs) and links.nodes.text("id").iloc[pairs[:9, 0]].str.fullmatch(_UNCLOSED).all():
+        raise DataError(f"The ids in {file} hold its separator. Put quotation marks around them.")
     if not links.linked.any():
         raise DataError(f"{file} has no edges" + (": each weight is 0." if len(pairs) else "."))
 

@@ -39,13 +39,15 @@ def _fit(edges: Table, name: str, ids: pd.Series) -> tuple[float, int, bool]:
 
 def _require_clear(edges: Table, guessed: list[str], others: list[str], ids: pd.Series) -> None:
     """Ends that were taken by their place must name nodes, and no other column may do as well."""
-    if ids.empty:  # without a node table, the first two columns vouch for each other
+    if alone := ids.empty:  # without a node table, the first two columns vouch for each other
         ids = pd.Series(np.intersect1d(*(edges.text(x).unique() for x in (guessed * 2)[:2])))
     fits = {name: _fit(edges, name, ids.astype("str")) for name in guessed + others}
     fitting = [name for name in edges.columns if name in fits and fits[name][1]]
     if not fitting and edges.has_header:
-        cause = f"No two columns of {edges.file} hold the ends of its edges."
-        raise DataError(f"{cause} Each end needs a column of its own, with the nodes' ids.")
+        cause = f"No two columns of {edges.file} hold the ends of its edges"
+        if alone:
+            raise OpenQuestion(f"{cause} beyond doubt.", "If two do, name them", *_SETTINGS)
+        raise DataError(f"{cause}. Each end needs a column of its own, with the nodes' ids.")
     for (least_share, least_nodes, _), other in product((fits[x] for x in guessed), others):
         share, nodes, words = fits[other]
         # Small weights are node ids by accident, but they name few nodes.
@@ -90,13 +92,14 @@ def _choose_ends(edges: Table, ids: pd.Series, chosen: Columns, log: Log) -> lis
 
 
 def _linked(edges: Table, ends: Sequence[str], nodes: int, log: Log) -> np.ndarray:
-    """The weight is headed as one, or is the only other column of an unheaded list or of a list
-    of all pairs."""
+    """The weight is headed as one, or is the third column of an unheaded list, or the only other
+    column of a list of all pairs."""
     others = [name for name in edges.columns if name not in ends and key(name) not in _COUNTERS]
     weights = [x for x in others if "weight" in key(x)] + [x for x in others if key(x) in _WEIGHTS]
-    if len(others) == 1 and (not edges.has_header or 2 * len(edges) >= nodes * (nodes - 1) > 6):
+    all_pairs = len(others) == 1 and 2 * len(edges) >= nodes * (nodes - 1) > 6
+    if all_pairs or (not edges.has_header and others[:1] == ["column 3"]):
         numbers = edges.cells(others[0]).numbers  # a time or a counter rises from its 0
-        weights += others if numbers is None or (np.diff(numbers) < 0).any() else []
+        weights += others[:1] if numbers is None or (np.diff(numbers) < 0).any() else []
     zero = np.zeros(len(edges), bool)
     for name in sorted(weights, key=lambda name: key(name) != "weight")[:1]:
         cells = edges.frame[name]
@@ -117,9 +120,11 @@ def find_links(tables: GraphTables, chosen: Columns, log: Log) -> Links:
     sides = [edges.frame[end] for end in ends]
     if not sides[0].dtype == sides[1].dtype == float:  # numbers are quicker to tell apart
         sides = list(map(as_text, sides))
-    codes, ids = pd.concat(sides, ignore_index=True).factorize(use_na_sentinel=False)
-    if len(ids) > limits.NODES:
-        raise limits.passed(edges.file, limits.NODES, "nodes")
+    for rows in sorted({min(len(edges), 2 * limits.NODES), len(edges)}):  # to refuse early
+        named = pd.concat([side.iloc[:rows] for side in sides], ignore_index=True)
+        codes, ids = named.factorize(use_na_sentinel=False)
+        if len(ids) > limits.NODES:
+            raise limits.passed(edges.file, limits.NODES, "nodes")
     codes, order = pd.factorize(codes.astype(np.int32).reshape(2, -1).T.ravel())  # by first mention
     ids = as_text(pd.Series(ids[order]))
     for row, side in np.argwhere((ids == "").to_numpy()[codes].reshape(-1, 2))[:1]:

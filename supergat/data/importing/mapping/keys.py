@@ -50,7 +50,7 @@ def as_whole_numbers(ids: pd.Series, others: pd.Series) -> pd.Series:
     pointed = ids.str.fullmatch(_POINTED)
     if not pointed.any() or others.str.fullmatch(_POINTED).any():
         return ids
-    if (numbers := Cells(ids).numbers) is None or (numbers % 1).any():
+    if (numbers := Cells(ids).numbers) is None or (np.floor(numbers) != numbers).any():
         return ids
     plain = ids.mask(pointed, as_text(pd.Series(numbers, ids.index)))
     return plain if plain.nunique() == ids.nunique() else ids

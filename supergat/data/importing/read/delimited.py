@@ -1,11 +1,8 @@
 """Delimited text as a grid: a table whose columns are numbered, and whose header is still a row."""
 
-import csv
-import io
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -27,15 +24,15 @@ _DECLARATIONS = {  # SNAP's and KONECT's
     "two kinds": r"\A(% *bip)\b",
 }
 _FOLDED_WIDTH = 32
-csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_BYTES))
 
 
 def _separator(sample: str) -> tuple[str, int]:
     """The one that gives most rows one width, and that width. Spaces only if no other splits."""
     scores: dict[tuple[str, int], float] = {}
+    sample = re.sub(r'(?<!\w)(?:"[^"]*")+', "x", sample)
+    rows = re.findall(r".*[^\s;,|].*", sample)[:200] or [""]
     for separator in "\t;,| ":
-        rows = csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True)
-        widths = [len(cells) for cells in islice((x for x in rows if "".join(x).strip()), 200)]
+        widths = [len(row.split(None if separator == " " else separator)) for row in rows]
         split = Counter(width for width in widths if width > 1)
         width, count = split.most_common(1)[0] if split else (1, 0)
         if separator == " ":
@@ -95,7 +92,8 @@ def _folded(frame: pd.DataFrame, lead: int) -> Iterator[pd.DataFrame]:
 
 def read_delimited(upload: Upload, of_edges: bool, encoding: str | None) -> Table:
     file, text = upload.name, tidy(upload.text(encoding)).removesuffix("\n") + "\n"
-    limits.require_rows(file, text.count("\n") - text.count("\n\n"), of_edges)
+    if of_edges:  # a node may take many lines
+        limits.require_rows(file, text.count("\n") - text.count("\n\n"), of_edges)
     comments = next(_COMMENTS.finditer(text))[0]
     found = {what: re.search(pattern, comments) for what, pattern in _DECLARATIONS.items()}
     first, text = comments.count("\n"), text[len(comments) :]

@@ -91,7 +91,7 @@ def _without_counts(body: Table, ids: pd.Series, log: Log) -> Table:
     is_edge = (positions(first[:2], named) >= 0) | (positions(first[:2], ids) >= 0)
     edges = first[1] if first[1:] != [first[0], first[-1]] else first[-1]
     fits = int(first[0]) == len(named) or len(rest) in (int(edges), 2 * int(edges))
-    fits |= not is_edge.any() and (positions(named, ids) >= 0).all()
+    fits |= not is_edge.any() and bool((positions(named, ids) >= 0).all())
     wider = len(first) > header.extents(rest).max()
     if not fits or int(first[0]) < len(named) or (is_edge.all() and not wider):
         return body
