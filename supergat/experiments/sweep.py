@@ -15,6 +15,7 @@ from supergat.core.errors import StoreError
 from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.experiments.plan import Outcome, Part, Plan
 from supergat.models.arm import Arm, SupervisedModel
+from supergat.models.samplers.registry import SAMPLERS
 from supergat.models.table import BASELINE, CHALLENGER
 from supergat.runs.presets import default_arm
 from supergat.runs.run import Run
@@ -35,7 +36,7 @@ _QUICK: dict[str, tuple[Any, ...]] = {
     "p_e": (0.1, 0.5, 0.9),
     "heads": (1, 4, 8),
     "layers": (1, 2, 3, 4),
-    "negatives": ("uniform", "two-hop"),
+    "negatives": tuple(SAMPLERS),
     "inductive": (False, True),
 }
 _FULL = _QUICK | {

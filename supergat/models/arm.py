@@ -1,6 +1,6 @@
 """An arm is a model of the table with the settings that it is trained with."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -45,7 +45,7 @@ class Arm(Spec):
         0.005, "Learning rate", "Adam's step size.", ge=1e-5, le=1, step=1e-3
     )
     negatives: Literal[tuple(SAMPLERS)] = setting(  # type: ignore[valid-type]
-        "uniform", "Negatives", "Where non-edges are drawn.",
+        "uniform", "Negatives", "How non-edges are drawn. Each model has its own default.",
         options={name: sampler.label for name, sampler in SAMPLERS.items()},
     )  # fmt: skip
     inductive: bool = setting(
@@ -55,6 +55,12 @@ class Arm(Spec):
     drop_projection: bool = True  # dropout on z before aggregation
     negative_ratio: float = Field(1.0, gt=0, le=1)
     max_epochs: int | None = Field(None, ge=1)  # a cap below the run's, as GCN's 200
+
+    @model_validator(mode="before")
+    @classmethod
+    def _negatives_follow_the_model(cls, values: Any) -> Any:
+        row = MODELS.get(str(values.get("model"))) if isinstance(values, dict) else None
+        return {"negatives": row.negatives} | values if row else values
 
     @model_validator(mode="after")
     def _edge_loss_needs_supervision(self) -> Self:

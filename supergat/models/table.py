@@ -22,6 +22,7 @@ class ModelType:
     preset: str = ""  # whose values in presets.json it starts from
     defaults: dict[str, Any] = field(default_factory=dict)  # of its Arm, on every dataset
     uses_edges: bool = True
+    negatives: str = "uniform"  # its sampler of non-edges, unless another is asked for
 
 
 _KIPF_WELLING = {"hidden": 16, "heads": 1, "dropout": 0.5, "learning_rate": 0.01, "max_epochs": 200}
@@ -41,6 +42,7 @@ _ROWS = (
     ModelType("uniform", "Uniform", "#a0785a", Uniform, False, "supergat"),
     ModelType("gatv2", "GATv2", "#1aaebd", V2, False, "supergat"),
     ModelType("supergat-v2", "SuperGAT-v2", "#dc4343", V2, True, "supergat"),
+    ModelType("supergat-dc", "SuperGAT-DC", "#7a3cfa", V2, True, "supergat", negatives="degree"),
     ModelType("gcn", "GCN", "#009e73", defaults=_KIPF_WELLING),
     ModelType("mlp", "MLP", "#8a8f98", defaults=_KIPF_WELLING, uses_edges=False),
 )

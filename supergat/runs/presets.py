@@ -92,12 +92,14 @@ def revised(
     dataset: str, start: RunSpec, models: Sequence[str], shown: dict[str, Any], alike: bool
 ) -> RunSpec:
     """What a form that began at `start` now asks for. A model keeps its own values, from `start` or
-    else from its preset, for each setting that was left alone, unless all are to be `alike`."""
+    else from its preset, for each setting that was left alone, unless all are to be `alike`.
+    Even then it keeps its non-edges, which are what tells some models apart."""
     lead, own, arms = _lead(dataset, start), {arm.model: arm for arm in start.arms}, []
     for model in models:
         arm = own.get(model) or default_arm(dataset, model)
         before = lead if model in own else default_arm(dataset, lead.model)
-        names = [x for x in settings_of(model) if alike or shown[x] != getattr(before, x)]
+        changed = {x for x in Arm.settings() if shown[x] != getattr(before, x)}
+        names = [x for x in settings_of(model) if x in changed or (alike and x != "negatives")]
         arms.append(arm.changed(**{name: shown[name] for name in names}))
     if not arms:
         raise SpecError("Choose at least one model.")

@@ -9,32 +9,70 @@ from scipy import stats
 from supergat.core import draws
 from supergat.models.samplers.registry import SAMPLERS
 from supergat.training.kernels import plain
+from supergat.training.kernels.cpu import tuned
 from supergat.training.kernels.interface import PairPool
 from tests.graphs import random_graph
 
+CPU = torch.device("cpu")
 edge_lists = st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6)), max_size=40)
+SHAPES = {
+    "star": nx.star_graph(6).edges,
+    "complete": nx.complete_graph(7).edges,
+    "with isolated nodes": [(1, 2), (2, 3), (2, 5), (3, 5), (5, 4)],
+    "one edge": [(2, 4)],
+    "hub and chain": [(0, 1), (0, 2), (0, 3), (0, 4), (4, 5), (5, 6), (1, 2)],
+}
 
 
-@given(edge_lists, st.sampled_from(["uniform", "two-hop"]))
-def test_the_numbering_covers_each_allowed_pair_exactly_once(edges, kind):
-    graph = random_graph(7, edges=edges)
-    distance = dict(nx.all_pairs_shortest_path_length(nx.from_scipy_sparse_array(graph.adjacency)))
-    allowed = (2,) if kind == "two-hop" else range(2, 100)
-    expected = [(j, i) for i in range(7) for j in range(7) if distance[i].get(j, 99) in allowed]
-    pool = SAMPLERS[kind].non_edges(graph)
-    assert list(map(tuple, pool.pairs(np.arange(pool.count)))) == expected
+def weights(edges, kind):
+    """Each sampler's definition, enumerated: [target, source] in proportion to its chance."""
+    graph = nx.Graph([edge for edge in edges if edge[0] != edge[1]])
+    graph.add_nodes_from(range(7))
+    table = np.zeros((7, 7), int)
+    for i, j in nx.non_edges(graph):
+        table[i, j] = table[j, i] = {
+            "uniform": 1,
+            "degree": graph.degree[i] * graph.degree[j],
+            "two-hop": bool(set(graph[i]) & set(graph[j])),
+        }[kind]
+    return table
 
 
-def test_drawn_negatives_are_uniform_non_edges_and_pairs_are_kept_with_p_e():
-    graph = random_graph()
-    pool = PairPool.of(graph, "uniform", 1, torch.device("cpu"))
-    keys = torch.tensor(draws.epoch_keys([0], 300)[1:, :, 0].T)  # epochs in place of replicas
-    pairs = plain.sample_pairs(pool, keys, torch.full((300,), round(0.9 * draws.UNIT)))
-    source, target = (end[:, pairs.positives :].flatten().numpy().copy() for end in pairs[:2])
-    assert len(source) == 300 * 2 * graph.num_edges and not graph.looped[target, source].any()
-    counts = np.unique(source * 100 + target, return_counts=True)[1]
-    assert len(counts) == pool.non_edges.count and stats.chisquare(counts).pvalue > 0.001
-    assert pairs.kept.mean() == pytest.approx(0.9, abs=0.005)
+@given(edge_lists, st.sampled_from(list(SAMPLERS)))
+def test_each_pair_has_as_many_numbers_as_its_weight(edges, kind):
+    table = weights(edges, kind)
+    expected = [(j, i) for i in range(7) for j in range(7) for _ in range(table[i, j])]
+    non_edges = SAMPLERS[kind].non_edges(random_graph(7, edges=edges))
+    assert list(map(tuple, non_edges.pairs(np.arange(non_edges.count)))) == expected
+
+
+@pytest.mark.parametrize("ops", [plain, tuned], ids=["plain", "kernels"])
+@pytest.mark.parametrize("kind", SAMPLERS)
+@pytest.mark.parametrize("shape", SHAPES)
+def test_drawn_negatives_follow_the_enumeration(shape, kind, ops):
+    edges, steps = list(SHAPES[shape]), 1000
+    pool, table = PairPool.of(random_graph(7, edges=edges), kind, 1, CPU), weights(edges, kind)
+    keys = torch.tensor(draws.epoch_keys([0], steps)[1:, :, 0].T)  # epochs in place of replicas
+    thresholds = torch.full((steps,), round(0.9 * draws.UNIT))
+    pairs = ops.sample_pairs(pool, ops.view(keys), ops.view(thresholds))
+    source, target = (np.asarray(end)[:, pairs.positives :] for end in pairs[:2])
+    assert source.shape == (steps, 2 * len(edges) if table.any() else 0)
+    assert stats.binomtest(int(pairs.kept.sum()), np.asarray(pairs.kept).size, 0.9).pvalue > 0.001
+    if table.any():
+        counts = np.bincount((7 * target + source).ravel(), minlength=49).reshape(7, 7)
+        assert np.array_equal(counts > 0, table > 0)
+        expected = table[table > 0] / table.sum() * source.size
+        assert stats.chisquare(counts[table > 0], expected).pvalue > 0.001
+
+
+def test_degree_matching_holds_past_32_bits_and_in_memory_linear_in_the_edges():
+    leaves = 50_000
+    star = random_graph(leaves + 1, edges=[(0, leaf + 1) for leaf in range(leaves)])
+    non_edges = SAMPLERS["degree"].non_edges(star)
+    assert non_edges.count == leaves * (leaves - 1) > 2**31
+    ends = non_edges.pairs(np.array([0, non_edges.count - 1]))
+    assert ends.tolist() == [[2, 1], [leaves - 1, leaves]]
+    assert sum(np.size(x) for x in vars(non_edges).values()) < 12 * leaves
 
 
 def test_dropout_masks_have_the_right_rate_and_are_unrelated():

@@ -49,7 +49,7 @@ def test_only_the_papers_pair_gets_all_the_tables_seeds():
         ("table", {}, 9),
         ("tuning", {"trials": 5, "tune_p_e": True, "tune_features": True}, 10),
         ("sweep", {"parameter": "heads"}, 3),
-        ("sweep", {"parameter": "negatives"}, 2),
+        ("sweep", {"parameter": "negatives"}, 3),
         ("sweep", {"parameter": "inductive", "seeds": 1}, 2),
         ("sweep", {"parameter": GRID, "values": [1, 2]}, 6),
         ("links", {}, 18),

@@ -2,7 +2,7 @@ import pytest
 
 from supergat.core.errors import SettingError
 from supergat.runs.presets import default_arm, make_spec, revised, shown_settings
-from supergat.runs.spec import SETTINGS
+from supergat.runs.spec import SETTINGS, RunSpec
 
 
 @pytest.mark.parametrize(
@@ -38,3 +38,26 @@ def test_an_added_model_takes_what_was_changed_and_its_own_preset_for_the_rest()
     assert own == default_arm("cora", "supergat-sd").changed(layers=3)
     (alike,) = revised("cora", start, ["supergat-sd"], shown, alike=True).arms
     assert all(getattr(alike, name) == shown[name] for name in alike.settings())
+
+
+TRIO = ["gat", "supergat", "supergat-dc"]
+
+
+def negatives(spec):
+    return [arm.negatives for arm in spec.arms]
+
+
+def test_each_model_has_its_own_non_edges_unless_others_are_asked_for():
+    assert negatives(make_spec("cora", TRIO)) == ["uniform", "uniform", "degree"]
+    assert negatives(make_spec("cora", TRIO, negatives="degree")) == ["degree"] * 3
+    assert negatives(RunSpec(arms=[{"model": "supergat-dc"}])) == ["degree"]
+
+
+@pytest.mark.parametrize("alike", [False, True])
+@pytest.mark.parametrize("before", [["gat", "supergat"], ["supergat-dc"], ["gcn"], TRIO])
+def test_a_form_leaves_each_model_its_non_edges_until_they_are_changed(before, alike):
+    start = make_spec("cora", before)
+    shown = shown_settings("cora", start)
+    assert negatives(revised("cora", start, TRIO, shown, alike)) == ["uniform", "uniform", "degree"]
+    changed = revised("cora", start, TRIO, shown | {"negatives": "two-hop"}, alike)
+    assert negatives(changed) == ["two-hop"] * 3

@@ -15,6 +15,7 @@ import torch
 from supergat.core import draws
 from supergat.core.draws import Dropout
 from supergat.models.network import Attention
+from supergat.models.samplers.registry import SAMPLERS
 from supergat.models.scores.additive import Additive
 from supergat.models.table import MODELS
 from supergat.runs.presets import make_spec
@@ -125,7 +126,7 @@ def test_a_kernel_refuses_an_array_that_it_would_misread(wrong):
         row_kernels.dropout(wrong, row_kernels.noise_of(None, 0), buffers.empty(8))
 
 
-@pytest.mark.parametrize("kind", ["uniform", "two-hop"])
+@pytest.mark.parametrize("kind", SAMPLERS)
 @pytest.mark.parametrize("nodes", [9, 500])
 def test_sample_pairs(kind, nodes):
     pool = PairPool.of(random_graph(nodes), kind, 0.5, CPU)

@@ -96,7 +96,7 @@ def test_replicas_in_one_pass_equal_replicas_alone(ops):
 
 
 @pytest.mark.parametrize("model", MODELS)
-@pytest.mark.parametrize("negatives", ["uniform", "two-hop"])
+@pytest.mark.parametrize("negatives", ["uniform", "degree", "two-hop"])
 def test_a_plain_epoch_never_reads_a_value(model, negatives):
     """Meta tensors have no values, so a host read or a data-dependent shape raises, as it would
     while a CUDA graph is captured."""

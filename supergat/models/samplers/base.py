@@ -1,6 +1,7 @@
 """What every sampler of non-edges is made of. Non-edges are numbered, so that drawing one needs
-no rejection: a drawn number becomes a pair through one lookup."""
+no rejection: a number is drawn uniformly, and one sorted lookup turns it into a pair."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,31 +9,36 @@ from typing import NamedTuple
 import numpy as np
 
 from supergat.core.graph import Graph, entries
+from supergat.models.scores.base import Array
 
 
 @dataclass(frozen=True, eq=False)
-class NonEdges:
-    """Ordered non-edges, numbered 0 to count - 1.
+class NonEdges(ABC):
+    """Ordered non-edges, numbered 0 to count - 1. A likelier pair has more numbers.
 
-    A pair's key is target × nodes + source. If `listed`, `table` holds the keys themselves.
-    Otherwise table[k] is the number of non-edges before the k-th edge or self-pair.
+    The numbers run through the pairs by target and then by source, and step over the gaps that
+    edges and self-pairs leave. A pair's key is target × nodes + source.
     """
 
     nodes: int
     count: int
-    table: np.ndarray
-    listed: bool
+    gaps: Array  # [gap], ascending: how many numbers come before it
+
+    @abstractmethod
+    def ends(self, numbers: Array, gaps_before: Array) -> tuple[Array, Array]:
+        """The source and the target of each number. Use only operators and indexing, so that one
+        writing serves NumPy and torch."""
+
+    def ends_of_keys(self, keys: Array) -> tuple[Array, Array]:
+        target = keys // self.nodes
+        return keys - target * self.nodes, target
 
     def pairs(self, numbers: np.ndarray) -> np.ndarray:
         """[pair, 2] (source, target) of the non-edges with these numbers."""
-        if self.listed:
-            keys = self.table[numbers]
-        else:
-            keys = numbers + np.searchsorted(self.table, numbers, side="right")
-        return np.stack([keys % self.nodes, keys // self.nodes], axis=1)
+        return np.stack(self.ends(numbers, np.searchsorted(self.gaps, numbers, "right")), axis=1)
 
     def sample(self, size: int, seed: int) -> np.ndarray:
-        """With replacement; empty for a complete graph."""
+        """With replacement; empty if there is no such pair, as in a complete graph."""
         generator = np.random.default_rng(seed)
         return self.pairs(generator.integers(max(self.count, 1), size=size if self.count else 0))
 

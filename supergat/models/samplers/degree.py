@@ -7,29 +7,30 @@ import numpy as np
 
 from supergat.core.graph import Graph, entries
 from supergat.models.samplers.base import NonEdges
+from supergat.models.scores.base import Array
 
 
 @dataclass(frozen=True, eq=False)
 class DegreeMatched(NonEdges):
-    """A stub is one end of an edge, so the pair (i, j) has d_i d_j pairs of stubs. Those are
-    numbered by target and then by source. The blocks of edges and self-pairs are skipped, and
-    table[k] is how many numbers come before the k-th such block."""
+    """A stub is one end of an edge. The pair (i, j) has a number for each of its d_i d_j pairs of
+    stubs, and the gap that an edge leaves is as wide."""
 
-    skipped: np.ndarray  # [block + 1]: the size of the blocks before it
-    stubs: np.ndarray  # [stub]: its node
-    starts: np.ndarray  # [node + 1]: its first stub
+    skipped: Array  # [gap + 1]: the width of the gaps before it
+    stubs: Array  # [stub]: its node
+    offsets: Array  # [node]: the pairs of stubs whose target is an earlier node
+    degrees: Array  # [node]
 
-    def pairs(self, numbers: np.ndarray) -> np.ndarray:
-        places = numbers + self.skipped[np.searchsorted(self.table, numbers, side="right")]
+    def ends(self, numbers: Array, gaps_before: Array) -> tuple[Array, Array]:
+        places = numbers + self.skipped[gaps_before]
         target = self.stubs[places // max(len(self.stubs), 1)]
-        first, degree = self.starts[target], np.diff(self.starts)[target]
-        return np.stack([self.stubs[(places - first * len(self.stubs)) // degree], target], axis=1)
+        return self.stubs[(places - self.offsets[target]) // self.degrees[target]], target
 
 
 def non_edges(graph: Graph) -> DegreeMatched:
-    degrees, starts = graph.degrees.astype(np.int64), graph.adjacency.indptr.astype(np.int64)
+    degrees, first_stub = graph.degrees.astype(np.int64), graph.adjacency.indptr.astype(np.int64)
     (source, target), stubs = entries(graph.looped), entries(graph.adjacency)[1]
+    offsets = first_stub[:-1] * len(stubs)
     skipped = np.append(0, (degrees[source] * degrees[target]).cumsum())
-    table = starts[target] * len(stubs) + starts[source] * degrees[target] - skipped[:-1]
+    gaps = offsets[target] + first_stub[source] * degrees[target] - skipped[:-1]
     count = len(stubs) ** 2 - int(skipped[-1])
-    return DegreeMatched(graph.num_nodes, count, table, False, skipped, stubs, starts)
+    return DegreeMatched(graph.num_nodes, count, gaps, skipped, stubs, offsets, degrees)

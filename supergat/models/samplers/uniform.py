@@ -5,11 +5,17 @@ import numpy as np
 from supergat.core.errors import DataError
 from supergat.core.graph import Graph, undirected_edges
 from supergat.models.samplers.base import NonEdges, taken_keys
+from supergat.models.scores.base import Array
 
 
-def non_edges(graph: Graph) -> NonEdges:
+class UniformNonEdges(NonEdges):
+    def ends(self, numbers: Array, gaps_before: Array) -> tuple[Array, Array]:
+        return self.ends_of_keys(numbers + gaps_before)
+
+
+def non_edges(graph: Graph) -> UniformNonEdges:
     nodes, taken = graph.num_nodes, taken_keys(graph)
-    return NonEdges(nodes, nodes**2 - len(taken), taken - np.arange(len(taken)), listed=False)
+    return UniformNonEdges(nodes, nodes**2 - len(taken), taken - np.arange(len(taken)))
 
 
 def distinct_non_edges(graph: Graph, count: int, seed: int) -> np.ndarray:

@@ -4,7 +4,7 @@ R counts replicas, T the nodes whose output is wanted, and P pairs.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
@@ -69,7 +69,7 @@ class PairPool:
     source: Tensor
     target: Tensor
     non_edges: NonEdges
-    table: Tensor
+    on_device: NonEdges  # the same, with a tensor for each array
     negatives: int
 
     @classmethod
@@ -77,16 +77,20 @@ class PairPool:
         source, target = entries(graph.adjacency)
         non_edges = SAMPLERS[sampler].non_edges(graph)
         negatives = round(ratio * len(source)) if non_edges.count else 0
-        table = torch.tensor(non_edges.table, device=device)
-        return cls(int32(source, device), int32(target, device), non_edges, table, negatives)
+        arrays = {name: x for name, x in vars(non_edges).items() if isinstance(x, np.ndarray)}
+        tensors: Any = {name: torch.as_tensor(x, device=device) for name, x in arrays.items()}
+        on_device = replace(non_edges, **tensors)
+        return cls(int32(source, device), int32(target, device), non_edges, on_device, negatives)
 
     @cached_property
-    def shortcuts(self) -> tuple[np.ndarray, int]:
-        """(places, shift): the search of `table` for number n may start at places[n >> shift]."""
-        count, table = self.non_edges.count, self.non_edges.table
-        shift = max((count // (4 * len(table) + 1)).bit_length() - 1, 0)
+    def shortcuts(self) -> tuple[np.ndarray, np.ndarray, int]:
+        """(gaps, places, shift). The search of the gaps for number n may start at
+        places[n >> shift], and an added last gap ends every search."""
+        count = self.non_edges.count
+        gaps = np.append(self.non_edges.gaps, count)
+        shift = max((count // (4 * len(gaps))).bit_length() - 1, 0)
         firsts = np.arange((count >> shift) + 1) << shift
-        return np.searchsorted(table, firsts, side="right").astype(np.int32), shift
+        return gaps, np.searchsorted(gaps, firsts, side="right").astype(np.int32), shift
 
 
 class Pairs(NamedTuple):

@@ -158,16 +158,13 @@ def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
 
 
 def sample_pairs(pool: PairPool, keys: Tensor, thresholds: Tensor) -> Pairs:
-    non_edges, replicas = pool.non_edges, keys.shape[1]
+    non_edges, replicas = pool.on_device, keys.shape[1]
     high = _shifted(draw(keys[NEGATIVE_HIGH], pool.negatives), 1).long()
     low = _shifted(draw(keys[NEGATIVE_LOW], pool.negatives), 1).long()
     numbers = (high * 2**31 + low) % max(non_edges.count, 1)
-    if non_edges.listed:
-        found = pool.table.take(numbers)
-    else:
-        found = numbers + torch.searchsorted(pool.table, numbers, right=True)
-    source = torch.cat([pool.source.expand(replicas, -1), (found % non_edges.nodes).int()], 1)
-    target = torch.cat([pool.target.expand(replicas, -1), (found // non_edges.nodes).int()], 1)
+    drawn = non_edges.ends(numbers, torch.searchsorted(non_edges.gaps, numbers, right=True))
+    source = torch.cat([pool.source.expand(replicas, -1), drawn[0].int()], 1)
+    target = torch.cat([pool.target.expand(replicas, -1), drawn[1].int()], 1)
     kept = _shifted(draw(keys[PAIR_KEEP], source.shape[1]), 8) < thresholds[:, None]
     return Pairs(source, target, kept.float(), len(pool.source))
 

@@ -37,45 +37,23 @@ def _draw_31(key: int, index: int) -> int:
 
 
 @kernel
-def draw_negatives(
-    keys: tuple[int, int],
-    nodes: int,
-    count: int,
-    listed: bool,
-    table: ndarray,
-    places: ndarray,
-    shift: int,
-    found: ndarray,
-    source: ndarray,
-    target: ndarray,
-) -> None:
-    """See `NonEdges` for the table and `PairPool.shortcuts` for the places; `found` is scratch.
+def draw_numbers(keys: tuple[int, int], count: int, numbers: ndarray) -> None:
+    for n in range(len(numbers)):
+        numbers[n] = uint64(_draw_31(keys[0], n) << 31 | _draw_31(keys[1], n)) % uint64(count)
 
-    Separate passes let the divisions and the cache misses of many pairs overlap.
-    """
-    for pair in range(len(found)):
-        found[pair] = uint64(_draw_31(keys[0], pair) << 31 | _draw_31(keys[1], pair)) % uint64(
-            count
-        )
-    if listed:
-        for pair in range(len(found)):
-            found[pair] = table[found[pair]]
-    else:
-        for pair in range(len(found)):
-            source[pair] = places[found[pair] >> shift]
-        for pair in range(len(found)):  # most searches end within this step, which has no branch
-            place = source[pair]
-            source[pair] += (place < len(table)) & (
-                table[min(place, len(table) - 1)] <= found[pair]
-            )
-        for pair in range(len(found)):
-            place = source[pair]
-            while place < len(table) and table[place] <= found[pair]:
-                place += 1
-            found[pair] += place
-    for pair in range(len(found)):
-        row = int((found[pair] + 0.5) * (1 / nodes))  # exact, and faster than dividing integers
-        target[pair], source[pair] = row, found[pair] - row * nodes
+
+@kernel
+def count_gaps(
+    gaps: ndarray, places: ndarray, shift: int, numbers: ndarray, gaps_before: ndarray
+) -> None:
+    """A sorted search from `PairPool.shortcuts`. Separate passes let many cache misses overlap."""
+    for n in range(len(numbers)):
+        gaps_before[n] = places[numbers[n] >> shift]
+    for n in range(len(numbers)):  # most searches end within this step, which has no branch
+        gaps_before[n] += gaps[gaps_before[n]] <= numbers[n]
+    for n in range(len(numbers)):
+        while gaps[gaps_before[n]] <= numbers[n]:
+            gaps_before[n] += 1
 
 
 @kernel

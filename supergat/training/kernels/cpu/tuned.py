@@ -83,12 +83,11 @@ def sample_pairs(pool: PairPool, keys: ndarray, thresholds: ndarray) -> Pairs:
     shape = (keys.shape[1], positives + pool.negatives)
     source, target, kept = empty(*shape).view(np.int32), empty(*shape).view(np.int32), empty(*shape)
     source[:, :positives], target[:, :positives] = view(pool.source), view(pool.target)
-    numbering = (non_edges.nodes, non_edges.count, non_edges.listed, non_edges.table)
-    scratch = empty(2 * pool.negatives).view(np.int64)
+    numbers, gaps_before = empty(2, 2 * pool.negatives).view(np.int64)
     for r, (key, threshold) in enumerate(zip(keys.T.tolist(), thresholds.tolist(), strict=True)):
-        both = (key[NEGATIVE_HIGH], key[NEGATIVE_LOW])
-        negatives = (source[r, positives:], target[r, positives:])
-        pair_kernels.draw_negatives(both, *numbering, *pool.shortcuts, scratch, *negatives)
+        pair_kernels.draw_numbers((key[NEGATIVE_HIGH], key[NEGATIVE_LOW]), non_edges.count, numbers)
+        pair_kernels.count_gaps(*pool.shortcuts, numbers, gaps_before)
+        source[r, positives:], target[r, positives:] = non_edges.ends(numbers, gaps_before)
         pair_kernels.draw_kept(key[PAIR_KEEP], threshold, kept[r])
     return Pairs(source, target, kept, positives)
 
