@@ -1,7 +1,7 @@
-"""Choose a dataset's λ_E from a grid: python scripts/choose_lambda_e.py pubmed
+"""Choose a model's λ_E for a dataset from a grid: python scripts/choose_lambda_e.py pubmed
 
 A grid with many seeds can tell apart values that a short search cannot. Only validation accuracy is
-read, on seeds apart from the table's. The winner goes into supergat/presets.json.
+read, on seeds apart from the table's. The winner goes into supergat/runs/presets.json.
 """
 
 import json
@@ -17,16 +17,19 @@ from supergat.runs.presets import PRESETS, PRESETS_FILE, make_spec
 from supergat.training.train import train
 
 
-def main(dataset: str, grid: str = "0.03,0.3,1,3.2", seeds: int = 16) -> None:
+def main(
+    dataset: str, model: str = CHALLENGER, grid: str = "0.03,0.3,1,3.2", seeds: int = 16
+) -> None:
     graph, chosen, accuracy = load_dataset(dataset), range(FIRST_SEED, FIRST_SEED + seeds), {}
     for value in (0.0, *map(float, grid.split(","))):
-        spec = make_spec(dataset, [CHALLENGER], chosen, lambda_e=value, checkpoints=())
+        spec = make_spec(dataset, [model], chosen, lambda_e=value, checkpoints=())
         run = train(graph, spec, measure=False)
         accuracy[value] = np.array([replica.kept("val_accuracy") for replica in run.replicas])
         gain = estimate(accuracy[value] - accuracy[0]).in_points()
         print(f"λ_E {value:g}: {accuracy[value].mean():.2%}, against 0 {gain}", flush=True)
-    del accuracy[0]  # that is GAT
-    PRESETS[dataset][CHALLENGER]["lambda_e"] = max(accuracy, key=lambda x: accuracy[x].mean())
+    del accuracy[0]  # that is the model without supervision
+    best = max(accuracy, key=lambda value: accuracy[value].mean())
+    PRESETS[dataset].setdefault(model, {})["lambda_e"] = best
     PRESETS_FILE.write_text(json.dumps(PRESETS, indent=2) + "\n", encoding="utf-8")
 
 

@@ -1,7 +1,8 @@
-"""Tune each citation graph and write supergat/presets.json: python scripts/derive_presets.py
+"""Tune each citation graph for GAT and SuperGAT: python scripts/derive_presets.py
 
-Only validation accuracy is read. docs/results.md repeats the budget. Afterwards, run
-scripts/choose_lambda_e.py for PubMed, whose search is too short to settle λ_E.
+The winners go into supergat/runs/presets.json. Only validation accuracy is read, and
+docs/results.md repeats the budget. Afterwards, run scripts/choose_lambda_e.py for PubMed, whose
+search is too short to settle λ_E, and for SuperGAT-DC.
 """
 
 import json

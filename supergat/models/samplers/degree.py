@@ -28,7 +28,7 @@ class DegreeMatched(NonEdges):
 
 def non_edges(graph: Graph) -> DegreeMatched:
     degrees, first_stub = graph.degrees.astype(np.int64), graph.adjacency.indptr.astype(np.int64)
-    (source, target), stubs = entries(graph.looped), entries(graph.adjacency)[1]
+    (source, target), stubs = entries(graph.looped), entries(graph.adjacency)[1].astype(np.int32)
     offsets = first_stub[:-1] * len(stubs)
     skipped = np.append(0, (degrees[source] * degrees[target]).cumsum())
     gaps = offsets[target] + first_stub[source] * degrees[target] - skipped[:-1]

@@ -254,6 +254,17 @@ def nonzero(_: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def if_set(_: Any, bits: Any, then: Any, otherwise: Any) -> Any:
+    """Lane n of `then` where bit n is set, and of `otherwise` where it is not."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        mask = builder.bitcast(values[0], ir.VectorType(ir.IntType(1), WIDE))
+        return builder.select(mask, values[1], values[2])
+
+    return then(types.int64, then, otherwise), emit
+
+
+@intrinsic
 def first(_: Any, lanes: Any, count: Any) -> Any:
     """The first `count` lanes, with zeros after them."""
 

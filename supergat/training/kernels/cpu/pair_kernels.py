@@ -57,6 +57,28 @@ def count_gaps(
 
 
 @kernel
+def degree_matched_ends(
+    tables: tuple[ndarray, ...],
+    numbers: ndarray,
+    gaps_before: ndarray,
+    source: ndarray,
+    target: ndarray,
+) -> None:
+    """`DegreeMatched.ends`, whose lookups would take NumPy a twentieth of an epoch."""
+    skipped, stubs, offsets, degrees = tables
+    for n in range(len(numbers)):
+        numbers[n] += skipped[gaps_before[n]]
+    for n in range(len(numbers)):  # exact below 2^52, and faster than dividing integers
+        target[n] = numbers[n] / len(stubs)
+    for n in range(len(numbers)):
+        target[n] = stubs[target[n]]
+    for n in range(len(numbers)):
+        source[n] = (numbers[n] - offsets[target[n]]) / degrees[target[n]]
+    for n in range(len(numbers)):
+        source[n] = stubs[source[n]]
+
+
+@kernel
 def draw_kept(key: int, threshold: int, kept: ndarray) -> None:
     for pair in range(0, len(kept), WIDE):
         store(kept, (pair,), masked(fill_wide(1), key, pair, threshold))

@@ -15,12 +15,21 @@ from supergat.training.kernels.cpu.lanes import (
     add,
     fill_wide,
     if_positive,
+    if_set,
+    larger,
     load,
     nonzero,
     sigmoid,
     store,
 )
-from supergat.training.kernels.cpu.tiles import add_tile, by_head, load_tile, prefetch, sum_rows
+from supergat.training.kernels.cpu.tiles import (
+    add_tile,
+    by_head,
+    load_tile,
+    prefetch,
+    store_tile,
+    sum_rows,
+)
 
 TARGET, SOURCE = 0, 1
 
@@ -170,9 +179,15 @@ def dot_backward(
 
 @kernel
 def v2(
-    source: ndarray, target: ndarray, z_l: ndarray, z_r: ndarray, a: ndarray, e: ndarray
+    source: ndarray,
+    target: ndarray,
+    z_l: ndarray,
+    z_r: ndarray,
+    a: ndarray,
+    signs: ndarray,
+    e: ndarray,
 ) -> None:
-    """`e` comes in as zeros."""
+    """`signs` [head tile, channel tile, pair] gets a bit for each positive input of LeakyReLU."""
     for h in range(0, e.shape[1], LANES):
         for c in range(0, z_l.shape[1], LANES):
             vector = load_tile(a, (0, c, h))
@@ -180,36 +195,43 @@ def v2(
                 prefetch(z_l, source, pair, c, h)
                 prefetch(z_r, target, pair, c, h)
                 summed = load_tile(z_l, (source[pair], c, h)) + load_tile(z_r, (target[pair], c, h))
-                add(e, (pair, h), sum_rows(vector * _leaky_relu(summed)))
+                signs[h // LANES, c // LANES, pair] = nonzero(larger(summed, 0))
+                part = sum_rows(vector * _leaky_relu(summed))
+                store(e, (pair, h), load(e, (pair, h)) + part if c else part)
 
 
 @kernel
 def v2_backward(
-    source: ndarray,
-    target: ndarray,
-    z_l: ndarray,
-    z_r: ndarray,
-    a: ndarray,
-    d_e: ndarray,
-    d_z_l: ndarray,
-    d_z_r: ndarray,
-    d_a: ndarray,
+    source: ndarray, target: ndarray, signs: ndarray, d_e: ndarray, by_j: ndarray, by_i: ndarray
 ) -> None:
+    """Sums d_e times LeakyReLU's slope by source and by target. The signs spare reading z again,
+    and `v2_nodes_backward` multiplies by a once for each node."""
     for h in range(0, d_e.shape[1], LANES):
+        for c in range(0, by_j.shape[1], LANES):
+            for pair in range(len(d_e)):
+                upstream = load(d_e, (pair, h))
+                if nonzero(upstream):
+                    prefetch(by_j, source, pair, c, h)
+                    prefetch(by_i, target, pair, c, h)
+                    positive = signs[h // LANES, c // LANES, pair]
+                    slope = if_set(positive, by_head(upstream), by_head(upstream * LEAKY_SLOPE))
+                    add_tile(by_j, (source[pair], c, h), slope)
+                    add_tile(by_i, (target[pair], c, h), slope)
+
+
+@kernel
+def v2_nodes_backward(
+    z_l: ndarray, z_r: ndarray, a: ndarray, by_j: ndarray, d_z: tuple[ndarray, ...], d_a: ndarray
+) -> None:
+    """d_z[1] comes in holding the sums by target, since nothing else adds to it."""
+    for h in range(0, z_l.shape[2], LANES):
         for c in range(0, z_l.shape[1], LANES):
             vector, d_vector = load_tile(a, (0, c, h)), fill_wide(0)
-            for pair in range(len(d_e)):
-                upstream, at_j, at_i = (
-                    load(d_e, (pair, h)),
-                    (source[pair], c, h),
-                    (target[pair], c, h),
-                )
-                if nonzero(upstream):
-                    prefetch(z_l, source, pair, c, h)
-                    prefetch(d_z_l, source, pair, c, h)
-                    summed = load_tile(z_l, at_j) + load_tile(z_r, at_i)
-                    slope = by_head(upstream) * if_positive(summed, 1, LEAKY_SLOPE)
-                    d_vector += slope * summed
-                    add_tile(d_z_l, at_j, slope * vector)
-                    add_tile(d_z_r, at_i, slope * vector)
+            for node in range(len(z_l)):
+                at = (node, c, h)
+                as_source, as_target = load_tile(by_j, at), load_tile(d_z[1], at)
+                if nonzero(as_source) | nonzero(as_target):
+                    d_vector += as_source * load_tile(z_l, at) + as_target * load_tile(z_r, at)
+                    add_tile(d_z[0], at, as_source * vector)
+                    store_tile(d_z[1], at, as_target * vector)
             add_tile(d_a, (0, c, h), d_vector)

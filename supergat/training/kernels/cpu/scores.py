@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from numpy import ndarray
 
 from supergat.models.scores.additive import Additive
@@ -14,6 +15,7 @@ from supergat.models.scores.uniform import Uniform
 from supergat.models.scores.v2 import V2
 from supergat.training.kernels.cpu import score_kernels as kernels
 from supergat.training.kernels.cpu.buffers import empty, zeros
+from supergat.training.kernels.cpu.lanes import LANES
 
 Ends = tuple[ndarray, ndarray]  # the source and the target of each pair
 
@@ -111,12 +113,25 @@ class _Uniform(ScoreKernels):
 
 
 class _V2(ScoreKernels):
+    def __init__(self, z: list[ndarray], a: ndarray) -> None:
+        super().__init__(z, a)
+        self.signs: dict[int, ndarray] = {}  # by the id of their ends, which the caller holds
+
+    @cached_property
+    def by_source(self) -> ndarray:
+        return zeros(*self.z[0].shape)
+
     def e(self, ends: Ends) -> ndarray:
-        kernels.v2(*ends, *self.z, self.a, e := zeros(len(ends[0]), self.heads))
+        tiles = (-(-size // LANES) for size in (self.heads, self.channels))
+        signs = self.signs[id(ends)] = empty(*tiles, 2 * len(ends[0])).view(np.int64)
+        kernels.v2(*ends, *self.z, self.a, signs, e := empty(len(ends[0]), self.heads))
         return e
 
     def e_backward(self, ends: Ends, d_e: ndarray) -> None:
-        kernels.v2_backward(*ends, *self.z, self.a, d_e, *self.d_z, self.d_a)
+        kernels.v2_backward(*ends, self.signs[id(ends)], d_e, self.by_source, self.d_z[1])
+
+    def finish_backward(self) -> None:
+        kernels.v2_nodes_backward(*self.z, self.a, self.by_source, tuple(self.d_z), self.d_a)
 
 
 KERNELS: dict[type[Score], type[ScoreKernels]] = {

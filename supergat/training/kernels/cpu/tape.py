@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
+from supergat.training.kernels.cpu.buffers import empty
+
 Backward = Callable[..., Sequence[ndarray | None]]  # the outputs' gradients to the inputs'
 Tape = list[tuple[list["Variable"], Sequence[Any], Backward]]
 
@@ -76,6 +78,9 @@ def differentiate(
     while tape:  # popping frees each operation's buffers for the next
         outputs, sources, backward = tape.pop()
         for source, part in zip(sources, backward(*map(_gradient, outputs)), strict=True):
-            if part is not None:
-                source.gradient = part if source.gradient is None else source.gradient + part
+            if part is None:
+                continue
+            if source.gradient is not None:
+                part = np.add(source.gradient, part, out=empty(*part.shape))
+            source.gradient = part
     return [result.value for result in results], list(map(_gradient, leaves))

@@ -8,6 +8,7 @@ from numpy import ndarray
 from torch import Tensor
 
 from supergat.core.draws import NEGATIVE_HIGH, NEGATIVE_LOW, PAIR_KEEP, Dropout
+from supergat.models.samplers.degree import DegreeMatched
 from supergat.models.scores.base import Array
 from supergat.training.kernels.cpu import attention, pair_kernels, row_kernels, scores, tape
 from supergat.training.kernels.cpu.buffers import empty, zeros
@@ -87,7 +88,12 @@ def sample_pairs(pool: PairPool, keys: ndarray, thresholds: ndarray) -> Pairs:
     for r, (key, threshold) in enumerate(zip(keys.T.tolist(), thresholds.tolist(), strict=True)):
         pair_kernels.draw_numbers((key[NEGATIVE_HIGH], key[NEGATIVE_LOW]), non_edges.count, numbers)
         pair_kernels.count_gaps(*pool.shortcuts, numbers, gaps_before)
-        source[r, positives:], target[r, positives:] = non_edges.ends(numbers, gaps_before)
+        ends = source[r, positives:], target[r, positives:]
+        if type(non_edges) is DegreeMatched:
+            tables = (non_edges.skipped, non_edges.stubs, non_edges.offsets, non_edges.degrees)
+            pair_kernels.degree_matched_ends(tables, numbers, gaps_before, *ends)
+        else:
+            ends[0][:], ends[1][:] = non_edges.ends(numbers, gaps_before)
         pair_kernels.draw_kept(key[PAIR_KEEP], threshold, kept[r])
     return Pairs(source, target, kept, positives)
 
