@@ -55,6 +55,13 @@ class Operations(Protocol):
         the layer: in training its edge loss, in inspection its attention."""
 
 
+def _each(ops: Operations, name: str, x: Any, weights: list[Array], *more: Any) -> list[Array]:
+    """`project` or `linear` for each weight. Operations may offer to do two in one pass over x."""
+    if len(weights) == 2 and (together := getattr(ops, f"{name}_together", None)):
+        return together(x, weights, *more)
+    return [getattr(ops, name)(x, weight, *more) for weight in weights]
+
+
 class LayerShape(NamedTuple):
     number: int  # from 1
     inputs: int
@@ -130,11 +137,11 @@ class Network:
             drop_input, drop_alpha, drop_projection = self._dropouts(layer.number, noise)
             weights = [p[f"{layer.name}.{name}"] for name in self.projections]
             if layer.number == 1:
-                z = [ops.project(x, weight, drop_input) for weight in weights]
+                z = _each(ops, "project", x, weights, drop_input)
             else:
                 bias = p[f"conv{layer.number - 1}.bias"]
                 x = ops.activate(x, bias, 1.0 if self.score else 0.0, drop_input)
-                z = [ops.linear(x, weight) for weight in weights]
+                z = _each(ops, "linear", x, weights)
             if self.score is None:
                 x = ops.project(incoming, z[0], None)
                 continue

@@ -8,9 +8,7 @@ from pydantic import Field, model_validator
 from supergat.core import limits
 from supergat.core.errors import SpecError
 from supergat.core.settings import Spec, setting
-from supergat.models.arm import (
-    Arm,
-)
+from supergat.models.arm import Arm
 
 Stopping = Literal["both", "loss", "accuracy"]
 T = TypeVar("T")

@@ -14,7 +14,7 @@ import torch
 
 from supergat.core import draws
 from supergat.core.draws import Dropout
-from supergat.models.network import Attention
+from supergat.models.network import Attention, _each
 from supergat.models.samplers.registry import SAMPLERS
 from supergat.models.scores.additive import Additive
 from supergat.models.table import MODELS
@@ -73,6 +73,19 @@ def test_project(width, drop, dense):
 @pytest.mark.parametrize(("rows", "inputs", "outputs"), [(1, 1, 1), (13, 64, 7), (6, 70, 17)])
 def test_linear(rows, inputs, outputs):
     assert_same(lambda ops, x, weight: ops.linear(x, weight), (rows, inputs), (inputs, outputs))
+
+
+@pytest.mark.parametrize("width", [7, 64, 70])
+@pytest.mark.parametrize("unused", [None, 0, 1])  # its gradient is zero, and the other's is not
+def test_two_projections_in_one_pass(width, unused):
+    rows = SparseRows(random_graph().features, CPU)
+
+    def both(name, more, ops, x, *weights):
+        results = _each(ops, name, rows if more else x, list(weights), *more)
+        return tuple(z for n, z in enumerate(results) if n != unused)
+
+    assert_same(partial(both, "project", [DROPS[1]]), (1,), *[(11, width)] * 2)
+    assert_same(partial(both, "linear", []), (13, 70), *[(70, width)] * 2)
 
 
 @pytest.mark.parametrize("width", [1, 15, 64, 130])

@@ -87,9 +87,8 @@ def empty_cache(device: torch.device) -> None:
 def ops_for(device: torch.device) -> Ops:
     if device.type != "cpu":
         return plain
-    from supergat.training.kernels.cpu import (
-        tuned,  # numba takes a while to import, and a GPU never needs it
-    )
+    # numba takes a while to import, and a GPU never needs it.
+    from supergat.training.kernels.cpu import tuned
 
     return tuned
 

@@ -148,9 +148,9 @@ def attend(z: list[Tensor], a: Tensor, f_e: Tensor, attention: Attention) -> tup
     projected = _take(dropout(z[0], attention.drop_projection), edges.source)
     messages = projected * dropout(alpha, attention.drop_alpha)[:, :, None]
     out = e.new_zeros(replicas, edges.count, channels, heads).index_add(1, edges.row, messages)
-    return out, e.new_zeros(replicas) if attention.pairs is None else _edge_loss(
-        score, attention.pairs
-    )
+    if attention.pairs is None:
+        return out, e.new_zeros(replicas)
+    return out, _edge_loss(score, attention.pairs)
 
 
 def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:

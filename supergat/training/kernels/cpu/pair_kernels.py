@@ -64,7 +64,7 @@ def degree_matched_ends(
     source: ndarray,
     target: ndarray,
 ) -> None:
-    """`DegreeMatched.ends`, whose lookups would take NumPy a twentieth of an epoch."""
+    """`DegreeMatched.ends` at half of NumPy's cost. `numbers` is overwritten."""
     skipped, stubs, offsets, degrees = tables
     for n in range(len(numbers)):
         numbers[n] += skipped[gaps_before[n]]

@@ -31,6 +31,7 @@ from supergat.training.kernels.cpu.lanes import (
 from supergat.training.kernels.interface import ADAM_BETAS, ADAM_EPSILON
 
 Noise = tuple[int, int, float]
+Each = tuple[ndarray, ...]  # for each of one or two projections; their number is compiled in
 
 
 def noise_of(drop: Dropout | None, replica: int) -> Noise:
@@ -57,75 +58,89 @@ def _kept_entries(start: int, end: int, noise: Noise) -> int:
 
 @kernel
 def project(
-    starts: ndarray, columns: ndarray, values: ndarray, noise: Noise, weight: ndarray, out: ndarray
+    starts: ndarray, columns: ndarray, values: ndarray, noise: Noise, weights: Each, outs: Each
 ) -> None:
-    for row in range(len(out)):
-        for d in range(0, out.shape[1], WIDE):
-            summed = fill_wide(0)
+    assert weights[0].shape[1] == weights[-1].shape[1] == outs[0].shape[1] == outs[-1].shape[1]
+    for row in range(len(starts) - 1):
+        for d in range(0, outs[0].shape[1], WIDE):
+            summed, second = fill_wide(0), fill_wide(0)
             for start in range(starts[row], starts[row + 1], WIDE):
                 kept = _kept_entries(start, starts[row + 1], noise)
                 while kept:
                     entry, kept = uint64(start + trailing_zeros(kept)), kept & (kept - 1)
-                    summed += load_wide(weight, (columns[entry], d)) * values[entry]
-            store(out, (row, d), summed * noise[2])
+                    summed += load_wide(weights[0], (columns[entry], d)) * values[entry]
+                    if len(weights) == 2:
+                        second += load_wide(weights[-1], (columns[entry], d)) * values[entry]
+            store(outs[0], (row, d), summed * noise[2])
+            if len(weights) == 2:
+                store(outs[-1], (row, d), second * noise[2])
 
 
 @kernel
 def project_backward(
-    starts: ndarray,
-    columns: ndarray,
-    values: ndarray,
-    noise: Noise,
-    d_out: ndarray,
-    d_weight: ndarray,
+    starts: ndarray, columns: ndarray, values: ndarray, noise: Noise, d_outs: Each, d_weights: Each
 ) -> None:
-    for row in range(len(d_out)):
-        for d in range(0, d_out.shape[1], WIDE):
-            upstream = load_wide(d_out, (row, d)) * noise[2]
-            if not nonzero(upstream):
+    assert d_weights[0].shape == d_weights[-1].shape
+    for row in range(len(starts) - 1):
+        for d in range(0, d_outs[0].shape[1], WIDE):
+            upstream = load_wide(d_outs[0], (row, d)) * noise[2]
+            second = load_wide(d_outs[-1], (row, d)) * noise[2]
+            if not nonzero(upstream) | nonzero(second):
                 continue
             for start in range(starts[row], starts[row + 1], WIDE):
                 kept = _kept_entries(start, starts[row + 1], noise)
                 while kept:
                     entry, kept = uint64(start + trailing_zeros(kept)), kept & (kept - 1)
-                    at = (columns[entry], d)
-                    store(d_weight, at, load_wide(d_weight, at) + upstream * values[entry])
+                    at, value = (columns[entry], d), values[entry]
+                    store(d_weights[0], at, load_wide(d_weights[0], at) + upstream * value)
+                    if len(d_weights) == 2:
+                        store(d_weights[-1], at, load_wide(d_weights[-1], at) + second * value)
 
 
 @kernel
-def linear(x: ndarray, weight: ndarray, out: ndarray) -> None:
+def linear(x: ndarray, weights: Each, outs: Each) -> None:
     """x @ weight for a few outputs, where BLAS is slow. Four rows at once hide the adds' delay."""
+    assert weights[0].shape == weights[-1].shape
     last = len(x) - 1
     for r0 in range(0, len(x), 4):
         r1, r2, r3 = min(r0 + 1, last), min(r0 + 2, last), min(r0 + 3, last)
-        for d in range(0, out.shape[1], LANES):
-            s0, s1, s2, s3 = fill(0), fill(0), fill(0), fill(0)
-            for f in range(len(weight)):
-                w = load(weight, (f, d))
+        for d in range(0, outs[0].shape[1], LANES):
+            s0 = s1 = s2 = s3 = t0 = t1 = t2 = t3 = fill(0)
+            for f in range(x.shape[1]):
+                w = load(weights[0], (f, d))
                 s0, s1 = s0 + w * x[r0, f], s1 + w * x[r1, f]
                 s2, s3 = s2 + w * x[r2, f], s3 + w * x[r3, f]
-            for row, summed in ((r0, s0), (r1, s1), (r2, s2), (r3, s3)):
-                store(out, (row, d), summed)
+                if len(weights) == 2:
+                    w = load(weights[-1], (f, d))
+                    t0, t1 = t0 + w * x[r0, f], t1 + w * x[r1, f]
+                    t2, t3 = t2 + w * x[r2, f], t3 + w * x[r3, f]
+            for row, summed, second in ((r0, s0, t0), (r1, s1, t1), (r2, s2, t2), (r3, s3, t3)):
+                store(outs[0], (row, d), summed)
+                if len(weights) == 2:
+                    store(outs[-1], (row, d), second)
 
 
 @kernel
-def linear_backward(
-    x: ndarray, weight_t: ndarray, d_out: ndarray, d_x: ndarray, d_weight_t: ndarray
-) -> None:
-    """The weight and its gradient are transposed, so that their long axis fills the lanes."""
-    for row in range(len(x)):
-        reached = 0
-        for d in range(0, len(weight_t), WIDE):
-            reached |= nonzero(load_wide(d_out, (row, d)))
+def linear_backward(x: ndarray, weights: Each, d_outs: Each, d_x: ndarray, d_weights: Each) -> None:
+    """Weights and their gradients are transposed, so that their long axis fills the lanes. Two
+    rows at once halve the loads and stores of both."""
+    for r0 in range(0, len(x), 2):
+        r1, reached = min(r0 + 1, len(x) - 1), 0
+        for d_out in d_outs:
+            for d in range(0, d_out.shape[1], WIDE):
+                reached |= nonzero(load_wide(d_out, (r0, d))) | nonzero(load_wide(d_out, (r1, d)))
         for f in range(0, x.shape[1], WIDE):
-            if not reached:
-                store(d_x, (row, f), fill_wide(0))
-                continue
-            inputs, summed = load_wide(x, (row, f)), fill_wide(0)
-            for d in range(len(weight_t)):
-                summed += load_wide(weight_t, (d, f)) * d_out[row, d]
-                store(d_weight_t, (d, f), load_wide(d_weight_t, (d, f)) + inputs * d_out[row, d])
-            store(d_x, (row, f), summed)
+            s0 = s1 = fill_wide(0)
+            for n in range(len(weights) if reached else 0):
+                weight, d_weight, d_out = weights[n], d_weights[n], d_outs[n]
+                assert weight.shape == d_weight.shape
+                x0, x1 = load_wide(x, (r0, f)), load_wide(x, (r1, f)) * (r1 - r0)
+                for d in range(len(weight)):
+                    w, d0, d1 = load_wide(weight, (d, f)), d_out[r0, d], d_out[r1, d]
+                    s0, s1 = s0 + w * d0, s1 + w * d1
+                    store(d_weight, (d, f), load_wide(d_weight, (d, f)) + x0 * d0 + x1 * d1)
+            store(d_x, (r0, f), s0)
+            store(d_x, (r1, f), s1)
 
 
 @kernel

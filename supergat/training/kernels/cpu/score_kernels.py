@@ -1,7 +1,8 @@
 """The scores' arithmetic for lists of pairs, forwards and backwards. Each serves one replica.
 
 z is [node, channel, head], a is [vector, channel, head] and e is [pair, head]; i is the target and
-j the source. Gradients (`d_`) are added to what their arrays hold.
+j the source. Gradients (`d_`) are added to what their arrays hold. Asserting that shapes are
+equal lets the compiler drop branches from the loads and stores.
 """
 
 from typing import Any
@@ -32,6 +33,7 @@ from supergat.training.kernels.cpu.tiles import (
 )
 
 TARGET, SOURCE = 0, 1
+Two = tuple[ndarray, ...]
 
 
 @inlined
@@ -177,17 +179,9 @@ def dot_backward(
             _dot_backward(z, i, j, h, d_dot, d_z)
 
 
-@kernel
-def v2(
-    source: ndarray,
-    target: ndarray,
-    z_l: ndarray,
-    z_r: ndarray,
-    a: ndarray,
-    signs: ndarray,
-    e: ndarray,
-) -> None:
-    """`signs` [head tile, channel tile, pair] gets a bit for each positive input of LeakyReLU."""
+@inlined
+def _v2(ends: Two, z: Two, a: ndarray, signs: ndarray, e: ndarray) -> None:
+    (source, target), (z_l, z_r) = ends, z
     for h in range(0, e.shape[1], LANES):
         for c in range(0, z_l.shape[1], LANES):
             vector = load_tile(a, (0, c, h))
@@ -196,8 +190,17 @@ def v2(
                 prefetch(z_r, target, pair, c, h)
                 summed = load_tile(z_l, (source[pair], c, h)) + load_tile(z_r, (target[pair], c, h))
                 signs[h // LANES, c // LANES, pair] = nonzero(larger(summed, 0))
-                part = sum_rows(vector * _leaky_relu(summed))
+                part = sum_rows(vector * larger(summed, summed * LEAKY_SLOPE))
                 store(e, (pair, h), load(e, (pair, h)) + part if c else part)
+
+
+@kernel
+def v2(ends: Two, z: Two, a: ndarray, signs: ndarray, e: ndarray) -> None:
+    """`signs` [head tile, channel tile, pair] gets a bit for each positive input of LeakyReLU."""
+    assert z[0].shape == z[1].shape and e.shape[1] == z[0].shape[2]
+    if e.shape[1] == 1:  # a copy of its own, compiled for one head, is faster
+        return _v2(ends, z, a, signs, e)
+    return _v2(ends, z, a, signs, e)
 
 
 @kernel
@@ -206,24 +209,23 @@ def v2_backward(
 ) -> None:
     """Sums d_e times LeakyReLU's slope by source and by target. The signs spare reading z again,
     and `v2_nodes_backward` multiplies by a once for each node."""
+    assert by_j.shape == by_i.shape and d_e.shape[1] == by_j.shape[2]
     for h in range(0, d_e.shape[1], LANES):
         for c in range(0, by_j.shape[1], LANES):
             for pair in range(len(d_e)):
-                upstream = load(d_e, (pair, h))
-                if nonzero(upstream):
-                    prefetch(by_j, source, pair, c, h)
-                    prefetch(by_i, target, pair, c, h)
-                    positive = signs[h // LANES, c // LANES, pair]
-                    slope = if_set(positive, by_head(upstream), by_head(upstream * LEAKY_SLOPE))
-                    add_tile(by_j, (source[pair], c, h), slope)
-                    add_tile(by_i, (target[pair], c, h), slope)
+                prefetch(by_j, source, pair, c, h)
+                prefetch(by_i, target, pair, c, h)
+                upstream, positive = load(d_e, (pair, h)), signs[h // LANES, c // LANES, pair]
+                slope = if_set(positive, by_head(upstream), by_head(upstream * LEAKY_SLOPE))
+                add_tile(by_j, (source[pair], c, h), slope)
+                add_tile(by_i, (target[pair], c, h), slope)
 
 
 @kernel
-def v2_nodes_backward(
-    z_l: ndarray, z_r: ndarray, a: ndarray, by_j: ndarray, d_z: tuple[ndarray, ...], d_a: ndarray
-) -> None:
+def v2_nodes_backward(z: Two, a: ndarray, by_j: ndarray, d_z: Two, d_a: ndarray) -> None:
     """d_z[1] comes in holding the sums by target, since nothing else adds to it."""
+    z_l, z_r = z
+    assert z_l.shape == z_r.shape == by_j.shape == d_z[0].shape == d_z[1].shape
     for h in range(0, z_l.shape[2], LANES):
         for c in range(0, z_l.shape[1], LANES):
             vector, d_vector = load_tile(a, (0, c, h)), fill_wide(0)

@@ -124,14 +124,14 @@ class _V2(ScoreKernels):
     def e(self, ends: Ends) -> ndarray:
         tiles = (-(-size // LANES) for size in (self.heads, self.channels))
         signs = self.signs[id(ends)] = empty(*tiles, 2 * len(ends[0])).view(np.int64)
-        kernels.v2(*ends, *self.z, self.a, signs, e := empty(len(ends[0]), self.heads))
+        kernels.v2(ends, tuple(self.z), self.a, signs, e := empty(len(ends[0]), self.heads))
         return e
 
     def e_backward(self, ends: Ends, d_e: ndarray) -> None:
         kernels.v2_backward(*ends, self.signs[id(ends)], d_e, self.by_source, self.d_z[1])
 
     def finish_backward(self) -> None:
-        kernels.v2_nodes_backward(*self.z, self.a, self.by_source, tuple(self.d_z), self.d_a)
+        kernels.v2_nodes_backward(tuple(self.z), self.a, self.by_source, tuple(self.d_z), self.d_a)
 
 
 KERNELS: dict[type[Score], type[ScoreKernels]] = {

@@ -3,6 +3,8 @@
 Kernels release the GIL and use one core each; the engine runs replicas on separate threads.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy import ndarray
 from torch import Tensor
@@ -26,35 +28,49 @@ def view(tensor: Tensor) -> ndarray:
     return tensor.numpy()
 
 
+def _of(replica: int, arrays: Sequence[ndarray]) -> tuple[ndarray, ...]:
+    return tuple(array[replica] for array in arrays)
+
+
+def project_together(rows: SparseRows, inputs: list[Array], drop: Dropout | None) -> list[Array]:
+    csr = (view(rows.starts), view(rows.columns), view(rows.values))
+    weights = list(map(value_of, inputs))
+    outs = [empty(len(weight), len(csr[0]) - 1, weight.shape[2]) for weight in weights]
+    for r in range(len(outs[0])):
+        row_kernels.project(*csr, noise_of(drop, r), _of(r, weights), _of(r, outs))
+
+    def backward(*d_outs: ndarray) -> list[ndarray]:
+        d_weights = [zeros(*weight.shape) for weight in weights]
+        for r in range(len(d_outs[0])):
+            row_kernels.project_backward(*csr, noise_of(drop, r), _of(r, d_outs), _of(r, d_weights))
+        return d_weights
+
+    return record(outs, inputs, backward)
+
+
+def linear_together(x: Array, inputs: list[Array]) -> list[Array]:
+    rows, weights = value_of(x), list(map(value_of, inputs))
+    outs = [empty(*rows.shape[:2], weight.shape[2]) for weight in weights]
+    for r in range(len(rows)):
+        row_kernels.linear(rows[r], _of(r, weights), _of(r, outs))
+
+    def backward(*d_outs: ndarray) -> list[ndarray]:
+        flipped = [np.positive(x.mT, out=empty(*x.mT.shape)) for x in weights]  # aligned copies
+        d_x, d_flipped = empty(*rows.shape), [zeros(*each.shape) for each in flipped]
+        for r in range(len(rows)):
+            gradients = (_of(r, d_outs), d_x[r], _of(r, d_flipped))
+            row_kernels.linear_backward(rows[r], _of(r, flipped), *gradients)
+        return [d_x, *(each.mT for each in d_flipped)]
+
+    return record(outs, [x, *inputs], backward)
+
+
 def project(rows: SparseRows, weight: Array, drop: Dropout | None) -> Array:
-    weights, csr = value_of(weight), (view(rows.starts), view(rows.columns), view(rows.values))
-    out = empty(len(weights), len(csr[0]) - 1, weights.shape[2])
-    for r in range(len(out)):
-        row_kernels.project(*csr, noise_of(drop, r), weights[r], out[r])
-
-    def backward(d_out: ndarray) -> list[ndarray]:
-        d_weights = zeros(*weights.shape)
-        for r in range(len(d_out)):
-            row_kernels.project_backward(*csr, noise_of(drop, r), d_out[r], d_weights[r])
-        return [d_weights]
-
-    return record([out], [weight], backward)[0]
+    return project_together(rows, [weight], drop)[0]
 
 
 def linear(x: Array, weight: Array) -> Array:
-    inputs, weights = value_of(x), value_of(weight)
-    out = empty(*inputs.shape[:2], weights.shape[2])
-    for r in range(len(out)):
-        row_kernels.linear(inputs[r], weights[r], out[r])
-
-    def backward(d_out: ndarray) -> list[ndarray]:
-        flipped = weights.mT.copy()
-        d_x, d_flipped = empty(*inputs.shape), zeros(*flipped.shape)
-        for r in range(len(d_out)):
-            row_kernels.linear_backward(inputs[r], flipped[r], d_out[r], d_x[r], d_flipped[r])
-        return [d_x, d_flipped.mT]
-
-    return record([out], [x, weight], backward)[0]
+    return linear_together(x, [weight])[0]
 
 
 def activate(x: Array, bias: Array, elu_alpha: float, drop: Dropout | None) -> Array:
