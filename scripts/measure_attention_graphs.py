@@ -6,11 +6,14 @@ python scripts/measure_attention_graphs.py
 import numpy as np
 import pandas as pd
 
-import supergat
 from supergat.analysis.snapshot import Snapshot, take_snapshot
+from supergat.analysis.statistics import estimate
 from supergat.core.graph import Graph
 from supergat.core.task import TEST
+from supergat.data.catalogue import load_dataset
+from supergat.runs.presets import make_spec
 from supergat.runs.run import Replica, Run
+from supergat.training.train import train
 
 # None of these seeds was used to choose a preset.
 SEEDS = {"foldoc": range(5), "experts": range(1000, 1010), "spam": range(1000, 1010)}
@@ -52,10 +55,17 @@ def measures(run: Run, replica: Replica) -> dict[str, float]:
 
 def main() -> None:
     for name, seeds in SEEDS.items():
-        run = supergat.compare(name, seeds=seeds, device="cpu", save=False)
-        rows = [{"model": each.arm.title} | measures(run, each) for each in run.replicas]
-        table = pd.DataFrame(rows).groupby("model").agg(["mean", "min", "max"]).T.unstack()
-        print(run.graph.title, supergat.verdict(run), table.round(2).to_string(), sep="\n")
+        spec = make_spec(name, ["gat", "supergat", "supergat-dc"], seeds, checkpoints=())
+        matched = spec.arm("supergat").changed(negatives="degree", variant="(degree-matched)")
+        run = train(load_dataset(name), spec.changed(arms=[*spec.arms, matched]), measure=False)
+        rows = pd.DataFrame({"model": x.arm.title} | measures(run, x) for x in run.replicas)
+        by_model = rows.groupby("model", sort=False)
+        table = by_model.agg(["mean", "min", "max"]).T.unstack()
+        print(run.graph.title, table.round(2).to_string(), sep="\n")
+        (_, gat), *others = by_model["test accuracy"]
+        for title, own in others:
+            gain = estimate((own.to_numpy() - gat.to_numpy()) / 100)
+            print(f"{title} minus GAT: {gain.in_points()}", flush=True)
 
 
 if __name__ == "__main__":

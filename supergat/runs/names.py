@@ -35,7 +35,7 @@ def setting_words(name: str, value: Any) -> str:
     return f"{_SYMBOLS.get(name, name.replace('_', ' '))} {_value(value)}"
 
 
-def _using(name: str, arms: Iterable[Arm]) -> list[Arm]:
+def arms_using(name: str, arms: Iterable[Arm]) -> list[Arm]:
     if name in _OF_THE_EDGE_LOSS:
         return [arm for arm in arms if arm.model_type.supervised]
     return [arm for arm in arms if arm.has_attention or name in ("layers", "inductive")]
@@ -60,7 +60,7 @@ def _settings(dataset: str, arms: Sequence[Arm], always: Iterable[str]) -> list[
     """The settings in `always`, and those that are not the dataset's defaults."""
     phrases = []
     for name in _FIELDS:
-        users = _using(name, arms)
+        users = arms_using(name, arms)
         usual = all(getattr(x, name) == getattr(default_arm(dataset, x.model), name) for x in users)
         if users and (name in always or not usual):
             phrases.append(_setting(name, users))
@@ -77,7 +77,7 @@ def settings_line(dataset: str, spec: RunSpec | None, arms: Sequence[Arm]) -> st
     """The main settings of these arms, and any other that is unusual or differs between them."""
     if not (spec and arms):
         return ""
-    unequal = [x for x in Arm.settings() if len({getattr(y, x) for y in _using(x, arms)}) > 1]
+    unequal = [x for x in Arm.settings() if len({getattr(y, x) for y in arms_using(x, arms)}) > 1]
     shown = _settings(dataset, arms, [*_ALWAYS_SHOWN, *unequal])
     return " · ".join([*shown, *_protocol(dataset, spec)])
 

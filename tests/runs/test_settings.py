@@ -1,6 +1,10 @@
+import shlex
+
 import pytest
 
+import supergat
 from supergat.core.errors import SettingError
+from supergat.present.export import recipe
 from supergat.runs.presets import default_arm, make_spec, revised, shown_settings
 from supergat.runs.spec import SETTINGS, RunSpec
 
@@ -61,3 +65,19 @@ def test_a_form_leaves_each_model_its_non_edges_until_they_are_changed(before, a
     assert negatives(revised("cora", start, TRIO, shown, alike)) == ["uniform", "uniform", "degree"]
     changed = revised("cora", start, TRIO, shown | {"negatives": "two-hop"}, alike)
     assert negatives(changed) == ["two-hop"] * 3
+
+
+@pytest.mark.parametrize(
+    ("models", "pair"),
+    [(TRIO, TRIO[:2]), (TRIO[::2], TRIO[::2]), (["gat", "gatv2", TRIO[2]], ["gatv2", TRIO[2]])],
+)
+def test_a_run_opens_on_a_model_and_its_twin_or_else_gat(models, pair):
+    run = supergat.compare("karate", models=models, seeds=1, epochs=1, save=False)
+    assert [arm.model for arm in run.trained_pair()] == pair
+
+
+def test_the_exported_command_keeps_each_models_non_edges(command):
+    run = supergat.compare("karate", models=TRIO, seeds=1, epochs=2, heads=3)
+    words = shlex.split(recipe.command(run))[1:]
+    assert "--spec" not in words
+    assert supergat.open_run(command(*words, "--json").json["run"]).spec == run.spec

@@ -14,7 +14,7 @@ from supergat.core.errors import SpecError
 from supergat.models.arm import Arm
 from supergat.models.table import CHALLENGER, MODELS
 from supergat.runs.model import Model
-from supergat.runs.names import setting_words
+from supergat.runs.names import arms_using, setting_words
 from supergat.runs.presets import default_arm, revised, shown_settings, starting_spec
 from supergat.runs.run import Run
 from supergat.runs.spec import DEVICES, SETTINGS, RunSpec
@@ -31,7 +31,7 @@ def _exceptions(spec: RunSpec, shown: Values) -> list[str]:
     """What each model gets where that is not what the form shows."""
     lines = []
     for arm in spec.arms:
-        names = [x for x in Arm.settings() if arm.model_type.supervised or x != "lambda_e"]
+        names = [name for name in Arm.settings() if arms_using(name, [arm])]
         if not arm.has_attention:
             lines.append(f"{arm.title} keeps its fixed recipe, with {arm.layers} layers.")
         elif own := [name for name in names if getattr(arm, name) != shown[name]]:
@@ -86,7 +86,7 @@ def training_form(run: Run, shown: Model, job: Job | None) -> None:
         models = [arm.model for arm in start.arms]
         choices: Values = {"options": MODELS, "format_func": lambda name: MODELS[name].title}
         form.add(st.multiselect, "models", "Models", models, **choices)
-        explanation = "Otherwise MX and SD keep their own preset for what you leave unchanged."
+        explanation = "Otherwise each model keeps its own preset for what you leave unchanged."
         form.add(st.toggle, "alike", "Same settings for all", False, help=explanation)
         for name in (name for name in SETTINGS if name not in MAIN):
             form.setting(SETTINGS[name], defaults[name])

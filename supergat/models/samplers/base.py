@@ -35,7 +35,8 @@ class NonEdges(ABC):
 
     def pairs(self, numbers: np.ndarray) -> np.ndarray:
         """[pair, 2] (source, target) of the non-edges with these numbers."""
-        return np.stack(self.ends(numbers, np.searchsorted(self.gaps, numbers, "right")), axis=1)
+        ends = self.ends(numbers, np.searchsorted(self.gaps, numbers, side="right"))
+        return np.stack(ends, axis=1, dtype=np.int64)
 
     def sample(self, size: int, seed: int) -> np.ndarray:
         """With replacement; empty if there is no such pair, as in a complete graph."""

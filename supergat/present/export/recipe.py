@@ -4,8 +4,10 @@ import json
 import re
 from contextlib import suppress
 from pprint import pformat
+from typing import Any
 
 from supergat.core.errors import SpecError
+from supergat.models.arm import Arm
 from supergat.runs.model import left_out
 from supergat.runs.presets import make_spec, settings_of
 from supergat.runs.run import Run
@@ -15,13 +17,14 @@ _SPECIAL = re.compile(r"""\\[\\"]|['$`!%]""")  # to some shell, even between dou
 
 
 def _flags(run: Run) -> list[str]:
-    """Plain flags where they give exactly this run's settings, else the whole spec as JSON."""
-    spec, arm, models = (
-        run.trained_spec,
-        run.trained_pair()[1],
-        [arm.model for arm in run.trained_spec.arms],
-    )
-    values = {name: getattr(arm, name) for name in settings_of(arm.model)}
+    """Plain flags where they give exactly this run's settings, else the whole spec as JSON.
+    A setting in which the models differ gets no flag, and is left to their presets."""
+    spec = run.trained_spec
+    models = [arm.model for arm in spec.arms]
+    values: dict[str, Any] = {}
+    for name in Arm.settings():
+        used = {getattr(arm, name) for arm in spec.arms if name in settings_of(arm.model)}
+        values |= {name: used.pop()} if len(used) == 1 else {}
     values |= {name: getattr(spec, name) for name in spec.settings()} | {"seeds": len(spec.seeds)}
     with suppress(SpecError):  # as for one model twice
         if make_spec(run.graph.name, models, checkpoints=spec.checkpoints, **values) == spec:
