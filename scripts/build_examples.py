@@ -13,14 +13,21 @@ from supergat.runs.spec import RunSpec
 from supergat.store import run_files, runs
 from supergat.training.train import train
 
-LADDER = (0, 0.25, 1, 16)  # beside the preset's own λ_E
+OTHER_LAMBDA_E = (0, 0.25, 1, 16)  # beside the preset's own
+WITH_CURE = ("gat", "supergat", "supergat-dc")
 OFTEN = (0, 5, 10, 15, 20, 30, 40, 60, 80, 100, 150, 200, 300)
 
 
 def with_lambda_e_series(spec: RunSpec) -> RunSpec:
+    """With random and with degree-matched non-edges. At λ_E 0 the two would be the same model."""
     gat, preset = spec.arms
-    rungs = [preset.changed(lambda_e=value, variant=f"(λ_E {value:g})") for value in LADDER]
-    return spec.changed(arms=[gat, preset, *rungs])
+    random = [preset.changed(lambda_e=x, variant=f"(λ_E {x:g})") for x in OTHER_LAMBDA_E]
+    matched = [preset.changed(negatives="degree", variant="(degree-matched)")]
+    matched += [
+        matched[0].changed(lambda_e=x, variant=f"(λ_E {x:g}, degree-matched)")
+        for x in OTHER_LAMBDA_E[1:]
+    ]
+    return spec.changed(arms=[gat, preset, *random, *matched])
 
 
 def with_typical_seed_first(run: Run) -> RunSpec:
@@ -37,15 +44,19 @@ def with_typical_seed_first(run: Run) -> RunSpec:
     )
 
 
-# Large graphs have fewer seeds and checkpoints than usual, to keep all five under 20 MB.
+# Large graphs have fewer seeds and checkpoints than usual, to keep all five under 30 MB.
 EXAMPLES = {
     "example-foldoc": (
         "FOLDOC, a dictionary of computing",
         "foldoc",
         with_lambda_e_series(make_spec("foldoc", seeds=3, checkpoints=(0, 10, 25, 50, 100, 200))),
     ),
-    "example-experts": ("Experts (synthetic)", "experts", make_spec("experts", checkpoints=OFTEN)),
-    "example-spam": ("Spam (synthetic)", "spam", make_spec("spam", checkpoints=OFTEN)),
+    "example-experts": (
+        "Experts (synthetic)",
+        "experts",
+        make_spec("experts", WITH_CURE, checkpoints=OFTEN),
+    ),
+    "example-spam": ("Spam (synthetic)", "spam", make_spec("spam", WITH_CURE, checkpoints=OFTEN)),
     "example-karate": (
         "Karate Club",
         "karate",

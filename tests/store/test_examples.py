@@ -14,7 +14,7 @@ from tests.app.test_pages import opened
 
 def test_the_examples_are_small():
     files = [path for name in runs.EXAMPLES for path in runs.run_folder(name).iterdir()]
-    assert sum(path.stat().st_size for path in files) <= 20_000_000
+    assert sum(path.stat().st_size for path in files) <= 30_000_000
 
 
 @pytest.mark.parametrize("name", runs.EXAMPLES)
