@@ -1,7 +1,8 @@
 """The scores' arithmetic for lists of pairs, forwards and backwards. Each serves one replica.
 
 z is [node, channel, head], a is [vector, channel, head] and e is [pair, head]; i is the target and
-j the source. Gradients (`d_`) are added to what their arrays hold.
+j the source. Gradients (`d_`) are added to what their arrays hold. Asserting that shapes are
+equal lets the compiler drop branches from the loads and stores.
 """
 
 from typing import Any
@@ -15,14 +16,24 @@ from supergat.training.kernels.cpu.lanes import (
     add,
     fill_wide,
     if_positive,
+    if_set,
+    larger,
     load,
     nonzero,
     sigmoid,
     store,
 )
-from supergat.training.kernels.cpu.tiles import add_tile, by_head, load_tile, prefetch, sum_rows
+from supergat.training.kernels.cpu.tiles import (
+    add_tile,
+    by_head,
+    load_tile,
+    prefetch,
+    store_tile,
+    sum_rows,
+)
 
 TARGET, SOURCE = 0, 1
+Two = tuple[ndarray, ...]
 
 
 @inlined
@@ -168,11 +179,9 @@ def dot_backward(
             _dot_backward(z, i, j, h, d_dot, d_z)
 
 
-@kernel
-def v2(
-    source: ndarray, target: ndarray, z_l: ndarray, z_r: ndarray, a: ndarray, e: ndarray
-) -> None:
-    """`e` comes in as zeros."""
+@inlined
+def _v2(ends: Two, z: Two, a: ndarray, signs: ndarray, e: ndarray) -> None:
+    (source, target), (z_l, z_r) = ends, z
     for h in range(0, e.shape[1], LANES):
         for c in range(0, z_l.shape[1], LANES):
             vector = load_tile(a, (0, c, h))
@@ -180,36 +189,51 @@ def v2(
                 prefetch(z_l, source, pair, c, h)
                 prefetch(z_r, target, pair, c, h)
                 summed = load_tile(z_l, (source[pair], c, h)) + load_tile(z_r, (target[pair], c, h))
-                add(e, (pair, h), sum_rows(vector * _leaky_relu(summed)))
+                signs[h // LANES, c // LANES, pair] = nonzero(larger(summed, 0))
+                part = sum_rows(vector * larger(summed, summed * LEAKY_SLOPE))
+                store(e, (pair, h), load(e, (pair, h)) + part if c else part)
+
+
+@kernel
+def v2(ends: Two, z: Two, a: ndarray, signs: ndarray, e: ndarray) -> None:
+    """`signs` [head tile, channel tile, pair] gets a bit for each positive input of LeakyReLU."""
+    assert z[0].shape == z[1].shape and e.shape[1] == z[0].shape[2]
+    if e.shape[1] == 1:  # a copy of its own, compiled for one head, is faster
+        return _v2(ends, z, a, signs, e)
+    return _v2(ends, z, a, signs, e)
 
 
 @kernel
 def v2_backward(
-    source: ndarray,
-    target: ndarray,
-    z_l: ndarray,
-    z_r: ndarray,
-    a: ndarray,
-    d_e: ndarray,
-    d_z_l: ndarray,
-    d_z_r: ndarray,
-    d_a: ndarray,
+    source: ndarray, target: ndarray, signs: ndarray, d_e: ndarray, by_j: ndarray, by_i: ndarray
 ) -> None:
+    """Sums d_e times LeakyReLU's slope by source and by target. The signs spare reading z again,
+    and `v2_nodes_backward` multiplies by a once for each node."""
+    assert by_j.shape == by_i.shape and d_e.shape[1] == by_j.shape[2]
     for h in range(0, d_e.shape[1], LANES):
+        for c in range(0, by_j.shape[1], LANES):
+            for pair in range(len(d_e)):
+                prefetch(by_j, source, pair, c, h)
+                prefetch(by_i, target, pair, c, h)
+                upstream, positive = load(d_e, (pair, h)), signs[h // LANES, c // LANES, pair]
+                slope = if_set(positive, by_head(upstream), by_head(upstream * LEAKY_SLOPE))
+                add_tile(by_j, (source[pair], c, h), slope)
+                add_tile(by_i, (target[pair], c, h), slope)
+
+
+@kernel
+def v2_nodes_backward(z: Two, a: ndarray, by_j: ndarray, d_z: Two, d_a: ndarray) -> None:
+    """d_z[1] comes in holding the sums by target, since nothing else adds to it."""
+    z_l, z_r = z
+    assert z_l.shape == z_r.shape == by_j.shape == d_z[0].shape == d_z[1].shape
+    for h in range(0, z_l.shape[2], LANES):
         for c in range(0, z_l.shape[1], LANES):
             vector, d_vector = load_tile(a, (0, c, h)), fill_wide(0)
-            for pair in range(len(d_e)):
-                upstream, at_j, at_i = (
-                    load(d_e, (pair, h)),
-                    (source[pair], c, h),
-                    (target[pair], c, h),
-                )
-                if nonzero(upstream):
-                    prefetch(z_l, source, pair, c, h)
-                    prefetch(d_z_l, source, pair, c, h)
-                    summed = load_tile(z_l, at_j) + load_tile(z_r, at_i)
-                    slope = by_head(upstream) * if_positive(summed, 1, LEAKY_SLOPE)
-                    d_vector += slope * summed
-                    add_tile(d_z_l, at_j, slope * vector)
-                    add_tile(d_z_r, at_i, slope * vector)
+            for node in range(len(z_l)):
+                at = (node, c, h)
+                as_source, as_target = load_tile(by_j, at), load_tile(d_z[1], at)
+                if nonzero(as_source) | nonzero(as_target):
+                    d_vector += as_source * load_tile(z_l, at) + as_target * load_tile(z_r, at)
+                    add_tile(d_z[0], at, as_source * vector)
+                    store_tile(d_z[1], at, as_target * vector)
             add_tile(d_a, (0, c, h), d_vector)

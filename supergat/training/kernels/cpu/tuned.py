@@ -3,11 +3,14 @@
 Kernels release the GIL and use one core each; the engine runs replicas on separate threads.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy import ndarray
 from torch import Tensor
 
 from supergat.core.draws import NEGATIVE_HIGH, NEGATIVE_LOW, PAIR_KEEP, Dropout
+from supergat.models.samplers.degree import DegreeMatched
 from supergat.models.scores.base import Array
 from supergat.training.kernels.cpu import attention, pair_kernels, row_kernels, scores, tape
 from supergat.training.kernels.cpu.buffers import empty, zeros
@@ -25,35 +28,49 @@ def view(tensor: Tensor) -> ndarray:
     return tensor.numpy()
 
 
+def _of(replica: int, arrays: Sequence[ndarray]) -> tuple[ndarray, ...]:
+    return tuple(array[replica] for array in arrays)
+
+
+def project_together(rows: SparseRows, inputs: list[Array], drop: Dropout | None) -> list[Array]:
+    csr = (view(rows.starts), view(rows.columns), view(rows.values))
+    weights = list(map(value_of, inputs))
+    outs = [empty(len(weight), len(csr[0]) - 1, weight.shape[2]) for weight in weights]
+    for r in range(len(outs[0])):
+        row_kernels.project(*csr, noise_of(drop, r), _of(r, weights), _of(r, outs))
+
+    def backward(*d_outs: ndarray) -> list[ndarray]:
+        d_weights = [zeros(*weight.shape) for weight in weights]
+        for r in range(len(d_outs[0])):
+            row_kernels.project_backward(*csr, noise_of(drop, r), _of(r, d_outs), _of(r, d_weights))
+        return d_weights
+
+    return record(outs, inputs, backward)
+
+
+def linear_together(x: Array, inputs: list[Array]) -> list[Array]:
+    rows, weights = value_of(x), list(map(value_of, inputs))
+    outs = [empty(*rows.shape[:2], weight.shape[2]) for weight in weights]
+    for r in range(len(rows)):
+        row_kernels.linear(rows[r], _of(r, weights), _of(r, outs))
+
+    def backward(*d_outs: ndarray) -> list[ndarray]:
+        flipped = [np.positive(x.mT, out=empty(*x.mT.shape)) for x in weights]  # aligned copies
+        d_x, d_flipped = empty(*rows.shape), [zeros(*each.shape) for each in flipped]
+        for r in range(len(rows)):
+            gradients = (_of(r, d_outs), d_x[r], _of(r, d_flipped))
+            row_kernels.linear_backward(rows[r], _of(r, flipped), *gradients)
+        return [d_x, *(each.mT for each in d_flipped)]
+
+    return record(outs, [x, *inputs], backward)
+
+
 def project(rows: SparseRows, weight: Array, drop: Dropout | None) -> Array:
-    weights, csr = value_of(weight), (view(rows.starts), view(rows.columns), view(rows.values))
-    out = empty(len(weights), len(csr[0]) - 1, weights.shape[2])
-    for r in range(len(out)):
-        row_kernels.project(*csr, noise_of(drop, r), weights[r], out[r])
-
-    def backward(d_out: ndarray) -> list[ndarray]:
-        d_weights = zeros(*weights.shape)
-        for r in range(len(d_out)):
-            row_kernels.project_backward(*csr, noise_of(drop, r), d_out[r], d_weights[r])
-        return [d_weights]
-
-    return record([out], [weight], backward)[0]
+    return project_together(rows, [weight], drop)[0]
 
 
 def linear(x: Array, weight: Array) -> Array:
-    inputs, weights = value_of(x), value_of(weight)
-    out = empty(*inputs.shape[:2], weights.shape[2])
-    for r in range(len(out)):
-        row_kernels.linear(inputs[r], weights[r], out[r])
-
-    def backward(d_out: ndarray) -> list[ndarray]:
-        flipped = weights.mT.copy()
-        d_x, d_flipped = empty(*inputs.shape), zeros(*flipped.shape)
-        for r in range(len(d_out)):
-            row_kernels.linear_backward(inputs[r], flipped[r], d_out[r], d_x[r], d_flipped[r])
-        return [d_x, d_flipped.mT]
-
-    return record([out], [x, weight], backward)[0]
+    return linear_together(x, [weight])[0]
 
 
 def activate(x: Array, bias: Array, elu_alpha: float, drop: Dropout | None) -> Array:
@@ -83,12 +100,16 @@ def sample_pairs(pool: PairPool, keys: ndarray, thresholds: ndarray) -> Pairs:
     shape = (keys.shape[1], positives + pool.negatives)
     source, target, kept = empty(*shape).view(np.int32), empty(*shape).view(np.int32), empty(*shape)
     source[:, :positives], target[:, :positives] = view(pool.source), view(pool.target)
-    numbering = (non_edges.nodes, non_edges.count, non_edges.listed, non_edges.table)
-    scratch = empty(2 * pool.negatives).view(np.int64)
+    numbers, gaps_before = empty(2, 2 * pool.negatives).view(np.int64)
     for r, (key, threshold) in enumerate(zip(keys.T.tolist(), thresholds.tolist(), strict=True)):
-        both = (key[NEGATIVE_HIGH], key[NEGATIVE_LOW])
-        negatives = (source[r, positives:], target[r, positives:])
-        pair_kernels.draw_negatives(both, *numbering, *pool.shortcuts, scratch, *negatives)
+        pair_kernels.draw_numbers((key[NEGATIVE_HIGH], key[NEGATIVE_LOW]), non_edges.count, numbers)
+        pair_kernels.count_gaps(*pool.shortcuts, numbers, gaps_before)
+        ends = source[r, positives:], target[r, positives:]
+        if type(non_edges) is DegreeMatched:
+            tables = (non_edges.skipped, non_edges.stubs, non_edges.offsets, non_edges.degrees)
+            pair_kernels.degree_matched_ends(tables, numbers, gaps_before, *ends)
+        else:
+            ends[0][:], ends[1][:] = non_edges.ends(numbers, gaps_before)
         pair_kernels.draw_kept(key[PAIR_KEEP], threshold, kept[r])
     return Pairs(source, target, kept, positives)
 
