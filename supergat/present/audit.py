@@ -62,7 +62,8 @@ def is_stable(view: View) -> Finding:
         f"Seeds {_how_well(raw)} agree on where {model.title} attends ({signed(raw)}), and "
         f"{_how_well(rest)} agree once degree is accounted for ({signed(rest)}).",
         f"Mean rank correlation of α over uniform between two seeds, in layer {view.layer} over "
-        f"all heads, before and after accounting for the source's degree: {listed}. {why_not}".strip(),
+        f"all heads, before and after accounting for the source's degree: {listed}. "
+        f"{why_not}".strip(),
     )
 
 

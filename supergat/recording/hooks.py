@@ -149,11 +149,12 @@ class Watcher(Hooks):
     def _mixing(self) -> None:
         self.frame.mixes = True
 
-    def _node_counts(self) -> set[int]:
+    def _node_counts(self, edges: int) -> set[int]:
         """How many sources and targets the running layer has."""
         given = self.frame.sending[1] if self.frame.sending else {}
         rows = [*tensors_in([given.get(name) for name in ("x", "query", "value")])]
-        rows = rows or [x for x in tensors_in(self.frame.inputs[:1]) if x.is_floating_point()]
+        first = tensors_in(self.frame.inputs[:1])  # unless that is the edges, or values by edge
+        rows = rows or [x for x in first if x.is_floating_point() and len(x) != edges]
         return {len(x) for x in rows} | {n for n in given.get("size") or () if n is not None}
 
     def _obstacle(self, alpha: Tensor, ends: Tensor | None) -> str:
@@ -164,7 +165,7 @@ class Watcher(Hooks):
                 return (
                     f"its α has shape {tuple(alpha.shape)}, for {self.nodes:,} nodes and no edges"
                 )
-        elif counts := self._node_counts() - {self.nodes}:
+        elif counts := self._node_counts(len(alpha)) - {self.nodes}:
             return f"it runs on {min(counts):,} nodes, not on the graph's {self.nodes:,}"
         elif ends.shape != (2, len(alpha)):
             return f"its α has shape {tuple(alpha.shape)}, and its edges {tuple(ends.shape)}"
