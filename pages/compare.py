@@ -1,10 +1,10 @@
 """Train two models side by side, and read the verdict."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from supergat.analysis.node.neighbourhood import explore
 from supergat.analysis.results.notices import notices, still_improving
 from supergat.analysis.results.tables import has_summary, replica_table, summary_table
 from supergat.analysis.results.verdict import Verdict, verdict_of
@@ -19,8 +19,7 @@ from supergat.present import questions, titles
 from supergat.present.charts import of_run
 from supergat.present.charts.curves import ACCURACIES
 from supergat.present.charts.marks import Chart
-from supergat.present.explorer.panels import cap_note, panels
-from supergat.present.explorer.rings import GLANCE
+from supergat.present.explorer.figures import explore, figure
 from supergat.runs.model import left_out
 from supergat.runs.run import Run
 
@@ -72,16 +71,12 @@ def show_glance(view: View) -> None:
         panel._replace(x=panel.x._replace(title=words), y=panel.y._replace(title=""))
         for panel, words in titled
     ]
-    components.chart(Chart(both), "glance", 205)
-    around = explore(view.changed(neighbours=GLANCE_NEIGHBOURS, hops=1, colour="alpha"))
-    components.network(
-        panels(around, GLANCE) | {"clickAnywhere": True},
-        "glance-node",
-        315,
-        lambda event: open_neighbourhood(view, event),
-    )
+    components.chart(Chart(both), "glance", 190)
+    view = view.changed(neighbours=GLANCE_NEIGHBOURS, hops=1, colour="alpha", tab="")
+    components.network(figure(view), "glance-node", 330, partial(open_neighbourhood, view))
+    around = explore(view)
     about = titles.without_settings(titles.of_node(around, "attention around"))
-    text.remark(f"{about}. {cap_note(around)} Click the picture to explore it.")
+    text.remark(f"{about}. {around.note} Click the picture to explore it.")
 
 
 def show_details(view: View) -> None:

@@ -13,8 +13,8 @@ TITLE_LINE = 45  # letters
 
 def picked(event: dict[str, Any]) -> None:
     assert slide.view
-    source = event["node"] if "node" in event else event["edge"].partition(">")[0]
-    current.change(edge=(int(source), slide.view.centre))
+    if "node" in event:
+        current.change(edge=(event["node"], slide.view.centre))
 
 
 view = current.begin()
@@ -25,9 +25,9 @@ with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=
     text.paragraph("slide-title long" if len(title) > TITLE_LINE else "slide-title", title)
     blocks.run_picker(view.run, width=210)
     st.container(key="slide-count", width="content").markdown(f"{step} / {len(told)}")
+    # assets/explorer/app.js works these two, and the keys.
     st.button("Back", "tour-back", disabled=step == 1)
     st.button("Next", "tour-next", disabled=step == len(told), type="primary")
-components.tour_keys()  # also works those two buttons
 with st.container(key="slide", gap="xxsmall"):
     slide = build()
     text.paragraph("slide-text", slide.words)

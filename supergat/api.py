@@ -23,7 +23,7 @@ from supergat.models.table import PAIR
 from supergat.present.charts import of_run
 from supergat.present.charts.plotly_json import plotly_json
 from supergat.present.export.files import write_export
-from supergat.present.export.notebook import ExperimentResult, Panels, run_html, walkable_panels
+from supergat.present.export.notebook import ExperimentResult, Panels, notebook_explorer, run_html
 from supergat.recording.whole_run import record_run
 from supergat.runs.cell_progress import watching_in_cell
 from supergat.runs.presets import make_spec
@@ -203,15 +203,16 @@ def view(
     head: int | None = None,
     colour: str = "alpha",
     neighbours: int = 40,
+    megabytes: float = 5,
 ) -> Panels:
-    """A node's neighbourhood in two models, which a notebook shows with no server or network.
+    """The explorer, which a notebook shows with no server or network.
 
-    `node` is an id or a name, and `neighbours` the most that are drawn. In the picture, a click
-    moves to another node, and layer, head and colour can be switched.
+    `node` is an id or a name, and `neighbours` the most that are drawn. To stay within `megabytes`
+    it leaves out the run's other models, and then the furthest nodes, and says so.
     """
     pair = {"left": left, "right": right, "seed": seed}
     shown = {"node": node, "layer": layer, "head": head, "colour": colour, "neighbours": neighbours}
-    return walkable_panels(View.of(run, **pair, **shown))
+    return notebook_explorer(View.of(run, **pair, **shown), megabytes)
 
 
 def experiment(

@@ -87,19 +87,3 @@ def find_node(graph: Graph, text: str) -> int:
         if text in names:
             return names.index(text)
     raise SpecError(f"{graph.title} has no node {text[:80]!r}.")
-
-
-def search(graph: Graph, text: str, count: int = 50) -> tuple[list[int], list[int]]:
-    """Nodes whose id or name is the text, and those where it only contains it, shortest first.
-    Letter case counts only to tell an id from others."""
-    text = text.strip()
-    wanted, equal, partial = text.casefold(), [], []
-    for node, names in enumerate(zip(graph.node_ids, graph.node_names, strict=True)):
-        folded = [name.casefold() for name in names]
-        if wanted in folded:
-            equal.append(node)
-        elif wanted in folded[0] or wanted in folded[1]:
-            partial.append(node)
-    exact = [node for node in equal if graph.node_ids[node] == text] or equal
-    partial.sort(key=lambda node: len(graph.node_names[node]))
-    return exact[:count], ([node for node in equal if node not in exact] + partial)[:count]

@@ -25,9 +25,10 @@ PAINTS = {
     "received": "Attention received",
 }
 ARRANGEMENTS = {"links": "Links", "pca": "PCA", "tsne": "t-SNE"}
+EXPLORER_TABS = ("neighbours", "heads", "prediction", "edge", "what-if", "find", "map")
 MOST_SEEDS = 5  # for figures that cost a forward pass a seed
 MOST_EDITS = 50
-_FIXED_OPTIONS: dict[str, Sequence[Any]] = {
+FIXED_OPTIONS: dict[str, Sequence[Any]] = {
     "magnify": (False, True),
     "quantity": ("e", "alpha", "phi"),
     "accuracy": ("val_accuracy", "test_accuracy", "train_accuracy"),
@@ -129,7 +130,7 @@ class View:
             current, quoted = min(options, key=lambda option: abs(option - number)), text[:40]
         if name == "right" and wanted in (model.name.lower() for model in self.run.models):
             return current, f"Those models have no seed in common. {self.run.divergence_note()}"
-        if name in ("colour", "quantity") and wanted in _FIXED_OPTIONS[name]:
+        if name in ("colour", "quantity") and wanted in FIXED_OPTIONS[name]:
             return current, left_out("scores", self.models)
         what = "model" if name in ("left", "right") else name
         return current, f"This run has no {what} {quoted}. {_offer(options)}"
@@ -186,8 +187,8 @@ class View:
                 possible["boundaries"] = run.graph.num_classes > 1
                 return [x for x in finder.RANKINGS if possible.get(x, True)]
         if name in _NEEDS and not self.has(_NEEDS[name][0]):
-            return [x for x in _FIXED_OPTIONS[name] if x not in _NEEDS[name][1]]
-        return _FIXED_OPTIONS[name]
+            return [x for x in FIXED_OPTIONS[name] if x not in _NEEDS[name][1]]
+        return FIXED_OPTIONS[name]
 
     def query(self) -> dict[str, str]:
         """The fields that are not at their default, as `nearest` reads them."""
@@ -202,6 +203,14 @@ class View:
         if "named" in chosen:
             chosen["named"] = ",".join(map(str, self.named))
         return {name: _text(value) for name, value in chosen.items()}
+
+    def full_query(self) -> dict[str, str]:
+        """With the models and the seed, for a shared file, whose defaults are its own."""
+        return {name: _text(getattr(self, name)) for name in ("left", "right", "seed")} | self.query()
+
+    def pinned(self) -> "View":
+        """With its centre chosen."""
+        return replace(self, node=self.centre)
 
     def changed(self, **changes: Any) -> "View":
         """Choices that the change rules out, such as a head in another layer, go back to their
@@ -231,9 +240,9 @@ class View:
         return having("scores", self.models)
 
     @property
-    def colourings(self) -> list[str]:
-        """Those worth offering: a difference needs two models."""
-        return [x for x in self.options("colour") if x != "difference" or self.models[1:]]
+    def shows_map(self) -> bool:
+        """Large, in the place of the neighbourhoods."""
+        return self.tab == "map" or not self.models
 
     @property
     def absent(self) -> str:

@@ -1,6 +1,5 @@
-"""Figures that redraw in place and report clicks, which Streamlit's own do not."""
+"""The explorer, and figures that redraw in place and report clicks, which Streamlit's do not."""
 
-import json
 from collections.abc import Callable
 from typing import Any
 
@@ -9,26 +8,27 @@ import streamlit as st
 from supergat.app import text
 from supergat.present.charts.marks import Chart
 from supergat.present.charts.plotly_json import plotly_json
-from supergat.present.scripts import asset
+from supergat.present.scripts import script_json
 
 OnPick = Callable[[Any], None] | None
+# The server has the modules as one file, so that they are not sent again with each figure.
+_LOADER = """const { default: mount } = await import(new URL("vendor/explorer.js", location).href);
+export default mount;"""
 
 
-def _mount(key: str, height: float, on_pick: OnPick, **data: Any) -> None:
+def _mount(key: str, kind: str, content: Any, height: int = 0, on_pick: OnPick = None) -> None:
     # Registering an unchanged component again is free, and works in every Streamlit runtime.
     component = st.components.v2.component(
-        "supergat_figure",
-        html='<div class="sg-figure" role="figure"></div>',
-        js=asset("js/chart.js", "js/network.js", "js/map.js", "js/figure-component.js"),
-        isolate_styles=False,
+        "supergat_figure", html='<div class="sg-figure"></div>', js=_LOADER, isolate_styles=False
     )
 
     def picked() -> None:
         if on_pick and (event := st.session_state[key].get("picked")):
             text.guarded(on_pick)(event["value"])
 
+    data = {"kind": kind, "content": script_json(content), "clickable": bool(on_pick)}
     # `height` is in pixels of a 720-pixel screen, and grows with a taller one.
-    data |= {"height": f"max({height}px, {height / 7.2:.1f}vh)", "clickable": bool(on_pick)}
+    data["height"] = f"max({height}px, {height / 7.2:.1f}vh)" if height else ""
     component(key=key, data=data, on_picked_change=picked)
 
 
@@ -36,23 +36,16 @@ def chart(
     drawn: Chart, key: str, height: int = 400, on_pick: OnPick = None, revision: str = ""
 ) -> None:
     """The viewer's zoom lasts while `revision` stays the same; by default, while the data does."""
-    content = json.dumps(plotly_json(drawn), allow_nan=False)
+    figure = plotly_json(drawn)
     description = f"Chart of {drawn.panels[0].y.title} by {drawn.panels[0].x.title}"
-    details = {"description": description, "revision": revision or str(hash(content))}
-    _mount(key, height, on_pick, kind="chart", content=content, **details)
+    details = {"description": description, "revision": revision or str(hash(script_json(figure)))}
+    _mount(key, "chart", figure | details, height, on_pick)
 
 
-def network(view: dict[str, Any], key: str, height: int = 420, on_pick: OnPick = None) -> None:
-    details = {"description": "A node's neighbourhood in each model"}
-    _mount(
-        key, height, on_pick, kind="network", content=json.dumps(view, allow_nan=False), **details
-    )
+def network(figure: dict[str, Any], key: str, height: int = 420, on_pick: OnPick = None) -> None:
+    """`figure` is from `present.explorer.figures`."""
+    _mount(key, "figure", figure, height, on_pick)
 
 
-def graph_map(view: dict[str, Any], key: str, height: int, on_pick: OnPick) -> None:
-    content = json.dumps(view, allow_nan=False, separators=(",", ":"))
-    _mount(key, height, on_pick, kind="map", content=content, description=view["title"])
-
-
-def tour_keys() -> None:
-    st.components.v2.component("supergat_keys", js=asset("js/keys-component.js"))(key="tour-keys")
+def explorer(run_id: str) -> None:
+    _mount("explorer", "explorer", run_id)

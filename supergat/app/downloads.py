@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from supergat.analysis.node.neighbourhood import Neighbourhood
 from supergat.analysis.views import View
 from supergat.app import text
 from supergat.app.jobs import read_only
@@ -48,24 +46,6 @@ def chart_menu(chart: Chart, name: str) -> None:
     _menu(name, _PICTURES, build)
 
 
-def neighbourhood_menu(around: Neighbourhood) -> None:
-    def build(kind: str, title: bool) -> bytes:
-        from supergat.present.export.neighbourhood import neighbourhood_bytes
-
-        return neighbourhood_bytes(around, kind, title)
-
-    _menu("neighbourhood", _PICTURES | {"GraphML": "graphml"}, build)
-
-
-def map_menu(drawn: dict[str, Any]) -> None:
-    def build(kind: str, title: bool) -> bytes:
-        from supergat.present.export.graph_map import map_bytes
-
-        return map_bytes(drawn, kind, title)
-
-    _menu("map", _PICTURES, build)
-
-
 def table_menu(table: pd.DataFrame, name: str, title: str) -> None:
     def build(kind: str, titled: bool) -> bytes:
         return table_bytes(table, kind, title if titled else "")
@@ -87,7 +67,8 @@ def run_menu(view: View) -> None:
 
     with menu:
         with st.container(horizontal=True):
-            offer("Offline report", "report", "html", "One interactive file; needs no server.")
+            offer("Explorer", "explorer", "html", "One file to share; needs no server.")
+            offer("Offline report", "report", "html", "The findings and the explorer in one file.")
             if not read_only():
                 offer("Run file", "bundle", "supergat", "With its graph, for another Runs page.")
             if run.trained:

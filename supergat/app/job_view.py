@@ -6,13 +6,12 @@ from typing import Any
 
 import streamlit as st
 
-from supergat.analysis.node.live import live_neighbourhood
+from supergat.analysis.node.live import live_view
 from supergat.app import components, state, text
 from supergat.app.jobs import JOBS, Job, read_only, require_writable
 from supergat.core.graph import Graph
 from supergat.present.charts.curves import curves_chart
-from supergat.present.explorer.panels import panels
-from supergat.present.explorer.rings import GLANCE
+from supergat.present.explorer.figures import figure
 from supergat.runs.model import Model
 from supergat.runs.names import default_name
 from supergat.runs.progress import duration
@@ -43,8 +42,8 @@ class _LivePicture:
         job, now = JOBS.get(self.job_id), time.monotonic()
         if job and job.progress.weights and now >= self.due:
             self.due, started = now + 0.8, time.thread_time()
-            around = live_neighbourhood(self.graph, job.progress.weights)
-            self.drawn = panels(around, GLANCE, live=True) if around else None
+            view = live_view(self.graph, job.progress.weights)
+            self.drawn = figure(view, live=True) if view else None
             self.due = max(self.due, now + (time.thread_time() - started) / LIVE_SHARE)
         return self.drawn
 

@@ -20,7 +20,8 @@ from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
 from supergat.app.jobs import JOBS, read_only
 from supergat.core import files
-from supergat.present.scripts import asset, library_paths
+from supergat.core.errors import SuperGATError
+from supergat.present.scripts import library_paths, linked
 
 SECONDS_TO_SAVE = 60
 files.is_read_only = read_only
@@ -48,7 +49,19 @@ def _allow_own_names() -> None:
         config.set_option("server.allowedHosts", [*names, st.get_option("browser.serverAddress")])
 
 
+def _explorer(request: Request) -> Response:
+    from supergat.app.explorer_routes import respond  # the server should not wait for pandas
+
+    try:
+        return respond(request.method, request.path_params["what"], request.query_params)
+    except SuperGATError as error:
+        return PlainTextResponse(str(error), 400)
+
+
 async def _library(request: Request) -> Response:
+    if request.path_params["name"] == "explorer.js":
+        code = f"export default {linked('app.js')}.start();"
+        return Response(code, media_type="text/javascript", headers={"Cache-Control": "no-cache"})
     path = library_paths().get(request.path_params["name"])
     if path is None:
         return Response(status_code=404)
@@ -61,10 +74,9 @@ async def _page(_: Request) -> Response:
     """Streamlit's page, told where its server is. On a deep link it would guess, and log 404s."""
     page = (Path(file_util.get_static_dir()) / "index.html").read_text("utf-8")
     hint = "<script>window.__streamlit = {BACKEND_BASE_URL: new URL('.', location).href}</script>"
-    return HTMLResponse(
-        page.replace("<head>", f"<head>{hint}<script>{asset('js/history.js')}</script>"),
-        headers={"Cache-Control": "no-cache"},
-    )
+    ours = '<script type="module" src="vendor/explorer.js"></script>'
+    headers = {"Cache-Control": "no-cache"}
+    return HTMLResponse(page.replace("<head>", f"<head>{hint}{ours}"), headers=headers)
 
 
 def routes() -> list[BaseRoute]:
@@ -73,6 +85,7 @@ def routes() -> list[BaseRoute]:
     pages = [""] + [path.stem for path in (files.app_folder() / "pages").glob("*.py")]
     handlers = {"vendor/{name}": _library} | dict.fromkeys(pages, _page)
     own = [Route(f"{prefix}/{path}", x) for prefix in prefixes for path, x in handlers.items()]
+    own += [Route(f"{x}/explorer/{{what}}", _explorer, methods=["GET", "PUT"]) for x in prefixes]
     return [_UnknownHost(), *own]
 
 
@@ -93,7 +106,7 @@ async def lifespan(_: Any) -> AsyncIterator[None]:
         config.set_option("server.maxUploadSize", 1)
     _welcome()
     # The first page's imports can load while the browser is still fetching Streamlit.
-    first_page = ("supergat.app.blocks", "supergat.app.forms.training_form", "pyvis.network")
+    first_page = ("supergat.app.blocks", "supergat.app.forms.training_form")
     Thread(target=lambda: list(map(import_module, first_page)), daemon=True).start()
     yield
     print("  Stopping, and saving what is trained.", flush=True)

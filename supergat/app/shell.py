@@ -36,7 +36,7 @@ def run(pages: list[Any]) -> None:
         "SuperGAT Explorer", str(assets / "icon.svg"), "wide", initial_sidebar_state=SIDEBAR_WIDTH
     )
     st.logo(str(assets / "logo.svg"), size="large", icon_image=str(assets / "icon.svg"))
-    st.html(f"<style>{asset('css/app.css', 'css/figures.css')}</style>")
+    st.html(f"<style>{asset('css/app.css', 'explorer/explorer.css')}</style>")
     page = st.navigation(pages, position="top")
     if read_only():
         text.paragraph("read-only", "Read-only: training, importing, saving and deleting are off.")

@@ -23,6 +23,7 @@ _LATEX = str.maketrans(
     | {"λ": r"$\lambda$", "α": r"$\alpha$", "φ": r"$\phi$", "ρ": r"$\rho$", "·": r"$\cdot$"}
     | {"±": r"$\pm$", "−": "$-$", "×": r"$\times$", "→": r"$\to$"}
 )
+_FROM_LATEX = {"cdot": "·", "times": "×", "Vert": "‖", "sigma": "σ", "beta": "β", "sqrt": "√"}
 
 
 class Verbatim(str):
@@ -76,6 +77,13 @@ def matplotlib(words: str) -> str:
         lambda x: re.sub("[\t\r]", " ", x).replace("$", r"\$"),
         unicode if needs_fallback else _math,
     )
+
+
+def from_latex(formula: str) -> str:
+    """A score's formula as text, for pages that have no TeX. Subscripts stay, as in z_i and e_ij."""
+    formula = re.sub(r"\\(?:mathrm|text)|\\,\s*", "", formula)
+    formula = re.sub(r"\\([A-Za-z]+)", lambda x: _FROM_LATEX.get(x[1], x[1]), formula)
+    return re.sub("[{}]", "", formula)
 
 
 def shortened(name: str, most: int = 24) -> Verbatim:

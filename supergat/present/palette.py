@@ -1,31 +1,33 @@
-"""Colours that stay apart for colour-blind viewers, on light and on dark."""
+"""Colours that stay apart for colour-blind viewers, on light and on dark.
 
-from collections import Counter
-from typing import Any
+Around a node and on the map, hue means class and nothing else, and attention is a shade of ink.
+Blue and orange are GAT's and SuperGAT's in charts, so no class has them.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 NEUTRAL = "#8a8f98"
 CLASS_COLOURS = (
-    *("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee"),
-    *("#aa3377", "#ee8833", "#44aa99", "#997755", "#9988dd"),
+    *("#03a98e", "#ff5e8b", "#386635", "#e1c02b", "#7c4ed0"),
+    *("#7ad2e3", "#a32672", "#93d06f", "#886d25", "#ca9ef5"),
 )
-# The middle is a mid grey, not white, so that an ordinary edge shows on either background.
-DIVERGING = ("#8e2fc9", "#ab7fd1", "#b4b7bd", "#4cb391", "#008a5e")
+# `shades` run from little attention through an even share to much.
+THEMES = {
+    "light": {"ink": "#1b2030", "paper": "#ffffff", "shades": ("#dfe1e6", "#9da2ad", "#141824")},
+    "dark": {"ink": "#e8eaf0", "paper": "#11141c", "shades": ("#333947", "#767c8a", "#ffffff")},
+}
+# For heat maps, whose cells have one colour in both themes.
+SHADES = ("#eceef1", "#a9adb5", "#4b515e")
+DIVERGING = ("#2f86d0", "#d0d2d6", "#e8730c")
 
 
-def class_colour(label: int) -> str:
-    return CLASS_COLOURS[label % len(CLASS_COLOURS)] if label >= 0 else NEUTRAL
-
-
-def class_colours(labels: Any) -> dict[int, str]:
-    """Distinct colours for the commonest classes among these, each its usual one where it can."""
-    colours: dict[int, str] = {}
-    for label, _ in Counter(np.asarray(labels).tolist()).most_common():
-        free = [x for x in (class_colour(label), *CLASS_COLOURS) if x not in colours.values()]
-        if free:
-            colours[label] = free[0]
-    return dict(sorted(colours.items()))
+def class_colours(labels: np.ndarray) -> dict[int, str]:
+    """For the commonest classes among a graph's labels. No two share a colour."""
+    counts = np.bincount(labels[labels >= 0])
+    commonest = np.argsort(-counts, kind="stable")[: len(CLASS_COLOURS)]
+    return dict(zip(sorted(commonest.tolist()), CLASS_COLOURS, strict=False))
 
 
 def _channels(colour: str) -> list[int]:
@@ -36,12 +38,8 @@ def translucent(colour: str, opacity: float) -> str:
     return "rgba({},{},{},{})".format(*_channels(colour), opacity)
 
 
-def lighter(colour: str) -> str:
-    return "#" + bytes((channel + 255) // 2 for channel in _channels(colour)).hex()
-
-
-def diverging(position: float) -> str:
+def between(colours: Sequence[str], position: float) -> str:
     """The colour at a position from -1 to 1."""
-    stops = np.linspace(-1, 1, len(DIVERGING))
-    columns = zip(*map(_channels, DIVERGING), strict=True)
+    stops = np.linspace(-1, 1, len(colours))
+    columns = zip(*map(_channels, colours), strict=True)
     return "#" + bytes(round(np.interp(position, stops, column)) for column in columns).hex()

@@ -29,7 +29,7 @@ class Scale(NamedTuple):
     log: bool = False
     furthest: float = 0  # of the values
     magnify: bool = False
-    fixed: bool = False  # at its least range, for values that are still moving
+    colours: tuple[str, ...] = palette.DIVERGING
 
     def _offset(self, values: Any) -> Any:
         values = np.asarray(values, float)
@@ -41,8 +41,6 @@ class Scale(NamedTuple):
 
     @property
     def reach(self) -> float:
-        if self.fixed:
-            return self.least
         if self.magnify and self.furthest < self.least:
             return max(self.furthest, self.least / MOST_MAGNIFIED)
         reach = max(self.least, self.furthest)
@@ -62,7 +60,7 @@ class Scale(NamedTuple):
     def colour(self, value: float) -> str:
         if np.isnan(value):
             return palette.NEUTRAL
-        return palette.diverging(self._offset(value) / self.reach)
+        return palette.between(self.colours, self._offset(value) / self.reach)
 
     def ticks(self) -> dict[float, str]:
         """Both ends and the centre."""
@@ -76,9 +74,7 @@ class Scale(NamedTuple):
         return dict(zip(values, (low, centre, high), strict=True))
 
 
-RATIO = Scale("α over uniform", 1, 1, "×", log=True)  # from half to double
-RATIO_DIFFERENCE = Scale("α minus the other model's, over uniform", 0, 0.5, "×")
-PROBABILITY = Scale("Edge probability φ", 0.5, 0.5)
+RATIO = Scale("α over uniform", 1, 1, "×", log=True, colours=palette.SHADES)  # from half to double
 AUC = Scale("AUC", 0.5, 0.5)
 GAIN = Scale("Points over GAT", 0, 5)
 

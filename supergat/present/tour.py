@@ -9,96 +9,79 @@ import numpy as np
 
 from supergat.analysis.attention import controls, profiles
 from supergat.analysis.inspect import inspect
-from supergat.analysis.node import details
 from supergat.analysis.node.details import name_of
-from supergat.analysis.node.neighbourhood import Neighbourhood, explore
+from supergat.analysis.node.neighbourhood import Neighbourhood
 from supergat.analysis.results.tables import replica_table
 from supergat.analysis.results.verdict import verdict_of
-from supergat.analysis.views import View
+from supergat.analysis.views import PAINTS, View
 from supergat.core.errors import SpecError, StoreError
-from supergat.core.words import counted, signed
+from supergat.core.words import clipped, counted, signed
 from supergat.models.samplers.uniform import random_non_neighbours
 from supergat.present import questions, titles
 from supergat.present.charts import of_run
 from supergat.present.charts.curves import seeds_chart
 from supergat.present.charts.marks import Chart
-from supergat.present.explorer.panels import bare_panel, panels
-from supergat.present.explorer.rings import Canvas
+from supergat.present.explorer.figures import explore, figure, map_scene
+from supergat.present.explorer.records import marked_views
 from supergat.runs.model import Model, having, left_out
 from supergat.store import runs
-from supergat.store.bookmarks import bookmarks
 
 MOST_NEIGHBOURS = 12  # what can be read from the back of a room
-ONE_PANEL, TWO_PANELS = Canvas(1100, 25), Canvas(620, 25)
 
 
 class Slide(NamedTuple):
     words: str
-    picture: Chart | dict[str, Any] | None  # a chart, or a neighbourhood's panels
+    picture: Chart | dict[str, Any] | None  # a chart, or one of the explorer's figures
     about: str  # from `titles`
     note: str = ""  # figures behind the words
-    view: View | None = None  # of a neighbourhood, where a viewer may explore it
+    view: View | None = None  # of a neighbourhood
     asks_for_a_link: bool = False  # a click on one puts its numbers in the note
-
-
-def canvas_for(view: View) -> Canvas:
-    return TWO_PANELS if view.models[1:] else ONE_PANEL
 
 
 def _alone(view: View, model: Model, **changes: Any) -> View:
     return replace(view, left=model, right=model, node=view.centre, **changes)
 
 
-def _briefly(title: str, around: Neighbourhood | None = None) -> str:
+def _briefly(title: str) -> str:
     """A figure's title in one line: its dataset, and what follows the models' names."""
     heading, details, *_ = title.split("\n")
-    parts = [heading.partition(": ")[0], *details.split(" · ")[1:]]
-    if around and around.hidden_neighbours:
-        parts.append(
-            f"the {around.view.neighbours} most uneven of {len(around.neighbours)} neighbours"
-        )
-    if around and around.hidden_second_hop:
-        parts.append(f"{around.hidden_second_hop} outer nodes left out")
-    return " · ".join(parts)
+    return " · ".join([heading.partition(": ")[0], *details.split(" · ")[1:]])
 
 
-def _neighbourhood(view: View, words: str, note: str = "") -> Slide:
-    around = explore(view)
-    about = _briefly(titles.of_node(around, "attention around"), around)
-    return Slide(words, panels(around, canvas_for(view)), about, note, view)
+def _neighbourhood(around: Neighbourhood, words: str = "", note: str = "", **style: bool) -> Slide:
+    about = _briefly(titles.of_node(around, "attention around"))
+    about = " · ".join(filter(None, [about, *around.scene["leftOut"]]))
+    return Slide(words or around.finding.plain, figure(around.view, **style), about, note, around.view)
 
 
 def listening(view: View) -> Slide:
     graph, around = view.run.graph, explore(_alone(view, view.models[0]))
-    name, neighbours = name_of(graph, view.centre), len(around.neighbours)
+    name, neighbours = name_of(graph, view.centre), around.neighbours
     task = "guess the class of" if graph.num_classes else "describe"
     words = (
         f"To {task} {name}, a graph network mixes in what its "
         f"{counted(neighbours, 'neighbour')} can tell it."
     )
-    shown = f" · {len(around.ring)} neighbours drawn" if around.hidden_neighbours else ""
-    about = f"{graph.title} · {graph.num_nodes:,} nodes · {graph.num_edges:,} edges{shown}"
-    return Slide(words, bare_panel(around, ONE_PANEL), about)
+    about = f"{graph.title} · {graph.num_nodes:,} nodes · {graph.num_edges:,} edges"
+    return Slide(words, figure(around.view, bare=True, untitled=True), about)
 
 
 def how_much(view: View) -> Slide:
     alone = _alone(view, view.models[-1])
-    links, names = explore(alone).links[0], view.run.graph
-    if not links["alpha"].max() > 0:
-        return _neighbourhood(alone, details.describe_node(explore(alone)).plain)
+    around, names = explore(alone), view.run.graph
+    if not (links := around.links[0])["alpha"].max() > 0:
+        return _neighbourhood(around)
     top = links.loc[links["alpha"].idxmax()]
     total = "The shares α sum to 1. " if alone.snapshot(alone.left).layer(1).normalised else ""
     favourite = (
         "the node itself" if top["source"] == top["target"] else name_of(names, top["source"])
     )
-    slide = _neighbourhood(
-        alone,
+    return _neighbourhood(
+        around,
         f"{total}Here {favourite} gets {top['alpha']:.3f}; an even share would be "
         f"{top['alpha'] / top['ratio']:.3f}.",
+        untitled=True,  # no model has been met yet
     )
-    assert isinstance(slide.picture, dict)
-    slide.picture["panels"][0] |= {"title": "", "subtitle": ""}  # no model has been met yet
-    return slide._replace(view=None)
 
 
 def _spread(view: View, model: Model) -> tuple[float, float]:
@@ -115,26 +98,27 @@ def plain_attention(view: View) -> Slide:
     )
     if np.isclose(low, high):
         words = f"{model.title} shares attention evenly among the neighbours."
-    return _neighbourhood(_alone(view, model), words)
+    return _neighbourhood(explore(_alone(view, model)), words)
 
 
 def edge_question(view: View) -> Slide:
     """The paper's Figure 1."""
     unlinked = random_non_neighbours(view.run.graph, view.centre, 2)
     alone = _alone(view, view.models[-1], colour="phi", named=unlinked)
-    around = explore(alone)
-    links = around.links[0]
+    links = explore(alone).links[0]
+    pairs = list(zip(links["source"].tolist(), links["target"].tolist(), strict=True))
     row = links["phi"].where(links["kind"] == "edge", -1).idxmax()
-    row = around.pairs.index(around.selected) if view.edge in around.pairs else row
-    alone, link = replace(alone, edge=around.pairs[row]), links.iloc[row]
+    row = pairs.index(view.edge) if view.edge in pairs else row
+    alone, link = replace(alone, edge=pairs[row]), links.iloc[row]
+    name = " → ".join(clipped(view.run.graph.node_names[node], 30) for node in pairs[row])
     real, fake = (links["phi"][links["kind"] == kind] for kind in ("edge", "non-edge"))
     missed = int((real < fake.max()).sum())
     imperfect = f" It ranks {counted(missed, 'real link')} too low." if missed else ""
     share = "no α" if link["kind"] == "non-edge" else f"α {link['alpha']:.3f}"
     return _neighbourhood(
-        alone,
+        explore(alone),
         "Its scores must tell real links from random pairs (dashed). φ is its belief in a link.",
-        f"{details.name_of_link(around.graph, *around.pairs[row])}: score {signed(link['e'])} "
+        f"{name}: score {signed(link['e'])} "
         f"gives {share} and φ {link['phi']:.2f}.{imperfect}",
     )._replace(asks_for_a_link=True)
 
@@ -156,7 +140,7 @@ def example(run_id: str, hubs: str, setting: str) -> Slide:
     seeds, verdict = view.sample_seeds, verdict_of(view.run, view.left, view.right)
     left, right = (np.mean([on_hubs(model, seed) for seed in seeds]) for model in view.models)
     slide = _neighbourhood(
-        view,
+        explore(view),
         f"{setting} {verdict.plain.replace(' here', '')}",
         f"Over {len(seeds)} seeds, {hubs.lower()}s get {right:.1f} times an even share in "
         f"{view.right.title}, and {left:.1f} times in {view.left.title}.",
@@ -164,14 +148,13 @@ def example(run_id: str, hubs: str, setting: str) -> Slide:
     return slide._replace(about=f"{slide.about} · a chosen node")
 
 
-def bookmarked(view: View) -> Slide:
-    around = explore(view)
-    describe = details.describe_link if view.edge in around.pairs else details.describe_node
-    return _neighbourhood(view, describe(around).plain)
-
-
-def side_by_side(view: View) -> Slide:
-    return _neighbourhood(view, details.describe_node(explore(view)).plain)
+def as_it_is(view: View) -> Slide:
+    if not view.shows_map:
+        return _neighbourhood(explore(view))
+    about = [view.run.graph.title, PAINTS[view.paint], view.passes([view.seed])]
+    about += [] if view.epoch is None else [f"epoch {view.epoch}"]
+    about += [f"with {counted(len(view.edits), 'changed edge')}"] if view.edits else []
+    return Slide(map_scene(view)["finding"][0], figure(view), " · ".join(about))
 
 
 def recorded_conclusion(view: View) -> Slide:
@@ -235,7 +218,7 @@ def slides(view: View) -> list[tuple[str, Callable[[], Slide]]]:
         ]
         if not last.has("weights"):
             told += (
-                [("The two side by side", partial(side_by_side, unselected))]
+                [("The two side by side", partial(as_it_is, unselected))]
                 if first != last
                 else []
             )
@@ -246,8 +229,6 @@ def slides(view: View) -> list[tuple[str, Callable[[], Slide]]]:
                 ("What that teaches it", partial(what_it_learns, unselected)),
             ]
             told += [(title, partial(example, *of)) for title, of in _EXAMPLES.items()]
-        for mark in bookmarks(run):
-            marked = View.nearest(run, mark.view)[0]
-            told += [(mark.title, partial(bookmarked, marked))] if marked.models else []
+    told += [(note, partial(as_it_is, marked)) for marked, note in marked_views(run)]
     told.append(("What this run shows", partial(conclusion, unselected)))
     return [(title, partial(_guarded, build)) for title, build in told]

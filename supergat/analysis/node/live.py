@@ -3,8 +3,6 @@
 import numpy as np
 
 from supergat.analysis.finder import READABLE_DEGREES
-from supergat.analysis.node.neighbourhood import Neighbourhood, by_class, link_table
-from supergat.analysis.snapshot import snapshot_of
 from supergat.analysis.views import View, known_node
 from supergat.core.graph import Graph
 from supergat.models.arm import Arm
@@ -24,8 +22,8 @@ def node_to_watch(graph: Graph) -> int:
     return int(np.lexsort(keys)[-1])
 
 
-def live_neighbourhood(graph: Graph, vectors: dict[Arm, np.ndarray]) -> Neighbourhood | None:
-    """`vectors` are `Progress.weights`. The nodes that are shown do not depend on them."""
+def live_view(graph: Graph, vectors: dict[Arm, np.ndarray]) -> View | None:
+    """`vectors` are `Progress.weights`."""
     sizes = (graph.num_features, graph.num_classes)
     replicas = tuple(
         Replica(Model.of(arm), 0, weights=Network(arm, *sizes).to_pyg(flat))
@@ -35,10 +33,4 @@ def live_neighbourhood(graph: Graph, vectors: dict[Arm, np.ndarray]) -> Neighbou
     if not replicas:
         return None
     run = Run(name=graph.title, graph=graph, replicas=replicas)
-    view = View.of(run).changed(node=(node := node_to_watch(graph)))
-    snapshots = [snapshot_of(graph, run.replica(model, 0)) for model in view.models]
-    ring = by_class(graph, graph.neighbours(node)[:MOST_NEIGHBOURS].tolist())
-    source = np.array([node, *ring])
-    links = [link_table(x.layer(1), source, np.full(len(source), node), None) for x in snapshots]
-    hidden = graph.degrees[node] - len(ring)
-    return Neighbourhood(view, node, snapshots, ring, {}, links, links, hidden, 0)
+    return View.of(run).changed(node=node_to_watch(graph), neighbours=MOST_NEIGHBOURS)

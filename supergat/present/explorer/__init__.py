@@ -1,1 +1,1 @@
-"""What the browser needs to draw neighbourhoods and the map."""
+"""The explorer's side in Python: the records that assets/explorer draws, and their ways to it."""

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from supergat.analysis.attention.tables import attention_parts, prediction_parts
-from supergat.analysis.node.neighbourhood import explore
 from supergat.analysis.results.tables import replica_table, summary_table
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
 from supergat.core.files import atomic
 from supergat.present import titles
 from supergat.present.charts.of_run import CHARTS
+from supergat.present.explorer.page import shared_page
 from supergat.present.export import recipe
 from supergat.present.export.report import report_bytes
 from supergat.present.export.tables import csv_chunks, table_bytes
@@ -28,11 +28,12 @@ EXPORTS = {
         name: f"{str(build.__doc__).rstrip('.')} (.svg, .png, .pdf)."
         for name, build in CHARTS.items()
     },
-    "neighbourhood": "Around --node (.svg, .png, .pdf, .graphml).",
+    "neighbourhood": "Around --node (.svg, .png, .pdf, .graphml, .csv, .tex).",
     "weights": "A state dict for PyG's layers (.safetensors).",
     "command": "The command that repeats the run.",
     "python": "The Python that repeats the run.",
     "bundle": "The run with its graph, for another machine.",
+    "explorer": "The explorer as one file that needs no server (.html).",
     "report": "An interactive offline report (.html).",
 }
 
@@ -62,13 +63,15 @@ def content(
         return [bundle_bytes(run)]
     if what == "weights":
         return [weights_bytes(run, run.replica(view.right, view.seed))]
+    if what == "explorer":
+        return [shared_page(view).html.encode()]
     if what == "report":
         return [report_bytes(view)]
     from supergat.present.export.images import chart_bytes  # matplotlib is slow to import
     from supergat.present.export.neighbourhood import neighbourhood_bytes
 
     if what == "neighbourhood":
-        return [neighbourhood_bytes(explore(view), kind, title, width)]
+        return [neighbourhood_bytes(view, kind, title, width)]
     if what in CHARTS:
         return [chart_bytes(CHARTS[what](view), kind, title, width)]
     raise SpecError(f"Unknown export {what!r}. Choose from {', '.join(EXPORTS)}.")

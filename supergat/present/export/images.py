@@ -22,9 +22,7 @@ from supergat.present.charts.marks import (
     Range,
 )
 from supergat.present.export.sheet import Keys, Sheet
-from supergat.present.palette import DIVERGING
 
-COLOURS = LinearSegmentedColormap.from_list("diverging", DIVERGING)
 MOST_VECTOR_POINTS = 2000  # of one mark; more become an image inside the file
 _DASHES = {"solid": "-", "dash": "--", "dot": ":"}
 _SYMBOLS: Any = {
@@ -86,7 +84,8 @@ def _heat(axes: Axes, heat: Heat) -> Any:
     low, high = heat.scale.values(2)
     norm = LogNorm(low, high) if heat.scale.log else Normalize(low, high)
     z = np.maximum(z, 1e-9) if heat.scale.log else z  # a zero is a value, not a blank
-    return axes.pcolormesh(*borders, z, cmap=COLOURS, norm=norm, edgecolor="white", linewidth=0.3)
+    colours = LinearSegmentedColormap.from_list("", heat.scale.colours)
+    return axes.pcolormesh(*borders, z, cmap=colours, norm=norm, edgecolor="white", linewidth=0.3)
 
 
 def _style_axis(drawn: Any, axis: Axis, shown: Range | None, **labels: Any) -> None:

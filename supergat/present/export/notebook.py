@@ -1,9 +1,8 @@
-"""What a notebook shows: a run, an experiment's result, and panels to walk through."""
+"""What a notebook shows: a run, an experiment's result, and the explorer."""
 
 from base64 import b64encode
 from dataclasses import dataclass
 from html import escape
-from string import Template
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -11,19 +10,24 @@ import plotly.graph_objects as go
 from supergat.analysis.results.tables import has_summary, summary_table
 from supergat.analysis.results.verdict import verdict_of
 from supergat.analysis.views import View
+from supergat.core.errors import SpecError
 from supergat.present import notation, questions, titles
 from supergat.present.charts import of_run
 from supergat.present.charts.marks import Chart
 from supergat.present.charts.plotly_json import plotly_json
-from supergat.present.explorer.walk import walk
+from supergat.present.explorer.page import page_within
 from supergat.present.export import tables
-from supergat.present.scripts import asset, library_element, script_json
-from supergat.runs.model import left_out
+from supergat.runs.model import having, left_out
 from supergat.runs.run import Run
 
-# With the library, and with the quoting of a notebook's own JSON, a view stays under 5 MB.
-WALK_BYTES = 3_400_000
-HEIGHT = 560
+HEIGHT = 680
+# A frame takes its colour scheme from its element. These are the themes of JupyterLab, VS Code and
+# Colab; elsewhere the browser's own holds.
+_THEMES = (
+    "<style>:is([data-jp-theme-light=true],.vscode-light,[theme=light]) .supergat"
+    "{color-scheme:light}:is([data-jp-theme-light=false],.vscode-dark,[theme=dark]) .supergat"
+    "{color-scheme:dark}</style>"
+)
 
 
 def _paragraph(words: str, style: str = "opacity:.75") -> str:
@@ -84,7 +88,7 @@ class ExperimentResult:
 
 @dataclass(frozen=True, repr=False)
 class Panels:
-    """Linked panels that a notebook shows. `html` is the same as a page of its own."""
+    """The explorer, as a notebook shows it. `html` is the same as a page of its own."""
 
     html: str
     note: str  # what they show, and what they leave out
@@ -96,17 +100,13 @@ class Panels:
         # A frame keeps the notebook's styles and module loader away from the panels.
         page = self.html.replace("&", "&amp;").replace("'", "&#39;")
         return (
-            f'<iframe srcdoc=\'{page}\' sandbox="allow-scripts" title="Attention around a node" '
+            f'{_THEMES}<iframe srcdoc=\'{page}\' sandbox="allow-scripts" class="supergat" '
+            'title="Attention around a node" '
             f'style="width:100%;height:{HEIGHT}px;border:0"></iframe>{_paragraph(self.note)}'
         )
 
 
-def walkable_panels(view: View) -> Panels:
-    numbers = walk(view, WALK_BYTES)
-    page = Template(asset("walk.html")).substitute(
-        style=asset("css/figures.css", "css/report.css", "css/walk.css"),
-        library=library_element("vis-network.js"),
-        numbers=script_json(numbers),
-        script=asset("js/network.js", "js/ring.js", "js/walk.js"),
-    )
-    return Panels(page, numbers["note"])
+def notebook_explorer(view: View, megabytes: float) -> Panels:
+    if not having("attention", view.pair):
+        raise SpecError("None of these models has attention.")
+    return Panels(*page_within(view, megabytes))

@@ -1,0 +1,69 @@
+// Small helpers for the page. Users' words only ever become text, never markup.
+/** @import { Legend, Run } from "./types.js" */
+
+/** @typedef {Node | string | false | null | undefined | 0} Child */
+
+/** @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag @param {string | Record<string, any>} [properties] A class, or properties. @param {Child[]} children */
+export function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), typeof properties === "string" ? { className: properties } : properties);
+  return fill(/** @type {HTMLElementTagNameMap[Tag]} */ (element), ...children);
+}
+
+/** @template {HTMLElement} T @param {T} element @param {Child[]} children */
+export function fill(element, ...children) {
+  if (children.length) element.replaceChildren(.../** @type {(Node | string)[]} */ (children.filter(Boolean)));
+  return element;
+}
+
+/** @param {string} text @param {() => void} onclick @param {Record<string, any>} [more] */
+export const button = (text, onclick, more = {}) => make("button", { type: "button", onclick, ...more }, text);
+
+/** @param {string} name @param {string} fill @param {string} [border] */
+export const swatch = (name, fill, border = fill) =>
+  make("span", { className: "sg-swatch", style: `--fill: ${fill}; --border: ${border}` }, name);
+
+/** @param {Legend} legend */
+export function legendParts({ scale, swatches, keys }) {
+  return [
+    scale && make("div", "sg-scale",
+      make("div", {}, scale.title, scale.magnified && make("span", "sg-magnified", scale.magnified)),
+      make("div", { className: "sg-bar", style: `background: linear-gradient(90deg, ${scale.shades})` }),
+      make("div", "sg-ticks", ...scale.ticks.map((tick) => make("span", {}, tick)))),
+    make("div", "sg-keys",
+      make("div", {}, ...swatches.map(([name, inside, border]) => swatch(name, inside, border))),
+      make("div", "sg-muted", ...keys.map((key) => make("span", {}, key)))),
+  ];
+}
+
+/** Light or dark, as the text around the element is. @param {Element} element @param {Run} run */
+export function themeOf(element, { themes }) {
+  const [red] = getComputedStyle(element).color.match(/[\d.]+/g) ?? [];
+  return Number(red) > 128 ? themes.dark : themes.light;
+}
+
+/** Calls back when the element changes its size or its theme, until the result is called.
+ * @param {HTMLElement} element @param {() => void} redraw */
+export function watch(element, redraw) {
+  let size = `${element.clientWidth} ${element.clientHeight}`;
+  const observer = new ResizeObserver(() => size !== (size = `${element.clientWidth} ${element.clientHeight}`) && redraw());
+  observer.observe(element);
+  element.ontransitionend = ({ target }) => target === element && redraw(); // of its colour; see explorer.css
+  return () => observer.disconnect();
+}
+
+/** Lines of text beside the pointer. @param {HTMLElement} tip @param {string[]} lines @param {MouseEvent} [event] */
+export function showTip(tip, lines, event) {
+  tip.hidden = !lines.length;
+  if (!event || tip.hidden) return;
+  tip.textContent = lines.join("\n");
+  tip.style.left = `${Math.max(0, Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 4))}px`;
+  tip.style.top = `${event.clientY + (event.clientY > innerHeight / 2 ? -tip.offsetHeight - 14 : 20)}px`;
+}
+
+/** @param {CanvasRenderingContext2D} context @param {import("./types.js").Label} label @param {string} face */
+export function writeLabel(context, { text, x, y, size, bold, align, colour, width }, face) {
+  const font = `${bold ? 700 : 400} ${size.toFixed(1)}px ${face}`;
+  Object.assign(context, { font, textAlign: align, textBaseline: "middle", fillStyle: colour });
+  context.fillText(text, x, y + 0.5, width); // a wider font is narrowed to the room that the layout left
+}

@@ -1,0 +1,113 @@
+"""The explorer as one HTML file that needs neither a server nor a network."""
+
+import zlib
+from base64 import b64encode
+from functools import cache
+from html import escape
+from string import Template
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse.csgraph import breadth_first_order
+
+from supergat.analysis.node.neighbourhood import nodes_around
+from supergat.analysis.views import View
+from supergat.core.errors import SpecError
+from supergat.present import notation
+from supergat.present.explorer import records
+from supergat.present.explorer.figures import call
+from supergat.present.explorer.packing import packed
+from supergat.present.scripts import asset, library_paths, linked, script_json
+from supergat.runs.model import left_out
+
+MOST_NODES = 20_000
+
+
+class SharedPage(NamedTuple):
+    html: str
+    note: str  # what it shows, and what it leaves out
+
+
+@cache
+def _libraries() -> dict[str, bytes]:
+    return {name: zlib.compress(path.read_bytes()) for name, path in library_paths().items()}
+
+
+def _held(views: list[View], most: int) -> np.ndarray | None:
+    """The nodes nearest to the first view's, and those that any of the views needs."""
+    graph = views[0].run.graph
+    if graph.num_nodes <= most:
+        return None
+    near = breadth_first_order(graph.adjacency, views[0].centre, return_predecessors=False)
+    order = np.append(near, np.setdiff1d(np.arange(graph.num_nodes), near))
+    return np.unique(np.concatenate([order[:most], *map(nodes_around, views)]))
+
+
+def _note(view: View, held: np.ndarray | None, every_model: bool) -> str:
+    graph = view.run.graph
+    notes = [f"{graph.title}, {view.passes([view.seed])}.", left_out("scores", view.models)]
+    if not every_model:
+        notes.append("Of the run's models it holds only the two shown.")
+    if held is not None:
+        notes.append(
+            f"It holds the neighbourhoods of {len(held):,} of the {graph.num_nodes:,} nodes, "
+            "the nearest first."
+        )
+    return " ".join(filter(None, notes))
+
+
+def shared_page(
+    view: View,
+    most: int = MOST_NODES,
+    every_model: bool = True,
+    *,
+    body: str = '<main id="explorer"></main>',
+    sections: object = (),
+) -> SharedPage:
+    """It opens on `view`. A report brings its own `body`, and `sections` to be drawn in it."""
+    view, run = view.pinned(), view.run
+    models = [x for x in (run.models if every_model else view.pair) if view.seed in run.shared_seeds(x)]
+    models = list(dict.fromkeys([*models, *view.pair]))
+    marked = [(x, note) for x, note in records.marked_views(run) if set(x.pair) <= set(models)]
+    shown = [view, *(x for x, _ in marked)]
+    held = _held(shown, most)
+    note = _note(view, held, every_model or len(models) == len(run.models))
+    known = records.run_record(view) | {
+        "pair": [view.left.name, view.right.name],
+        "seeds": list(dict.fromkeys(x.seed for x in shown)),
+        "bookmarks": records.bookmark_records(marked),
+        "note": notation.unicode(note),
+        "credit": run.graph.credit,
+    }
+    names = [model.name for model in models]
+    known["models"] = [x for x in known["models"] if x["name"] in names]
+    known["series"] = [name for name in known["series"] if name in names]
+    queries = [x.full_query() for x in shown]
+    brief = records.run_record(view, np.unique([x.centre for x in shown]))
+    keys = call("fileKeys", brief | {x: known[x] for x in ("models", "pair", "seeds")}, queries)
+    contents = {key: packed(records.answer(run, key, held)) for key in keys}
+    contents |= {"run": packed(known)} | _libraries()
+    data = {name: b64encode(content).decode() for name, content in contents.items()}
+    html = Template(asset("explorer/page.html")).substitute(
+        title=escape(notation.unicode(run.name)),
+        style=asset("explorer/explorer.css", "explorer/page.css"),
+        body=body,
+        data=script_json({"query": queries[0], "contents": data, "sections": sections}),
+        script=f"{linked('page.js')}.start()",
+    )
+    return SharedPage(html, note)
+
+
+def page_within(view: View, megabytes: float) -> SharedPage:
+    """To fit, it gives up the run's other models first, and then the furthest nodes."""
+    room, most = 0.98e6 * megabytes, min(MOST_NODES, view.run.graph.num_nodes)  # quoting adds some
+    made = shared_page(view)
+    if len(made.html) > room and len(view.run.models) > len(view.pair):
+        made = shared_page(view, most, every_model=False)
+    least = len(shared_page(view, 1, every_model=False).html) if len(made.html) > room else 0
+    if least > room:
+        raise SpecError(f"This view needs at least {least / 0.98e6 + 0.05:.1f} megabytes.")
+    while len(made.html) > room:
+        most = max(1, int(0.95 * most * (room - least) / (len(made.html) - least)))
+        made = shared_page(view, most, every_model=False)
+    return made
