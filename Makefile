@@ -6,14 +6,16 @@ BIN := .venv/bin
 run: .venv/installed
 	$(BIN)/streamlit run app.py $(ARGS)
 
-test: .venv/installed-dev
+test: .venv/installed-dev node_modules/installed
+	npm test
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run lint
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.epoch
@@ -27,6 +29,10 @@ benchmark: .venv/installed-dev
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -q -r requirements.txt -e .
+	touch $@
+
+node_modules/installed: package-lock.json
+	npm ci --no-audit --no-fund
 	touch $@
 
 .venv/installed-dev: requirements-dev.txt .venv/installed

@@ -1,6 +1,7 @@
-"""How quickly the app answers in a real browser: python -m benchmarks.app"""
+"""How quickly the app answers in a real browser: python -m benchmarks.app [--quick]"""
 
 import os
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -9,12 +10,14 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import psutil
 from playwright.sync_api import sync_playwright
 
 import supergat
 from supergat.core import cache
+from supergat.core.graph import build_graph
 from supergat.store.runs import EXAMPLES
 from tests.app.browser.driver import CHROMIUM, FLAGS, Server, Viewer
 
@@ -30,24 +33,86 @@ STOPWATCH = """() => {
 }"""
 
 
-def cold_start(browser: Any, home: Path) -> float:
+# In the page: the milliseconds from a change to the end of the first frame that shows it.
+REDRAW = """async (act) => {
+  const explorer = document.querySelector(".sg-explorer");
+  const { state } = explorer.querySelector(".sg-stage");
+  const [before, started] = [state.scene, performance.now()];
+  eval(act);
+  const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  do await frame(); while (state.scene === before || explorer.ariaBusy === "true");
+  return performance.now() - started;
+}"""
+PRESS = "[...explorer.querySelectorAll('button')].find((x) => x.textContent === '{}').click()"
+ROW = """[...explorer.querySelectorAll('.sg-table tbody th button')]
+  .filter((x) => x.textContent !== 'itself').at({}).click()"""
+SET = """const field = explorer.querySelector('[aria-label^="{}"]'); field.{} = {};
+  for (const kind of ["input", "change"]) field.dispatchEvent(new Event(kind));"""
+
+
+def cold_start(browser: Any, home: Path, path: str) -> dict[str, float]:
     viewer, started = Viewer(browser, ""), time.perf_counter()
     server = Server(home)
     try:
-        viewer.page.goto(server.url)
-        viewer.page.locator(".js-plotly-plot .js-line").first.wait_for(state="attached")
-        viewer.page.locator(".sg-surface canvas").first.wait_for(state="attached")
-        return time.perf_counter() - started
+        viewer.page.goto(server.url + path)
+        viewer.page.wait_for_function("document.querySelector('.sg-stage')?.state.scene")
+        first = time.perf_counter() - started
+        viewer.page.locator(".js-line, [data-ready]").first.wait_for(state="attached")
+        return {"first picture": first, "all of the page": time.perf_counter() - started}
     finally:
         viewer.context.close()
         server.kill()
 
 
-def actions(viewer: Viewer, has_slider: bool) -> list[tuple[str, Callable[[], object]]]:
-    def click_node() -> None:
-        node = viewer.panels()[0]["nodes"][1]
-        viewer.click_in_network(node["x"], node["y"])
+def explorer_milliseconds(browser: Any, server: Server, run: str, node: str) -> pd.Series:
+    """Medians, for each kind of change. The walk goes by the table's strongest neighbours."""
+    viewer = Viewer(browser, server.url).open(f"/neighbourhood?run={run}&node={node}")
+    viewer.page.locator("[data-ready]").wait_for()
+    times = []
 
+    def measure(name: str, *acts: str) -> None:
+        for act in acts:
+            times.append((name, viewer.page.evaluate(REDRAW, act)))
+            time.sleep(0.35)  # the nodes are still moving
+
+    measure("layer", *map(PRESS.format, "212121"))
+    measure("head", *(SET.format("Head", "selectedIndex", n) for n in (1, 2, 3, 4, 0)))
+    measure("colouring", *map(PRESS.format, ("φ", "Both", "Difference", "α")))
+    if supergat.open_run(run).lambda_e_series:
+        measure("λ_E", *(SET.format("Supervision", "value", n) for n in (0, 1, 2, 4, 3)))
+    measure("node", *map(ROW.format, (0, 0, 1, 0, 1)))
+    measure("replay (server)", *(SET.format("Epoch", "value", n) for n in (0, 1, 2)))
+    viewer.slide("Epoch", "End").press("What if")
+    measure("what-if (server)", PRESS.format("Cut this edge"))
+    viewer.context.close()
+    return pd.DataFrame(times, columns=["change", "ms"]).groupby("change", sort=False)["ms"].median()
+
+
+def large_run() -> str:
+    """Too large to go to the browser whole."""
+    random, nodes = np.random.default_rng(0), np.arange(30_000)
+    edges, features = random.integers(30_000, size=(120_000, 2)), random.random((30_000, 8))
+    graph = build_graph("large", features, edges, nodes % 4, 1 + nodes % 3)
+    return supergat.compare(graph, seeds=1, epochs=2).id
+
+
+def part_milliseconds(browser: Any, server: Server) -> float:
+    viewer = Viewer(browser, server.url).open(f"/neighbourhood?run={large_run()}&node=1")
+    times = [viewer.settle().page.evaluate(REDRAW, ROW.format(n % 2)) for n in range(5)]
+    viewer.context.close()
+    return median(times)
+
+
+def shared_file(browser: Any, path: Path) -> str:
+    supergat.export_run(supergat.open_run(EXAMPLES[0]), "explorer", path)
+    viewer = Viewer(browser, "").open_file(path, "#node=Unix&layer=2")
+    drawn = "document.querySelector('.sg-stage')?.state.scene && performance.now()"
+    seconds = viewer.page.wait_for_function(drawn).json_value() / 1000
+    viewer.context.close()
+    return f"{path.stat().st_size / 1e6:.1f} MB, drawn in {seconds:.1f} s"
+
+
+def actions(viewer: Viewer, has_slider: bool) -> list[tuple[str, Callable[[], object]]]:
     def step_down() -> None:
         viewer.slide("Trained supervision", "ArrowLeft")
 
@@ -68,15 +133,6 @@ def actions(viewer: Viewer, has_slider: bool) -> list[tuple[str, Callable[[], ob
         *segments("Entropy"),
         ("first seed", lambda: viewer.select("Seed", "0")),
         ("page Neighbourhood", lambda: viewer.go("Neighbourhood")),
-        ("click a node", click_node),
-        ("another head", lambda: viewer.select("Head", "Head 2")),
-        *segments("Difference"),
-        ("two hops", lambda: viewer.segment("2")),
-        ("replay an epoch", lambda: viewer.slide("Replay epoch", "ArrowLeft")),
-        ("back to the kept epoch", lambda: viewer.slide("Replay epoch", "End")),
-        *tabs("Heads", "Prediction", "One edge", "Find nodes", "What if"),
-        ("cut an edge", lambda: viewer.press("Cut this edge")),
-        *tabs("Map"),
         ("page Compare", lambda: viewer.go("Compare")),
         *[(f"λ_E step {n}", step_down) for n in (1, 2, 3) if has_slider],
     ]
@@ -111,15 +167,16 @@ def resident_megabytes(browser: Any, server: Server) -> float:
     """With every example opened on the pages that hold the most."""
     viewer = Viewer(browser, server.url)
     for run in EXAMPLES:
-        for page in ("?", "attention?tab=matter&", "neighbourhood?tab=map&"):
+        for page in ("?", "attention?tab=matter&", "neighbourhood?"):
             viewer.open(f"/{page}run={run}")
     viewer.context.close()
     return psutil.Process(server.process.pid).memory_info().rss / 2**20
 
 
-def training_seconds(browser: Any, server: Server, page: str) -> float:
+def training_seconds(browser: Any, server: Server, page: str, epochs: int) -> float:
     """Of the default example's pair, with the viewer on a page: only Compare draws it live."""
-    viewer = Viewer(browser, server.url).open("/")
+    viewer = Viewer(browser, server.url).open("/").expand("Advanced").type("Epochs", epochs)
+    viewer.type("Patience", epochs)
     viewer.button("Train").click()
     viewer.button("Stop").wait_for()
     job = viewer.query("job")
@@ -129,34 +186,44 @@ def training_seconds(browser: Any, server: Server, page: str) -> float:
     return supergat.open_run(job).train_seconds
 
 
-def main() -> None:
+def other_pages(browser: Any, server: Server) -> None:
+    runs = {name: supergat.compare(name, epochs=100).id for name in ("cora-linqs", "pubmed")}
+    supergat.plot(supergat.open_run("example"))  # imports
+    controls = pd.DataFrame({name: control_seconds(run) for name, run in runs.items()})
+    print(f"Seconds for five seeds\n{controls.round(1)}")
+    redraws(browser, server, "example-karate")  # warms the server, but not the other runs
+    timed = runs | {"foldoc": EXAMPLES[0]}
+    table = pd.DataFrame({name: redraws(browser, server, run) for name, run in timed.items()})
+    print(pd.concat([table, table.agg(["median", "max"])]).round(2))
+    print(f"The server, with all examples opened too: {resident_megabytes(browser, server):.0f} MB")
+
+
+def main(quick: bool) -> None:
+    """`quick` repeats less, and leaves out the pages other than the explorer."""
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         os.environ["SUPERGAT_HOME"] = str(home := Path(folder) / "home")
-        runs = {name: supergat.compare(name, epochs=100).id for name in ("cora-linqs", "pubmed")}
-        supergat.plot(supergat.open_run("example"))  # imports
-        controls = pd.DataFrame({name: control_seconds(run) for name, run in runs.items()})
-        print(f"Seconds for five seeds\n{controls.round(1)}", flush=True)
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
-        starts = [round(cold_start(browser, home), 1) for _ in range(5)]
-        print(
-            f"Cold start to the first pictures: median {median(starts)} s of {starts}", flush=True
-        )
+        for path in ("/", "/neighbourhood"):
+            starts = pd.DataFrame(cold_start(browser, home, path) for _ in range(1 if quick else 5))
+            print(f"Cold start of {path}, seconds: {starts.median().round(1).to_dict()}", flush=True)
+        print(f"FOLDOC's shared file: {shared_file(browser, Path(folder) / 'talk.html')}")
         server = Server(home)
         try:
-            redraws(browser, server, "example-karate")  # warms the server, but not the other runs
-            timed = runs | {"foldoc": EXAMPLES[0]}
-            table = pd.DataFrame(
-                {name: redraws(browser, server, run) for name, run in timed.items()}
-            )
-            print(pd.concat([table, table.agg(["median", "max"])]).round(2), flush=True)
-            held = resident_megabytes(browser, server)
-            print(f"The server, with all examples opened too: {held:.0f} MB")
-            for page in ("Compare", "Runs") * 3:
-                seconds = training_seconds(browser, server, page)
-                print(f"Training, watched from {page}: {seconds:.1f} s")
+            Viewer(browser, server.url).open("/").text("Device: ").wait_for()  # torch has loaded
+            browser.contexts[0].close()
+            hubs = {EXAMPLES[0]: "Unix", "example": "35"}
+            table = {x: explorer_milliseconds(browser, server, x, hub) for x, hub in hubs.items()}
+            print(f"The explorer, from the largest hub, ms\n{pd.DataFrame(table).round()}", flush=True)
+            print(f"Another node of 30,000: {part_milliseconds(browser, server):.0f} ms", flush=True)
+            training_seconds(browser, server, "Runs", 100)  # loads the kernels
+            for _ in range(1 if quick else 3):
+                live, away = (training_seconds(browser, server, x, 800) for x in ("Compare", "Runs"))
+                print(f"Training: {away:.1f} s, and {live / away - 1:+.0%} watched live", flush=True)
+            if not quick:
+                other_pages(browser, server)
         finally:
             server.kill()
 
 
 if __name__ == "__main__":
-    main()
+    main("--quick" in sys.argv)

@@ -1,4 +1,4 @@
-"""Record the README's animation from the real app: python -m scripts.make_animation"""
+"""Record the README's animation and docs/explorer.png: python -m scripts.make_animation"""
 
 import io
 import tempfile
@@ -7,33 +7,47 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from supergat.core.files import app_folder
-from tests.app.browser.driver import CHROMIUM, FLAGS, Server, Viewer
+from tests.app.browser.driver import CHROMIUM, FLAGS, ROOT, Server, Viewer
 
 SIZE = (1024, 576)
 
 
 def record(viewer: Viewer) -> list[tuple[bytes, int]]:
     """Screenshots, each with the milliseconds for which it is shown."""
-    frames = []
+    frames, page = [], viewer.page
 
     def hold(milliseconds: int) -> None:
-        viewer.page.mouse.move(0, 0)
+        page.wait_for_timeout(100)  # with settling, longer than the nodes take to move
         frames.append((viewer.settle().page.screenshot(), milliseconds))
 
-    viewer.open("/").text("Device: ").wait_for()
+    def point_at(name: str) -> int:
+        label = next(x for x in viewer.panels()[1]["labels"] if x["text"] == name)
+        surface, position = viewer.point_at(label["x"], label["y"], 1)
+        surface.hover(position=position)
+        return label["of"]
+
+    viewer.open("/neighbourhood?node=Python").page.locator("[data-ready]").wait_for()
     hold(2500)
-    for key in ("Home", *["ArrowRight"] * 4):
-        viewer.slide("Trained supervision", key)
-        hold(900)
-    viewer.open("/neighbourhood").slide("Replay epoch", "Home")
-    for _ in range(6):
-        hold(600)
-        viewer.slide("Replay epoch", "ArrowRight")
-    hold(2000)
-    for path in ("/neighbourhood?tab=map", "/attention?run=example-experts&tab=matter"):
-        viewer.open(path)
-        hold(3000)
+    for key in ("Home", *["ArrowRight"] * 4, "ArrowLeft"):
+        viewer.slide("Supervision", key)
+        hold(700)
+    unix = point_at("Unix")
+    hold(1800)
+    viewer.click_link(next(n for n, x in enumerate(viewer.panels()[0]["links"]) if x["id"] == unix))
+    page.mouse.move(0, 0)
+    hold(2500)
+    viewer.press("Table")
+    page.clock.install()  # to catch the nodes on their way
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 1)
+    viewer.click_node(unix, 1)
+    page.mouse.move(0, 0)
+    for _ in range(5):
+        frames.append((page.screenshot(), 90))
+        page.clock.run_for(35)
+    page.clock.resume()
+    hold(2500)
+    viewer.press("Enlarge")
+    hold(2500)
     return frames
 
 
@@ -45,11 +59,10 @@ def main() -> None:
             shots, durations = zip(*record(Viewer(browser, server.url)), strict=True)
         finally:
             server.kill()
-    first, *others = (
-        Image.open(io.BytesIO(shot)).convert("RGB").resize(SIZE, Image.Resampling.LANCZOS)
-        for shot in shots
-    )
-    path = app_folder() / "assets" / "demo.gif"
+    images = [Image.open(io.BytesIO(shot)).convert("RGB") for shot in shots]
+    images[0].quantize(dither=Image.Dither.NONE).save(ROOT / "docs" / "explorer.png", optimize=True)
+    first, *others = (image.resize(SIZE, Image.Resampling.LANCZOS) for image in images)
+    path = ROOT / "assets" / "demo.gif"
     first.save(path, save_all=True, append_images=others, duration=durations, loop=0)
     print(f"Wrote {path.name}, {path.stat().st_size / 1e6:.1f} MB")
 

@@ -52,11 +52,12 @@ export function watch(element, redraw) {
   return () => observer.disconnect();
 }
 
-/** Lines of text beside the pointer. @param {HTMLElement} tip @param {string[]} lines @param {MouseEvent} [event] */
+/** Lines of text, beside the pointer if there is an event. @param {HTMLElement} tip @param {string[]} lines @param {MouseEvent} [event] */
 export function showTip(tip, lines, event) {
   tip.hidden = !lines.length;
-  if (!event || tip.hidden) return;
   tip.textContent = lines.join("\n");
+  tip.classList.toggle("sg-docked", !event);
+  if (!event || tip.hidden) return;
   tip.style.left = `${Math.max(0, Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 4))}px`;
   tip.style.top = `${event.clientY + (event.clientY > innerHeight / 2 ? -tip.offsetHeight - 14 : 20)}px`;
 }

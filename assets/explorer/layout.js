@@ -7,23 +7,30 @@ import { clip } from "./scale.js";
 
 export const LINE = 1.08; // of a label, in its own size
 
-/** A little more than a text takes in a page's font, in its own size. @param {string} text */
+/** About what a text takes in a page's font, in its own size. @param {string} text */
 export function widthOf(text) {
   let width = 0;
   for (const letter of text) {
     if (letter > "\u2e7f" || letter === "…") width += 1;
-    else if ("ijlftrI .,:'()/-".includes(letter)) width += 0.34;
-    else width += "mwMW%".includes(letter) ? 0.86 : letter >= "A" && letter <= "Z" ? 0.67 : 0.56;
+    else if ("ijlftrI .,:'()/-".includes(letter)) width += 0.31;
+    else width += "mwMW%".includes(letter) ? 0.86 : letter >= "A" && letter <= "Z" ? 0.65 : 0.53;
   }
   return width;
 }
 
-/** @param {string} text @param {number} room @param {string} [ending] Stays, whatever is cut before it. */
+/** @param {string} text @param {number} room @param {string} [ending] Is cut last. */
 function cut(text, room, ending = "") {
   if (widthOf(text + ending) <= room) return text + ending;
-  const letters = [...text].slice(0, 4 * room);
-  while (letters.length > 1 && widthOf(`${letters.join("")}…${ending}`) > room) letters.pop();
-  return `${letters.join("").trimEnd()}…${ending}`;
+  const [start, end] = [[...text].slice(0, 4 * room), [...ending]];
+  const joined = () => `${start.join("").trimEnd()}…${end.join("")}`;
+  while (widthOf(joined()) > room && (start.length > 1 ? start.pop() : end.shift()));
+  return joined();
+}
+
+/** Cut in the middle, as names that begin alike are common. @param {string} text @param {number} room */
+function abridged(text, room, kept = Math.floor(0.55 * room)) {
+  const letters = [...text];
+  return widthOf(text) <= room || kept < 1 ? cut(text, room) : cut(letters.slice(0, -kept).join(""), room, letters.slice(-kept).join(""));
 }
 
 /** Broken at spaces into at most so many lines. @param {string} text @param {number} room @param {number} most
@@ -32,7 +39,7 @@ export function wrapped(text, room, most) {
   const words = text.trim().split(/\s+/);
   let count = 1;
   while (count < words.length && widthOf(words.slice(0, count + 1).join(" ")) <= room) count++;
-  if (most < 2 || count === words.length || widthOf(words[0]) > room) return [cut(words.join(" "), room)];
+  if (most < 2 || count === words.length || widthOf(words[0]) > room) return [abridged(words.join(" "), room)];
   return [words.slice(0, count).join(" "), ...wrapped(words.slice(count).join(" "), room, most - 1)];
 }
 
@@ -43,7 +50,7 @@ export function distinctNames(nodes) {
   const lastOf = (/** @type {string} */ text) => [...text].slice(-7).join("");
   /** @type {((node: typeof nodes[number], place: number) => string)[]} */
   const remedies = [
-    ({ name, room }) => cut([...name].slice(0, -7).join(""), room, lastOf(name)),
+    ({ name, room }) => abridged(name, room, Math.floor(room)),
     ({ name, room, id }) => cut(name, room, ` (${lastOf(id)})`),
     ({ name, room }, place) => cut(name, room, ` #${place + 1}`),
   ];
@@ -74,7 +81,7 @@ export function arrange(ring, parents, { width, height, text }, longest) {
   const size = Math.min(text, 0.88 * step);
   const largest = Math.min(0.44 * step, 0.95 * text);
   const hub = Math.min(2.25 * text, 0.13 * width, 0.15 * height);
-  const forNames = clip(longest * size, 6.6 * size, 0.26 * width) + largest + 10;
+  const forNames = clip(longest * size, 6.6 * size, (parents.size ? 0.2 : 0.26) * width) + largest + 10;
   const reach = clip(width / 2 - forNames, 0.2 * width, 0.7 * height);
   /** @type {Map<number, { x: number, y: number }>} */
   const places = new Map();
@@ -82,7 +89,7 @@ export function arrange(ring, parents, { width, height, text }, longest) {
     nodes.forEach((node, row) => {
       const y = side * (row - (nodes.length - 1) / 2) * step;
       const bend = Math.sqrt(1 - (parents.size ? 0.25 : 0.62) * ((2 * y) / span) ** 2);
-      places.set(node, { x: side * reach * bend * (parents.size && !parents.has(node) ? 0.62 : 1), y });
+      places.set(node, { x: side * reach * bend * (parents.size && !parents.has(node) ? 0.55 : 1), y });
     });
   }
   const pole = Math.min(span / 2, Math.max(reach, (rows * step) / 2)); // where the rows end

@@ -61,7 +61,7 @@ export function mapOf(view, records, theme) {
   const legend = {
     scale: paint === "received" && attending(view).length ? scale.key : null,
     swatches: [...classSwatches(run, classes), ...used],
-    keys: ["dot size: its links", ...(sides.some((x) => x.strongest.length) ? [lines.trim()] : [])],
+    keys: ["dot size: its links", sides.some((x) => x.strongest.length) ? lines.trim() : "", view.edits[0] ? "dotted: changed edges" : ""].filter(Boolean),
   };
   return { view, theme, layout, labels, tested, sides, strength, legend, quiet };
 }

@@ -34,12 +34,13 @@ export function pickAt({ nodes, labels, links }, x, y) {
   });
   const id = nodes.find((node) => Math.hypot(x - node.x, y - node.y) <= node.size + 3)?.id ?? named?.of;
   if (typeof id === "number") return { node: id };
+  if (id === "rest") return { rest: true };
   const gaps = links.map(({ id: own, width, shaft: [a, b, c, d] }) => {
     const along = Math.max(0, Math.min(1, ((x - a) * (c - a) + (y - b) * (d - b)) / ((c - a) ** 2 + (d - b) ** 2)));
     return own === id ? -Infinity : Math.hypot(x - a - along * (c - a), y - b - along * (d - b)) - width / 2;
   });
   const link = Math.min(...gaps) < 6 && links[gaps.indexOf(Math.min(...gaps))];
-  return link ? (link.id === "rest" ? { rest: true } : { edge: [link.source, link.target] }) : null;
+  return link ? { edge: [link.source, link.target] } : null;
 }
 
 /** @param {CanvasRenderingContext2D} context @param {number[]} points */
@@ -88,8 +89,7 @@ function paintMarks(context, { nodes, labels }, face) {
 }
 
 /** @param {any} vis @param {HTMLElement} surface
- * @param {{ pick: (pick: Pick) => void, hover: (pick: Pick | null, event: MouseEvent) => void,
- *   moved: (camera: object) => void }} on */
+ * @param {{ pick: (pick: Pick) => void, hover: (pick: Pick | null) => void, moved: (camera: object) => void }} on */
 export function createPanel(vis, surface, on) {
   const dots = new vis.DataSet();
   const network = new vis.Network(surface, { nodes: dots }, {
@@ -105,8 +105,8 @@ export function createPanel(vis, surface, on) {
     network.on(name, () => on.moved({ position: network.getViewPosition(), scale: network.getScale() }));
   }
   network.on("click", (/** @type {any} */ { pointer }) => on.pick(at(pointer.canvas) ?? {}));
-  surface.onmousemove = (event) => on.hover(at(network.DOMtoCanvas({ x: event.offsetX, y: event.offsetY })), event);
-  surface.onmouseleave = (event) => on.hover(null, event);
+  surface.onmousemove = (event) => on.hover(at(network.DOMtoCanvas({ x: event.offsetX, y: event.offsetY })));
+  surface.onmouseleave = () => on.hover(null);
   // A plain wheel scrolls the page; with Ctrl, or a pinch, it zooms.
   surface.addEventListener("wheel", (event) => event.ctrlKey || event.stopPropagation(), true);
 

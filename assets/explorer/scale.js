@@ -49,8 +49,9 @@ export function scaleOf({ title, centre, least, unit, log }, values, { shades },
 
 /** The width that α = 1 would have: every link of both panels is α times this. An even share keeps its width
  * from model to model, unless the strongest link would be too wide.
- * @param {number} strongest @param {number} sources @param {number} drawn @param {number} text */
-export function widthOfAllAttention(strongest, sources, drawn, text) {
+ * @param {number} strongest @param {number} sources @param {number} drawn @param {number} text
+ * @param {boolean} twoHops Whose links are short, and pass between names. */
+export function widthOfAllAttention(strongest, sources, drawn, text, twoHops) {
   const even = clip(70 / drawn, 1.6, 4.5);
-  return Math.min(even * sources, 20 / (strongest || 1)) * (text / 14);
+  return Math.min(even * sources, (twoHops ? 9 : 20) / (strongest || 1)) * (text / 14);
 }

@@ -78,10 +78,10 @@ export function sceneOf(around, frame) {
   const longest = Math.max(0, ...others.map(({ name }) => widthOf(clipped(name))));
   const { places, step, size, largest, hub, pole } = arrange(ring, parents, frame, longest);
   // Each doubling of a node's links adds the same step.
-  const bulk = (/** @type {number} */ degree) => 1.3 + Math.log2(1 + degree);
-  const unit = Math.min(0.25 * text, largest / Math.max(...others.map(({ degree }) => bulk(degree))));
-  const withNumbers = !style.bare && step >= 1.75 * text;
-  const [nameSize, numberSize] = [1, 0.88].map((x) => x * (withNumbers ? Math.min(text, step / 2.06) : size));
+  const bulk = (/** @type {number} */ degree) => 2.6 + Math.log2(1 + degree);
+  const unit = Math.min(0.2 * text, largest / Math.max(...others.map(({ degree }) => bulk(degree))));
+  const withNumbers = !style.bare && step >= 1.8 * text;
+  const [nameSize, numberSize] = [1, 0.88].map((x) => x * (withNumbers ? Math.min(text, step / 2.25) : size));
   const mostLines = Math.min(2, Math.floor((step - (withNumbers ? LINE * numberSize : 0)) / (LINE * nameSize)));
   const spots = others.map((own) => {
     const [{ x, y }, radius] = [places.get(own.node) ?? { x: 0, y: 0 }, unit * bulk(own.degree)];
@@ -91,7 +91,8 @@ export function sceneOf(around, frame) {
   const [names, scale, own] = [distinctNames(spots), shading(around, theme), factsOf(run, centre)];
   const alphas = sides.flatMap(({ links, keptLinks }) => [...links, ...keptLinks].map(({ alpha }) => alpha || 0));
   const sources = around.heard.length + 1;
-  const full = widthOfAllAttention(style.live ? Math.min(2.5 / sources, 1) : Math.max(...alphas), sources, ring.length + 1, text);
+  const strongest = style.live ? Math.min(2.5 / sources, 1) : Math.max(...alphas);
+  const full = widthOfAllAttention(strongest, sources, ring.length + 1, text, parents.size > 0);
   const [small, origin, faint] = [0.42 * text, { x: 0, y: 0 }, `${theme.ink}b8`];
   const [top, bottom] = [-1, 1].map((end) => ({ x: 0, y: end * (pole - small) }));
 
@@ -102,7 +103,7 @@ export function sceneOf(around, frame) {
      * @param {Partial<Label>} [look] */
     const write = (of, lines, numbers, x, y, look = {}) => {
       const { size: large = nameSize } = look;
-      const rows = [...lines.map((words) => ({ text: words, size: large, colour: theme.ink }))];
+      const rows = lines.map((words) => ({ text: words, size: large, colour: theme.ink }));
       if (numbers) rows.push({ text: numbers, size: numberSize, colour: faint });
       let at = y - (LINE * (lines.length * large + (numbers ? numberSize : 0))) / 2;
       rows.forEach((row, n) => {
@@ -116,7 +117,7 @@ export function sceneOf(around, frame) {
     const dot = (node, { x, y }, radius) => {
       const [{ label, split }, { predicted, wrong }] = [factsOf(run, node), guessOf(run, side, node)];
       const [fill, square] = [classColour(run, label), split === "train"];
-      const cross = wrong && !style.untitled ? Math.max(2.2, 0.4 * radius) : 0;
+      const cross = wrong && !style.untitled ? 0.4 * radius : 0;
       const id = /** @type {number | string} */ (node);
       return { id, x, y, size: radius * (square ? 0.886 : 1), square, fill, colour: fill, border: 0, cross, predicted };
     };
@@ -150,8 +151,6 @@ export function sceneOf(around, frame) {
       nodes.push({ ...dot(centre, bottom, small), id: "rest", square: false, fill: theme.paper, colour: run.neutral, border: 1.5, cross: 0 });
       const share = style.bare ? "" : `, with ${percent(side.rest.share)} of α`;
       write("rest", [`${counted(side.rest.count, "other")}${share}`], "", 0, pole + 0.7 * text, { size: Math.max(nameSize, 0.85 * text) });
-      const look = { width: 1, colour: run.neutral, dashed: false, selected: false, head: null };
-      links.push({ id: "rest", source: -1, target: centre, shaft: [0, bottom.y, 0, hub], ...look });
     }
     return { nodes, links, labels };
   });

@@ -68,7 +68,7 @@ export function createSide(session) {
       byModel ? `In ${map.sides[last].title}` : nodes.length === view.run.count && `All ${whole(nodes.length)} nodes`,
       view.arrangement !== "links" && `by ${view.run.words[view.arrangement]}`,
       nodes.length < view.run.count && `A sample of ${whole(nodes.length)} nodes${rowOf(map.layout, view.node) < 0 ? ", without this one" : ""}`,
-      "lines: to the neighbours drawn",
+      view.edits.length ? "dotted: changed edges" : "lines: to the neighbours drawn",
     ].filter((words) => typeof words === "string");
     const swatches = view.paint === "class" || view.paint === "predicted" ? [] : map.legend.swatches; // classes are in the main legend
     fill(key, ...legendParts({ scale: map.legend.scale, swatches, keys: [about.join(" · ")] }));

@@ -32,7 +32,7 @@ function tipOf({ view: { run }, sides, centre, style }, pick) {
     return `${model.title}: ${numbers.join(", ")}${link.repeats > 1 ? `, ${link.kind}` : ""}${guess ? `; predicts ${guess}` : ""}`;
   });
   if (pick?.edge) return [nameOfLink(run, { source, target: pick.edge[1] ?? centre }), ...lines];
-  return [clipped(name, 80), `${className(run, label)}, ${split}, ${counted(degree, "link")}`, ...lines];
+  return [`${clipped(name, 60)}: ${className(run, label)}, ${split}, ${counted(degree, "link")}`, ...lines];
 }
 
 /** @param {HTMLElement} element @param {any} vis
@@ -55,10 +55,10 @@ export function createStage(element, vis, on) {
   const remove = () => panels.forEach(({ painter }) => painter.remove());
   const pick = (/** @type {Pick} */ picked) => (showTip(tip, []), light(null), on.pick?.(picked));
   const moved = (/** @type {any} */ camera) => panels.forEach(({ painter }) => painter.follow(camera));
-  /** @param {Pick | null} picked @param {MouseEvent} event */
-  function hover(picked, event) {
+  /** Beside the pointer, the numbers would hide the same node in the other panel. @param {Pick | null} picked */
+  function hover(picked) {
     row.style.cursor = picked && on.pick ? "pointer" : "";
-    showTip(tip, state.around ? tipOf(state.around, picked) : [], event);
+    showTip(tip, state.around ? tipOf(state.around, picked) : []);
     light(picked?.node ?? picked?.edge?.[0] ?? null);
   }
 

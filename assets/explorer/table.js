@@ -49,7 +49,7 @@ export function createTable(session) {
     const units = sides.flatMap(() => ["× even", "α", ...(withPhi ? ["φ"] : [])]);
     fill(element,
       make("table", "sg-table",
-        make("colgroup", {}, make("col"), ...units.map((unit) => make("col", { style: `width: ${{ α: 3, φ: 2.4 }[unit] ?? 3.6}em` }))),
+        make("colgroup", {}, make("col"), ...units.map((unit) => make("col", { style: `width: ${{ α: 5.4, φ: 4.4 }[unit] ?? 6.8}ch` }))),
         make("thead", {}, make("tr", {}, make("th"), ...titles), make("tr", "sg-muted", make("th", {}, "Listens to"), ...units.map((x) => make("td", {}, x)))),
         body),
       sorted.length > MOST_ROWS && make("p", "sg-muted", `The strongest and weakest ${whole(MOST_ROWS)} of ${whole(sorted.length)}.`));

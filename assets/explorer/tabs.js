@@ -99,27 +99,30 @@ function prediction(session) {
     const trace = (/** @type {object} */ look, /** @type {number[]} */ values) => ({ ...look, y, x: classes.map((k) => values[k]), text: classes.map((k) => `${values[k]}%`) });
     const traces = all.map(({ percents, uniform }) => [trace(bar, percents), ...(uniform ? [trace(tick, uniform)] : [])]);
     const names = classes.map((k) => `${k === label ? "✓ " : ""}${clipped(className(run, k), 16)}`);
-    const shares = all.flatMap(({ model, influence, uniform, row, guess, words }) => {
+    const verdicts = all.map(({ model, influence, uniform, row, words }) => {
+      const other = influence?.predicted[row] ?? -1;
+      const even = uniform ? `; with even attention, ${className(run, other)} (${uniform[other]}% sure)` : "";
+      return make("p", {}, make("b", {}, model.title), ` predicts ${words}${even}.`);
+    });
+    const shares = all.map(({ model, influence, row, guess }) => {
       const side = around.sides.find((x) => x.model === model);
-      if (!influence || !uniform || !side) return [make("p", {}, make("b", {}, model.title), ` predicts ${words}.`)];
+      if (!influence || !side) return null;
       const edges = [...incoming(side.record, model.heads.length, centre).edges].map(([source, { alphas }], n) =>
         ({ source, alpha: mean(alphas), share: influence.shares[influence.starts[row] + n] }));
-      const [top, other] = [edges.reduce((a, b) => (b.alpha > a.alpha ? b : a)), influence.predicted[row]];
+      const top = edges.reduce((a, b) => (b.alpha > a.alpha ? b : a));
       const sorted = [top, ...edges.filter((x) => x !== top).sort((a, b) => Math.abs(b.share) - Math.abs(a.share))];
       const [shown, rest, bias] = [sorted.slice(0, 5).sort((a, b) => b.share - a.share), sorted.slice(5), influence.bias[guess]];
-      return [
-        make("p", {}, make("b", {}, model.title), ` predicts ${words}; with even attention, ${className(run, other)} (${uniform[other]}% sure).`),
-        grid(["From", "α, last layer", "adds to the logit"], [
-          ...shown.map(({ source, alpha, share }) => [nameIn(around, source), fixed(alpha, 3), fixed(share, 3)]),
-          ...(rest.length ? [[counted(rest.length, "other"), ...[rest.map((x) => x.alpha), rest.map((x) => x.share)].map((x) => fixed(sum(x), 3))]] : []),
-          ["bias", "", fixed(bias, 3)],
-          ["logit", "", make("b", {}, fixed(sum(edges.map((x) => x.share)) + bias, 3))],
-        ]),
-      ];
+      const others = [rest.map((x) => x.alpha), rest.map((x) => x.share)].map((x) => fixed(sum(x), 3));
+      return grid([make("b", {}, model.title), "α, last layer", "adds to the logit"], [
+        ...shown.map(({ source, alpha, share }) => [nameIn(around, source), fixed(alpha, 3), fixed(share, 3)]),
+        ...(rest.length ? [[counted(rest.length, "other"), ...others]] : []),
+        ["bias", "", fixed(bias, 3)],
+        [className(run, guess), "", make("b", {}, fixed(sum(edges.map((x) => x.share)) + bias, 3))],
+      ]);
     });
     const key = [label >= 0 && "✓ is the true class.", all.some((x) => x.uniform) && "| is with even attention."].filter(Boolean).join(" ");
     const axis = { range: [0, 100], tickvals: [0, 50, 100], ticktext: ["0", "50%", ""] };
-    return [draw(predicting.map((x) => x.title), names, traces, axis, 18), remark(key), ...shares, ...notes.map(remark)];
+    return [...verdicts, draw(predicting.map((x) => x.title), names, traces, axis, 18), remark(key), ...shares, ...notes.map(remark)];
   };
 }
 

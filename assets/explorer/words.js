@@ -97,11 +97,12 @@ function describeLink({ view, sides, selected }) {
 export const finding = (around) => (around.selected < 0 ? describeNode(around) : describeLink(around));
 
 /** What the picture leaves out, as phrases. @param {Neighbourhood} around */
-export function notDrawn({ view, style, heard, hidden, chosen, parents, secondHop, secondHopKnown }) {
+export function notDrawn({ view, style, sides, heard, hidden, chosen, parents, secondHop, secondHopKnown }) {
   const [more, when] = [heard.length - hidden - chosen, view.epoch === null ? "" : " at the kept epoch"];
+  const either = sides[1] && !style.live ? " in either model" : "";
   const which = style.live ? `first ${chosen}` : `${chosen} strongest and weakest`;
   return [
-    hidden && `the ${which} of ${whole(heard.length)} neighbours${when}${more ? `, and ${more} more` : ""}`,
+    hidden && `the ${which} of ${whole(heard.length)} neighbours${either}${when}${more ? `, and ${more} more` : ""}`,
     (secondHop > parents.size || !secondHopKnown)
       && `${parents.size} of ${secondHopKnown ? "" : "at least "}${counted(secondHop, "second-hop node")}`,
   ].filter((phrase) => typeof phrase === "string");

@@ -206,7 +206,9 @@ class View:
 
     def full_query(self) -> dict[str, str]:
         """With the models and the seed, for a shared file, whose defaults are its own."""
-        return {name: _text(getattr(self, name)) for name in ("left", "right", "seed")} | self.query()
+        return {
+            name: _text(getattr(self, name)) for name in ("left", "right", "seed")
+        } | self.query()
 
     def pinned(self) -> "View":
         """With its centre chosen."""

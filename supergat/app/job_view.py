@@ -19,8 +19,8 @@ from supergat.runs.run import new_id
 from supergat.runs.spec import RunSpec
 from supergat.training.train import train_and_save
 
-CURVE_SECONDS = 2.5
-LIVE_SHARE = 0.1  # of one core, at most, for the live neighbourhood
+CURVE_SECONDS = 4.5
+LIVE_SHARE = 0.05  # of one core, at most, for the live neighbourhood
 
 
 def submit(request: object, make: Callable[[], Job]) -> Job:

@@ -55,5 +55,7 @@ def linked(entry: str) -> str:
 
 def script_json(value: Any) -> str:
     """JSON that cannot end its script element. Arrays become flat lists."""
-    text = json.dumps(value, allow_nan=False, separators=(",", ":"), default=lambda x: x.ravel().tolist())
+    text = json.dumps(
+        value, allow_nan=False, separators=(",", ":"), default=lambda x: x.ravel().tolist()
+    )
     return text.replace("<", "\\u003c")

@@ -51,7 +51,9 @@ def _briefly(title: str) -> str:
 def _neighbourhood(around: Neighbourhood, words: str = "", note: str = "", **style: bool) -> Slide:
     about = _briefly(titles.of_node(around, "attention around"))
     about = " · ".join(filter(None, [about, *around.scene["leftOut"]]))
-    return Slide(words or around.finding.plain, figure(around.view, **style), about, note, around.view)
+    return Slide(
+        words or around.finding.plain, figure(around.view, **style), about, note, around.view
+    )
 
 
 def listening(view: View) -> Slide:
@@ -118,8 +120,7 @@ def edge_question(view: View) -> Slide:
     return _neighbourhood(
         explore(alone),
         "Its scores must tell real links from random pairs (dashed). φ is its belief in a link.",
-        f"{name}: score {signed(link['e'])} "
-        f"gives {share} and φ {link['phi']:.2f}.{imperfect}",
+        f"{name}: score {signed(link['e'])} gives {share} and φ {link['phi']:.2f}.{imperfect}",
     )._replace(asks_for_a_link=True)
 
 
@@ -218,9 +219,7 @@ def slides(view: View) -> list[tuple[str, Callable[[], Slide]]]:
         ]
         if not last.has("weights"):
             told += (
-                [("The two side by side", partial(as_it_is, unselected))]
-                if first != last
-                else []
+                [("The two side by side", partial(as_it_is, unselected))] if first != last else []
             )
             told += [(f"What {last.title} follows", partial(what_it_learns, unselected))]
         elif last.lambda_e:

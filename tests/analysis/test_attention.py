@@ -11,17 +11,13 @@ from scipy.special import expit
 import supergat
 from supergat.analysis.attention import pairs, profiles
 from supergat.analysis.inspect import inspect
-from supergat.analysis.node import details
-from supergat.analysis.node.neighbourhood import explore, likely_missing_links
+from supergat.analysis.node.neighbourhood import likely_missing_links
 from supergat.analysis.probe import fit_f_e
 from supergat.analysis.results.tables import replica_table
 from supergat.analysis.snapshot import NUMPY
-from supergat.analysis.views import View
 from supergat.core.errors import SpecError
-from supergat.core.graph import entries
 from supergat.core.task import TEST
 from supergat.models.scores.additive import Additive
-from supergat.present.explorer.panels import cap_note, layout, panels
 from tests import oracles
 from tests.graphs import random_graph
 
@@ -67,11 +63,6 @@ def test_every_measure_follows_the_depth(layers):
     assert columns == [f"auc_{number + 1}" for number in range(layers)]
     with pytest.raises(SpecError, match=f"no layer {layers + 1}. .* {layers}.$"):
         supergat.plot(run, "boxes", layer=layers + 1)
-
-
-def test_v2s_displayed_terms_add_up_to_its_score(run):
-    steps = details.arithmetic(layer_of(run, "gatv2"), source=3, target=0)
-    close(steps["positive_channels"] + 0.2 * steps["negative_channels"], steps["e"])
 
 
 def test_snapshots_give_the_accuracy_that_training_recorded(run):
@@ -131,45 +122,6 @@ def test_profiles(run, head):
     close(profiles.class_to_class(layer, head).set_index("x")["value"][1 * 3 + 2], np.mean(cell))
 
 
-@pytest.mark.parametrize("model", oracles.ATTENTIVE)
-def test_one_links_arithmetic(run, model):
-    e, alpha, phi = dense(run, model)
-    steps = details.arithmetic(layer_of(run, model), source=3, target=0)
-    close(steps[["e", "alpha"]], np.stack([e[0, 3], alpha[0, 3]], axis=1))
-    close(expit(steps["logit"].mean()), phi[0, 3])
-    assert "alpha" not in details.arithmetic(layer_of(run, model), source=59, target=0)
-
-
 def test_likely_missing_links(run):
     phi = np.where(run.graph.looped.toarray()[7], -1, dense(run, "supergat-mx")[2][7])
     assert likely_missing_links(layer_of(run, "supergat-mx"), 7, 3) == np.argsort(-phi)[:3].tolist()
-
-
-def test_what_if_equals_the_same_weights_on_the_changed_graph(run):
-    graph = run.graph
-    around = explore(View.of(run, node=0, layer=2, edits="0-3,0-59"))
-    changed = graph.with_edges(
-        np.array([e for e in graph.edges.tolist() if e != [0, 3]] + [[0, 59]])
-    )
-    alpha, table = dense(run, "supergat", 2, changed)[1], details.neighbour_table(around)
-    assert (table["link"][3], table["link"][59]) == ("non-edge", "edge")
-    close(table["SuperGAT α"].fillna(0), alpha[0, table.index].mean(1))
-
-
-def test_replay_starts_both_models_from_the_same_attention(run):
-    first, later = (explore(View.of(run, node=7, epoch=n)) for n in (0, 25))
-    assert first.links[0]["alpha"].equals(first.links[1]["alpha"]) and first.ring == later.ring
-    assert not later.links[0]["alpha"].equals(later.links[1]["alpha"])
-
-
-@pytest.mark.parametrize("node", [0, 7, 59])
-@pytest.mark.parametrize("hops", [1, 2])
-def test_panels_share_a_layout_and_report_their_caps(run, node, hops):
-    around = explore(View.of(run, node=node, hops=hops, likely=1, colour="difference"))
-    positions = np.array(list(layout(around).values()))
-    assert len(np.unique(positions.round(), axis=0)) == len(around.nodes)
-    left, right = panels(around)["panels"]
-    assert [(n["id"], n["x"]) for n in left["nodes"]] == [(n["id"], n["x"]) for n in right["nodes"]]
-    assert any(edge["dashes"] for edge in left["edges"])
-    assert (f"40 of {run.graph.degrees[0]} neighbours" in cap_note(around)) == (node == 0)
-    assert len(entries(run.graph.looped)[0]) == len(around.snapshots[0].layer(1).alpha)

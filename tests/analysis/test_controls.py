@@ -107,10 +107,10 @@ def test_shares_and_bias_sum_to_the_logit(run, model):
 
     without, _ = oracles.dense_network(run.graph, arm.arm, weights, silence)
     for node in (0, 7, 59):
-        shares, bias = details.logit_shares(snapshot, node)
-        close(shares["share"].sum() + bias, logits[node].max())
+        shares, bias = details.logit_shares(snapshot, run.graph.incoming.into(node))
+        close(shares.sum() + bias[logits[node].argmax()], logits[node].max())
     lost = (logits - without)[0, logits[0].argmax()]
-    close(details.logit_shares(snapshot, 0)[0]["share"][3], lost)
+    close(details.logit_shares(snapshot, run.graph.incoming.into(0))[0][3], lost)
 
 
 def test_the_degree_correlation_is_spearmans(run):

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from functools import partial
 from xml.etree import ElementTree
 
 import networkx as nx
@@ -14,15 +15,18 @@ from sklearn.manifold import trustworthiness
 from sklearn.neighbors import kneighbors_graph
 
 import supergat
+from supergat.analysis.inspect import inspect
 from supergat.analysis.map import embedding, layout
-from supergat.analysis.map.graph_map import describe, graph_map, regions
+from supergat.analysis.map.graph_map import regions
 from supergat.analysis.views import PAINTS, View
 from supergat.core.cache import forget
 from supergat.core.graph import build_graph
 from supergat.core.task import TEST
 from supergat.data.catalogue import BUNDLED_FOLDER, load_built_in
-from supergat.present.explorer.graph_map import RIGHT, WRONG, map_figure
-from supergat.present.export.graph_map import map_bytes
+from supergat.present.explorer.figures import map_scene
+from supergat.present.explorer.records import answer
+from supergat.present.export.neighbourhood import map_bytes
+from supergat.present.palette import THEMES
 from supergat.runs.presets import make_spec
 from supergat.store import layouts
 from supergat.training.train import train
@@ -33,12 +37,15 @@ def plain_graph(count, edges, classes=2, **names):
     return build_graph("g", np.ones((count, 2)), np.array(edges, int), labels, split, **names)
 
 
+INK, PAPER, SHADES = THEMES["light"].values()
+
+
 def whole_of(run, **choices):
-    return graph_map(View.of(run, **choices), layouts.layout_of(run.graph))
+    return map_scene(View.of(run, **choices))
 
 
 def colours(panel):
-    return np.array(panel["inks"])[panel["ink"]]
+    return np.array(panel["colours"])
 
 
 def test_the_grid_gives_the_repulsion_of_tsne():
@@ -116,24 +123,35 @@ def test_a_layout_is_kept_and_a_bad_store_only_costs_time(run, home, monkeypatch
 
 @pytest.mark.parametrize(("layer", "head"), [(1, None), (2, 2)])
 @pytest.mark.parametrize("most", [60, 25])
-def test_attention_matches_dense_formulas(run, layer, head, most):
-    view, graph = View.of(run, layer=layer, head=head, strongest=30), run.graph
+def test_attention_matches_dense_formulas(run, layer, head, most, monkeypatch):
+    """At a checkpoint and with changed edges, as the neighbourhood would be."""
+    graph, view = run.graph, View.of(run, epoch=10, edits="0-3,0-59")
     nodes = layout.sample(graph, most).astype(np.int32)
-    whole = graph_map(view, layout.Layout(nodes, layouts.layout_of(graph).points[nodes]))
-    links = graph.adjacency.toarray().astype(float)
+    part = layout.Layout(nodes, layouts.layout_of(graph).points[nodes])
+    forget()
+    for module in ("map_records", "figures"):
+        monkeypatch.setattr(f"supergat.present.explorer.{module}.layout_of", lambda _: part)
+    snapshot = inspect(run, view.right, 0, 10, view.edits)
+    links = snapshot.graph.adjacency.toarray().astype(float)
     uniform = links / (links.sum(axis=1, keepdims=True) + 1)
-    for side in whole.sides:
-        record, alpha = view.snapshot(side.model).layer(layer), np.zeros((60, 60))
-        chosen = record.alpha[:, head - 1] if head else record.alpha.mean(axis=1)
-        alpha[record.edges.target, record.edges.source] = chosen
-        with np.errstate(invalid="ignore"):
-            received = (alpha * links).sum(axis=0) / uniform.sum(axis=0)
-            ratios = np.nan_to_num(alpha * links / uniform)[np.ix_(nodes, nodes)]
-        np.testing.assert_allclose(side.received, received[nodes], rtol=1e-5)
-        source, target, ratio = side.strongest
-        np.testing.assert_allclose(ratios[target, source], ratio, rtol=1e-5)
-        np.testing.assert_allclose(ratio, np.sort(ratios[ratios > 1.00001])[::-1][:30], rtol=1e-5)
-    assert ("connected sample of 25 of the 60" in map_figure(whole)["sample"]) == (most == 25)
+    record, alpha = snapshot.layer(layer), np.zeros((60, 60))
+    chosen = record.alpha[:, head - 1] if head else record.alpha.mean(axis=1)
+    alpha[record.edges.target, record.edges.source] = chosen
+    with np.errstate(invalid="ignore"):
+        received = np.nan_to_num((alpha * links).sum(axis=0) / uniform.sum(axis=0), nan=-0.001)
+        ratios = np.nan_to_num(alpha * links / uniform)[np.ix_(nodes, nodes)]
+    sent = answer(run, json.dumps(["map", view.query(), "supergat"]))["layers"][layer - 1][
+        head or 0
+    ]
+    close = partial(np.testing.assert_allclose, atol=0.00051)
+    close(sent["received"] / 1000, received[nodes])
+    close(ratios[sent["target"], sent["source"]], sent["ratio"] / 1000)
+    close(sent["ratio"] / 1000, np.sort(ratios[ratios > 1.00001])[::-1])
+    scene = map_scene(view.changed(layer=layer, head=head, strongest=30))
+    strongest = np.column_stack([sent["source"], sent["target"]])[:30].tolist()
+    assert [x["ends"] for x in scene["panels"][1]["lines"][:-1]] == strongest
+    assert ("connected sample of 25 of the 60" in scene["note"]) == (most == 25)
+    forget()
 
 
 def test_colours_and_sentences_count_the_same_nodes(run):
@@ -141,28 +159,28 @@ def test_colours_and_sentences_count_the_same_nodes(run):
     left, right = (view.snapshot(arm).predictions for arm in (view.left, view.right))
     tested = run.graph.split == TEST
     whole = whole_of(run, right="mlp", seed=1, paint="correct")
-    painted = colours(map_figure(whole)["panels"][1])
-    assert np.array_equal(painted == WRONG, (right != labels) & (labels >= 0))
-    assert f"MLP gets {(right != labels)[tested].sum()} wrong" in describe(whole).plain
+    assert np.array_equal(colours(whole["panels"][1]) == INK, (right != labels) & (labels >= 0))
+    assert f"MLP gets {(right != labels)[tested].sum()} wrong" in whole["finding"][0]
     whole = whole_of(run, right="mlp", seed=1, paint="disagree")
-    first, second = map(colours, map_figure(whole)["panels"])
+    first, second = map(colours, whole["panels"])
     only_left = (left == labels) & (right != labels)
-    assert only_left.any() and np.array_equal(first == RIGHT, only_left)
-    assert np.array_equal(second == WRONG, only_left)
-    assert f"for {(left != right).sum()} of these 60" in describe(whole).plain
-    assert f"GAT gets {only_left[tested].sum()} right" in describe(whole).detail
+    assert only_left.any() and np.array_equal(first == INK, only_left)
+    assert np.array_equal(second == PAPER, only_left)
+    assert f"for {(left != right).sum()} of these 60" in whole["finding"][0]
+    assert f"GAT gets {only_left[tested].sum()} right" in whole["finding"][1]
     same = [labels[a] == labels[b] for a, b in run.graph.edges if min(labels[[a, b]]) >= 0]
-    assert f"{np.mean(same):.0%} of links" in describe(whole_of(run)).plain
+    assert f"{np.mean(same):.0%} of links" in whole_of(run)["finding"][0]
 
 
 def test_flat_attention_looks_flat_unless_magnified(run):
-    even = map_figure(whole_of(run, left="uniform", right="gcn", paint="received"))
-    assert even["scale"]["ticks"] == ["0.5×", "1×", "2×"] and not even["scale"]["magnified"]
-    assert set(colours(even["panels"][0])[run.graph.degrees > 0]) == {even["scale"]["colours"][2]}
-    assert [panel["strongest"] for panel in even["panels"]] == [[], []]
-    assert even["panels"][1]["subtitle"] == "has no attention"
+    even = whole_of(run, left="uniform", right="gcn", paint="received")
+    scale = even["legend"]["scale"]
+    assert scale["ticks"] == ["0.5×", "1×", "2×"] and not scale["magnified"]
+    assert set(colours(even["panels"][0])[run.graph.degrees > 0]) == {SHADES[1]}
+    assert not any(line["ends"] for panel in even["panels"] for line in panel["lines"])
+    assert "has no such attention" in even["panels"][1]["subtitle"]
     cora = supergat.open_run("example")
-    assert map_figure(whole_of(cora, paint="received", magnify=True))["scale"]["magnified"]
+    assert whole_of(cora, paint="received", magnify=True)["legend"]["scale"]["magnified"]
 
 
 def test_only_a_class_that_holds_ground_is_a_region():
@@ -178,10 +196,9 @@ def test_odd_graphs_draw_and_export_with_names_as_text(count, classes, edges):
     graph = plain_graph(count, pairs, classes, node_names=names, class_names=names[:classes])
     run = train(graph, make_spec("g", ["gat", "gcn"], seeds=1, epochs=1), "cpu")
     for paint, arrangement in zip(PAINTS, ["tsne", "pca", "links", "links", "links"], strict=True):
-        whole = whole_of(run, paint=paint, arrangement=arrangement)
-        drawn = map_figure(whole)
-        assert len(drawn["classes"]) <= 12 and "nan" not in " ".join(describe(whole))
-        assert json.loads(json.dumps(drawn, allow_nan=False))["names"] == names
+        drawn = View.of(run, paint=paint, arrangement=arrangement)
+        whole = map_scene(drawn)
+        assert len(whole["legend"]["swatches"]) <= 12 and "NaN" not in " ".join(whole["finding"])
     words = "".join(ElementTree.fromstring(map_bytes(drawn, "svg")).itertext())
     assert "<b>$p_e$" in words and "layer 1 · mean of heads · seed 0" in words
     assert map_bytes(drawn, "pdf", title=False).startswith(b"%PDF")

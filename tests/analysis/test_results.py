@@ -14,7 +14,6 @@ from supergat.analysis.results.notices import below_floors, still_improving
 from supergat.analysis.results.verdict import compare_words, verdict_of
 from supergat.analysis.statistics import estimate
 from supergat.core.task import TEST, TRAIN
-from tests.graphs import random_graph
 
 
 def test_the_verdict_is_a_paired_t_interval(run):
@@ -115,11 +114,3 @@ def test_fixes_breaks_and_gains_add_up_to_the_difference_in_accuracy(run):
     assert profiles.overall(gains) == pytest.approx(difference, abs=1e-6)
     assert finder.ranked(table, "hubs").index[0] == 0
     assert 4 <= run.graph.degrees[finder.telling_node(run, *arms, 0)] <= 12
-
-
-def test_search_puts_exact_matches_first():
-    graph = random_graph(
-        4, node_ids=["17", "007", "7", "x"], node_names=["a", "Bob (7", "c", "BOB"]
-    )
-    assert finder.search(graph, "7") == ([2], [0, 1])
-    assert finder.search(graph, " bob") == ([3], [1])

@@ -1,12 +1,13 @@
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
-from supergat.analysis.node.neighbourhood import explore
 from supergat.analysis.views import NAMES, View
 from supergat.core.errors import SpecError
+from supergat.present.explorer.figures import call, explore
+from supergat.present.explorer.records import run_record
 
 WHOLE = {
     **{"left": "gatv2", "right": "supergat-v2", "layer": "2", "head": "2", "magnify": "true"},
@@ -29,7 +30,19 @@ def test_every_field_survives_a_link(run):
 def test_any_link_gives_a_view_whose_own_link_is_clean(run, query):
     view, _ = View.nearest(run, query)
     assert View.nearest(run, view.query()) == (view, [])
-    assert not view.models or explore(view).centre == view.centre
+    assert not view.models or explore(view).links[0]["target"][0] == view.centre
+
+
+@given(
+    st.dictionaries(st.sampled_from(NAMES), values.filter(lambda text: len(text) < 99), max_size=9)
+)
+@example(WHOLE)
+def test_the_browser_reads_a_link_as_python_does(run, query):
+    query = {"node": "7"} | {
+        x: query[x] for x in query.keys() - {"quantity", "accuracy", "chart", "tab"}
+    }
+    view = View.nearest(run, query)[0].pinned()
+    assert call("rewritten", run_record(view), query) == view.query()
 
 
 @pytest.mark.parametrize(
@@ -64,7 +77,9 @@ def test_a_change_drops_only_what_it_rules_out(run):
 
 def test_a_cut_outer_edge_stays_drawn_and_selected(run):
     before = explore(View.of(run, node=7, hops=2))
-    edge = before.pairs[-1]
+    ends = ["source", "target"]
+    edge = tuple(before.links[0][ends].iloc[-1].tolist())
     after = explore(before.view.changed(edge=edge, edits=frozenset({tuple(sorted(edge))})))
-    assert edge[1] != 7 and after.pairs == before.pairs and after.selected == edge
-    assert after.links[0]["kind"].iloc[-1] == "non-edge"
+    assert edge[1] != 7 and after.links[0][ends].equals(before.links[0][ends])
+    cut = after.scene["panels"][0]["links"][-1]
+    assert cut["dashed"] and cut["selected"]

@@ -11,9 +11,9 @@ from streamlit.testing.v1 import AppTest
 
 import supergat
 from supergat.analysis.views import View
-from supergat.app.node.node_tabs import TABS
 from supergat.core.errors import SpecError
 from supergat.present.charts.of_run import charts_under
+from supergat.present.explorer.figures import explore, map_scene
 from supergat.present.questions import QUESTIONS
 from supergat.present.tour import slides
 from supergat.store import runs
@@ -86,6 +86,14 @@ def show_charts(run, query, lacking):
                 assert 'class="notice"' not in words, chart
 
 
+def show_explorer(run, query):
+    """Its page, and the words of both its pictures."""
+    show("pages/neighbourhood.py", query)
+    view, _ = View.nearest(run, query)
+    words = [*map_scene(view)["finding"], *(explore(view).finding if view.models else ())]
+    assert words[0] and not re.search("NaN|undefined|Infinity|–", " ".join(words))
+
+
 def test_the_app_opens_on_the_default_example():
     app = AppTest.from_file(ROOT / "app.py", default_timeout=60).run()
     lesson = runs.lesson("example-foldoc")
@@ -105,8 +113,7 @@ def test_unusual_runs(case, tmp_path):
     words = show("pages/compare.py", query, **{"all-numbers": True, "export": True})
     assert f"{supergat.summary(run)['test_accuracy'].iloc[-1]:.1%}" in words
     show_charts(run, query, LACKS.get(case, ()))
-    for tab in (*TABS, "map"):
-        show("pages/neighbourhood.py", query | {"hops": "2", "likely": "2", "tab": tab})
+    show_explorer(run, query | {"hops": "2", "likely": "2"})
     for step, _ in enumerate(slides(View.of(run)), start=1):
         show("pages/tour.py", query | {"step": str(step)})
     supergat.export_run(run, "report", tmp_path / "report.html")

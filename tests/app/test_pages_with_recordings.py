@@ -8,13 +8,13 @@ from torch_geometric.nn import AGNNConv, GATConv
 
 import supergat
 from supergat.analysis.views import View
-from supergat.app.node.node_tabs import TABS
 from supergat.core.errors import SpecError
 from supergat.present.charts.of_run import CHARTS
+from supergat.present.explorer.records import answer
 from supergat.present.export.files import EXPORTS
 from supergat.present.questions import lesson
 from supergat.present.tour import slides
-from tests.app.test_pages import show, show_charts
+from tests.app.test_pages import show, show_charts, show_explorer
 from tests.present.export.files import exported
 from tests.recorded import (
     beside_trained,
@@ -71,9 +71,8 @@ def test_pages(make):
     show("pages/runs.py", query)
     show_charts(run, query, RUNS[make])
     deepest = {"layer": str(View.of(run).options("layer")[-1]), "hops": "2"}
-    for tab in (*TABS, "map"):
-        for choices in ({}, deepest):
-            show("pages/neighbourhood.py", query | choices | {"tab": tab})
+    for choices in ({}, deepest):
+        show_explorer(run, query | choices)
     for step, _ in enumerate(slides(View.of(run)), start=1):
         show("pages/tour.py", query | {"step": str(step)})
 
@@ -95,7 +94,7 @@ def test_exports(make):
 def test_a_lone_model_without_labels_is_offered_only_what_it_has():
     run = unlabelled()
     assert View.of(run).options("ranking") == ["hubs"]
-    assert "No node matches" not in show("pages/neighbourhood.py", {"run": run.id, "tab": "find"})
+    assert answer(run, '["found", {}, ""]')["hubs"]["nodes"]
     assert b"<table" not in exported(run, "report", "html").partition(b"<script")[0]
     assert "<table" not in run._repr_html_()
 

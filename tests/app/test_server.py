@@ -7,6 +7,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import supergat
+from supergat.app.explorer_routes import respond
 from supergat.core import files
 from supergat.runs.presets import make_spec
 from supergat.store import runs
@@ -66,8 +67,9 @@ def test_a_read_only_app_writes_nothing_and_gives_no_run_file(home, monkeypatch)
     app.session_state["export"] = True
     offered = [button.proto.label for button in app.run().get("download_button")]
     assert not app.exception and "Offline report" in offered and "Run file" not in offered
-    app.query_params["tab"] = "map"
-    assert not app.switch_page("pages/neighbourhood.py").run().exception
+    assert respond("GET", "record", {"run": run.id, "key": '["layout", {}, ""]'}).body
+    with pytest.raises(supergat.SuperGATError, match="read-only"):
+        respond("PUT", "bookmark", {"run": run.id, "note": "Mine"})
     with pytest.raises(supergat.SuperGATError, match="read-only"):
         files.write_bytes(home / "anything", b"")
     assert contents() == before

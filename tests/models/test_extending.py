@@ -10,14 +10,13 @@ import pytest
 
 import supergat
 from supergat.analysis.views import View
-from supergat.app.node.node_tabs import TABS
 from supergat.models.scores.base import Score
 from supergat.models.table import MODELS, ModelType
 from supergat.present.charts.of_run import registered
 from supergat.present.tour import slides
 from supergat.runs.run import RecordedLayer, Recording, Replica, Run
 from supergat.store import runs
-from tests.app.test_pages import show, show_charts
+from tests.app.test_pages import show, show_charts, show_explorer
 from tests.graphs import random_graph
 
 
@@ -39,8 +38,7 @@ def test_a_new_score_trains_and_opens_on_every_page(trained, tmp_path):
     for page in ("compare", "runs", "data", "experiments"):
         show(f"pages/{page}.py", query)
     show_charts(trained, query, ())
-    for tab in (*TABS, "map"):
-        show("pages/neighbourhood.py", query | {"tab": tab})
+    show_explorer(trained, query | {"edge": "1-0"})
     for step, _ in enumerate(slides(View.of(trained)), start=1):
         show("pages/tour.py", query | {"step": str(step)})
     supergat.export_run(trained, "weights", tmp_path / "near.safetensors")

@@ -8,13 +8,11 @@ import pytest
 from scipy.stats import spearmanr
 
 import supergat
-from supergat.analysis.node.details import describe_link, describe_node
-from supergat.analysis.node.neighbourhood import explore
 from supergat.analysis.views import View
 from supergat.present import questions
 from supergat.present.charts import of_run
 from supergat.present.charts.marks import Box
-from supergat.present.explorer.panels import cap_note
+from supergat.present.explorer.figures import explore
 from tests.graphs import random_graph
 
 
@@ -79,16 +77,20 @@ def check_heads(view):
 def check_hub(view):
     around = explore(view.changed(node=0, neighbours=5))
     into = [ratios(view, arm, view.seed).xs("0", level="target") for arm in view.models]
-    furthest = np.maximum(*(abs(x - 1) for x in into)).drop("0").nlargest(5).index.astype(int)
-    favourites = {int(x.idxmax()) for x in into if x.max() >= 1.25 * x.min()} - {0}
-    assert set(around.ring) == {*furthest, *favourites}
-    more = f", and {len(around.ring) - 5} more" if len(around.ring) > 5 else ""
-    assert f"the 5 of {len(into[0]) - 1} neighbours" in cap_note(around)
-    assert f"furthest from uniform{more};" in cap_note(around)
-    if cited := re.search(
-        r"most to node (\d+) in SuperGAT: (\S+) times", describe_node(around).plain
-    ):
-        assert int(cited[1]) in around.ring and cited[2] == f"{into[1].max():.1f}"
+    ring = [str(j) for j in around.links[0]["source"][1:]]
+    ranked = [x.drop("0").sort_values().index for x in into]
+    assert len(ring) == 5 and {j for x in ranked for j in (x[0], x[-1])} <= set(ring)
+    assert all(any(j in (*x[:5], *x[-5:]) for x in ranked) for j in ring)
+    assert f"the 5 strongest and weakest of {len(into[0]) - 1} neighbours" in around.note
+    for panel, own in zip(around.scene["panels"], into, strict=True):
+        rest = own.drop(["0", *ring])
+        words = f"{len(rest)} others, with {rest.sum() / len(own):.0%} of α"
+        assert [x["text"] for x in panel["labels"] if x["of"] == "rest"] == [words]
+    plain, detail = around.finding
+    assert ("almost evenly" in plain) == (into[1].max() < 1.25 * into[1].min())
+    assert f"{into[0].min():.2f}× to {into[0].max():.2f}× in GAT" in detail
+    if cited := re.search(r"most to node (\d+) in SuperGAT: (\S+) times", plain):
+        assert cited[1] in ring and cited.groups() == (into[1].idxmax(), f"{into[1].max():.1f}")
 
 
 def test_every_headline_describes_its_picture(run):
@@ -99,16 +101,17 @@ def test_every_headline_describes_its_picture(run):
 
 def test_a_hub_of_the_default_example_shows_the_neighbour_that_its_headline_names():
     around = explore(View.of(supergat.open_run("example-foldoc"), node="Unix", layer=2))
-    named = re.search("most to “(.*)” in", describe_node(around).plain)[1]
-    assert around.graph.node_names.index(named) in around.ring
+    named = re.search("most to “(.*)” in", around.finding.plain)[1]
+    assert around.graph.node_names.index(named) in around.links[0]["source"].tolist()
 
 
 def test_long_names_are_cut_in_headlines():
     names = [f"{number} {'very long ' * 60}" for number in range(24)]
     graph = random_graph(node_ids=names, class_names=names[:3])
     run = supergat.compare(graph, seeds=1, epochs=2, save=False)
-    around = explore(View.of(run, node=names[0], edge="1-0"))
-    assert all(len(line) < 170 for line in (*describe_node(around), *describe_link(around)))
+    for edge in (None, "1-0"):
+        finding = explore(View.of(run, node=names[0], edge=edge)).finding
+        assert all(len(line) < 170 for line in finding)
 
 
 @pytest.mark.parametrize(

@@ -36,6 +36,13 @@ def test_a_large_view_stays_under_5_mb_and_says_what_it_left_out():
     assert "of the 3,000 nodes, the nearest first" in view.note
 
 
+def test_a_view_gives_up_other_models_before_any_node():
+    foldoc = supergat.open_run("example-foldoc")
+    assert supergat.view(foldoc).note.endswith("it holds only the two shown.")
+    with pytest.raises(SpecError, match=r"needs at least \d.\d megabytes"):
+        supergat.view(foldoc, megabytes=1)
+
+
 def test_a_small_view_leaves_nothing_out(run):
     assert supergat.view(run, node=7).note == "test, seed 0."
     with pytest.raises(SpecError, match="99"):

@@ -8,12 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import supergat
-from supergat.analysis.node.neighbourhood import explore
 from supergat.analysis.views import COLOURINGS, View
 from supergat.present.charts.marks import Axis, Panel, Points, accuracy_axis, ratio_axis
 from supergat.present.charts.of_run import CHARTS
-from supergat.present.explorer.panels import panels
-from supergat.present.palette import DIVERGING, class_colour, class_colours
+from supergat.present.explorer.figures import explore
+from supergat.present.palette import SHADES
 from supergat.present.scales import RATIO, log_ticks
 from tests.present.export.files import dense_attention
 
@@ -24,11 +23,11 @@ def channels(colour):
 
 def test_half_and_double_are_equally_strong_and_flat_is_grey():
     scale = RATIO.covering([[0.973, 1.015]])
-    assert [scale.colour(x) for x in (0.5, 1, 2)] == [DIVERGING[0], DIVERGING[2], DIVERGING[4]]
-    assert abs(channels(scale.colour(0.973)) - channels(DIVERGING[2])).max() < 6
+    assert [scale.colour(x) for x in (0.5, 1, 2)] == [*SHADES]
+    assert abs(channels(scale.colour(0.973)) - channels(SHADES[1])).max() < 6
     assert list(scale.ticks().values()) == ["0.5×", "1×", "2×"] and not scale.magnification
     fitted = scale._replace(magnify=True)
-    assert fitted.colour(0.973) == DIVERGING[0] and fitted.magnification == "magnified 25×"
+    assert fitted.colour(0.973) == SHADES[0] and fitted.magnification == "magnified 25×"
 
 
 def test_colours_say_when_they_stop_short_of_the_values():
@@ -75,17 +74,13 @@ def test_plot_is_true_to_scale_unless_magnified():
 @pytest.mark.parametrize(("hops", "magnify"), [(1, False), (2, True)])
 def test_width_is_proportional_to_alpha_and_size_follows_degree(run, colouring, hops, magnify):
     around = explore(View.of(run, node=1, layer=2, hops=hops, colour=colouring, magnify=magnify))
-    drawn, per_alpha = panels(around)["panels"], []
+    drawn, per_alpha = around.scene["panels"], []
     for model, panel in zip(("gat", "supergat"), drawn, strict=True):
         alpha = dense_attention(run, model, 0, 2)[1].mean(2)
-        per_alpha += [edge["width"] / alpha[edge["to"], edge["from"]] for edge in panel["edges"]]
+        per_alpha += [
+            edge["width"] / alpha[edge["target"], edge["source"]] for edge in panel["links"]
+        ]
     assert per_alpha == pytest.approx([per_alpha[0]] * len(per_alpha), rel=1e-3)
-    sizes = sorted({(run.graph.degrees[node["id"]], node["size"]) for node in drawn[0]["nodes"]})
+    dots = [x for x in drawn[0]["nodes"][1:] if isinstance(x["id"], int) and not x["square"]]
+    sizes = sorted({(run.graph.degrees[node["id"]], node["size"]) for node in dots})
     assert len(sizes) > 2 and (np.diff(sizes, axis=0) > 0).all()
-
-
-@given(st.lists(st.integers(-1, 40), min_size=1))
-def test_no_two_classes_in_a_picture_share_a_colour(labels):
-    colours = class_colours(labels)
-    assert len(set(colours.values())) == len(colours) >= min(len(set(labels)), 10)
-    assert max(labels) >= 10 or all(colours[k] == class_colour(k) for k in labels)

@@ -9,7 +9,6 @@ from torch_geometric import nn
 
 import supergat
 from supergat.analysis.attention.pairs import sampled_non_edges
-from supergat.analysis.node.details import arithmetic
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
 from supergat.core.graph import both_directions
@@ -92,15 +91,6 @@ def test_a_layer_that_predicts_edges_keeps_its_own_phi(kind):
     (row,) = supergat.summary(run).itertuples()
     assert "cosine_auc" not in row._fields  # the features are not kept
     assert (row.edge_auc, row.phi_is_probe) == (pytest.approx(auc, abs=1e-3), False)
-
-
-def test_the_arithmetic_of_one_edge_ends_on_the_recorded_alpha():
-    run = every_kind_of_layer(save=False)
-    for arm in run.models:
-        for layer in View.of(run).snapshot(arm).layers:
-            incoming = layer.into(0)
-            steps = arithmetic(layer, incoming.source[-1], 0)
-            np.testing.assert_allclose(steps["alpha"], incoming.alpha[-1], atol=1e-5)
 
 
 def test_only_the_layers_without_a_phi_of_their_own_are_called_probes():

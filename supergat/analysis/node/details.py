@@ -14,7 +14,7 @@ def uniform_probabilities(snapshot: Snapshot, nodes: np.ndarray) -> np.ndarray:
     return softmax(controlled_logits(snapshot, nodes, UNIFORM, 0), axis=1)
 
 
-def logit_shares(snapshot: Snapshot, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def logit_shares(snapshot: Snapshot, rows: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray]:
     """What these edges of the last layer add to the logit of the class that their target is given,
     and each class's bias. A node's shares and that bias sum to the logit."""
     layer = snapshot.layers[-1]

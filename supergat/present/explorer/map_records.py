@@ -64,7 +64,10 @@ def points_record(snapshot: Snapshot, graph: Graph, arrangement: str) -> dict[st
 def _head(layer: Layer, head: int | None, places: np.ndarray) -> dict[str, Any]:
     links = graph_map.strongest_links(layer, head, places, FIXED_OPTIONS["strongest"][-1])
     received = graph_map.attention_received(layer, head)[places >= 0]
-    return links._asdict() | {"ratio": _thousandths(links.ratio), "received": _thousandths(received)}
+    return links._asdict() | {
+        "ratio": _thousandths(links.ratio),
+        "received": _thousandths(received),
+    }
 
 
 @remembered

@@ -66,7 +66,9 @@ def shared_page(
 ) -> SharedPage:
     """It opens on `view`. A report brings its own `body`, and `sections` to be drawn in it."""
     view, run = view.pinned(), view.run
-    models = [x for x in (run.models if every_model else view.pair) if view.seed in run.shared_seeds(x)]
+    models = [
+        x for x in (run.models if every_model else view.pair) if view.seed in run.shared_seeds(x)
+    ]
     models = list(dict.fromkeys([*models, *view.pair]))
     marked = [(x, note) for x, note in records.marked_views(run) if set(x.pair) <= set(models)]
     shown = [view, *(x for x, _ in marked)]

@@ -76,7 +76,9 @@ def neighbourhood_bytes(
     if kind == "graphml":
         return _graphml(around)
     if kind in ("csv", "tex"):
-        return table_bytes(neighbour_table(around), kind, titles.of_node(around, "links into") * title)
+        return table_bytes(
+            neighbour_table(around), kind, titles.of_node(around, "links into") * title
+        )
     heading = titles.of_node(around, "attention around") * title
     return scene_bytes(around.scene, kind, heading, around.note, width)
 

@@ -46,7 +46,10 @@ def _draw_map(axes: Any, panel: Json, pen: float) -> None:
     for lines, depth in ((panel["faint"], 1), *((x, 3) for x in panel["lines"])):
         ends: Any = points[np.array(lines["ends"], int).reshape(-1, 2)]
         style = {"color": lines["colour"], "lw": pen * lines["width"], "zorder": depth}
-        style |= {"ls": ":" if lines["dashed"] else "-", "rasterized": len(ends) > MOST_VECTOR_POINTS}
+        style |= {
+            "ls": ":" if lines["dashed"] else "-",
+            "rasterized": len(ends) > MOST_VECTOR_POINTS,
+        }
         axes.add_collection(LineCollection(ends, **style))
     order, fills = panel["order"], np.array(panel["colours"])
     place: Any = {"units": "xy", "offsets": points[order], "offset_transform": axes.transData}

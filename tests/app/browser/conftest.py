@@ -5,10 +5,15 @@ from tests.app.browser.driver import CHROMIUM, FLAGS, Server, Viewer
 
 
 @pytest.fixture(scope="session")
-def browser(require):
+def playwright():
+    with sync_playwright() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def browser(require, playwright):
     require(CHROMIUM, "needs Chromium on PATH, or its path in CHROMIUM")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
 
 
 @pytest.fixture(scope="session")

@@ -17,7 +17,7 @@ CHROMIUM = (
     os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
 )
 FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
-PATIENCE = 90_000
+PATIENCE = int(os.environ.get("SUPERGAT_TEST_PATIENCE", 90)) * 1000  # lower it to debug
 expect.set_options(timeout=PATIENCE)
 
 
@@ -103,23 +103,26 @@ class Viewer:
 
     def open(self, path="/"):
         self.page.goto(self.url + path)
-        self.page.locator(".finding, .slide-title, .problem").first.wait_for()
+        self.page.locator(".finding, .sg-finding, .slide-title, .problem").first.wait_for()
         return self.settle()
 
-    def open_file(self, path):
+    def open_file(self, path, fragment=""):
         """From here on, any request is a fault."""
         self.page.goto("about:blank")
         self.url = path.as_uri()
         self.context.set_offline(True)
-        self.page.goto(self.url)
+        self.page.goto(self.url + fragment)
+        return self
 
     def settle(self):
         """Wait until the script has been idle for a moment and every figure is drawn."""
         self.page.evaluate("window.idleSince = null")
         self.page.wait_for_function(
             """() => {
-              const idle = document.querySelector('[data-test-script-state="notRunning"]')
+              const idle = !document.querySelector(
+                  '[data-test-script-state]:not([data-test-script-state="notRunning"])')
                 && !document.querySelector('[data-testid="stSkeleton"]')
+                && !document.querySelector('.sg-explorer[aria-busy=true]')
                 && [...document.querySelectorAll('.sg-figure')]
                   .every((x) => x.querySelector('svg, canvas'));
               window.idleSince = idle ? window.idleSince ?? performance.now() : null;
@@ -131,11 +134,12 @@ class Viewer:
         return self
 
     def query(self, name):
-        return parse_qs(urlparse(self.page.url).query).get(name, [None])[0]
+        address = urlparse(self.page.url)
+        return parse_qs(address.query or address.fragment).get(name, [None])[0]
 
     @property
     def finding(self):
-        return self.page.locator(".finding").first
+        return self.page.locator(".finding, .sg-finding").first
 
     def text(self, words):
         return self.page.get_by_text(words).first
@@ -195,19 +199,37 @@ class Viewer:
             self.page.get_by_role("slider", name=label).press(key)
         return self.settle()
 
-    def panels(self, frame=None):
-        return (
-            (frame or self.page).locator(".sg-network").first.evaluate("(x) => x.state.view.panels")
-        )
+    def choose(self, label, option):
+        """In one of the explorer's own lists."""
+        self.page.get_by_role("combobox", name=label, exact=True).select_option(label=option)
+        return self.settle()
 
-    def click_in_network(self, x, y, panel=0, frame=None):
-        within = frame or self.page
-        surface = within.locator(".sg-surface").nth(panel)
-        position = within.locator(".sg-network").first.evaluate(
-            "(e, [x, y, panel]) => e.state.panels[panel].network.canvasToDOM({ x, y })",
-            [x, y, panel],
-        )
+    def panels(self, frame=None):
+        """As assets/explorer/scene.js or map-scene.js made them."""
+        stage = (frame or self.page).locator(".sg-stage").last
+        return stage.evaluate("(x) => x.state.scene.panels")
+
+    def point_at(self, x, y, panel=0, frame=None):
+        """The arguments for a hover or click at a place in a panel."""
+        surface = (frame or self.page).locator(".sg-panel .sg-surface").nth(panel)
+        box = surface.bounding_box()
+        return surface, {"x": x + box["width"] / 2, "y": y + box["height"] / 2}
+
+    def click_node(self, node, panel=0, frame=None):
+        (drawn,) = (x for x in self.panels(frame)[panel]["nodes"] if x["id"] == node)
+        surface, position = self.point_at(drawn["x"], drawn["y"], panel, frame)
         surface.click(position=position)
+
+    def click_link(self, place):
+        x1, y1, x2, y2 = self.panels()[0]["links"][place]["shaft"]
+        surface, position = self.point_at(0.6 * x1 + 0.4 * x2, 0.6 * y1 + 0.4 * y2)
+        surface.click(position=position)
+        return self.settle()
+
+    def numbers(self, node, frame=None):
+        """What each panel writes under a node's name."""
+        panels = self.panels(frame)
+        return [[x["text"] for x in own["labels"] if x["of"] == node][-1] for own in panels]
 
     def click_in_chart(self, mark):
         mark.scroll_into_view_if_needed()

@@ -1,123 +1,92 @@
-"""A notebook's panels: against the app's own, by themselves, and in a real JupyterLab."""
+"""The explorer without a server: as a file in Chromium and Firefox, and in a real JupyterLab."""
 
-import itertools
-import re
+import shutil
 
 import nbformat
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import supergat
-from supergat.analysis.node.neighbourhood import explore
 from supergat.analysis.views import View
-from supergat.present.explorer.panels import panels
+from supergat.present.explorer.page import shared_page
 from supergat.store import runs
 from tests.app.browser.driver import Lab, Viewer
 from tests.graphs import hostile_graph
-from tests.recorded import as_pyg, beside_trained, every_kind_of_layer, two_layers, uneven_pair
+from tests.recorded import as_pyg, two_layers
 
 
 @pytest.fixture
 def viewer(browser):
-    own = Viewer(browser, "")
+    own = Viewer(browser, "", scheme="null")  # a forced scheme would hide the notebook's
     yield own
     own.context.close()
     assert not own.problems
 
 
-def show(viewer, view, folder):
-    (path := folder / "view.html").write_text(view.html, "utf-8")
-    viewer.open_file(path)
-    return viewer.page
+@pytest.fixture(scope="module")
+def talk(tmp_path_factory):
+    path = tmp_path_factory.mktemp("talk") / "talk.html"
+    supergat.export_run(supergat.open_run("example-foldoc"), "explorer", path)
+    assert path.stat().st_size <= 15e6
+    return path
 
 
-def channels(colour):
-    return list(bytes.fromhex(colour[1:]))
+def walk_through(viewer):
+    """From #node=Unix&layer=2."""
+    run, page = supergat.open_run("example-foldoc"), viewer.page
+    expect(viewer.finding).to_contain_text("“Unix” listens most to “WebObjects”")
+    viewer.type("Find a node", "pythón").slide("Supervision", "End")
+    assert (viewer.query("node"), viewer.query("layer")) == ("Python", "2")
+    unix = run.graph.node_ids.index("Unix")
+    rows = supergat.attention(run, viewer.query("right"), 0).query("layer == 2")
+    (alpha,) = rows.query("source == 'Unix' and target == 'Python'")["alpha"]
+    assert viewer.numbers(unix)[1] == f"α {alpha:.3f}"
+    viewer.click_node(unix)
+    expect(viewer.finding).to_contain_text("“Unix” listens")
+    page.evaluate("history.back()")
+    expect(viewer.finding).to_contain_text("“Python” listens")
+    expect(viewer.press("Prediction").page.locator(".sg-chart .point")).to_have_count(16)
+    expect(viewer.press("What if").text("only the app has")).to_be_visible()
+    assert len(viewer.press("Enlarge").press("PCA").panels()[1]["x"]) == run.graph.num_nodes
 
 
-def label_parts(edge):
-    """Its shape, and its number in units of the last digit."""
-    text = edge["label"].replace("−", "-").replace(".", "")
-    return re.sub(r"[+-]?\d", "#", text), int(re.sub(r"[^\d-]", "", text) or 0)
+def test_the_shared_file_in_chromium(viewer, talk):
+    walk_through(viewer.open_file(talk, "#node=Unix&layer=2"))
 
 
-def assert_same_panel(drawn, expected):
-    assert [drawn[x] for x in ("title", "subtitle")] == [expected[x] for x in ("title", "subtitle")]
-    for node, own in zip(drawn["nodes"], expected["nodes"], strict=True):
-        exact, near = ("id", "color", "shape", "wrong", "title"), ("x", "y", "size")
-        assert [node[x] for x in exact] == [own[x] for x in exact]
-        assert [node[x] for x in near] == pytest.approx([own[x] for x in near], abs=0.1)
-    links = {edge["id"]: edge for edge in expected["edges"]}
-    assert {edge["id"] for edge in drawn["edges"]} == set(links)
-    for edge in drawn["edges"]:
-        own = links[edge["id"]]
-        assert edge["dashes"] == own["dashes"]
-        assert edge["width"] == pytest.approx(own["width"], abs=0.02)
-        np.testing.assert_allclose(channels(edge["color"]), channels(own["color"]), atol=1)
-        (words, number), (own_words, own_number) = map(label_parts, (edge, own))
-        assert words == own_words and abs(number - own_number) <= 1  # it may round the other way
+def test_the_shared_file_in_firefox(slow, require, playwright, talk):
+    path = shutil.which("firefox-esr") or shutil.which("firefox")
+    require(path, "needs Firefox on PATH")
+    firefox = playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+    try:
+        viewer = Viewer(firefox, talk.as_uri(), scheme="null")
+        viewer.page.goto(f"{viewer.url}#node=Unix&layer=2")
+        walk_through(viewer)
+        assert not viewer.problems
+    finally:
+        firefox.close()
 
 
-@pytest.mark.parametrize("make", [uneven_pair, beside_trained, every_kind_of_layer])
-def test_the_panels_are_those_of_the_app(make, viewer, tmp_path):
-    run = make()
-    page = show(viewer, supergat.view(run, neighbours=8), tmp_path)
-    nodes = (0, 2, 4, run.graph.num_nodes - 1)
-    for node, layer, head in itertools.product(nodes, (1, 2, 3), (None, 1, 2)):
-        view = View.of(run, node=node, layer=layer, neighbours=8).changed(head=head)
-        if view.models != view.changed(head=None).models and explore(view).hidden_neighbours:
-            continue  # a notebook picks a hub's neighbours once, by both models
-        for colour in view.colourings:
-            at = {"node": node, "layer": layer, "head": view.head, "colour": colour}
-            drawn = page.evaluate("(at) => (show(at), byId('panels').state.view)", at)
-            expected = panels(explore(view.changed(colour=colour)))
-            assert (drawn["scale"] or {}).get("ticks") == (expected["scale"] or {}).get("ticks")
-            for pair in zip(drawn["panels"], expected["panels"], strict=True):
-                assert_same_panel(*pair)
+def test_a_part_tells_a_node_that_was_left_out_from_one_that_does_not_exist(viewer, run, tmp_path):
+    (path := tmp_path / "part.html").write_text(shared_page(View.of(run, node=7), 3).html, "utf-8")
+    page = viewer.open_file(path, "#node=59").page
+    expect(page.locator(".sg-main .sg-problem")).to_contain_text("The graph has node 59, but")
+    expect(viewer.finding).to_contain_text("Node 7 listens")
+    expect(viewer.text("3 of the 60 nodes")).to_be_visible()
+    for name, refusal in (("59", "left out of this file"), ("599", "No node is called")):
+        expect(viewer.type("Find a node", name).page.locator(".sg-drop")).to_contain_text(refusal)
 
 
-def test_a_crowded_ring_labels_the_neighbour_that_the_sentence_names(viewer, tmp_path):
-    alpha = np.where(np.arange(1, 34) == 17, 0.2, 0.025)
-    run = supergat.record({"hub": ([range(1, 34), [0] * 33], alpha)}, "karate")
-    page = show(viewer, supergat.view(run, 0), tmp_path)
-    expect(page.locator("#finding")).to_contain_text(run.graph.node_names[17])
-    in_app = panels(explore(View.of(run, node=0)))
-    for drawn in (page.evaluate("byId('panels').state.view"), in_app):
-        assert [x["id"] for x in drawn["panels"][0]["nodes"] if x.get("at")] == [0, 17]
-
-
-def test_users_text_stays_text_and_a_node_left_out_says_so(viewer, tmp_path, monkeypatch):
-    monkeypatch.setattr("supergat.present.explorer.walk.MOST_CENTRES", 2)
+def test_users_text_stays_text_in_a_notebooks_cells(viewer, tmp_path):
     graph, name = hostile_graph(), "</script><img src=x>'\"&amp;"
     run = supergat.record({name: two_layers(11)}, as_pyg(graph))
     (path := tmp_path / "cells.html").write_text(
         f'<meta charset="utf-8">{supergat.view(run, 0)._repr_html_()}{run._repr_html_()}', "utf-8"
     )
-    viewer.open_file(path)
-    frame = viewer.page.frame_locator("iframe")
-    expect(frame.locator("#finding")).to_contain_text(f"“{graph.node_names[0]}” listens")
-    expect(frame.locator(".sg-title")).to_have_text(name)
-    expect(viewer.text("2 of the 24 nodes")).to_be_visible()
+    frame = viewer.open_file(path).page.frame_locator("iframe")
+    expect(frame.locator(".sg-finding")).to_contain_text(f"“{graph.node_names[0]}” listens")
+    expect(frame.locator(".sg-title")).to_contain_text(name)
     expect(viewer.page.get_by_role("cell", name=name)).to_be_visible()
-    far = viewer.panels(frame)[0]["nodes"][-1]
-    viewer.click_in_network(far["x"], far["y"], frame=frame)
-    expect(frame.locator("#remark")).to_contain_text(f'supergat.view(run, node="{far["id"]}")')
-
-
-def test_a_recorded_run_in_the_app(server, visit):
-    run = uneven_pair()
-    viewer = visit(server, f"/neighbourhood?run={run.id}&node=0")
-    table = supergat.attention(run, "mine").query("layer == 1 and source == '1' and target == '0'")
-    link = next(edge for edge in viewer.panels()[1]["edges"] if edge["id"] == "1>0")
-    assert link["label"] == f"{table['alpha'].sum() / 4:.3f}" and "edges, summed" in link["title"]
-    viewer.segment("3")
-    assert [panel["title"] for panel in viewer.panels()] == ["mine"]
-    expect(viewer.text("baseline has no layer 3")).to_be_visible()
-    viewer.page.go_back()
-    expect(viewer.page.locator(".sg-panel")).to_have_count(2)
-    viewer.settle().tab("Map").go("Attention").tab("Does attention matter?")
-    expect(viewer.finding).to_contain_text("with its attention")
 
 
 CELLS = (
@@ -157,24 +126,21 @@ def test_in_jupyterlab(slow, viewer, home, tmp_path):
         command("docmanager:save")  # what follows works from the saved file, without a kernel
         page.evaluate("window.jupyterapp.serviceManager.sessions.shutdownAll()")
         page.reload()
-        expect(frame.locator("#finding")).to_contain_text("Node 7 listens")
-        zero = next(node for node in viewer.panels(frame)[1]["nodes"] if node["id"] == 0)
-        viewer.click_in_network(zero["x"], zero["y"], 1, frame)
-        expect(frame.locator("#finding")).to_contain_text("Node 0 listens")
-        frame.get_by_label("Layer").select_option(label="2")
+        expect(frame.locator(".sg-finding")).to_contain_text("Node 7 listens")
+        viewer.click_node(0, 1, frame)
+        expect(frame.locator(".sg-finding")).to_contain_text("Node 0 listens")
+        frame.get_by_role("button", name="Back").click()
+        expect(frame.locator(".sg-finding")).to_contain_text("Node 7 listens")
+        frame.get_by_role("button", name="2", exact=True).click()
         frame.get_by_label("Head").select_option(label="2")
         rows = supergat.attention(recorded, "mine").query("layer == 2 and head == 2")
-        row = rows.set_index(["source", "target"]).loc["7", "0"]
+        alpha = rows.set_index(["source", "target"]).loc["0", "7"]["alpha"]
+        assert viewer.numbers(0, frame)[1] == f"α {alpha:.3f}"
 
-        def tooltip():
-            return next(x["title"] for x in viewer.panels(frame)[1]["edges"] if x["id"] == "7>0")
-
-        alpha = float(tooltip().split("α ")[1].split()[0])
-        assert alpha == pytest.approx(row["alpha"], abs=1e-4)
-        frame.get_by_role("button", name="φ", exact=True).click()
-        expect(frame.locator(".sg-scale")).to_contain_text("Edge probability φ")
-        frame.get_by_role("button", name="Back").click()
-        expect(frame.locator("#finding")).to_contain_text("Node 7 listens")
+        expect(frame.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
+        dark = "jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})"
+        page.evaluate(f"void {dark}")
+        expect(frame.locator("body")).to_have_css("background-color", "rgb(17, 20, 28)")
     finally:
         page.goto("about:blank")
         lab.kill()

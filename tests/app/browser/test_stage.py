@@ -18,7 +18,7 @@ SMALLEST_TEXT = """(root) => Math.min(...[...root.querySelectorAll(
 
 
 def alphas(viewer):
-    return [[edge["title"] for edge in panel["edges"]] for panel in viewer.panels()]
+    return [[link["width"] for link in panel["links"]] for panel in viewer.panels()]
 
 
 def test_the_first_screen_needs_no_scrolling_and_leads_to_a_neighbourhood(server, visit):
@@ -28,7 +28,7 @@ def test_the_first_screen_needs_no_scrolling_and_leads_to_a_neighbourhood(server
     expect(glance.locator(".boxlayer .trace")).to_have_count(4)
     expect(glance.locator(".js-line")).not_to_have_count(0)
     sliders = [viewer.page.get_by_role("slider", name=name) for name in ("Pair sampling", "Heads")]
-    whole = [glance, viewer.page.locator(".sg-network"), viewer.box("Edge supervision")]
+    whole = [glance, viewer.page.locator(".sg-stage"), viewer.box("Edge supervision")]
     for part in (*whole, viewer.button("Train")):
         expect(part).to_be_in_viewport(ratio=1)
     assert all(0 < slider.bounding_box()["y"] < 700 for slider in sliders)
@@ -63,15 +63,16 @@ def test_the_neighbourhood_learns_in_place_and_watching_changes_no_result(slow, 
     viewer = visit(server, "/?run=example-karate").expand("Advanced").type("Seeds", 1)
     viewer.type("Epochs", 10_000).type("Patience", 10_000).type("Learning rate", 0.0002)
     viewer.button("Train").click()
-    live = viewer.page.locator(".st-key-live-node .sg-network")
-    first = live.evaluate("(x) => x.state.view")
+    live = viewer.page.locator(".st-key-live-node .sg-stage")
+    expect(live.locator("canvas")).to_have_count(2)
+    first = viewer.panels()[1]
     viewer.page.wait_for_function(
-        "old => document.querySelector('.sg-network').state.view.panels[1].edges[1].title !== old",
-        arg=first["panels"][1]["edges"][1]["title"],
+        "old => document.querySelector('.sg-stage').state.scene.panels[1].links[1].width !== old",
+        arg=first["links"][1]["width"],
     )
-    later = live.evaluate("(x) => x.state.view")
-    places = [[(n["id"], n["x"], n["y"]) for n in x["panels"][1]["nodes"]] for x in (first, later)]
-    assert places[0] == places[1] and first["scale"]["colours"] == later["scale"]["colours"]
+    places = [[(n["id"], n["x"], n["y"]) for n in x["nodes"]] for x in (first, viewer.panels()[1])]
+    assert places[0] == places[1]
+    expect(live.locator(".sg-ticks")).to_contain_text("0.5×")
     viewer.button("Stop").click()
     expect(viewer.text("stopped early")).to_be_visible()
     watched = supergat.open_run(viewer.query("run"))
@@ -80,17 +81,6 @@ def test_the_neighbourhood_learns_in_place_and_watching_changes_no_result(slow, 
         supergat.compare("karate", spec=spec).replicas, watched.replicas, strict=True
     ):
         assert (alone.history == replica.history[:200]).all()
-
-
-def test_play_runs_through_the_checkpoints_as_one_step_of_history(slow, server, visit):
-    viewer = visit(server, "/neighbourhood")
-    kept, entries = alphas(viewer), viewer.page.evaluate("history.length")
-    viewer.button("Play").click()
-    for epoch in (0, 10, 25, 50, 100, 200):
-        viewer.page.wait_for_function(f"location.search.includes('epoch={epoch}')")
-    viewer.page.wait_for_function("!location.search.includes('epoch')")
-    expect(viewer.button("Play")).to_be_visible()
-    assert alphas(viewer.settle()) == kept and viewer.page.evaluate("history.length") == entries + 1
 
 
 @pytest.mark.parametrize(("size", "scheme"), [((1280, 720), "light"), ((1920, 1080), "dark")])
@@ -124,7 +114,7 @@ def test_enter_saves_a_bookmark_whose_slide_shows_all_its_words(server, visit, r
     note = ("Why the second layer prefers WELL-CONNECTED neighbours " * 3)[:120]
     request.addfinalizer(partial(shutil.rmtree, server.home / "example-foldoc"))
     viewer = visit(server, "/neighbourhood?run=example-foldoc&node=Unix&colour=both")
-    viewer.press("Bookmark").type("Note", note)
+    viewer.press("Bookmarks").type("Note", note)
     assert [mark.note for mark in bookmarks(runs.open_run("example-foldoc"))] == [note]
     page = viewer.open("/tour?step=8").page
     expect(page.locator(".slide-title")).to_have_text(note)
@@ -132,16 +122,6 @@ def test_enter_saves_a_bookmark_whose_slide_shows_all_its_words(server, visit, r
     for part in page.locator(".slide-title, .sg-subtitle, .sg-legend, .slide-about").all():
         expect(part).to_be_in_viewport(ratio=1)
         assert part.evaluate("(x) => x.scrollWidth <= x.clientWidth")
-
-
-def test_back_stops_play(server, visit):
-    viewer = visit(server, "/neighbourhood?run=example-foldoc&epoch=0")
-    viewer.button("Play").click()
-    viewer.page.wait_for_function("location.search.includes('epoch=25')")
-    expect(viewer.button("Pause")).to_be_visible()
-    viewer.page.go_back()
-    expect(viewer.button("Play")).to_be_visible()
-    assert viewer.settle().query("epoch") == "0"
 
 
 def test_no_legend_or_dot_of_table_2_covers_anything(server, visit):

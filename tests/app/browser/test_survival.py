@@ -1,5 +1,6 @@
 """The real server under a conference's worst, with bounded loads on loopback."""
 
+import json
 import re
 import sys
 
@@ -24,7 +25,7 @@ def test_eight_browse_while_two_train(slow, server, visit):
     for trainer in trainers:
         trainer.button("Train").click()
     for n, viewer in enumerate(viewers):
-        viewer.type("Node", ids[100 + n])
+        viewer.type("Find a node", ids[100 + n])
     for n, viewer in enumerate(viewers):
         expect(viewer.finding).to_contain_text(f"Node {ids[100 + n]} listens")
         assert (viewer.query("head"), viewer.query("run"), viewer.query("job")) == (
@@ -70,23 +71,20 @@ def test_a_store_that_cannot_be_written_keeps_the_result_in_view(
 
 
 def test_memory_is_flat_after_500_interactions_and_20_trainings(slow, start_server, visit):
-    server, ids = start_server(), supergat.load_dataset("cora-linqs").node_ids
+    server, used = start_server(), []
     trainer = visit(server, "/?run=example").type("Seeds", 1).expand("Advanced").type("Epochs", 10)
-    walker = visit(server, "/neighbourhood?run=example")
-    box, used = walker.page.locator('input[aria-label="Node"]'), []
     for round_number in range(20):
         trainer.train()
-        for node in ids[25 * round_number : 25 * (round_number + 1)]:
-            box.fill(node)
-            box.press("Enter")
-            walker.page.wait_for_function(
-                """id => document.querySelector('.finding').textContent.startsWith(`Node ${id} `)
-                  && document.querySelector('[data-test-script-state="notRunning"]')""",
-                arg=node,
-            )
+        for node in range(25 * round_number, 25 * (round_number + 1)):  # a what-if each
+            query = {
+                "run": "example",
+                "key": json.dumps(["attention", {"edits": f"{node}-999"}, "gat"]),
+            }
+            response = trainer.context.request.get(f"{server.url}/explorer/record", params=query)
+            assert response.ok
         used.append(psutil.Process(server.process.pid).memory_info().rss / 2**20)
     print("Resident MB by round:", np.round(used))
-    with_full_caches = np.median(used[11:14])  # the last one, of snapshots, fills in round 12
+    with_full_caches = np.median(used[11:14])
     assert np.median(used[-3:]) - with_full_caches < 40, used
 
 
@@ -99,7 +97,9 @@ def test_nonsense_in_the_url_still_gives_a_page(slow, server, visit, route):
         "&colour=red&dataset=..&experiment=%2F&quantity=z&accuracy=1"
     )
     viewer = visit(server, f"/{route}?{nonsense}")
-    expect(viewer.page.locator(".finding, .slide-title").first).to_have_text(re.compile(r"\w{3}"))
+    expect(viewer.page.locator(".finding, .sg-finding, .slide-title").first).to_have_text(
+        re.compile(r"\w{3}")
+    )
 
 
 @pytest.mark.parametrize("key", ["Home", "End"])
@@ -126,9 +126,10 @@ def test_controls_at_their_extremes(slow, server, visit, key):
         viewer.type(label, f"{ends[key == 'End']:f}".rstrip("0").rstrip("."))
     expect(viewer.train().finding).to_contain_text("%")
     viewer.go("Attention").tab("How do heads differ?").segment("Entropy").go("Neighbourhood")
-    viewer.segment("2").expand("Advanced").slide("Likely missing", key)
-    viewer.tab("One edge").tab("Map")
-    expect(viewer.page.locator(".problem, .katex-error")).to_have_count(0)
+    viewer.press("More").slide("Likely missing", key).slide("Most neighbours", key)
+    viewer.page.keyboard.press("Escape")
+    viewer.press("Edge").press("Enlarge")
+    expect(viewer.page.locator(".problem, .sg-problem:visible")).to_have_count(0)
 
 
 def test_read_only_mode_on_loopback(slow, start_server, visit):
@@ -137,11 +138,15 @@ def test_read_only_mode_on_loopback(slow, start_server, visit):
     viewer = visit(server)
     for page, button in [
         ("Compare", "Train"),
-        ("Neighbourhood", "Bookmark"),
         ("Experiments", "Start"),
         ("Runs", "Delete"),
     ]:
         expect(viewer.go(page).button(button)).to_be_disabled()
+    expect(viewer.go("Neighbourhood").button("Bookmarks")).to_be_hidden()
+    assert (
+        viewer.context.request.put(f"{server.url}/explorer/bookmark?run=example&note=x").status
+        == 400
+    )
     expect(viewer.go("Data").tab("Import your own").text("read-only")).to_be_visible()
     sockets = psutil.Process(server.process.pid).net_connections()
     assert {end.ip for each in sockets for end in (each.laddr, each.raddr) if end} == {"127.0.0.1"}

@@ -102,4 +102,7 @@ def test_500_classes_make_a_small_file_that_says_what_it_left_out():
 
 def test_an_isolated_node_has_no_colour_legend(run):
     isolated, linked = (Svg(exported(run, "neighbourhood", "svg", node=x)) for x in (59, 1))
-    assert "α over uniform" in linked.words and "α over uniform" not in isolated.words
+    assert (
+        "multiple of an even share" in linked.words
+        and "multiple of an even share" not in isolated.words
+    )

@@ -15,7 +15,7 @@ import supergat
 from supergat.analysis.attention.pairs import sampled_non_edges
 from supergat.core.task import TEST
 from supergat.models.table import MODELS
-from supergat.present.palette import DIVERGING
+from supergat.present.palette import SHADES
 from supergat.runs.run import HISTORY
 from tests.graphs import random_graph
 from tests.present.export.files import Svg, dense_attention, exported, style
@@ -45,7 +45,7 @@ def by_degree(graph, values, edges=(1, 2, 4, 8, 16)):
 
 
 def colour_at(position):
-    stops = np.array([to_rgb(colour) for colour in DIVERGING])
+    stops = np.array([to_rgb(colour) for colour in SHADES])
     return [np.interp(position, np.linspace(-1, 1, len(stops)), channel) for channel in stops.T]
 
 
