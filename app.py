@@ -2,10 +2,12 @@
 
 import streamlit as st
 
-from supergat.app import server, shell
+from supergat.app import server
 
 
 def main() -> None:
+    from supergat.app import shell  # with pandas, which the server should not wait for
+
     shell.run(
         [
             st.Page("pages/compare.py", title="Compare", default=True),

@@ -85,7 +85,9 @@ def explorer_milliseconds(browser: Any, server: Server, run: str, node: str) -> 
     viewer.slide("Epoch", "End").press("What if")
     measure("what-if (server)", PRESS.format("Cut this edge"))
     viewer.context.close()
-    return pd.DataFrame(times, columns=["change", "ms"]).groupby("change", sort=False)["ms"].median()
+    return (
+        pd.DataFrame(times, columns=["change", "ms"]).groupby("change", sort=False)["ms"].median()
+    )
 
 
 def large_run() -> str:
@@ -205,7 +207,9 @@ def main(quick: bool) -> None:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
         for path in ("/", "/neighbourhood"):
             starts = pd.DataFrame(cold_start(browser, home, path) for _ in range(1 if quick else 5))
-            print(f"Cold start of {path}, seconds: {starts.median().round(1).to_dict()}", flush=True)
+            print(
+                f"Cold start of {path}, seconds: {starts.median().round(1).to_dict()}", flush=True
+            )
         print(f"FOLDOC's shared file: {shared_file(browser, Path(folder) / 'talk.html')}")
         server = Server(home)
         try:
@@ -213,12 +217,20 @@ def main(quick: bool) -> None:
             browser.contexts[0].close()
             hubs = {EXAMPLES[0]: "Unix", "example": "35"}
             table = {x: explorer_milliseconds(browser, server, x, hub) for x, hub in hubs.items()}
-            print(f"The explorer, from the largest hub, ms\n{pd.DataFrame(table).round()}", flush=True)
-            print(f"Another node of 30,000: {part_milliseconds(browser, server):.0f} ms", flush=True)
+            print(
+                f"The explorer, from the largest hub, ms\n{pd.DataFrame(table).round()}", flush=True
+            )
+            print(
+                f"Another node of 30,000: {part_milliseconds(browser, server):.0f} ms", flush=True
+            )
             training_seconds(browser, server, "Runs", 100)  # loads the kernels
             for _ in range(1 if quick else 3):
-                live, away = (training_seconds(browser, server, x, 800) for x in ("Compare", "Runs"))
-                print(f"Training: {away:.1f} s, and {live / away - 1:+.0%} watched live", flush=True)
+                live, away = (
+                    training_seconds(browser, server, x, 800) for x in ("Compare", "Runs")
+                )
+                print(
+                    f"Training: {away:.1f} s, and {live / away - 1:+.0%} watched live", flush=True
+                )
             if not quick:
                 other_pages(browser, server)
         finally:

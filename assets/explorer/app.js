@@ -3,7 +3,7 @@
 import { createChart } from "./chart.js";
 import { make } from "./dom.js";
 import { createExplorer } from "./explorer.js";
-import { plotly, visNetwork } from "./libraries.js";
+import { visNetwork } from "./libraries.js";
 import { unpacked } from "./packing.js";
 import { createFigure } from "./stage.js";
 import { watchAddress, writeView } from "./streamlit.js";
@@ -65,9 +65,9 @@ function mount({ data, parentElement, setTriggerValue }) {
   return () => (mounted.delete(element), own.remove());
 }
 
-/** Runs before Streamlit does, so the libraries load while the server prepares the page. */
+/** Runs before Streamlit does, so vis-network loads while the server prepares the page. */
 export function start() {
   watchAddress();
-  visNetwork().then(() => location.pathname.endsWith("/neighbourhood") || plotly());
+  visNetwork();
   return mount;
 }

@@ -1,5 +1,5 @@
 // Small helpers for the page. Users' words only ever become text, never markup.
-/** @import { Legend, Run } from "./types.js" */
+/** @import { Label, Legend, Run } from "./types.js" */
 
 /** @typedef {Node | string | false | null | undefined | 0} Child */
 
@@ -36,10 +36,13 @@ export function legendParts({ scale, swatches, keys }) {
   ];
 }
 
+/** @type {WeakMap<Element, boolean>} Asking for a style makes the browser work out all of them first. */
+const isDark = new WeakMap();
+
 /** Light or dark, as the text around the element is. @param {Element} element @param {Run} run */
 export function themeOf(element, { themes }) {
-  const [red] = getComputedStyle(element).color.match(/[\d.]+/g) ?? [];
-  return Number(red) > 128 ? themes.dark : themes.light;
+  if (!isDark.has(element)) isDark.set(element, Number(getComputedStyle(element).color.match(/[\d.]+/)?.[0]) > 128);
+  return isDark.get(element) ? themes.dark : themes.light;
 }
 
 /** Calls back when the element changes its size or its theme, until the result is called.
@@ -48,7 +51,11 @@ export function watch(element, redraw) {
   let size = `${element.clientWidth} ${element.clientHeight}`;
   const observer = new ResizeObserver(() => size !== (size = `${element.clientWidth} ${element.clientHeight}`) && redraw());
   observer.observe(element);
-  element.ontransitionend = ({ target }) => target === element && redraw(); // of its colour; see explorer.css
+  element.ontransitionend = ({ target }) => { // of its colour; see explorer.css
+    if (target !== element) return;
+    isDark.delete(element);
+    redraw();
+  };
   return () => observer.disconnect();
 }
 
@@ -62,9 +69,13 @@ export function showTip(tip, lines, event) {
   tip.style.top = `${event.clientY + (event.clientY > innerHeight / 2 ? -tip.offsetHeight - 14 : 20)}px`;
 }
 
-/** @param {CanvasRenderingContext2D} context @param {import("./types.js").Label} label @param {string} face */
-export function writeLabel(context, { text, x, y, size, bold, align, colour, width }, face) {
-  const font = `${bold ? 700 : 400} ${size.toFixed(1)}px ${face}`;
-  Object.assign(context, { font, textAlign: align, textBaseline: "middle", fillStyle: colour });
-  context.fillText(text, x, y + 0.5, width); // a wider font is narrowed to the room that the layout left
+/** @param {CanvasRenderingContext2D} context @param {(Label & { opacity?: number })[]} labels @param {string} face */
+export function writeLabels(context, labels, face) {
+  let font = ""; // changing it is slow, so like labels go together
+  for (const { text, x, y, size, bold, align, colour, width, opacity = 1 } of labels.toSorted((a, b) => a.size - b.size)) {
+    if (font !== (font = `${bold ? 700 : 400} ${size.toFixed(1)}px ${face}`)) context.font = font;
+    Object.assign(context, { textAlign: align, textBaseline: "middle", fillStyle: colour, globalAlpha: opacity });
+    context.fillText(text, x, y + 0.5, width); // a wider font is narrowed to the room that the layout left
+  }
+  context.globalAlpha = 1;
 }

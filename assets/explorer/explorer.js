@@ -59,11 +59,11 @@ export async function createExplorer(element, host) {
     const isThere = (/** @type {string} */ key) => records.has(key);
     if (!needed.every(host.has)) return "That needs the models' weights or another seed, which only the app has.";
     wanted = next;
-    element.ariaBusy = "true";
     try {
       const [first, rest] = [load(needed), load(others)];
       rest.catch(() => {}); // reported below, if this view is still wanted by then
       if (![...needed, ...others].every(isThere)) {
+        element.ariaBusy = "true";
         await Promise.all([first, Promise.race([rest, new Promise((resolve) => setTimeout(resolve, drawn ? PATIENCE : 0))])]);
         if (turn !== latest) return "";
       }
@@ -80,7 +80,7 @@ export async function createExplorer(element, host) {
       if (error instanceof Error && error.name === "Refusal") return error.message;
       throw error;
     } finally {
-      if (turn === latest) [wanted, element.ariaBusy] = [view, "false"];
+      if (turn === latest) [wanted, element.ariaBusy] = [view, null];
       for (const key of [...loading.keys()].slice(0, -MOST_RECORDS)) [loading, records].forEach((own) => own.delete(key));
     }
   }
@@ -129,7 +129,7 @@ export async function createExplorer(element, host) {
     note.title = run.credit ?? "";
     toolbar.update(view);
     side.show(view, map, around);
-    if (around) stage.showNeighbourhood(around, moving);
+    if (around) stage.showNeighbourhood(around, themeOf(element, run), moving);
     else if (map) stage.showMap(map);
     for (const work of measuring.splice(0)) work();
     drawn = true;

@@ -1,7 +1,7 @@
 // Paints one panel of map-scene.js, and lets the viewer pan, zoom and pick a node.
 /** @import { Camera, Frame, Pick } from "./types.js" */
 /** @import { GraphMap, MapPanel } from "./map-scene.js" */
-import { button, make, showTip, writeLabel } from "./dom.js";
+import { button, make, showTip, writeLabels } from "./dom.js";
 import { WHOLE, fitOf, mapPanel } from "./map-scene.js";
 import { clip } from "./scale.js";
 import { factsOf, rowOf } from "./view.js";
@@ -81,11 +81,11 @@ export function createMap(surface, tip, on) {
         if (marked) Object.assign(context, { strokeStyle: paper, lineWidth: 6 }).stroke();
         Object.assign(context, { strokeStyle: ink, lineWidth: marked ? 2.5 : 1 }).stroke();
       });
+      context.fillStyle = `${paper}d9`;
       for (const label of panel.labels) {
-        context.fillStyle = `${paper}d9`;
         context.fillRect(label.x - label.width / 2 - 1, label.y - 0.58 * label.size, label.width + 2, 1.16 * label.size);
-        writeLabel(context, label, face);
       }
+      writeLabels(context, panel.labels, face);
     });
     sheet.style.transform = "";
   }

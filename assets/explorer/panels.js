@@ -2,7 +2,7 @@
 // own arrowheads grow with three times the width.
 /** @import { Pick } from "./types.js" */
 /** @import { Panel } from "./scene.js" */
-import { writeLabel } from "./dom.js";
+import { writeLabels } from "./dom.js";
 
 const MOVE_MILLISECONDS = 320;
 const ACCENT = "#6273e0";
@@ -81,11 +81,7 @@ function paintMarks(context, { nodes, labels }, face) {
       Object.assign(context, { strokeStyle, lineWidth: share * cross, lineCap: "round", lineJoin: "round" }).stroke();
     }
   }
-  for (const label of labels) {
-    context.globalAlpha = /** @type {any} */ (label).opacity ?? 1;
-    writeLabel(context, label, face);
-  }
-  context.globalAlpha = 1;
+  writeLabels(context, labels, face);
 }
 
 /** @param {any} vis @param {HTMLElement} surface
@@ -132,9 +128,10 @@ export function createPanel(vis, surface, on) {
       const was = before.get(node.id);
       return !was || JSON.stringify(look(was)) !== JSON.stringify(look(node));
     });
+    network.body.emitter.emit("_blockRedraw"); // or each of these would ask for one
     dots.remove([...before.keys()].filter((id) => !ids.has(id)));
     dots.update(fresh.map((node) => ({ ...look(node), x: node.x, y: node.y })));
-    state.now = undefined;
+    network.body.emitter.emit("_allowRedraw");
     if (refit) network.body.view.scale = 1;
     if (refit) network.body.view.translation = { x: surface.clientWidth / 2, y: surface.clientHeight / 2 };
     if (!old || !moving || matchMedia("(prefers-reduced-motion: reduce)").matches) return paint(panel);
@@ -148,7 +145,11 @@ export function createPanel(vis, surface, on) {
 
   return {
     show,
-    light: (/** @type {number | null} */ lit) => Object.assign(state, { lit }).now && paint(/** @type {Panel} */ (state.now)),
+    /** @param {number | null} lit */
+    light(lit) {
+      state.lit = lit;
+      network.body.emitter.emit("_requestRedraw");
+    },
     follow: (/** @type {object} */ camera) => network.moveTo(camera),
     remove: () => (cancelAnimationFrame(state.frame), network.destroy()),
   };

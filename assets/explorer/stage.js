@@ -1,6 +1,6 @@
 // The main picture: the models' neighbourhoods or maps side by side, and their legend. The explorer, slides, the
 // report and the first page all draw through it.
-/** @import { Figure, Pick, Records, Style, View } from "./types.js" */
+/** @import { Figure, Pick, Records, Style, Theme, View } from "./types.js" */
 /** @import { Neighbourhood } from "./neighbourhood.js" */
 import { fill, legendParts, make, showTip, themeOf, watch } from "./dom.js";
 import { opened } from "./headless.js";
@@ -83,9 +83,8 @@ export function createStage(element, vis, on) {
     return roomIn(panels[0].surface);
   }
 
-  /** @param {Neighbourhood} around */
-  function showNeighbourhood(around, moving = false) {
-    const theme = themeOf(element, around.view.run);
+  /** @param {Neighbourhood} around @param {Theme} theme */
+  function showNeighbourhood(around, theme, moving = false) {
     const { headings, legend: key } = framing(around, theme);
     const room = frame("neighbourhood", headings, key);
     if (!room.width) return;
@@ -104,7 +103,7 @@ export function createStage(element, vis, on) {
   /** @param {View} view @param {Records} records @param {Style} style */
   const show = (view, records, style, moving = false) => (showsMap(view)
     ? showMap(mapOf(view, records, themeOf(element, view.run)))
-    : showNeighbourhood(explore(view, records, style), moving));
+    : showNeighbourhood(explore(view, records, style), themeOf(element, view.run), moving));
   return { show, showNeighbourhood, showMap, light, remove };
 }
 

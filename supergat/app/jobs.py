@@ -9,10 +9,10 @@ from threading import Event, RLock, Thread
 from typing import TYPE_CHECKING, Any
 
 from supergat.core.errors import SpecError, SuperGATError
-from supergat.runs.progress import PREPARING, Progress
 
 if TYPE_CHECKING:
     from supergat.core.graph import Graph
+    from supergat.runs.progress import Progress
     from supergat.runs.run import Run
     from supergat.runs.spec import RunSpec
 
@@ -31,6 +31,12 @@ def require_writable() -> None:
         raise SpecError("This app is read-only: it does not train, import or delete.")
 
 
+def _preparing() -> "Progress":
+    from supergat.runs.progress import PREPARING, Progress  # the server starts without NumPy
+
+    return Progress(PREPARING)
+
+
 @dataclass(eq=False)
 class Job:
     id: str  # of the run or experiment that it makes
@@ -40,13 +46,13 @@ class Job:
     training: "tuple[Graph, RunSpec] | None" = None
     picture: Callable[[], Any] | None = None  # of the work as it stands
     request: object = None  # who asked for what; see `Jobs.submit_once`
-    progress: Progress = field(default_factory=lambda: Progress(PREPARING))
+    progress: "Progress" = field(default_factory=_preparing)
     stop: Event = field(default_factory=Event)
     done: Event = field(default_factory=Event)
     started: bool = False
     error: str = ""
 
-    def watch(self, progress: Progress) -> None:
+    def watch(self, progress: "Progress") -> None:
         self.progress = progress
 
 

@@ -1,13 +1,16 @@
 """Forward passes done while the viewer reads, so that tabs and the λ_E slider answer at once."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from supergat.analysis.inspect import inspect
 from supergat.analysis.views import View
 from supergat.core.cache import BUDGET, remembered
+from supergat.core.errors import StoreError
 from supergat.present.questions import lesson
 from supergat.runs.model import Model
 from supergat.runs.run import Run
+from supergat.store import runs
 
 _worker = ThreadPoolExecutor(1, "supergat-prefetch")
 
@@ -23,6 +26,11 @@ def _inspect_seeds(run: Run, wanted: tuple[tuple[Model, int], ...]) -> None:
 @remembered
 def _submit_once(run: Run, wanted: tuple[tuple[Model, int], ...]) -> None:
     _worker.submit(_inspect_seeds, run, wanted)
+
+
+def first_example() -> None:
+    with suppress(StoreError):  # the page says why
+        lesson(View.of(runs.open_run(runs.EXAMPLES[0])))
 
 
 def prefetch(view: View) -> None:

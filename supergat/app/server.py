@@ -1,5 +1,6 @@
 """What the app adds to Streamlit's web server."""
 
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
@@ -97,6 +98,18 @@ def _welcome() -> None:
         bootstrap._print_url(is_running_hello=False)
 
 
+def _prepare_first_page() -> None:
+    """While the browser is still fetching Streamlit."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(usual / 10)  # or each file that it fetches would wait for the imports
+    try:
+        for name in ("shell", "blocks", "forms.training_form"):
+            import_module(f"supergat.app.{name}")
+        import_module("supergat.app.prefetch").first_example()
+    finally:
+        sys.setswitchinterval(usual)
+
+
 @asynccontextmanager
 async def lifespan(_: Any) -> AsyncIterator[None]:
     # Streamlit asks a web service for the public address when shared; no option turns that off.
@@ -105,9 +118,7 @@ async def lifespan(_: Any) -> AsyncIterator[None]:
     if read_only():
         config.set_option("server.maxUploadSize", 1)
     _welcome()
-    # The first page's imports can load while the browser is still fetching Streamlit.
-    first_page = ("supergat.app.blocks", "supergat.app.forms.training_form")
-    Thread(target=lambda: list(map(import_module, first_page)), daemon=True).start()
+    Thread(target=_prepare_first_page, daemon=True).start()
     yield
     print("  Stopping, and saving what is trained.", flush=True)
     await to_thread.run_sync(JOBS.stop_all, SECONDS_TO_SAVE)

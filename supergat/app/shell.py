@@ -3,7 +3,7 @@
 import gc
 from functools import cache
 from importlib import import_module
-from threading import Thread
+from threading import Timer
 from typing import Any
 
 import streamlit as st
@@ -14,7 +14,7 @@ from supergat.core.errors import SuperGATError
 from supergat.core.files import app_folder
 from supergat.present.scripts import asset
 
-_SLOW_IMPORTS = ("supergat.training.train", "torch", "scipy.optimize")
+_SLOW_IMPORTS = ("scipy.optimize", "supergat.training.train", "torch")
 SIDEBAR_WIDTH = 270
 
 
@@ -27,7 +27,9 @@ def _warm_up() -> None:
             import_module(name)
         gc.freeze()  # or every full collection would walk through torch in the middle of a click
 
-    Thread(target=load, daemon=True).start()
+    timer = Timer(2, load)  # the page's pictures have yet to fetch what they need
+    timer.daemon = True
+    timer.start()
 
 
 def run(pages: list[Any]) -> None:

@@ -80,7 +80,7 @@ def matplotlib(words: str) -> str:
 
 
 def from_latex(formula: str) -> str:
-    """A score's formula as text, for pages that have no TeX. Subscripts stay, as in z_i and e_ij."""
+    """A score's formula as text, for pages without TeX. Subscripts stay, as in z_i and e_ij."""
     formula = re.sub(r"\\(?:mathrm|text)|\\,\s*", "", formula)
     formula = re.sub(r"\\([A-Za-z]+)", lambda x: _FROM_LATEX.get(x[1], x[1]), formula)
     return re.sub("[{}]", "", formula)

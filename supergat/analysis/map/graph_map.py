@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from supergat.analysis.map.embedding import embedding_points
 from supergat.analysis.map.layout import framed, separated
@@ -57,14 +57,16 @@ def embedded(snapshot: Snapshot, nodes: bytes, method: str) -> np.ndarray:
 
 def regions(points: np.ndarray, labels: np.ndarray) -> dict[int, np.ndarray]:
     """The heart of each class that is the clear majority somewhere, largest class first."""
-    near = KDTree(points).query(points, int(np.clip(len(points) // 60, 4, 40)))[1]
+    near = scipy.spatial.KDTree(points).query(points, int(np.clip(len(points) // 60, 4, 40)))[1]
     purity = (np.append(labels, -2)[near] == labels[:, None]).mean(axis=1)
     at_home = (purity >= 0.6) & (labels >= 0)
     sizes, found = np.bincount(labels[at_home]), {}
     for label in np.argsort(-sizes, kind="stable")[:12].tolist():
         if sizes[label] >= max(3, (labels == label).sum() / 10):
             members = points[at_home & (labels == label)]
-            crowds = KDTree(members).query_ball_point(members, 0.14, return_length=True)
+            crowds = scipy.spatial.KDTree(members).query_ball_point(
+                members, 0.14, return_length=True
+            )
             found[label] = members[crowds.argmax()]
     return found
 

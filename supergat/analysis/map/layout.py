@@ -4,9 +4,8 @@ import heapq
 from typing import NamedTuple
 
 import numpy as np
-from scipy import fft, sparse
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
+import scipy  # which loads each of its parts on first use
+from scipy import sparse
 
 from supergat.core.graph import Graph
 
@@ -26,7 +25,7 @@ def sample(graph: Graph, most: int = MOST_NODES) -> np.ndarray:
     the neighbour of highest degree. If that component runs out, the next largest follows."""
     if graph.num_nodes <= most:
         return np.arange(graph.num_nodes)
-    component = connected_components(graph.adjacency, directed=False)[1]
+    component = sparse.csgraph.connected_components(graph.adjacency, directed=False)[1]
     order = np.lexsort((-graph.degrees, -np.bincount(component)[component]))
     rank, seen = np.argsort(order), np.zeros(graph.num_nodes, bool)
     starts = (node for node in order if not seen[node])
@@ -54,11 +53,13 @@ def repulsion(z: np.ndarray) -> np.ndarray:
     corners = (row * _GRID + column).astype(int) + np.array([[0], [1], [_GRID], [_GRID + 1]])
     shares = np.array([(1 - u) * (1 - v), u * (1 - v), (1 - u) * v, u * v])
     mass = np.bincount(corners.ravel(), shares.ravel(), _GRID**2).reshape(_GRID, _GRID)
-    steps = (cell * fft.fftfreq(2 * _GRID, 1 / (2 * _GRID))).astype(np.float32)
+    steps = (cell * scipy.fft.fftfreq(2 * _GRID, 1 / (2 * _GRID))).astype(np.float32)
     w = 1 / (1 + steps**2 + steps[:, None] ** 2)
-    spectrum = fft.fft2(mass.astype(np.float32), w.shape)
-    field = fft.ifft2(spectrum * fft.fft2(w * w * (steps + 1j * steps[:, None])))[:_GRID, :_GRID]
-    total = float((abs(spectrum) ** 2 * fft.fft2(w).real).mean())  # by Parseval's theorem
+    spectrum = scipy.fft.fft2(mass.astype(np.float32), w.shape)
+    field = scipy.fft.ifft2(spectrum * scipy.fft.fft2(w * w * (steps + 1j * steps[:, None])))[
+        :_GRID, :_GRID
+    ]
+    total = float((abs(spectrum) ** 2 * scipy.fft.fft2(w).real).mean())  # by Parseval's theorem
     return (field.ravel()[corners] * shares).sum(axis=0) / max(total - len(z), len(z) / 2)
 
 
@@ -104,7 +105,7 @@ def separated(points: np.ndarray, degrees: np.ndarray) -> np.ndarray:
     jitter = np.random.default_rng(0).normal(0, 0.1 * reach, points.shape)  # twins must part too
     z = (points + jitter) @ [1, 1j]
     for _ in range(30):
-        tree = KDTree(np.stack([z.real, z.imag], axis=1))
+        tree = scipy.spatial.KDTree(np.stack([z.real, z.imag], axis=1))
         near = tree.query(tree.data, min(7, count))[1].reshape(count, -1)
         gap = z[:, None] - z[near]
         overlap = np.maximum(radius[:, None] + radius[near] + 0.2 * reach - abs(gap), 0)

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from supergat.analysis.map import graph_map
 from supergat.analysis.map.layout import ASPECT, radii
@@ -52,7 +51,7 @@ def layout_record(graph: Graph) -> dict[str, Any]:
         "extent": (HEIGHT * (np.array([ASPECT, 1]) + 2 * sizes.max())).tolist(),
         "links": links[faint],
         "linkCount": len(links),
-        "connected": bool(connected_components(matrix, directed=False)[0] == 1),
+        "connected": bool(sparse.csgraph.connected_components(matrix, directed=False)[0] == 1),
     }
 
 

@@ -8,7 +8,7 @@ from string import Template
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse.csgraph import breadth_first_order
+from scipy import sparse
 
 from supergat.analysis.node.neighbourhood import nodes_around
 from supergat.analysis.views import View
@@ -38,7 +38,7 @@ def _held(views: list[View], most: int) -> np.ndarray | None:
     graph = views[0].run.graph
     if graph.num_nodes <= most:
         return None
-    near = breadth_first_order(graph.adjacency, views[0].centre, return_predecessors=False)
+    near = sparse.csgraph.breadth_first_order(graph.adjacency, views[0].centre)[0]
     order = np.append(near, np.setdiff1d(np.arange(graph.num_nodes), near))
     return np.unique(np.concatenate([order[:most], *map(nodes_around, views)]))
 

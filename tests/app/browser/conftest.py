@@ -5,15 +5,10 @@ from tests.app.browser.driver import CHROMIUM, FLAGS, Server, Viewer
 
 
 @pytest.fixture(scope="session")
-def playwright():
-    with sync_playwright() as running:
-        yield running
-
-
-@pytest.fixture(scope="session")
-def browser(require, playwright):
+def browser(require):
     require(CHROMIUM, "needs Chromium on PATH, or its path in CHROMIUM")
-    return playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
 
 
 @pytest.fixture(scope="session")

@@ -11,6 +11,7 @@ from supergat.analysis.views import View
 from supergat.present.explorer.page import shared_page
 from supergat.store import runs
 from tests.app.browser.driver import Lab, Viewer
+from tests.app.browser.firefox import ENTER, firefox_tab
 from tests.graphs import hostile_graph
 from tests.recorded import as_pyg, two_layers
 
@@ -31,8 +32,8 @@ def talk(tmp_path_factory):
     return path
 
 
-def walk_through(viewer):
-    """From #node=Unix&layer=2."""
+def test_the_shared_file_in_chromium(viewer, talk):
+    viewer.open_file(talk, "#node=Unix&layer=2")
     run, page = supergat.open_run("example-foldoc"), viewer.page
     expect(viewer.finding).to_contain_text("“Unix” listens most to “WebObjects”")
     viewer.type("Find a node", "pythón").slide("Supervision", "End")
@@ -50,21 +51,28 @@ def walk_through(viewer):
     assert len(viewer.press("Enlarge").press("PCA").panels()[1]["x"]) == run.graph.num_nodes
 
 
-def test_the_shared_file_in_chromium(viewer, talk):
-    walk_through(viewer.open_file(talk, "#node=Unix&layer=2"))
-
-
-def test_the_shared_file_in_firefox(slow, require, playwright, talk):
-    path = shutil.which("firefox-esr") or shutil.which("firefox")
-    require(path, "needs Firefox on PATH")
-    firefox = playwright.firefox.launch(channel="moz-firefox", executable_path=path)
-    try:
-        viewer = Viewer(firefox, talk.as_uri(), scheme="null")
-        viewer.page.goto(f"{viewer.url}#node=Unix&layer=2")
-        walk_through(viewer)
-        assert not viewer.problems
-    finally:
-        firefox.close()
+def test_the_shared_file_in_firefox(slow, require, talk, tmp_path):
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    require(program, "needs Firefox on PATH")
+    rows = supergat.attention(supergat.open_run("example-foldoc"), "supergat", 0)
+    (alpha,) = rows.query("layer == 2 and source == 'Unix' and target == 'Python'")["alpha"]
+    says = "document.querySelector('.sg-finding')?.textContent.startsWith('{}')".format
+    with firefox_tab(program, tmp_path / "profile") as tab:
+        tab.open(f"{talk.as_uri()}#node=Unix&layer=2")
+        tab.until(says("“Unix” listens most to “WebObjects”"))
+        tab.type(f"/python{ENTER}")
+        tab.until(says("“Python” listens"))
+        labels = tab.until("document.querySelector('.sg-stage').state.scene.panels[1].labels")
+        name, number = labels[[x["text"] for x in labels].index("Unix") :][:2]
+        assert number["text"] == f"α {alpha:.3f}"
+        assert tab.until("document.documentElement.scrollHeight") == 720
+        tab.click("document.querySelector('.sg-panel .sg-surface')", name["x"], name["y"])
+        assert tab.until(f"{says('“Unix”')} && location.hash") == "#node=Unix&layer=2"
+        tab.press("Heads")
+        tab.until("document.querySelector('.sg-chart .hm image')")
+        tab.press("Enlarge")
+        tab.until(says("Among these 3,940 nodes"))
+    assert not tab.problems
 
 
 def test_a_part_tells_a_node_that_was_left_out_from_one_that_does_not_exist(viewer, run, tmp_path):
