@@ -14,11 +14,14 @@ const mounted = new WeakMap();
 /** @param {HTMLElement} element @param {string} run */
 function serveExplorer(element, run) {
   const [page, read] = [location.pathname, () => Object.fromEntries(new URLSearchParams(location.search))];
-  const url = (/** @type {string} */ what, /** @type {Query} */ query) => `explorer/${what}?${new URLSearchParams({ ...query, run })}`;
+  const url = (/** @type {string} */ what, /** @type {Query} */ query) =>
+    `explorer/${what}?${new URLSearchParams({ ...query, run })}`;
   const refusal = (/** @type {string} */ words) => Object.assign(new Error(words), { name: "Refusal" });
   /** @param {string} address */
   async function ask(address, method = "GET") {
-    const response = await fetch(address, { method }).catch(() => Promise.reject(refusal("The server does not answer.")));
+    const response = await fetch(address, { method }).catch(() =>
+      Promise.reject(refusal("The server does not answer.")),
+    );
     if (!response.ok) throw refusal(await response.text());
     return unpacked(await response.arrayBuffer());
   }
@@ -57,8 +60,11 @@ function mount({ data, parentElement, setTriggerValue }) {
   const element = /** @type {HTMLElement} */ (parentElement.querySelector(".sg-figure"));
   element.style.height = data.height;
   element.dataset.clickable = `${data.clickable}`;
-  const onPick = (/** @type {any} */ value) => element.dataset.clickable === "true" && setTriggerValue("picked", { value });
-  const create = { chart: () => createChart(element, { onPick }), figure: () => createFigure(element, onPick) }[data.kind];
+  const onPick = (/** @type {any} */ value) =>
+    element.dataset.clickable === "true" && setTriggerValue("picked", { value });
+  const create = { chart: () => createChart(element, { onPick }), figure: () => createFigure(element, onPick) }[
+    data.kind
+  ];
   const own = mounted.get(element) ?? create?.() ?? createRunExplorer(element);
   mounted.set(element, own);
   own.show(JSON.parse(data.content));

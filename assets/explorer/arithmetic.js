@@ -14,10 +14,15 @@ export function workings({ layer, into }, link, head) {
   const [{ scores, repeats, alphas }, { formulas, fE, heads }, h] = [link, layer, (head ?? 1) - 1];
   if (!scores || !formulas) return [];
   const [[equation, substituted, logit], e] = [formulas, scores.e[h]];
-  const numbers = substituted.replace(/\$(\w+)/g, (found, term) => (scores.terms[term] ? short(scores.terms[term][h]) : found));
+  const numbers = substituted.replace(/\$(\w+)/g, (found, term) =>
+    scores.terms[term] ? short(scores.terms[term][h]) : found,
+  );
   const known = numbers && !numbers.includes("$");
   /** @type {ReturnType<typeof workings>} */
-  const lines = [{ text: `e_ij = ${equation}` }, { text: `${known ? `= ${numbers.replace("+ −", "− ")} ` : ""}= ${short(e)}` }];
+  const lines = [
+    { text: `e_ij = ${equation}` },
+    { text: `${known ? `= ${numbers.replace("+ −", "− ")} ` : ""}= ${short(e)}` },
+  ];
   if (repeats) {
     const { peaks, expSums } = into(link.target);
     const shift = Math.abs(peaks[h]) > 20 ? peaks[h] : 0; // only where exp needs it
@@ -28,7 +33,10 @@ export function workings({ layer, into }, link, head) {
     if (head || heads === 1) lines.push({ text, result: fixed(link.alpha, 3) });
     else {
       lines.push({ text: `${text} ${fixed(alphas[h], 3)}` });
-      lines.push({ text: `mean = (${alphas.map((x) => fixed(x, 3)).join(" + ")}) / ${heads} =`, result: fixed(link.alpha, 3) });
+      lines.push({
+        text: `mean = (${alphas.map((x) => fixed(x, 3)).join(" + ")}) / ${heads} =`,
+        result: fixed(link.alpha, 3),
+      });
     }
   } else lines.push({ text: "A non-edge has no α." });
   const logits = logitsOf(layer, scores);

@@ -16,8 +16,12 @@ export function createChart(element, { onPick, canSave = false } = {}) {
     const { color, fontFamily, fontSize } = getComputedStyle(element);
     const clear = "rgba(0,0,0,0)";
     const layout = {
-      plot_bgcolor: clear, ...chart.layout, paper_bgcolor: clear, uirevision: chart.revision ?? "fixed",
-      width: element.clientWidth, height: element.clientHeight,
+      plot_bgcolor: clear,
+      ...chart.layout,
+      paper_bgcolor: clear,
+      uirevision: chart.revision ?? "fixed",
+      width: element.clientWidth,
+      height: element.clientHeight,
       font: { color, family: fontFamily, size: parseFloat(fontSize) },
       modebar: { bgcolor: clear, color: "#8a8f98", activecolor: color },
     };
@@ -26,12 +30,17 @@ export function createChart(element, { onPick, canSave = false } = {}) {
     }
     Object.assign(element, { role: "figure", ariaLabel: chart.description ?? "Chart" });
     const plot = await Plotly.react(element, chart.data, layout, {
-      displaylogo: false, showSendToCloud: false, typesetMath: false,
+      displaylogo: false,
+      showSendToCloud: false,
+      typesetMath: false,
       modeBarButtons: [canSave ? ["toImage", "resetScale2d"] : ["resetScale2d"]],
       toImageButtonOptions: { format: "svg", filename: "supergat-chart" },
     });
     plot.removeAllListeners("plotly_click");
-    plot.on("plotly_click", (/** @type {any} */ { points: [{ customdata = "" }] }) => customdata === "" || onPick?.(customdata));
+    plot.on(
+      "plotly_click",
+      (/** @type {any} */ { points: [{ customdata = "" }] }) => customdata === "" || onPick?.(customdata),
+    );
   }
   const stop = watch(element, show);
   const remove = () => {

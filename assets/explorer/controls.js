@@ -12,7 +12,12 @@ import { className, clipped } from "./words.js";
 /** It hides where there is nothing to choose.
  * @param {Choice} choice @param {HTMLElement} field @param {(texts: string[], chosen: number) => void} draw */
 function control({ label, help = "", options, value, words = String }, field, draw) {
-  const element = make(field.role ? "div" : "label", { className: "sg-control", title: help }, make("span", "sg-muted", label), field);
+  const element = make(
+    field.role ? "div" : "label",
+    { className: "sg-control", title: help },
+    make("span", "sg-muted", label),
+    field,
+  );
   const own = { element, offered: /** @type {any[]} */ ([]), drawn: "", update };
   /** @param {View} view */
   function update(view) {
@@ -26,9 +31,13 @@ function control({ label, help = "", options, value, words = String }, field, dr
 
 /** @param {Choice} choice @returns {Control} */
 export function select(choice) {
-  const field = make("select", { ariaLabel: choice.label, onchange: () => choice.choose(own.offered[field.selectedIndex]) });
+  const field = make("select", {
+    ariaLabel: choice.label,
+    onchange: () => choice.choose(own.offered[field.selectedIndex]),
+  });
   const own = control(choice, field, (texts, chosen) => {
-    if (`${texts}` !== `${[...field.options].map(({ text }) => text)}`) fill(field, ...texts.map((text) => new Option(text)));
+    if (`${texts}` !== `${[...field.options].map(({ text }) => text)}`)
+      fill(field, ...texts.map((text) => new Option(text)));
     field.selectedIndex = chosen;
   });
   return own;
@@ -38,7 +47,8 @@ export function select(choice) {
 export function segments(choice) {
   const field = make("div", { className: "sg-segments", role: "group", ariaLabel: choice.label });
   const own = control(choice, field, (texts, chosen) => {
-    if (texts.join("") !== field.textContent) fill(field, ...texts.map((text, n) => button(text, () => choice.choose(own.offered[n]))));
+    if (texts.join("") !== field.textContent)
+      fill(field, ...texts.map((text, n) => button(text, () => choice.choose(own.offered[n]))));
     [...field.children].forEach((each, n) => (each.ariaPressed = `${n === chosen}`));
   });
   return own;
@@ -65,7 +75,10 @@ export function menu(label, ...parts) {
   const opener = make("button", { type: "button", popoverTargetElement: sheet }, label);
   sheet.onbeforetoggle = () => {
     const { bottom, right } = opener.getBoundingClientRect();
-    Object.assign(sheet.style, { top: `${bottom + 4}px`, right: `${Math.max(4, Math.min(innerWidth - right, innerWidth - 290))}px` });
+    Object.assign(sheet.style, {
+      top: `${bottom + 4}px`,
+      right: `${Math.max(4, Math.min(innerWidth - right, innerWidth - 290))}px`,
+    });
   };
   return { element: make("span", {}, opener, sheet), opener, close: () => sheet.hidePopover() };
 }
@@ -73,18 +86,40 @@ export function menu(label, ...parts) {
 /** Only a whole id or name counts as a choice; anything else gets its matches offered. A refusal stands under it.
  * @param {Run} run @param {string} label @param {(node: number) => Promise<string> | string} choose Returns a refusal, or "". */
 export function searchBox(run, label, choose) {
-  const [list, problem] = [make("div", { role: "listbox", ariaLabel: "Matches" }), make("div", { className: "sg-problem", role: "alert" })];
-  const drop = make("div", { className: "sg-drop", hidden: true, onmousedown: (/** @type {Event} */ e) => e.preventDefault() }, problem, list);
-  const field = make("input", { type: "search", placeholder: label, ariaLabel: label, role: "combobox", autocomplete: "off", spellcheck: false });
+  const [list, problem] = [
+    make("div", { role: "listbox", ariaLabel: "Matches" }),
+    make("div", { className: "sg-problem", role: "alert" }),
+  ];
+  const drop = make(
+    "div",
+    { className: "sg-drop", hidden: true, onmousedown: (/** @type {Event} */ e) => e.preventDefault() },
+    problem,
+    list,
+  );
+  const field = make("input", {
+    type: "search",
+    placeholder: label,
+    ariaLabel: label,
+    role: "combobox",
+    autocomplete: "off",
+    spellcheck: false,
+  });
   let [offered, active] = [/** @type {number[]} */ ([]), -1];
   /** @param {number[]} nodes */
   function offer(nodes, words = "", chosen = -1) {
     [offered, active, problem.textContent] = [nodes, chosen, words];
-    list.replaceChildren(...nodes.map((node, n) => {
-      const { name, id, label: own } = factsOf(run, node);
-      const properties = { role: "option", ariaSelected: `${n === active}`, onclick: () => take(node) };
-      return make("div", properties, clipped(name === id ? name : `${name} (${id})`, 50), make("span", "sg-muted", className(run, own)));
-    }));
+    list.replaceChildren(
+      ...nodes.map((node, n) => {
+        const { name, id, label: own } = factsOf(run, node);
+        const properties = { role: "option", ariaSelected: `${n === active}`, onclick: () => take(node) };
+        return make(
+          "div",
+          properties,
+          clipped(name === id ? name : `${name} (${id})`, 50),
+          make("span", "sg-muted", className(run, own)),
+        );
+      }),
+    );
     field.ariaExpanded = `${!(drop.hidden = !nodes.length && !words)}`;
   }
   /** @param {number} node */

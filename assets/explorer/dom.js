@@ -6,7 +6,10 @@
 /** @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag @param {string | Record<string, any>} [properties] A class, or properties. @param {Child[]} children */
 export function make(tag, properties = {}, ...children) {
-  const element = Object.assign(document.createElement(tag), typeof properties === "string" ? { className: properties } : properties);
+  const element = Object.assign(
+    document.createElement(tag),
+    typeof properties === "string" ? { className: properties } : properties,
+  );
   return fill(/** @type {HTMLElementTagNameMap[Tag]} */ (element), ...children);
 }
 
@@ -26,13 +29,20 @@ export const swatch = (name, fill, border = fill) =>
 /** @param {Legend} legend */
 export function legendParts({ scale, swatches, keys }) {
   return [
-    scale && make("div", "sg-scale",
-      make("div", {}, scale.title, scale.magnified && make("span", "sg-magnified", scale.magnified)),
-      make("div", { className: "sg-bar", style: `background: linear-gradient(90deg, ${scale.shades})` }),
-      make("div", "sg-ticks", ...scale.ticks.map((tick) => make("span", {}, tick)))),
-    make("div", "sg-keys",
+    scale &&
+      make(
+        "div",
+        "sg-scale",
+        make("div", {}, scale.title, scale.magnified && make("span", "sg-magnified", scale.magnified)),
+        make("div", { className: "sg-bar", style: `background: linear-gradient(90deg, ${scale.shades})` }),
+        make("div", "sg-ticks", ...scale.ticks.map((tick) => make("span", {}, tick))),
+      ),
+    make(
+      "div",
+      "sg-keys",
       make("div", {}, ...swatches.map(([name, inside, border]) => swatch(name, inside, border))),
-      make("div", "sg-muted", ...keys.map((key) => make("span", {}, key)))),
+      make("div", "sg-muted", ...keys.map((key) => make("span", {}, key))),
+    ),
   ];
 }
 
@@ -49,9 +59,12 @@ export function themeOf(element, { themes }) {
  * @param {HTMLElement} element @param {() => void} redraw */
 export function watch(element, redraw) {
   let size = `${element.clientWidth} ${element.clientHeight}`;
-  const observer = new ResizeObserver(() => size !== (size = `${element.clientWidth} ${element.clientHeight}`) && redraw());
+  const observer = new ResizeObserver(
+    () => size !== (size = `${element.clientWidth} ${element.clientHeight}`) && redraw(),
+  );
   observer.observe(element);
-  element.ontransitionend = ({ target }) => { // of its colour; see explorer.css
+  element.ontransitionend = ({ target }) => {
+    // of its colour; see explorer.css
     if (target !== element) return;
     isDark.delete(element);
     redraw();
@@ -72,7 +85,9 @@ export function showTip(tip, lines, event) {
 /** @param {CanvasRenderingContext2D} context @param {(Label & { opacity?: number })[]} labels @param {string} face */
 export function writeLabels(context, labels, face) {
   let font = ""; // changing it is slow, so like labels go together
-  for (const { text, x, y, size, bold, align, colour, width, opacity = 1 } of labels.toSorted((a, b) => a.size - b.size)) {
+  for (const { text, x, y, size, bold, align, colour, width, opacity = 1 } of labels.toSorted(
+    (a, b) => a.size - b.size,
+  )) {
     if (font !== (font = `${bold ? 700 : 400} ${size.toFixed(1)}px ${face}`)) context.font = font;
     Object.assign(context, { textAlign: align, textBaseline: "middle", fillStyle: colour, globalAlpha: opacity });
     context.fillText(text, x, y + 0.5, width); // a wider font is narrowed to the room that the layout left

@@ -29,7 +29,8 @@ const PATIENCE = 400; // milliseconds for which a picture waits for the small ma
  */
 
 /** What a view cannot be drawn without. @param {View} view */
-const required = (view) => (showsMap(view) ? mapKeys(view) : [...attentionKeys(view), ...(view.likely ? pairKeys(view) : [])]);
+const required = (view) =>
+  showsMap(view) ? mapKeys(view) : [...attentionKeys(view), ...(view.likely ? pairKeys(view) : [])];
 
 /** @param {HTMLElement} element @param {Host} host */
 export async function createExplorer(element, host) {
@@ -43,14 +44,22 @@ export async function createExplorer(element, host) {
   let [wanted, drawn] = [view, false];
 
   /** @param {string[]} some */
-  const load = (some) => Promise.all(some.filter(host.has).map((key) => {
-    const own = loading.get(key) ?? host.load(key).then((record) => void records.set(key, record), (error) => {
-      loading.delete(key);
-      throw error;
-    });
-    loading.delete(key); // so that the least recently used comes first
-    return loading.set(key, own).get(key);
-  }));
+  const load = (some) =>
+    Promise.all(
+      some.filter(host.has).map((key) => {
+        const own =
+          loading.get(key) ??
+          host.load(key).then(
+            (record) => void records.set(key, record),
+            (error) => {
+              loading.delete(key);
+              throw error;
+            },
+          );
+        loading.delete(key); // so that the least recently used comes first
+        return loading.set(key, own).get(key);
+      }),
+    );
 
   /** Shows a view once its records are there, or returns why it cannot. @param {View} next @param {() => void} [done] */
   async function open(next, done) {
@@ -64,10 +73,16 @@ export async function createExplorer(element, host) {
       rest.catch(() => {}); // reported below, if this view is still wanted by then
       if (![...needed, ...others].every(isThere)) {
         element.ariaBusy = "true";
-        await Promise.all([first, Promise.race([rest, new Promise((resolve) => setTimeout(resolve, drawn ? PATIENCE : 0))])]);
+        await Promise.all([
+          first,
+          Promise.race([rest, new Promise((resolve) => setTimeout(resolve, drawn ? PATIENCE : 0))]),
+        ]);
         if (turn !== latest) return "";
       }
-      if (!showsMap(next) && !attending(next).every((model) => holds(records.get(keys.attention(next, model)), next.node))) {
+      if (
+        !showsMap(next) &&
+        !attending(next).every((model) => holds(records.get(keys.attention(next, model)), next.node))
+      ) {
         return `The graph has ${nameOf(run, next.node)}, but its neighbourhood was left out of this file.`;
       }
       view = next;
@@ -81,17 +96,26 @@ export async function createExplorer(element, host) {
       throw error;
     } finally {
       if (turn === latest) [wanted, element.ariaBusy] = [view, null];
-      for (const key of [...loading.keys()].slice(0, -MOST_RECORDS)) [loading, records].forEach((own) => own.delete(key));
+      for (const key of [...loading.keys()].slice(0, -MOST_RECORDS))
+        [loading, records].forEach((own) => own.delete(key));
     }
   }
 
   /** @type {Session} */
   const session = {
-    run, host, element, records, onLeaving: [], onRemoval: [],
+    run,
+    host,
+    element,
+    records,
+    onLeaving: [],
+    onRemoval: [],
     view: () => wanted,
     async change(changes, replace = false, quiet = false) {
       const [before, next] = [JSON.stringify(queryOf(view)), changed(wanted, changes)];
-      const refusal = await open(next, () => before === JSON.stringify(queryOf(next)) || host.write(queryOf(next), replace));
+      const refusal = await open(
+        next,
+        () => before === JSON.stringify(queryOf(next)) || host.write(queryOf(next), replace),
+      );
       say(quiet ? "" : refusal);
       return refusal;
     },
@@ -112,12 +136,18 @@ export async function createExplorer(element, host) {
   };
 
   const [plain, detail] = [make("div", { className: "sg-finding", role: "status" }), make("div", "sg-detail sg-muted")];
-  const [problem, note, picture] = [make("div", { className: "sg-problem", role: "alert" }), make("span", "sg-muted"), make("div")];
+  const [problem, note, picture] = [
+    make("div", { className: "sg-problem", role: "alert" }),
+    make("span", "sg-muted"),
+    make("div"),
+  ];
   const say = (/** @type {string} */ words) => void (problem.textContent = words);
   const [toolbar, side] = [createToolbar(session), createSide(session)];
   const stage = createStage(picture, vis, { pick: session.pick, light: side.light });
   const main = make("div", "sg-main", problem, picture, make("div", "sg-note", toolbar.reset, note));
-  fill(element, make("div", "sg-opening", plain, detail), toolbar.element, main, side.element).classList.add("sg-explorer");
+  fill(element, make("div", "sg-opening", plain, detail), toolbar.element, main, side.element).classList.add(
+    "sg-explorer",
+  );
 
   /** Texts first and pictures after, so that the page is laid out once. */
   function draw(moving = false) {
@@ -151,7 +181,11 @@ export async function createExplorer(element, host) {
   };
   addEventListener("keydown", onKey);
   await follow();
-  session.onRemoval.push(watch(element, () => drawn && draw()), stage.remove, () => removeEventListener("keydown", onKey));
+  session.onRemoval.push(
+    watch(element, () => drawn && draw()),
+    stage.remove,
+    () => removeEventListener("keydown", onKey),
+  );
   // One by one, so that the λ_E slider need not wait, and a click need not queue behind them.
   (async () => {
     for (const right of run.byPart ? [] : run.models.filter(({ name }) => run.series.includes(name))) {

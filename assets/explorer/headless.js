@@ -22,19 +22,38 @@ export const figureKeys = (run, query) =>
 export function fileKeys(run, queries) {
   const views = queries.map((query) => nearest(run, query).view);
   const plain = changed(views[0], { epoch: null, edits: [], likely: 0, named: [], edge: null, layer: 1, head: null });
-  const others = options(plain, "right").flatMap((right) => ["links", "pca"].map((arrangement) => changed(plain, { right, arrangement })));
-  return [...new Set([...views, ...others].flatMap((view) => [
-    ...[view, { ...view, layer: 1, head: null }].flatMap(attentionKeys), ...pairKeys(view), ...mapKeys(view),
-    ...Object.keys(TABS).flatMap((tab) => tabKeys({ ...view, tab })),
-  ]))];
+  const others = options(plain, "right").flatMap((right) =>
+    ["links", "pca"].map((arrangement) => changed(plain, { right, arrangement })),
+  );
+  return [
+    ...new Set(
+      [...views, ...others].flatMap((view) => [
+        ...[view, { ...view, layer: 1, head: null }].flatMap(attentionKeys),
+        ...pairKeys(view),
+        ...mapKeys(view),
+        ...Object.keys(TABS).flatMap((tab) => tabKeys({ ...view, tab })),
+      ]),
+    ),
+  ];
 }
 
 /** @param {Figure} figure @param {Frame} frame */
 export function neighbourhood(figure, frame) {
   const around = explore(...opened(figure), figure.style);
   const [links, table] = [around.sides.map((x) => x.links), around.sides.map((x) => x.table)];
-  const steps = around.selected < 0 ? [] : around.sides.map((side) => workings(side, side.links[around.selected], around.view.head));
-  return { links, table, steps, count: around.heard.length, finding: finding(around), note: capNote(around), scene: sceneOf(around, frame) };
+  const steps =
+    around.selected < 0
+      ? []
+      : around.sides.map((side) => workings(side, side.links[around.selected], around.view.head));
+  return {
+    links,
+    table,
+    steps,
+    count: around.heard.length,
+    finding: finding(around),
+    note: capNote(around),
+    scene: sceneOf(around, frame),
+  };
 }
 
 /** @param {Figure} figure @param {Frame} frame */

@@ -30,7 +30,9 @@ function cut(text, room, ending = "") {
 /** Cut in the middle, as names that begin alike are common. @param {string} text @param {number} room */
 function abridged(text, room, kept = Math.floor(0.55 * room)) {
   const letters = [...text];
-  return widthOf(text) <= room || kept < 1 ? cut(text, room) : cut(letters.slice(0, -kept).join(""), room, letters.slice(-kept).join(""));
+  return widthOf(text) <= room || kept < 1
+    ? cut(text, room)
+    : cut(letters.slice(0, -kept).join(""), room, letters.slice(-kept).join(""));
 }
 
 /** Broken at spaces into at most so many lines. @param {string} text @param {number} room @param {number} most
@@ -85,7 +87,10 @@ export function arrange(ring, parents, { width, height, text }, longest) {
   const reach = clip(width / 2 - forNames, 0.2 * width, 0.7 * height);
   /** @type {Map<number, { x: number, y: number }>} */
   const places = new Map();
-  for (const [side, nodes] of /** @type {[number, number[]][]} */ ([[1, right], [-1, left]])) {
+  for (const [side, nodes] of /** @type {[number, number[]][]} */ ([
+    [1, right],
+    [-1, left],
+  ])) {
     nodes.forEach((node, row) => {
       const y = side * (row - (nodes.length - 1) / 2) * step;
       const bend = Math.sqrt(1 - (parents.size ? 0.25 : 0.62) * ((2 * y) / span) ** 2);

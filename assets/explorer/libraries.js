@@ -7,10 +7,15 @@ export const libraries = { url: async (/** @type {string} */ name) => `vendor/${
 
 /** @param {string} file @param {string} name What it calls itself. */
 function library(file, name) {
-  const loading = loaded.get(file) ?? libraries.url(file).then((src) => new Promise((resolve, onerror) => {
-    const onload = () => resolve(/** @type {any} */ (globalThis)[name]);
-    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
-  }));
+  const loading =
+    loaded.get(file) ??
+    libraries.url(file).then(
+      (src) =>
+        new Promise((resolve, onerror) => {
+          const onload = () => resolve(/** @type {any} */ (globalThis)[name]);
+          document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+        }),
+    );
   loaded.set(file, loading);
   return loading;
 }

@@ -21,7 +21,8 @@ export function rowIn(values, row, width) {
 /** @param {Attention} record @param {Layer} layer @param {number} source @param {number} target
  * @param {number} edge Its place in the layer, or -1. @returns {Scores | null} */
 function scoresOf(record, { ends, e, logits, heads }, source, target, edge) {
-  if (e && edge >= 0) return { e: rowIn(e, edge, heads), logits: logits ? rowIn(logits, edge, heads) : null, terms: {} };
+  if (e && edge >= 0)
+    return { e: rowIn(e, edge, heads), logits: logits ? rowIn(logits, edge, heads) : null, terms: {} };
   const [j, i] = [rowOf(record, source), rowOf(record, target)];
   if (!ends || j < 0 || i < 0) return null;
   const terms = { as_target: rowIn(ends.as_target, i, heads), as_source: rowIn(ends.as_source, j, heads) };
@@ -39,7 +40,8 @@ export function incoming(record, number, node) {
   const [first, size] = row < 0 ? [0, 0] : [layer.starts[row], layer.starts[row + 1] - layer.starts[row]];
   const sources = Array.from(layer.source.slice(first, first + size));
   const scores = sources.map((source, n) => scoresOf(record, layer, source, node, first + n));
-  const byHead = (/** @type {(head: number) => number} */ value) => Array.from({ length: layer.heads }, (_, h) => value(h));
+  const byHead = (/** @type {(head: number) => number} */ value) =>
+    Array.from({ length: layer.heads }, (_, h) => value(h));
   const peaks = byHead((h) => scores.reduce((peak, x) => Math.max(peak, x?.e[h] ?? 0), -Infinity));
   const exps = scores.map((x) => x?.e.map((e, h) => Math.exp(e - peaks[h])) ?? []);
   const expSums = byHead((h) => sum(exps.map((x) => x[h])));
@@ -90,7 +92,12 @@ export function linksIn(record, { layer: number, head }, pairs, name = "") {
     const scores = asked(source, target) ?? edge?.scores ?? scoresOf(record, layer, source, target, -1);
     const kind = source === target ? (repeats ? "self-loop" : "no self-loop") : repeats ? "edge" : "non-edge";
     return {
-      source, target, repeats, alphas, ratios, scores,
+      source,
+      target,
+      repeats,
+      alphas,
+      ratios,
+      scores,
       kind: repeats > 1 ? `${repeats} ${kind}s, summed` : kind,
       alpha: ofHead(alphas, head),
       ratio: ofHead(ratios, head),

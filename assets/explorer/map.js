@@ -12,7 +12,8 @@ const MOST_ZOOM = 30;
 /** @param {CanvasRenderingContext2D} context @param {MapPanel} panel @param {MapPanel["faint"]} lines */
 function paintLines(context, { x, y }, { ends, colour, width, dashed }) {
   Object.assign(context, { strokeStyle: colour, lineWidth: width }).setLineDash(dashed ? [3, 3] : []);
-  for (let n = 0; n < ends.length; n += 2) { // one by one, as a long path takes many times as long
+  for (let n = 0; n < ends.length; n += 2) {
+    // one by one, as a long path takes many times as long
     context.beginPath();
     context.moveTo(x[ends[n]], y[ends[n]]);
     context.lineTo(x[ends[n + 1]], y[ends[n + 1]]);
@@ -32,7 +33,8 @@ function paintDots(context, { order, x, y, radii, colours, borders }) {
   for (const n of order) {
     const [radius, hollow] = [radii[n], colours[n] !== borders[n]];
     context.fillStyle = colours[n];
-    if (radius < 1.6 && !hollow) { // too small to show its shape, and far quicker
+    if (radius < 1.6 && !hollow) {
+      // too small to show its shape, and far quicker
       context.fillRect(x[n] - 0.9 * radius, y[n] - 0.9 * radius, 1.8 * radius, 1.8 * radius);
       continue;
     }
@@ -47,7 +49,10 @@ function paintDots(context, { order, x, y, radii, colours, borders }) {
 export function createMap(surface, tip, on) {
   // Three layers, each painted again only when it changes: links, dots, and marks and names.
   const layers = [0, 1, 2].map(() => ({ canvas: make("canvas"), key: "" }));
-  const [sheet, marker] = [make("div", "sg-sheet", ...layers.map(({ canvas }) => canvas)), make("div", { className: "sg-marker", hidden: true })];
+  const [sheet, marker] = [
+    make("div", "sg-sheet", ...layers.map(({ canvas }) => canvas)),
+    make("div", { className: "sg-marker", hidden: true }),
+  ];
   /** @type {{ map: GraphMap, place: number, frame: Frame, face: string, neighbours?: number[], panel: MapPanel, painted: Camera }} */
   let shown;
   let [camera, pause] = [WHOLE, 0];
@@ -67,7 +72,10 @@ export function createMap(surface, tip, on) {
       const [layer, dots] = [layers[depth], devicePixelRatio];
       if (key && layer.key === key) return;
       layer.key = key;
-      const context = Object.assign(layer.canvas, { width: frame.width * dots, height: frame.height * dots }).getContext("2d");
+      const context = Object.assign(layer.canvas, {
+        width: frame.width * dots,
+        height: frame.height * dots,
+      }).getContext("2d");
       context?.setTransform(dots, 0, 0, dots, (dots * frame.width) / 2, (dots * frame.height) / 2);
       if (context) draw(context);
     };
@@ -83,7 +91,12 @@ export function createMap(surface, tip, on) {
       });
       context.fillStyle = `${paper}d9`;
       for (const label of panel.labels) {
-        context.fillRect(label.x - label.width / 2 - 1, label.y - 0.58 * label.size, label.width + 2, 1.16 * label.size);
+        context.fillRect(
+          label.x - label.width / 2 - 1,
+          label.y - 0.58 * label.size,
+          label.width + 2,
+          1.16 * label.size,
+        );
       }
       writeLabels(context, panel.labels, face);
     });
@@ -119,12 +132,20 @@ export function createMap(surface, tip, on) {
   }
   /** @param {number} place */
   function tipOf(place) {
-    const { view: { run }, layout, sides } = shown.map;
+    const {
+      view: { run },
+      layout,
+      sides,
+    } = shown.map;
     const { name, label, split, degree } = factsOf(run, layout.nodes[place]);
-    return [clipped(name, 60), `${className(run, label)}, ${split}, ${counted(degree, "link")}`, ...sides.map((side) => {
-      const [guess, received] = [side.predicted[place], side.received[place]];
-      return `${side.title}${guess < 0 ? "" : `: ${className(run, guess)}`}${received >= 0 ? `; receives ${fixed(received, 3)}×` : ""}`;
-    })];
+    return [
+      clipped(name, 60),
+      `${className(run, label)}, ${split}, ${counted(degree, "link")}`,
+      ...sides.map((side) => {
+        const [guess, received] = [side.predicted[place], side.received[place]];
+        return `${side.title}${guess < 0 ? "" : `: ${className(run, guess)}`}${received >= 0 ? `; receives ${fixed(received, 3)}×` : ""}`;
+      }),
+    ];
   }
 
   /** @type {{ u: number, v: number, from: Camera, dragged: boolean } | null} */
@@ -141,7 +162,8 @@ export function createMap(surface, tip, on) {
     on.light(place < 0 ? null : shown.map.layout.nodes[place]);
     if (!grip) return;
     const [u, v, { from }] = [event.clientX - grip.u, event.clientY - grip.v, grip];
-    if ((grip.dragged ||= Math.hypot(u, v) > 4)) move({ x: from.x - u / scale(), y: from.y - v / scale(), zoom: from.zoom });
+    if ((grip.dragged ||= Math.hypot(u, v) > 4))
+      move({ x: from.x - u / scale(), y: from.y - v / scale(), zoom: from.zoom });
   };
   glass.onpointerup = (event) => {
     const place = grip && !grip.dragged ? placeAt(event) : -1;
@@ -155,7 +177,10 @@ export function createMap(surface, tip, on) {
     event.preventDefault();
     zoom(Math.exp(-clip(event.deltaY, -40, 40) / 100), ...fromMiddle(event));
   };
-  const steps = [button("+", () => zoom(1.8), { ariaLabel: "Zoom in" }), button("−", () => zoom(1 / 1.8), { ariaLabel: "Zoom out" })];
+  const steps = [
+    button("+", () => zoom(1.8), { ariaLabel: "Zoom in" }),
+    button("−", () => zoom(1 / 1.8), { ariaLabel: "Zoom out" }),
+  ];
   surface.append(sheet, marker, glass, make("div", "sg-zoom", ...steps));
 
   /** @param {number | null} node */

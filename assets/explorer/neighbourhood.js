@@ -30,18 +30,23 @@ export function explore(view, records, style = {}) {
   const pairs = records.get(keys.pairs(view));
   const models = attending(view).map((model) => {
     const shown = linksIn(records.get(keys.attention(view, model)), view, pairs, model.name);
-    const kept = view.epoch === null ? shown : linksIn(records.get(keys.attention({ ...view, epoch: null }, model)), view);
+    const kept =
+      view.epoch === null ? shown : linksIn(records.get(keys.attention({ ...view, epoch: null }, model)), view);
     return { model, ...shown, kept };
   });
   const sourcesOf = (/** @type {number} */ node) =>
     [...new Set(models.flatMap(({ kept }) => [...kept.into(node).edges.keys()]))].filter((j) => j !== node);
-  const changedAt = (/** @type {number} */ node) => view.edits.filter((x) => x.includes(node)).map(([a, b]) => a + b - node);
+  const changedAt = (/** @type {number} */ node) =>
+    view.edits.filter((x) => x.includes(node)).map(([a, b]) => a + b - node);
   const heard = sourcesOf(centre);
 
   // The strongest and the weakest at the kept epoch, so that nodes stay in place during a replay.
   const extremes = models.flatMap(({ kept }) => {
     const ratios = [...kept.into(centre).edges].map(([j, edge]) => [j, ofHead(edge.ratios, view.head)]);
-    const ranked = ratios.filter(([j]) => j !== centre).sort((a, b) => b[1] - a[1]).map(([j]) => j);
+    const ranked = ratios
+      .filter(([j]) => j !== centre)
+      .sort((a, b) => b[1] - a[1])
+      .map(([j]) => j);
     return [ranked, ranked.toReversed()];
   });
   const chosen = inTurns(style.live ? [heard] : extremes, view.neighbours);
@@ -50,7 +55,8 @@ export function explore(view, records, style = {}) {
   const selected = view.edge?.[1] === centre ? [view.edge[0]] : [];
   const singledOut = [...favourites, ...view.named, ...changedAt(centre), ...selected, ...(pairs?.likely ?? [])];
   const drawn = new Set([centre, ...chosen, ...singledOut]);
-  const byClass = (/** @type {number} */ a, /** @type {number} */ b) => factsOf(run, a).label - factsOf(run, b).label || a - b;
+  const byClass = (/** @type {number} */ a, /** @type {number} */ b) =>
+    factsOf(run, a).label - factsOf(run, b).label || a - b;
   const ring = [...drawn].slice(1).sort(byClass);
   const linked = new Set(heard);
   const unlinked = ring.filter((j) => !linked.has(j));
@@ -58,10 +64,12 @@ export function explore(view, records, style = {}) {
   // Neighbours take turns, so that one hub among them cannot fill the picture. Cut edges stay in sight.
   const near = new Set([...drawn, ...heard]);
   const reached = view.hops === 2 ? [...linked, ...changedAt(centre)] : [];
-  const children = new Map(reached.map((j) => {
-    const own = [...new Set([...sourcesOf(j), ...changedAt(j)])].filter((k) => !near.has(k));
-    return [j, own.sort((a, b) => a - b)];
-  }));
+  const children = new Map(
+    reached.map((j) => {
+      const own = [...new Set([...sourcesOf(j), ...changedAt(j)])].filter((k) => !near.has(k));
+      return [j, own.sort((a, b) => a - b)];
+    }),
+  );
   /** @type {Map<number, number>} */
   const parents = new Map();
   const room = Math.max(FEWEST_IN_SECOND_HOP, MOST_NODES_IN_TWO_HOPS - ring.length);
@@ -82,7 +90,13 @@ export function explore(view, records, style = {}) {
     };
   });
   return {
-    view, style, centre, heard, ring, parents, sides,
+    view,
+    style,
+    centre,
+    heard,
+    ring,
+    parents,
+    sides,
     chosen: chosen.length,
     hidden: heard.length + unlinked.length - ring.length,
     secondHop: new Set([...children.values()].flat()).size,

@@ -18,7 +18,9 @@ function decoded(text) {
 /** Python has escaped a section's texts. @param {any} section */
 function addSection({ heading, words, caption, about, chart, figure }) {
   const element = make("div", { className: "sg-figure", hidden: !chart && !figure });
-  const texts = Object.entries({ words, caption, about }).map(([className, innerHTML]) => make("div", { className, innerHTML }));
+  const texts = Object.entries({ words, caption, about }).map(([className, innerHTML]) =>
+    make("div", { className, innerHTML }),
+  );
   document.getElementById("sections")?.append(make("h2", { innerHTML: heading }), texts[0], element, ...texts.slice(1));
   if (chart) createChart(element, { canSave: true }).show(chart);
   if (figure) createFigure(element).show(figure);
@@ -27,10 +29,13 @@ function addSection({ heading, words, caption, about, chart, figure }) {
 export async function start() {
   const { query, contents, sections } = JSON.parse(document.getElementById("data")?.textContent ?? "");
   libraries.url = async (name) =>
-    URL.createObjectURL(new Blob([await inflated(decoded(contents[name])).blob()], { type: "text/javascript;charset=utf-8" }));
+    URL.createObjectURL(
+      new Blob([await inflated(decoded(contents[name])).blob()], { type: "text/javascript;charset=utf-8" }),
+    );
   /** @type {Query[] | null} A notebook's frame has no address of its own, so it keeps a trail. */
   const trail = location.protocol === "about:" ? [query] : null;
-  const inAddress = () => (location.hash.length > 1 ? Object.fromEntries(new URLSearchParams(location.hash.slice(1))) : query);
+  const inAddress = () =>
+    location.hash.length > 1 ? Object.fromEntries(new URLSearchParams(location.hash.slice(1))) : query;
   const explorer = await createExplorer(/** @type {HTMLElement} */ (document.getElementById("explorer")), {
     has: (key) => key in contents,
     load: (key) => unpacked(decoded(contents[key])),

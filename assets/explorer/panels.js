@@ -18,12 +18,23 @@ export function between(old, next, share) {
       const from = known.get(to.id) ?? { x: start.x, y: start.y, size: 0, width: 0 };
       const mix = (/** @type {number} */ a, /** @type {number} */ b) => a + share * (b - a);
       const path = (/** @type {string} */ name) =>
-        to[name]?.map((/** @type {number} */ x, /** @type {number} */ n) => mix(from[name]?.[n] ?? (n % 2 ? start.y : start.x), x));
+        to[name]?.map((/** @type {number} */ x, /** @type {number} */ n) =>
+          mix(from[name]?.[n] ?? (n % 2 ? start.y : start.x), x),
+        );
       const place = { x: mix(from.x, to.x), y: mix(from.y, to.y), opacity: known.has(to.id) ? 1 : share };
-      return { ...to, ...place, ...(to.shaft && { shaft: path("shaft"), head: path("head"), width: mix(from.width, to.width) }) };
+      return {
+        ...to,
+        ...place,
+        ...(to.shaft && { shaft: path("shaft"), head: path("head"), width: mix(from.width, to.width) }),
+      };
     });
   };
-  return { ...next, nodes: moved(old.nodes, next.nodes), links: moved(old.links, next.links), labels: moved(old.labels, next.labels) };
+  return {
+    ...next,
+    nodes: moved(old.nodes, next.nodes),
+    links: moved(old.links, next.links),
+    labels: moved(old.labels, next.labels),
+  };
 }
 
 /** The node, name or link at a point. @param {Panel} panel @param {number} x @param {number} y @returns {Pick | null} */
@@ -77,7 +88,10 @@ function paintLinks(context, { links, labels }, lit) {
 function paintMarks(context, { nodes, labels }, face) {
   for (const { x, y, cross } of nodes.filter((node) => node.cross)) {
     trace(context, [x - cross, y - cross, x + cross, y + cross, x, y, x - cross, y + cross, x + cross, y - cross]);
-    for (const [strokeStyle, share] of /** @type {[string, number][]} */ ([["#1b2030", 0.9], ["#fff", 0.45]])) {
+    for (const [strokeStyle, share] of /** @type {[string, number][]} */ ([
+      ["#1b2030", 0.9],
+      ["#fff", 0.45],
+    ])) {
       Object.assign(context, { strokeStyle, lineWidth: share * cross, lineCap: "round", lineJoin: "round" }).stroke();
     }
   }
@@ -88,10 +102,17 @@ function paintMarks(context, { nodes, labels }, face) {
  * @param {{ pick: (pick: Pick) => void, hover: (pick: Pick | null) => void, moved: (camera: object) => void }} on */
 export function createPanel(vis, surface, on) {
   const dots = new vis.DataSet();
-  const network = new vis.Network(surface, { nodes: dots }, {
-    physics: false, autoResize: false, layout: { improvedLayout: false }, nodes: { chosen: false },
-    interaction: { dragNodes: false, selectable: false, dragView: !matchMedia("(pointer: coarse)").matches },
-  });
+  const network = new vis.Network(
+    surface,
+    { nodes: dots },
+    {
+      physics: false,
+      autoResize: false,
+      layout: { improvedLayout: false },
+      nodes: { chosen: false },
+      interaction: { dragNodes: false, selectable: false, dragView: !matchMedia("(pointer: coarse)").matches },
+    },
+  );
   /** @type {{ panel?: Panel, now?: Panel, lit: number | null, face: string, frame: number, size: string }} */
   const state = { lit: null, face: "", frame: 0, size: "" };
   const at = (/** @type {{ x: number, y: number }} */ { x, y }) => (state.panel ? pickAt(state.panel, x, y) : null);
@@ -122,8 +143,13 @@ export function createPanel(vis, surface, on) {
     const before = new Map(state.panel?.nodes.map((node) => [node.id, node]));
     Object.assign(state, { panel, face, size });
     cancelAnimationFrame(state.frame);
-    const look = (/** @type {Panel["nodes"][number]} */ { id, size: radius, square, fill, colour, border }) =>
-      ({ id, size: radius, shape: square ? "square" : "dot", borderWidth: border, color: { background: fill, border: colour } });
+    const look = (/** @type {Panel["nodes"][number]} */ { id, size: radius, square, fill, colour, border }) => ({
+      id,
+      size: radius,
+      shape: square ? "square" : "dot",
+      borderWidth: border,
+      color: { background: fill, border: colour },
+    });
     const fresh = panel.nodes.filter((node) => {
       const was = before.get(node.id);
       return !was || JSON.stringify(look(was)) !== JSON.stringify(look(node));

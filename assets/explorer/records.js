@@ -28,7 +28,7 @@ export const keys = {
   map: (/** @type {View} */ view, /** @type {Model} */ model) => ofModel("map", view, model),
   layout: () => JSON.stringify(["layout", {}, ""]),
   points: (/** @type {View} */ view, /** @type {Model} */ model) =>
-    (view.arrangement === "links" ? keys.layout() : ofModel("points", view, model, "arrangement")),
+    view.arrangement === "links" ? keys.layout() : ofModel("points", view, model, "arrangement"),
   found: (/** @type {View} */ view) => JSON.stringify(["found", queryOf(view, PAIR, PAIR), ""]),
   pairs: (/** @type {View} */ view) =>
     JSON.stringify(["pairs", queryOf(view, [...around(view), "layer", "edge"], [...PAIR, "node"]), ""]),
@@ -47,8 +47,10 @@ export function pairKeys(view) {
 }
 
 /** @param {View} view */
-export const mapKeys = (view) =>
-  [keys.layout(), ...pairOf(view).flatMap((model) => [keys.map(view, model), keys.points(view, model)])];
+export const mapKeys = (view) => [
+  keys.layout(),
+  ...pairOf(view).flatMap((model) => [keys.map(view, model), keys.points(view, model)]),
+];
 
 /** @param {View} view */
 export const drawingKeys = (view) => (showsMap(view) ? mapKeys(view) : [...attentionKeys(view), ...pairKeys(view)]);

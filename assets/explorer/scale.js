@@ -19,7 +19,9 @@ function shadeAt(shades, position) {
   const [from, to] = [shades[1], shades[position < 0 ? 0 : 2]];
   const channel = (/** @type {number} */ at) => {
     const [start, end] = [from, to].map((colour) => parseInt(colour.slice(at, at + 2), 16));
-    return Math.round(start + (end - start) * Math.abs(position)).toString(16).padStart(2, "0");
+    return Math.round(start + (end - start) * Math.abs(position))
+      .toString(16)
+      .padStart(2, "0");
   };
   return `#${[1, 3, 5].map(channel).join("")}`;
 }

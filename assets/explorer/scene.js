@@ -7,26 +7,37 @@ import { SCALES, scaleOf, widthOfAllAttention } from "./scale.js";
 import { factsOf, rowOf } from "./view.js";
 import { className, clipped, counted, fixed, notDrawn, percent, prediction } from "./words.js";
 
-export const classColour = (/** @type {Run} */ run, /** @type {number} */ label) => run.classColours[label] ?? run.neutral;
+export const classColour = (/** @type {Run} */ run, /** @type {number} */ label) =>
+  run.classColours[label] ?? run.neutral;
 
 /** @param {Run} run @param {number[]} labels */
 export function classSwatches(run, labels) {
-  const named = [...new Set(labels)].sort((a, b) => a - b).map((label) => {
-    const grey = label < 0 ? "unlabelled" : "other classes";
-    return /** @type {[string, string]} */ ([label in run.classColours ? clipped(className(run, label), 24) : grey, classColour(run, label)]);
-  });
+  const named = [...new Set(labels)]
+    .sort((a, b) => a - b)
+    .map((label) => {
+      const grey = label < 0 ? "unlabelled" : "other classes";
+      return /** @type {[string, string]} */ ([
+        label in run.classColours ? clipped(className(run, label), 24) : grey,
+        classColour(run, label),
+      ]);
+    });
   return [...new Map(named.map((x) => [`${x}`, [...x, x[1]]])).values()];
 }
 
 /** What each side's links are shaded by. @param {Link[][]} links @param {string} colour */
-const shadedBy = (links, colour) => links.map((own, side) => own.map(({ ratio, phi }, row) => {
-  if (colour === "difference") return ratio - links[links.length - 1 - side][row].ratio;
-  return colour === "alpha" ? ratio : phi;
-}));
+const shadedBy = (links, colour) =>
+  links.map((own, side) =>
+    own.map(({ ratio, phi }, row) => {
+      if (colour === "difference") return ratio - links[links.length - 1 - side][row].ratio;
+      return colour === "alpha" ? ratio : phi;
+    }),
+  );
 
 /** @param {Neighbourhood} around @param {Theme} theme */
 function shading({ view, sides, style }, theme) {
-  const [values, kept] = [sides.map((x) => x.links), sides.map((x) => x.keptLinks)].map((x) => shadedBy(x, view.colour));
+  const [values, kept] = [sides.map((x) => x.links), sides.map((x) => x.keptLinks)].map((x) =>
+    shadedBy(x, view.colour),
+  );
   return { values, ...scaleOf(SCALES[view.colour], [...values, ...kept].flat(), theme, view.magnify, style.live) };
 }
 
@@ -38,7 +49,14 @@ function guessOf(run, { record }, node) {
 
 /** What stands around the panels, and does not depend on their size. @param {Neighbourhood} around @param {Theme} theme */
 export function framing(around, theme) {
-  const { view: { run, layer, colour }, centre, ring, parents, sides, style } = around;
+  const {
+    view: { run, layer, colour },
+    centre,
+    ring,
+    parents,
+    sides,
+    style,
+  } = around;
   const [nodes, scale] = [[centre, ...ring, ...parents.keys()], shading(around, theme)];
   const dashed = sides.some(({ links }) => links.some(({ kind }) => kind === "non-edge"));
   const headings = sides.map(({ model, record }) => {
@@ -52,13 +70,22 @@ export function framing(around, theme) {
     !style.bare && "arrow width: attention α",
     ring.length && "dot size: its links",
     nodes.some((node) => factsOf(run, node).split === "train") && "■ training node",
-    !style.untitled && sides.some((side) => nodes.slice(1).some((x) => guessOf(run, side, x).wrong)) && "✕ predicted wrongly",
+    !style.untitled &&
+      sides.some((side) => nodes.slice(1).some((x) => guessOf(run, side, x).wrong)) &&
+      "✕ predicted wrongly",
     dashed && "- - not an edge",
   ].filter((key) => typeof key === "string");
-  const labels = [...nodes.map((x) => factsOf(run, x).label), ...(style.allClasses ? Object.keys(run.classColours) : [])];
+  const labels = [
+    ...nodes.map((x) => factsOf(run, x).label),
+    ...(style.allClasses ? Object.keys(run.classColours) : []),
+  ];
   const varies = scale.values.some((own) => own.filter(Number.isFinite).length > 1); // a self-loop alone does not
   /** @type {Legend} */
-  const legend = { scale: varies && !style.bare ? scale.key : null, swatches: classSwatches(run, labels.map(Number)), keys };
+  const legend = {
+    scale: varies && !style.bare ? scale.key : null,
+    swatches: classSwatches(run, labels.map(Number)),
+    keys,
+  };
   return { headings, legend };
 }
 
@@ -72,7 +99,15 @@ function numbersOf({ repeats, alpha, phi }, colour, value) {
 
 /** @param {Neighbourhood} around @param {Frame} frame */
 export function sceneOf(around, frame) {
-  const { view: { run, colour }, centre, ring, parents, sides, style, hidden } = around;
+  const {
+    view: { run, colour },
+    centre,
+    ring,
+    parents,
+    sides,
+    style,
+    hidden,
+  } = around;
   const { text, theme = run.themes.light } = frame;
   const others = [...ring, ...parents.keys()].map((node) => ({ node, ...factsOf(run, node) }));
   const longest = Math.max(0, ...others.map(({ name }) => widthOf(clipped(name))));
@@ -109,7 +144,17 @@ export function sceneOf(around, frame) {
       rows.forEach((row, n) => {
         const align = x > 0 ? "left" : x < 0 ? "right" : "center";
         const width = Math.min(widthOf(row.text) * row.size * (look.bold ? 1.07 : 1), frame.width / 2 - Math.abs(x));
-        labels.push({ id: `${of} ${n}`, of, x, y: at + (LINE * row.size) / 2, width, align, bold: false, ...look, ...row });
+        labels.push({
+          id: `${of} ${n}`,
+          of,
+          x,
+          y: at + (LINE * row.size) / 2,
+          width,
+          align,
+          bold: false,
+          ...look,
+          ...row,
+        });
         at += LINE * row.size;
       });
     };
@@ -139,7 +184,9 @@ export function sceneOf(around, frame) {
       const to = spots.find(({ node }) => node === target);
       const [from, width] = [spot ?? top, repeats && !style.bare ? full * link.alpha : 1.5];
       // A square's corner reaches further than its side.
-      const reach = middle.square ? (middle.size * Math.hypot(from.x, from.y)) / Math.max(Math.abs(from.x), Math.abs(from.y)) : hub;
+      const reach = middle.square
+        ? (middle.size * Math.hypot(from.x, from.y)) / Math.max(Math.abs(from.x), Math.abs(from.y))
+        : hub;
       const shape = arrow(from, to ?? origin, to ? to.radius + 1 : reach + 0.3 * text, width);
       const shade = style.bare ? theme.shades[1] : scale.colour(scale.values[place][row]);
       const plain = style.bare && { shaft: [from.x, from.y, 0, 0], head: null };
@@ -148,9 +195,19 @@ export function sceneOf(around, frame) {
     });
     if (hidden) {
       // No arrow, as one of their joint width would hide all the others.
-      nodes.push({ ...dot(centre, bottom, small), id: "rest", square: false, fill: theme.paper, colour: run.neutral, border: 1.5, cross: 0 });
+      nodes.push({
+        ...dot(centre, bottom, small),
+        id: "rest",
+        square: false,
+        fill: theme.paper,
+        colour: run.neutral,
+        border: 1.5,
+        cross: 0,
+      });
       const share = style.bare ? "" : `, with ${percent(side.rest.share)} of α`;
-      write("rest", [`${counted(side.rest.count, "other")}${share}`], "", 0, pole + 0.7 * text, { size: Math.max(nameSize, 0.85 * text) });
+      write("rest", [`${counted(side.rest.count, "other")}${share}`], "", 0, pole + 0.7 * text, {
+        size: Math.max(nameSize, 0.85 * text),
+      });
     }
     return { nodes, links, labels };
   });

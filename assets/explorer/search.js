@@ -7,7 +7,12 @@ const PLAIN = { ø: "o", ß: "ss", ł: "l", đ: "d", æ: "ae", œ: "oe", ı: "i"
 const indexes = new WeakMap();
 
 const folded = (/** @type {string} */ text) =>
-  text.trim().normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f]/g, "").replace(/[øßłđæœı]/g, (x) => PLAIN[x]);
+  text
+    .trim()
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/[\u0300-\u036f]/g, "")
+    .replace(/[øßłđæœı]/g, (x) => PLAIN[x]);
 
 /** The letters to add, drop, change or swap, or Infinity if more than `most`.
  * @param {string} a @param {string} b @param {number} most */

@@ -38,7 +38,11 @@ function tipOf({ view: { run }, sides, centre, style }, pick) {
 /** @param {HTMLElement} element @param {any} vis
  * @param {{ pick?: (pick: Pick) => void, light?: (node: number | null) => void }} on */
 export function createStage(element, vis, on) {
-  const [row, legend, tip] = [make("div", "sg-row"), make("div", "sg-legend"), make("div", { className: "sg-tip", hidden: true })];
+  const [row, legend, tip] = [
+    make("div", "sg-row"),
+    make("div", "sg-legend"),
+    make("div", { className: "sg-tip", hidden: true }),
+  ];
   fill(element, row, legend, tip).classList.add("sg-stage");
   /** @type {{ heading: HTMLElement, surface: HTMLElement, painter: any }[]} */
   let panels = [];
@@ -67,10 +71,16 @@ export function createStage(element, vis, on) {
   function frame(kind, headings, key) {
     if (state.kind !== kind || panels.length !== headings.length) {
       remove();
-      const parts = headings.map(() => [make("div", "sg-heading"), make("div", { className: "sg-surface", role: "img" })]);
+      const parts = headings.map(() => [
+        make("div", "sg-heading"),
+        make("div", { className: "sg-surface", role: "img" }),
+      ]);
       fill(row, ...parts.map((own) => make("div", "sg-panel", ...own)));
       panels = parts.map(([heading, surface]) => {
-        const painter = kind === "map" ? createMap(surface, tip, { pick, light, moved }) : createPanel(vis, surface, { pick, hover, moved });
+        const painter =
+          kind === "map"
+            ? createMap(surface, tip, { pick, light, moved })
+            : createPanel(vis, surface, { pick, hover, moved });
         return { heading, surface, painter };
       });
       row.dataset.kind = state.kind = kind;
@@ -90,7 +100,9 @@ export function createStage(element, vis, on) {
     if (!room.width) return;
     const scene = sceneOf(around, { ...room, theme });
     Object.assign(state, { around, scene });
-    scene.panels.forEach((panel, place) => panels[place].painter.show(panel, room.face, `${room.width} ${room.height}`, moving));
+    scene.panels.forEach((panel, place) =>
+      panels[place].painter.show(panel, room.face, `${room.width} ${room.height}`, moving),
+    );
   }
 
   /** @param {import("./map-scene.js").GraphMap} map */
@@ -101,9 +113,10 @@ export function createStage(element, vis, on) {
   }
 
   /** @param {View} view @param {Records} records @param {Style} style */
-  const show = (view, records, style, moving = false) => (showsMap(view)
-    ? showMap(mapOf(view, records, themeOf(element, view.run)))
-    : showNeighbourhood(explore(view, records, style), themeOf(element, view.run), moving));
+  const show = (view, records, style, moving = false) =>
+    showsMap(view)
+      ? showMap(mapOf(view, records, themeOf(element, view.run)))
+      : showNeighbourhood(explore(view, records, style), themeOf(element, view.run), moving);
   return { show, showNeighbourhood, showMap, light, remove };
 }
 

@@ -7,7 +7,8 @@ const TOUR_KEYS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
 let [acted, unheard] = [false, false];
 
 /** @param {URL} url */
-const write = (url, replace = false) => History.prototype[replace ? "replaceState" : "pushState"].call(history, null, "", url);
+const write = (url, replace = false) =>
+  History.prototype[replace ? "replaceState" : "pushState"].call(history, null, "", url);
 /** Streamlit reads the address only after Back or Forward, so this passes for one. */
 const tell = () => dispatchEvent(new PopStateEvent("popstate"));
 
@@ -40,7 +41,9 @@ function onClick(event) {
   if (target.closest(".st-key-tour-back button")) moveTour(event, -1);
   if (target.closest(".st-key-tour-next button")) moveTour(event, 1);
   // The next page gets the explorer's view, of which the server may not have heard yet.
-  const link = /** @type {HTMLAnchorElement | null} */ (target.closest("a[data-testid$=NavLink], a[data-testid=stTopNavDropdownLink]"));
+  const link = /** @type {HTMLAnchorElement | null} */ (
+    target.closest("a[data-testid$=NavLink], a[data-testid=stTopNavDropdownLink]")
+  );
   if (!link || !document.querySelector(".sg-explorer") || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   event.stopPropagation();
@@ -54,7 +57,8 @@ function onClick(event) {
 function onKey(event) {
   // The run picker keeps the focus after a choice, but needs the keys only while it is open.
   const choosing = /** @type {Element} */ (event.target).matches("[aria-expanded=true]");
-  if (TOUR_KEYS[event.key] && !(event.altKey || event.ctrlKey || event.metaKey || choosing)) moveTour(event, TOUR_KEYS[event.key]);
+  if (TOUR_KEYS[event.key] && !(event.altKey || event.ctrlKey || event.metaKey || choosing))
+    moveTour(event, TOUR_KEYS[event.key]);
 }
 
 export function watchAddress() {
@@ -69,6 +73,10 @@ export function watchAddress() {
   addEventListener("click", onClick, true);
   addEventListener("keydown", onKey, true);
   for (const kind of ["pointerdown", "focusin"]) {
-    addEventListener(kind, ({ target }) => unheard && /** @type {Element} */ (target).closest(".st-key-explorer-head") && tell(), true);
+    addEventListener(
+      kind,
+      ({ target }) => unheard && /** @type {Element} */ (target).closest(".st-key-explorer-head") && tell(),
+      true,
+    );
   }
 }

@@ -35,32 +35,53 @@ function replay(session) {
     const refusal = await session.change({ epoch }, replace);
     if (timer === own) timer = epoch === null || refusal ? (stop(), 0) : setTimeout(advance, PLAY_MILLISECONDS, true);
   };
-  const play = button("Play", () => (timer ? stop() : advance()), { title: "Replay training, checkpoint by checkpoint" });
+  const play = button("Play", () => (timer ? stop() : advance()), {
+    title: "Replay training, checkpoint by checkpoint",
+  });
   session.onLeaving.push(stop);
-  const epochs = slider(field(session, "epoch", "Epoch", {
-    help: "Checkpoints of the first seed's training, and then the epoch that validation kept",
-    options: (view) => [...options(view, "epoch"), null],
-    words: (epoch) => `${epoch ?? "kept"}`,
-    choose: (epoch, replace) => (stop(), session.change({ epoch }, replace)),
-  }));
+  const epochs = slider(
+    field(session, "epoch", "Epoch", {
+      help: "Checkpoints of the first seed's training, and then the epoch that validation kept",
+      options: (view) => [...options(view, "epoch"), null],
+      words: (epoch) => `${epoch ?? "kept"}`,
+      choose: (epoch, replace) => (stop(), session.change({ epoch }, replace)),
+    }),
+  );
   const element = make("div", "sg-control", epochs.element, session.host.file && play);
   return { element, update: (view) => (epochs.update(view), (element.hidden = epochs.element.hidden)) };
 }
 
 /** @param {Session} session @returns {Control} */
 function bookmarks(session) {
-  const { run, host: { bookmark } } = session;
-  const [note, list] = [make("input", { ariaLabel: "Note", placeholder: "Note", maxLength: 120 }), make("div", "sg-list")];
+  const {
+    run,
+    host: { bookmark },
+  } = session;
+  const [note, list] = [
+    make("input", { ariaLabel: "Note", placeholder: "Note", maxLength: 120 }),
+    make("div", "sg-list"),
+  ];
   const problem = make("div", { className: "sg-problem", role: "alert" });
   /** @param {string | null} words */
-  const save = (words) => bookmark?.(queryOf(session.view()), words).then((marks) => {
-    run.bookmarks = marks;
-    update(session.view());
-    own.close();
-  }, (error) => (problem.textContent = error.message));
+  const save = (words) =>
+    bookmark?.(queryOf(session.view()), words).then(
+      (marks) => {
+        run.bookmarks = marks;
+        update(session.view());
+        own.close();
+      },
+      (error) => (problem.textContent = error.message),
+    );
   const remove = button("Remove", () => save(null));
   const onsubmit = (/** @type {Event} */ event) => (event.preventDefault(), save(note.value));
-  const form = make("form", { onsubmit, hidden: !run.writable }, note, make("button", {}, "Save bookmark"), remove, problem);
+  const form = make(
+    "form",
+    { onsubmit, hidden: !run.writable },
+    note,
+    make("button", {}, "Save bookmark"),
+    remove,
+    problem,
+  );
   const own = menu("Bookmarks", form, list);
   /** @param {View} view */
   function update(view) {
@@ -70,7 +91,9 @@ function bookmarks(session) {
     [note.value, remove.disabled, problem.textContent] = [here?.note ?? "", !here, ""];
     own.opener.textContent = here ? "Bookmarked" : "Bookmarks";
     own.element.hidden = !run.writable && !marks.length;
-    list.replaceChildren(...marks.map((mark) => button(clipped(mark.note, 60), () => (own.close(), session.change(mark.view)))));
+    list.replaceChildren(
+      ...marks.map((mark) => button(clipped(mark.note, 60), () => (own.close(), session.change(mark.view)))),
+    );
   }
   return { element: own.element, update };
 }
@@ -78,12 +101,29 @@ function bookmarks(session) {
 /** @param {Session} session @returns {Control} */
 function downloads({ host: { file }, view: current }) {
   const titled = make("input", { type: "checkbox", checked: true });
-  const links = Object.entries({ SVG: "svg", PNG: "png", PDF: "pdf", GraphML: "graphml", CSV: "csv", LaTeX: "tex" })
-    .map(([label, kind]) => button(label, () => {
+  const links = Object.entries({
+    SVG: "svg",
+    PNG: "png",
+    PDF: "pdf",
+    GraphML: "graphml",
+    CSV: "csv",
+    LaTeX: "tex",
+  }).map(([label, kind]) =>
+    button(label, () => {
       const [view, title] = [current(), `${titled.checked}`];
-      make("a", { href: file?.({ ...queryOf(view), kind, title }), download: `${showsMap(view) ? "map" : "neighbourhood"}.${kind}` }).click();
-    }));
-  const element = make("div", { hidden: !file }, make("b", {}, "Download"), make("div", "sg-wrap", ...links), make("label", {}, titled, " With title"));
+      make("a", {
+        href: file?.({ ...queryOf(view), kind, title }),
+        download: `${showsMap(view) ? "map" : "neighbourhood"}.${kind}`,
+      }).click();
+    }),
+  );
+  const element = make(
+    "div",
+    { hidden: !file },
+    make("b", {}, "Download"),
+    make("div", "sg-wrap", ...links),
+    make("label", {}, titled, " With title"),
+  );
   return { element, update: (view) => links.slice(3).forEach((link) => (link.hidden = showsMap(view))) };
 }
 
@@ -92,27 +132,39 @@ export function createToolbar(session) {
   const { run, host } = session;
   const series = run.series.map((name) => /** @type {Model} */ (run.models.find((model) => model.name === name)));
   const finder = searchBox(run, "Find a node", (node) => session.change({ node }, false, true));
-  const around = (/** @type {string} */ name) => (/** @type {View} */ view) => (showsMap(view) ? [] : options(view, name));
+  const around = (/** @type {string} */ name) => (/** @type {View} */ view) =>
+    showsMap(view) ? [] : options(view, name);
   const ifAttending = (/** @type {any[]} */ values, /** @type {View} */ view) => (attending(view).length ? values : []);
   const inSight = [
-    (run.models.some(({ heads }) => heads.length > 4) ? select : segments)(field(session, "layer", "Layer", {
-      help: "Layer 1 reads the features; the last gives the classes",
-      options: (view) => ifAttending(options(view, "layer"), view),
-    })),
-    select(field(session, "head", "Head", {
-      help: "Each head has its own attention",
-      options: (view) => ifAttending(options(view, "head").length > 1 || view.head ? [null, ...options(view, "head")] : [], view),
-      words: (head) => `${head ?? "mean"}`,
-    })),
-    segments(field(session, "colour", "Shade", {
-      help: "α is attention, φ the belief that there is an edge, and Difference is α minus the other model's",
-      options: (view) => around("colour")(view).filter((x) => x !== "difference" || attending(view)[1] || x === view.colour),
-    })),
-    slider(field(session, "right", "Supervision λᴇ", {
-      help: "Edge supervision of the right model. Each stop is a model of its own, trained with that value",
-      options: (view) => (series.includes(view.right) ? series.filter((x) => changed(view, { right: x }).right === x) : []),
-      words: (model) => `${model.lambdaE}`,
-    })),
+    (run.models.some(({ heads }) => heads.length > 4) ? select : segments)(
+      field(session, "layer", "Layer", {
+        help: "Layer 1 reads the features; the last gives the classes",
+        options: (view) => ifAttending(options(view, "layer"), view),
+      }),
+    ),
+    select(
+      field(session, "head", "Head", {
+        help: "Each head has its own attention",
+        options: (view) =>
+          ifAttending(options(view, "head").length > 1 || view.head ? [null, ...options(view, "head")] : [], view),
+        words: (head) => `${head ?? "mean"}`,
+      }),
+    ),
+    segments(
+      field(session, "colour", "Shade", {
+        help: "α is attention, φ the belief that there is an edge, and Difference is α minus the other model's",
+        options: (view) =>
+          around("colour")(view).filter((x) => x !== "difference" || attending(view)[1] || x === view.colour),
+      }),
+    ),
+    slider(
+      field(session, "right", "Supervision λᴇ", {
+        help: "Edge supervision of the right model. Each stop is a model of its own, trained with that value",
+        options: (view) =>
+          series.includes(view.right) ? series.filter((x) => changed(view, { right: x }).right === x) : [],
+        words: (model) => `${model.lambdaE}`,
+      }),
+    ),
     replay(session),
   ];
   const more = [
@@ -121,19 +173,32 @@ export function createToolbar(session) {
     select(field(session, "seed", "Seed", { help: "For one seed, both trained models start alike" })),
     segments(field(session, "hops", "Hops", { options: around("hops") })),
     slider(field(session, "neighbours", "Most neighbours", { options: around("neighbours") })),
-    slider(field(session, "likely", "Likely missing links", {
-      help: "The unlinked nodes with the highest φ in each model, as dashed lines",
-      options: (view) => (attending(view).some((model) => has(model, "scores")) ? around("likely")(view) : []),
-    })),
-    segments(field(session, "magnify", "Magnify", {
-      help: "Fits the shades to the values, however close they lie, and says by how much",
-      words: (on) => (on ? "On" : "Off"),
-    })),
+    slider(
+      field(session, "likely", "Likely missing links", {
+        help: "The unlinked nodes with the highest φ in each model, as dashed lines",
+        options: (view) => (attending(view).some((model) => has(model, "scores")) ? around("likely")(view) : []),
+      }),
+    ),
+    segments(
+      field(session, "magnify", "Magnify", {
+        help: "Fits the shades to the values, however close they lie, and says by how much",
+        words: (on) => (on ? "On" : "Off"),
+      }),
+    ),
     downloads(session),
   ];
-  const [marks, reset] = [bookmarks(session), button("", () => session.change({ edits: [], edge: null }), { className: "sg-primary" })];
-  const element = make("div", "sg-toolbar", host.back && button("Back", host.back), finder.element, ...inSight.map((x) => x.element),
-    make("span", "sg-end", marks.element, menu("More", ...more.map((x) => x.element)).element));
+  const [marks, reset] = [
+    bookmarks(session),
+    button("", () => session.change({ edits: [], edge: null }), { className: "sg-primary" }),
+  ];
+  const element = make(
+    "div",
+    "sg-toolbar",
+    host.back && button("Back", host.back),
+    finder.element,
+    ...inSight.map((x) => x.element),
+    make("span", "sg-end", marks.element, menu("More", ...more.map((x) => x.element)).element),
+  );
   /** @param {View} view */
   function update(view) {
     for (const control of [...inSight, ...more, marks]) control.update(view);

@@ -2,11 +2,30 @@
 /** @import { Model, Numbers, Query, Run, View } from "./types.js" */
 
 export const TABS = {
-  "": "Table", heads: "Heads", prediction: "Prediction", edge: "Edge", "what-if": "What if", find: "Find",
+  "": "Table",
+  heads: "Heads",
+  prediction: "Prediction",
+  edge: "Edge",
+  "what-if": "What if",
+  find: "Find",
 };
 const DEFAULTS = {
-  layer: 1, head: null, magnify: false, hops: 1, colour: "alpha", epoch: null, neighbours: 40, likely: 0, named: [],
-  edits: [], edge: null, ranking: "fixes", paint: "class", arrangement: "links", strongest: 100, tab: "",
+  layer: 1,
+  head: null,
+  magnify: false,
+  hops: 1,
+  colour: "alpha",
+  epoch: null,
+  neighbours: 40,
+  likely: 0,
+  named: [],
+  edits: [],
+  edge: null,
+  ranking: "fixes",
+  paint: "class",
+  arrangement: "links",
+  strongest: 100,
+  tab: "",
 };
 // In the order in which they limit one another.
 export const NAMES = ["left", "right", "seed", "node", ...Object.keys(DEFAULTS)];
@@ -54,25 +73,34 @@ export function options(view, name) {
   const [{ run }, models] = [view, pairOf(view).filter((model) => has(model, "attention"))];
   const without = (/** @type {string[]} */ ...some) => run.options[name].filter((x) => !some.includes(x));
   switch (name) {
-    case "left": return run.models;
-    case "right": return run.models.filter((model) => sharedSeeds(run, view.left, model).length);
-    case "seed": return sharedSeeds(run, view.left, view.right);
-    case "layer": return upTo(Math.max(...(models.length ? models : [view.right]).map(({ heads }) => heads.length)));
-    case "head": return upTo(Math.max(1, ...models.map(({ heads }) => heads[view.layer - 1] ?? 1)));
+    case "left":
+      return run.models;
+    case "right":
+      return run.models.filter((model) => sharedSeeds(run, view.left, model).length);
+    case "seed":
+      return sharedSeeds(run, view.left, view.right);
+    case "layer":
+      return upTo(Math.max(...(models.length ? models : [view.right]).map(({ heads }) => heads.length)));
+    case "head":
+      return upTo(Math.max(1, ...models.map(({ heads }) => heads[view.layer - 1] ?? 1)));
     case "epoch":
       return (models[0]?.epochs[view.seed] ?? []).filter((x) => models.every((m) => m.epochs[view.seed]?.includes(x)));
-    case "colour": return attending(view).every((model) => has(model, "scores")) ? without() : without("phi", "both");
+    case "colour":
+      return attending(view).every((model) => has(model, "scores")) ? without() : without("phi", "both");
     case "paint":
       if (!run.classNames.length) return ["received"];
       return both(view, "predictions") ? without() : without("predicted", "correct", "disagree");
-    case "arrangement": return both(view, "embeddings") ? without() : ["links"];
+    case "arrangement":
+      return both(view, "embeddings") ? without() : ["links"];
     case "ranking": {
       const compared = view.left !== view.right && both(view, "predictions");
       const possible = [compared, compared, models.length > 1, true, run.classNames.length > 1];
       return run.options[name].filter((_, place) => possible[place] || both(view, "weights"));
     }
-    case "tab": return [...Object.keys(TABS), "neighbours", "map"];
-    default: return run.options[name];
+    case "tab":
+      return [...Object.keys(TABS), "neighbours", "map"];
+    default:
+      return run.options[name];
   }
 }
 
@@ -118,7 +146,10 @@ function read(view, name, text) {
   }
   if (name === "named" || name === "edge" || name === "edits") {
     const [parts, form] = [text.split(","), name === "named" ? /^\d{1,9}$/ : /^\d{1,9}-\d{1,9}$/];
-    let entries = parts.slice(0, run.mostEdits).filter((x) => form.test(x)).map((x) => x.split("-").map(Number));
+    let entries = parts
+      .slice(0, run.mostEdits)
+      .filter((x) => form.test(x))
+      .map((x) => x.split("-").map(Number));
     entries = entries.filter((x) => Math.max(...x) < run.count);
     if (name === "edge") return [entries[0] ?? null, entries.length === 1 && parts.length === 1];
     if (name === "edits") entries = entries.filter(([a, b]) => a !== b && both(view, "weights"));

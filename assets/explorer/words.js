@@ -8,7 +8,13 @@ export const whole = (/** @type {number} */ count) => `${count}`.replace(/\B(?=(
 export const counted = (/** @type {number} */ count, /** @type {string} */ noun) =>
   `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 /** A dash stands for no number. @param {number} x @param {number} digits */
-export const fixed = (x, digits) => (Number.isNaN(x) ? "–" : x.toFixed(digits).replace(/^-(?=[0.]*$)/, "").replace("-", "−"));
+export const fixed = (x, digits) =>
+  Number.isNaN(x)
+    ? "–"
+    : x
+        .toFixed(digits)
+        .replace(/^-(?=[0.]*$)/, "")
+        .replace("-", "−");
 export const times = (/** @type {number} */ ratio) => (Number.isNaN(ratio) ? "–" : `${fixed(ratio, 2)}×`);
 export const percent = (/** @type {number} */ share) => `${fixed(100 * share, 0)}%`;
 
@@ -18,7 +24,8 @@ export function clipped(name, most = 40) {
   return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : letters.join("");
 }
 
-export const className = (/** @type {Run} */ run, /** @type {number} */ label) => clipped(run.classNames[label] ?? "unlabelled");
+export const className = (/** @type {Run} */ run, /** @type {number} */ label) =>
+  clipped(run.classNames[label] ?? "unlabelled");
 
 /** A bare number would not read as a node. @param {Run} run @param {number} node */
 export function nameOf(run, node) {
@@ -39,19 +46,27 @@ export function guessWords(run, node, guess, sure) {
 /** @param {Run} run @param {Attention} record @param {number} node */
 export function prediction(run, record, node) {
   const row = rowOf(record, node);
-  return record.predicted && record.sure && row >= 0 ? guessWords(run, node, record.predicted[row], record.sure[row]) : "";
+  return record.predicted && record.sure && row >= 0
+    ? guessWords(run, node, record.predicted[row], record.sure[row])
+    : "";
 }
 
 /** A sentence for each model that lacks the ability. @param {Model[]} models @param {string} ability @param {string} what */
 export const leftOut = (models, ability, what) =>
-  models.filter((x) => !has(x, ability)).map((x) => `No ${what} for ${x.title}: ${x.missing[ability]}.`).join(" ");
+  models
+    .filter((x) => !has(x, ability))
+    .map((x) => `No ${what} for ${x.title}: ${x.missing[ability]}.`)
+    .join(" ");
 
 /** Why one of the pair has no panel, if one has none. @param {View} view */
 export function absent(view) {
-  return pairOf(view).filter((model) => !attending(view).includes(model)).map((model) => {
-    const what = model.heads[view.layer - 1] ? `head ${view.head} in layer ${view.layer}` : `layer ${view.layer}`;
-    return `${model.title} has no ${has(model, "attention") ? what : "attention"}, so it has no neighbourhood here.`;
-  }).join(" ");
+  return pairOf(view)
+    .filter((model) => !attending(view).includes(model))
+    .map((model) => {
+      const what = model.heads[view.layer - 1] ? `head ${view.head} in layer ${view.layer}` : `layer ${view.layer}`;
+      return `${model.title} has no ${has(model, "attention") ? what : "attention"}, so it has no neighbourhood here.`;
+    })
+    .join(" ");
 }
 
 /** @param {Neighbourhood} around */
@@ -61,20 +76,25 @@ function describeNode({ view: { run, layer }, centre, heard, sides }) {
   const last = edges.findLast(({ links }) => links.some(({ source }) => source !== centre));
   if (!last) {
     const looped = edges.every(({ links }) => links.length) ? ", so all its attention goes to itself" : "";
-    return [`${subject} gets no edge from another node in layer ${layer}${looped}.`, `Its class: ${className(run, facts.label)}.`];
+    return [
+      `${subject} gets no edge from another node in layer ${layer}${looped}.`,
+      `Its class: ${className(run, facts.label)}.`,
+    ];
   }
   const [favourite, own] = [favouriteOf(last.links, run.flat), last.links.filter(({ source }) => source !== centre)];
   const most = favourite && (favourite.source === centre ? "itself" : nameOf(run, favourite.source));
-  const ranges = edges.filter(({ links }) => links.length).map(({ model, links }) => {
-    const ratios = links.map(({ ratio }) => ratio).sort((a, b) => a - b);
-    return `${times(ratios[0])} to ${times(ratios[ratios.length - 1])} in ${model.title}`;
-  });
+  const ranges = edges
+    .filter(({ links }) => links.length)
+    .map(({ model, links }) => {
+      const ratios = links.map(({ ratio }) => ratio).sort((a, b) => a - b);
+      return `${times(ratios[0])} to ${times(ratios[ratios.length - 1])} in ${model.title}`;
+    });
   return [
     favourite
       ? `${subject} listens most to ${most} in ${last.model.title}: ${fixed(favourite.ratio, 1)} times an even share.`
       : `${subject} listens almost evenly to its ${counted(own.length, "neighbour")} in ${last.model.title}.`,
-    `${facts.label < 0 ? "Unlabelled" : `Class ${className(run, facts.label).replace(/^Class /, "")}`}, `
-      + `${counted(heard.length, "neighbour")}. Attention runs from ${ranges.join(" and ")}.`,
+    `${facts.label < 0 ? "Unlabelled" : `Class ${className(run, facts.label).replace(/^Class /, "")}`}, ` +
+      `${counted(heard.length, "neighbour")}. Attention runs from ${ranges.join(" and ")}.`,
   ];
 }
 
@@ -82,8 +102,12 @@ function describeNode({ view: { run, layer }, centre, heard, sides }) {
 function describeLink({ view, sides, selected }) {
   const rows = sides.map(({ model, links }) => ({ model, ...links[selected] }));
   const [linked, pair] = [rows.filter(({ repeats }) => repeats), nameOfLink(view.run, rows[0])];
-  const beliefs = rows.filter(({ phi }) => !Number.isNaN(phi)).map(({ model, phi }) =>
-    `${fixed(phi, 2)} in ${model.title}${model.probed.includes(view.layer) ? " (fitted probe)" : ""}`);
+  const beliefs = rows
+    .filter(({ phi }) => !Number.isNaN(phi))
+    .map(
+      ({ model, phi }) =>
+        `${fixed(phi, 2)} in ${model.title}${model.probed.includes(view.layer) ? " (fitted probe)" : ""}`,
+    );
   const phi = beliefs.length ? `The belief φ in an edge is ${beliefs.join(" and ")}.` : "";
   if (!linked.length) return [`${pair} is not an edge, so it gets no attention.`, phi];
   const shares = linked.map(({ model, alpha }) => `${fixed(alpha, 3)} in ${model.title}`).join(" and ");
@@ -103,10 +127,13 @@ export function notDrawn({ view, style, sides, heard, hidden, chosen, parents, s
   const which = style.live ? `first ${chosen}` : `${chosen} strongest and weakest`;
   return [
     hidden && `the ${which} of ${whole(heard.length)} neighbours${either}${when}${more ? `, and ${more} more` : ""}`,
-    (secondHop > parents.size || !secondHopKnown)
-      && `${parents.size} of ${secondHopKnown ? "" : "at least "}${counted(secondHop, "second-hop node")}`,
+    (secondHop > parents.size || !secondHopKnown) &&
+      `${parents.size} of ${secondHopKnown ? "" : "at least "}${counted(secondHop, "second-hop node")}`,
   ].filter((phrase) => typeof phrase === "string");
 }
 
 /** @param {Neighbourhood} around */
-export const capNote = (around) => notDrawn(around).map((phrase) => `Showing ${phrase}.`).join(" ");
+export const capNote = (around) =>
+  notDrawn(around)
+    .map((phrase) => `Showing ${phrase}.`)
+    .join(" ");

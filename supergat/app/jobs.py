@@ -31,10 +31,10 @@ def require_writable() -> None:
         raise SpecError("This app is read-only: it does not train, import or delete.")
 
 
-def _preparing() -> "Progress":
+def _progress(phase: str = "", fraction: float = 0) -> "Progress":
     from supergat.runs.progress import PREPARING, Progress  # the server starts without NumPy
 
-    return Progress(PREPARING)
+    return Progress(phase or PREPARING, fraction)
 
 
 @dataclass(eq=False)
@@ -46,7 +46,7 @@ class Job:
     training: "tuple[Graph, RunSpec] | None" = None
     picture: Callable[[], Any] | None = None  # of the work as it stands
     request: object = None  # who asked for what; see `Jobs.submit_once`
-    progress: "Progress" = field(default_factory=_preparing)
+    progress: "Progress" = field(default_factory=_progress)
     stop: Event = field(default_factory=Event)
     done: Event = field(default_factory=Event)
     started: bool = False
@@ -140,7 +140,7 @@ class Jobs:
                 logging.getLogger(__name__).exception("Job %s failed", job.id)
                 job.error = f"The job failed ({type(error).__name__}: {error})."
             job.work = job.picture = job.training = work = None
-            job.progress = Progress(job.progress.phase, 1.0)
+            job.progress = _progress(job.progress.phase, 1.0)
             job.done.set()
 
 

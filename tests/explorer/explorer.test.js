@@ -18,10 +18,17 @@ const word = (letters, length) => some(length, () => letters[below(letters.lengt
 test("names fit their room and differ, even where they are equal", () => {
   for (let round = 0; round < 200; round++) {
     const start = word([..."ab W北"], below(30));
-    const nodes = some(12, (n) => ({ name: start + word("xy", 1 + below(3)), id: `${n}`, room: 7 + below(4), lines: 1 + below(2) }));
+    const nodes = some(12, (n) => ({
+      name: start + word("xy", 1 + below(3)),
+      id: `${n}`,
+      room: 7 + below(4),
+      lines: 1 + below(2),
+    }));
     const names = distinctNames(nodes);
     assert.equal(new Set(names.map((lines) => lines.join(" "))).size, nodes.length);
-    names.forEach((lines, n) => assert(lines.length <= nodes[n].lines && lines.every((x) => widthOf(x) <= nodes[n].room)));
+    names.forEach((lines, n) =>
+      assert(lines.length <= nodes[n].lines && lines.every((x) => widthOf(x) <= nodes[n].room)),
+    );
   }
 });
 
@@ -33,7 +40,10 @@ test("every node has a row of its own inside the panel", () => {
     const { places, size, largest } = arrange(ring, parents, frame, below(30));
     assert.equal(places.size, ring.length + parents.size);
     for (const side of [-1, 1]) {
-      const rows = [...places.values()].filter(({ x }) => x * side > 0).map(({ y }) => y).sort((a, b) => a - b);
+      const rows = [...places.values()]
+        .filter(({ x }) => x * side > 0)
+        .map(({ y }) => y)
+        .sort((a, b) => a - b);
       rows.slice(1).forEach((y, n) => assert(y - rows[n] > Math.max(size, 2 * largest)));
       assert(rows.every((y) => Math.abs(y) + size / 2 < frame.height / 2));
     }
@@ -42,7 +52,13 @@ test("every node has a row of its own inside the panel", () => {
 
 test("an arrow stops short of its target", () => {
   const { shaft, head } = arrow({ x: 30, y: 40 }, { x: 0, y: 0 }, 10, 4);
-  assert.deepEqual([shaft.slice(0, 2), head.slice(0, 2)], [[30, 40], [6, 8]]);
+  assert.deepEqual(
+    [shaft.slice(0, 2), head.slice(0, 2)],
+    [
+      [30, 40],
+      [6, 8],
+    ],
+  );
 });
 
 test("half and double are equally far, and flat attention looks flat unless magnified", () => {
@@ -56,20 +72,35 @@ test("half and double are equally far, and flat attention looks flat unless magn
 test("weights that do not sum to 1 are set against an even share of their own sum", () => {
   const layer = { heads: 1, normalised: false, starts: [0, 3, 3, 3], source: [1, 1, 2], alpha: [1, 2, 9] };
   const { edges } = incoming({ nodes: null, layers: [layer] }, 1, 0);
-  assert.deepEqual([...edges.values()].map((x) => [x.repeats, ...x.alphas, ...x.ratios]), [[2, 3, 0.375], [1, 9, 2.25]]);
+  assert.deepEqual(
+    [...edges.values()].map((x) => [x.repeats, ...x.alphas, ...x.ratios]),
+    [
+      [2, 3, 0.375],
+      [1, 9, 2.25],
+    ],
+  );
 });
 
 test("search ignores case and accents, puts exact matches first and forgives slips", () => {
   const run = { ids: ["17", "007", "7", "x", "y", "z"], names: ["Zürich", "Bob (7", "Łódź", "BOB", "bob", "Python"] };
   assert.deepEqual(search(run, "7"), { exact: [2], near: [2, 0, 1] });
-  assert.deepEqual(["zurich", " lodz", "bob", "Bob"].map((text) => search(run, text).exact), [[0], [2], [4], [3, 4]]);
+  assert.deepEqual(
+    ["zurich", " lodz", "bob", "Bob"].map((text) => search(run, text).exact),
+    [[0], [2], [4], [3, 4]],
+  );
   assert.deepEqual(search(run, "pyhton"), { exact: [], near: [5] });
 });
 
 test("the distance between names is that of its recursive definition", () => {
-  const exact = (a, b) => (!a || !b ? a.length + b.length : Math.min(
-    exact(a.slice(1), b) + 1, exact(a, b.slice(1)) + 1, exact(a.slice(1), b.slice(1)) + (a[0] !== b[0]),
-    a[1] === b[0] && a[0] === b[1] ? exact(a.slice(2), b.slice(2)) + 1 : Infinity));
+  const exact = (a, b) =>
+    !a || !b
+      ? a.length + b.length
+      : Math.min(
+          exact(a.slice(1), b) + 1,
+          exact(a, b.slice(1)) + 1,
+          exact(a.slice(1), b.slice(1)) + (a[0] !== b[0]),
+          a[1] === b[0] && a[0] === b[1] ? exact(a.slice(2), b.slice(2)) + 1 : Infinity,
+        );
   for (const [a, b] of some(300, () => [word("abc", below(6)), word("abc", below(6))])) {
     assert.equal(distance(a, b, 2), exact(a, b) > 2 ? Infinity : exact(a, b));
   }
@@ -78,7 +109,10 @@ test("the distance between names is that of its recursive definition", () => {
 test("nodes move from their old places, and new ones from where the new centre was", () => {
   const panel = (...nodes) => ({ nodes: nodes.map(([id, x]) => ({ id, x, y: 0, size: 5 })), links: [], labels: [] });
   const half = between(panel([1, 0], [2, 100]), panel([2, 0], [1, -80], [3, 60]), 0.5);
-  assert.deepEqual(half.nodes.map(({ x }) => x), [50, -40, 80]);
+  assert.deepEqual(
+    half.nodes.map(({ x }) => x),
+    [50, -40, 80],
+  );
 });
 
 test("a click finds node 0, a name or a link", () => {
@@ -87,11 +121,22 @@ test("a click finds node 0, a name or a link", () => {
     labels: [{ of: 0, x: 110, y: 0, width: 50, size: 14, align: "left" }],
     links: [{ id: 0, source: 0, target: 7, width: 2, shaft: [100, 0, 20, 0] }],
   };
-  const picks = [[100, 0], [150, 3], [50, 4], [50, 30]].map(([x, y]) => pickAt(panel, x, y));
+  const picks = [
+    [100, 0],
+    [150, 3],
+    [50, 4],
+    [50, 30],
+  ].map(([x, y]) => pickAt(panel, x, y));
   assert.deepEqual(picks, [{ node: 0 }, { node: 0 }, { edge: [0, 7] }, null]);
 });
 
 test("rows are found among some nodes, and numbers read as they should", () => {
-  assert.deepEqual([2, 3, 9, 10].map((node) => rowOf({ nodes: [2, 5, 9] }, node)), [0, -1, 2, -1]);
-  assert.deepEqual([fixed(-0.0001, 3), fixed(-0.5, 2), fixed(NaN, 2), whole(1234567)], ["0.000", "−0.50", "–", "1,234,567"]);
+  assert.deepEqual(
+    [2, 3, 9, 10].map((node) => rowOf({ nodes: [2, 5, 9] }, node)),
+    [0, -1, 2, -1],
+  );
+  assert.deepEqual(
+    [fixed(-0.0001, 3), fixed(-0.5, 2), fixed(NaN, 2), whole(1234567)],
+    ["0.000", "−0.50", "–", "1,234,567"],
+  );
 });

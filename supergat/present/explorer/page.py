@@ -74,7 +74,8 @@ def shared_page(
     shown = [view, *(x for x, _ in marked)]
     held = _held(shown, most)
     note = _note(view, held, every_model or len(models) == len(run.models))
-    known = records.run_record(view) | {
+    known: records.Record = {
+        **records.run_record(view),
         "pair": [view.left.name, view.right.name],
         "seeds": list(dict.fromkeys(x.seed for x in shown)),
         "bookmarks": records.bookmark_records(marked),

@@ -61,6 +61,10 @@ class Tab:
 @contextmanager
 def firefox_tab(program, profile):
     profile.mkdir()
+    # Without names or a proxy, it cannot call home.
+    (profile / "user.js").write_text(
+        'user_pref("network.dns.disabled", true);\nuser_pref("network.proxy.type", 0);\n'
+    )
     command = [program, "--headless", "--profile", profile, "--remote-debugging-port=0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:

@@ -131,7 +131,7 @@ def test_what_if_replay_and_bookmarks_reach_the_map_the_tour_and_the_file(server
     expect(page.locator(".sg-details .sg-drop")).to_have_text(
         "This node listens to that one already."
     )
-    viewer.slide("Epoch", "ArrowLeft")
+    viewer.slide("Epoch", "Home")
     states.append(marked := shown())
     assert len({str(numbers) for numbers, _ in states}) == len({x for _, x in states}) == 3
     assert viewer.press("More").download("GraphML").count(b"non-edge") == 1

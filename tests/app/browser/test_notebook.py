@@ -150,5 +150,5 @@ def test_in_jupyterlab(slow, viewer, home, tmp_path):
         page.evaluate(f"void {dark}")
         expect(frame.locator("body")).to_have_css("background-color", "rgb(17, 20, 28)")
     finally:
-        page.goto("about:blank")
+        page.close()
         lab.kill()
