@@ -85,11 +85,18 @@ export function showTip(tip, lines, event) {
 /** @param {CanvasRenderingContext2D} context @param {(Label & { opacity?: number })[]} labels @param {string} face */
 export function writeLabels(context, labels, face) {
   let font = ""; // changing it is slow, so like labels go together
-  for (const { text, x, y, size, bold, align, colour, width, opacity = 1 } of labels.toSorted(
+  for (const { text, x, y, size, bold, align, colour, width, halo, opacity = 1 } of labels.toSorted(
     (a, b) => a.size - b.size,
   )) {
     if (font !== (font = `${bold ? 700 : 400} ${size.toFixed(1)}px ${face}`)) context.font = font;
     Object.assign(context, { textAlign: align, textBaseline: "middle", fillStyle: colour, globalAlpha: opacity });
+    if (halo)
+      Object.assign(context, { strokeStyle: halo, lineWidth: 4, lineJoin: "round" }).strokeText(
+        text,
+        x,
+        y + 0.5,
+        width,
+      );
     context.fillText(text, x, y + 0.5, width); // a wider font is narrowed to the room that the layout left
   }
   context.globalAlpha = 1;

@@ -97,18 +97,9 @@ function numbersOf({ repeats, alpha, phi }, colour, value) {
   return colour === "both" ? `${share}  ${belief}` : share;
 }
 
-/** @param {Neighbourhood} around @param {Frame} frame */
-export function sceneOf(around, frame) {
-  const {
-    view: { run, colour },
-    centre,
-    ring,
-    parents,
-    sides,
-    style,
-    hidden,
-  } = around;
-  const { text, theme = run.themes.light } = frame;
+/** The places, sizes and scales that the panels share. @param {Neighbourhood} around @param {Required<Frame>} frame */
+function measure(around, frame) {
+  const [{ ring, parents, sides, style }, { run }, { text, theme }] = [around, around.view, frame];
   const others = [...ring, ...parents.keys()].map((node) => ({ node, ...factsOf(run, node) }));
   const longest = Math.max(0, ...others.map(({ name }) => widthOf(clipped(name))));
   const { places, step, size, largest, hub, pole } = arrange(ring, parents, frame, longest);
@@ -123,96 +114,108 @@ export function sceneOf(around, frame) {
     const start = Math.abs(x) + radius + 0.3 * nameSize;
     return { ...own, x, y, radius, start, room: (frame.width / 2 - start - 3) / nameSize, lines: mostLines };
   });
-  const [names, scale, own] = [distinctNames(spots), shading(around, theme), factsOf(run, centre)];
+  const [names, scale] = [distinctNames(spots), shading(around, theme)];
   const alphas = sides.flatMap(({ links, keptLinks }) => [...links, ...keptLinks].map(({ alpha }) => alpha || 0));
   const sources = around.heard.length + 1;
   const strongest = style.live ? Math.min(2.5 / sources, 1) : Math.max(...alphas);
   const full = widthOfAllAttention(strongest, sources, ring.length + 1, text, parents.size > 0);
+  return { spots, names, scale, full, hub, pole, withNumbers, nameSize, numberSize };
+}
+
+/** @param {Neighbourhood} around @param {Required<Frame>} frame @param {ReturnType<typeof measure>} shared
+ * @param {number} place Which model's. */
+function panelOf(around, frame, shared, place) {
+  const { spots, names, scale, full, hub, pole, withNumbers, nameSize, numberSize } = shared;
+  const [{ centre, parents, style, hidden }, { run, colour }, { text, theme }] = [around, around.view, frame];
+  const [side, own] = [around.sides[place], factsOf(run, centre)];
   const [small, origin, faint] = [0.42 * text, { x: 0, y: 0 }, `${theme.ink}b8`];
   const [top, bottom] = [-1, 1].map((end) => ({ x: 0, y: end * (pole - small) }));
-
-  const panels = sides.map((side, place) => {
-    /** @type {Label[]} */
-    const labels = [];
-    /** @param {number | string} of @param {string[]} lines @param {string} numbers @param {number} x @param {number} y
-     * @param {Partial<Label>} [look] */
-    const write = (of, lines, numbers, x, y, look = {}) => {
-      const { size: large = nameSize } = look;
-      const rows = lines.map((words) => ({ text: words, size: large, colour: theme.ink }));
-      if (numbers) rows.push({ text: numbers, size: numberSize, colour: faint });
-      let at = y - (LINE * (lines.length * large + (numbers ? numberSize : 0))) / 2;
-      rows.forEach((row, n) => {
-        const align = x > 0 ? "left" : x < 0 ? "right" : "center";
-        const width = Math.min(widthOf(row.text) * row.size * (look.bold ? 1.07 : 1), frame.width / 2 - Math.abs(x));
-        labels.push({
-          id: `${of} ${n}`,
-          of,
-          x,
-          y: at + (LINE * row.size) / 2,
-          width,
-          align,
-          bold: false,
-          ...look,
-          ...row,
-        });
-        at += LINE * row.size;
+  /** @type {Label[]} */
+  const labels = [];
+  /** @param {number | string} of @param {string[]} lines @param {string} numbers @param {number} x @param {number} y
+   * @param {Partial<Label>} [look] */
+  const write = (of, lines, numbers, x, y, look = {}) => {
+    const { size: large = nameSize } = look;
+    const rows = lines.map((words) => ({ text: words, size: large, colour: theme.ink }));
+    if (numbers) rows.push({ text: numbers, size: numberSize, colour: faint });
+    let at = y - (LINE * (lines.length * large + (numbers ? numberSize : 0))) / 2;
+    rows.forEach((row, n) => {
+      const align = x > 0 ? "left" : x < 0 ? "right" : "center";
+      const width = Math.min(widthOf(row.text) * row.size * (look.bold ? 1.07 : 1), frame.width / 2 - Math.abs(x));
+      labels.push({
+        id: `${of} ${n}`,
+        of,
+        x,
+        y: at + (LINE * row.size) / 2,
+        width,
+        align,
+        bold: false,
+        ...look,
+        ...row,
       });
-    };
-    /** @param {number} node @param {{ x: number, y: number }} at @param {number} radius */
-    const dot = (node, { x, y }, radius) => {
-      const [{ label, split }, { predicted, wrong }] = [factsOf(run, node), guessOf(run, side, node)];
-      const [fill, square] = [classColour(run, label), split === "train"];
-      const cross = wrong && !style.untitled ? 0.4 * radius : 0;
-      const id = /** @type {number | string} */ (node);
-      return { id, x, y, size: radius * (square ? 0.886 : 1), square, fill, colour: fill, border: 0, cross, predicted };
-    };
-    const middle = { ...dot(centre, origin, hub), fill: theme.paper, border: 0.3 * text, cross: 0 };
-    const nodes = [middle, ...spots.map((spot) => dot(spot.node, spot, spot.radius))];
-    const inner = Math.max(0.72 * text, Math.min(text, (1.6 * hub) / widthOf(own.name.split(/\s/)[0])));
-    write(centre, wrapped(own.name, (1.64 * hub) / inner, 2), "", 0, 0, { size: inner, bold: true });
-
-    const links = side.links.flatMap((link, row) => {
-      const [spot, { source, target, repeats }] = [spots[row - 1], link];
-      const numbers = numbersOf(link, colour, scale.values[place][row]);
-      if (spot) {
-        const look = { bold: parents.size > 0 && target === centre };
-        write(source, names[row - 1], withNumbers ? numbers : "", Math.sign(spot.x) * spot.start, spot.y, look);
-      } else if (repeats && !style.bare) {
-        nodes.push({ ...dot(centre, top, small), id: "itself", cross: 0 });
-        write("itself", [`itself  ${numbers}`], "", 0, -pole - 0.7 * text, { size: Math.max(nameSize, 0.85 * text) });
-      } else return [];
-      const to = spots.find(({ node }) => node === target);
-      const [from, width] = [spot ?? top, repeats && !style.bare ? full * link.alpha : 1.5];
-      // A square's corner reaches further than its side.
-      const reach = middle.square
-        ? (middle.size * Math.hypot(from.x, from.y)) / Math.max(Math.abs(from.x), Math.abs(from.y))
-        : hub;
-      const shape = arrow(from, to ?? origin, to ? to.radius + 1 : reach + 0.3 * text, width);
-      const shade = style.bare ? theme.shades[1] : scale.colour(scale.values[place][row]);
-      const plain = style.bare && { shaft: [from.x, from.y, 0, 0], head: null };
-      const look = { width, colour: shade, dashed: !repeats, selected: row === around.selected };
-      return [{ id: spot ? source : "itself", source, target, ...shape, ...plain, ...look }];
+      at += LINE * row.size;
     });
-    if (hidden) {
-      // No arrow, as one of their joint width would hide all the others.
-      nodes.push({
-        ...dot(centre, bottom, small),
-        id: "rest",
-        square: false,
-        fill: theme.paper,
-        colour: run.neutral,
-        border: 1.5,
-        cross: 0,
-      });
-      const share = style.bare ? "" : `, with ${percent(side.rest.share)} of α`;
-      write("rest", [`${counted(side.rest.count, "other")}${share}`], "", 0, pole + 0.7 * text, {
-        size: Math.max(nameSize, 0.85 * text),
-      });
-    }
-    return { nodes, links, labels };
+  };
+  /** @param {number} node @param {{ x: number, y: number }} at @param {number} radius */
+  const dot = (node, { x, y }, radius) => {
+    const [{ label, split }, { predicted, wrong }] = [factsOf(run, node), guessOf(run, side, node)];
+    const [fill, square] = [classColour(run, label), split === "train"];
+    const cross = wrong && !style.untitled ? 0.4 * radius : 0;
+    const id = /** @type {number | string} */ (node);
+    return { id, x, y, size: radius * (square ? 0.886 : 1), square, fill, colour: fill, border: 0, cross, predicted };
+  };
+  const middle = { ...dot(centre, origin, hub), fill: theme.paper, border: 0.3 * text, cross: 0 };
+  const nodes = [middle, ...spots.map((spot) => dot(spot.node, spot, spot.radius))];
+  const inner = Math.max(0.72 * text, Math.min(text, (1.6 * hub) / widthOf(own.name.split(/\s/)[0])));
+  write(centre, wrapped(own.name, (1.64 * hub) / inner, 2), "", 0, 0, { size: inner, bold: true });
+
+  const links = side.links.flatMap((link, row) => {
+    const [spot, { source, target, repeats }] = [spots[row - 1], link];
+    const numbers = numbersOf(link, colour, scale.values[place][row]);
+    if (spot) {
+      const look = parents.size && target === centre ? { bold: true, halo: theme.paper } : {};
+      write(source, names[row - 1], withNumbers ? numbers : "", Math.sign(spot.x) * spot.start, spot.y, look);
+    } else if (repeats && !style.bare) {
+      nodes.push({ ...dot(centre, top, small), id: "itself", cross: 0 });
+      write("itself", [`itself  ${numbers}`], "", 0, -pole - 0.7 * text, { size: Math.max(nameSize, 0.85 * text) });
+    } else return [];
+    const to = spots.find(({ node }) => node === target);
+    const [from, width] = [spot ?? top, repeats && !style.bare ? full * link.alpha : 1.5];
+    // A square's corner reaches further than its side.
+    const reach = middle.square
+      ? (middle.size * Math.hypot(from.x, from.y)) / Math.max(Math.abs(from.x), Math.abs(from.y))
+      : hub;
+    const shape = arrow(from, to ?? origin, to ? to.radius + 1 : reach + 0.3 * text, width);
+    const shade = style.bare ? theme.shades[1] : scale.colour(scale.values[place][row]);
+    const plain = style.bare && { shaft: [from.x, from.y, 0, 0], head: null };
+    const look = { width, colour: shade, dashed: !repeats, selected: row === around.selected };
+    return [{ id: spot ? source : "itself", source, target, ...shape, ...plain, ...look }];
   });
-  const { headings, legend } = framing(around, theme);
-  return { frame, legend, leftOut: notDrawn(around), panels: panels.map((x, place) => ({ ...x, ...headings[place] })) };
+  if (hidden) {
+    // No arrow, as one of their joint width would hide all the others.
+    nodes.push({
+      ...dot(centre, bottom, small),
+      id: "rest",
+      square: false,
+      fill: theme.paper,
+      colour: run.neutral,
+      border: 1.5,
+      cross: 0,
+    });
+    const share = style.bare ? "" : `, with ${percent(side.rest.share)} of α`;
+    write("rest", [`${counted(side.rest.count, "other")}${share}`], "", 0, pole + 0.7 * text, {
+      size: Math.max(nameSize, 0.85 * text),
+    });
+  }
+  return { nodes, links, labels };
+}
+
+/** @param {Neighbourhood} around @param {Frame} room */
+export function sceneOf(around, room) {
+  const frame = { theme: around.view.run.themes.light, ...room };
+  const [shared, { headings, legend }] = [measure(around, frame), framing(around, frame.theme)];
+  const panels = headings.map((heading, place) => ({ ...heading, ...panelOf(around, frame, shared, place) }));
+  return { frame, legend, leftOut: notDrawn(around), panels };
 }
 
 /** @typedef {ReturnType<typeof sceneOf>["panels"][number]} Panel */

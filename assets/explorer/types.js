@@ -44,7 +44,7 @@
 
 /**
  * @typedef {{ id: string, text: string, x: number, y: number, width: number, size: number, colour: string,
- *   align: "left" | "center" | "right", bold: boolean, of?: number | string }} Label
+ *   align: "left" | "center" | "right", bold: boolean, halo?: string, of?: number | string }} Label
  * @typedef {{ title: string, magnified: string, ticks: string[], shades: string[] }} ScaleKey
  * @typedef {{ scale: ScaleKey | null, swatches: string[][], keys: string[] }} Legend A swatch is [name, fill, border].
  * @typedef {{ node?: number, edge?: number[], rest?: boolean }} Pick What a click or the pointer is on.

@@ -70,7 +70,7 @@ def _draw_panel(axes: Any, panel: Json, frame: Json, pen: float) -> None:
     for label in panel["labels"]:
         style = {"ha": label["align"], "va": "center", "color": label["colour"], "zorder": 5}
         style |= {"weight": "bold" if label["bold"] else "normal", "in_layout": False}
-        style |= {"bbox": box if "radii" in panel else None}
+        style |= {"bbox": box if "radii" in panel or "halo" in label else None}
         size = 0.87 * pen * label["size"]  # matplotlib's font is wider than the page's
         words = notation.matplotlib(Verbatim(label["text"]))
         axes.text(label["x"], label["y"], words, size=size, **style)

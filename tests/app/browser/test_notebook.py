@@ -69,7 +69,7 @@ def test_the_shared_file_in_firefox(slow, require, talk, tmp_path):
         tab.click("document.querySelector('.sg-panel .sg-surface')", name["x"], name["y"])
         assert tab.until(f"{says('“Unix”')} && location.hash") == "#node=Unix&layer=2"
         tab.press("Heads")
-        tab.until("document.querySelector('.sg-chart .hm image')")
+        tab.until("document.querySelectorAll('.sg-chart image').length")
         tab.press("Enlarge")
         tab.until(says("Among these 3,940 nodes"))
     assert not tab.problems
