@@ -42,8 +42,8 @@ def record(viewer: Viewer) -> list[tuple[bytes, int]]:
     viewer.click_node(unix, 1)
     page.mouse.move(0, 0)
     for _ in range(5):
-        frames.append((page.screenshot(), 90))
         page.clock.run_for(35)
+        frames.append((page.screenshot(), 90))
     page.clock.resume()
     hold(2500)
     viewer.press("Enlarge")
@@ -60,8 +60,9 @@ def main() -> None:
         finally:
             server.kill()
     images = [Image.open(io.BytesIO(shot)).convert("RGB") for shot in shots]
-    images[0].quantize(dither=Image.Dither.NONE).save(ROOT / "docs" / "explorer.png", optimize=True)
-    first, *others = (image.resize(SIZE, Image.Resampling.LANCZOS) for image in images)
+    few = Image.Quantize.FASTOCTREE  # the usual way would turn the rarer classes grey
+    images[0].quantize(method=few).save(ROOT / "docs" / "explorer.png", optimize=True)
+    first, *others = (x.resize(SIZE, Image.Resampling.LANCZOS).quantize(method=few) for x in images)
     path = ROOT / "assets" / "demo.gif"
     first.save(path, save_all=True, append_images=others, duration=durations, loop=0)
     print(f"Wrote {path.name}, {path.stat().st_size / 1e6:.1f} MB")

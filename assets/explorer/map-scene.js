@@ -215,6 +215,7 @@ export function mapPanel({ view, theme, layout, sides, strength, quiet }, place,
     const at = clip(u, (width - frame.width) / 2 + 4, (frame.width - width) / 2 - 4);
     const isFree = (/** @type {number} */ v) =>
       Math.abs(v) < frame.height / 2 - 0.6 * size &&
+      rings.slice(0, 1).every(([a, b, r]) => Math.abs(a - at) > width / 2 + r || Math.abs(b - v) > 0.55 * size + r) &&
       labels.every(
         (other) => Math.abs(other.x - at) > (other.width + width) / 2 + 6 || Math.abs(other.y - v) > 1.35 * size,
       );

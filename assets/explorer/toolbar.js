@@ -47,8 +47,15 @@ function replay(session) {
       choose: (epoch, replace) => (stop(), session.change({ epoch }, replace)),
     }),
   );
-  const element = make("div", "sg-control", epochs.element, session.host.file && play);
-  return { element, update: (view) => (epochs.update(view), (element.hidden = epochs.element.hidden)) };
+  const why = "Only the first seed of a model that was trained here can have checkpoints";
+  const none = make("span", { className: "sg-muted", title: why }, "No epochs to replay");
+  const element = make("div", "sg-control", epochs.element, ...(session.host.file ? [play, none] : []));
+  /** @param {View} view */
+  function update(view) {
+    epochs.update(view);
+    [play.hidden, none.hidden] = [epochs.element.hidden, !epochs.element.hidden];
+  }
+  return { element, update };
 }
 
 /** @param {Session} session @returns {Control} */
