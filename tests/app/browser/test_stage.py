@@ -27,11 +27,10 @@ def test_the_first_screen_needs_no_scrolling_and_leads_to_a_neighbourhood(server
     glance = viewer.page.locator(".st-key-glance")
     expect(glance.locator(".boxlayer .trace")).to_have_count(4)
     expect(glance.locator(".js-line")).not_to_have_count(0)
-    sliders = [viewer.page.get_by_role("slider", name=name) for name in ("Pair sampling", "Heads")]
     whole = [glance, viewer.page.locator(".sg-stage"), viewer.box("Edge supervision")]
+    whole += map(viewer.box, ("Pair sampling", "Heads"))
     for part in (*whole, viewer.button("Train")):
         expect(part).to_be_in_viewport(ratio=1)
-    assert all(0 < slider.bounding_box()["y"] < 700 for slider in sliders)
     expect(viewer.text("Device: ")).to_be_visible()
     viewer.page.locator(".sg-surface").first.click(position={"x": 8, "y": 8})
     expect(viewer.finding).to_contain_text("“ping” listens most to")

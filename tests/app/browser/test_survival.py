@@ -104,13 +104,10 @@ def test_nonsense_in_the_url_still_gives_a_page(slow, server, visit, route):
 
 @pytest.mark.parametrize("key", ["Home", "End"])
 def test_controls_at_their_extremes(slow, server, visit, key):
-    viewer = (
-        visit(server, "/?dataset=karate")
-        .slide("Heads", key)
-        .slide("Pair sampling", key)
-        .expand("Advanced")
-    )
+    viewer = visit(server, "/?dataset=karate").expand("Advanced")
     extremes = {
+        "Heads": (1, 16),
+        "Pair sampling": (0, 1),
         "Edge supervision": (0, 100),
         "Hidden units": (1, 64),
         "Output heads": (1, 16),
