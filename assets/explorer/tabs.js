@@ -239,10 +239,8 @@ function prediction(session) {
 
 /** The selected link, or else the strongest. @param {Neighbourhood} around */
 function chosenRow({ selected, sides, ring }) {
-  const { links } = sides[sides.length - 1];
-  return selected >= 0
-    ? selected
-    : ring.reduce((best, _, n) => (best && !(links[n + 1].ratio > links[best].ratio) ? best : n + 1), 0);
+  const ratios = sides[sides.length - 1].links.slice(1, ring.length + 1).map(({ ratio }) => ratio || 0);
+  return selected >= 0 ? selected : ratios.indexOf(Math.max(...ratios)) + 1;
 }
 
 /** @param {Session} session */
