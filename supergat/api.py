@@ -25,7 +25,7 @@ from supergat.models.table import CHALLENGER, PAIR
 from supergat.present.charts import of_run
 from supergat.present.charts.plotly_json import plotly_json
 from supergat.present.export.files import write_export
-from supergat.present.export.notebook import ExperimentResult, Panels, run_html, walkable_panels
+from supergat.present.export.notebook import ExperimentResult, Panels, notebook_explorer, run_html
 from supergat.recording.edges import marked_edges
 from supergat.recording.whole_run import Options, record_run
 from supergat.runs.cell_progress import watching_in_cell
@@ -154,6 +154,7 @@ def open_run(run: str | PathLike[str]) -> Run:
         return bundle.read_bundle(path.read_bytes(), path.name)[0]
 
 
+@_public
 def import_graph(
     name: str,
     source: Any,
@@ -250,8 +251,9 @@ def plot(
     return go.Figure(plotly_json(of_run.chart(shown, chart), title))
 
 
+@_public
 def view(
-    run: Run,
+    run: RunLike,
     node: int | str | None = None,
     *,
     left: str | None = None,
@@ -261,15 +263,16 @@ def view(
     head: int | None = None,
     colour: str = "alpha",
     neighbours: int = 40,
+    megabytes: float = 5,
 ) -> Panels:
-    """A node's neighbourhood in two models, which a notebook shows with no server or network.
+    """The explorer, which a notebook shows with no server or network.
 
-    `node` is an id or a name, and `neighbours` the most that are drawn. In the picture, a click
-    moves to another node, and layer, head and colour can be switched.
+    `node` is an id or a name, and `neighbours` the most that are drawn. To stay within `megabytes`
+    it leaves out the run's other models, and then the furthest nodes, and says so.
     """
     pair = {"left": left, "right": right, "seed": seed}
     shown = {"node": node, "layer": layer, "head": head, "colour": colour, "neighbours": neighbours}
-    return walkable_panels(View.of(run, **pair, **shown))
+    return notebook_explorer(View.of(_as_run(run), **pair, **shown), megabytes)
 
 
 @_public

@@ -6,13 +6,12 @@ from typing import Any
 
 import streamlit as st
 
-from supergat.analysis.node.live import live_neighbourhood
+from supergat.analysis.node.live import live_view
 from supergat.app import components, state, text
 from supergat.app.jobs import JOBS, Job, read_only, require_writable
 from supergat.core.graph import Graph
 from supergat.present.charts.curves import curves_chart
-from supergat.present.explorer.panels import panels
-from supergat.present.explorer.rings import GLANCE
+from supergat.present.explorer.figures import figure
 from supergat.runs.model import Model
 from supergat.runs.names import default_name
 from supergat.runs.progress import duration
@@ -20,8 +19,8 @@ from supergat.runs.run import new_id
 from supergat.runs.spec import RunSpec
 from supergat.training.train import train_and_save
 
-CURVE_SECONDS = 2.5
-LIVE_SHARE = 0.1  # of one core, at most, for the live neighbourhood
+CURVE_SECONDS = 4.5
+LIVE_SHARE = 0.05  # of one core, at most, for the live neighbourhood
 
 
 def submit(request: object, make: Callable[[], Job]) -> Job:
@@ -43,8 +42,8 @@ class _LivePicture:
         job, now = JOBS.get(self.job_id), time.monotonic()
         if job and job.progress.weights and now >= self.due:
             self.due, started = now + 0.8, time.thread_time()
-            around = live_neighbourhood(self.graph, job.progress.weights)
-            self.drawn = panels(around, GLANCE, live=True) if around else None
+            view = live_view(self.graph, job.progress.weights)
+            self.drawn = figure(view, live=True) if view else None
             self.due = max(self.due, now + (time.thread_time() - started) / LIVE_SHARE)
         return self.drawn
 
