@@ -131,7 +131,7 @@ def actions(viewer: Viewer, has_slider: bool) -> list[tuple[str, Callable[[], ob
         *segments("ROC curves"),
         *tabs("What does it follow?"),
         *segments("Same class", "Class to class"),
-        *tabs("How do heads differ?"),
+        *tabs("Is it an explanation?"),
         *segments("Entropy"),
         ("first seed", lambda: viewer.select("Seed", "0")),
         ("page Neighbourhood", lambda: viewer.go("Neighbourhood")),

@@ -20,7 +20,7 @@ from supergat.present.charts import of_run
 from supergat.present.charts.curves import ACCURACIES
 from supergat.present.charts.marks import Chart
 from supergat.present.explorer.figures import explore, figure
-from supergat.runs.model import left_out
+from supergat.runs.model import having, left_out
 from supergat.runs.run import Run
 
 GLANCE_NEIGHBOURS = 12
@@ -45,7 +45,8 @@ def show_cautions(view: View, verdict: Verdict) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="cautions"):
         text.notice(words)
         cut = any(still_improving(run, model) for model in view.pair)
-        if cut and (run.stopped or run.trained_spec.longer() != run.spec):
+        repeatable = run.trained == run.replicas  # or the user's own model would be left behind
+        if cut and repeatable and (run.stopped or run.trained_spec.longer() != run.spec):
             label = "Train to the end" if run.stopped else "Train longer"
             st.button(label, on_click=train_longer, args=(run,), disabled=read_only())
 
@@ -56,14 +57,13 @@ def open_neighbourhood(view: View, event: dict[str, Any]) -> None:
 
 
 def show_glance(view: View) -> None:
-    accuracy = of_run.curves(view).panels[:1] if view.run.trained else []
+    accuracy = of_run.curves(view).panels[:1] if having("curves", view.run.models) else []
     if not (view.models and view.run.graph.num_edges):
         if accuracy:
             components.chart(Chart(accuracy), "glance", 330)
         return
-    boxes = of_run.boxes(
-        view if view.models == view.scored_models else view.changed(quantity="alpha")
-    )
+    scored = view.models == view.scored_models
+    boxes = of_run.box_plots(view if scored else view.changed(quantity="alpha"), matched=False)
     titled = [(x, f"{x.y.title} by epoch") for x in accuracy] + [
         (x, x.y.title) for x in boxes.panels
     ]
@@ -71,9 +71,9 @@ def show_glance(view: View) -> None:
         panel._replace(x=panel.x._replace(title=words), y=panel.y._replace(title=""))
         for panel, words in titled
     ]
-    components.chart(Chart(both), "glance", 190)
+    components.chart(Chart(both), "glance", 170)
     view = view.changed(neighbours=GLANCE_NEIGHBOURS, hops=1, colour="alpha", tab="")
-    components.network(figure(view), "glance-node", 330, partial(open_neighbourhood, view))
+    components.network(figure(view), "glance-node", 318, partial(open_neighbourhood, view))
     around = explore(view)
     about = titles.without_settings(titles.of_node(around, "attention around"))
     text.remark(f"{about}. {around.note} Click the picture to explore it.")
@@ -81,25 +81,25 @@ def show_glance(view: View) -> None:
 
 def show_details(view: View) -> None:
     run = view.run
-    if run.trained:
+    if having("curves", run.models):
         current.control(
             st.segmented_control, "Accuracy curve", view, "accuracy", format_func=ACCURACIES.get
         )
         blocks.chart(of_run.curves(view), "curves", 330)
     else:
-        text.remark(left_out("weights", run.models, "learning curves"))
+        text.remark(left_out("curves", run.models))
     if has_summary(run):
         blocks.table(summary_table(run), "summary", titles.of_results(run))
-    if run.trained:
         blocks.table(replica_table(run), "seeds", titles.of_results(run))
 
 
 def show_run(view: View) -> None:
     verdict = verdict_of(view.run, view.left, view.right)
     blocks.header(view)
-    text.opening(Finding(questions.lesson(view), f"{verdict.headline}."))
+    text.opening(Finding(questions.lesson(view), questions.introduction(view)))
     show_cautions(view, verdict)
-    show_glance(view)
+    show_glance(view.first_look())
+    text.paragraph("prose", f"{verdict.headline}.")
     blocks.headline_numbers(view, verdict)
     details = st.expander("Learning curves and all numbers", key="all-numbers", on_change="rerun")
     if details.open:
@@ -111,6 +111,7 @@ def show_run(view: View) -> None:
 job = job_view.follow_training()
 view = current.current_view()
 with st.sidebar:
+    st.markdown("**Now training**" if job else "**Train a new run**")
     training_form(view.run, view.right, job)
     if not job:
         current.pair_controls(view)

@@ -188,7 +188,8 @@ export async function createExplorer(element, host) {
   );
   // One by one, so that the λ_E slider need not wait, and a click need not queue behind them.
   (async () => {
-    for (const right of run.byPart ? [] : run.models.filter(({ name }) => run.series.includes(name))) {
+    const inSeries = Object.values(run.series).flat();
+    for (const right of run.byPart ? [] : run.models.filter(({ name }) => inSeries.includes(name))) {
       const other = changed(view, { right, epoch: null, edits: [], arrangement: "links" });
       if (element.isConnected) await load([...attentionKeys(other), ...mapKeys(other)]).catch(() => {});
     }

@@ -137,7 +137,13 @@ function downloads({ host: { file }, view: current }) {
 /** @param {Session} session */
 export function createToolbar(session) {
   const { run, host } = session;
-  const series = run.series.map((name) => /** @type {Model} */ (run.models.find((model) => model.name === name)));
+  /** Those of one kind of non-edges that the view can switch to. @param {View} view @param {string} kind */
+  const series = (view, kind) =>
+    run.series[kind]
+      .map((name) => /** @type {Model} */ (run.models.find((model) => model.name === name)))
+      .filter((right) => changed(view, { right }).right === right);
+  const kinds = Object.keys(run.series);
+  const kindOf = (/** @type {View} */ view) => kinds.find((kind) => run.series[kind].includes(view.right.name));
   const finder = searchBox(run, "Find a node", (node) => session.change({ node }, false, true));
   const around = (/** @type {string} */ name) => (/** @type {View} */ view) =>
     showsMap(view) ? [] : options(view, name);
@@ -167,11 +173,22 @@ export function createToolbar(session) {
     slider(
       field(session, "right", "Supervision λᴇ", {
         help: "Edge supervision of the right model. Each stop is a model of its own, trained with that value",
-        options: (view) =>
-          series.includes(view.right) ? series.filter((x) => changed(view, { right: x }).right === x) : [],
+        options: (view) => kinds.filter((kind) => kind === kindOf(view)).flatMap((kind) => series(view, kind)),
         words: (model) => `${model.lambdaE}`,
       }),
     ),
+    select({
+      label: "Non-edges",
+      help: "What the right model learned to tell edges from: random pairs, or pairs of equally popular nodes",
+      value: kindOf,
+      words: (kind) => kind,
+      options: (view) => (kindOf(view) ? kinds.filter((kind) => series(view, kind).length) : []),
+      choose(kind) {
+        const view = session.view();
+        const gap = (/** @type {Model} */ model) => Math.abs(model.lambdaE - view.right.lambdaE);
+        return session.change({ right: series(view, kind).sort((a, b) => gap(a) - gap(b))[0] });
+      },
+    }),
     replay(session),
   ];
   const more = [

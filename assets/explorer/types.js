@@ -10,7 +10,8 @@
 /**
  * @typedef {{ name: string, title: string, heads: number[], layerNames: string[], probed: number[], lambdaE: number,
  *   missing: Record<string, string>, additive: boolean, epochs: Record<string, number[]> }} Model
- * @typedef {{ title: string, models: Model[], pair: string[], series: string[], seeds: number[], centre: number,
+ * @typedef {{ title: string, models: Model[], pair: string[], seeds: number[], centre: number,
+ *   series: Record<string, string[]>,
  *   options: Record<string, any[]>, words: Record<string, string>, mostEdits: number, flat: number, neutral: string,
  *   themes: Record<string, Theme>, classColours: Record<number, string>, classNames: string[], splitNames: string[],
  *   count: number, nodes: Numbers | null, ids: string[], names: string[] | null, labels: Numbers, split: Numbers,

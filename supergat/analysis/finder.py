@@ -76,7 +76,7 @@ def telling_node(run: Run, left: Model, right: Model, seed: int) -> int:
     net = table["fixed_in_seeds"] - table["broken_in_seeds"]
     keys = (table["attention_difference"], net, table["fixed_in_this_seed"])
     heard = table["degree"]
-    for model in (x for x in (left, right) if not x.has("weights")):  # its edges may be directed
+    for model in (x for x in (left, right) if x.layer_names):  # its edges may be directed
         heard = np.minimum(heard, inspect(run, model, seed).layer(1).edges.sizes)
     return int(np.lexsort((*keys, heard.between(*READABLE_DEGREES), heard > 0))[-1])
 

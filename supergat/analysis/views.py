@@ -210,6 +210,11 @@ class View:
             name: _text(getattr(self, name)) for name in ("left", "right", "seed")
         } | self.query()
 
+    def first_look(self) -> "View":
+        """In the layer where a shipped graph's models differ, unless one was chosen."""
+        layer = presets_of(self.run.graph.name).get("show", {}).get("layer", 1)
+        return self if self.layer > 1 or self.head else self.changed(layer=layer)
+
     def pinned(self) -> "View":
         """With its centre chosen."""
         return replace(self, node=self.centre)

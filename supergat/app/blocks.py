@@ -12,6 +12,7 @@ from supergat.analysis.results.verdict import Verdict
 from supergat.analysis.views import View
 from supergat.app import components, current, downloads, state, text
 from supergat.core.words import counted, percent, points
+from supergat.models.samplers.registry import SAMPLERS
 from supergat.present import headings, notation, titles
 from supergat.present.charts.marks import Chart
 from supergat.runs.model import having
@@ -37,18 +38,39 @@ def run_picker(run: Run, width: int = 330) -> None:
     )
 
 
-def _lambda_e_slider(view: View) -> None:
+def _trained_choices(view: View) -> None:
     """Each stop is a trained model; there is nothing between them."""
-    explanation = "Edge supervision. Each stop is a model of its own, trained with that value."
-    st.markdown(text.literal("Supervision λ_E"), width="content", help=explanation)
+    explanation = (
+        "How much the attention was also trained to predict edges. Each stop is a model of this "
+        "run that is already trained; the sidebar trains new ones."
+    )
+    st.markdown(text.literal("Showing λ_E"), width="content", help=explanation)
+    series = view.run.series_of(view.right)
     state.control(
         st.select_slider,
         "Trained supervision",
         "lambda-e",
         view.right,
         lambda model: current.change(right=model),
-        options=view.run.lambda_e_series,
+        options=series,
         format_func=lambda model: f"{model.lambda_e:g}",
+        label_visibility="collapsed",
+    )
+    if len(kinds := view.run.lambda_e_series) < 2:
+        return
+
+    def switch(kind: str) -> None:
+        current.change(right=min(kinds[kind], key=lambda x: abs(x.lambda_e - view.right.lambda_e)))
+
+    st.markdown("Non-edges", width="content")
+    state.control(
+        st.segmented_control,
+        "Non-edges",
+        "negatives",
+        next(kind for kind in kinds if kinds[kind] == series),
+        switch,
+        options=list(kinds),
+        format_func=lambda kind: SAMPLERS[kind].label,
         label_visibility="collapsed",
     )
 
@@ -56,9 +78,9 @@ def _lambda_e_slider(view: View) -> None:
 def header(view: View) -> None:
     run = view.run
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="header"):
-        run_picker(run)
-        if view.right in run.lambda_e_series:
-            _lambda_e_slider(view)
+        run_picker(run, 330 if len(run.lambda_e_series) < 2 else 215)
+        if run.series_of(view.right):
+            _trained_choices(view)
         else:
             seeds = counted(len(view.options("seed")), "seed")
             sources = (seeds if model.has("seeds") else "recorded" for model in view.pair)
@@ -107,7 +129,7 @@ def headline_numbers(view: View, result: Verdict) -> None:
     run = view.run
     if having("accuracy", view.pair):
         _accuracies(view, result)
-    settings = run.settings_line(view.pair) * (view.right in run.lambda_e_series)
+    settings = run.settings_line(view.pair) * bool(run.series_of(view.right))
     facts = (run.graph.title, settings, run.graph.split_note, titles.origin(run))
     text.remark(" · ".join(filter(None, facts)))
 

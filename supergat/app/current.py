@@ -75,8 +75,9 @@ def control(widget: Callable[..., Any], label: str, view: View, name: str, **ext
 
 def pair_controls(view: View) -> None:
     """Where there is a choice that the λ_E slider does not offer."""
-    run, in_series = view.run, view.right in view.run.lambda_e_series
-    if len(run.models) > (len(run.lambda_e_series) + 1 if in_series else 2):
+    run = view.run
+    others = [model for model in run.models if not run.series_of(model)]
+    if len(others) > 1 if run.series_of(view.right) else len(run.models) > 2:
         for side in ("left", "right"):
             control(
                 st.selectbox,

@@ -13,11 +13,13 @@ from supergat.analysis.statistics import FEWEST_SEEDS, NO_ESTIMATE, Finding, pai
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
 from supergat.core.words import counted, joined, percent, points, signed
+from supergat.models.samplers.registry import SAMPLERS
 from supergat.present import audit
 from supergat.runs.model import Model, having, left_out
 
 NOTICEABLE_POINTS = 0.01
 CORRELATED = 0.2
+SAME_CLASS = 0.02
 TELLING = 0.6  # an AUC below this hardly tells two kinds of pair apart
 NEARLY_FLAT = "is nearly flat"
 NO_ATTENTION = Finding("Neither of these models has attention.")
@@ -63,7 +65,8 @@ def tells_edges(view: View) -> Finding:
     if not np.isnan(matched):
         ending = f", and above one between equally popular nodes {matched:.0%}"
         # Degrees alone can still beat chance there, where most pairs of hubs are linked.
-        if matched >= max(TELLING, training_baselines(view.run.graph, True)["degree_auc"] + 0.05):
+        by_degree = training_baselines(view.run.graph, True)["degree_auc"] + 0.05
+        if matched >= max(TELLING, by_degree, (random + 0.5) / 2):  # half its lead over chance
             opening = "Yes, it knows which pairs are linked"
         elif random >= TELLING:
             opening = "Mostly by which nodes are popular"
@@ -117,15 +120,26 @@ def matters(view: View) -> Finding:
     )
 
 
+def _class_clause(same_class: float) -> str:
+    """From the share of attention on a node's own class, above what uniform attention gives it."""
+    if np.isnan(same_class):
+        return ""
+    if abs(same_class) < SAME_CLASS:
+        return " of any class"
+    return f", who are {'more' if same_class > 0 else 'less'} often of the node's class"
+
+
 def _leaning(overview: dict[str, float], briefly: bool = False) -> str:
     kinds = []
     if abs(overview["correlation"]) >= CORRELATED:
         kinds.append("well-connected" if overview["correlation"] > 0 else "less connected")
-    if abs(overview["same_class"]) >= 0.02:
+    if abs(overview["same_class"]) >= SAME_CLASS:
         kinds.append("same-class" if overview["same_class"] > 0 else "other-class")
     favoured = f"{' and '.join(kinds[:1] if briefly else kinds)} neighbours"
     if overview["high"] < profiles.FLAT * overview["low"]:
         return NEARLY_FLAT + (f", leaning slightly to {favoured}" if kinds and not briefly else "")
+    if briefly and abs(overview["correlation"]) >= CORRELATED:
+        return f"favours {favoured}{_class_clause(overview['same_class'])}"
     if kinds:
         return f"favours {favoured}"
     unrelated = (
@@ -135,19 +149,36 @@ def _leaning(overview: dict[str, float], briefly: bool = False) -> str:
 
 
 def _in_view(view: View, model: Model) -> str:
-    """Its leaning in a few words, which name the layer where another's may differ."""
+    """What it attends to, in a few words that name the layer where another's may differ."""
 
     def leaning(layer: int, head: int | None = None) -> str:
         overview = _profile(view.changed(layer=layer, head=head), profiles.overview, model)
         return _leaning(overview, briefly=True)
 
+    subject = f"{model.arm.model_type.title if model.arm else model.title}'s attention"
+    if model.arm and model.lambda_e and model.arm.negatives != model.arm.model_type.negatives:
+        subject = f"With {SAMPLERS[model.arm.negatives].label.lower()} non-edges, {subject}"
     if model in view.models and (view.layer > 1 or view.head):
-        head = f", head {view.head}" if view.head else ""
-        return f"{leaning(view.layer, view.head)} in layer {view.layer}{head}"
+        head = f", head {view.head}," if view.head else ""
+        return f"{subject} in layer {view.layer}{head} {leaning(view.layer, view.head)}"
     if (first := leaning(1)) != NEARLY_FLAT:
-        return f"{first} in layer 1" if not model.has("weights") and model.layers > 1 else first
+        place = " in layer 1" if not model.has("weights") and model.layers > 1 else ""
+        return f"{subject}{place} {first}"
     varying = next((n for n in range(2, model.layers + 1) if leaning(n) != NEARLY_FLAT), None)
-    return f"{first} in layer 1 but not in layer {varying}" if varying else first
+    return f"{subject} {first}" + (f" in layer 1 but not in layer {varying}" if varying else "")
+
+
+def introduction(view: View) -> str:
+    """What a newcomer needs before the headline makes sense."""
+    task = "guesses a node's class from" if view.run.graph.num_classes else "describes a node by"
+    words = f"Each model {task} its neighbours"
+    if not view.models:
+        return f"{words}."
+    words += ", and gives each a score e that sets its share of attention α."
+    if supervised := [x.arm.model_type.title for x in view.pair if x.arm and x.lambda_e]:
+        words += f" {supervised[0]}" if len(view.pair) > len(supervised) else " Each"
+        words += " also trains e to tell edges from non-edges."
+    return words
 
 
 def lesson(view: View) -> str:
@@ -157,8 +188,7 @@ def lesson(view: View) -> str:
         view.left == model and model.has("seeds")
     ):
         return verdict.plain
-    title = model.arm.model_type.title if model.arm else model.title
-    attention = f"{title}'s attention {_in_view(view, model)}"
+    attention = _in_view(view.first_look(), model)
     if not having("accuracy", view.pair):
         return f"{attention}."
     if verdict.difference.seeds < FEWEST_SEEDS:

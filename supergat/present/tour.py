@@ -15,12 +15,12 @@ from supergat.analysis.results.tables import replica_table
 from supergat.analysis.results.verdict import verdict_of
 from supergat.analysis.views import PAINTS, View
 from supergat.core.errors import SpecError, StoreError
-from supergat.core.words import clipped, counted, signed
+from supergat.core.words import clipped, counted, joined, percent, signed
 from supergat.models.samplers.uniform import random_non_neighbours
 from supergat.present import questions, titles
 from supergat.present.charts import of_run
 from supergat.present.charts.curves import seeds_chart
-from supergat.present.charts.marks import Chart
+from supergat.present.charts.marks import Chart, sharing_y
 from supergat.present.explorer.figures import explore, figure, map_scene
 from supergat.present.explorer.records import marked_views
 from supergat.runs.model import Model, having, left_out
@@ -131,7 +131,7 @@ def what_it_learns(view: View) -> Slide:
 
 def example(run_id: str, hubs: str, setting: str) -> Slide:
     """`hubs` is how the names of that graph's hubs begin."""
-    view = View.of(runs.open_run(run_id), layer=2)  # where the two models differ most
+    view = View.of(runs.open_run(run_id)).first_look()
     is_hub = np.char.startswith(view.run.graph.node_names, hubs)
 
     def on_hubs(model: Model, seed: int) -> float:
@@ -147,6 +147,22 @@ def example(run_id: str, hubs: str, setting: str) -> Slide:
         f"{view.right.title}, and {left:.1f} times in {view.left.title}.",
     )
     return slide._replace(about=f"{slide.about} · a chosen node")
+
+
+def cure() -> Slide:
+    panels, scores = [], []
+    for run_id, *_ in _EXAMPLES.values():
+        run = runs.open_run(run_id)
+        table, name = replica_table(run), run.graph.title.removesuffix(" (synthetic)")
+        panels.append(seeds_chart(table, list(run.models)).panels[0]._replace(title=name))
+        means = table.groupby("model", sort=False)["test_accuracy"].mean()
+        scores.append(f"{percent(means.iloc[-1])} on {name}")
+    return Slide(
+        "If non-edges join nodes as popular as edges do, popularity no longer gives the answer.",
+        Chart(sharing_y(panels)),
+        f"Synthetic graphs · {counted(len(run.seeds), 'seed')} · a dot is one seed",
+        f"{run.models[-1].title} learns that way, and scores {joined(scores)}.",
+    )
 
 
 def as_it_is(view: View) -> Slide:
@@ -174,7 +190,7 @@ def recorded_conclusion(view: View) -> Slide:
 
 
 def conclusion(view: View) -> Slide:
-    if not view.has("seeds"):
+    if not (view.has("seeds") and view.has("accuracy") and view.has("comparison")):
         return recorded_conclusion(view)
     run, verdict = view.run, verdict_of(view.run, view.left, view.right)
     chart = seeds_chart(replica_table(run), [view.left, view.right])
@@ -228,6 +244,7 @@ def slides(view: View) -> list[tuple[str, Callable[[], Slide]]]:
                 ("What that teaches it", partial(what_it_learns, unselected)),
             ]
             told += [(title, partial(example, *of)) for title, of in _EXAMPLES.items()]
+            told += [("The cure: degree-matched non-edges", cure)]
     told += [(note, partial(as_it_is, marked)) for marked, note in marked_views(run)]
     told.append(("What this run shows", partial(conclusion, unselected)))
     return [(title, partial(_guarded, build)) for title, build in told]

@@ -13,7 +13,7 @@ from supergat.runs.spec import SETTINGS, Repeats, RunSpec
 
 # By dataset: "run" for the protocol, "attention" for every model that has it, then by model. "app"
 # is where the app starts if elsewhere, "example" is for the example run, and "show" names the node
-# that pages open on. docs/results.md says where the values come from.
+# and layer to open on. docs/results.md says where the values come from.
 PRESETS_FILE = Path(__file__).with_name("presets.json")
 PRESETS: dict[str, dict[str, dict[str, Any]]] = json.loads(PRESETS_FILE.read_text("utf-8"))
 UNTUNED_LAMBDA_E = 1.0

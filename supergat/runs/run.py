@@ -216,13 +216,19 @@ class Run:
         return all(len(replica.predictions) for replica in self.replicas)
 
     @cached_property
-    def lambda_e_series(self) -> list[Model]:
-        """By λ_E, if the run has three or more models that differ in nothing else."""
+    def lambda_e_series(self) -> dict[str, list[Model]]:
+        """For each kind of non-edges, three or more models that differ in λ_E alone."""
         if not self.trained:
-            return []
-        rest = {arm: arm.changed(lambda_e=0, variant="") for arm in arms_of(self.models)}
-        series = [Model.of(arm) for arm in rest if rest[arm] == rest[self.trained_pair()[1]]]
-        return sorted(series, key=lambda model: model.lambda_e) if len(series) > 2 else []
+            return {}
+        usual = self.trained_pair()[1].changed(lambda_e=0, variant="")
+        series: dict[str, list[Model]] = {usual.negatives: []}
+        for arm in sorted(arms_of(self.models), key=lambda arm: arm.lambda_e):
+            if arm.changed(lambda_e=0, variant="", negatives=usual.negatives) == usual:
+                series.setdefault(arm.negatives, []).append(Model.of(arm))
+        return {negatives: own for negatives, own in series.items() if len(own) > 2}
+
+    def series_of(self, model: Model) -> list[Model]:
+        return next((own for own in self.lambda_e_series.values() if model in own), [])
 
     def replicas_of(self, model: Model | Arm) -> list[Replica]:
         return [replica for replica in self.replicas if replica.model.name == model.name]

@@ -35,7 +35,7 @@ def test_the_verdict_is_a_paired_t_interval(run):
         ([-0.01, -0.011, -0.012], "B is less accurate than A: −1.10 points"),
         ([0.03, -0.01, 0.02], "No detectable difference"),
         ([0, 0, 0], "No detectable difference"),
-        ([0, 0.25], "2 seeds are too few"),
+        ([0, 0.25], "Two seeds are too few"),
         ([0.07, 0.07, 0.07], "No detectable difference"),
         ([0.07] * 6, "B is more accurate"),
         ([0.2], "One seed cannot rank"),

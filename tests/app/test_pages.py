@@ -41,8 +41,11 @@ LACKS = {
         "same-class",
         "classes",
         "entropy",
+        "stability",
+        "agreement",
     },
-    "one edge": {"same-class", "classes"},
+    "one model": {"stability"},
+    "one edge": {"same-class", "classes", "agreement"},
     "complete": {"roc"},
     "no attention": {name for x in QUESTIONS for name in charts_under(x)} - {"gain"},
 }

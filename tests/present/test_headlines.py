@@ -59,8 +59,8 @@ def check_follows(view):
     assert f"layer {view.layer}" in answer.plain
     assert (f"head {view.head}" in answer.plain) == bool(view.head)
     if view.layer > 1 or view.head:
-        head = f", head {view.head}" if view.head else ""
-        assert f"in layer {view.layer}{head}," in questions.lesson(view)
+        head = f", head {view.head}," if view.head else ""
+        assert f"in layer {view.layer}{head} " in questions.lesson(view)
 
 
 def check_heads(view):

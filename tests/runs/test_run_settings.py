@@ -110,7 +110,7 @@ def test_train_gives_the_apps_notices(command, diverge):
     arguments = ("train", "karate", "--models", "gat,supergat,gcn", "--seeds", 2, "--epochs", 4)
     out = command(*arguments).out
     assert "GCN diverged at epoch 3 of seed 0" in out and "are below always guessing" in out
-    assert "still improved on validation" in out and "2 seeds are too few to rank" in out
+    assert "still improved on validation" in out and "Two seeds are too few to rank" in out
     assert len(command(*arguments, "--json").json["notices"]) == 3
 
 

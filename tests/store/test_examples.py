@@ -7,7 +7,9 @@ import supergat
 from supergat.analysis.attention import profiles
 from supergat.analysis.views import View
 from supergat.core.errors import StoreError
+from supergat.core.task import TEST
 from supergat.present import questions
+from supergat.present.tour import slides
 from supergat.store import runs
 from tests.app.test_pages import opened
 
@@ -40,10 +42,10 @@ def test_an_example_is_what_its_settings_train(name):
 def test_the_default_example_shows_attention_along_lambda_e_from_zero():
     view = View.of(runs.open_run(runs.EXAMPLES[0]))
     low, high = profiles.spread(view.snapshot(view.right).layer(1), None)
-    assert high >= 1.5 * low and view.run.graph.node_ids[view.centre] == "ping"
-    assert [arm.lambda_e for arm in view.run.lambda_e_series] == [0, 0.25, 1, 4, 16]
+    assert high >= 1.5 * low and view.run.graph.node_ids[view.centre] == "route"
+    assert [arm.lambda_e for arm in view.run.lambda_e_series["uniform"]] == [0, 0.25, 1, 4, 16]
     gat, unsupervised = (
-        view.run.replica(arm, 0) for arm in (view.left, view.run.lambda_e_series[0])
+        view.run.replica(arm, 0) for arm in (view.left, view.run.lambda_e_series["uniform"][0])
     )
     assert np.array_equal(gat.history, unsupervised.history)
     assert runs.open_run("example").graph.name == "cora-linqs"
@@ -65,3 +67,19 @@ def test_a_missing_or_damaged_example_leaves_the_others_working(tmp_path, monkey
         True,
         False,
     ]
+
+
+def test_the_default_example_opens_on_a_node_that_shows_the_harm_and_its_cure():
+    run = runs.open_run(runs.EXAMPLES[0])
+    node = View.of(run).centre
+    models = map(run.model, ("gat", "supergat", "supergat (degree-matched)"))
+    correct = [run.graph.task.correct(run.replica(x, 0).predictions)[node] for x in models]
+    assert correct == [True, False, True] and node not in run.graph.nodes_in(TEST)
+    assert [x.lambda_e for x in run.lambda_e_series["degree"]] == [0.25, 1, 4, 16]
+
+
+def test_the_tour_ends_on_the_cure_within_nine_slides():
+    run = runs.open_run(runs.EXAMPLES[0])
+    told = slides(View.of(run))
+    spam = supergat.summary(runs.open_run("example-spam")).set_index("model")["test_accuracy"]
+    assert len(told) == 9 and f"{spam['supergat-dc']:.1%} on Spam" in told[-2][1]().note

@@ -17,6 +17,7 @@ from supergat.runs.listed import Listed
 MOST_OUTLIERS_DRAWN = 150
 BASELINES = {"degree_auc": degree_product, "cosine_auc": feature_cosine}
 BASELINE_TITLES = {"degree_auc": "degree product", "cosine_auc": "feature cosine"}
+MATCHED = "Degree-matched"  # the third group of pairs
 ROC_GRID = np.linspace(0, 1, 101)
 
 
@@ -52,7 +53,7 @@ def pair_values(layer: Layer, quantity: str, head: int | None = None) -> dict[st
         return of_head(layer.e(source, target), head)
 
     groups = {"Edges": graph.edges, "Non-edges": _non_edges(layer, False)}
-    groups["Degree-matched"] = _non_edges(layer, True)
+    groups[MATCHED] = _non_edges(layer, True)
     return {name: _symmetric(pairs, value) for name, pairs in groups.items()}
 
 

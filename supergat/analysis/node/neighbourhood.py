@@ -12,6 +12,7 @@ from supergat.analysis.statistics import Finding
 from supergat.analysis.views import View
 from supergat.core.graph import Graph
 from supergat.models.samplers.uniform import non_neighbours
+from supergat.runs.model import having
 
 MOST_SECOND_HOP_EDGES = 20_000
 
@@ -44,7 +45,7 @@ def likely_missing_links(layer: Layer, node: int, count: int) -> list[int]:
 
 def likely_sources(view: View) -> list[int]:
     """In either model, at the kept epoch, so that they stay in place during a replay."""
-    models = view.scored_models if view.likely else []
+    models = having("any pair", view.scored_models) if view.likely else []
     layers = (inspect(view.run, model, view.seed).layer(view.layer) for model in models)
     return [j for layer in layers for j in likely_missing_links(layer, view.centre, view.likely)]
 

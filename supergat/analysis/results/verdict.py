@@ -26,7 +26,7 @@ class Verdict(NamedTuple):
 
 def too_few(count: int, unit: str = "seed") -> str:
     """The start of a sentence that goes on with a verb."""
-    return f"One {unit} cannot" if count < 2 else f"{count} {unit}s are too few to"
+    return f"One {unit} cannot" if count < 2 else f"Two {unit}s are too few to"
 
 
 def compare_words(challenger: str, baseline: str, difference: Estimate, unit: str = "seed") -> str:

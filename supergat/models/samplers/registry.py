@@ -4,7 +4,7 @@ from supergat.models.samplers import degree, two_hop, uniform
 from supergat.models.samplers.base import Sampler
 
 SAMPLERS = {
-    "uniform": Sampler("Uniform", uniform.non_edges),
+    "uniform": Sampler("Random", uniform.non_edges),
     "degree": Sampler("Degree-matched", degree.non_edges),
-    "two-hop": Sampler("Two hops away", two_hop.non_edges),
+    "two-hop": Sampler("Two-hop", two_hop.non_edges),
 }

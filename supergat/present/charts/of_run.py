@@ -134,7 +134,7 @@ def curves(view: View) -> Chart:
     missing, trained = left_out("curves", run.models), having("curves", run.models)
     if not trained:
         raise SpecError(missing)
-    models = [x for x in trained if x in view.pair or x not in run.lambda_e_series]
+    models = [x for x in trained if x in view.pair or not run.series_of(x)]
     drawn = curves_chart(histories_of(run, models), view.accuracy)
     seeds = seed_words(x.seed for x in run.replicas if x.model in trained)
     title = titles.of_models(run, models, "learning curves", seeds)
@@ -144,12 +144,17 @@ def curves(view: View) -> Chart:
 @registered("edges", "Box plots")
 def boxes(view: View) -> Chart:
     """Box plots of e on edges and non-edges: the paper's Figure 2."""
+    return box_plots(view, matched=True)
+
+
+def box_plots(view: View, matched: bool) -> Chart:
     _require_attention(view)
     view = view if view.quantity == "alpha" else _scored(view)
     snapshots, quantity = list(map(view.snapshot, view.models)), view.quantity
     table = pairs.box_table(snapshots, view.layer, quantity, view.head)
     if table.empty:
         raise SpecError("This graph has no edges, so there are no scores to compare.")
+    table = table if matched else table[table["group"] != pairs.MATCHED]
     marks: list[Mark] = []
     for place, box in enumerate(table.itertuples()):
         name = box.model.phi_title_in(view.layer) if quantity == "phi" else box.model.title

@@ -84,7 +84,7 @@ def shared_page(
     }
     names = [model.name for model in models]
     known["models"] = [x for x in known["models"] if x["name"] in names]
-    known["series"] = [name for name in known["series"] if name in names]
+    known["series"] = {k: [x for x in own if x in names] for k, own in known["series"].items()}
     queries = [x.full_query() for x in shown]
     brief = records.run_record(view, np.unique([x.centre for x in shown]))
     keys = call("fileKeys", brief | {x: known[x] for x in ("models", "pair", "seeds")}, queries)

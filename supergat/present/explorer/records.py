@@ -20,6 +20,7 @@ from supergat.analysis.views import View
 from supergat.core.errors import SpecError
 from supergat.core.graph import Edges
 from supergat.core.task import SPLIT_NAMES
+from supergat.models.samplers.registry import SAMPLERS
 from supergat.models.scores.additive import Additive
 from supergat.present import notation, palette
 from supergat.present.explorer import map_records
@@ -55,7 +56,10 @@ def run_record(view: View, nodes: np.ndarray | None = None) -> Record:
         "title": graph.title,
         "models": [_model(run, model) for model in run.models],
         "pair": [model.name for model in run.default_pair()],
-        "series": [model.name for model in run.lambda_e_series],
+        "series": {
+            SAMPLERS[kind].label: [model.name for model in own]
+            for kind, own in run.lambda_e_series.items()
+        },
         "seeds": run.seeds,
         "centre": view.centre,
         "options": {name: list(values) for name, values in views.FIXED_OPTIONS.items()},
@@ -110,6 +114,7 @@ def _layer(layer: Layer, rows: np.ndarray, nodes: np.ndarray, recorded: bool) ->
         "starts": np.append(np.searchsorted(target, nodes), len(target)),
         "source": source,
         "alpha": layer.alpha[rows] if recorded else None,
+        "values": {name: values[rows] for name, values in layer.edge_values.items()},
     }
     if not (score := layer.known_score):
         return record

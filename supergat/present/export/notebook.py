@@ -7,6 +7,7 @@ from html import escape
 import pandas as pd
 import plotly.graph_objects as go
 
+from supergat.analysis.results.notices import notices
 from supergat.analysis.results.tables import has_summary, summary_table
 from supergat.analysis.results.verdict import verdict_of
 from supergat.analysis.views import View
@@ -57,9 +58,9 @@ def run_html(run: Run) -> str:
     parts = [
         _finding(questions.lesson(view)),
         _paragraph(verdict_of(run, view.left, view.right).sentence),
-        _picture(of_run.curves(view)) if run.trained else "",
+        _picture(of_run.curves(view)) if having("curves", run.models) else "",
         _table(summary_table(run), titles.of_results(run)) if has_summary(run) else "",
-        _paragraph("" if run.trained else left_out("weights", run.models, "learning curves")),
+        _paragraph(" ".join([*notices(run, view.pair), left_out("curves", run.models)]).strip()),
         _paragraph(f"Run {run.id}. supergat.view shows its attention, node by node."),
     ]
     return "".join(parts)

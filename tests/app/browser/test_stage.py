@@ -33,7 +33,7 @@ def test_the_first_screen_needs_no_scrolling_and_leads_to_a_neighbourhood(server
         expect(part).to_be_in_viewport(ratio=1)
     expect(viewer.text("Device: ")).to_be_visible()
     viewer.page.locator(".sg-surface").first.click(position={"x": 8, "y": 8})
-    expect(viewer.finding).to_contain_text("“ping” listens most to")
+    expect(viewer.finding).to_contain_text("“route” listens most to")
     assert "/neighbourhood" in viewer.page.url
 
 
@@ -50,12 +50,17 @@ def test_the_slider_moves_between_trained_models(server, visit):
     assert gat != supervised
     assert alphas(viewer.slide("Trained supervision", "Home")) == [gat, gat]
     viewer.slide("Trained supervision", "End")
-    assert viewer.query("right") == run.lambda_e_series[-1].name and alphas(viewer)[1] not in (
+    assert viewer.query("right") == run.lambda_e_series["uniform"][-1].name and alphas(viewer)[
+        1
+    ] not in (
         gat,
         supervised,
     )
-    accuracy = verdict_of(run, run.models[0], run.lambda_e_series[-1]).accuracy[1]
+    accuracy = verdict_of(run, run.models[0], run.lambda_e_series["uniform"][-1]).accuracy[1]
     expect(viewer.finding).to_contain_text(f"{accuracy:.1%}")
+    viewer.segment("Degree-matched")
+    assert viewer.query("right") == run.lambda_e_series["degree"][-1].name
+    expect(viewer.finding).to_contain_text("With degree-matched non-edges")
 
 
 def test_the_neighbourhood_learns_in_place_and_watching_changes_no_result(slow, server, visit):

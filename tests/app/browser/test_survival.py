@@ -122,7 +122,7 @@ def test_controls_at_their_extremes(slow, server, visit, key):
     for label, ends in (extremes | {"Patience": (10_000, 1)}).items():
         viewer.type(label, f"{ends[key == 'End']:f}".rstrip("0").rstrip("."))
     expect(viewer.train().finding).to_contain_text("%")
-    viewer.go("Attention").tab("How do heads differ?").segment("Entropy").go("Neighbourhood")
+    viewer.go("Attention").tab("What does it follow?").segment("Entropy").go("Neighbourhood")
     viewer.press("More").slide("Likely missing", key).slide("Most neighbours", key)
     viewer.page.keyboard.press("Escape")
     viewer.press("Edge").press("Enlarge")

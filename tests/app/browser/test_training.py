@@ -36,7 +36,7 @@ def test_training_is_live_survives_a_reload_queues_others_and_stops(server, visi
     expect(first.expand("Advanced").box("Epochs")).to_have_value("10000")
     first.button("Stop").click()
     expect(first.text("stopped early")).to_be_visible()
-    expect(second.text("2 seeds are too few")).to_be_visible()
+    expect(second.text("Two seeds are too few")).to_be_visible()
     assert supergat.open_run(first.query("run")).stopped
     assert supergat.open_run(second.query("run")).spec.arm("supergat").lambda_e == 2
 
