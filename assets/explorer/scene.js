@@ -94,7 +94,8 @@ function numbersOf({ repeats, alpha, phi }, colour, value) {
   const [share, belief] = [`α ${fixed(alpha, 3)}`, Number.isNaN(phi) ? "" : `φ ${fixed(phi, 2)}`];
   if (!repeats || colour === "phi") return belief;
   if (colour === "difference") return Number.isNaN(value) ? "" : `${value > -0.0005 ? "+" : ""}${fixed(value, 3)}×`;
-  return colour === "both" ? `${share}  ${belief}` : share;
+  if (colour === "both") return `${share}  ${belief}`;
+  return repeats > 1 ? `${share}, ${repeats} edges` : share; // or its width would belie its shade
 }
 
 /** The places, sizes and scales that the panels share. @param {Neighbourhood} around @param {Required<Frame>} frame */

@@ -200,7 +200,7 @@ def test_any_two_models_and_recordings(server, visit):
 
     run = uneven_pair()
     viewer.open(f"/neighbourhood?run={run.id}&node=0")
-    assert viewer.numbers(1)[1] == f"α {alpha(run, 'mine', '1', '0'):.3f}"
+    assert viewer.numbers(1)[1] == f"α {alpha(run, 'mine', '1', '0'):.3f}, 3 edges"
     for tab in TABS:
         viewer.press(tab)
     (panel,) = viewer.press("3").panels()
