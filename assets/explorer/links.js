@@ -11,12 +11,13 @@ export const ofHead = (values, head) => (head ? (values[head - 1] ?? NaN) : mean
 /** @param {Numbers} values @param {number} row @param {number} width */
 export function rowIn(values, row, width) {
   const found = new Array(width);
-  for (let column = 0; column < width; column++) found[column] = values[row * width + column];
+  for (let column = 0; column < width; column++) found[column] = Number(values[row * width + column]);
   return /** @type {number[]} */ (found);
 }
 
 /** @typedef {{ e: number[], logits: number[] | null, terms: Record<string, number[]> }} Scores By head. */
-/** @typedef {{ repeats: number, alphas: number[], ratios: number[], scores: Scores | null }} Edge By head. */
+/** @typedef {{ repeats: number, alphas: number[], ratios: number[], scores: Scores | null, rows: number[] }} Edge
+ * By head. `rows` are its places in the layer. */
 
 /** @param {Attention} record @param {Layer} layer @param {number} source @param {number} target
  * @param {number} edge Its place in the layer, or -1. @returns {Scores | null} */
@@ -47,14 +48,20 @@ export function incoming(record, number, node) {
   const expSums = byHead((h) => sum(exps.map((x) => x[h])));
   const { alpha } = layer;
   const alphas = exps.map((x, n) => (alpha ? rowIn(alpha, first + n, layer.heads) : x.map((y, h) => y / expSums[h])));
-  const totals = byHead((h) => (layer.normalised ? 1 : sum(alphas.map((x) => x[h]))));
+  const totals = byHead((h) => (layer.normalised ? 1 : sum(alphas.map((x) => Math.abs(x[h])))));
   /** @type {Map<number, Edge>} */
   const edges = new Map();
   sources.forEach((source, n) => {
     const before = edges.get(source);
     const [repeats, summed] = [(before?.repeats ?? 0) + 1, alphas[n].map((x, h) => x + (before?.alphas[h] ?? 0))];
-    const ratios = summed.map((x, h) => (totals[h] > 0 ? ((x / totals[h]) * size) / repeats : 1));
-    edges.set(source, { repeats, alphas: summed, ratios, scores: scores[n] });
+    const ratios = summed.map((x, h) => (totals[h] > 0 ? ((Math.abs(x) / totals[h]) * size) / repeats : 1));
+    edges.set(source, {
+      repeats,
+      alphas: summed,
+      ratios,
+      scores: scores[n],
+      rows: [...(before?.rows ?? []), first + n],
+    });
   });
   return { edges, size, peaks, expSums };
 }
@@ -88,7 +95,7 @@ export function linksIn(record, { layer: number, head }, pairs, name = "") {
   };
   const link = (/** @type {number} */ source, /** @type {number} */ target) => {
     const edge = into(target).edges.get(source);
-    const { repeats = 0, alphas = [], ratios = [] } = edge ?? {};
+    const { repeats = 0, alphas = [], ratios = [], rows = [] } = edge ?? {};
     const scores = asked(source, target) ?? edge?.scores ?? scoresOf(record, layer, source, target, -1);
     const kind = source === target ? (repeats ? "self-loop" : "no self-loop") : repeats ? "edge" : "non-edge";
     return {
@@ -99,6 +106,11 @@ export function linksIn(record, { layer: number, head }, pairs, name = "") {
       ratios,
       scores,
       kind: repeats > 1 ? `${repeats} ${kind}s, summed` : kind,
+      // The data's own weight or features, which an added self-loop lacks.
+      given: Object.entries(layer.values).map(([label, values]) => ({
+        label,
+        values: rows.map((row) => Number(values[row])).filter(Number.isFinite),
+      })),
       alpha: ofHead(alphas, head),
       ratio: ofHead(ratios, head),
       e: ofHead(scores?.e ?? [], head),

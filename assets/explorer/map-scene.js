@@ -89,7 +89,7 @@ export function mapOf(view, records, theme) {
     paint === "class" ? labels : paint === "predicted" ? sides.flatMap((x) => Array.from(x.predicted)) : [];
   const used = Object.values(cases).filter((look) => sides.some(({ looks }) => looks.includes(look)));
   const { ticks, magnified } = strength.key;
-  const lines = `lines: the ${whole(view.strongest)} strongest links, fainter from ${ticks[2]} to 1× an even share ${magnified}`;
+  const lines = `lines: the ${whole(view.strongest)} strongest links, solid at ${ticks[2]} an even share and unseen at 1× ${magnified}`;
   /** @type {Legend} */
   const legend = {
     scale: paint === "received" && attending(view).length ? scale.key : null,

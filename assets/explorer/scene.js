@@ -5,7 +5,7 @@
 import { LINE, arrange, arrow, distinctNames, widthOf, wrapped } from "./layout.js";
 import { SCALES, scaleOf, widthOfAllAttention } from "./scale.js";
 import { factsOf, rowOf } from "./view.js";
-import { className, clipped, counted, fixed, notDrawn, percent, prediction } from "./words.js";
+import { className, clipped, counted, fixed, givenWords, notDrawn, percent, prediction } from "./words.js";
 
 export const classColour = (/** @type {Run} */ run, /** @type {number} */ label) =>
   run.classColours[label] ?? run.neutral;
@@ -68,11 +68,13 @@ export function framing(around, theme) {
   });
   const keys = [
     !style.bare && "arrow width: attention α",
+    (colour === "phi" || colour === "both") && "φ: the belief that it is an edge",
+    colour === "difference" && "faint: less α than the other model",
     ring.length && "dot size: its links",
     nodes.some((node) => factsOf(run, node).split === "train") && "■ training node",
     !style.untitled &&
       sides.some((side) => nodes.slice(1).some((x) => guessOf(run, side, x).wrong)) &&
-      "✕ predicted wrongly",
+      "✕ class predicted wrongly",
     dashed && "- - not an edge",
   ].filter((key) => typeof key === "string");
   const labels = [
@@ -90,12 +92,14 @@ export function framing(around, theme) {
 }
 
 /** @param {Link} link @param {string} colour @param {number} value */
-function numbersOf({ repeats, alpha, phi }, colour, value) {
+function numbersOf(link, colour, value) {
+  const { repeats, alpha, phi } = link;
   const [share, belief] = [`α ${fixed(alpha, 3)}`, Number.isNaN(phi) ? "" : `φ ${fixed(phi, 2)}`];
   if (!repeats || colour === "phi") return belief;
   if (colour === "difference") return Number.isNaN(value) ? "" : `${value > -0.0005 ? "+" : ""}${fixed(value, 3)}×`;
   if (colour === "both") return `${share}  ${belief}`;
-  return repeats > 1 ? `${share}, ${repeats} edges` : share; // or its width would belie its shade
+  // Without their count, the width of repeated edges would belie their shade.
+  return repeats > 1 ? `${share}, ${repeats} edges` : [share, givenWords(link, 1)].filter(Boolean).join(", ");
 }
 
 /** The places, sizes and scales that the panels share. @param {Neighbourhood} around @param {Required<Frame>} frame */
@@ -116,7 +120,9 @@ function measure(around, frame) {
     return { ...own, x, y, radius, start, room: (frame.width / 2 - start - 3) / nameSize, lines: mostLines };
   });
   const [names, scale] = [distinctNames(spots), shading(around, theme)];
-  const alphas = sides.flatMap(({ links, keptLinks }) => [...links, ...keptLinks].map(({ alpha }) => alpha || 0));
+  const alphas = sides.flatMap(({ links, keptLinks }) =>
+    [...links, ...keptLinks].map(({ alpha }) => Math.abs(alpha) || 0),
+  );
   const sources = around.heard.length + 1;
   const strongest = style.live ? Math.min(2.5 / sources, 1) : Math.max(...alphas);
   const full = widthOfAllAttention(strongest, sources, ring.length + 1, text, parents.size > 0);
@@ -181,7 +187,7 @@ function panelOf(around, frame, shared, place) {
       write("itself", [`itself  ${numbers}`], "", 0, -pole - 0.7 * text, { size: Math.max(nameSize, 0.85 * text) });
     } else return [];
     const to = spots.find(({ node }) => node === target);
-    const [from, width] = [spot ?? top, repeats && !style.bare ? full * link.alpha : 1.5];
+    const [from, width] = [spot ?? top, repeats && !style.bare ? full * Math.abs(link.alpha) : 1.5];
     // A square's corner reaches further than its side.
     const reach = middle.square
       ? (middle.size * Math.hypot(from.x, from.y)) / Math.max(Math.abs(from.x), Math.abs(from.y))

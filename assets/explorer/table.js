@@ -4,7 +4,7 @@
 import { button, fill, make, swatch } from "./dom.js";
 import { classColour } from "./scene.js";
 import { factsOf } from "./view.js";
-import { className, fixed, times, whole } from "./words.js";
+import { className, clipped, fixed, givenWords, times, whole } from "./words.js";
 
 const [AT_ONCE, MOST_ROWS] = [16, 2000];
 
@@ -28,6 +28,8 @@ export function createTable(session) {
       .filter((n) => n || sides.some(({ table }) => table[0].repeats))
       .sort((a, b) => rank(b) - rank(a));
     const order = sorted.length > MOST_ROWS ? sorted.toSpliced(MOST_ROWS / 2, sorted.length - MOST_ROWS) : sorted;
+    const given = sides.find(({ table }) => table[0].given.length);
+    const heading = given ? clipped(given.table[0].given[0].label, 20) : "";
     const withPhi = colour === "phi" || colour === "both";
     /** @param {number} n */
     const row = (n) => {
@@ -56,6 +58,8 @@ export function createTable(session) {
         properties,
         make("th", {}, fill(open, swatch(source === centre ? "itself" : name, classColour(run, label)))),
         ...cells,
+        given &&
+          make("td", { title: givenWords(given.table[n], 20) }, givenWords(given.table[n], 1).slice(heading.length)),
       );
       made.addEventListener("focusin", light);
       rows.set(source, made);
@@ -75,7 +79,7 @@ export function createTable(session) {
         }),
       ),
     );
-    const units = sides.flatMap(() => ["× even", "α", ...(withPhi ? ["φ"] : [])]);
+    const units = sides.flatMap(() => ["× even", "α", ...(withPhi ? ["φ"] : [])]).concat(given ? [heading] : []);
     fill(
       element,
       make(

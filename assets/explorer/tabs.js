@@ -208,7 +208,7 @@ function prediction(session) {
       ];
       const others = [rest.map((x) => x.alpha), rest.map((x) => x.share)].map((x) => fixed(sum(x), 3));
       return grid(
-        [make("b", {}, model.title), "α, last layer", "adds to the logit"],
+        [make("b", {}, model.title), "α, last layer", "adds to its guess"],
         [
           ...shown.map(({ source, alpha, share }) => [nameIn(around, source), fixed(alpha, 3), fixed(share, 3)]),
           ...(rest.length ? [[counted(rest.length, "other"), ...others]] : []),

@@ -27,7 +27,7 @@
  * A layer's edges stand in the order of their targets. Those into row r begin at starts[r].
  * @typedef {{ heads: number, normalised: boolean, starts: Numbers, source: Numbers, alpha: Numbers | null,
  *   formulas?: string[], fE?: Numbers | null, ends?: Record<string, Numbers>, e?: Numbers,
- *   logits?: Numbers | null }} Layer
+ *   logits?: Numbers | null, values: Record<string, Numbers> }} Layer
  * @typedef {{ nodes: Numbers | null, held: Numbers | null, layers: Layer[], predicted: Numbers | null,
  *   sure: Numbers | null }} Attention
  * @typedef {{ nodes: Numbers | null, percent: Numbers, predicted: Numbers, changed: number, influence?: {

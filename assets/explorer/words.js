@@ -1,5 +1,6 @@
 // Numbers and names as they stand in a sentence, and the sentences about a neighbourhood.
 /** @import { Attention, Model, Run, View } from "./types.js" */
+/** @import { Link } from "./links.js" */
 /** @import { Neighbourhood } from "./neighbourhood.js" */
 import { favouriteOf } from "./neighbourhood.js";
 import { attending, factsOf, has, pairOf, rowOf } from "./view.js";
@@ -36,6 +37,14 @@ export function nameOf(run, node) {
 /** @param {Run} run @param {{ source: number, target: number }} link */
 export const nameOfLink = (run, { source, target }) =>
   [source, target].map((node) => clipped(factsOf(run, node).name, 30)).join(" → ");
+
+/** An edge's first weights or features, as in "weight 2.5". @param {Link} link @param {number} most */
+export const givenWords = ({ given }, most) =>
+  given
+    .filter(({ values }) => values.length)
+    .slice(0, most)
+    .map(({ label, values }) => `${clipped(label, 20)} ${values.map((x) => Number(x.toPrecision(3))).join(" and ")}`)
+    .join(", ");
 
 /** @param {Run} run @param {number} node @param {number} guess @param {number} sure In percent. */
 export function guessWords(run, node, guess, sure) {
@@ -87,14 +96,15 @@ function describeNode({ view: { run, layer }, centre, heard, sides }) {
     .filter(({ links }) => links.length)
     .map(({ model, links }) => {
       const ratios = links.map(({ ratio }) => ratio).sort((a, b) => a - b);
-      return `${times(ratios[0])} to ${times(ratios[ratios.length - 1])} in ${model.title}`;
+      const ends = new Set([ratios[0], ratios[ratios.length - 1]].map(times));
+      return `${[...ends].join(" to ")} in ${model.title}`;
     });
   return [
     favourite
       ? `${subject} listens most to ${most} in ${last.model.title}: ${fixed(favourite.ratio, 1)} times an even share.`
       : `${subject} listens almost evenly to its ${counted(own.length, "neighbour")} in ${last.model.title}.`,
-    `${facts.label < 0 ? "Unlabelled" : `Class ${className(run, facts.label).replace(/^Class /, "")}`}, ` +
-      `${counted(heard.length, "neighbour")}. Attention runs from ${ranges.join(" and ")}.`,
+    `${facts.label < 0 ? "Unlabelled" : `Class “${className(run, facts.label).replace(/^Class /, "")}”`}, ` +
+      `${counted(heard.length, "neighbour")}. Attention is ${ranges.join(" and ")}.`,
   ];
 }
 
@@ -110,10 +120,11 @@ function describeLink({ view, sides, selected }) {
     );
   const phi = beliefs.length ? `The belief φ in an edge is ${beliefs.join(" and ")}.` : "";
   if (!linked.length) return [`${pair} is not an edge, so it gets no attention.`, phi];
+  const given = linked.map((link) => givenWords(link, 4)).find(Boolean) ?? "";
   const shares = linked.map(({ model, alpha }) => `${fixed(alpha, 3)} in ${model.title}`).join(" and ");
   return [
     `The share of attention on ${pair} is ${shares}.`,
-    `That is ${linked.map(({ ratio }) => times(ratio)).join(" and ")} an even share. ${phi}`.trim(),
+    `That is ${linked.map(({ ratio }) => times(ratio)).join(" and ")} an even share. ${phi} ${given && `It has ${given}.`}`.trim(),
   ];
 }
 

@@ -53,9 +53,12 @@ def linked(entry: str) -> str:
     return f'((modules) => {{\n"use strict";\n{code}return modules["{entry}"];\n}})({{}})'
 
 
+def _flat(array: Any) -> list[Any]:
+    """JSON has no NaN, and JavaScript would take null for 0."""
+    return [x if x == x else "NaN" for x in array.ravel().tolist()]
+
+
 def script_json(value: Any) -> str:
     """JSON that cannot end its script element. Arrays become flat lists."""
-    text = json.dumps(
-        value, allow_nan=False, separators=(",", ":"), default=lambda x: x.ravel().tolist()
-    )
+    text = json.dumps(value, allow_nan=False, separators=(",", ":"), default=_flat)
     return text.replace("<", "\\u003c")
