@@ -171,14 +171,13 @@ def _in_view(view: View, model: Model) -> str:
 def introduction(view: View) -> str:
     """What a newcomer needs before the headline makes sense."""
     task = "guesses a node's class from" if view.run.graph.num_classes else "describes a node by"
-    words = f"Each model {task} its neighbours"
     if not view.models:
-        return f"{words}."
-    words += ", and gives each a score e that sets its share of attention α."
-    if supervised := [x.arm.model_type.title for x in view.pair if x.arm and x.lambda_e]:
-        words += f" {supervised[0]}" if len(view.pair) > len(supervised) else " Each"
-        words += " also trains e to tell edges from non-edges."
-    return words
+        return f"Each model {task} its neighbours."
+    how = f"{task} its neighbours, whose scores e set their attention α."
+    left, right = view.left, view.right
+    if right.arm and right.lambda_e and left in view.models and not left.lambda_e:
+        return f"{left.title} {how} {right.arm.model_type.title} also trains them to spot edges."
+    return f"Each model {how}"
 
 
 def lesson(view: View) -> str:
