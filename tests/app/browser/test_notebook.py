@@ -139,7 +139,7 @@ def test_in_jupyterlab(slow, viewer, home, tmp_path):
         expect(frame.locator(".sg-finding")).to_contain_text("Node 0 listens")
         frame.get_by_role("button", name="Back").click()
         expect(frame.locator(".sg-finding")).to_contain_text("Node 7 listens")
-        frame.get_by_role("button", name="2", exact=True).click()
+        frame.get_by_role("group", name="Layer").get_by_text("2").click()
         frame.get_by_label("Head").select_option(label="2")
         rows = supergat.attention(recorded, "mine").query("layer == 2 and head == 2")
         alpha = rows.set_index(["source", "target"]).loc["0", "7"]["alpha"]
