@@ -110,7 +110,8 @@ def add(
     edge_sheet: Sheet = None,
     node_sheet: Sheet = None,
     layout: Annotated[
-        str | None, typer.Option(help="edge-list, adjacency-list or adjacency-matrix.")
+        str | None,
+        typer.Option(help="edge-list, weighted-edge-list, adjacency-list or adjacency-matrix."),
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite that dataset.")] = False,
     as_json: console.AsJson = False,

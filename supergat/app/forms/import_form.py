@@ -14,6 +14,7 @@ from supergat.analysis import preview
 from supergat.app import job_view, state, text
 from supergat.app.forms import import_controls as controls
 from supergat.app.jobs import require_writable
+from supergat.core import limits
 from supergat.core.errors import SuperGATError
 from supergat.core.graph import Graph
 from supergat.core.words import counted
@@ -138,12 +139,14 @@ def import_form() -> None:
         "Edge list or graph file",
         help="Text, xlsx or Parquet; GraphML, GML, GEXF, node-link JSON, Pajek, Matrix Market or "
         "npz. It may be gzipped.",
+        max_upload_size=limits.FILE_BYTES >> 20,
     )
     listed = second.file_uploader(
         controls.title("nodes"),
         accept_multiple_files=True,
         help="Text, xlsx, Parquet, JSON or Pajek's .clu, with an id and a class for each node. "
         "Several tables are joined by id.",
+        max_upload_size=limits.FILE_BYTES >> 20,
     )
     if source is None:
         text.remark("Classes come from a node table or the graph file, or else from communities.")

@@ -10,12 +10,14 @@ import numpy as np
 from supergat.core.errors import DataError
 from supergat.core.graph import undirected_edges
 from supergat.data.importing.cells import ERRORS, MISSING, NUMBER, UNSAVED, cell_text, loosely
+from supergat.data.importing.choices import EDGE_LIST, LAYOUTS, WEIGHTED, Log, OpenQuestion
 from supergat.data.importing.mapping.ends import Links
 from supergat.data.importing.mapping.join import Joined
 from supergat.data.importing.table import GraphTables, Table
 
 _ID_SPACE = re.compile(r":(?:START_|END_)?ID\((.+)\)")  # Neo4j's
 _APART = "They share ids, so give each kind its own, as in a1 and b1."
+_EXPONENT = r"\d(\.\d+)?[eE]\+\d\d?"  # R writes 100000 as 1e+05
 _UNCLOSED = r"[(\[][^)\]]*"
 _DEBRIS = re.compile(r"\A[ -/:-@\[-`{-~]+\Z|\A[{<]|\n")
 
@@ -71,7 +73,7 @@ def _slips(joined: Joined, unlinked: list[str], debris: bool) -> Iterator[tuple[
     numbered = all(map(str.isdecimal, alike))
     marks = ERRORS | MISSING - (set() if numbered else {"na", "none"})
     for node in strays:
-        plain = _spellings(node)[0] if re.fullmatch(r"[\d.]+[eE]\+\d+", node) else loosely(node)
+        plain = _spellings(node)[0] if re.fullmatch(_EXPONENT, node) else loosely(node)
         twins = [alike.get(plain), *map(respelled.get, _spellings(node))]
         if len(strays) <= 10 and len(unlinked) <= 1000 and not re.search(r"\d", node):
             twins += get_close_matches(node, unlinked, 1, cutoff=0.85)  # a slip of the keys
@@ -103,6 +105,9 @@ def check_nodes(tables: GraphTables, links: Links, joined: Joined) -> None:
     """A node that only the edges name may be a slip, or its row may have been lost in reading."""
     edges, listed = tables.edges, joined.ids[: joined.listed]
     _require_all_rows(edges, [*map(edges.columns.index, links.ends)], set(listed.tolist()))
+    for node in listed[listed.str.fullmatch(_EXPONENT)] if links.ends and not tables.added else ():
+        if (plain := cell_text(float(node))) in listed:
+            raise DataError(f"{edges.file} names both {node!r} and {plain!r}. Spell them alike.")
     if not 0 < joined.listed < len(joined.ids):
         return
     for table in tables.added:
@@ -113,3 +118,15 @@ def check_nodes(tables: GraphTables, links: Links, joined: Joined) -> None:
     for node, cause in _slips(joined, unlinked.tolist(), debris=not own):
         row = (pairs == joined.ids.get_loc(node)).any(axis=1).argmax()
         raise edges.fail(int(row), f"{node[:40]!r} {cause}")
+
+
+def check_weights(file: str, links: Links, log: Log) -> None:
+    """Rows are dropped only for a 0 that is known to be a weight."""
+    zeros = int((~links.linked).sum())
+    if links.doubtful:
+        log.decide("layout", LAYOUTS, None)
+        cause = f"The third column of {file} has no heading, and is 0 in {zeros:,} row(s)."
+        request = f"Choose {WEIGHTED} if it is a weight and they are no edges, or else {EDGE_LIST},"
+        raise OpenQuestion(cause, request, "layout")
+    if zeros:
+        log.note(f"{zeros:,} pair(s) with a weight of 0 are not edges.")

@@ -11,7 +11,8 @@ from supergat.core.errors import DataError, SpecError
 
 FeatureKind = Literal["number", "category", "text", "list"]
 KINDS: tuple[FeatureKind, ...] = ("number", "category", "text", "list")
-LAYOUTS = EDGE_LIST, ADJACENCY_LIST, MATRIX = ("edge-list", "adjacency-list", "adjacency-matrix")
+LAYOUTS = ("edge-list", "weighted-edge-list", "adjacency-list", "adjacency-matrix")
+EDGE_LIST, WEIGHTED, ADJACENCY_LIST, MATRIX = LAYOUTS
 COMMUNITIES = "communities"  # as the label: compute the classes from the edges
 
 
@@ -85,10 +86,8 @@ class Log:
             self.notes.append(words)
 
     def decide(self, setting: str, options: Sequence[str], value: str | None) -> None:
-        self.decisions[setting] = (
-            list(dict.fromkeys([*options, value] if value else options)),
-            value,
-        )
+        offered = [*options, value] if value and value not in options else list(options)
+        self.decisions[setting] = offered, value
 
 
 def examples(names: Sequence[str], most: int = 3) -> str:

@@ -1,5 +1,6 @@
 """An import from end to end: read the files, propose a mapping, check it, and make the graph."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,12 +20,30 @@ from supergat.data.importing.read.upload import Upload
 from supergat.data.importing.table import GraphTables
 
 
-def _graph_from_tables(name: str, tables: GraphTables, chosen: Columns, log: Log) -> Graph:
+def _checked(tables: GraphTables, chosen: Columns, log: Log) -> tuple[ends.Links, join.Joined]:
     links = ends.find_links(tables, chosen, log)
     check.check_declarations(tables, links)
     joined = join.join(links.nodes, tables.added, chosen, log)
     check.check_nodes(tables, links, joined)
+    check.check_weights(tables.edges.file, links, log)
+    return links, joined
 
+
+def _layout_question(tables: GraphTables, chosen: Columns) -> DataError:
+    """An adjacency list is recommended only if that reading passes the check."""
+    try:
+        with suppress(OpenQuestion):  # it has an answer of its own, and is asked next
+            _checked(tables, chosen, Log())
+    except DataError as error:
+        return DataError(f"{tables.doubt} Nor is it a node and its neighbours a row: {error}")
+    cause = f"{tables.doubt} It may be an adjacency list: a node, then its neighbours."
+    return OpenQuestion(cause, f"If so, choose {choices.ADJACENCY_LIST}", "layout")
+
+
+def _graph_from_tables(name: str, tables: GraphTables, chosen: Columns, log: Log) -> Graph:
+    if tables.doubt:
+        raise _layout_question(tables, chosen)
+    links, joined = _checked(tables, chosen, log)
     nodes, ids, pairs = joined.table, joined.ids.tolist(), joined.numbers[links.pairs[links.linked]]
     if strays := ids[joined.listed :] if links.ends or not tables.added else []:
         log.note(f"{len(strays):,} node(s) appear only in the edges ({examples(strays)}).")

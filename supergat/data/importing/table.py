@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from supergat.core.errors import DataError
-from supergat.data.importing.cells import Cells, as_text
+from supergat.data.importing.cells import Cells, as_text, cell_text
 from supergat.data.importing.choices import OpenQuestion, examples
 
 _HEADINGS = {  # a source's heading pairs with the target's in the same place
@@ -23,6 +24,7 @@ _HEADINGS = {  # a source's heading pairs with the target's in the same place
 HEADINGS = {role: words.split() for role, words in _HEADINGS.items()}
 UNNAMED_INDEX = "column 1"  # as pandas and R write one
 FROM_ZERO = "id from 0"
+TITLE_ROWS = 20
 
 
 @lru_cache(maxsize=2**17)
@@ -38,7 +40,7 @@ class Table:
     unit: str = "row"  # what a message calls a row
     has_header: bool = True
     separator: str = ""
-    declared: dict[str, Any] = field(default_factory=dict)  # "nodes", "edges" or "two kinds"
+    declared: dict[str, Any] = field(default_factory=dict)  # nodes, edges, two kinds or weighted
     skipped: dict[int, list[str]] = field(default_factory=dict)  # rows taken for titles and so on
     parts: tuple["Table", ...] = ()  # that it was joined from
     _cells: dict[str, Cells] = field(default_factory=dict, init=False)
@@ -51,7 +53,7 @@ class Table:
     def __len__(self) -> int:
         return len(self.frame)
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         return list(self.frame.columns.tolist())
 
@@ -59,6 +61,24 @@ class Table:
     def is_grid(self) -> bool:
         """Whether its columns are still numbered, and its header is still a row."""
         return 0 in self.frame
+
+    def rows(self, start: int, stop: int | None = None) -> list[list[str]]:
+        """As they were split, so each has its own length."""
+        rows = self.frame.iloc[start:stop].to_numpy()
+        ends = (pd.notna(rows) * np.arange(1, rows.shape[1] + 1)).max(axis=1, initial=0)
+        return [list(map(cell_text, row[:end])) for row, end in zip(rows, ends, strict=True)]
+
+    @cached_property
+    def top(self) -> list[list[str]]:
+        return self.rows(0, 2 * TITLE_ROWS)
+
+    @cached_property
+    def extents(self) -> np.ndarray:
+        """How far each row of a grid is filled."""
+        found = np.zeros(len(self), np.int32)
+        for place, column in self.frame.items():
+            found[np.asarray(column.array > "" if self.separator else column.notna())] = place + 1
+        return found
 
     def text(self, name: str) -> pd.Series:
         return as_text(self.frame[name])
@@ -92,6 +112,7 @@ class GraphTables:
     edges: Table
     nodes: Table | None = None  # a graph file's own, with a column "id"
     added: Sequence[Table] = ()  # the node tables
+    doubt: str = ""  # why the edges were read as an adjacency list, which nobody asked for
 
 
 def named(wanted: str, names: Sequence[str]) -> str | None:

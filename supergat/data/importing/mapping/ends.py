@@ -9,6 +9,7 @@ import pandas as pd
 
 from supergat.core import limits
 from supergat.core.errors import DataError
+from supergat.core.graph import undirected_edges
 from supergat.data.importing.cells import Cells, as_text, positions
 from supergat.data.importing.choices import Columns, Log, OpenQuestion, examples
 from supergat.data.importing.mapping.keys import as_whole_numbers, node_ids
@@ -18,6 +19,7 @@ _WEIGHTS = {"weight", "weights", "edgeweight", "w", "strength", "value", "count"
 _DETAILS = {"weight", "type", "label", "timeset", "interaction"}
 _COUNTERS = {"id", "edgeid", "edge", "index", "row", "suid", key(UNNAMED_INDEX)}
 _ZERO = r"[+\-−]?(0+[.,]?0*|[.,]0+)([eE][+-]?\d+)?|(?i:false)"
+_THIRD = "column 3"
 _SETTINGS = ("source_column", "target_column")
 
 
@@ -27,6 +29,7 @@ class Links:
     pairs: np.ndarray  # [row, 2] places among the nodes
     linked: np.ndarray  # [row], false where the weight is 0
     ends: Sequence[str] = ()  # their columns, in an edge list
+    doubtful: bool = False  # whether those zeros may be codes instead
 
 
 def _fit(edges: Table, name: str, ids: pd.Series) -> tuple[float, int, bool]:
@@ -76,8 +79,10 @@ def _choose_ends(edges: Table, ids: pd.Series, chosen: Columns, log: Log) -> lis
         others = [name for name in others if key(name) not in _COUNTERS]
     ends = [end or (others.pop(0) if others else "") for end in sure]
     if not all(ends):
-        separated = "separated by commas, semicolons, tabs or spaces"
-        raise edges.fail(0, f"an edge list needs a source and a target column, {separated}.")
+        raise DataError(
+            f"No two columns of {edges.file} hold the ends of its edges. It needs a source and a "
+            "target column, separated by commas, semicolons, tabs or spaces."
+        )
     if ends[0] == ends[1]:
         raise OpenQuestion(f"Both ends of an edge are {ends[0]!r}.", "Choose two", *_SETTINGS)
     if ends != sure and others:
@@ -91,44 +96,62 @@ def _choose_ends(edges: Table, ids: pd.Series, chosen: Columns, log: Log) -> lis
     return ends
 
 
-def _linked(edges: Table, ends: Sequence[str], nodes: int, log: Log) -> np.ndarray:
-    """The weight is headed as one, or is the third column of an unheaded list, or the only other
-    column of a list of all pairs."""
+def _zeros(column: pd.Series) -> np.ndarray:
+    return np.array(column.str.fullmatch(_ZERO) if column.dtype == "str" else column.isin([0]))
+
+
+def _has_all_pairs(pairs: np.ndarray) -> bool:
+    """Or nearly all: of its nodes or, where they are two kinds, of a source with a target."""
+    sources, targets, nodes = (len(pd.unique(x)) for x in (*pairs.T, pairs.ravel()))
+    possible = sources * targets if sources + targets == nodes else nodes * (nodes - 1) / 2
+    return min(sources, targets) > 2 and len(undirected_edges(pairs)) >= 0.9 * possible
+
+
+def _no_edges(edges: Table, ends: Sequence[str], pairs: np.ndarray) -> tuple[np.ndarray, bool]:
+    """The rows of an edge list whose weight is 0, and whether that column may be no weight."""
     others = [name for name in edges.columns if name not in ends and key(name) not in _COUNTERS]
     weights = [x for x in others if "weight" in key(x)] + [x for x in others if key(x) in _WEIGHTS]
-    all_pairs = len(others) == 1 and 2 * len(edges) >= nodes * (nodes - 1) > 6
-    if all_pairs or (not edges.has_header and others[:1] == ["column 3"]):
-        numbers = edges.cells(others[0]).numbers  # a time or a counter rises from its 0
-        weights += others[:1] if numbers is None or (np.diff(numbers) < 0).any() else []
-    zero = np.zeros(len(edges), bool)
-    for name in sorted(weights, key=lambda name: key(name) != "weight")[:1]:
-        cells = edges.frame[name]
-        zero = np.asarray(cells.str.fullmatch(_ZERO) if cells.dtype == "str" else cells.isin([0]))
-    if zero.any():
-        log.note(f"{zero.sum():,} pair(s) with a weight of 0 are not edges.")
-    return ~zero
+    weights.sort(key=lambda name: key(name) != "weight")
+    weights += others[:1] if edges.declared.get("weighted") else []
+    telling = (x for x in others if 0 < _zeros(edges.frame[x]).sum() < len(edges))
+    if others and _has_all_pairs(pairs) and (name := next(iter(weights or telling), None)):
+        filled = edges.cells(name).filled  # an empty cell is no edge here, as in a matrix
+        return _zeros(edges.frame[name]) | (~filled & filled.any()), False
+    if weights:
+        return _zeros(edges.frame[weights[0]]), False
+    if not edges.has_header and "weighted" not in edges.declared and next(telling, "") == _THIRD:
+        cells = edges.cells(_THIRD)
+        rises = cells.numbers is not None and (np.diff(cells.numbers) >= 0).all()
+        is_time = rises and cells.variety > 0.5  # or a counter; either may start at 0
+        if cells.has_fractions or not is_time:
+            return _zeros(edges.frame[_THIRD]), is_time or not cells.has_fractions
+    return np.zeros(len(edges), bool), False
+
+
+def _numbered(edges: Table, ends: Sequence[str]) -> tuple[np.ndarray, pd.Series]:
+    """Each row's pair of node numbers, and the nodes' ids in the order of their first mention."""
+    sides = [edges.frame[end] for end in ends]
+    if not sides[0].dtype == sides[1].dtype == float:  # a workbook's numbers are quicker as such
+        sides = list(map(as_text, sides))
+    codes, ids = pd.concat(sides, ignore_index=True).factorize(use_na_sentinel=False)
+    if len(ids) > limits.NODES:
+        raise limits.passed(edges.file, limits.NODES, "nodes")
+    codes, order = pd.factorize(codes.astype(np.int32).reshape(2, -1).T.ravel())
+    return codes.astype(np.int32).reshape(-1, 2), as_text(pd.Series(ids[order]))
 
 
 def find_links(tables: GraphTables, chosen: Columns, log: Log) -> Links:
     edges = tables.edges
     if tables.nodes is not None:
         pairs = edges.frame[["source", "target"]].to_numpy()
-        return Links(tables.nodes, pairs, _linked(edges, ("source", "target"), 0, log))
+        return Links(tables.nodes, pairs, ~_zeros(edges.frame["weight"]))
     listed = node_ids(tables.added)
     ends = _choose_ends(edges, listed, chosen, log)
     log.report("Numbering the nodes", 0)
-    sides = [edges.frame[end] for end in ends]
-    if not sides[0].dtype == sides[1].dtype == float:  # numbers are quicker to tell apart
-        sides = list(map(as_text, sides))
-    for rows in sorted({min(len(edges), 2 * limits.NODES), len(edges)}):  # to refuse early
-        named = pd.concat([side.iloc[:rows] for side in sides], ignore_index=True)
-        codes, ids = named.factorize(use_na_sentinel=False)
-        if len(ids) > limits.NODES:
-            raise limits.passed(edges.file, limits.NODES, "nodes")
-    codes, order = pd.factorize(codes.astype(np.int32).reshape(2, -1).T.ravel())  # by first mention
-    ids = as_text(pd.Series(ids[order]))
-    for row, side in np.argwhere((ids == "").to_numpy()[codes].reshape(-1, 2))[:1]:
+    pairs, ids = _numbered(edges, ends)
+    if len(empty := np.argwhere((ids == "").to_numpy()[pairs])):
+        row, side = empty[0]
         raise edges.fail(row, f"the {('source', 'target')[side]} ({ends[side]}) is empty.")
     nodes = Table.of(edges.file, {"id": as_whole_numbers(ids, listed)})
-    pairs = codes.astype(np.int32).reshape(-1, 2)
-    return Links(nodes, pairs, _linked(edges, ends, len(nodes), log), ends)
+    zero, doubtful = _no_edges(edges, ends, pairs)
+    return Links(nodes, pairs, ~zero, ends, doubtful)

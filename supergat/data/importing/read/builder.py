@@ -17,7 +17,7 @@ from supergat.data.importing.table import FROM_ZERO, GraphTables, Table, key
 def numbered_graph(file: str, size: int, pairs: np.ndarray, names: Any = ()) -> GraphTables:
     """From a matrix. Without names its nodes count from 1, unless a node table counts from 0."""
     ids = {"id": names} if names else {"id": counting(1, size), FROM_ZERO: counting(0, size)}
-    edges = Table.of(file, {"source": pairs[:, 0], "target": pairs[:, 1]}, "edge")
+    edges = Table.of(file, {"source": pairs[:, 0], "target": pairs[:, 1], "weight": 1}, "edge")
     return GraphTables(edges, Table.of(file, ids, "node"))
 
 

@@ -96,13 +96,16 @@ def read_delimited(upload: Upload, of_edges: bool, encoding: str | None) -> Tabl
         limits.require_rows(file, text.count("\n") - text.count("\n\n"), of_edges)
     comments = next(_COMMENTS.finditer(text))[0]
     found = {what: re.search(pattern, comments) for what, pattern in _DECLARATIONS.items()}
+    declared: dict[str, Any] = {what: match[1] for what, match in found.items() if match}
     first, text = comments.count("\n"), text[len(comments) :]
     if not text:
         raise DataError(f"{file} is empty.")
     separator, width = _separator(_cleaned(text[: 2**20], "\t", of_edges))
     limits.require_graph_size(0, features=0 if of_edges else width - limits.SPARE_ROWS)
+    declared |= {"weighted": True} if "'weight': " in text else {}  # in networkx's dicts
     text = _cleaned(text.lstrip(" "), separator, of_edges)
-    frames = list(_parsed(text + "\0\n", separator, width))  # an open quote swallows this last row
+    last_row = separator.join("\0" * width) + "\n"  # an open quotation mark swallows it
+    frames = list(_parsed(text + last_row, separator, width))
     rows, widest = sum(map(len, frames)), max(frame.shape[1] for frame in frames)
     if of_edges and rows * widest > 8 * sum(frame.size for frame in frames) + 10**6:
         lead = 1 + (upload.suffix == ".sif")
@@ -116,5 +119,4 @@ def read_delimited(upload: Upload, of_edges: bool, encoding: str | None) -> Tabl
     if grid.iloc[-1, 0] != "\0":
         raise Table(file, grid).fail(-1, "a quotation mark is never closed.")
     grid = pd.DataFrame({x: column.str.strip() for x, column in grid.iloc[:-1].items()})
-    declared = {what: match[1] for what, match in found.items() if match and of_edges}
     return Table(file, grid, separator=separator, declared=declared)

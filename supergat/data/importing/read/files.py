@@ -9,7 +9,6 @@ import pandas as pd
 
 from supergat.core import limits
 from supergat.core.errors import DataError
-from supergat.data.importing.cells import as_text
 from supergat.data.importing.choices import Log, ReadOptions
 from supergat.data.importing.read import formats, header, json_graphs, text_graphs, xml_graphs
 from supergat.data.importing.read.arrays import GraphArrays, read_npz, read_pyg
@@ -34,12 +33,12 @@ OWN_LABELS = "This graph has its own labels, so node tables and columns do not a
 
 
 def _without_blank_rows(grid: Table, of_edges: bool, log: Log) -> Table:
-    filled = header.extents(grid.frame) > 0
+    filled = grid.extents > 0
     if not filled.any():
         raise DataError(f"{grid.file} is empty.")
     grid = grid if filled.all() else replace(grid, frame=grid.frame[filled])
     limits.require_rows(grid.file, len(grid), of_edges)
-    log.first_rows[grid.file] = header.first_rows(grid, 3)
+    log.first_rows[grid.file] = grid.top[:3]
     return grid
 
 
@@ -66,9 +65,9 @@ def _likely_ids(tables: Sequence[Table]) -> pd.Series:
     """Cells that may be node ids, before any mapping is settled."""
     found = [pd.Series(dtype="str")]
     for table in tables:
-        frame = header.without_header(table) if table.is_grid else table.frame
+        start = header.first_data_row(table, set(), of_edges=False)[0] if table.is_grid else 0
         headed = [] if table.is_grid else table.known("source") + table.known("target")
-        found += [as_text(frame[name]) for name in {*frame.columns[:2], *headed}]
+        found += [table.text(name).iloc[start:] for name in {*table.columns[:2], *headed}]
     return pd.concat(found, ignore_index=True)
 
 

@@ -9,24 +9,7 @@ import pandas as pd
 from supergat.core.errors import DataError
 from supergat.data.importing.cells import NUMBER, cell_text, positions, typed
 from supergat.data.importing.choices import Log
-from supergat.data.importing.table import HEADINGS, Table, key
-
-_TITLE_ROWS = 20
-
-
-def extents(frame: pd.DataFrame) -> np.ndarray:
-    """How far each row of a grid is filled."""
-    found = np.zeros(len(frame), np.int32)
-    for place, (_, column) in enumerate(frame.items(), start=1):
-        filled = column.notna() if column.dtype != "str" else column.array > ""
-        found[np.asarray(filled)] = place
-    return found
-
-
-def first_rows(grid: Table, count: int, start: int = 0) -> list[list[str]]:
-    rows = grid.frame.iloc[start : start + count or None].to_numpy()
-    ends = (pd.notna(rows) * np.arange(1, rows.shape[1] + 1)).max(axis=1, initial=0)
-    return [list(map(cell_text, row[:end])) for row, end in zip(rows, ends, strict=True)]
+from supergat.data.importing.table import HEADINGS, TITLE_ROWS, Table, key
 
 
 def names_columns(cells: list[str], of_edges: bool) -> bool:
@@ -54,10 +37,9 @@ def _is_data(row: list[str], below: np.ndarray, ids: set[str], of_edges: bool) -
     return all(map(NUMBER.fullmatch, filter(None, numeric))) and any(x in xs for x, xs in pairs)
 
 
-def _first_data_row(grid: Table, ids: set[str], of_edges: bool) -> tuple[int, bool]:
+def first_data_row(grid: Table, ids: set[str], of_edges: bool) -> tuple[int, bool]:
     """Its place, and whether the row before it is a header."""
-    rows = first_rows(grid, 2 * _TITLE_ROWS)
-    top, usual = rows[:_TITLE_ROWS], Counter(map(len, rows)).most_common(1)[0][0]
+    top, usual = grid.top[:TITLE_ROWS], Counter(map(len, grid.top)).most_common(1)[0][0]
     named = [place for place, cells in enumerate(top) if names_columns(cells, of_edges)]
     compared = [*grid.frame.columns[:49], *range(49, usual)[-1:]]  # a wide table ends in its class
     sample = grid.frame.iloc[:5000, compared].to_numpy()
@@ -71,20 +53,15 @@ def _first_data_row(grid: Table, ids: set[str], of_edges: bool) -> tuple[int, bo
     return 1, True
 
 
-def without_header(grid: Table) -> pd.DataFrame:
-    """A first look at a grid of nodes, before the edges can help."""
-    return grid.frame.iloc[_first_data_row(grid, set(), of_edges=False)[0] :]
-
-
 def split_header(
     grid: Table, ids: pd.Series, of_edges: bool, header: bool | None, log: Log
 ) -> tuple[list[str], Table]:
     """The headings, and the rows below them. `ids` are the other file's, and tell data from
     headings. A `header` of True or False settles it for the first row instead."""
-    file, top, last = grid.file, first_rows(grid, _TITLE_ROWS + 1), first_rows(grid, 1, -1)[0]
+    file, top, last = grid.file, grid.top, grid.rows(-1)[0]
     cells = [cell for row in (*top, last) for cell in row[:4] if cell]
     listed = set(ids[positions(ids, cells) >= 0].unique())
-    start, has_header = _first_data_row(grid, listed, of_edges)
+    start, has_header = first_data_row(grid, listed, of_edges)
     if header is not None and header != has_header:
         start, has_header = start + (1 if header else -1), header
     names, body = top[start - 1] if has_header else [], grid.frame.iloc[start:]
@@ -101,25 +78,27 @@ def split_header(
         log.note(f"{file}: {titles} title row(s) above the table were passed over.")
     if has_header and not names_columns(names, of_edges):
         log.note(f"{file}: row {grid.frame.index[start - 1]} was read as the header.")
-    if 1 < len(names) == body.iloc[0].count() - 1 and list(body[0].iloc[:2]) == ["1", "2"]:
+    if 1 < len(names) == len(top[start]) - 1 and list(body[0].iloc[:2]) == ["1", "2"]:
         names = ["", *names]  # R leaves row names unheaded
     return names, replace(grid, frame=body, has_header=has_header, skipped=skipped)
 
 
 def uneven_row(body: Table, row: int, width: int) -> DataError:
-    cause = f"it has {len(first_rows(body, 1, row)[0])} cells where {width} are expected."
+    cause = f"it has {len(body.rows(row, row + 1)[0])} cells where {width} are expected."
     return body.fail(row, f"{cause} Put quotation marks around a value that holds the separator.")
 
 
 def named_table(names: list[str], body: Table, width: int) -> Table:
     """Columns without a heading, or with one that repeats, are called by their place."""
-    columns, counts = {}, Counter(names)
-    for place, column in body.frame.iloc[:, :width].items():
-        name, by_place = "".join(names[place : place + 1]), f"column {place + 1}"
-        if name or (column.dropna().array != "").any():
-            name = (name if counts[name] == 1 else f"{name} ({by_place})") if name else by_place
-            columns[name] = column if body.separator else typed(column)
-    return replace(body, frame=pd.DataFrame(columns))
+    headings, counts = {}, Counter(names)
+    for place in body.frame.columns[:width]:
+        name, by_place = names[place] if place < len(names) else "", f"column {place + 1}"
+        if name:
+            headings[place] = name if counts[name] == 1 else f"{name} ({by_place})"
+        elif (body.frame[place].array.dropna() != "").any():
+            headings[place] = by_place
+    frame = body.frame[list(headings)].rename(columns=headings)
+    return replace(body, frame=frame if body.separator else frame.apply(typed))
 
 
 def node_table(grid: Table, ids: pd.Series, header: bool | None, log: Log) -> Table:
@@ -127,7 +106,7 @@ def node_table(grid: Table, ids: pd.Series, header: bool | None, log: Log) -> Ta
     lengths = body.frame.notna().to_numpy().sum(axis=1)
     width = len(names) or int(np.bincount(lengths).argmax())
     width = width if grid.separator else body.frame.shape[1]
-    uneven = extents(body.frame.iloc[:, width:]) > 0
+    uneven = grid.extents[grid.frame.index.isin(body.frame.index)] > width
     if grid.separator == " ":  # a gap in the middle of a row would shift the rest
         uneven |= (lengths > 1) & (lengths < width)
     if uneven.any():

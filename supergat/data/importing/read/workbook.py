@@ -14,7 +14,7 @@ from supergat.core import limits
 from supergat.core.errors import DataError
 from supergat.data.importing.cells import UNSAVED
 from supergat.data.importing.choices import Log, OpenQuestion, examples
-from supergat.data.importing.read.header import first_rows, names_columns
+from supergat.data.importing.read.header import names_columns
 from supergat.data.importing.read.upload import Upload
 from supergat.data.importing.table import Table, key, pick
 
@@ -78,7 +78,7 @@ class Workbook:
         return self.grids.setdefault(title, Table(file, cells))
 
     def _is_headed(self, title: str, of_edges: bool) -> bool:
-        return any(names_columns(row, of_edges) for row in first_rows(self._grid(title), 20))
+        return any(names_columns(row, of_edges) for row in self._grid(title).top)
 
     def sheet(self, of_edges: bool, wanted: str | None, log: Log) -> Table:
         """The one that is named for its part, or the only one, or the only one headed for it."""
