@@ -128,6 +128,62 @@ def test_a_weight_of_zero_is_no_edge(file):
     assert by_name(graph) == trees() and "19 pair(s) with a weight of 0" in notes(graph)
 
 
+@pytest.mark.parametrize(
+    "file",
+    [
+        lines(*sorted(ALL_PAIRS, key=lambda row: row[2])),
+        lines(*(row for row in ALL_PAIRS if row[2]), "ash,elm,0", "ash,birch,0.5"),
+        lines("a,b,year,similarity", *((a, b, 2020, w / 3) for a, b, w in ALL_PAIRS)),
+        lines("source,target,weight", *((a, b, w or "") for a, b, w in ALL_PAIRS)),
+        lines(*(f"{a} {b} {{'weight': {w}}}" for a, b, w in ALL_PAIRS if w or a == "ash")),
+    ],
+    ids=["sorted", "fractions", "two columns", "empty cells", "networkx"],
+)
+def test_other_tables_of_weights(file):
+    assert by_name(read(file, NODES)) == trees()
+
+
+def test_all_pairs_of_two_kinds_of_node():
+    rows = [(TREES[a], TREES[b], (a + b) % 2) for a in range(4) for b in range(4, 8)]
+    assert read(lines("source,target,attended", *rows), NODES).num_edges == 8
+
+
+@pytest.mark.parametrize("codes", ["012012012", "000011112"])
+@pytest.mark.parametrize("repeats", [1, 9])
+def test_zeros_that_may_be_codes_are_asked_about(codes, repeats):
+    rows = [(TREES[a], TREES[b], code) for (a, b), code in zip(PAIRS, codes, strict=True)]
+    edges = lines(*rows * repeats)
+    with pytest.raises(OpenQuestion, match=r"weighted-edge-list if .* edge-list, with layout="):
+        read(edges, NODES)
+    assert by_name(read(edges, NODES, layout="edge-list")) == trees()
+    assert read(edges, NODES, layout="weighted-edge-list").num_edges == 9 - codes.count("0")
+
+
+def test_a_time_that_starts_at_zero_is_no_weight():
+    rows = [(TREES[a], TREES[b], 60 * n) for n, (a, b) in enumerate(PAIRS)]
+    assert by_name(read(lines(*rows), NODES)) == trees()
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        (lambda node, others: (node, "->", *others), "fails too.*'->' does not look like"),
+        (lambda node, others: (node, *others, -1), "fails too.*'-1' does not look like"),
+        (lambda node, others: (node, len(others), *others), "second cell counts"),
+    ],
+)
+def test_an_adjacency_list_that_would_fail_is_not_advised(row, message):
+    network = nx.Graph([*PAIRS, (0, 2), (0, 4), (0, 5), (3, 6), (3, 7)])
+    with pytest.raises(DataError, match=message) as refused:
+        read(lines(*(row(node, list(network[node])) for node in network)), NUMBERED)
+    assert not isinstance(refused.value, OpenQuestion)
+
+
+def test_two_spellings_of_a_number_in_an_edge_list_alone():
+    with pytest.raises(DataError, match=r"both '1e\+05' and '100000'"):
+        read(edge_list(EIGHT) + "1,1e+05\n2,100000\n", label="communities")
+
+
 def test_a_zero_in_another_column_is_an_edge():
     rows = [(TREES[a], TREES[b], a) for a, b in PAIRS]
     assert by_name(read(lines("source,target,hour", *rows), NODES)) == trees()
@@ -329,9 +385,10 @@ def test_communities_are_offered_and_then_named_everywhere(command, tmp_path):
     assert by_name(own) == trees() and own.title == "g"
 
 
-def test_communities_that_would_fail_are_not_offered():
+@pytest.mark.parametrize("nodes", [5, 210])
+def test_communities_that_would_fail_are_not_offered(nodes):
     with pytest.raises(OpenQuestion, match="needs a node table") as asked:
-        read(lines(*nx.complete_graph(5).edges))
+        read(lines(*nx.complete_graph(nodes).edges))
     assert "communities" not in str(asked.value)
 
 

@@ -202,6 +202,7 @@ def test_ends_are_a_pair_of_headings_that_fits_the_ids(header):
     "columns",
     [
         {"side": [0] * 4 + [1] * 4, "survey": list("ABCABCAB")},
+        {"status": list("ABABABAB"), "left": [0] * 4 + [1] * 4},
         {"origin": list("ABABABAB"), "score": [0.1, 2, 3, 4, 5, 6, 7, 8]},
         {"class": SIDES, "class ": list("ABABABAB")},
     ],

@@ -1,6 +1,6 @@
 """The import form's controls. They show what the importer decided, and hold only corrections."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import streamlit as st
@@ -8,6 +8,7 @@ import streamlit as st
 from supergat.app import text
 from supergat.data.importing.choices import (
     COMMUNITIES,
+    LAYOUTS,
     Columns,
     FeatureKind,
     Log,
@@ -17,6 +18,7 @@ from supergat.data.importing.choices import (
 from supergat.data.importing.read.upload import ENCODINGS
 
 _ENCODINGS = {"": "UTF-8"} | {code: f"{name} ({code})" for code, name in ENCODINGS.items()}
+_LAYOUTS = {layout: layout.replace("-", " ").capitalize() for layout in LAYOUTS}
 _HEADERS = {"": "Guess", True: "Yes", False: "No"}
 _READING_OPTIONS: dict[str, dict[Any, str]] = {
     "encoding": _ENCODINGS,
@@ -94,7 +96,7 @@ def _select(
     setting: str,
     options: Sequence[Any],
     value: Any,
-    words: Callable[[Any], str],
+    words: Mapping[Any, str],
 ) -> None:
     key = f"import-{setting}"
     st.session_state[key] = value
@@ -104,9 +106,12 @@ def _select(
         if setting == "label":
             answers.pop("unlabelled", None)  # it was a value of the other column
 
+    def shown(option: Any) -> str:
+        return words.get(option) or option or "None"
+
     index = 0 if value in options else None
     st.selectbox(
-        title(setting), options, index, words, key=key, on_change=answer, placeholder="Choose"
+        title(setting), options, index, shown, key=key, on_change=answer, placeholder="Choose"
     )
 
 
@@ -118,13 +123,8 @@ def decision_controls(answers: dict[str, Any], log: Log) -> None:
     for start in range(0, len(settings), in_a_row):
         for place, setting in zip(st.columns(in_a_row), settings[start:], strict=False):
             options, value = log.decisions[setting]
-            words = (
-                (lambda x: x.replace("-", " ").capitalize())
-                if setting == "layout"
-                else (lambda x: x or "None")
-            )
             with place:
-                _select(answers, setting, options, value, words)
+                _select(answers, setting, options, value, _LAYOUTS if setting == "layout" else {})
 
 
 def feature_controls(answers: dict[str, Any], log: Log) -> None:
@@ -174,4 +174,4 @@ def offer_controls(answers: dict[str, Any], question: OpenQuestion) -> None:
 def reading_controls(answers: dict[str, Any]) -> None:
     with st.container(horizontal=True):
         for setting, options in _READING_OPTIONS.items():
-            _select(answers, setting, list(options), answers.get(setting, ""), options.__getitem__)
+            _select(answers, setting, list(options), answers.get(setting, ""), options)

@@ -15,7 +15,7 @@ MISSING = {"", "?", "-", "–", "—", "--", ".", "na", "n/a", "#n/a", "<na>", "
 MISSING |= {"\\n", "#na"}  # as databases and spreadsheets write it
 ERRORS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}  # of a spreadsheet
 UNSAVED = "(formula without a value)"
-_MISSING = pa.array(sorted(MISSING))
+_MISSING, _EMPTY = pa.array(sorted(MISSING), pa.large_string()), pa.scalar("", pa.large_string())
 
 
 def tidy(text: str) -> str:
@@ -58,9 +58,9 @@ def as_text(column: pd.Series) -> pd.Series:
         numbers = column.to_numpy(float, na_value=0)
         if (abs(numbers) < 2**53).all() and not (numbers % 1).any():  # ids come by the million
             column = pd.Series(pa.array(column).cast("int64").cast("string"), column.index, "str")
-    if column.dtype != "str":
+    if not isinstance(column.dtype, pd.StringDtype):
         return pd.Series(map(cell_text, column.tolist()), column.index, "str")
-    return column.fillna("")
+    return column.fillna("") if column.hasnans else column
 
 
 def counting(first: int, length: int) -> pd.Series:
@@ -73,27 +73,36 @@ def positions(words: Any, among: Any) -> np.ndarray:
     return np.asarray(pc.index_in(words, among).fill_null(-1))
 
 
+def _parsed(words: pa.Array) -> np.ndarray | None:
+    """None unless all are numbers."""
+    plain = pc.replace_substring(pc.replace_substring(words, ",", "."), "−", "-")
+    try:
+        return np.asarray(plain.cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+
+
 class Cells:
     """A column's different values and each row's place among them: what guesses look at."""
 
     def __init__(self, column: pd.Series) -> None:
-        is_typed = column.dtype.kind in "if"
-        self.numbers = column.to_numpy(float, na_value=np.nan) if is_typed else None
-        words = pa.array(column if is_typed or column.dtype == "str" else as_text(column))
+        self.dtype = column.dtype
+        words = pa.array((column if self.dtype.kind in "if" else as_text(column)).array)
         words = words.combine_chunks() if isinstance(words, pa.ChunkedArray) else words
-        encoded = words.cast(pa.string()).fill_null("").dictionary_encode()
+        encoded = words.cast(pa.large_string()).fill_null(_EMPTY).dictionary_encode()
         self.codes, self.distinct = np.asarray(encoded.indices), encoded.dictionary
         is_present = ~np.asarray(pc.is_in(pc.utf8_lower(self.distinct), _MISSING))
         self.present, self.filled = self.distinct.filter(is_present), is_present[self.codes]
         self.variety = len(self.present) / max(self.filled.sum(), 1)  # 1 if no value repeats
-        if not is_typed and self.match(NUMBER.pattern).all():
-            plain = pc.replace_substring(pc.replace_substring(self.present, ",", "."), "−", "-")
-            numbers = np.full(len(self.distinct), np.nan)
-            numbers[is_present] = plain.cast(pa.float64())
-            self.numbers = numbers[self.codes]
-        found = np.array([np.nan]) if self.numbers is None else self.numbers
-        self.has_fractions = bool((abs(np.modf(found)[0]) > 0).any())
-        self.counts_rows = found[0] in (0, 1) and np.array_equal(found[:-1] + 1, found[1:])
+        self.numbers: np.ndarray | None = None
+        self.has_fractions = self.counts_rows = False
+        if (found := _parsed(self.present)) is not None:
+            self.numbers = np.full(len(self.distinct), np.nan)
+            self.numbers[is_present] = found
+            self.numbers = self.numbers[self.codes]
+            self.has_fractions = bool(np.modf(found)[0].any())
+            if len(found) == len(column) > 0 and found[0] in (0, 1):
+                self.counts_rows = np.array_equal(found[:-1] + 1, found[1:])
 
     def match(self, pattern: str) -> np.ndarray:
         """For each present value."""

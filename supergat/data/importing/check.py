@@ -9,7 +9,7 @@ import numpy as np
 
 from supergat.core.errors import DataError
 from supergat.core.graph import undirected_edges
-from supergat.data.importing.cells import ERRORS, MISSING, NUMBER, UNSAVED, cell_text, loosely
+from supergat.data.importing.cells import ERRORS, MISSING, UNSAVED, cell_text, loosely
 from supergat.data.importing.choices import EDGE_LIST, LAYOUTS, WEIGHTED, Log, OpenQuestion
 from supergat.data.importing.mapping.ends import Links
 from supergat.data.importing.mapping.join import Joined
@@ -84,7 +84,7 @@ def _slips(joined: Joined, unlinked: list[str], debris: bool) -> Iterator[tuple[
             yield node, "reads as several nodes. Give each a cell of its own."
         elif debris and node.casefold() in marks:
             yield node, f"marks a missing node. Remove it, or list it in {file} if it is one."
-        elif debris and (_DEBRIS.search(node) or (numbered and not NUMBER.fullmatch(node))):
+        elif debris and (_DEBRIS.search(node) or (numbered and not node.isdecimal())):
             yield node, f"does not look like a node's id. Remove it, or list it in {file}."
 
 

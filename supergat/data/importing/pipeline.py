@@ -35,7 +35,7 @@ def _layout_question(tables: GraphTables, chosen: Columns) -> DataError:
         with suppress(OpenQuestion):  # it has an answer of its own, and is asked next
             _checked(tables, chosen, Log())
     except DataError as error:
-        return DataError(f"{tables.doubt} Nor is it a node and its neighbours a row: {error}")
+        return DataError(f"{tables.doubt} As an adjacency list it fails too: {error}")
     cause = f"{tables.doubt} It may be an adjacency list: a node, then its neighbours."
     return OpenQuestion(cause, f"If so, choose {choices.ADJACENCY_LIST}", "layout")
 

@@ -57,6 +57,11 @@ class Table:
     def columns(self) -> list[str]:
         return list(self.frame.columns.tolist())
 
+    @cached_property
+    def list_columns(self) -> set[str]:
+        """Those whose cells are Python lists, which are too costly to look at as text."""
+        return set(self.frame.columns[self.frame.dtypes == "object"])
+
     @property
     def is_grid(self) -> bool:
         """Whether its columns are still numbered, and its header is still a row."""

@@ -10,7 +10,7 @@ from supergat.core.errors import DataError
 from supergat.core.graph import MADE_UNDIRECTED, STANDARDISED, Graph, undirected_edges
 from supergat.data.importing.choices import COMMUNITIES, Columns, Log, OpenQuestion
 from supergat.data.importing.mapping import classes
-from supergat.data.importing.mapping.assemble import assemble
+from supergat.data.importing.mapping.assemble import assemble, directed_edges
 from supergat.data.importing.mapping.features import looks_like_word_counts, standardised
 from supergat.data.importing.read.arrays import GraphArrays, as_array
 from supergat.data.splits import split_from_masks
@@ -83,9 +83,7 @@ def names_for(values: Any, count: int) -> list[str]:
 
 
 def direction_notes(pairs: np.ndarray) -> list[str]:
-    upward = pairs[:, 0] < pairs[:, 1]
-    directed = sum(len(undirected_edges(pairs[side])) for side in (upward, ~upward))
-    one_way = 2 * len(undirected_edges(pairs)) - directed
+    one_way = 2 * len(undirected_edges(pairs)) - directed_edges(pairs)
     return [f"{MADE_UNDIRECTED}: {one_way:,} edge(s) ran one way only."] if one_way else []
 
 

@@ -15,14 +15,22 @@ from supergat.data.splits import random_split, require_trainable, with_validatio
 TINY_CLASS = 5
 
 
-def _edge_notes(pairs: np.ndarray, kept: int) -> list[str]:
-    loops = pairs[:, 0] == pairs[:, 1]
-    keys = np.sort((pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1])[~loops])
-    directed = len(keys) - int((keys[1:] == keys[:-1]).sum())
+def directed_edges(pairs: np.ndarray) -> int:
+    """How many different edges there are, if the two directions count apart."""
+    upward = pairs[:, 0] < pairs[:, 1]
+    return len(undirected_edges(pairs[upward])) + len(undirected_edges(pairs[~upward]))
+
+
+def _counted_notes(pairs: np.ndarray, edges: np.ndarray, labels: np.ndarray) -> list[str]:
+    loops, directed = (pairs[:, 0] == pairs[:, 1]).sum(), directed_edges(pairs)
+    sizes = np.unique(labels[labels >= 0], return_counts=True)[1]
     counts = {
-        "self-loop(s) were dropped": int(loops.sum()),
-        "duplicate edge(s) were merged": int((~loops).sum()) - directed,
-        "reversed edge(s) were merged": directed - kept,
+        "self-loop(s) were dropped": loops,
+        "duplicate edge(s) were merged": len(pairs) - loops - directed,
+        "reversed edge(s) were merged": directed - len(edges),
+        "node(s) have no edges": len(labels) - np.count_nonzero(np.bincount(edges.ravel())),
+        "node(s) have no class; they pass messages, unscored": (labels < 0).sum(),
+        f"class(es) have fewer than {TINY_CLASS} nodes, too few to judge": sum(sizes < TINY_CLASS),
     }
     return [f"{count:,} {what}." for what, count in counts.items() if count]
 
@@ -38,7 +46,6 @@ def assemble(
     **details: Any,
 ) -> Graph:
     """`pairs` are [edge, 2] node numbers as the user gave them. Features and splits may be None."""
-    limits.require_graph_size(len(labels))
     limits.require_at_most(labels.max() + 1, limits.CLASSES, "classes", "Choose another column.")
     if pairs.size and not 0 <= pairs.min() <= pairs.max() < len(labels):
         raise DataError(f"An edge names a node outside 0 to {len(labels) - 1}.")
@@ -46,19 +53,11 @@ def assemble(
         raise DataError("Training needs at least two classes, and the labels hold fewer.")
     edges = undirected_edges(pairs)
     limits.require_graph_size(len(labels), len(edges))
-    degrees = np.bincount(edges.ravel(), minlength=len(labels))
     notes = [*log.notes, "Edges count as undirected and unweighted."]
-    notes += _edge_notes(pairs, len(edges))
+    notes += _counted_notes(pairs, edges, labels)
     if features is None:
         features, note = structural_features(edges, len(labels), details.get("node_ids", ()))
         notes.append(note)
-    if isolated := int((degrees == 0).sum()):
-        notes.append(f"{isolated:,} node(s) have no edges.")
-    if unlabelled := int((labels < 0).sum()):
-        notes.append(f"{unlabelled:,} node(s) have no class; they pass messages, unscored.")
-    sizes = np.unique(labels[labels >= 0], return_counts=True)[1]
-    if tiny := int((sizes < TINY_CLASS).sum()):
-        notes.append(f"{tiny:,} class(es) have fewer than {TINY_CLASS} nodes, too few to judge.")
     split_note = "The split that came with the graph"
     if splits is None:
         splits, split_note = random_split(labels, seed=0)

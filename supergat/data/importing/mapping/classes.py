@@ -14,7 +14,7 @@ from supergat.data.importing.mapping.features import has_several
 from supergat.data.importing.table import Table
 
 _MAY_MEAN_UNKNOWN = ("-1", "na", "none", "unknown", "unlabeled", "unlabelled", "missing")
-_TRIED_EDGES = 20_000  # past this a trial takes seconds, and hardly any graph is one community
+_TRIED_EDGES = 20_000  # past this a trial takes seconds, so only a complete graph is ruled out
 
 
 def named_unlabelled(values: Sequence[str], wanted: Sequence[str], log: Log) -> list[str]:
@@ -59,19 +59,23 @@ def column_classes(
     return labels, [spellings[value] for value in order]
 
 
-def communities(pairs: np.ndarray, ids: Any, log: Log) -> tuple[np.ndarray, list[str]]:
-    """By Louvain's method, the largest first. The order of a file's rows changes nothing."""
+def _louvain(pairs: np.ndarray, ids: Any) -> list[np.ndarray]:
+    """Each community's nodes, the largest first. The order of a file's rows changes nothing."""
     import networkx as nx
 
-    log.report("Finding communities", 0)
     order = np.array(sorted(range(len(ids)), key=list(ids).__getitem__))
     graph = nx.Graph(undirected_edges(np.argsort(order)[pairs]).tolist())
     found = sorted(nx.community.louvain_communities(graph, seed=0), key=lambda x: (-len(x), min(x)))
-    if len(found) < 2:
+    return [order[list(members)] for members in found[: limits.CLASSES]]
+
+
+def communities(pairs: np.ndarray, ids: Any, log: Log) -> tuple[np.ndarray, list[str]]:
+    log.report("Finding communities", 0)
+    if len(found := _louvain(pairs, ids)) < 2:
         raise DataError("The edges form a single community, and training needs two classes.")
-    labels = np.full(len(order), -1)
-    for label, members in enumerate(found := found[: limits.CLASSES]):
-        labels[order[list(members)]] = label
+    labels = np.full(len(ids), -1)
+    for label, members in enumerate(found):
+        labels[members] = label
     log.note(
         f"{COMPUTED_CLASSES}: they are {len(found):,} Louvain communities. Accuracy shows how well "
         "a model finds those again, and nothing about the nodes themselves."
@@ -81,10 +85,11 @@ def communities(pairs: np.ndarray, ids: Any, log: Log) -> tuple[np.ndarray, list
 
 def offering_communities(question: OpenQuestion, pairs: np.ndarray, ids: Any) -> OpenQuestion:
     """For a graph that may have no classes."""
-    try:
-        if len(pairs) <= _TRIED_EDGES:
-            communities(pairs, ids, Log())
-    except DataError:
+    if len(pairs) > _TRIED_EDGES:
+        works = 2 * len(undirected_edges(pairs)) < len(ids) * (len(ids) - 1)
+    else:
+        works = len(_louvain(pairs, ids)) > 1
+    if not works:
         return question
     request = f"{question.request}, or compute classes from the edges by choosing {COMMUNITIES!r}"
     offer = OpenQuestion(question.cause, request, "label")

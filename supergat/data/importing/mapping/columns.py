@@ -63,7 +63,7 @@ def _could_be_class(nodes: Table, name: str) -> bool:
 
 def _guess_kind(nodes: Table, name: str) -> choices.FeatureKind | None:
     """None for a column that is constant, or as varied as names are."""
-    if nodes.frame[name].dtype == object:
+    if name in nodes.list_columns:
         return "list"
     cells, most = nodes.cells(name), min(MOST_CATEGORIES, 0.6 * len(nodes))
     if len(cells.present) < 2:  # an unused word keeps its place in a bag of words
@@ -71,7 +71,7 @@ def _guess_kind(nodes: Table, name: str) -> choices.FeatureKind | None:
     if holds_lists(nodes, name):
         return "list"
     is_number = cells.numbers is not None or cells.match(_FIGURE).mean() > 0.5
-    if is_number and nodes.frame[name].dtype != "category":
+    if is_number and cells.dtype != "category":
         return "number"
     values = cells.present[:5000].to_pylist()
     if len(set(map(loosely, values))) <= most:
@@ -87,18 +87,15 @@ def _class_candidates(nodes: Table, free: list[str]) -> list[str]:
             return [name]
     possible = [name for name in free if _could_be_class(nodes, name)]
     words = [name for name in possible if _guess_kind(nodes, name) == "category"]
-    codes = [name for name in possible if _is_numbering(nodes.cells(name))]
     last_fits = free[-1:] == possible[-1:] and (not words or words[-1] == free[-1])
     if last_fits and (not nodes.has_header or len(free) > WIDE):
         return free[-1:]  # LINQS's layout
-    # Beside words, numbers are features if there are many, or the words are headed as a class is.
-    features = len(codes) > 3 or all(_CLASS_LIKE.search(key(name)) for name in words)
-    if words and features and not any(_PROVENANCE.fullmatch(key(name)) for name in words):
-        return words
-    return list(filter({*words, *codes}.__contains__, possible)) if words else possible
+    codes = [name for name in possible if _is_numbering(nodes.cells(name))]
+    rivals = {*words, *codes} if len(codes) <= 3 else words  # many columns of codes are features
+    return [name for name in possible if name in rivals or not words]
 
 
-def _guess_class(nodes: Table, free: list[str], log: Log) -> str:
+def _guess_class(nodes: Table, free: list[str]) -> str:
     found, file = _class_candidates(nodes, free), nodes.file
     if len(found) == 1 and nodes.origin(found[0]).unit == "node":
         # The graph file has a class, but a table may have been added to give another.
@@ -117,9 +114,6 @@ def _guess_class(nodes: Table, free: list[str], log: Log) -> str:
     if _PROVENANCE.fullmatch(key(found[0])):
         cause = f"In {file} only {found[0]!r} looks like a class, and it may be the data's origin."
         raise OpenQuestion(cause, "Name the class column", "label")
-    others = [x for x in nodes.known("label") if x in free and x != found[0]]
-    if others := [name for name in others if _could_be_class(nodes, name)]:
-        log.note(f"{examples(others)} could also be the class.")
     return found[0]
 
 
@@ -158,7 +152,7 @@ def choose_roles(nodes: Table, node_id: str, chosen: Columns, log: Log) -> tuple
     taken = (split, name, *_mask_columns(nodes).values())
     free = [x for x in others if x not in taken]
     if not chosen.label:
-        label = settle("label", _guess_class(nodes, free, log), COMMUNITIES)
+        label = settle("label", _guess_class(nodes, free), COMMUNITIES)
     if chosen.name is None:
         name = settle("display_name", _guess_name(nodes, [x for x in free if x != label], node_id))
     log.note(f"The ids are the column {node_id!r}, and the classes are {label or COMMUNITIES!r}.")
@@ -178,27 +172,22 @@ def read_split(nodes: Table, column: str) -> np.ndarray | None:
     return split_from_masks(masks[1], masks.get(2, 0 * masks[1]), masks[3]) if masks else None
 
 
-def _decides(first: np.ndarray, second: np.ndarray) -> bool:
-    """Whether rows with one code in `first` always have one code in `second`."""
-    usual = np.zeros(first.max() + 1, int)
-    usual[first] = second
-    return bool((usual[first] == second).all())
-
-
 def _gives_away(cells: Cells, labels: np.ndarray) -> bool:
     """Whether a column is coarser or finer than the class, with or without its empty cells."""
     if 5 * len(cells.present) > 3 * len(labels):  # values that hardly repeat prove nothing
         return False
     codes = category_codes(cells) + 1 if cells.numbers is None else cells.codes
-    for rows in (labels >= 0, (labels >= 0) & cells.filled):
+    known = labels >= 0
+    for rows in (known,) if cells.filled.all() else (known, known & cells.filled):
         values, classes = codes[rows], labels[rows]
-        if 2 * len(values) < max((labels >= 0).sum(), 1) or values.min() == values.max():
+        if 2 * len(values) < max(known.sum(), 1) or values.min() == values.max():
             continue
-        if _decides(classes, values):
+        sizes = np.bincount(classes)
+        combinations = len(pd.unique(values.astype(int) * len(sizes) + classes))
+        if combinations == np.count_nonzero(sizes):
             return True
-        if _decides(values, classes):  # unless the repeats of a value could agree by luck
-            shares = np.bincount(classes)[classes] / len(classes)
-            return bool(shares[pd.Index(values).duplicated()].prod() < 0.1)
+        if combinations == len(pd.unique(values)):  # unless a value's repeats could agree by luck
+            return bool((sizes[classes] / len(classes))[pd.Index(values).duplicated()].prod() < 0.1)
     return False
 
 
@@ -217,7 +206,7 @@ def choose_features(
     for name in kinds if chosen.features is None else ():
         if name in in_use or is_identifier(nodes, name) or (gephi and key(name) in _DRAWING):
             continue
-        cells = nodes.cells(name) if nodes.frame[name].dtype != object else None
+        cells = None if name in nodes.list_columns else nodes.cells(name)
         if cells and name not in chosen.feature_changes and _gives_away(cells, labels):
             leaks.append(name)
         elif not cells or not (cells.counts_rows or cells.distinct == ids):

@@ -39,7 +39,7 @@ def _numbers(table: Table, name: str) -> np.ndarray:
     if (large := abs(cells.numbers) > 1e38).any():
         value = table.text(name).iloc[large.argmax()]
         raise table.fail_at(name, value, f"{value[:40]!r} in {name} is too large. {_ADVICE}")
-    if table.frame[name].dtype == "str":  # typed numbers leave no doubt
+    if cells.dtype == "str":  # typed numbers leave no doubt
         commas, points = cells.match(".*,.*"), cells.match(r".*\..*")
         if commas.any() and points.any():
             raise fail(commas, "has a comma, where other rows have a decimal point")
@@ -70,8 +70,8 @@ def has_several(cell: str) -> bool:
 
 def holds_lists(table: Table, name: str) -> bool:
     """Cells in brackets, or several numbers in a cell that are not one with its thousands."""
-    if table.frame[name].dtype == object or table.cells(name).numbers is not None:
-        return bool(table.frame[name].dtype == object)
+    if name in table.list_columns or table.cells(name).numbers is not None:
+        return name in table.list_columns
     sample = table.cells(name).present[:_SAMPLE].to_pylist()
     several = [x for x in sample if not _ONE_NUMBER.fullmatch(x) and len(_items(x)) > 1]
     numbers = all(_are_numbers(_items(x)) and not _PHONE.fullmatch(x) for x in sample)
@@ -159,10 +159,10 @@ def table_features(
     blocks, word_counts = [], False
     if numbers:
         plain = [_numbers(table, name) for name in by_kind["number"]]
-        values = np.column_stack([*plain, *vectors.values()])
+        values = np.vstack([*plain, *(x.T for x in vectors.values())]).T
         if missing := int(np.isnan(values).sum()):
             log.note(f"{missing:,} missing number(s) were filled in with a neutral value.")
-        raw = sparse.csr_array(np.nan_to_num(values))
+        raw = sparse.csr_array(np.where(np.isnan(values), 0, values))
         word_counts = looks_like_word_counts(raw) and len(kinds) == len(numbers)
         blocks.append(raw if word_counts else sparse.csr_array(standardised(values)))
     for name in by_kind["category"]:

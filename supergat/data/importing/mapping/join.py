@@ -95,9 +95,10 @@ def _rename_clashes(parts: list[tuple[Table, pd.Index]], id_column: str) -> None
         values = pd.concat(x.text(name).set_axis(ids) for x, ids in parts if name in x.frame)
         differ = values[values != ""].groupby(level=0).nunique().max() > 1
         clashing |= {name} if differ or re.fullmatch(r"column \d+", name) else set()
-    for number, (table, _) in enumerate(parts, start=1):
-        which = table.file if files.count(table.file) == 1 else f"table {number}"
-        table.frame.columns = [f"{x} ({which})" if x in clashing else x for x in table.columns]
+    for place, (table, ids) in enumerate(parts):
+        which = table.file if files.count(table.file) == 1 else f"table {place + 1}"
+        renamed = table.frame.rename(columns={x: f"{x} ({which})" for x in clashing})
+        parts[place] = replace(table, frame=renamed), ids
 
 
 def join(graph: Table, tables: Sequence[Table], chosen: Columns, log: Log) -> Joined:
@@ -120,12 +121,12 @@ def join(graph: Table, tables: Sequence[Table], chosen: Columns, log: Log) -> Jo
         taken = {x.casefold() for match in matches for x in match.table.columns} | {"id", FROM_ZERO}
         own = graph.frame[[name for name in graph.columns if name.casefold() not in taken]]
         parts, ids = [*parts, (replace(graph, frame=own), graph_ids)], everyone
-    columns = {first.column: pd.Series(ids, ids)}
-    for table, own_ids in parts:
-        for name, column in table.frame.set_axis(own_ids).reindex(ids).items():
-            if name in columns:
-                column = (earlier := as_text(columns[name])).mask(earlier == "", as_text(column))
-            columns[name] = column
+    aligned = (table.frame.set_axis(own_ids).reindex(ids) for table, own_ids in parts)
+    frame = pd.concat([pd.DataFrame({first.column: ids}, ids), *aligned], axis=1)
+    again = frame.columns.duplicated()
+    frame, further = frame.loc[:, ~again], frame.loc[:, again]
+    for name, column in further.items():  # it agrees with its namesake, or fills its gaps
+        frame[name] = (earlier := as_text(frame[name])).mask(earlier == "", as_text(column))
     file, headed = " and ".join(x.file for x in tables), all(x.has_header for x in tables)
-    table = Table.of(file, columns, has_header=headed, parts=tuple(part for part, _ in parts))
+    table = Table.of(file, frame, has_header=headed, parts=tuple(part for part, _ in parts))
     return Joined(table, first.column, everyone, len(listed), positions(graph_ids, everyone))

@@ -23,7 +23,7 @@ _POINTED = r"\d{1,15}[.,]0+|\d(?:\.\d+)?[eE]\+?[01]?\d"
 def _possible_ids(table: Table, variety: float = 0.3, first: str = "") -> list[str]:
     """A lone column holds values in the nodes' order, and only `first` may hold fractions."""
     names = table.columns[:20] + table.columns[-1:] if len(table.columns) > 1 else []
-    names = [name for name in names if table.frame[name].dtype != object]
+    names = [name for name in names if name not in table.list_columns]
     whole = [x for x in names if x == first or not Cells(table.frame[x].iloc[:100]).has_fractions]
     varied = [name for name in whole if table.cells(name).variety >= variety]
     return list(dict.fromkeys(table.known("id") + varied))

@@ -11,8 +11,9 @@ from numpy.lib import format as npy
 from scipy import sparse
 
 from supergat.core import limits
-from supergat.core.errors import DataError, SuperGATError
+from supergat.core.errors import DataError
 from supergat.data.importing.choices import Log
+from supergat.data.importing.read.formats import PICKLES
 from supergat.data.importing.read.upload import Upload
 
 _FORMS = ("{}_masks", "{}_mask", "idx_{}", "{}_idx")
@@ -44,80 +45,59 @@ def _linked(pairs: np.ndarray, weights: Any, log: Log) -> np.ndarray:
     return pairs[weights.ravel() != 0]
 
 
-class _Archive:
-    def __init__(self, upload: Upload) -> None:
-        self.arrays = np.load(io.BytesIO(upload.content), allow_pickle=False)
-        self.pickled: list[str] = []
-
-    def _is_plain(self, name: str) -> bool:
-        """False for a pickle. An entry past a limit is refused from its header."""
-        with self.arrays.zip.open(f"{name}.npy") as entry:
-            old = npy.read_magic(entry) == (1, 0)
-            read = npy.read_array_header_1_0 if old else npy.read_array_header_2_0
-            shape, _, kind = read(entry)
-        size = math.prod(shape)
-        if name.startswith("edge") or (name.startswith("adj") and len(shape) == 1):
-            limits.require_rows(f"Its entry {name}", max(shape, default=0), of_edges=True)
-        elif name.startswith("attr") and len(shape) == 1:
-            limits.require_graph_size(0, values=size)
-        elif shape:
-            nodes = max(shape) if "mask" in name else shape[0]
-            limits.require_graph_size(nodes, features=size // max(nodes, 1))
-        return not kind.hasobject
-
-    def first(self, *names: str) -> Any:
-        """The first of these entries that is there and is not pickled."""
-        for name in filter(self.arrays.__contains__, names):
-            if self._is_plain(name):
-                return self.arrays[name]
-            self.pickled.append(name)
-        return None
-
-    def matrix(self, stem: str) -> Any:
-        parts = ("data", "indices", "indptr", "shape")
-        *arrays, shape = (self.first(f"{stem}_{x}", f"{stem}_matrix.{x}") for x in parts)
-        if shape is None:
-            return self.first(f"{stem}_matrix")
-        limits.require_graph_size(int(shape[0]))
-        matrix = sparse.csr_array(tuple(arrays), shape=tuple(shape))
-        matrix.check_format(full_check=True)
-        return matrix
-
-
-def _from_archive(upload: Upload, log: Log) -> GraphArrays:
-    archive = _Archive(upload)
-    labels, pairs = archive.first("node_labels", "labels", "y"), archive.first("edges")
-    if pairs is None and (index := archive.first("edge_index")) is not None:
-        pairs = index.T
-    elif pairs is None and (adjacency := archive.matrix("adj")) is not None:
-        pairs = np.stack(adjacency.nonzero(), axis=1)
-    features = archive.first("node_features", "features", "x")
-    features = archive.matrix("attr") if features is None else features
-    if archive.pickled:
-        raise DataError(
-            f"Its entry {archive.pickled[0]} is pickled, so it is never read. If you trust the "
-            "file, load it in Python and pass the result to supergat.import_graph."
-        )
-    if pairs is None:
-        raise DataError(
-            "It needs edges and node_labels, or an adjacency (adj_data, adj_indices, adj_indptr, "
-            f"adj_shape) and labels. It has: {', '.join(archive.arrays.files[:20])}."
-        )
-    pairs = pairs.T if pairs.shape[0] == 2 and pairs.shape[-1] != 2 else pairs
-    sized = [x.shape[0] for x in (features, labels) if x is not None]
-    nodes = sized[0] if sized else int(pairs.max()) + 1
-    pairs = _linked(pairs, archive.first("edge_weight", "edge_weights"), log)
-    masks = {part: archive.first(*names) for part, names in _MASKS.items()}
-    names = archive.first("node_names"), archive.first("class_names")
-    log.notes += [f"The pickled entry {entry} was left unread." for entry in archive.pickled]
-    return GraphArrays(upload.name, nodes, pairs, labels, features, masks, *names)
+def _is_pickled(archive: Any, entry: str, file: str) -> bool:
+    """From its header, which also tells a size that is too large to load."""
+    with archive.zip.open(entry) as content:
+        old = npy.read_magic(content) == (1, 0)
+        shape, _, kind = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(content)
+    if math.prod(shape) * kind.itemsize > limits.EXPANDED_BYTES:
+        raise limits.passed(file, limits.EXPANDED_BYTES >> 20, "MB once it is expanded")
+    return bool(kind.hasobject)
 
 
 def read_npz(upload: Upload, log: Log) -> GraphArrays:
-    try:
-        return _from_archive(upload, log)
-    except SuperGATError as error:
-        raise DataError(f"{upload.name}: {error}") from error
+    file, archive = upload.name, np.load(io.BytesIO(upload.content), allow_pickle=False)
+    pickled: list[str] = []
+
+    def first(*names: str) -> Any:
+        for name in (name for name in names if name in archive):
+            if not _is_pickled(archive, f"{name}.npy", file):
+                return archive[name]
+            pickled.append(name)
+        return None
+
+    def matrix(stem: str) -> Any:
+        parts = ("data", "indices", "indptr", "shape")
+        *arrays, shape = (first(f"{stem}_{x}", f"{stem}_matrix.{x}") for x in parts)
+        if shape is None:
+            return first(f"{stem}_matrix")
+        found = sparse.csr_array(tuple(arrays), shape=tuple(shape))
+        found.check_format(full_check=True)
+        return found
+
+    labels, pairs = first("node_labels", "labels", "y"), first("edges", "edge_index")
+    if pairs is None and (adjacency := matrix("adj")) is not None:
+        limits.require_rows(file, int((adjacency != 0).sum()), of_edges=True)
+        pairs = np.stack(adjacency.nonzero(), axis=1)
+    features = first("node_features", "features", "x")
+    features = matrix("attr") if features is None else features
+    if pickled:
+        raise DataError(f"{file}: its entry {pickled[0]} is pickled. {PICKLES}")
+    if pairs is None:
+        raise DataError(
+            f"{file} needs edges and node_labels, or an adjacency (adj_data, adj_indices, "
+            f"adj_indptr, adj_shape) and labels. It has: {', '.join(archive.files[:20])}."
+        )
+    if len(pairs) == 2 and (pairs.shape[-1] != 2 or "edges" not in archive):
+        pairs = pairs.T
+    limits.require_rows(file, len(pairs), of_edges=True)
+    sized = [x.shape[0] for x in (features, labels) if x is not None]
+    nodes = sized[0] if sized else int(pairs.max()) + 1
+    pairs = _linked(pairs, first("edge_weight", "edge_weights"), log)
+    masks = {part: first(*names) for part, names in _MASKS.items()}
+    names = first("node_names"), first("class_names")
+    log.notes += [f"The pickled entry {entry} was left unread." for entry in pickled]
+    return GraphArrays(file, nodes, pairs, labels, features, masks, *names)
 
 
 def as_array(values: Any) -> np.ndarray:

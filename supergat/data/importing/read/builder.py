@@ -1,6 +1,6 @@
 """A graph file's nodes and edges, collected into tables."""
 
-from array import array
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from supergat.core import limits
 from supergat.core.errors import DataError
-from supergat.data.importing.cells import cell_text, counting, typed
+from supergat.data.importing.cells import cell_text, counting, positions, typed
 from supergat.data.importing.choices import Log
 from supergat.data.importing.table import FROM_ZERO, GraphTables, Table, key
 
@@ -47,56 +47,44 @@ def attribute_columns(records: Sequence[Mapping[Any, Any]], file: str) -> dict[s
 
 
 class Builder:
-    """Collects nodes and edges as a parser meets them, within the limits."""
+    """Collects nodes and edges as a parser meets them."""
 
     def __init__(self, file: str, log: Log) -> None:
         self.file, self.log = file, log
-        self.numbers: dict[str, int] = {}  # in the order of first mention
-        self.nodes: dict[int, dict[Any, Any]] = {}  # in the order of declaration
-        self.ends, self.weights = array("i"), list[Any]()
+        self.nodes: dict[str, dict[Any, Any]] = {}
+        self.ends, self.weights = list[str](), list[Any]()
         self.groups: set[str] = set()  # nodes that hold other nodes
         self.edge_attributes: dict[str, Any] = {}
         self.declared: dict[str, Any] = {}
-        self.directed = False
-
-    def _number(self, node: str) -> int:
-        if not node:
-            raise DataError(f"{self.file} has a node without an id, or an edge without an end.")
-        if (number := self.numbers.setdefault(node, len(self.numbers))) == limits.NODES:
-            raise limits.passed(self.file, limits.NODES, "nodes")
-        return number
 
     def add_node(self, node: str, attributes: dict[Any, Any]) -> None:
-        known = self.nodes.setdefault(self._number(node), attributes)
+        known = self.nodes.setdefault(node, attributes)
         if known is not attributes:
             if any(known.get(name, value) != value for name, value in attributes.items()):
                 raise DataError(f"{self.file} lists the node {node!r} again, with other values.")
             known |= attributes
 
     def add_edge(self, source: str, target: str, attributes: Mapping[Any, Any]) -> None:
-        self.ends.extend((self._number(source), self._number(target)))
+        self.ends += sys.intern(source), sys.intern(target)  # ends come by the million
         found = (attributes[x] for x in ("weight", "Weight", "value") if x in attributes)
         self.weights.append(next(found, None))
         self.edge_attributes |= attributes
 
     def tables(self) -> GraphTables:
-        ids, pairs = list(self.numbers), np.array(self.ends, np.int32).reshape(-1, 2)
-        linked = np.bincount(pairs.ravel(), minlength=len(ids)) > 0
-        listed = [n for n in self.nodes if linked[n] or ids[n] not in self.groups]
+        linked = dict.fromkeys(self.ends)
+        listed = [node for node in self.nodes if node in linked or node not in self.groups]
+        ids = pd.Series(listed + [node for node in linked if node not in self.nodes], dtype="str")
+        limits.require_graph_size(len(ids))
+        if "" in linked or "" in self.nodes:
+            raise DataError(f"{self.file} has a node without an id, or an edge without an end.")
         if boxes := len(self.nodes) - len(listed):
             self.log.note(f"{boxes:,} group(s) that only hold other nodes were left out.")
-        if self.directed:
-            self.log.note(f"The direction of {len(pairs):,} edges is ignored.")
         if ignored := [str(x) for x in self.edge_attributes if x not in ("id", "source", "target")]:
             self.log.note(f"Ignored on the edges: {', '.join(ignored[:8])}.")
-        order = listed + [number for number in range(len(ids)) if number not in self.nodes]
-        rows = np.zeros(len(ids), np.int32)
-        rows[order] = np.arange(len(order))
-        found = attribute_columns([self.nodes.get(n, {}) for n in order], self.file)
-        columns = {"id": pd.Series([ids[number] for number in order], dtype="str")}
-        columns |= {"id attribute" if key(name) == "id" else name: found[name] for name in found}
-        weights = typed(pd.Series(self.weights, dtype=object))
-        ends = {"source": rows[pairs[:, 0]], "target": rows[pairs[:, 1]], "weight": weights}
+        found = attribute_columns([self.nodes.get(node, {}) for node in ids.tolist()], self.file)
+        columns = {"id": ids} | {"id attribute" if key(x) == "id" else x: found[x] for x in found}
+        places, weights = positions(self.ends, ids), typed(pd.Series(self.weights, dtype=object))
+        ends = {"source": places[::2], "target": places[1::2], "weight": weights}
         declared = {} if self.groups - {""} else self.declared  # groups count their own nodes
         nodes = Table.of(self.file, columns, "node", declared={"nodes": len(listed)})
         return GraphTables(Table.of(self.file, ends, "edge", declared=declared), nodes)
@@ -112,5 +100,4 @@ def read_networkx(graph: Any, log: Log) -> GraphTables:
         builder.add_node(ids[node], graph.graph.get("node_default", {}) | attributes)
     for source, target, attributes in graph.edges(data=True):
         builder.add_edge(ids[source], ids[target], attributes)
-    builder.directed = graph.is_directed()
     return builder.tables()

@@ -77,6 +77,7 @@ def _parsed(text: str, separator: str, width: int, rows: Any = None) -> Iterator
     table = pyarrow.csv.read_csv(pa.BufferReader(text.encode()), read, parse, convert)
     aside = np.array([number - 1 for group in others.values() for number in group], int)
     rows = rows or np.delete(np.arange(1, len(table) + len(aside) + 1), aside)
+    table = pa.table(list(map(pc.utf8_trim_whitespace, table.columns)), names)
     yield table.to_pandas().set_axis(range(width), axis=1).set_axis(rows)
     for size, group in others.items():
         yield from _parsed("\n".join(group.values()) + "\n", separator, size, list(group))
@@ -118,5 +119,4 @@ def read_delimited(upload: Upload, of_edges: bool, encoding: str | None) -> Tabl
     grid.index += first
     if grid.iloc[-1, 0] != "\0":
         raise Table(file, grid).fail(-1, "a quotation mark is never closed.")
-    grid = pd.DataFrame({x: column.str.strip() for x, column in grid.iloc[:-1].items()})
-    return Table(file, grid, separator=separator, declared=declared)
+    return Table(file, grid.loc[: grid.index[-1] - 1], separator=separator, declared=declared)

@@ -19,8 +19,6 @@ _BY_SUFFIX = {
     ".graphml": GRAPHML,
     ".gexf": GEXF,
     ".gml": GML,
-    ".clu": PARTITION,
-    ".vec": PARTITION,
 }
 _BY_START = {
     rb"PAR1\x15": PARQUET,
@@ -32,54 +30,42 @@ _BY_START = {
     rb'\s*(?:\{\s*"[^"]*"\s*:|\[\s*(?:\{|\[\s*["\d]))': JSON,
 }
 _EXPORT = "Export it as GraphML, or as an edge list and a node table in CSV."
-_PICKLE = (
-    "a pickle, which can run code when opened, so it is never read. If you trust it, load it in "
-    "Python and pass the result to supergat.import_graph."
+_TABLES = "Save its edges and its nodes as CSV, .xlsx or Parquet tables."
+_UNPACK = "Unpack it and import the files inside."
+_MMWRITE = "Write its adjacency with scipy.io.mmwrite, and import that with a node table."
+PICKLES = (
+    "Opening one can run code, so it is never read. If you trust it, load it in Python and pass "
+    "the result to supergat.import_graph."
 )
-_ARCHIVE = "an archive. Unpack it and import the files inside."
-_SHEET = "a spreadsheet or document of another kind. Save its tables as .xlsx or CSV."
-# What it is and what to do: how such a file starts, and its suffixes.
+# For each piece of advice: what a file is, how it starts, and its suffixes.
 _FOREIGN = {
-    _PICKLE: (rb"\x80[\x02-\x05]", ".pkl .pickle .gpickle .pt .pth .joblib"),
-    _ARCHIVE: (rb"7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd|\x1f\x8b|(?s:.{257})ustar[\0 ]", ".tar .tgz"),
-    _SHEET: (rb"\xd0\xcf\x11\xe0|\{\\rtf", ".ods .numbers .xlsb .docx"),
-    "a MATLAB file. Write its adjacency as Matrix Market (in Python, scipy.io.loadmat and then "
-    "scipy.io.mmwrite) and its classes as CSV, and import those.": (rb"MATLAB [\d.]+ MAT-file", ""),
-    "an HDF5 file. Write its edges and its nodes as CSV or Parquet tables.": (rb"\x89HDF", ""),
-    "a Feather or Arrow table. Write it as Parquet or CSV.": (rb"(ARROW1|FEA1)\0", ""),
-    "an SQLite database. Export its edges and its nodes as CSV.": (rb"SQLite format 3", ""),
-    "one NumPy array. Save the graph with numpy.savez, as edges, node_labels and node_features.": (
-        rb"\x93NUMPY",
-        "",
-    ),
-    "saved by R. Write it with igraph's write_graph as GraphML, or with write.csv.": (
-        rb"RD[XA]\d\n|X\n\0\0",
-        ".rds .rda .rdata",
-    ),
-    "a picture or a PDF, which holds no graph data. Import the data that it was drawn from.": (
-        rb"%PDF-|\x89PNG|\xff\xd8\xff|GIF8[79]a",
-        ".svg",
-    ),
-    "a web page. If it came from a download, fetch the raw file instead.": (
-        rb"(?i)\s*<(!doctype html|html)",
-        "",
-    ),
-    "a Git LFS pointer, not the data. Fetch the file with git lfs pull.": (
-        rb"version https://git-lfs",
-        "",
-    ),
-    f"a Gephi or Cytoscape project. {_EXPORT}": (rb"(?!)", ".gephi .cys .cx .cx2"),
-    f"a Graphviz DOT file. {_EXPORT}": (
-        rb"(?i)(?:\s|//.*\n)*(strict\s+)?(di)?graph\b[^,;\n]*\s*\{",
-        ".dot .gv",
-    ),
-    f"a GDF file, which Gephi opens. {_EXPORT}": (rb"(?i)nodedef>", ""),
-    f"a UCINET or NetDraw file. {_EXPORT}": (rb"(?i)dl[\s,]+n[rcm]?\s*=|\*node data", ".dl .vna"),
-    f"RDF. {_EXPORT}": (rb"@prefix |@base ", ".rdf .owl .ttl .nt .n3"),
-    f"a graph in a format that is not read. {_EXPORT}": (
-        rb"LEDA\.GRAPH|\(tlp |>>(graph|sparse)6<<|\xe2\x9b\xbe gt|(?:c.*\n)*p (edge|col|sp) \d",
-        ".g6 .s6 .lgl .metis .cypher .yaml .yml",
-    ),
+    PICKLES: [("a pickle", rb"\x80[\x02-\x05]", ".pkl .pickle .gpickle .pt .pth .joblib")],
+    _UNPACK: [("an archive", rb"7z\xbc|Rar!|\(\xb5/|\x1f\x8b|(?s:.{257})ustar[\0 ]", ".tar .tgz")],
+    _MMWRITE: [("a MATLAB file", rb"MATLAB [\d.]+ MAT-file", "")],
+    _TABLES: [
+        ("another kind of spreadsheet", rb"\xd0\xcf\x11\xe0", ".ods .numbers .xlsb"),
+        ("a document", rb"\{\\rtf|%PDF-", ".docx"),
+        ("an HDF5 file", rb"\x89HDF", ""),
+        ("a Feather or Arrow table", rb"(ARROW1|FEA1)\0", ""),
+        ("an SQLite database", rb"SQLite format 3", ""),
+        ("one NumPy array", rb"\x93NUMPY", ""),
+    ],
+    _EXPORT: [
+        ("saved by R", rb"RD[XA]\d\n|X\n\0\0", ".rds .rda .rdata"),
+        ("a Gephi or Cytoscape project", b"", ".gephi .cys .cx .cx2"),
+        ("Graphviz DOT", rb"(?i)(\s|//.*\n)*(strict\s+)?(di)?graph\b[^,;\n]*\s*\{", ".dot .gv"),
+        ("a GDF file, which Gephi opens", rb"(?i)nodedef>", ""),
+        ("a UCINET or NetDraw file", rb"(?i)dl[\s,]+n[rcm]?\s*=|\*node data", ".dl .vna"),
+        ("RDF", rb"@prefix |@base ", ".rdf .owl .ttl .nt .n3"),
+        ("a DIMACS file", rb"(c.*\n)*p (edge|col|sp) \d", ""),
+        ("in another graph format", rb"LEDA\.GRAPH|\(tlp |\xe2\x9b\xbe gt", ".lgl .metis .cypher"),
+        ("in another graph format", rb">>(graph|sparse)6<<", ".g6 .s6 .yaml .yml"),
+    ],
+    "Fetch the file with the data itself.": [
+        ("a picture", rb"\x89PNG|\xff\xd8\xff|GIF8[79]a", ".svg"),
+        ("a web page", rb"(?i)\s*<(!doctype html|html)", ""),
+        ("a Git LFS pointer", rb"version https://git-lfs", ""),
+    ],
 }
 _OTHER_XML = re.compile(rb"\s*<(\?xml|\w+[^>]*xmlns)")
 
@@ -92,13 +78,10 @@ def _zipped_format(upload: Upload) -> str:
     if any(name.startswith("xl/") for name in names):
         return WORKBOOK
     if {"format.npy", "shape.npy"} <= set(names):
-        raise DataError(
-            f"{upload.name} appears to be one SciPy sparse matrix. Write it as Matrix Market with "
-            "scipy.io.mmwrite, and import that with a node table."
-        )
+        raise DataError(f"{upload.name} appears to be one SciPy sparse matrix. {_MMWRITE}")
     if upload.suffix != ".zip" and any(name.endswith(".npy") for name in names):
         return NPZ
-    raise DataError(f"{upload.name} is {_ARCHIVE}")
+    raise DataError(f"{upload.name} is an archive. {_UNPACK}")
 
 
 def format_of(upload: Upload) -> str:
@@ -106,17 +89,18 @@ def format_of(upload: Upload) -> str:
     start = upload.content[:4096].removeprefix(b"\xef\xbb\xbf")
     if start.startswith(UTF16_MARKS):
         start = start[2:].replace(b"\0", b"")  # enough to know UTF-16 by its ASCII keywords
-    if not start.strip() and not upload.content.strip():
+    if not upload.content or upload.content.isspace():
         raise DataError(f"{upload.name} is empty.")
-    for what, (pattern, suffixes) in _FOREIGN.items():
-        if upload.suffix in suffixes.split() or re.match(pattern, start):
-            raise DataError(f"{upload.name} appears to be {what}")
+    for advice, kinds in _FOREIGN.items():
+        for what, pattern, suffixes in kinds:
+            if upload.suffix in suffixes.split() or (pattern and re.match(pattern, start)):
+                raise DataError(f"{upload.name} appears to be {what}. {advice}")
     if start.startswith(b"PK\x03\x04"):
         return _zipped_format(upload)
     found = next((name for pattern, name in _BY_START.items() if re.match(pattern, start)), None)
     named = _BY_SUFFIX.get(upload.suffix)
     if not found and named not in (GRAPHML, GEXF) and _OTHER_XML.match(start):
         raise DataError(f"{upload.name} is XML, but neither GraphML nor GEXF. {_EXPORT}")
-    if named == PARTITION:
+    if upload.suffix in (".clu", ".vec"):
         return PARTITION if found == PAJEK else TEXT
     return found or named or (JSON if upload.suffix == ".json" else TEXT)

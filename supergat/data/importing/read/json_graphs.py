@@ -4,8 +4,6 @@ import json
 import re
 from typing import Any
 
-import pandas as pd
-
 from supergat.core import limits
 from supergat.core.errors import DataError
 from supergat.data.importing.cells import cell_text
@@ -65,8 +63,8 @@ def _node_ids(file: str, nodes: list[dict[str, Any]], linked: set[str], log: Log
     if "id" in options and 2 * len(linked.intersection(options["id"])) > len(linked):
         name = "id" if linked.difference(options[name]) else name
     log.note(f"The links of {file} name each node by its {name}.")
-    if name == "id" and len({repr(node.pop("id")) for node in nodes}) > len(set(options["id"])):
-        raise DataError(f"{file} has different nodes whose ids read the same as text.")
+    for node in nodes if name == "id" else ():
+        del node["id"]
     return options[name]
 
 
@@ -95,11 +93,7 @@ def read_node_link(upload: Upload, encoding: str | None, log: Log) -> GraphTable
             builder.add_node(node, attributes)
     for link, (source, target) in zip(links, pairs, strict=True):
         builder.add_edge(source, target, link if isinstance(link, dict) else {})
-    builder.directed = bool(document.get("directed"))
-    if nodes:
-        return builder.tables()
-    edges = pd.DataFrame(pairs, columns=["source", "target"]).assign(weight=builder.weights)
-    return GraphTables(Table.of(file, edges, "edge"))
+    return builder.tables()
 
 
 def read_json_table(upload: Upload, encoding: str | None) -> Table:

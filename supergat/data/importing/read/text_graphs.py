@@ -83,7 +83,6 @@ def read_gml(upload: Upload, encoding: str | None, log: Log) -> GraphTables:
                 builder.groups.add(node)
             builder.add_node(node, record)
         else:
-            builder.directed = bool(record.get("directed"))
             if re.search(r"\bgraph\s*\[", text[done:]):
                 log.note(f"{upload.name} holds several graphs; only the first was read.")
             break
@@ -120,10 +119,9 @@ def _pajek_vertex(words: list[str]) -> dict[str, str]:
 
 
 def _add_pajek_lines(builder: Builder, keyword: str, lines: dict[int, list[str]]) -> None:
-    builder.directed |= keyword.startswith("arcs")
     for line, words in lines.items():
         ends = words if keyword.endswith("list") else words[: 1 + (keyword != "vertices")]
-        if not all(end in builder.numbers for end in ends):
+        if not all(end in builder.nodes for end in ends):
             raise ValueError(f"line {line} names a vertex outside 1 to {len(builder.nodes):,}")
         if keyword == "vertices":
             builder.add_node(words[0], _pajek_vertex(words))
@@ -160,8 +158,9 @@ def read_pajek(upload: Upload, encoding: str | None, log: Log) -> GraphTables:
                     builder.add_node(str(number + 1), {})
             _add_pajek_lines(builder, keyword, lines)
     for name, values in columns.items():  # one of another length belongs to another network
-        for number, value in enumerate(values if len(values) == len(builder.nodes) else ()):
-            builder.nodes[number][name] = value
+        if len(values) == len(builder.nodes):
+            for attributes, value in zip(builder.nodes.values(), values, strict=True):
+                attributes[name] = value
     return builder.tables()
 
 

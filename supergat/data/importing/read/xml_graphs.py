@@ -130,7 +130,6 @@ def read_xml(upload: Upload, encoding: str | None, log: Log) -> GraphTables:
         elif tag == "hyperedge":
             raise DataError(f"{upload.name} has hyperedges. Replace each with edges of two ends.")
         elif tag == "graph" and _tag(parent) != "node":
-            builder.directed = "directed" in (get("edgedefault"), get("defaultedgetype"))
             builder.declared = {x: get(f"parse.{x}") for x in ("nodes", "edges")} | builder.declared
             if text.count("<graph ") > 1 + len(builder.groups - {""}):
                 log.note(f"{upload.name} holds several graphs; only the first was read.")
