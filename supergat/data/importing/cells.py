@@ -15,7 +15,7 @@ MISSING = {"", "?", "-", "–", "—", "--", ".", "na", "n/a", "#n/a", "<na>", "
 MISSING |= {"\\n", "#na"}  # as databases and spreadsheets write it
 ERRORS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}  # of a spreadsheet
 UNSAVED = "(formula without a value)"
-_MISSING, _EMPTY = pa.array(sorted(MISSING), pa.large_string()), pa.scalar("", pa.large_string())
+_MISSING = pa.array(sorted(MISSING), pa.large_string())
 
 
 def tidy(text: str) -> str:
@@ -60,7 +60,7 @@ def as_text(column: pd.Series) -> pd.Series:
             column = pd.Series(pa.array(column).cast("int64").cast("string"), column.index, "str")
     if not isinstance(column.dtype, pd.StringDtype):
         return pd.Series(map(cell_text, column.tolist()), column.index, "str")
-    return column.fillna("") if column.hasnans else column
+    return column.fillna("")
 
 
 def counting(first: int, length: int) -> pd.Series:
@@ -87,9 +87,10 @@ class Cells:
 
     def __init__(self, column: pd.Series) -> None:
         self.dtype = column.dtype
-        words = pa.array((column if self.dtype.kind in "if" else as_text(column)).array)
+        is_plain = isinstance(self.dtype, pd.StringDtype) or self.dtype.kind in "if"
+        words = pa.array((column if is_plain else as_text(column)).array).cast(pa.large_string())
         words = words.combine_chunks() if isinstance(words, pa.ChunkedArray) else words
-        encoded = words.cast(pa.large_string()).fill_null(_EMPTY).dictionary_encode()
+        encoded = (words.fill_null("") if words.null_count else words).dictionary_encode()
         self.codes, self.distinct = np.asarray(encoded.indices), encoded.dictionary
         is_present = ~np.asarray(pc.is_in(pc.utf8_lower(self.distinct), _MISSING))
         self.present, self.filled = self.distinct.filter(is_present), is_present[self.codes]

@@ -39,7 +39,7 @@ def _numbers(table: Table, name: str) -> np.ndarray:
     if (large := abs(cells.numbers) > 1e38).any():
         value = table.text(name).iloc[large.argmax()]
         raise table.fail_at(name, value, f"{value[:40]!r} in {name} is too large. {_ADVICE}")
-    if cells.dtype == "str":  # typed numbers leave no doubt
+    if cells.dtype == "str" and (semicolons or cells.match(".*,.*").any()):
         commas, points = cells.match(".*,.*"), cells.match(r".*\..*")
         if commas.any() and points.any():
             raise fail(commas, "has a comma, where other rows have a decimal point")
@@ -162,7 +162,8 @@ def table_features(
         values = np.vstack([*plain, *(x.T for x in vectors.values())]).T
         if missing := int(np.isnan(values).sum()):
             log.note(f"{missing:,} missing number(s) were filled in with a neutral value.")
-        raw = sparse.csr_array(np.where(np.isnan(values), 0, values))
+        columns, rows = np.nonzero((values.T > 0) | (values.T < 0))  # neither 0 nor missing
+        raw = sparse.csr_array((values[rows, columns], (rows, columns)), values.shape)
         word_counts = looks_like_word_counts(raw) and len(kinds) == len(numbers)
         blocks.append(raw if word_counts else sparse.csr_array(standardised(values)))
     for name in by_kind["category"]:

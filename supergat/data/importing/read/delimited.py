@@ -77,7 +77,8 @@ def _parsed(text: str, separator: str, width: int, rows: Any = None) -> Iterator
     table = pyarrow.csv.read_csv(pa.BufferReader(text.encode()), read, parse, convert)
     aside = np.array([number - 1 for group in others.values() for number in group], int)
     rows = rows or np.delete(np.arange(1, len(table) + len(aside) + 1), aside)
-    table = pa.table(list(map(pc.utf8_trim_whitespace, table.columns)), names)
+    if not text.isascii() or any(space in text for space in {" ", "\t", '"'} - {separator}):
+        table = pa.table(list(map(pc.utf8_trim_whitespace, table.columns)), names)
     yield table.to_pandas().set_axis(range(width), axis=1).set_axis(rows)
     for size, group in others.items():
         yield from _parsed("\n".join(group.values()) + "\n", separator, size, list(group))

@@ -91,11 +91,12 @@ def uneven_row(body: Table, row: int, width: int) -> DataError:
 def named_table(names: list[str], body: Table, width: int) -> Table:
     """Columns without a heading, or with one that repeats, are called by their place."""
     headings, counts = {}, Counter(names)
+    filled = {place for place, cell in enumerate(body.rows(0, 1)[0]) if cell}
     for place in body.frame.columns[:width]:
         name, by_place = names[place] if place < len(names) else "", f"column {place + 1}"
         if name:
             headings[place] = name if counts[name] == 1 else f"{name} ({by_place})"
-        elif (body.frame[place].array.dropna() != "").any():
+        elif place in filled or (body.frame[place].array.dropna() != "").any():
             headings[place] = by_place
     frame = body.frame[list(headings)].rename(columns=headings)
     return replace(body, frame=frame if body.separator else frame.apply(typed))
