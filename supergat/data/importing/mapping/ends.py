@@ -133,9 +133,11 @@ def _numbered(edges: Table, ends: Sequence[str]) -> tuple[np.ndarray, pd.Series]
     sides = [edges.frame[end] for end in ends]
     if not sides[0].dtype == sides[1].dtype == float:  # a workbook's numbers are quicker as such
         sides = list(map(as_text, sides))
-    codes, ids = pd.concat(sides, ignore_index=True).factorize(use_na_sentinel=False)
-    if len(ids) > limits.NODES:
-        raise limits.passed(edges.file, limits.NODES, "nodes")
+    for rows in sorted({min(len(edges), 2 * limits.NODES), len(edges)}):  # to refuse early
+        named = pd.concat([side.iloc[:rows] for side in sides], ignore_index=True)
+        codes, ids = named.factorize(use_na_sentinel=False)
+        if len(ids) > limits.NODES:
+            raise limits.passed(edges.file, limits.NODES, "nodes")
     codes, order = pd.factorize(codes.astype(np.int32).reshape(2, -1).T.ravel())
     return codes.astype(np.int32).reshape(-1, 2), as_text(pd.Series(ids[order]))
 
