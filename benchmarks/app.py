@@ -79,7 +79,7 @@ def explorer_milliseconds(browser: Any, server: Server, run: str, node: str) -> 
     measure("head", *(SET.format("Head", "selectedIndex", n) for n in (1, 2, 3, 4, 0)))
     measure("colouring", *map(PRESS.format, ("φ", "Both", "Difference", "α")))
     if supergat.open_run(run).lambda_e_series:
-        measure("λ_E", *(SET.format("Supervision", "value", n) for n in (0, 1, 2, 4, 3)))
+        measure("λ_E", *(SET.format("λᴇ", "value", n) for n in (0, 1, 2, 4, 3)))
     measure("node", *map(ROW.format, (0, 0, 1, 0, 1)))
     measure("replay (server)", *(SET.format("Epoch", "value", n) for n in (0, 1, 2)))
     viewer.slide("Epoch", "End").press("What if")

@@ -1,4 +1,4 @@
-"""Record the README's animation and docs/explorer.png: python -m scripts.make_animation"""
+"""Record the README's animation and the docs' pictures: python -m scripts.make_animation"""
 
 import io
 import tempfile
@@ -29,8 +29,11 @@ def record(viewer: Viewer) -> list[tuple[bytes, int]]:
     viewer.open("/neighbourhood?node=Python").page.locator("[data-ready]").wait_for()
     hold(2500)
     for key in ("Home", *["ArrowRight"] * 4, "ArrowLeft"):
-        viewer.slide("Supervision", key)
+        viewer.slide("λᴇ", key)
         hold(700)
+    for kind in ("Degree-matched", "Random"):
+        page.get_by_role("combobox", name="Non-edges").select_option(label=kind)
+        hold(1800)
     unix = point_at("Unix")
     hold(1800)
     viewer.click_link(next(n for n, x in enumerate(viewer.panels()[0]["links"]) if x["id"] == unix))
@@ -56,12 +59,15 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
         server = Server(Path(folder) / "home")
         try:
+            first_screen = Viewer(browser, server.url).open("/").page.screenshot()
             shots, durations = zip(*record(Viewer(browser, server.url)), strict=True)
         finally:
             server.kill()
     images = [Image.open(io.BytesIO(shot)).convert("RGB") for shot in shots]
     few = Image.Quantize.FASTOCTREE  # the usual way would turn the rarer classes grey
-    images[0].quantize(method=few).save(ROOT / "docs" / "explorer.png", optimize=True)
+    stills = {"explorer": images[0], "compare": Image.open(io.BytesIO(first_screen))}
+    for name, still in stills.items():
+        still.quantize(method=few).save(ROOT / "docs" / f"{name}.png", optimize=True)
     first, *others = (x.resize(SIZE, Image.Resampling.LANCZOS).quantize(method=few) for x in images)
     path = ROOT / "assets" / "demo.gif"
     first.save(path, save_all=True, append_images=others, duration=durations, loop=0)

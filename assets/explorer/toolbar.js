@@ -171,7 +171,7 @@ export function createToolbar(session) {
       }),
     ),
     slider(
-      field(session, "right", "Supervision λᴇ", {
+      field(session, "right", "λᴇ", {
         help: "Edge supervision of the right model. Each stop is a model of its own, trained with that value",
         options: (view) => kinds.filter((kind) => kind === kindOf(view)).flatMap((kind) => series(view, kind)),
         words: (model) => `${model.lambdaE}`,

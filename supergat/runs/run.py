@@ -95,7 +95,7 @@ class Replica:
 
     def measure(self, name: str, layer: int = 1) -> float:
         """NaN where the model or the graph cannot give it."""
-        return self.measures[layer - 1][name] if layer <= len(self.measures) else np.nan
+        return self.measures[layer - 1].get(name, np.nan) if layer <= len(self.measures) else np.nan
 
     def kept(self, column: str) -> float:
         """A history value at the kept epoch, without float32's trailing noise."""

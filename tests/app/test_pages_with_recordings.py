@@ -120,5 +120,5 @@ def test_the_lesson_does_not_call_a_model_flat_for_its_first_layer():
     assert lessons == [
         "mine's attention is nearly flat.",
         "mine's attention is nearly flat in layer 1 but not in layer 3.",
-        "mine's attention varies in layer 1.",
+        "mine's attention in layer 1 varies.",
     ]

@@ -46,7 +46,7 @@ def test_only_the_papers_pair_gets_all_the_tables_seeds():
 @pytest.mark.parametrize(
     ("kind", "settings", "rows"),
     [
-        ("table", {}, 9),
+        ("table", {}, 10),
         ("tuning", {"trials": 5, "tune_p_e": True, "tune_features": True}, 10),
         ("sweep", {"parameter": "heads"}, 3),
         ("sweep", {"parameter": "negatives"}, 3),

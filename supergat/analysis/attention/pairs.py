@@ -164,13 +164,14 @@ def baseline_rocs(graph: Graph, matched: bool = False) -> dict[str, pd.DataFrame
 
 def _measures(layer: Layer) -> dict[str, float]:
     linked, unlinked, _ = pair_values(layer, "e").values()
-    return {
+    measures = {
         "auc": training_auc(layer, matched=False),
         "gap": float(linked.mean() - unlinked.mean()),
         "spread": float(np.concatenate([linked, unlinked]).std()),
         "outliers": float(box_statistics(unlinked)["outlier_share"]),
-        "auc_matched": training_auc(layer, matched=True),
     }
+    matched = training_auc(layer, matched=True)  # none if all nodes with an edge are linked
+    return measures if np.isnan(matched) else measures | {"auc_matched": matched}
 
 
 def attention_measures(snapshot: Snapshot) -> tuple[dict[str, float], ...]:

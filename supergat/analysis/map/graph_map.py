@@ -11,7 +11,7 @@ from supergat.analysis.snapshot import Layer, Snapshot, of_head
 from supergat.core.cache import remembered
 
 
-class Links(NamedTuple):
+class StrongestLinks(NamedTuple):
     """Their ends are places among the map's nodes."""
 
     source: np.ndarray
@@ -31,7 +31,9 @@ def attention_received(layer: Layer, head: int | None) -> np.ndarray:
     return given / np.where(uniform > 0, uniform, np.nan)
 
 
-def strongest_links(layer: Layer, head: int | None, places: np.ndarray, most: int) -> Links:
+def strongest_links(
+    layer: Layer, head: int | None, places: np.ndarray, most: int
+) -> StrongestLinks:
     """By α over uniform, since α itself is largest wherever a node has few neighbours.
     Repeated edges are one link, as they are around a node."""
     edges = layer.edges
@@ -44,7 +46,7 @@ def strongest_links(layer: Layer, head: int | None, places: np.ndarray, most: in
     if len(found) > most > 0:  # sorting them all would take far longer
         found = found[ratio[found] >= np.partition(ratio[found], -most)[-most]]
     found = found[np.argsort(-ratio[found], kind="stable")[:most]]
-    return Links(source[found], target[found], ratio[found])
+    return StrongestLinks(source[found], target[found], ratio[found])
 
 
 @remembered

@@ -84,7 +84,6 @@ def summary_table(run: Run) -> pd.DataFrame:
             test_accuracy_sd=("test_accuracy", "std"),
             val_accuracy=("val_accuracy", "mean"),
             edge_auc=("edge_auc", "mean"),
-            edge_auc_matched=("edge_auc_matched", "mean"),
             kept_epoch=("kept_epoch", "mean"),
         )
         .reset_index()
@@ -92,7 +91,9 @@ def summary_table(run: Run) -> pd.DataFrame:
     if having("curves", run.models) or having("scores", run.models):
         probes = [1 in model.probed for model in run.models]
         table = table.assign(phi_is_probe=probes, **training_baselines(run.graph))
-    return _trimmed(run, table)
+    # Last, so that the other columns keep their places in a CSV file.
+    matched = rows.groupby("model", sort=False)["edge_auc_matched"].mean().to_numpy()
+    return _trimmed(run, table.assign(edge_auc_matched=matched))
 
 
 def has_summary(run: Run) -> bool:

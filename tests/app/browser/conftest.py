@@ -4,6 +4,14 @@ from playwright.sync_api import sync_playwright
 from tests.app.browser.driver import CHROMIUM, FLAGS, Server, Viewer
 
 
+def pytest_collection_modifyitems(config, items):
+    """The first screen is always opened. The other walks are slow tests."""
+    if not config.getoption("--everything"):
+        for item in items:
+            if "browser" in item.fixturenames and "first_screen" not in item.name:
+                item.add_marker(pytest.mark.skip("slow: run with ARGS=--everything"))
+
+
 @pytest.fixture(scope="session")
 def browser(require):
     require(CHROMIUM, "needs Chromium on PATH, or its path in CHROMIUM")

@@ -47,7 +47,7 @@ def test_one_screen_that_is_linked_and_needs_no_server(server, visit):
     surface.hover(position=position)
     expect(page.locator(".sg-lit")).to_contain_text("Unix")
     assert other.evaluate("(x) => x.toDataURL()") != unlit
-    viewer.press("Both").choose("Head", "3").slide("Supervision", "End")
+    viewer.press("Both").choose("Head", "3").slide("λᴇ", "End")
     strongest = run.lambda_e_series["uniform"][-1].name
     for model, words in zip(("gat", strongest), viewer.numbers(unix), strict=True):
         assert words.startswith(f"α {alpha(run, model, 'Unix', 'Python', head=3):.3f}  φ 0.")
@@ -208,7 +208,7 @@ def test_any_two_models_and_recordings(server, visit):
     expect(viewer.text("baseline has no layer 3")).to_be_visible()
 
 
-def test_users_text_stays_text_on_every_page_and_in_the_report(slow, server, visit, tmp_path):
+def test_users_text_stays_text_on_every_page_and_in_the_report(server, visit, tmp_path):
     graph = supergat.import_graph("hostile", hostile_graph())
     run = supergat.compare(graph, seeds=2, epochs=3)
     viewer = visit(server, f"/?run={run.id}&dataset=hostile").go("Data").go("Attention")

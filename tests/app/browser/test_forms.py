@@ -37,7 +37,7 @@ def test_the_form_says_what_each_model_gets(server, visit):
     expect(viewer.text("still improved on validation")).to_be_visible()
 
 
-def test_a_value_typed_just_before_a_double_click_starts_one_experiment(slow, server, visit):
+def test_a_value_typed_just_before_a_double_click_starts_one_experiment(server, visit):
     viewer = visit(server, "/experiments?dataset=karate").expand("Advanced")
     before = {line.id for line in list_experiments()}
     viewer.box("Epochs").fill("123")
@@ -48,7 +48,7 @@ def test_a_value_typed_just_before_a_double_click_starts_one_experiment(slow, se
     assert Experiment.open(started).plan.epochs == 123
 
 
-def test_another_tab_can_watch_and_stop_a_job(slow, server, visit):
+def test_another_tab_can_watch_and_stop_a_job(server, visit):
     starter = visit(server)
     start_endless(starter)
     job = starter.query("job")

@@ -59,7 +59,7 @@ def test_correcting_importing_and_training(server, visit):
         ("ragged-adjacency-list", {"Layout": "Adjacency list"}),
     ],
 )
-def test_the_form_asks_what_the_command_asks(slow, server, visit, folder, answers):
+def test_the_form_asks_what_the_command_asks(server, visit, folder, answers):
     viewer = upload(visit(server, "/data", scheme="dark"), *fixture(folder))
     asked = viewer.page.locator(".problem")
     expect(asked).to_contain_text("with " + " and ".join(f"“{x}”" for x in answers))
@@ -72,7 +72,7 @@ def test_the_form_asks_what_the_command_asks(slow, server, visit, folder, answer
     assert edge_homophily(supergat.load_dataset(folder)) == 8 / 9
 
 
-def test_a_changed_class_is_guarded_whatever_was_touched_before(slow, server, visit, tmp_path):
+def test_a_changed_class_is_guarded_whatever_was_touched_before(server, visit, tmp_path):
     edges, nodes = fixture("class-giveaway")
     table = pd.read_csv(nodes).rename(columns={"class": "side"})
     table["class"] = ["p", "q", "q"] * 11 + ["p"]
@@ -85,14 +85,14 @@ def test_a_changed_class_is_guarded_whatever_was_touched_before(slow, server, vi
     expect(viewer.finding).to_contain_text("2 classes and 2 features")
 
 
-def test_an_edge_list_alone_gets_communities(slow, server, visit):
+def test_an_edge_list_alone_gets_communities(server, visit):
     viewer = upload(visit(server, "/data"), fixture("three-files")[0])
     viewer.press("Use communities as classes")
     type_and_click(viewer, "Dataset name", "grove", "Import")
     expect(viewer.finding).to_contain_text("grove (classes computed from edges) has 8 nodes")
 
 
-def test_an_encoding_is_chosen_by_its_preview(slow, server, visit):
+def test_an_encoding_is_chosen_by_its_preview(server, visit):
     viewer = upload(visit(server, "/data"), *fixture("cp1251"))
     expect(viewer.text("nodes.csv is not text in UTF-8")).to_be_in_viewport()
     viewer.page.get_by_role("button", name="Cyrillic: ясень север").click()

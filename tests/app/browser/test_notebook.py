@@ -36,7 +36,7 @@ def test_the_shared_file_in_chromium(viewer, talk):
     viewer.open_file(talk, "#node=Unix&layer=2")
     run, page = supergat.open_run("example-foldoc"), viewer.page
     expect(viewer.finding).to_contain_text("“Unix” listens most to “WebObjects”")
-    viewer.type("Find a node", "pythón").slide("Supervision", "End")
+    viewer.type("Find a node", "pythón").slide("λᴇ", "End")
     assert (viewer.query("node"), viewer.query("layer")) == ("Python", "2")
     unix = run.graph.node_ids.index("Unix")
     rows = supergat.attention(run, viewer.query("right"), 0).query("layer == 2")
@@ -51,7 +51,7 @@ def test_the_shared_file_in_chromium(viewer, talk):
     assert len(viewer.press("Enlarge").press("PCA").panels()[1]["x"]) == run.graph.num_nodes
 
 
-def test_the_shared_file_in_firefox(slow, require, talk, tmp_path):
+def test_the_shared_file_in_firefox(require, talk, tmp_path):
     program = shutil.which("firefox-esr") or shutil.which("firefox")
     require(program, "needs Firefox on PATH")
     rows = supergat.attention(supergat.open_run("example-foldoc"), "supergat", 0)
@@ -108,7 +108,7 @@ supergat.view(run, node=7)""",
 )
 
 
-def test_in_jupyterlab(slow, viewer, home, tmp_path):
+def test_in_jupyterlab(viewer, home, tmp_path):
     cells = list(map(nbformat.v4.new_code_cell, CELLS))
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), tmp_path / "a.ipynb")

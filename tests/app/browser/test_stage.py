@@ -37,7 +37,7 @@ def test_the_first_screen_needs_no_scrolling_and_leads_to_a_neighbourhood(server
     assert "/neighbourhood" in viewer.page.url
 
 
-def test_one_picker_on_every_page(slow, server, visit):
+def test_one_picker_on_every_page(server, visit):
     viewer = visit(server, "/attention").select("Run", "Example: Spam (synthetic)")
     for page in ("Compare", "Neighbourhood", "Experiments", "Data", "Runs", "Tour"):
         assert viewer.go(page).query("run") == "example-spam"
@@ -63,7 +63,7 @@ def test_the_slider_moves_between_trained_models(server, visit):
     expect(viewer.finding).to_contain_text("With degree-matched non-edges")
 
 
-def test_the_neighbourhood_learns_in_place_and_watching_changes_no_result(slow, server, visit):
+def test_the_neighbourhood_learns_in_place_and_watching_changes_no_result(server, visit):
     viewer = visit(server, "/?run=example-karate").expand("Advanced").type("Seeds", 1)
     viewer.type("Epochs", 10_000).type("Patience", 10_000).type("Learning rate", 0.0002)
     viewer.button("Train").click()
@@ -88,7 +88,7 @@ def test_the_neighbourhood_learns_in_place_and_watching_changes_no_result(slow, 
 
 
 @pytest.mark.parametrize(("size", "scheme"), [((1280, 720), "light"), ((1920, 1080), "dark")])
-def test_each_slide_fits_one_screen_in_large_text(slow, server, visit, size, scheme):
+def test_each_slide_fits_one_screen_in_large_text(server, visit, size, scheme):
     viewer = visit(server, "/tour", size=size, scheme=scheme)
     expect(viewer.page.get_by_test_id("stSidebar")).to_be_hidden()
     for step in range(1, 9):

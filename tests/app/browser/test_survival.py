@@ -13,7 +13,7 @@ import supergat
 from tests.app.browser.test_training import start_endless
 
 
-def test_eight_browse_while_two_train(slow, server, visit):
+def test_eight_browse_while_two_train(server, visit):
     ids = supergat.load_dataset("cora-linqs").node_ids
     viewers = [
         visit(server, f"/neighbourhood?run=example&node={ids[n]}&head={n + 1}") for n in range(8)
@@ -44,7 +44,7 @@ def test_eight_browse_while_two_train(slow, server, visit):
         )
 
 
-def test_a_killed_server_loses_no_finished_run(slow, start_server, visit):
+def test_a_killed_server_loses_no_finished_run(start_server, visit):
     finished, server = supergat.compare("karate", seeds=2, epochs=3), start_server()
     viewer = visit(server)
     start_endless(viewer)
@@ -59,9 +59,7 @@ def test_a_killed_server_loses_no_finished_run(slow, start_server, visit):
     expect(viewer.open(f"/?run={finished.id}").text(headline)).to_be_visible()
 
 
-def test_a_store_that_cannot_be_written_keeps_the_result_in_view(
-    slow, start_server, visit, tmp_path
-):
+def test_a_store_that_cannot_be_written_keeps_the_result_in_view(start_server, visit, tmp_path):
     (tmp_path / "blocked").write_text("A file where the folder should be stops even root.")
     viewer = visit(start_server(tmp_path / "blocked"), "/?dataset=karate").type("Seeds", 2).train()
     expect(viewer.page.locator(".problem")).to_contain_text("finished but was not saved")
@@ -70,7 +68,7 @@ def test_a_store_that_cannot_be_written_keeps_the_result_in_view(
     assert len(viewer.go("Neighbourhood").panels()) == 2 and viewer.query("run")
 
 
-def test_memory_is_flat_after_500_interactions_and_20_trainings(slow, start_server, visit):
+def test_memory_is_flat_after_500_interactions_and_20_trainings(start_server, visit):
     server, used = start_server(), []
     trainer = visit(server, "/?run=example").type("Seeds", 1).expand("Advanced").type("Epochs", 10)
     for round_number in range(20):
@@ -91,7 +89,7 @@ def test_memory_is_flat_after_500_interactions_and_20_trainings(slow, start_serv
 @pytest.mark.parametrize(
     "route", ["", "attention", "neighbourhood", "experiments", "data", "runs", "tour"]
 )
-def test_nonsense_in_the_url_still_gives_a_page(slow, server, visit, route):
+def test_nonsense_in_the_url_still_gives_a_page(server, visit, route):
     nonsense = (
         "run=../../x&node=%3Cb%3E&layer=9&head=-1&seed=NaN&left=%00&right=&step=1e9&hops=x"
         "&colour=red&dataset=..&experiment=%2F&quantity=z&accuracy=1"
@@ -103,7 +101,7 @@ def test_nonsense_in_the_url_still_gives_a_page(slow, server, visit, route):
 
 
 @pytest.mark.parametrize("key", ["Home", "End"])
-def test_controls_at_their_extremes(slow, server, visit, key):
+def test_controls_at_their_extremes(server, visit, key):
     viewer = visit(server, "/?dataset=karate").expand("Advanced")
     extremes = {
         "Heads": (1, 16),
@@ -129,7 +127,7 @@ def test_controls_at_their_extremes(slow, server, visit, key):
     expect(viewer.page.locator(".problem, .sg-problem:visible")).to_have_count(0)
 
 
-def test_read_only_mode_on_loopback(slow, start_server, visit):
+def test_read_only_mode_on_loopback(start_server, visit):
     supergat.compare("karate", seeds=1, epochs=2)
     server = start_server(command=[sys.executable, "-m", "supergat", "app", "--read-only"])
     viewer = visit(server)

@@ -55,7 +55,7 @@ def test_a_failure_is_a_message_and_the_app_lives_on(server, visit):
     expect(viewer.box("Seeds")).to_have_value("200")
 
 
-def test_runs_are_renamed_opened_carried_and_deleted(slow, server, visit, tmp_path):
+def test_runs_are_renamed_opened_carried_and_deleted(server, visit, tmp_path):
     run = supergat.compare("karate", seeds=2, epochs=3)
     viewer = visit(server, "/runs")
     row = viewer.page.locator(f".st-key-run-{run.id}")
@@ -78,7 +78,7 @@ def test_runs_are_renamed_opened_carried_and_deleted(slow, server, visit, tmp_pa
     )
 
 
-def test_experiments_run_and_lead_to_comparisons(slow, server, visit):
+def test_experiments_run_and_lead_to_comparisons(server, visit):
     viewer = visit(server, "/experiments?dataset=karate&experiment=example")
     expect(viewer.finding).to_contain_text("Against GAT")
     viewer.expand("Advanced").type("Epochs", 20).button("Start").click()

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from tests.app.browser.driver import ROOT
 
 
-def test_the_wheel_works_outside_the_checkout(slow, start_server, visit, tmp_path):
+def test_the_wheel_works_outside_the_checkout(start_server, visit, tmp_path):
     """The new environment borrows this one's dependencies, but not its link to the checkout."""
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True)

@@ -29,7 +29,8 @@ def test_a_picture_names_its_source_and_users_text_stays_text(hostile, what):
     words = Svg(exported(hostile, what, "svg", layer=2, head=1)).words
     assert "test: " in words and "GAT and SuperGAT" in words
     assert re.search("seed 0|seeds 0 and 1", words)
-    place = "layer 2 · each head" if what == "head-spread" else "layer 2 · head 1"
+    heads = {"head-spread": "each head", "stability": "mean of heads"}  # seeds' heads differ
+    place = f"layer 2 · {heads.get(what, 'head 1')}"
     assert place in words or what in ("curves", "gain", "controls")  # these cover all layers
     if what in ("classes", "neighbourhood"):
         assert "<b>bold</b>" in words and r"$\alpha^$" in words
