@@ -142,10 +142,10 @@ def test_what_if_replay_and_bookmarks_reach_the_map_the_tour_and_the_file(server
     viewer.press("Enlarge").press("Bookmarks").type("Note", "All")
 
     (path := tmp_path / "talk.html").write_bytes(viewer.press("Export").download("Explorer"))
-    viewer.open(f"/tour?run={run.id}&step=8")
+    viewer.open(f"/tour?run={run.id}&step=9")
     expect(page.locator(".slide-title")).to_have_text("Cut")
     assert viewer.numbers(0) == marked[0][0]
-    assert "radii" in viewer.open(f"/tour?run={run.id}&step=9").panels()[0]
+    assert "radii" in viewer.open(f"/tour?run={run.id}&step=10").panels()[0]
     expect(viewer.open_file(path).finding).to_contain_text("Nine linked nodes in ten")
     assert viewer.press("Bookmarked").press("Cut") and shown()[0] == marked[0]
 
@@ -180,6 +180,7 @@ def test_by_keyboard_on_a_phone_from_a_bad_link(server, visit):
         keys.press(key)
     assert viewer.settle().query("node") == "1123493"
     viewer.button("Find").press("Enter")
+    viewer.settle()  # until the list has come, the table's buttons are still there
     page.locator(".sg-details button").nth(1).press("Enter")
     left, right = (panel["subtitle"] for panel in viewer.settle().panels())
     assert left.endswith("wrong)") and right.endswith("right)")
@@ -228,14 +229,14 @@ def test_users_text_stays_text_on_every_page_and_in_the_report(server, visit, tm
         viewer.press(tab)
     expect(page.locator(".sg-legend .sg-swatch", has_text="<b>bold</b>")).to_be_visible()
     viewer.press("Bookmarks").type("Note", note := "</script><img src=x> **why**")
-    expect(viewer.open(f"/tour?run={run.id}&step=8").page.locator(".slide-title")).to_have_text(
+    expect(viewer.open(f"/tour?run={run.id}&step=9").page.locator(".slide-title")).to_have_text(
         note
     )
 
     report = tmp_path / "report.html"
     report.write_bytes(viewer.go("Compare").press("Export").download("Offline report"))
     viewer.open_file(report)
-    expect(page.locator(".js-plotly-plot")).to_have_count(4)
+    expect(page.locator(".js-plotly-plot")).to_have_count(5)
     expect(page.get_by_role("heading", name=note)).to_be_visible()
     viewer.press("Bookmarks").press(note).press("φ")
     expect(page.locator("#explorer .sg-scale")).to_contain_text("belief in an edge")

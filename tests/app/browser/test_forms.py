@@ -57,7 +57,7 @@ def test_another_tab_can_watch_and_stop_a_job(server, visit):
     viewer.button("Watch").click()
     expect(viewer.finding).to_contain_text("Training on CiteSeer")
     assert viewer.query("job") == job
-    expect(viewer.page.locator(".sg-network")).to_be_visible()
+    expect(viewer.page.locator(".sg-stage")).to_be_visible()
     viewer.page.goto(f"{server.url}/runs")
     viewer.page.locator(f".st-key-job-{job}").get_by_role("button", name="Stop").click()
     expect(viewer.page.locator(f".st-key-run-{job}")).to_contain_text("stopped early")
