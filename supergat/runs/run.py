@@ -140,7 +140,9 @@ class DivergedError(TrainingError):
 
 
 def new_id() -> str:
-    return f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+    """Ids sort by time, also within one second."""
+    time = datetime.now()
+    return f"{time:%Y%m%d-%H%M%S}-{time.microsecond // 10_000:02d}{secrets.token_hex(2)}"
 
 
 def now() -> str:
