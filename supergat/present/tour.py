@@ -244,7 +244,7 @@ def slides(view: View) -> list[tuple[str, Callable[[], Slide]]]:
                 ("What that teaches it", partial(what_it_learns, unselected)),
             ]
             told += [(title, partial(example, *of)) for title, of in _EXAMPLES.items()]
-            told += [("The cure: degree-matched non-edges", cure)]
+            told += [("The cure: degree-matched non-edges", partial(cure))]
     told += [(note, partial(as_it_is, marked)) for marked, note in marked_views(run)]
     told.append(("What this run shows", partial(conclusion, unselected)))
     return [(title, partial(_guarded, build)) for title, build in told]
