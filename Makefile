@@ -25,6 +25,7 @@ benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.app
 	$(BIN)/python -m benchmarks.imports
 	$(BIN)/python -m benchmarks.record
+	$(BIN)/python -m benchmarks.trainer
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

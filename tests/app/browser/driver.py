@@ -188,10 +188,14 @@ class Viewer:
 
     def select(self, label, option):
         box = self.page.get_by_role("combobox", name=label).first
-        box.scroll_into_view_if_needed()  # scrolling later would close the list
-        self.settle()
-        box.click()
-        self.page.get_by_role("option", name=option, exact=True).click()
+        wanted = self.page.get_by_role("option", name=option, exact=True)
+        box.evaluate("(x) => x.scrollIntoView({ block: 'center' })")  # or the list would scroll it
+        for _ in range(3):  # a scroll or a redraw closes the list
+            self.settle()
+            if wanted.count():
+                break
+            box.click()
+        wanted.click()
         return self.settle()
 
     def slide(self, label, key, times=1):
