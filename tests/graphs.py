@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from supergat.core.collection import Collection
 from supergat.core.graph import build_graph
+from supergat.data.splits import grouped_split
 
 
 def random_graph(nodes=24, seed=0, dense=False, edges=None, **details):
@@ -36,3 +38,25 @@ def hostile_graph():
         node_ids=[f"{name}{number or ''}" for number in range(4) for name in names],
         class_names=["<b>bold</b>", "=1+1", r"$\alpha^$"],
     )
+
+
+def random_collection(graphs=40, features=6, classes=2, marks=True, seed=0, name="test"):
+    """Trees with a few more edges, and one lone node. Class 1 has marked nodes, which feature 0
+    gives away."""
+    generator = np.random.default_rng(seed)
+    sizes = np.append(1, generator.integers(2, 12, graphs - 1))
+    starts, labels = np.append(0, sizes.cumsum()), np.arange(graphs) % classes
+    edges = [
+        (first + node, first + generator.integers(node))
+        for first, size in zip(starts, sizes, strict=False)
+        for node in [*range(1, size), *range(4, size, 3)]
+    ]
+    marked = np.zeros(starts[-1], bool)
+    marked[starts[1:][labels == 1] - 1] = True
+    x = generator.normal(size=(starts[-1], features))
+    x[:, 0] += 2 * marked
+    names = tuple(f"g{number}" for number in range(graphs))
+    own = Collection(starts, names, marked if marks else None, "the planted nodes" * marks)
+    wanted = np.outer([0, 0.5, 0.25, 0.25], np.bincount(labels))
+    split = grouped_split(labels, None, seed, wanted)
+    return build_graph(name, x, edges, own.spread(labels), own.spread(split), collection=own)

@@ -12,6 +12,7 @@ from supergat.core.cache import size_of
 from supergat.core.errors import SpecError
 from supergat.core.graph import Edges, Graph
 from supergat.models.network import Attention, Network, Weights
+from supergat.models.readouts.base import Pooling
 from supergat.models.scores.base import LEAKY_SLOPE, Backend, Score
 from supergat.runs.model import Model, left_out
 from supergat.runs.run import Replica
@@ -125,8 +126,9 @@ class Snapshot:
     model: Model
     layers: tuple[Layer, ...]  # empty without attention
     embeddings: np.ndarray  # [node, unit]: the last layer's input, or a lone layer's output
-    logits: np.ndarray  # [node, class]
+    logits: np.ndarray  # [example, class]
     weights: Weights
+    poolings: tuple[Pooling, ...] = ()  # of a collection
 
     def layer(self, number: int) -> Layer:
         if not 1 <= number <= len(self.layers):
@@ -218,4 +220,5 @@ def snapshot_of(graph: Graph, replica: Replica) -> Snapshot:
         Layer(graph, x.edges, x.alpha, x.score, sums_to_one(x.edges, x.alpha), dict(x.edge_values))
         for x in recording.layers
     )
-    return Snapshot(graph, replica.model, layers, recording.embeddings, recording.logits, {})
+    outputs = recording.embeddings, recording.logits
+    return Snapshot(graph, replica.model, layers, *outputs, {}, recording.poolings)

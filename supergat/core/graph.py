@@ -5,12 +5,13 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from scipy import sparse
 
 from supergat.core import limits
+from supergat.core.collection import Collection
 from supergat.core.errors import DataError
 from supergat.core.task import UNUSED, Task
 
@@ -18,6 +19,9 @@ from supergat.core.task import UNUSED, Task
 MADE_UNDIRECTED = "The graph was made undirected"
 STANDARDISED = "Features were scaled to zero mean and unit variance"
 COMPUTED_CLASSES = "The classes were computed from the edges"
+FROM_STRUCTURE = "The class and the marks are computed from the structure"
+# What has classes: nodes, whole graphs, or whole graphs whose nodes have marks.
+Kind = Literal["nodes", "graphs", "marks"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +82,12 @@ class Graph:
     source: str = ""
     credit: str = ""
     notes: tuple[str, ...] = field(default=())  # what an import changed or ignored
+    collection: Collection | None = None  # if whole graphs are classified, not nodes
 
     def __repr__(self) -> str:
+        graphs = f"graphs={len(self.collection)}, " if self.collection else ""
         return (
-            f"Graph({self.name!r}, nodes={self.num_nodes}, edges={self.num_edges}, "
+            f"Graph({self.name!r}, {graphs}nodes={self.num_nodes}, edges={self.num_edges}, "
             f"features={self.num_features}, classes={self.num_classes})"
         )
 
@@ -107,7 +113,25 @@ class Graph:
 
     @cached_property
     def task(self) -> Task:
-        return Task(self.labels, self.split, self.class_names)
+        if not self.collection:
+            return Task(self.labels, self.split, self.class_names)
+        firsts = self.collection.starts[:-1]
+        return Task(self.labels[firsts], self.split[firsts], self.class_names, self.collection.unit)
+
+    @property
+    def graphs(self) -> Collection:
+        """For what needs a collection."""
+        if not self.collection:
+            raise DataError(f"{self.title} is one graph, and this needs a collection of graphs.")
+        return self.collection
+
+    @property
+    def marks(self) -> np.ndarray | None:
+        return self.collection.marks if self.collection else None
+
+    @property
+    def kind(self) -> Kind:
+        return "nodes" if not self.collection else "graphs" if self.marks is None else "marks"
 
     @property
     def has_computed_classes(self) -> bool:
@@ -116,7 +140,7 @@ class Graph:
     @property
     def changes(self) -> tuple[str, ...]:
         """The notes that a run on this graph repeats."""
-        starts = (MADE_UNDIRECTED, STANDARDISED, COMPUTED_CLASSES)
+        starts = (MADE_UNDIRECTED, STANDARDISED, COMPUTED_CLASSES, FROM_STRUCTURE)
         return tuple(note for note in self.notes if note.startswith(starts))
 
     def named(self, name: str) -> "Graph":
@@ -179,6 +203,7 @@ class Graph:
         for array in (self.edges, self.labels, self.features.indptr, self.features.indices):
             digest.update(array.astype("<i4").tobytes())
         digest.update(self.features.data.astype("<f4").tobytes())
+        digest.update(self.collection.fingerprint if self.collection else b"")
         return digest.hexdigest()[:32]
 
     @cached_property
@@ -186,7 +211,8 @@ class Graph:
         return hashlib.sha256(self.splits.astype(np.int8).tobytes()).hexdigest()[:32]
 
     def with_edges(self, edges: np.ndarray) -> "Graph":
-        return replace(self, edges=undirected_edges(edges))
+        collection = self.collection and replace(self.collection, bonds=None)
+        return replace(self, edges=undirected_edges(edges), collection=collection)
 
     def with_split(self, split: np.ndarray, note: str) -> "Graph":
         return replace(self, splits=split.astype(np.int8)[None], split_note=note)
@@ -196,10 +222,12 @@ class Graph:
         number = np.full(self.num_nodes, -1, np.int32)
         number[nodes] = np.arange(len(nodes))
         edges = number[self.edges]
+        inside = (edges >= 0).all(axis=1)
         return replace(
             self,
             features=self.features[nodes],
-            edges=edges[(edges >= 0).all(axis=1)],
+            edges=edges[inside],
+            collection=self.collection and self.collection.part(nodes, inside),
             labels=self.labels[nodes],
             splits=self.splits[:, nodes],
             node_ids=tuple(self.node_ids[node] for node in nodes),
@@ -233,9 +261,11 @@ def build_graph(
     node_ids: Sequence[str] = (),
     node_names: Sequence[str] = (),
     class_names: Sequence[str] = (),
+    collection: Collection | None = None,
     **details: Any,
 ) -> Graph:
-    """Check raw arrays (features may be dense or sparse) and bring them to canonical form."""
+    """Check raw arrays (features may be dense or sparse) and bring them to canonical form.
+    A collection's `bonds` must already be in the order of `undirected_edges`."""
     nodes = len(labels)
     matrix = sparse.csr_array(features, dtype=np.float32, copy=True)
     matrix.check_format(full_check=True)  # the kernels index without bounds checks
@@ -252,7 +282,9 @@ def build_graph(
     if not np.isfinite(matrix.data).all():
         raise DataError("The features hold NaN or infinite values.")
     edges = undirected_edges(edges)
-    limits.require_graph_size(nodes, len(edges), matrix.shape[1], matrix.nnz)
+    limits.require_graph_size(nodes, len(edges), matrix.shape[1], matrix.nnz, bool(collection))
+    if collection is not None:
+        collection.check(edges, labels, splits.T)
     classes = len(class_names) or int(labels.max(initial=-1)) + 1
     limits.require_at_most(classes, limits.CLASSES, "classes", "Choose another class column.")
     ids = tuple(node_ids) or tuple(map(str, range(nodes)))
@@ -269,6 +301,7 @@ def build_graph(
         node_ids=ids,
         node_names=names,
         class_names=tuple(class_names) or tuple(f"Class {label}" for label in range(classes)),
+        collection=collection,
         **details,
     )
 

@@ -3,6 +3,7 @@
 from supergat.core.errors import SpecError
 
 NODES = 500_000
+GRAPHS, NODES_IN_GRAPHS = 150_000, 4_000_000  # of a collection
 EDGES = 5_000_000
 FEATURES = 100_000
 FEATURE_VALUES = 50_000_000
@@ -23,9 +24,14 @@ def require_at_most(count: int, limit: int, what: str, remedy: str) -> None:
         raise SpecError(f"{count:,} {what} is past the limit of {limit:,}. {remedy}")
 
 
-def require_graph_size(nodes: int, edges: int = 0, features: int = 0, values: int = 0) -> None:
-    require_at_most(nodes, NODES, "nodes", "Use a subgraph with fewer nodes.")
-    require_at_most(edges, EDGES, "edges", "Use a subgraph with fewer edges.")
+def require_graph_size(
+    nodes: int, edges: int = 0, features: int = 0, values: int = 0, collection: bool = False
+) -> None:
+    remedy = "Use fewer graphs." if collection else "Use a subgraph with fewer {}."
+    require_at_most(
+        nodes, NODES_IN_GRAPHS if collection else NODES, "nodes", remedy.format("nodes")
+    )
+    require_at_most(edges, EDGES, "edges", remedy.format("edges"))
     require_at_most(features, FEATURES, "features", "Use fewer feature columns.")
     require_at_most(values, FEATURE_VALUES, "non-zero feature values", "Use fewer features.")
 

@@ -1,4 +1,5 @@
-"""What is predicted, and how a prediction is scored. The examples of a task are a graph's nodes."""
+"""What is predicted, and how a prediction is scored. The examples of a task are the nodes of one
+graph, or the graphs of a collection."""
 
 from dataclasses import dataclass
 from typing import Any

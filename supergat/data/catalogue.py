@@ -20,9 +20,11 @@ BUILT_IN = {
     "foldoc": "FOLDOC",
     "experts": "Experts (synthetic)",
     "spam": "Spam (synthetic)",
+    "drugs": "Approved drugs",
+    "solubility": "Solubility",
 }
 # Users could import under these names before they were built in, so their own graph comes first.
-_YIELDING = ("foldoc", "experts", "spam")
+_YIELDING = ("foldoc", "experts", "spam", "drugs", "solubility")
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
 

@@ -6,15 +6,16 @@ import zipfile
 import zlib
 from pathlib import Path
 from tokenize import TokenError
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from scipy import sparse
 
+from supergat.core.collection import ARRAYS, TEXT, Collection
 from supergat.core.errors import NewerFormatError, StoreError
 from supergat.core.graph import Graph, build_graph
 
-FORMAT = 1
+FORMAT = 2  # which added collections. One graph is still written as format 1.
 # What reading a truncated, edited or foreign file can raise.
 DAMAGE = (
     *(OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError, EOFError),
@@ -33,7 +34,12 @@ def require_known_format(found: int, newest: int, what: str) -> None:
 
 
 def graph_bytes(graph: Graph) -> bytes:
-    header = {"format": FORMAT} | {name: getattr(graph, name) for name in _TEXT + _DESCRIPTION}
+    header = {"format": 1} | {name: getattr(graph, name) for name in _TEXT + _DESCRIPTION}
+    of_graphs: dict[str, Any] = {}
+    if graphs := graph.collection:
+        own = {name: getattr(graphs, name) for name in TEXT}
+        header |= {"format": FORMAT, "kind": graph.kind, "collection": own}
+        of_graphs = {f"collection_{name}": getattr(graphs, name) for name in ARRAYS}
     buffer = io.BytesIO()
     np.savez_compressed(
         buffer,
@@ -45,6 +51,7 @@ def graph_bytes(graph: Graph) -> bytes:
         edges=graph.edges,
         labels=graph.labels,
         splits=graph.splits,
+        **{name: x for name, x in of_graphs.items() if x is not None},
     )
     return buffer.getvalue()
 
@@ -52,6 +59,13 @@ def graph_bytes(graph: Graph) -> bytes:
 def read_title(file: Path) -> str:
     with np.load(file, allow_pickle=False) as arrays:
         return str(json.loads(arrays["header"].tobytes())["title"])
+
+
+def _collection(header: dict[str, Any], arrays: Any) -> Collection | None:
+    if not header.pop("kind", None):
+        return None
+    text = {k: x if isinstance(x, str) else tuple(x) for k, x in header.pop("collection").items()}
+    return Collection(**text, **{name: arrays.get(f"collection_{name}") for name in ARRAYS})
 
 
 def read_graph(file: Path | IO[bytes], what: str) -> Graph:
@@ -65,6 +79,7 @@ def read_graph(file: Path | IO[bytes], what: str) -> Graph:
                 edges=arrays["edges"],
                 labels=arrays["labels"],
                 splits=arrays["splits"],
+                collection=_collection(header, arrays),
                 **header | {"notes": tuple(header["notes"])},
             )
     except DAMAGE as error:

@@ -22,6 +22,7 @@ Ability = Literal[
     "curves",
     "seeds",  # without them it is one forward pass, which answers for every seed of its run
     "stability",  # its seeds' α can be compared edge by edge
+    "pooling",  # weights by which the nodes of a graph become one vector
 ]
 OF_ATTENTION: tuple[Ability, ...] = ("attention", "scores", "controls", "effects", "stability")
 _WORDS: dict[Ability, str] = {
@@ -30,6 +31,7 @@ _WORDS: dict[Ability, str] = {
     "embeddings": "hidden layer",
     "curves": "learning curves",
     "effects": "measured effects",
+    "pooling": "pooling weights",
 }
 
 
@@ -44,6 +46,7 @@ class Model:
     layer_names: tuple[str, ...] = ()  # in a user's module
     arm: Arm | None = None  # its settings, if it is one of the table's
     scale_features: bool | None = None  # None if its input was not the graph's features
+    poolings: tuple[str, ...] = ()  # the names of its pooling steps
 
     @staticmethod
     @lru_cache(1024)
@@ -67,6 +70,8 @@ class Model:
 
     def why_no(self, ability: Ability) -> str:
         """As a clause; empty if it has the ability."""
+        if ability == "pooling" and not self.poolings:
+            return dict(self.missing).get(ability, "it has no pooling layer")
         return dict(self.missing).get(ability, "")
 
     def has(self, ability: Ability) -> bool:

@@ -10,10 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from supergat.core.errors import SpecError, TrainingError
-from supergat.core.graph import COMPUTED_CLASSES, MADE_UNDIRECTED, STANDARDISED, Edges, Graph
+from supergat.core.graph import (
+    COMPUTED_CLASSES,
+    FROM_STRUCTURE,
+    MADE_UNDIRECTED,
+    STANDARDISED,
+    Edges,
+    Graph,
+)
 from supergat.core.task import Task
 from supergat.models.arm import Arm
 from supergat.models.network import Weights
+from supergat.models.readouts.base import Pooling
 from supergat.models.scores.base import Score
 from supergat.models.table import BASELINE
 from supergat.runs.model import Model, arms_of, having
@@ -23,11 +31,24 @@ from supergat.runs.spec import RunSpec, named
 
 VERSION = "0.1.0"  # the project's, which each run records
 
-# The two training losses are those of the step, with dropout; the rest are in evaluation mode.
-HISTORY = ("loss_v", "loss_e", "train_accuracy", "val_accuracy", "test_accuracy", "val_loss")
+# The three training losses are those of the step, with dropout; the rest are in evaluation mode.
+# Only a collection's history has the last column.
+HISTORY = (
+    "loss_v",
+    "loss_e",
+    "train_accuracy",
+    "val_accuracy",
+    "test_accuracy",
+    "val_loss",
+    "loss_p",
+)
 # How the notes begin that state a fact. Any other note is a caution.
 WITHOUT_ATTENTION = "Layers without attention also ran"
-_FACTS = (MADE_UNDIRECTED, STANDARDISED, COMPUTED_CLASSES, WITHOUT_ATTENTION)
+_FACTS = (MADE_UNDIRECTED, STANDARDISED, COMPUTED_CLASSES, FROM_STRUCTURE, WITHOUT_ATTENTION)
+
+
+def history_columns(graph: Graph) -> tuple[str, ...]:
+    return HISTORY if graph.collection else HISTORY[:-1]
 
 
 class RecordedLayer(NamedTuple):
@@ -60,11 +81,12 @@ class Recording:
     """What was seen of a user's model, which cannot be run again."""
 
     layers: tuple[RecordedLayer, ...]
-    logits: np.ndarray  # [node, class]; no columns if the model has no predictions
+    logits: np.ndarray  # [example, class]; no columns if the model has no predictions
     embeddings: np.ndarray  # [node, unit], likewise
     accuracies: dict[str, float]  # those of HISTORY that the split allows
     controls: tuple[Control, ...] = ()
     effects: Effects | None = None
+    poolings: tuple[Pooling, ...] = ()  # in the order of the model's `poolings`
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -73,12 +95,13 @@ class Replica:
 
     model: Model
     seed: int
-    history: np.ndarray = field(default_factory=lambda: np.empty((0, len(HISTORY))))  # from epoch 1
+    history: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))  # [epoch from 1, column]
     kept_epoch: int = 0
     weights: Weights = field(default_factory=dict)
     checkpoints: dict[int, Weights] = field(default_factory=dict)  # half precision
     predictions: np.ndarray = field(default_factory=lambda: np.empty(0, np.int16))
     measures: tuple[dict[str, float], ...] = ()  # of attention at the kept epoch, by layer
+    aucs: dict[str, float] = field(default_factory=dict)  # a collection's roc_auc and marks_auc
     recording: Recording | None = None
 
     @classmethod

@@ -31,15 +31,15 @@ class RunSpec(Spec):
         100, "Patience", "Stop after this many epochs without improvement.", ge=1, le=10_000
     )
     stopping: Stopping = setting(
-        "both", "Stopping rule", "What picks the kept epoch, on the validation nodes.",
+        "both", "Stopping rule", "What picks the kept epoch, on the validation set.",
         options={"both": "Accuracy and loss", "loss": "Loss", "accuracy": "Accuracy"},
     )  # fmt: skip
-    split: Literal["stored", "random"] = setting(
-        "stored", "Split", "Which nodes train, validate and test.",
-        options={"stored": "The dataset's own", "random": "Seeded random"},
+    split: Literal["stored", "random", "scaffold"] = setting(
+        "stored", "Split", "Which nodes or graphs train, validate and test.",
+        options={"stored": "The dataset's own", "random": "Seeded random", "scaffold": "Scaffold"},
     )  # fmt: skip
     split_number: int = setting(
-        0, "Split number", "Which stored split, or the random one's seed.", ge=0, le=2**31 - 1
+        0, "Split number", "Which stored split, or another one's seed.", ge=0, le=2**31 - 1
     )
     checkpoints: tuple[int, ...] = (0, 10, 25, 50, 100, 200, 400)  # of the first seed
 

@@ -12,7 +12,7 @@ from supergat.models.scores.base import Score
 from supergat.models.scores.registry import score_named
 from supergat.runs.listed import Listed
 from supergat.runs.model import Model
-from supergat.runs.run import HISTORY, Control, Effects, RecordedLayer, Recording, Replica
+from supergat.runs.run import Control, Effects, RecordedLayer, Recording, Replica, history_columns
 
 Arrays = dict[str, np.ndarray]
 _LISTED = ("keys", "values", "random", "matched")
@@ -132,7 +132,7 @@ def _replica(entry: dict[str, Any], path: str, named: Arrays, graph: Graph) -> R
     if model.has("effects"):
         effects = Effects(*(named.pop(f"{path}/{part}") for part in Effects._fields))
     if model.has("curves"):
-        history = named.pop(f"{path}/history").reshape(-1, len(HISTORY))
+        history = named.pop(f"{path}/history").reshape(-1, len(history_columns(graph)))
         training = {"history": history, "kept_epoch": int(entry["kept_epoch"])}
     accuracies = {name: float(value) for name, value in entry["accuracies"].items()}
     controls = tuple(Control(**control) for control in entry["controls"])

@@ -12,7 +12,7 @@ from supergat.core.graph import Graph
 from supergat.models.network import Weights
 from supergat.models.table import MODELS
 from supergat.runs.model import Model
-from supergat.runs.run import HISTORY, Divergence, Replica, Run
+from supergat.runs.run import Divergence, Replica, Run, history_columns
 from supergat.runs.spec import RunSpec
 from supergat.store import recordings
 from supergat.store.documents import document_bytes, reading
@@ -38,7 +38,7 @@ def encode(run: Run) -> dict[str, bytes]:
         "analysed": run.analysed,
         "split_note": graph.split_note,
         "spec": run.spec and run.spec.model_dump(),
-        "history_columns": HISTORY,
+        "history_columns": history_columns(graph),
         "arrays": {"bytes": len(content), "sha256": hashlib.sha256(content).hexdigest()},
         "replicas": [
             {

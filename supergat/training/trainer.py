@@ -112,7 +112,7 @@ class ModuleTrainer:
                 row = torch.stack([loss_v, loss_e, *right, F.cross_entropy(own[1], labels[1])])
             if not (row := row.float().cpu()).isfinite().all():
                 raise _DivergedError(f"its loss stopped being a number at epoch {epoch}")
-            values = dict(zip(HISTORY, row[:, None], strict=True))
+            values = dict(zip(HISTORY, row[:, None], strict=False))
             tracker.record(torch.tensor([epoch]), values, no_weights)
             if tracker.kept_epoch.item() == epoch:
                 kept = deepcopy(model.state_dict())

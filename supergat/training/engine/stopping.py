@@ -17,11 +17,18 @@ class Tracker:
     ends a replica after `patience` epochs in which none improved (ties do not count)."""
 
     def __init__(
-        self, weights: Tensor, epochs: int, rule: Stopping, patience: int, ops: Ops
+        self,
+        weights: Tensor,
+        epochs: int,
+        rule: Stopping,
+        patience: int,
+        ops: Ops,
+        pooled: bool = False,
     ) -> None:
         replicas, device = len(weights), weights.device
         self.watched, self.patience = slice(*_WATCHED[rule]), patience
-        self.history = weights.new_zeros(epochs + 1, replicas, len(HISTORY))  # row 0 is unused
+        self.columns = HISTORY if pooled else HISTORY[:-1]
+        self.history = weights.new_zeros(epochs + 1, replicas, len(self.columns))  # row 0 is unused
         self.best = weights.new_full((replicas, 2), -torch.inf)[:, self.watched].contiguous()
         self.kept_weights = weights.detach().clone()
         self.kept_epoch = torch.zeros(replicas, dtype=torch.long, device=device)
@@ -35,7 +42,7 @@ class Tracker:
     def record(self, epoch: Array, values: dict[str, Array], weights: Array) -> None:
         xp, (history, kept_weights, kept_epoch) = self._xp, self._records
         best, improved_at, length, active = self._state
-        history[epoch] = xp.stack([values[name] for name in HISTORY], axis=1)[None]
+        history[epoch] = xp.stack([values[name] for name in self.columns], axis=1)[None]
         row = history[epoch][0]  # as rounded, so that ties are ties in the history too
         scores = xp.stack([row[:, _ACCURACY], -row[:, _LOSS]], axis=1)[:, self.watched]
         keep = (scores >= best).all(1) & active
