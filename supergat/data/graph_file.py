@@ -39,6 +39,9 @@ def graph_bytes(graph: Graph) -> bytes:
     if graphs := graph.collection:
         own = {name: getattr(graphs, name) for name in TEXT}
         header |= {"format": FORMAT, "kind": graph.kind, "collection": own}
+        numbers = tuple(map(str, range(graph.num_nodes)))  # which reading makes again
+        if graph.node_ids == numbers:
+            header |= {name: () for name in ("node_ids", "node_names") if header[name] == numbers}
         of_graphs = {f"collection_{name}": getattr(graphs, name) for name in ARRAYS}
     buffer = io.BytesIO()
     np.savez_compressed(

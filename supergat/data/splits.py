@@ -1,5 +1,7 @@
 """Seeded splits into training, validation and test examples."""
 
+from collections.abc import Hashable, Iterable
+
 import numpy as np
 
 from supergat.core.collection import Collection
@@ -50,6 +52,12 @@ def random_split(labels: np.ndarray, seed: int) -> tuple[np.ndarray, str]:
     return stratified_split(
         labels, seed
     ), f"Random split (seed {seed}): 40 / 20 / 40% of each class"
+
+
+def group_numbers(keys: Iterable[Hashable]) -> np.ndarray:
+    """Equal keys get one number."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
 
 
 def grouped_split(
