@@ -57,7 +57,7 @@ def main(peer: bool, dataset: str, device: str, launched: float, runs: list[Any]
     device, results = choose_device(device).type, []
     for settings in runs:
         ticks: list[float] = []
-        spec, started = make_spec(graph.name, **settings), time.time()
+        spec, started = make_spec(graph, **settings), time.time()
         result = (_peer if peer else _ours)(graph, spec, device, ticks)
         result |= {"whole run s": time.time() - started, "start-up s": ticks[0] - launched}
         results.append(result | {"peak MB": _peak_bytes(device) / 2**20})

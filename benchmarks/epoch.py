@@ -35,7 +35,7 @@ def _seconds(work: Callable[[], object], device: torch.device, clock: Clock) -> 
 
 def _spec(graph: Graph, models: Sequence[str], seeds: int = 1, **settings: str) -> RunSpec:
     endless = {"epochs": 10_000, "patience": 10_000, "checkpoints": ()}
-    return make_spec(graph.name, models, seeds, **endless, **settings)
+    return make_spec(graph, models, seeds, **endless, **settings)
 
 
 def ours(graph: Graph, spec: RunSpec, device: torch.device, epochs: int = OUR_EPOCHS) -> Timer:
@@ -55,7 +55,7 @@ def ours(graph: Graph, spec: RunSpec, device: torch.device, epochs: int = OUR_EP
 
 
 def peer(graph: Graph, names: Sequence[str], variant: str, device: torch.device) -> Timer:
-    models = Peer(graph, make_spec(graph.name, names).arms, device.type, variant)
+    models = Peer(graph, make_spec(graph, names).arms, device.type, variant)
     for _ in range(WARM_UP_EPOCHS):
         models.epoch()
     return lambda clock: (

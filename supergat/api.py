@@ -81,7 +81,7 @@ def compare(
     elif not isinstance(graph, Graph):
         graph = read_any("graph", graph, None, Columns(), ReadOptions())
     if spec is None:
-        checked = make_spec(graph.name, models, seeds, lambda_e=lambda_e, **settings)
+        checked = make_spec(graph, models, seeds, lambda_e=lambda_e, **settings)
     elif settings or lambda_e is not None:
         raise SpecError("Give either a whole spec or single settings, not both.")
     else:
@@ -91,9 +91,7 @@ def compare(
         from supergat.training import trainer  # torch loads only when something trains
 
         trainer.require_makers(own, checked)
-        usual = (
-            checked if spec else make_spec(graph.name, [CHALLENGER], lambda_e=lambda_e, **settings)
-        )
+        usual = checked if spec else make_spec(graph, [CHALLENGER], lambda_e=lambda_e, **settings)
         lead = next((x for x in checked.arms if x.model_type.supervised), usual.arms[0])
 
     def extend(run: Run) -> Run:

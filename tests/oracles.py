@@ -4,7 +4,9 @@ from functools import partial
 
 import torch
 import torch.nn.functional as F
+from torch_geometric import nn as pyg
 from torch_geometric.nn import GATConv, GATv2Conv, GCNConv, SuperGATConv
+from torch_geometric.utils import softmax
 
 from supergat.models.table import MODELS
 
@@ -131,3 +133,44 @@ def pyg_network(graph, arm, weights, layer=None):
             state[pyg_name(name, arm)] = x
     network.load_state_dict(state)
     return network
+
+
+class PyGPooled(torch.nn.Module):
+    """A graph classifier of PyG's layers alone, which loads exported weights."""
+
+    def __init__(self, graph, arm):
+        super().__init__()
+        self.arm, units = arm, graph.num_features
+        for number in range(1, arm.layers + 1):
+            conv = GCNConv(units, arm.hidden)
+            if arm.has_attention:
+                conv = PYG_LAYERS[score_of(arm.model)](units, arm.hidden, arm.heads, residual=True)
+            self.add_module(f"conv{number}", conv)
+            units = arm.hidden * arm.heads_in(number)
+        if arm.readout == "sag":
+            self.pool = pyg.SAGPooling(units, arm.keep_ratio)
+        elif arm.readout == "attention":
+            self.pool = pyg.aggr.AttentionalAggregation(torch.nn.Linear(units, 1))
+        self.classifier = torch.nn.Linear(units * (1 + (arm.readout == "sag")), graph.num_classes)
+        self.double().eval()
+
+    def forward(self, graph):
+        """Logits, scores, and weights with NaN for the nodes that were dropped."""
+        h, edges = features(graph, self.arm), edge_index(graph)
+        batch = torch.tensor(graph.collection.graph_of)
+        for number in range(1, self.arm.layers + 1):
+            h = getattr(self, f"conv{number}")(h, edges)
+            h = F.elu(h) if self.arm.has_attention else F.relu(h)
+        if self.arm.readout == "mean":
+            return (
+                self.classifier(pyg.global_mean_pool(h, batch)),
+                None,
+                1 / batch.bincount()[batch],
+            )
+        if self.arm.readout == "attention":
+            s = self.pool.gate_nn(h)[:, 0]
+            return self.classifier(self.pool(h, batch)), s, softmax(s, batch)
+        kept, _, _, own, perm, gates = self.pool(h, edges, batch=batch)
+        joined = torch.cat([pyg.global_mean_pool(kept, own), pyg.global_max_pool(kept, own)], 1)
+        weight = torch.full((len(h),), torch.nan).double().index_put([perm], gates)
+        return self.classifier(joined), self.pool.gnn(h, edges)[:, 0], weight

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit, softmax
 
+from supergat.analysis.numpy_pooling import NumpyPooling
 from supergat.core.cache import size_of
 from supergat.core.errors import SpecError
 from supergat.core.graph import Edges, Graph
 from supergat.models.network import Attention, Network, Weights
-from supergat.models.readouts.base import Pooling
+from supergat.models.readouts.base import Members, Pooling
 from supergat.models.scores.base import LEAKY_SLOPE, Backend, Score
 from supergat.runs.model import Model, left_out
 from supergat.runs.run import Replica
@@ -125,7 +126,7 @@ class Snapshot:
     graph: Graph
     model: Model
     layers: tuple[Layer, ...]  # empty without attention
-    embeddings: np.ndarray  # [node, unit]: the last layer's input, or a lone layer's output
+    embeddings: np.ndarray  # [node, unit]: the last hidden layer, or a lone layer's output
     logits: np.ndarray  # [example, class]
     weights: Weights
     poolings: tuple[Pooling, ...] = ()  # of a collection
@@ -155,8 +156,19 @@ class Snapshot:
     def logits_with(self, incoming: list[Edges], reweigh: Reweigh | None = None) -> np.ndarray:
         """The same weights and features, with these edges in each layer and with α changed."""
         network = _network(self.graph, self.model)
-        recorder = _Recorder(self.graph, reweigh, self.layers[0].score)
-        return network.forward(recorder, network.from_pyg(self.weights), None, incoming)[0]
+        parameters = network.from_pyg(self.weights)
+        if not network.pooler:
+            recorder = _Recorder(self.graph, reweigh, self.layers[0].score)
+            return network.forward(recorder, parameters, None, incoming)[0]
+        features = self.graph.model_input(network.arm.scale_features)
+        h = network.forward(_Recorder(self.graph, reweigh), parameters, features, incoming)[0]
+        return _pooled(self.graph, network, parameters, h)[0]
+
+    def logits_pooled(self, pooling: Pooling) -> np.ndarray:
+        """The same final vectors under other pooling weights."""
+        network = _network(self.graph, self.model)
+        parameters = network.from_pyg(self.weights)
+        return _pooled(self.graph, network, parameters, self.embeddings, pooling)[0]
 
     def with_f_e(self, predictors: list[np.ndarray]) -> "Snapshot":
         fitted = zip(self.layers, predictors, strict=True)
@@ -166,7 +178,7 @@ class Snapshot:
 
 
 @dataclass
-class _Recorder:
+class _Recorder(NumpyPooling):
     """The network's operations in NumPy, so that looking at a run needs no torch."""
 
     graph: Graph
@@ -203,13 +215,31 @@ def _network(graph: Graph, model: Model) -> Network:
     return Network(model.arm, graph.num_features, graph.num_classes)
 
 
+def _pooled(
+    graph: Graph, network: Network, p: Any, h: np.ndarray, pooling: Pooling | None = None
+) -> tuple[np.ndarray, Pooling]:
+    """The logits, and the pooling that gave them: this one, or else the network's own."""
+    assert network.pooler
+    ops, members = _Recorder(graph), Members.of(graph, network.arm.keep_ratio)
+    if pooling is None:
+        s, weight, kept = network.pooler.weigh(ops, p, h, members)
+        s = np.zeros_like(weight) if s is None else s
+        pooling = Pooling(s[:, 0], weight[:, 0], kept[:, 0] > 0, network.pooler.readout.gated)
+    kept = pooling.kept / graph.graphs.spread(graph.graphs.sum(pooling.kept.astype(np.float32)))
+    weights = pooling.weight[:, None], kept[:, None]
+    return network.pooler.classify(ops, p, h, members, *weights), pooling
+
+
 def take_snapshot(graph: Graph, model: Model, weights: Weights) -> Snapshot:
     network, recorder = _network(graph, model), _Recorder(graph)
     arm = network.arm
     incoming = graph.incoming if arm.has_attention else graph.propagation(arm.model_type.uses_edges)
     features, parameters = graph.model_input(arm.scale_features), network.from_pyg(weights)
     logits, layers = network.forward(recorder, parameters, features, [incoming] * arm.layers)
-    return Snapshot(graph, model, tuple(layers), [logits, *recorder.hidden][-1], logits, weights)
+    hidden, poolings = [logits, *recorder.hidden][-1], list[Pooling]()
+    if network.pooler:
+        logits, *poolings = _pooled(graph, network, parameters, hidden)
+    return Snapshot(graph, model, tuple(layers), hidden, logits, weights, tuple(poolings))
 
 
 def snapshot_of(graph: Graph, replica: Replica) -> Snapshot:

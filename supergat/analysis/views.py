@@ -212,7 +212,7 @@ class View:
 
     def first_look(self) -> "View":
         """In the layer where a shipped graph's models differ, unless one was chosen."""
-        layer = presets_of(self.run.graph.name).get("show", {}).get("layer", 1)
+        layer = presets_of(self.run.graph).get("show", {}).get("layer", 1)
         return self if self.layer > 1 or self.head else self.changed(layer=layer)
 
     def pinned(self) -> "View":
@@ -305,7 +305,7 @@ def passes(models: Iterable[Model], seeds: Iterable[int]) -> str:
 
 
 def known_node(graph: Graph) -> int | None:
-    node_id = presets_of(graph.name).get("show", {}).get("node")
+    node_id = presets_of(graph).get("show", {}).get("node")
     return graph.node_ids.index(node_id) if node_id in graph.node_ids else None
 
 

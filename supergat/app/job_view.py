@@ -55,7 +55,7 @@ def start_training(graph: Graph, spec: RunSpec, device: str = "auto") -> None:
             JOBS.keep_unsaved(run, str(unsaved))
 
     def make() -> Job:
-        job = Job(new_id(), default_name(graph.name, graph.title, spec), work)
+        job = Job(new_id(), default_name(graph, spec), work)
         job.training = (graph, spec)
         if any(arm.has_attention for arm in spec.arms):
             job.picture = _LivePicture(graph, job.id)

@@ -53,7 +53,7 @@ def train(
     if spec and settings:
         raise SpecError("Give either --spec or single settings, not both.")
     graph = load_dataset(dataset)
-    checked = _parsed_spec(spec) if spec else make_spec(graph.name, **settings)
+    checked = _parsed_spec(spec) if spec else make_spec(graph, **settings)
     with console.watching() as (watch, stop):
         run, unsaved = train_and_save(graph, checked, device, watch, stop)
     sentence = verdict_of(run, *run.default_pair()).sentence

@@ -282,7 +282,8 @@ def build_graph(
     if not np.isfinite(matrix.data).all():
         raise DataError("The features hold NaN or infinite values.")
     edges = undirected_edges(edges)
-    limits.require_graph_size(nodes, len(edges), matrix.shape[1], matrix.nnz, bool(collection))
+    sizes = nodes, len(edges), matrix.shape[1], matrix.nnz
+    limits.require_graph_size(*sizes, collection=bool(collection))
     if collection is not None:
         collection.check(edges, labels, splits.T)
     classes = len(class_names) or int(labels.max(initial=-1)) + 1

@@ -25,7 +25,7 @@ def require_at_most(count: int, limit: int, what: str, remedy: str) -> None:
 
 
 def require_graph_size(
-    nodes: int, edges: int = 0, features: int = 0, values: int = 0, collection: bool = False
+    nodes: int, edges: int = 0, features: int = 0, values: int = 0, *, collection: bool = False
 ) -> None:
     remedy = "Use fewer graphs." if collection else "Use a subgraph with fewer {}."
     require_at_most(

@@ -67,7 +67,8 @@ def read_title(file: Path) -> str:
 def _collection(header: dict[str, Any], arrays: Any) -> Collection | None:
     if not header.pop("kind", None):
         return None
-    text = {k: x if isinstance(x, str) else tuple(x) for k, x in header.pop("collection").items()}
+    given = header.pop("collection")
+    text: Any = {name: x if isinstance(x, str) else tuple(x) for name, x in given.items()}
     return Collection(**text, **{name: arrays.get(f"collection_{name}") for name in ARRAYS})
 
 

@@ -41,7 +41,7 @@ def read_pattern(smarts: str) -> Any:
 def _parse(text: str) -> Any:
     """With hydrogens as counts, except isotopes and those that stand alone."""
     if "\n" in text:
-        mol = Chem.MolFromMolBlock(text, strictParsing=False)
+        mol: Any = Chem.MolFromMolBlock(text, strictParsing=False)
     else:  # RDKit would read up to a space or a foreign letter, so that "No data" is a molecule
         whole = text.isascii() and len(text.partition(" |")[0].split()) == 1
         mol = Chem.MolFromSmiles(text) if whole else None

@@ -6,12 +6,15 @@ from pydantic import AfterValidator, Field, model_validator
 
 from supergat.core.limits import MOST_LAYERS
 from supergat.core.settings import Spec, setting
+from supergat.models.readouts.base import Readout
+from supergat.models.readouts.registry import READOUTS
 from supergat.models.samplers.registry import SAMPLERS
 from supergat.models.table import MODELS, ModelType, model_named, with_attention, with_supervision
 
 ModelName = Annotated[str, AfterValidator(lambda name: model_named(name).name)]
 AttentionModel = Annotated[ModelName, AfterValidator(with_attention)]
 SupervisedModel = Annotated[ModelName, AfterValidator(with_supervision)]
+SUPERVISION = ("lambda_e", "lambda_p")  # the settings that are 0 in a model without it
 
 
 class Arm(Spec):
@@ -31,7 +34,11 @@ class Arm(Spec):
         5e-4, "Weight decay λ_2", "How hard weights are pulled to zero.", ge=0, le=1, step=1e-4
     )
     layers: int = setting(
-        2, "Layers", "Attention layers; the last gives the classes.", ge=1, le=MOST_LAYERS
+        2,
+        "Layers",
+        "Attention layers. The last gives the classes, or feeds the readout.",
+        ge=1,
+        le=MOST_LAYERS,
     )
     heads: int = setting(8, "Heads", "Attention heads in each hidden layer.", ge=1, le=16)
     hidden: int = setting(8, "Hidden units", "Units per head in each hidden layer.", ge=1, le=64)
@@ -51,6 +58,18 @@ class Arm(Spec):
     inductive: bool = setting(
         False, "Inductive", "Hide validation and test nodes, and their edges, during training."
     )
+    readout: Literal[("", *READOUTS)] = setting(  # type: ignore[valid-type]
+        "", "Readout", "For a collection: how a graph's nodes are pooled into one vector.",
+        options={name: readout.label for name, readout in READOUTS.items()},
+    )  # fmt: skip
+    lambda_p: float = setting(
+        0.0, "Pooling supervision λ_P", "For a collection with marks: weight of the loss on them.",
+        ge=0, le=100, step=0.5,
+    )  # fmt: skip
+    keep_ratio: float = setting(
+        0.5, "Keep ratio", "The share of each graph's nodes that SAGPool keeps.",
+        ge=0.01, le=1, step=0.05,
+    )  # fmt: skip
     scale_features: bool = True
     drop_projection: bool = True  # dropout on z before aggregation
     negative_ratio: float = Field(1.0, gt=0, le=1)
@@ -63,9 +82,15 @@ class Arm(Spec):
         return {"negatives": row.negatives} | values if row else values
 
     @model_validator(mode="after")
-    def _edge_loss_needs_supervision(self) -> Self:
+    def _losses_need_supervision(self) -> Self:
         if self.lambda_e and not self.model_type.supervised:
             raise ValueError(f"{self.model} has no edge loss, so its lambda_e must be 0.")
+        if self.lambda_p and not self.model_type.supervised:
+            raise ValueError(f"{self.model} has no supervision, so its lambda_p must be 0.")
+        if self.lambda_p and self.readout and not self.scores_nodes:
+            raise ValueError(
+                f"The {self.readout} readout has no scores to supervise, so lambda_p must be 0."
+            )
         return self
 
     def __str__(self) -> str:
@@ -87,8 +112,20 @@ class Arm(Spec):
     def has_attention(self) -> bool:
         return self.model_type.score is not None
 
+    @property
+    def pooling(self) -> type[Readout] | None:
+        return READOUTS.get(self.readout)
+
+    @property
+    def scores_nodes(self) -> bool:
+        return bool(self.pooling and self.pooling.scorer)
+
+    def is_hidden(self, layer: int) -> bool:
+        """Before a readout every layer is; otherwise the last gives the classes."""
+        return layer < self.layers or bool(self.readout)
+
     def heads_in(self, layer: int) -> int:
         """Layers count from 1."""
         if not self.has_attention:
             return 1
-        return self.heads if layer < self.layers else self.output_heads
+        return self.heads if self.is_hidden(layer) else self.output_heads

@@ -12,11 +12,11 @@ import numpy as np
 
 from supergat.core.draws import Dropout, dropout_purposes, uniform
 from supergat.models.arm import Arm
+from supergat.models.pooler import Parameters, Pooler
 from supergat.models.scores.base import F_E_START, Array, Score
 
 # Named as in PyG: "conv1.lin.weight", "conv1.att_src", "conv1.att_dst", "conv1.bias", "conv1.f_e".
 Weights = dict[str, np.ndarray]
-Parameters = dict[str, Array]  # by names such as "conv1.lin", in `Network.shapes`
 
 
 class Noise(NamedTuple):
@@ -67,7 +67,7 @@ class LayerShape(NamedTuple):
     inputs: int
     channels: int
     heads: int
-    hidden: bool  # its heads are concatenated and activated; the last layer's are averaged
+    hidden: bool  # its heads are concatenated and activated; those that give classes are averaged
 
     @property
     def name(self) -> str:
@@ -79,9 +79,11 @@ class Network:
         self.arm, self.score = arm, arm.model_type.score
         self.projections = (self.score or Score).projections
         self.vectors = (self.score or Score).vectors
+        # Without one, an atom's own element would be blurred with its neighbours' at once.
+        self.residual = ("res",) if arm.readout and self.score else ()
         self.layers: list[LayerShape] = []
         for number in range(1, arm.layers + 1):
-            hidden, heads = number < arm.layers, arm.heads_in(number)
+            hidden, heads = arm.is_hidden(number), arm.heads_in(number)
             channels = arm.hidden if hidden else classes
             self.layers.append(LayerShape(number, features, channels, heads, hidden))
             features = channels * heads
@@ -90,6 +92,8 @@ class Network:
             for layer in self.layers
             for part, shape in self._shapes(layer).items()
         }
+        self.pooler = Pooler(arm.pooling, features, classes) if arm.pooling else None
+        self.shapes |= self.pooler.shapes if self.pooler else {}
         self.decayed = sum(map(math.prod, self.shapes.values()))  # f_e comes after these
         if self.score and self.score.has_f_e:
             self.shapes |= {f"{layer.name}.f_e": (len(F_E_START),) for layer in self.layers}
@@ -101,17 +105,16 @@ class Network:
         first, *others = self.projections
         shapes = {first: matrix, "bias": (matrix[1] if layer.hidden else layer.channels,)}
         vectors = {"att": (len(self.vectors), layer.channels, layer.heads)} if self.vectors else {}
-        return shapes | vectors | dict.fromkeys(others, matrix)
+        return shapes | vectors | dict.fromkeys([*others, *self.residual], matrix)
 
     def start(self, seed: int) -> np.ndarray:
         """All parameters as one vector: Glorot weights with PyG's fan sizes, and zero biases."""
-        values = {}
-        for layer in self.layers:
-            values[f"{layer.name}.f_e"] = np.array(F_E_START)
-            for place, (part, shape) in enumerate(self._shapes(layer).items()):
-                limit = 0 if part == "bias" else (6 / sum(shape[-2:])) ** 0.5
-                draws = uniform(seed, layer.number, place, math.prod(shape))
-                values[f"{layer.name}.{part}"] = (2 * draws - 1) * limit
+        values = {f"{layer.name}.f_e": np.array(F_E_START) for layer in self.layers}
+        steps = [{f"{x.name}.{k}": own for k, own in self._shapes(x).items()} for x in self.layers]
+        for number, shapes in enumerate([*steps, self.pooler.shapes if self.pooler else {}], 1):
+            for place, (name, shape) in enumerate(shapes.items()):
+                limit = 0 if name.endswith(".bias") else (6 / sum(shape[-2:])) ** 0.5
+                values[name] = (2 * uniform(seed, number, place, math.prod(shape)) - 1) * limit
         return np.concatenate([values[name] for name in self.shapes]).astype(np.float32)
 
     def unpack(self, flat: Array) -> Parameters:
@@ -131,20 +134,22 @@ class Network:
         noise: Noise | None = None,
     ) -> tuple[Array, list[Any]]:
         """Class logits [T, class], and `attend`'s report on each layer. A layer's `neighbourhoods`
-        are its incoming edges or, without attention, a matrix of fixed weights."""
-        x, reports = features, []
+        are its incoming edges or, without attention, a matrix of fixed weights. On a collection,
+        the nodes' final vectors stand in for the logits, and the `pooler` takes them on."""
+        x, reports, elu_alpha = features, [], 1.0 if self.score else 0.0
         for layer, incoming in zip(self.layers, neighbourhoods, strict=True):
             drop_input, drop_alpha, drop_projection = self._dropouts(layer.number, noise)
-            weights = [p[f"{layer.name}.{name}"] for name in self.projections]
+            weights = [p[f"{layer.name}.{name}"] for name in self.projections + self.residual]
             if layer.number == 1:
                 z = _each(ops, "project", x, weights, drop_input)
             else:
                 bias = p[f"conv{layer.number - 1}.bias"]
-                x = ops.activate(x, bias, 1.0 if self.score else 0.0, drop_input)
+                x = ops.activate(x, bias, elu_alpha, drop_input)
                 z = _each(ops, "linear", x, weights)
             if self.score is None:
                 x = ops.project(incoming, z[0], None)
                 continue
+            z, residuals = z[: len(self.projections)], z[len(self.projections) :]
             z = [each.reshape(*each.shape[:-1], layer.channels, layer.heads) for each in z]
             attention = Attention(
                 self.score, incoming, drop_alpha, drop_projection, noise.pairs if noise else None
@@ -153,8 +158,12 @@ class Network:
                 z, p.get(f"{layer.name}.att"), p.get(f"{layer.name}.f_e"), attention
             )
             x = x.reshape(*x.shape[:-2], -1) if layer.hidden or layer.heads == 1 else x.mean(-1)
+            x = sum(residuals, x)
             reports.append(report)
-        return x + p[f"{layer.name}.bias"][..., None, :], reports
+        bias = p[f"{layer.name}.bias"]
+        if self.pooler:
+            return ops.activate(x, bias, elu_alpha, None), reports
+        return x + bias[..., None, :], reports
 
     def _dropouts(self, layer: int, noise: Noise | None) -> list[Dropout | None]:
         """On the layer's input, on α, and on z before aggregation."""
@@ -172,7 +181,7 @@ class Network:
                 np.arange(layer.channels * layer.heads).reshape(-1, layer.heads).T.ravel()
             )
             conv, bias = layer.name, p[f"{layer.name}.bias"]
-            for name in self.projections:
+            for name in self.projections + self.residual:
                 places[f"{conv}.{name}.weight"] = p[f"{conv}.{name}"][inputs].T[outputs]
             for number, name in enumerate(self.vectors):
                 places[f"{conv}.{name}"] = p[f"{conv}.att"][number].T[None]
@@ -180,7 +189,7 @@ class Network:
             if f"{conv}.f_e" in p:
                 places[f"{conv}.f_e"] = p[f"{conv}.f_e"]
             inputs = outputs
-        return places
+        return places | (self.pooler.pyg_places(p, outputs) if self.pooler else {})
 
     def to_pyg(self, flat: np.ndarray) -> Weights:
         return {name: flat.take(places) for name, places in self._pyg_places().items()}

@@ -52,14 +52,18 @@ class Model:
     @lru_cache(1024)
     def of(arm: Arm) -> "Model":
         score, layers = arm.model_type.score, range(1, arm.layers + 1)
-        absent = () if score else OF_ATTENTION
+        missing: dict[Ability, str] = (
+            {"effects": "it classifies whole graphs"} if arm.readout else {}
+        )
+        missing |= dict.fromkeys(() if score else OF_ATTENTION, "there is no attention")
         f_e_never_trains = score and score.has_f_e and not (arm.lambda_e and arm.p_e)
         return Model(
             name=arm.name,
             title=arm.title,
             colour=arm.model_type.colour,
             heads=tuple(map(arm.heads_in, layers)),
-            missing=tuple((ability, "there is no attention") for ability in absent),
+            missing=tuple(missing.items()),
+            poolings=(arm.pooling.label,) if arm.pooling else (),
             probed=tuple(layers) if f_e_never_trains else (),
             arm=arm,
             scale_features=arm.scale_features,
@@ -91,6 +95,10 @@ class Model:
     @property
     def lambda_e(self) -> float:
         return self.arm.lambda_e if self.arm else 0
+
+    @property
+    def lambda_p(self) -> float:
+        return self.arm.lambda_p if self.arm else 0
 
 
 def having(ability: Ability, models: Iterable[Model]) -> list[Model]:

@@ -283,7 +283,7 @@ class Run:
         return f"{divergence_words(lost)}. {which} left out of the verdict."
 
     def settings_line(self, models: Sequence[Model]) -> str:
-        line = settings_line(self.graph.name, self.spec, arms := arms_of(models))
+        line = settings_line(self.graph, self.spec, arms := arms_of(models))
         return f"built-in: {line}" if line and len(arms) < len(models) else line
 
     def default_pair(self) -> tuple[Model, Model]:

@@ -34,7 +34,8 @@ def encode(run: Run) -> dict[str, bytes]:
     content = save({name: np.ascontiguousarray(value) for name, value in arrays.items()})
     graph = run.graph
     header = {name: getattr(run, name) for name in _PLAIN_FIELDS} | {
-        "graph": {"name": graph.name, "title": graph.title, "fingerprint": graph.fingerprint},
+        "graph": {"name": graph.name, "title": graph.title, "fingerprint": graph.fingerprint}
+        | ({"kind": graph.kind} if graph.collection else {}),
         "analysed": run.analysed,
         "split_note": graph.split_note,
         "spec": run.spec and run.spec.model_dump(),

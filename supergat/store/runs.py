@@ -27,6 +27,7 @@ from supergat.core.graph import Graph
 from supergat.data.catalogue import load_built_in, stored_dataset
 from supergat.data.graph_file import graph_bytes, read_graph
 from supergat.runs.names import LONGEST_NAME, settings_line
+from supergat.runs.presets import Described
 from supergat.runs.run import Run, divergence_words, now
 from supergat.runs.spec import RunSpec
 from supergat.store import documents, run_files
@@ -180,7 +181,8 @@ def checked_header(folder: Path) -> dict[str, Any]:
 def _settings(header: dict[str, Any]) -> str:
     with suppress(SpecError):  # opening it names the model that this version lacks
         if spec := header["spec"] and RunSpec(**header["spec"]):
-            return settings_line(header["graph"]["name"], spec, spec.arms)
+            dataset = Described(header["graph"]["name"], header["graph"].get("kind", "nodes"))
+            return settings_line(dataset, spec, spec.arms)
     return ""
 
 

@@ -10,6 +10,7 @@ from supergat.core.graph import Graph
 from supergat.data.splits import apply_split
 from supergat.runs.model import arms_of
 from supergat.runs.names import default_name
+from supergat.runs.presets import require_fit
 from supergat.runs.progress import MEASURING, PREPARING, Progress, Watcher, ignore
 from supergat.runs.run import VERSION, DivergedError, Run, new_id
 from supergat.runs.spec import RunSpec
@@ -29,13 +30,14 @@ def train(
     watch(Progress(PREPARING))
     from supergat.training.engine import routes  # torch loads only when something trains
 
+    require_fit(graph, spec.arms)
     graph = apply_split(graph, spec)
     trainer, replicas, description = routes.train(graph, spec, device, watch, stop)
     if not replicas:
         raise DivergedError(trainer.diverged)
     run = Run(
         id=run_id or new_id(),
-        name=default_name(graph.name, graph.title, spec),
+        name=default_name(graph, spec),
         graph=graph,
         spec=spec,
         replicas=tuple(replicas),
@@ -71,7 +73,7 @@ def train_and_save(
     `extend` adds a user's models. A failed save is returned, not raised, so that the finished run
     is not lost with it."""
     run_id = run_id or new_id()
-    with runs.training_marker(run_id, default_name(graph.name, graph.title, spec), graph.title):
+    with runs.training_marker(run_id, default_name(graph, spec), graph.title):
         run = train(graph, spec, device, watch, stop, run_id, measure=False)
         try:
             runs.save_run(run)

@@ -1,5 +1,6 @@
 """A run's settings are in sight, and true."""
 
+from dataclasses import replace
 from html import unescape
 
 import pandas as pd
@@ -11,6 +12,7 @@ import supergat
 from supergat.analysis.statistics import estimate
 from supergat.app.jobs import JOBS, Job
 from supergat.core.words import percent
+from supergat.data.catalogue import load_dataset
 from supergat.present.export import tables
 from supergat.present.headings import shown_columns
 from supergat.runs.names import default_name, settings_line
@@ -31,7 +33,10 @@ from tests.app.test_pages import opened, show
     ],
 )
 def test_a_run_is_named_by_what_sets_it_apart(settings, name):
-    assert default_name("karate", "K", make_spec("karate", **settings)) == name
+    assert (
+        default_name(replace(load_dataset("karate"), title="K"), make_spec("karate", **settings))
+        == name
+    )
 
 
 def test_settings_that_differ_are_given_by_model():

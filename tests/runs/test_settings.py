@@ -41,7 +41,7 @@ def test_an_added_model_takes_what_was_changed_and_its_own_preset_for_the_rest()
     (own,) = revised("cora", start, ["supergat-sd"], shown, alike=False).arms
     assert own == default_arm("cora", "supergat-sd").changed(layers=3)
     (alike,) = revised("cora", start, ["supergat-sd"], shown, alike=True).arms
-    assert all(getattr(alike, name) == shown[name] for name in alike.settings())
+    assert all(getattr(alike, name) == shown[name] for name in alike.settings().keys() & shown)
 
 
 TRIO = ["gat", "supergat", "supergat-dc"]

@@ -45,8 +45,12 @@ def make_batch(model, ops, **settings):
 def engine_gradients(batch, lambda_e):
     for factor in batch.loss_factors[1:]:
         factor[:] = lambda_e
-    loss_v, loss_e, gradient = batch.gradient(batch.keys[1])
-    return loss_v.item(), loss_e.item(), batch.named(torch.as_tensor(gradient[0]))
+    losses, gradient = batch.gradient(batch.keys[1])
+    return (
+        losses["loss_v"].item(),
+        losses["loss_e"].item(),
+        batch.named(torch.as_tensor(gradient[0])),
+    )
 
 
 def step_pairs(batch, epoch=1):

@@ -15,23 +15,38 @@ from supergat.models.arm import Arm
 from supergat.models.table import CHALLENGER, MODELS
 from supergat.runs.model import Model
 from supergat.runs.names import arms_using, setting_words
-from supergat.runs.presets import default_arm, revised, shown_settings, starting_spec
+from supergat.runs.presets import (
+    Described,
+    default_arm,
+    described,
+    revised,
+    shown_settings,
+    starting_spec,
+)
 from supergat.runs.run import Run
 from supergat.runs.spec import DEVICES, SETTINGS, RunSpec
 
-MAIN = ("lambda_e", "p_e", "heads", "seeds")
+MAIN = {
+    "nodes": ("lambda_e", "p_e", "heads", "seeds"),
+    "graphs": ("readout", "lambda_e", "heads", "seeds"),
+    "marks": ("readout", "lambda_p", "lambda_e", "seeds"),
+}
 
 
-def _spec(dataset: str, start: RunSpec, values: Values) -> RunSpec:
-    settings = {name: values[name] for name in SETTINGS}
+def _spec(dataset: Described, start: RunSpec, values: Values) -> RunSpec:
+    settings = {name: values[name] for name in SETTINGS if name in values}
+    if values.get("readout") == "mean" and "lambda_p" in values:  # which has no scores
+        settings["lambda_p"] = 0.0
     return revised(dataset, start, values["models"], settings, values["alike"])
 
 
 def _exceptions(spec: RunSpec, shown: Values) -> list[str]:
     """What each model gets where that is not what the form shows."""
     lines = []
+    if shown.get("lambda_p") and not any(arm.scores_nodes for arm in spec.arms):
+        lines.append("The mean readout has no scores to supervise, so λ_P does nothing.")
     for arm in spec.arms:
-        names = [name for name in Arm.settings() if arms_using(name, [arm])]
+        names = [name for name in Arm.settings() if name in shown and arms_using(name, [arm])]
         if not arm.has_attention:
             lines.append(f"{arm.title} keeps its fixed recipe, with {arm.layers} layers.")
         elif own := [name for name in names if getattr(arm, name) != shown[name]]:
@@ -40,7 +55,7 @@ def _exceptions(spec: RunSpec, shown: Values) -> list[str]:
     return lines
 
 
-def _tuning_note(dataset: str, start: float) -> str:
+def _tuning_note(dataset: Described, start: float) -> str:
     tuned, usual = default_arm(dataset, CHALLENGER), shown_settings(dataset, starting_spec(dataset))
     if start == usual["lambda_e"] != tuned.lambda_e:
         return (
@@ -64,10 +79,10 @@ def training_form(run: Run, shown: Model, job: Job | None) -> None:
     if job and job.training:
         graph, spec = job.training
         st.selectbox("Dataset", [graph.title], disabled=True)
-        subject, dataset, start = job.id, graph.name, spec.one_arm_per_model()
+        subject, dataset, start = job.id, described(graph), spec.one_arm_per_model()
     else:
         chosen = dataset_choice(run, offer_own=run.graph.num_features > 0)
-        dataset = run.graph.name if chosen == OWN else chosen
+        dataset = described(run.graph if chosen == OWN else chosen)
         subject, start = f"dataset {chosen}", starting_spec(dataset)
         if run.trained and chosen == name_of_graph(run):
             arm = shown.arm or run.trained_pair()[1]
@@ -78,7 +93,7 @@ def training_form(run: Run, shown: Model, job: Job | None) -> None:
         job_view.start_training(graph_called(chosen, run), spec, st.session_state["device"])
 
     form, defaults = _form_for(subject), shown_settings(dataset, start)
-    for name in MAIN:
+    for name in MAIN[dataset.kind]:
         form.setting(SETTINGS[name], defaults[name])
     form.button("Train", train, width="stretch", disabled=job is not None)
     notes = st.container(gap="xxsmall")
@@ -88,7 +103,7 @@ def training_form(run: Run, shown: Model, job: Job | None) -> None:
         form.add(st.multiselect, "models", "Models", models, **choices)
         explanation = "Otherwise each model keeps its own preset for what you leave unchanged."
         form.add(st.toggle, "alike", "Same settings for all", False, help=explanation)
-        for name in (name for name in SETTINGS if name not in MAIN):
+        for name in (name for name in defaults if name not in MAIN[dataset.kind]):
             form.setting(SETTINGS[name], defaults[name])
         st.selectbox("Device", DEVICES, key="device", persist_state="session")
     with notes, suppress(SpecError):  # each bad value is marked beside its control
@@ -96,6 +111,8 @@ def training_form(run: Run, shown: Model, job: Job | None) -> None:
         for line in _exceptions(_spec(dataset, start, values), values):
             text.remark(line)
         text.remark(_tuning_note(dataset, values["lambda_e"]))
+        if dataset.kind == "graphs":
+            text.remark("This dataset has no marks, so only its edges can supervise attention.")
 
 
 def device_caption() -> None:

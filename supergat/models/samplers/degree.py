@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from supergat.core.graph import Graph, entries
+from supergat.models.samplers import within_graphs
 from supergat.models.samplers.base import NonEdges
 from supergat.models.scores.base import Array
 
@@ -26,7 +27,9 @@ class DegreeMatched(NonEdges):
         return self.stubs[(places - self.offsets[target]) // self.degrees[target]], target
 
 
-def non_edges(graph: Graph) -> DegreeMatched:
+def non_edges(graph: Graph) -> NonEdges:
+    if graph.collection:
+        return within_graphs.non_edges(graph, graph.degrees)
     degrees, first_stub = graph.degrees.astype(np.int64), graph.adjacency.indptr.astype(np.int64)
     (source, target), stubs = entries(graph.looped), entries(graph.adjacency)[1].astype(np.int32)
     offsets = first_stub[:-1] * len(stubs)

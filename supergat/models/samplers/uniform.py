@@ -4,6 +4,7 @@ import numpy as np
 
 from supergat.core.errors import DataError
 from supergat.core.graph import Graph, undirected_edges
+from supergat.models.samplers import within_graphs
 from supergat.models.samplers.base import NonEdges, taken_keys
 from supergat.models.scores.base import Array
 
@@ -13,7 +14,9 @@ class UniformNonEdges(NonEdges):
         return self.ends_of_keys(numbers + gaps_before)
 
 
-def non_edges(graph: Graph) -> UniformNonEdges:
+def non_edges(graph: Graph) -> NonEdges:
+    if graph.collection:
+        return within_graphs.non_edges(graph, np.ones(graph.num_nodes))
     nodes, taken = graph.num_nodes, taken_keys(graph)
     return UniformNonEdges(nodes, nodes**2 - len(taken), taken - np.arange(len(taken)))
 

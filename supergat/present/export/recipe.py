@@ -9,7 +9,7 @@ from typing import Any
 from supergat.core.errors import SpecError
 from supergat.models.arm import Arm
 from supergat.runs.model import left_out
-from supergat.runs.presets import make_spec, settings_of
+from supergat.runs.presets import make_spec, settings_for, settings_of
 from supergat.runs.run import Run
 from supergat.runs.spec import SETTINGS
 
@@ -22,12 +22,12 @@ def _flags(run: Run) -> list[str]:
     spec = run.trained_spec
     models = [arm.model for arm in spec.arms]
     values: dict[str, Any] = {}
-    for name in Arm.settings():
+    for name in (x for x in Arm.settings() if x in settings_for(run.graph)):
         used = {getattr(arm, name) for arm in spec.arms if name in settings_of(arm.model)}
         values |= {name: used.pop()} if len(used) == 1 else {}
     values |= {name: getattr(spec, name) for name in spec.settings()} | {"seeds": len(spec.seeds)}
     with suppress(SpecError):  # as for one model twice
-        if make_spec(run.graph.name, models, checkpoints=spec.checkpoints, **values) == spec:
+        if make_spec(run.graph, models, checkpoints=spec.checkpoints, **values) == spec:
             flags = ["--models", ",".join(models)]
             for name, value in values.items():
                 if value is not False:

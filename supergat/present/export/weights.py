@@ -4,14 +4,14 @@ import json
 
 from safetensors.numpy import save
 
-from supergat.models.network import Weights
 from supergat.runs.run import Replica, Run
 
 
 def weights_bytes(run: Run, replica: Replica) -> bytes:
     """f_e goes in the metadata, as PyG's layers have no place for it."""
     arm, model = replica.arm, replica.arm.model_type
-    tensors: Weights = {}
+    tensors = {n: x for n, x in replica.weights.items() if not n.startswith("conv")}
+    tensors |= {f"pool.{n}": x for n, x in arm.pooling.constants.items()} if arm.pooling else {}
     scaled = arm.scale_features and run.graph.bag_of_words
     metadata = {"arm": arm.model_dump_json(), "rows_sum_to_one": json.dumps(scaled)}
     for conv in (f"conv{number}." for number in range(1, arm.layers + 1)):

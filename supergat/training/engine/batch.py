@@ -7,12 +7,14 @@ from torch import Tensor
 from supergat.core.draws import UNIT, epoch_keys
 from supergat.models.arm import Arm
 from supergat.models.network import Network, Noise, Weights
+from supergat.models.pooler import Parameters
+from supergat.models.readouts.base import Members
 from supergat.models.scores.base import Array
 from supergat.runs.model import Model
 from supergat.runs.run import Divergence, Replica
 from supergat.runs.spec import RunSpec
 from supergat.training.engine.capture import CapturedEpoch
-from supergat.training.engine.problem import Problem
+from supergat.training.engine.problem import Inputs, Problem
 from supergat.training.engine.stopping import Tracker
 from supergat.training.kernels.interface import Adam, Ops
 
@@ -21,7 +23,7 @@ Member = tuple[Arm, int]  # an arm and a seed
 
 def shape_of(arm: Arm) -> tuple[object, ...]:
     """What the replicas of one batch must have in common."""
-    free = {"model", "variant", "lambda_e", "p_e", "lambda_2", "learning_rate"}
+    free = {"model", "variant", "lambda_e", "lambda_p", "p_e", "lambda_2", "learning_rate"}
     return arm.model_type.score, arm.model_type.uses_edges, *arm.model_dump(exclude=free).values()
 
 
@@ -54,48 +56,61 @@ class Batch:
         self.adam = Adam(*moments, *rates, self.network.decayed)
         lambda_e, edge_losses = per_replica("lambda_e"), arms[0].layers if problem.pool else 0
         self.loss_factors = [ops.xp.ones_like(lambda_e), *[lambda_e] * edge_losses]
+        self.marked = problem.training.marks is not None
+        self.loss_factors += [per_replica("lambda_p")] * self.marked
         p_e = np.array([arm.p_e for arm in arms], np.float32)
         self.pair_thresholds = array((p_e * UNIT).round().astype(np.int32))
         self.keys = array(epoch_keys(seeds, self.epochs))
         self.epoch = array(np.zeros(1, np.int64))
-        self.tracker = Tracker(self.weights, self.epochs, spec.stopping, spec.patience, ops)
+        rule, pooled = (spec.stopping, spec.patience), bool(self.network.pooler)
+        self.tracker = Tracker(self.weights, self.epochs, *rule, ops, pooled)
         self.checkpoints: list[dict[int, Weights]] = [{} for _ in members]
         self.diverged: dict[int, Divergence] = {}  # by place in `members`
         self.captured = CapturedEpoch() if capture else None
         self._checkpoint()
 
-    def gradient(self, keys: Array) -> tuple[Array, Array, Array]:
-        """One training pass: L_V and the summed L_E, each [R], and the gradient of
-        L_V + λ_E L_E, [R, parameter]."""
+    def _forward(
+        self, p: Parameters, inputs: Inputs, noise: Noise | None = None
+    ) -> tuple[Array, list[Array]]:
+        """The logits; then each layer's edge loss, and the pooling loss if there are marks."""
+        ops, pooler = self.ops, self.network.pooler
+        out, losses = self.network.forward(ops, p, inputs.features, inputs.neighbourhoods, noise)
+        if not (pooler and inputs.members):
+            return out, losses
+        members = Members._make([*map(ops.view, inputs.members[:-1]), inputs.members.adjacency])
+        s, *weights = pooler.weigh(ops, p, out, members)
+        losses += [] if inputs.marks is None else [ops.marks_loss(s, ops.view(inputs.marks))]
+        return pooler.classify(ops, p, out, members, *weights), losses
+
+    def gradient(self, keys: Array) -> tuple[dict[str, Array], Array]:
+        """One training pass: L_V, the summed L_E and L_P, each [R], and the gradient of
+        L_V + λ_E L_E + λ_P L_P, [R, parameter]."""
         ops, inputs, pool = self.ops, self.problem.training, self.problem.pool
         noise = Noise(keys, ops.sample_pairs(pool, keys, self.pair_thresholds) if pool else None)
 
         def losses(*values: Array) -> list[Array]:
             parameters = dict(zip(self.parameters, values, strict=True))
-            logits, edge_losses = self.network.forward(
-                ops, parameters, inputs.features, inputs.neighbourhoods, noise
-            )
-            return [self.problem.task.loss(ops, logits, ops.view(inputs.labels)), *edge_losses]
+            logits, others = self._forward(parameters, inputs, noise)
+            return [self.problem.task.loss(ops, logits, ops.view(inputs.labels)), *others]
 
         values = list(self.parameters.values())
-        (loss_v, *edge_losses), parts = ops.differentiate(losses, values, self.loss_factors)
+        (loss_v, *others), parts = ops.differentiate(losses, values, self.loss_factors)
         gradient = ops.xp.concatenate([part.reshape(len(part), -1) for part in parts], axis=1)
-        return loss_v, sum(edge_losses, ops.xp.zeros_like(loss_v)), gradient
+        zero = ops.xp.zeros_like(loss_v)
+        loss_p = others.pop() if self.marked else zero
+        return {"loss_v": loss_v, "loss_e": sum(others, zero), "loss_p": loss_p}, gradient
 
     @np.errstate(all="ignore")  # divergence is reported from the history
     def run_epoch(self) -> None:
         """A step and an evaluation, with fixed shapes and without waiting for the device."""
         self.epoch += 1
-        loss_v, loss_e, gradient = self.gradient(self.keys[self.epoch][0])
+        losses, gradient = self.gradient(self.keys[self.epoch][0])
         self.ops.adam_step(self.flat, gradient, self.adam, self.epoch)
-        values = {"loss_v": loss_v, "loss_e": loss_e, **self._evaluate()}
-        self.tracker.record(self.epoch, values, self.flat)
+        self.tracker.record(self.epoch, losses | self._evaluate(), self.flat)
 
     def _evaluate(self) -> dict[str, Array]:
         ops, inputs, parts = self.ops, self.problem.evaluation, self.problem.parts
-        logits, _ = self.network.forward(
-            ops, self.parameters, inputs.features, inputs.neighbourhoods
-        )
+        logits, _ = self._forward(self.parameters, inputs)
         labels, held_out = ops.view(inputs.labels), parts[1]
         correct = self.problem.task.predict(logits) == labels
         train, validation, test = (

@@ -73,7 +73,7 @@ def disagreement(route: Route) -> str:
     """Every model, from two seeds. Empty if the route gives the reference's numbers."""
     graph = synthetic_graph(nodes=60, classes=3, features=8)
     settings = {"heads": 2, "hidden": 4, "learning_rate": 0.02, "stopping": "loss"}
-    spec = make_spec(graph.name, list(MODELS), 2, epochs=EPOCHS, checkpoints=(), **settings)
+    spec = make_spec(graph, list(MODELS), 2, epochs=EPOCHS, checkpoints=(), **settings)
     trained = Trainer(graph, spec, route.device, capture=route.capture).train()
     found = {(replica.arm, replica.seed): _numbers(replica) for replica in trained}
     for replica in Trainer(graph, spec, torch.device("cpu"), plain).train():

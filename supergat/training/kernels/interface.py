@@ -15,6 +15,7 @@ from torch import Tensor
 
 from supergat.core.graph import Graph, entries
 from supergat.models.network import Operations
+from supergat.models.readouts.base import PoolingOperations
 from supergat.models.samplers.base import NonEdges
 from supergat.models.samplers.registry import SAMPLERS
 from supergat.models.scores.base import Array
@@ -112,7 +113,7 @@ class Adam(NamedTuple):
     decayed: int
 
 
-class Ops(Operations, Protocol):
+class Ops(Operations, PoolingOperations, Protocol):
     """The network's operations, with a leading replica axis, and those of a training step.
     `attend` reports the edge loss [R], which is 0 without pairs."""
 
@@ -133,6 +134,9 @@ class Ops(Operations, Protocol):
 
     def cross_entropy(self, logits: Array, labels: Array) -> Array:
         """The mean over nodes, [R], from logits [R, T, class] and labels [T]."""
+
+    def marks_loss(self, s: Array, marks: Array) -> Array:
+        """The mean binary cross-entropy, [R], from scores [R, N, 1] and marks [N, 1] of 0 or 1."""
 
     def sample_pairs(self, pool: PairPool, keys: Array, thresholds: Array) -> Pairs:
         """Draw negatives and keep each pair with p_e. `keys` is [purpose, R]."""

@@ -22,6 +22,7 @@ from supergat.core.draws import (
     Dropout,
 )
 from supergat.models.network import Attention
+from supergat.models.readouts.base import Members
 from supergat.models.scores.base import LEAKY_SLOPE, Backend, Score
 from supergat.training.kernels.interface import (
     ADAM_BETAS,
@@ -33,6 +34,7 @@ from supergat.training.kernels.interface import (
 )
 
 xp = torch
+tanh = torch.tanh
 
 
 def view(tensor: Tensor) -> Tensor:
@@ -134,23 +136,54 @@ def _edge_loss(score: Score, pairs: Pairs) -> Tensor:
     return (losses * pairs.kept).sum(1) / pairs.kept.sum(1).clamp(min=1)
 
 
+def _peaks(values: Tensor, group: Tensor, groups: int) -> Tensor:
+    """[R, group, D] from [R, member, D]."""
+    peaks = values.new_full((len(values), groups, values.shape[2]), -math.inf)
+    return peaks.scatter_reduce(1, group[None, :, None].expand_as(values), values, "amax")
+
+
+def _softmax(e: Tensor, group: Tensor, groups: int) -> Tensor:
+    peak = _peaks(e.detach(), group, groups)
+    weight = (e - _take(peak, group)).exp()
+    return weight / _take(torch.zeros_like(peak).index_add(1, group, weight), group)
+
+
 def attend(z: list[Tensor], a: Tensor, f_e: Tensor, attention: Attention) -> tuple[Tensor, Tensor]:
     score, edges = attention.score(z, a, f_e, TORCH), attention.neighbourhoods
     replicas, _, channels, heads = z[0].shape
     e = score.e(edges.source, edges.target)
 
-    per_target = e.new_zeros(replicas, edges.count, heads)
-    rows = edges.row[None, :, None].expand_as(e)
-    peak = per_target.scatter_reduce(1, rows, e.detach(), "amax", include_self=False)
-    weight = (e - _take(peak, edges.row)).exp()
-    alpha = weight / _take(per_target.index_add(1, edges.row, weight), edges.row)
-
+    alpha = _softmax(e, edges.row, edges.count)
     projected = _take(dropout(z[0], attention.drop_projection), edges.source)
     messages = projected * dropout(alpha, attention.drop_alpha)[:, :, None]
     out = e.new_zeros(replicas, edges.count, channels, heads).index_add(1, edges.row, messages)
     if attention.pairs is None:
         return out, e.new_zeros(replicas)
     return out, _edge_loss(score, attention.pairs)
+
+
+def graph_softmax(s: Tensor, members: Members) -> Tensor:
+    return _softmax(s, members.graph, len(members.spans))
+
+
+def graph_top(s: Tensor, members: Members) -> Tensor:
+    order = s.detach()[..., 0].argsort(dim=1, descending=True, stable=True)
+    order = order.gather(1, members.first[order].argsort(dim=1, stable=True))
+    top = members.top.to(s.dtype).expand_as(order)
+    return s.new_zeros(order.shape).scatter(1, order, top)[..., None]
+
+
+def graph_sum(h: Tensor, weight: Tensor, members: Members) -> Tensor:
+    sums = h.new_zeros(len(h), len(members.spans), h.shape[2])
+    return sums.index_add(1, members.graph, h * weight)
+
+
+def graph_max(h: Tensor, weight: Tensor, kept: Tensor, members: Members) -> Tensor:
+    return _peaks((h * weight).masked_fill(kept == 0, -math.inf), members.graph, len(members.spans))
+
+
+def marks_loss(s: Tensor, marks: Tensor) -> Tensor:
+    return F.softplus(torch.where(marks > 0, -s, s)).mean((1, 2))
 
 
 def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:

@@ -44,9 +44,14 @@ class Variable:
 
     def __add__(self, other: "Variable") -> "Variable":
         """`other` has as many axes, and is broadcast along those of length 1."""
-        axes = tuple(axis for axis, length in enumerate(other.shape) if length == 1)
-        total = self.value + other.value
-        return record([total], [self, other], lambda d: [d, d.sum(axes, keepdims=True)])[0]
+        axes = tuple(axis for axis, length in enumerate(other.shape) if length < self.shape[axis])
+        total = np.add(self.value, other.value, out=empty(*self.shape))
+        return record(
+            [total], [self, other], lambda d: [d, d.sum(axes, keepdims=True) if axes else d]
+        )[0]
+
+    def __mul__(self, constant: ndarray) -> "Variable":
+        return record([self.value * constant], [self], lambda d: [d * constant])[0]
 
 
 def value_of(x: Any) -> Any:

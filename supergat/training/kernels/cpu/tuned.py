@@ -12,7 +12,14 @@ from torch import Tensor
 from supergat.core.draws import NEGATIVE_HIGH, NEGATIVE_LOW, PAIR_KEEP, Dropout
 from supergat.models.samplers.degree import DegreeMatched
 from supergat.models.scores.base import Array
-from supergat.training.kernels.cpu import attention, pair_kernels, row_kernels, scores, tape
+from supergat.training.kernels.cpu import (
+    attention,
+    pair_kernels,
+    pooling,
+    row_kernels,
+    scores,
+    tape,
+)
 from supergat.training.kernels.cpu.buffers import empty, zeros
 from supergat.training.kernels.cpu.row_kernels import noise_of
 from supergat.training.kernels.cpu.tape import record, value_of
@@ -22,6 +29,9 @@ xp = np
 KERNELS = scores.KERNELS
 attend = attention.attend
 differentiate = tape.differentiate
+tanh, marks_loss = pooling.tanh, pooling.marks_loss
+graph_softmax, graph_top = pooling.graph_softmax, pooling.graph_top
+graph_sum, graph_max = pooling.graph_sum, pooling.graph_max
 
 
 def view(tensor: Tensor) -> ndarray:

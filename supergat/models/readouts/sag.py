@@ -1,0 +1,27 @@
+"""SAGPool (Lee, Lee and Kang 2019): PyG's `SAGPooling`, and then the mean and the maximum."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from supergat.models.readouts.base import Readout
+from supergat.models.scores.base import Array
+
+
+class SelfAttention(Readout):
+    label = "SAGPool"
+    scorer = ("gnn.lin_rel", "gnn.lin_root")
+    constants: ClassVar = {"select.weight": np.ones((1, 1), np.float32)}  # only its sign counts
+    parts = 2
+    gated = True
+
+    def scores(self, h: Array, maps: list[Array]) -> Array:
+        sent, own = (self.ops.linear(h, weight) for weight in maps)
+        return self.ops.project(self.members.adjacency, sent, None) + own
+
+    def weights(self, s: Array) -> tuple[Array, Array]:
+        return self.ops.tanh(s), self.ops.graph_top(s, self.members)
+
+    def vectors(self, h: Array, weight: Array, kept: Array) -> list[Array]:
+        mean = self.ops.graph_sum(h, weight * kept, self.members)
+        return [mean, self.ops.graph_max(h, weight, kept, self.members)]
