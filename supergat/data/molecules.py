@@ -1,7 +1,7 @@
 """Molecules as graphs of atoms. Importing this loads RDKit, so others do that only at need."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -95,6 +95,19 @@ def read_molecule(text: str, pattern: Any = None) -> Molecule | None:
             return _describe(mol, pattern) if mol is not None and mol.GetNumAtoms() else None
         except (ValueError, RuntimeError):  # RDKit's, for what is chemically impossible
             return None
+
+
+def read_molecules(
+    texts: Sequence[str], smarts: str | None, report: Callable[[str, float], None]
+) -> list[Molecule | None]:
+    pattern, found = read_pattern(smarts) if smarts else None, []
+    for number, text in enumerate(texts):
+        if not number % 500:
+            report("Reading the molecules", number / len(texts))
+        molecule = read_molecule(text, pattern)
+        # The user's own SMILES has the atoms in the order of the nodes.
+        found.append(molecule._replace(smiles=text) if molecule and "\n" not in text else molecule)
+    return found
 
 
 def atom_features(molecules: Sequence[Molecule]) -> sparse.csr_array:

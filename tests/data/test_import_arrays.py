@@ -67,7 +67,7 @@ def test_missing_validation_nodes_come_from_outside_the_test_nodes():
         (ring(y=torch.tensor([1])), "one label for each whole graph"),
         (ring(y=torch.tensor(1), x=None), "one label for each whole graph"),
         (ring(y=torch.tensor([[0.3, 0.1]])), "one label for each whole graph"),
-        (Batch.from_data_list([ring(y=torch.tensor([k % 2])) for k in range(3)]), r"graph \(3\)"),
+        (Batch.from_data_list([ring(y=torch.tensor([1]))]), r"graph \(1\).*a list of them"),
         (ring(y=NODES[:30] % 2), "30 labels for 40 nodes"),
         (ring(test_mask=NODES + 1), "test mask holds neither.*0 to 39"),
         (ring(test_mask=NODES[:9] > 3), r"test mask has shape \(9,\), for 40 nodes"),

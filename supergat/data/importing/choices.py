@@ -45,6 +45,7 @@ class Columns:
     features: Mapping[str, FeatureKind | None] | None = None
     join_on: str | None = None
     unlabelled: tuple[str, ...] = ()
+    marks: str | None = None  # a SMARTS pattern
     # Corrections to the proposed features, which outlast a change of class. None leaves one out.
     feature_changes: Mapping[str, FeatureKind | None] = field(default_factory=dict)
 

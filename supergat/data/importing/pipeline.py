@@ -14,8 +14,9 @@ from supergat.data.importing import check, choices
 from supergat.data.importing.choices import Columns, Log, OpenQuestion, ReadOptions, examples
 from supergat.data.importing.mapping import arrays, classes, columns, ends, features, join
 from supergat.data.importing.mapping.assemble import assemble
-from supergat.data.importing.read.arrays import GraphArrays
-from supergat.data.importing.read.files import OWN_LABELS, read_files
+from supergat.data.importing.mapping.collection import NO_MOLECULES, collection_from_set
+from supergat.data.importing.read.files import OWN_LABELS, Read, read_files
+from supergat.data.importing.read.graph_sets import GraphSet
 from supergat.data.importing.read.upload import Upload
 from supergat.data.importing.table import GraphTables
 
@@ -72,8 +73,14 @@ def _graph_from_tables(name: str, tables: GraphTables, chosen: Columns, log: Log
     return assemble(name, files, pairs, labels, matrix, split, log, **details)
 
 
-def build(name: str, read: GraphTables | GraphArrays, chosen: Columns, log: Log) -> Graph:
+def build(name: str, read: Read, chosen: Columns, log: Log) -> Graph:
     """The stages after reading, which a form repeats as its choices change."""
+    if isinstance(read, GraphSet):
+        if replace(chosen, unlabelled=(), marks=None) != Columns():
+            raise DataError(OWN_LABELS)
+        return collection_from_set(name, read, chosen, log)
+    if chosen.marks:
+        raise DataError(NO_MOLECULES)
     if isinstance(read, GraphTables):
         return _graph_from_tables(name, read, chosen, log)
     if replace(chosen, unlabelled=()) not in (Columns(), Columns(label=choices.COMMUNITIES)):
@@ -93,10 +100,12 @@ def _first_rows(error: DataError, log: Log) -> str:
 def read_any(
     name: str, source: Any, nodes: Any, chosen: Columns, how: ReadOptions, log: Log | None = None
 ) -> Graph:
-    """From a path, an Upload, a networkx graph, a PyG Data or a Graph. `nodes` is None, a node
+    """From a path, an Upload, a networkx graph, PyG's data or a Graph. `nodes` is None, a node
     table or a list of them. Nothing is saved."""
     log = log or Log()
     if isinstance(source, Graph):
+        if chosen.marks:
+            raise DataError("A Graph keeps its own marks. To mark it anew, import its molecules.")
         return source.named(name)
     listed = nodes if isinstance(nodes, list | tuple) else [nodes] if nodes is not None else []
     source, *uploads = (Upload.of(x) if isinstance(x, str | Path) else x for x in (source, *listed))

@@ -22,7 +22,7 @@ def class_labels(given: GraphArrays) -> tuple[np.ndarray, np.ndarray]:
     if len(values) == given.graphs < nodes:
         raise DataError(
             f"There is one label for each whole graph ({given.graphs:,}), not one for each of the "
-            f"{nodes:,} nodes. Only nodes are classified here, so each needs a class."
+            f"{nodes:,} nodes. To classify whole graphs, pass a list of them."
         )
     if len(values) != nodes:
         raise DataError(f"There are {len(values):,} labels for {nodes:,} nodes; each needs one.")
@@ -87,7 +87,7 @@ def direction_notes(pairs: np.ndarray) -> list[str]:
     return [f"{MADE_UNDIRECTED}: {one_way:,} edge(s) ran one way only."] if one_way else []
 
 
-def _features(values: Any, log: Log) -> tuple[Any, bool]:
+def array_features(values: Any, log: Log) -> tuple[Any, bool]:
     """With whether they are word counts."""
     values = values if sparse.issparse(values) else as_array(values)
     values = values.reshape(-1, 1) if values.ndim == 1 else values
@@ -105,7 +105,7 @@ def _features(values: Any, log: Log) -> tuple[Any, bool]:
     return matrix, looks_like_word_counts(matrix)
 
 
-def _classes(given: GraphArrays, chosen: Columns, log: Log) -> tuple[np.ndarray, list[str]]:
+def array_classes(given: GraphArrays, chosen: Columns, log: Log) -> tuple[np.ndarray, list[str]]:
     if chosen.label == COMMUNITIES:
         return classes.communities(given.pairs, range(given.nodes), log)
     if given.labels is None:
@@ -125,8 +125,10 @@ def graph_from_arrays(name: str, given: GraphArrays, chosen: Columns, log: Log) 
     limits.require_graph_size(given.nodes)
     if not len(given.pairs):
         raise DataError(f"The graph from {given.source} has no edges, in edge_index or adj_t.")
-    labels, class_names = _classes(given, chosen, log)
-    features, counts = (None, False) if given.features is None else _features(given.features, log)
+    labels, class_names = array_classes(given, chosen, log)
+    features, counts = (
+        (None, False) if given.features is None else array_features(given.features, log)
+    )
     splits = _splits(given.masks, given.nodes, log.notes)
     log.notes += direction_notes(given.pairs)
     details: dict[str, Any] = {"class_names": class_names, "bag_of_words": counts}

@@ -14,6 +14,12 @@ from supergat.data.importing.read import formats, header, json_graphs, text_grap
 from supergat.data.importing.read.arrays import GraphArrays, read_npz, read_pyg
 from supergat.data.importing.read.builder import read_networkx
 from supergat.data.importing.read.delimited import read_delimited
+from supergat.data.importing.read.graph_sets import (
+    GraphSet,
+    is_data,
+    listed_graphs,
+    read_pyg_graphs,
+)
 from supergat.data.importing.read.layouts import edge_table
 from supergat.data.importing.read.parquet import read_parquet
 from supergat.data.importing.read.upload import Upload, parsing
@@ -29,6 +35,7 @@ _GRAPH_READERS = {
     formats.MATRIX_MARKET: text_graphs.read_matrix_market,
     formats.JSON: json_graphs.read_node_link,
 }
+Read = GraphTables | GraphArrays | GraphSet
 OWN_LABELS = "This graph has its own labels, so node tables and columns do not apply."
 
 
@@ -71,9 +78,7 @@ def _likely_ids(tables: Sequence[Table]) -> pd.Series:
     return pd.concat(found, ignore_index=True)
 
 
-def _graph_file(
-    upload: Upload, nodes: list[Table], options: ReadOptions, log: Log
-) -> GraphTables | GraphArrays:
+def _graph_file(upload: Upload, nodes: list[Table], options: ReadOptions, log: Log) -> Read:
     """A workbook adds its own sheet of nodes to `nodes`, if there are none."""
     upload = upload.unpacked()
     with parsing(upload.name, kind := formats.format_of(upload)):
@@ -95,22 +100,22 @@ def _graph_file(
         return edge_table(grid, _likely_ids(nodes), upload.suffix, options, log)
 
 
-def read_files(
-    source: Any, uploads: Sequence[Upload], options: ReadOptions, log: Log
-) -> GraphTables | GraphArrays:
-    """From an Upload, a networkx graph or a PyG Data. No choice of columns changes the result."""
+def read_files(source: Any, uploads: Sequence[Upload], options: ReadOptions, log: Log) -> Read:
+    """From an Upload, a networkx graph or PyG's data. No choice of columns changes the result."""
     log.report("Reading", 0)
     nodes = [_node_file(upload, options, log) for upload in uploads]
     if isinstance(source, Upload):
         graph = _graph_file(source, nodes, options, log)
     elif hasattr(source, "is_multigraph"):
         graph = read_networkx(source, log)
-    elif hasattr(source, "num_nodes") and hasattr(source, "to_dict"):
+    elif graphs := listed_graphs(source):
+        graph = read_pyg_graphs(graphs, log) if graphs[1:] else read_pyg(graphs[0], log)
+    elif is_data(source):
         graph = read_pyg(source, log)
     else:
         kind = type(source).__name__
         raise DataError(f"A {kind} is not a graph. Pass a file, networkx graph or PyG Data.")
-    if isinstance(graph, GraphArrays):
+    if not isinstance(graph, GraphTables):
         if nodes:
             raise DataError(OWN_LABELS)
         return graph
