@@ -78,7 +78,7 @@ def explorer_milliseconds(browser: Any, server: Server, run: str, node: str) -> 
     measure("layer", *map(PRESS.format, "212121"))
     measure("head", *(SET.format("Head", "selectedIndex", n) for n in (1, 2, 3, 4, 0)))
     measure("colouring", *map(PRESS.format, ("φ", "Both", "Difference", "α")))
-    if supergat.open_run(run).lambda_e_series:
+    if supergat.open_run(run).series:
         measure("λ_E", *(SET.format("λᴇ", "value", n) for n in (0, 1, 2, 4, 3)))
     measure("node", *map(ROW.format, (0, 0, 1, 0, 1)))
     measure("replay (server)", *(SET.format("Epoch", "value", n) for n in (0, 1, 2)))
@@ -146,7 +146,7 @@ def redraws(browser: Any, server: Server, run: str) -> dict[str, float]:
     viewer.page.evaluate(STOPWATCH)
     time.sleep(5)  # the time it takes to read the verdict
     seconds = {}
-    for name, act in actions(viewer, bool(supergat.open_run(run).lambda_e_series)):
+    for name, act in actions(viewer, bool(supergat.open_run(run).series)):
         act()
         time.sleep(0.2)
         seconds[name] = viewer.settle().page.evaluate("window.changed - window.pressed") / 1000

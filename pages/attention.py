@@ -1,4 +1,4 @@
-"""Four questions about attention over the whole graph, each answered from the run."""
+"""Questions about attention over the whole graph, each answered from the run."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,11 +7,12 @@ import streamlit as st
 
 from supergat.analysis.attention import agreement, controls
 from supergat.analysis.attention.observations import observations
+from supergat.analysis.pooling import controls as of_pooling
 from supergat.analysis.views import View
 from supergat.app import blocks, current, state, text
 from supergat.app.prefetch import prefetch
 from supergat.core.errors import SpecError
-from supergat.present import questions
+from supergat.present import pooling, questions
 from supergat.present.charts import of_run
 from supergat.present.charts.of_controls import control_layers
 from supergat.runs.model import having
@@ -36,17 +37,28 @@ def show_observations(view: View) -> None:
         )
 
 
-def run_again(view: View, chart: str) -> None:
-    """Here, under a progress bar, so that the sentence and the chart find it done."""
+def passes_needed(view: View, question: str, chart: str) -> list[Callable[[], object]]:
     run, jobs = view.run, list[Callable[[], object]]()
+    if run.graph.collection:
+        for replica in (x for x in pooling.replicas(view) if x[0].has("weights")):
+            if question == "matter":
+                jobs.append(partial(of_pooling.control_table, run, [replica]))
+            if chart == "deletion" and of_pooling.can_delete(replica[:1]):
+                jobs.append(partial(of_pooling.deletion_table, run, [replica]))
+        return jobs
     for replica in (x for x in view.sample_replicas if x[0].has("weights")):
         if chart == "agreement":
             jobs.append(partial(agreement.effects_of, run, *replica))
-            continue
-        layers = control_layers(view) if chart == "controls" else [None]
-        jobs += [partial(controls.control_table, run, [replica], layer) for layer in layers]
-        if chart == "deletion":
-            jobs.append(partial(controls.deletion_table, run, [replica], view.layer, view.head))
+        elif question == "matter" and not controls.why_not(run, view.models):
+            layers = control_layers(view) if chart == "controls" else [None]
+            jobs += [partial(controls.control_table, run, [replica], layer) for layer in layers]
+            if chart == "deletion":
+                jobs.append(partial(controls.deletion_table, run, [replica], view.layer, view.head))
+    return jobs
+
+
+def run_again(jobs: list[Callable[[], object]]) -> None:
+    """Here, under a progress bar, so that the sentence and the chart find it done."""
     bar = st.empty()
     for done, job in enumerate(jobs):
         bar.progress(done / len(jobs), "Running the trained models again")
@@ -60,23 +72,23 @@ with st.sidebar:
     current.attention_controls(view)
     text.remark(view.absent)
 blocks.header(view)
-titles = {name: x.words for name, x in questions.QUESTIONS.items()}
-alpha_alone = having("attention", view.pair) and not having("scores", view.pair)
+graph, topics = view.run.graph, questions.questions_for(view.run.graph)
+titles = {name: x.words for name, x in topics.items()}
+first = "follow" if having("attention", view.pair) and not having("scores", view.pair) else ""
+if graph.collection and having("pooling", view.pair):
+    first = "matter" if graph.marks is None else "marks"
 if view.tab == "heads" and not view.chart:  # in a saved link
     state.put(chart="head-spread")
 for question in titles:
-    if state.get("chart") in of_run.charts_under(question) and view.tab not in titles:
+    if state.get("chart") in of_run.charts_under(question, graph) and view.tab not in titles:
         state.put(tab=question)
-name, tab = state.open_tab("attention", titles, "follow" if alpha_alone else "")
+name, tab = state.open_tab("attention", titles, first)
 with tab:
-    charts = of_run.charts_under(name)
+    charts = of_run.charts_under(name, graph)
     chart = state.pick("chart", list(charts), next(iter(charts)))
     with st.container():
-        if chart == "agreement" or (
-            name == "matter" and not controls.why_not(view.run, view.models)
-        ):
-            run_again(view, chart)
-        text.opening(answer := questions.QUESTIONS[name].answer(view.changed(chart=chart)))
+        run_again(passes_needed(view, name, chart))
+        text.opening(answer := topics[name].answer(view.changed(chart=chart)))
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         shown = {"label_visibility": "collapsed"}
         options = (list(charts), chart)

@@ -18,7 +18,7 @@ from supergat.app.prefetch import prefetch
 from supergat.present import questions, titles
 from supergat.present.charts import of_run
 from supergat.present.charts.curves import ACCURACIES
-from supergat.present.charts.marks import Chart
+from supergat.present.charts.marks import Chart, Panel
 from supergat.present.explorer.figures import explore, figure
 from supergat.runs.model import having, left_out
 from supergat.runs.run import Run
@@ -52,26 +52,43 @@ def show_cautions(view: View, verdict: Verdict) -> None:
 
 
 def open_neighbourhood(view: View, event: dict[str, Any]) -> None:
-    current.change(node=event.get("node", view.centre))
+    view = view.pinned()
+    current.change(
+        graph=view.graph, node=None if view.node is None else event.get("node", view.node)
+    )
     state.leave_for("neighbourhood")
 
 
+def glance_at(panels: list[Panel], captions: list[str]) -> None:
+    """Short panels, whose words stand under them."""
+    titled = [
+        panel._replace(x=panel.x._replace(title=words), y=panel.y._replace(title=""))
+        for panel, words in zip(panels, captions, strict=True)
+    ]
+    if titled:
+        components.chart(Chart(titled), "glance", 170)
+
+
+def show_graph(view: View, curves: list[Panel]) -> None:
+    shown = [*curves[:1], *curves[1:][-1:]]  # the accuracy, and the last of the losses
+    glance_at(shown, [f"{x.y.title} by epoch" for x in shown])
+    components.network(figure(view), "glance-node", 318, partial(open_neighbourhood, view))
+    text.remark(f"{titles.without_settings(titles.of_graph(view))}. Click it to see the others.")
+
+
 def show_glance(view: View) -> None:
-    accuracy = of_run.curves(view).panels[:1] if having("curves", view.run.models) else []
+    curves = of_run.curves(view).panels if having("curves", view.run.models) else []
+    if view.run.graph.collection:
+        return show_graph(view, curves)
+    accuracy = curves[:1]
     if not (view.models and view.run.graph.num_edges):
         if accuracy:
             components.chart(Chart(accuracy), "glance", 330)
         return
     scored = view.models == view.scored_models
     boxes = of_run.box_plots(view if scored else view.changed(quantity="alpha"), matched=False)
-    titled = [(x, f"{x.y.title} by epoch") for x in accuracy] + [
-        (x, x.y.title) for x in boxes.panels
-    ]
-    both = [
-        panel._replace(x=panel.x._replace(title=words), y=panel.y._replace(title=""))
-        for panel, words in titled
-    ]
-    components.chart(Chart(both), "glance", 170)
+    words = [f"{x.y.title} by epoch" for x in accuracy] + [x.y.title for x in boxes.panels]
+    glance_at([*accuracy, *boxes.panels], words)
     view = view.changed(neighbours=GLANCE_NEIGHBOURS, hops=1, colour="alpha", tab="")
     components.network(figure(view), "glance-node", 318, partial(open_neighbourhood, view))
     around = explore(view)

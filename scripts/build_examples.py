@@ -14,6 +14,7 @@ from supergat.store import run_files, runs
 from supergat.training.train import train
 
 OTHER_LAMBDA_E = (0, 0.25, 1, 16)  # beside the preset's own
+OTHER_LAMBDA_P = (0, 0.03, 0.3)
 WITH_CURE = ("gat", "supergat", "supergat-dc")
 OFTEN = (0, 5, 10, 15, 20, 30, 40, 60, 80, 100, 150, 200, 300)
 
@@ -30,6 +31,12 @@ def with_lambda_e_series(spec: RunSpec) -> RunSpec:
     return spec.changed(arms=[gat, preset, *random, *matched])
 
 
+def with_lambda_p_series(spec: RunSpec) -> RunSpec:
+    gat, preset = spec.arms
+    others = [preset.changed(lambda_p=x, variant=f"(λ_P {x:g})") for x in OTHER_LAMBDA_P]
+    return spec.changed(arms=[gat, preset, *others])
+
+
 def with_typical_seed_first(run: Run) -> RunSpec:
     """Pages open on the first seed. This one has the median gain in validation accuracy."""
     left, right = run.default_pair()
@@ -44,7 +51,7 @@ def with_typical_seed_first(run: Run) -> RunSpec:
     )
 
 
-# Large graphs have fewer seeds and checkpoints than usual, to keep all five under 30 MB.
+# Large graphs have fewer seeds and checkpoints than usual, to keep them all under 30 MB.
 EXAMPLES = {
     "example-foldoc": (
         "FOLDOC, a dictionary of computing",
@@ -57,6 +64,11 @@ EXAMPLES = {
         make_spec("experts", WITH_CURE, checkpoints=OFTEN),
     ),
     "example-spam": ("Spam (synthetic)", "spam", make_spec("spam", WITH_CURE, checkpoints=OFTEN)),
+    "example-drugs": (
+        "Approved drugs",
+        "drugs",
+        with_lambda_p_series(make_spec("drugs", checkpoints=(0, 5, 10, 20, 30, 60, 100))),
+    ),
     "example-karate": (
         "Karate Club",
         "karate",
@@ -75,7 +87,7 @@ def main(ids: list[str]) -> None:
         title, dataset, spec = EXAMPLES[run_id]
         graph = load_built_in(dataset)
         run = train(graph, spec, device="cpu")
-        if dataset in ("experts", "spam"):  # their seeds differ by tens of points
+        if dataset in ("experts", "spam", "drugs"):  # their seeds differ by tens of points
             run = train(graph, with_typical_seed_first(run), device="cpu")
         run = replace(run, name=f"Example: {title}")
         pair = run.default_pair()

@@ -12,7 +12,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from supergat.analysis.attention.controls import control_table
-from supergat.analysis.attention.tables import attention_parts
+from supergat.analysis.attention.tables import attention_parts, pooling_parts
+from supergat.analysis.pooling import controls as of_pooling
 from supergat.analysis.results.tables import summary_table
 from supergat.analysis.results.verdict import verdict_of
 from supergat.analysis.views import View
@@ -213,11 +214,20 @@ def verdict(run: RunLike, left: str | None = None, right: str | None = None) -> 
 def controls(run: RunLike, *, layer: int | None = None) -> pd.DataFrame:
     """Test accuracy of the trained weights with attention as learned, made uniform, and shuffled
     within each neighbourhood, in one layer or in all. Columns model, seed, control, test_accuracy.
+    A collection adds the controls "uniform pooling" and "shuffled pooling".
     """
     run = _as_run(run)
-    replicas = [(x.model, x.seed) for x in run.replicas if x.model.has("attention")]
+    able = (x for x in run.replicas if x.model.has("attention") or x.model.has("pooling"))
     checked = None if layer is None else View.of(run, layer=layer).layer
-    return control_table(run, replicas, checked).drop(columns="changed")
+    table = of_pooling.control_table if run.graph.collection else control_table
+    return table(run, [(x.model, x.seed) for x in able], checked).drop(columns="changed")
+
+
+@_public
+def pooling(run: RunLike, model: str | None = None, seed: int | None = None) -> pd.DataFrame:
+    """Columns model, seed, graph, node, weight, kept and marked, for a run on a collection. `graph`
+    is a name, and `node` counts from 0 within it. A model that pools twice adds `step`."""
+    return pd.concat(pooling_parts(_as_run(run), model, seed), ignore_index=True)
 
 
 @_public
@@ -254,6 +264,7 @@ def view(
     run: RunLike,
     node: int | str | None = None,
     *,
+    graph: str | None = None,
     left: str | None = None,
     right: str | None = None,
     seed: int | None = None,
@@ -265,12 +276,15 @@ def view(
 ) -> Panels:
     """The explorer, which a notebook shows with no server or network.
 
-    `node` is an id or a name, and `neighbours` the most that are drawn. To stay within `megabytes`
-    it leaves out the run's other models, and then the furthest nodes, and says so.
+    `node` is an id or a name, and `neighbours` the most that are drawn. In a collection, either
+    `node` or `graph` names a graph. To stay within `megabytes` it leaves out the run's other
+    models, and then the furthest nodes or some graphs, and says so.
     """
-    pair = {"left": left, "right": right, "seed": seed}
+    if (run := _as_run(run)).graph.collection and graph is None and node is not None:
+        graph, node = str(node), None
+    pair = {"left": left, "right": right, "seed": seed, "graph": graph}
     shown = {"node": node, "layer": layer, "head": head, "colour": colour, "neighbours": neighbours}
-    return notebook_explorer(View.of(_as_run(run), **pair, **shown), megabytes)
+    return notebook_explorer(View.of(run, **pair, **shown), megabytes)
 
 
 @_public
@@ -300,5 +314,5 @@ def experiment(
 @_public
 def export_run(run: RunLike, what: str, path: str | Path, **selection: Any) -> None:
     """Write what `supergat export --WHAT` writes. `selection` takes that command's model, left,
-    right, seed, layer, head, node, hops, colour, magnify, title and width."""
+    right, seed, layer, head, node, graph, pool, hops, colour, magnify, title and width."""
     write_export(_as_run(run), what, Path(path), **selection)

@@ -104,6 +104,7 @@ export function searchBox(run, label, choose) {
     autocomplete: "off",
     spellcheck: false,
   });
+  const unit = run.collection?.unit ?? "node";
   let [offered, active] = [/** @type {number[]} */ ([]), -1];
   /** @param {number[]} nodes */
   function offer(nodes, words = "", chosen = -1) {
@@ -139,7 +140,7 @@ export function searchBox(run, label, choose) {
     } else if (event.key === "Escape") offer([]);
     else if (event.key === "Enter" && field.value.trim()) {
       const { exact, near } = search(run, field.value);
-      const words = `${exact.length ? "Several nodes are" : "No node is"} called “${clipped(field.value.trim())}”.`;
+      const words = `${exact.length ? `Several ${unit}s are` : `No ${unit} is`} called “${clipped(field.value.trim())}”.`;
       if (active >= 0 || exact.length === 1) take(offered[active] ?? exact[0]);
       else offer(near, near.length ? `${words} Did you mean:` : words);
     }

@@ -27,16 +27,19 @@ export const swatch = (name, fill, border = fill) =>
   make("span", { className: "sg-swatch", style: `--fill: ${fill}; --border: ${border}` }, name);
 
 /** @param {Legend} legend */
-export function legendParts({ scale, swatches, keys }) {
+export function legendParts({ scale: first, second, swatches, keys }) {
   return [
-    scale &&
-      make(
-        "div",
-        "sg-scale",
-        make("div", {}, scale.title, scale.magnified && make("span", "sg-magnified", scale.magnified)),
-        make("div", { className: "sg-bar", style: `background: linear-gradient(90deg, ${scale.shades})` }),
-        make("div", "sg-ticks", ...scale.ticks.map((tick) => make("span", {}, tick))),
-      ),
+    ...[first, second].map(
+      (scale) =>
+        scale &&
+        make(
+          "div",
+          "sg-scale",
+          make("div", {}, scale.title, scale.magnified && make("span", "sg-magnified", scale.magnified)),
+          make("div", { className: "sg-bar", style: `background: linear-gradient(90deg, ${scale.shades})` }),
+          make("div", "sg-ticks", ...scale.ticks.map((tick) => make("span", {}, tick))),
+        ),
+    ),
     make(
       "div",
       "sg-keys",

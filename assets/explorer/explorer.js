@@ -1,15 +1,17 @@
 // The explorer: it keeps one view, fetches the records that the view needs, and has every part draw it.
 /** @import { Pick, Query, Records, Run, View } from "./types.js" */
 import { fill, make, themeOf, watch } from "./dom.js";
+import { createGallery } from "./gallery.js";
 import { visNetwork } from "./libraries.js";
 import { holds } from "./links.js";
 import { describeMap, mapOf } from "./map-scene.js";
 import { explore } from "./neighbourhood.js";
+import { describeGraph, graphNote, pooled } from "./pooled.js";
 import { attentionKeys, keys, mapKeys, pairKeys, tabKeys } from "./records.js";
 import { createSide } from "./side.js";
 import { createStage } from "./stage.js";
 import { createToolbar } from "./toolbar.js";
-import { attending, changed, has, nearest, queryOf, showsMap } from "./view.js";
+import { attending, changed, has, nearest, queryOf, rowOf, showsMap } from "./view.js";
 import { absent, capNote, finding, nameOf } from "./words.js";
 
 const MOST_RECORDS = 120;
@@ -24,7 +26,8 @@ const PATIENCE = 400; // milliseconds for which a picture waits for the small ma
  * @typedef {{ run: Run, host: Host, element: HTMLElement, records: Records, view: () => View,
  *   change: (changes: Partial<View>, replace?: boolean, quiet?: boolean) => Promise<string>,
  *   offers: (view: View, name: string, value: any) => boolean, pick: (pick: Pick) => void,
- *   light: (node: number | null) => void, later: (work: () => void) => void, afterLayout: (work: () => void) => void,
+ *   fetch: (keys: string[]) => Promise<any[]>, light: (node: number | null) => void,
+ *   later: (work: () => void) => void, afterLayout: (work: () => void) => void,
  *   onLeaving: (() => void)[], onRemoval: (() => void)[] }} Session
  */
 
@@ -79,7 +82,10 @@ export async function createExplorer(element, host) {
         ]);
         if (turn !== latest) return "";
       }
-      if (
+      if (run.collection) {
+        if (rowOf(records.get(keys.graphs(next)), next.node) < 0)
+          return `The collection has ${nameOf(run, next.node)}, but it was left out of this file.`;
+      } else if (
         !showsMap(next) &&
         !attending(next).every((model) => holds(records.get(keys.attention(next, model)), next.node))
       ) {
@@ -130,6 +136,7 @@ export async function createExplorer(element, host) {
       else if (edge) session.change({ edge, ...(explained && { tab: "edge" }) });
       else session.change({ edge: null, ...(rest && { tab: "" }) });
     },
+    fetch: (some) => Promise.all(some.map((key) => records.get(key) ?? host.load(key))),
     light: (node) => stage.light(node),
     later: (work) => (clearTimeout(timer), (timer = setTimeout(work, 120))), // the picture comes first
     afterLayout: (work) => measuring.push(work),
@@ -142,25 +149,47 @@ export async function createExplorer(element, host) {
     make("div"),
   ];
   const say = (/** @type {string} */ words) => void (problem.textContent = words);
-  const [toolbar, side] = [createToolbar(session), createSide(session)];
-  const stage = createStage(picture, vis, { pick: session.pick, light: side.light });
-  const main = make("div", "sg-main", problem, picture, make("div", "sg-note", toolbar.reset, note));
-  fill(element, make("div", "sg-opening", plain, detail), toolbar.element, main, side.element).classList.add(
-    "sg-explorer",
+  const [toolbar, gallery] = [createToolbar(session), run.collection && createGallery(session)];
+  const side = gallery ? null : createSide(session);
+  const stage = createStage(
+    picture,
+    vis,
+    gallery ? { light: gallery.light } : { pick: session.pick, light: side?.light },
   );
+  const main = make("div", "sg-main", problem, picture, make("div", "sg-note", toolbar.reset, note));
+  fill(
+    element,
+    make("div", "sg-opening", plain, detail),
+    toolbar.element,
+    main,
+    (gallery ?? side)?.element,
+  ).classList.add("sg-explorer");
 
-  /** Texts first and pictures after, so that the page is laid out once. */
-  function draw(moving = false) {
+  function drawGraph() {
+    const pooling = pooled(view, records);
+    [plain.textContent, detail.textContent] = describeGraph(pooling);
+    note.textContent = [graphNote(pooling), run.note].filter(Boolean).join(" ");
+    gallery?.show(pooling, records);
+    stage.showGraph(pooling, themeOf(element, run));
+  }
+
+  /** Texts first and pictures after, so that the page is laid out once. @param {boolean} moving */
+  function drawNodes(moving) {
     const around = showsMap(view) ? null : explore(view, records, { allClasses: true });
     const map = mapKeys(view).every((key) => records.has(key)) ? mapOf(view, records, themeOf(element, run)) : null;
     const hint = around ? capNote(around) || "Click a node to move there, or an arrow for its arithmetic." : "";
     [plain.textContent, detail.textContent] = around ? finding(around) : map ? describeMap(map) : ["", ""];
     note.textContent = [absent(view), hint, run.note].filter(Boolean).join(" ");
-    note.title = run.credit ?? "";
-    toolbar.update(view);
-    side.show(view, map, around);
+    side?.show(view, map, around);
     if (around) stage.showNeighbourhood(around, themeOf(element, run), moving);
     else if (map) stage.showMap(map);
+  }
+
+  function draw(moving = false) {
+    note.title = run.credit ?? "";
+    toolbar.update(view);
+    if (gallery) drawGraph();
+    else drawNodes(moving);
     for (const work of measuring.splice(0)) work();
     drawn = true;
   }
@@ -186,7 +215,7 @@ export async function createExplorer(element, host) {
     stage.remove,
     () => removeEventListener("keydown", onKey),
   );
-  // One by one, so that the λ_E slider need not wait, and a click need not queue behind them.
+  // One by one, so that the slider need not wait, and a click need not queue behind them.
   (async () => {
     const inSeries = Object.values(run.series).flat();
     for (const right of run.byPart ? [] : run.models.filter(({ name }) => inSeries.includes(name))) {

@@ -3,6 +3,7 @@
 import { workings } from "./arithmetic.js";
 import { WHOLE, describeMap, mapNote, mapOf, mapPanel } from "./map-scene.js";
 import { explore } from "./neighbourhood.js";
+import { describeGraph, graphNote, graphScene, nodeRows, pooled } from "./pooled.js";
 import { attentionKeys, drawingKeys, mapKeys, pairKeys, tabKeys } from "./records.js";
 import { sceneOf } from "./scene.js";
 import { TABS, changed, nearest, options, queryOf } from "./view.js";
@@ -61,4 +62,15 @@ export function wholeGraph(figure, frame) {
   const map = mapOf(...opened(figure), figure.run.themes.light);
   const panels = map.sides.map((_, place) => mapPanel(map, place, frame, WHOLE));
   return { frame, panels, legend: map.legend, finding: describeMap(map), note: mapNote(map) };
+}
+
+/** @param {Figure} figure @param {Frame} frame */
+export function pooledGraph(figure, frame) {
+  const pooling = pooled(...opened(figure), figure.style);
+  return {
+    ...graphScene(pooling, frame),
+    finding: describeGraph(pooling),
+    note: graphNote(pooling),
+    nodes: nodeRows(pooling),
+  };
 }

@@ -6,6 +6,8 @@ const MOST_RATIO = 8; // or one α near zero would wash out all the others
 
 /** @typedef {{ title: string, centre: number, least: number, unit: string, log?: boolean }} Kind */
 export const RATIO = { title: "α, as a multiple of an even share", centre: 1, least: 1, unit: "×", log: true };
+export const SHARE = { ...RATIO, title: "Pooling weight, in even shares" };
+export const GATE = { title: "Pooling weight: a gate", centre: 0, least: 1, unit: "" };
 const PROBABILITY = { title: "φ, the model's belief in an edge", centre: 0.5, least: 0.5, unit: "" };
 const DIFFERENCE = { title: "α minus the other's, in even shares", centre: 0, least: 0.5, unit: "×" };
 /** @type {Record<string, Kind>} */

@@ -1,14 +1,17 @@
-// The main picture: the models' neighbourhoods or maps side by side, and their legend. The explorer, slides, the
+// The main picture: the models' neighbourhoods, maps or molecules side by side, and their legend. The explorer, slides, the
 // report and the first page all draw through it.
 /** @import { Figure, Pick, Records, Style, Theme, View } from "./types.js" */
 /** @import { Neighbourhood } from "./neighbourhood.js" */
+/** @import { Pooled } from "./pooled.js" */
 import { fill, legendParts, make, showTip, themeOf, watch } from "./dom.js";
+import { createDrawing } from "./drawing.js";
 import { opened } from "./headless.js";
 import { visNetwork } from "./libraries.js";
 import { mapOf } from "./map-scene.js";
 import { createMap } from "./map.js";
 import { explore } from "./neighbourhood.js";
 import { createPanel } from "./panels.js";
+import { graphFraming, graphScene, nodeName, pooled, weightWords } from "./pooled.js";
 import { framing, sceneOf } from "./scene.js";
 import { factsOf, showsMap } from "./view.js";
 import { className, clipped, counted, fixed, nameOfLink, prediction, times } from "./words.js";
@@ -35,6 +38,18 @@ function tipOf({ view: { run }, sides, centre, style }, pick) {
   return [`${clipped(name, 60)}: ${className(run, label)}, ${split}, ${counted(degree, "link")}`, ...lines];
 }
 
+/** @param {Pooled} pooling @param {number | undefined} node */
+function graphTip({ graph, sides }, node) {
+  if (node === undefined) return [];
+  const lines = sides.flatMap(({ model, weights }) => {
+    if (!weights) return [];
+    const numbers = `score ${fixed(weights.score[node], 2)}, weight ${weightWords(weights, node)}`;
+    const gone = Number.isNaN(weights.score[node]);
+    return `${model.title}: ${gone ? "dropped earlier" : numbers}${gone || weights.kept[node] ? "" : ", dropped"}`;
+  });
+  return [`${nodeName(graph, node)}${graph.nodes[node].marked ? ", marked" : ""}`, ...lines];
+}
+
 /** @param {HTMLElement} element @param {any} vis
  * @param {{ pick?: (pick: Pick) => void, light?: (node: number | null) => void }} on */
 export function createStage(element, vis, on) {
@@ -46,7 +61,7 @@ export function createStage(element, vis, on) {
   fill(element, row, legend, tip).classList.add("sg-stage");
   /** @type {{ heading: HTMLElement, surface: HTMLElement, painter: any }[]} */
   let panels = [];
-  /** @type {{ kind: string, around?: Neighbourhood, lit: number | null, scene?: object, legend?: string }} */
+  /** @type {{ kind: string, around?: Neighbourhood, pooling?: Pooled, lit: number | null, scene?: object, legend?: string }} */
   const state = Object.assign(element, { state: { kind: "", lit: null } }).state;
 
   /** @param {number | null} node */
@@ -62,7 +77,8 @@ export function createStage(element, vis, on) {
   /** Beside the pointer, the numbers would hide the same node in the other panel. @param {Pick | null} picked */
   function hover(picked) {
     row.style.cursor = picked && on.pick ? "pointer" : "";
-    showTip(tip, state.around ? tipOf(state.around, picked) : []);
+    if (state.kind === "graph" && state.pooling) showTip(tip, graphTip(state.pooling, picked?.node));
+    else showTip(tip, state.around ? tipOf(state.around, picked) : []);
     light(picked?.node ?? picked?.edge?.[0] ?? null);
   }
 
@@ -77,10 +93,11 @@ export function createStage(element, vis, on) {
       ]);
       fill(row, ...parts.map((own) => make("div", "sg-panel", ...own)));
       panels = parts.map(([heading, surface]) => {
-        const painter =
-          kind === "map"
-            ? createMap(surface, tip, { pick, light, moved })
-            : createPanel(vis, surface, { pick, hover, moved });
+        const create = {
+          map: () => createMap(surface, tip, { pick, light, moved }),
+          graph: () => createDrawing(surface, { pick, hover }),
+        }[kind];
+        const painter = create?.() ?? createPanel(vis, surface, { pick, hover, moved });
         return { heading, surface, painter };
       });
       row.dataset.kind = state.kind = kind;
@@ -112,12 +129,24 @@ export function createStage(element, vis, on) {
     state.scene = { panels: panels.map(({ painter }) => painter.panel()) };
   }
 
+  /** @param {Pooled} pooling @param {Theme} theme */
+  function showGraph(pooling, theme) {
+    const { headings, legend: key } = graphFraming(pooling, theme);
+    const room = frame("graph", headings, key);
+    if (!room.width) return;
+    const scene = graphScene(pooling, { ...room, theme });
+    Object.assign(state, { pooling, scene, lit: null });
+    scene.panels.forEach((panel, place) => panels[place].painter.show(panel, scene.frame));
+  }
+
   /** @param {View} view @param {Records} records @param {Style} style */
-  const show = (view, records, style, moving = false) =>
-    showsMap(view)
-      ? showMap(mapOf(view, records, themeOf(element, view.run)))
-      : showNeighbourhood(explore(view, records, style), themeOf(element, view.run), moving);
-  return { show, showNeighbourhood, showMap, light, remove };
+  function show(view, records, style, moving = false) {
+    const theme = themeOf(element, view.run);
+    if (view.run.collection) showGraph(pooled(view, records, style), theme);
+    else if (showsMap(view)) showMap(mapOf(view, records, theme));
+    else showNeighbourhood(explore(view, records, style), theme, moving);
+  }
+  return { show, showNeighbourhood, showMap, showGraph, light, remove };
 }
 
 /** A stage for a figure that brings its own records. @param {HTMLElement} element @param {(pick: Pick) => void} [pick] */

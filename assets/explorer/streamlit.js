@@ -15,7 +15,7 @@ const tell = () => dispatchEvent(new PopStateEvent("popstate"));
 /** @param {Query} query @param {boolean} replace */
 export function writeView(query, replace) {
   const url = new URL(location.href);
-  for (const name of NAMES) url.searchParams.delete(name);
+  for (const name of [...NAMES, "graph"]) url.searchParams.delete(name);
   for (const [name, text] of Object.entries(query)) url.searchParams.set(name, text);
   write(url, replace);
   unheard = true;

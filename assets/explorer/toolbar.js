@@ -106,7 +106,7 @@ function bookmarks(session) {
 }
 
 /** @param {Session} session @returns {Control} */
-function downloads({ host: { file }, view: current }) {
+function downloads({ run, host: { file }, view: current }) {
   const titled = make("input", { type: "checkbox", checked: true });
   const links = Object.entries({
     SVG: "svg",
@@ -120,7 +120,7 @@ function downloads({ host: { file }, view: current }) {
       const [view, title] = [current(), `${titled.checked}`];
       make("a", {
         href: file?.({ ...queryOf(view), kind, title }),
-        download: `${showsMap(view) ? "map" : "neighbourhood"}.${kind}`,
+        download: `${run.collection?.unit ?? (showsMap(view) ? "map" : "neighbourhood")}.${kind}`,
       }).click();
     }),
   );
@@ -131,7 +131,9 @@ function downloads({ host: { file }, view: current }) {
     make("div", "sg-wrap", ...links),
     make("label", {}, titled, " With title"),
   );
-  return { element, update: (view) => links.slice(3).forEach((link) => (link.hidden = showsMap(view))) };
+  const update = (/** @type {View} */ view) =>
+    links.slice(3).forEach((link, n) => (link.hidden = showsMap(view) || Boolean(run.collection && !n)));
+  return { element, update };
 }
 
 /** @param {Session} session */
@@ -144,14 +146,17 @@ export function createToolbar(session) {
       .filter((right) => changed(view, { right }).right === right);
   const kinds = Object.keys(run.series);
   const kindOf = (/** @type {View} */ view) => kinds.find((kind) => run.series[kind].includes(view.right.name));
-  const finder = searchBox(run, "Find a node", (node) => session.change({ node }, false, true));
+  const finder = searchBox(run, `Find a ${run.collection?.unit ?? "node"}`, (node) =>
+    session.change({ node, ...(run.collection && session.view().tab === "map" && { tab: "" }) }, false, true),
+  );
   const around = (/** @type {string} */ name) => (/** @type {View} */ view) =>
-    showsMap(view) ? [] : options(view, name);
+    showsMap(view) || run.collection ? [] : options(view, name);
   const ifAttending = (/** @type {any[]} */ values, /** @type {View} */ view) => (attending(view).length ? values : []);
   const inSight = [
+    select(field(session, "pool", "Pooling step", { help: "This model pools more than once" })),
     (run.models.some(({ heads }) => heads.length > 4) ? select : segments)(
       field(session, "layer", "Layer", {
-        help: "Layer 1 reads the features; the last gives the classes",
+        help: "Layer 1 reads the features; the last leads to the classes",
         options: (view) => ifAttending(options(view, "layer"), view),
       }),
     ),
@@ -171,10 +176,10 @@ export function createToolbar(session) {
       }),
     ),
     slider(
-      field(session, "right", "λᴇ", {
-        help: "Edge supervision of the right model. Each stop is a model of its own, trained with that value",
+      field(session, "right", run.slider[0], {
+        help: `${run.slider[1]}. Each stop is a right model of its own, trained with that value`,
         options: (view) => kinds.filter((kind) => kind === kindOf(view)).flatMap((kind) => series(view, kind)),
-        words: (model) => `${model.lambdaE}`,
+        words: (model) => `${model.stop}`,
       }),
     ),
     select({
@@ -185,7 +190,7 @@ export function createToolbar(session) {
       options: (view) => (kindOf(view) ? kinds.filter((kind) => series(view, kind).length) : []),
       choose(kind) {
         const view = session.view();
-        const gap = (/** @type {Model} */ model) => Math.abs(model.lambdaE - view.right.lambdaE);
+        const gap = (/** @type {Model} */ model) => Math.abs(model.stop - view.right.stop);
         return session.change({ right: series(view, kind).sort((a, b) => gap(a) - gap(b))[0] });
       },
     }),

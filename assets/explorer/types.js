@@ -2,16 +2,16 @@
 
 /** @typedef {number[] | Float32Array | Int32Array | Int8Array} Numbers */
 /** @typedef {Record<string, string>} Query A view as in a link. */
-/** @typedef {{ ink: string, paper: string, shades: string[] }} Theme */
+/** @typedef {{ ink: string, paper: string, shades: string[], pooling: string[] }} Theme */
 /** @typedef {{ width: number, height: number, text: number, theme?: Theme }} Frame One panel's room, in pixels. */
 /** @typedef {{ x: number, y: number, zoom: number }} Camera */
 /** @typedef {{ bare?: boolean, untitled?: boolean, live?: boolean, allClasses?: boolean }} Style */
 
 /**
- * @typedef {{ name: string, title: string, heads: number[], layerNames: string[], probed: number[], lambdaE: number,
- *   missing: Record<string, string>, additive: boolean, epochs: Record<string, number[]> }} Model
+ * @typedef {{ name: string, title: string, heads: number[], layerNames: string[], probed: number[], stop: number,
+ *   poolings: string[], missing: Record<string, string>, additive: boolean, epochs: Record<string, number[]> }} Model
  * @typedef {{ title: string, models: Model[], pair: string[], seeds: number[], centre: number,
- *   series: Record<string, string[]>,
+ *   series: Record<string, string[]>, slider: string[], collection: { unit: string, node: string, marks: string } | null,
  *   options: Record<string, any[]>, words: Record<string, string>, mostEdits: number, flat: number, neutral: string,
  *   themes: Record<string, Theme>, classColours: Record<number, string>, classNames: string[], splitNames: string[],
  *   count: number, nodes: Numbers | null, ids: string[], names: string[] | null, labels: Numbers, split: Numbers,
@@ -20,7 +20,9 @@
  * @typedef {{ run: Run, left: Model, right: Model, seed: number, layer: number, head: number | null, magnify: boolean,
  *   node: number, hops: number, colour: string, epoch: number | null, neighbours: number, likely: number,
  *   named: number[], edits: number[][], edge: number[] | null, ranking: string, paint: string, arrangement: string,
- *   strongest: number, tab: string }} View
+ *   strongest: number, pool: number, show: string, tab: string }} View
+ *
+ * In a collection, the run's rows are whole graphs, and a view's `node` is one of those.
  */
 
 /**
@@ -39,6 +41,10 @@
  *   connected: boolean }} Layout
  * @typedef {{ predicted: Numbers, homophily: number[] | null,
  *   layers: { received: Numbers, source: Numbers, target: Numbers, ratio: Numbers }[][] }} MapRecord
+ * @typedef {{ nodes: Numbers, firsts: Numbers, starts: Numbers, words: string[], names: Numbers, points: Numbers,
+ *   marks: Numbers | null, edgeStarts: Numbers, ends: Numbers, bonds: Numbers | null }} Graphs
+ * @typedef {{ nodes: Numbers, steps: { score: Numbers, weight: Numbers, kept: Numbers, gated: boolean }[],
+ *   predicted: Numbers | null, sure: Numbers | null }} Pooling
  * @typedef {Map<string, any>} Records By the keys of records.js.
  * @typedef {{ run: Run, query: Query, records: Record<string, any>, style: Style }} Figure
  */
@@ -47,7 +53,8 @@
  * @typedef {{ id: string, text: string, x: number, y: number, width: number, size: number, colour: string,
  *   align: "left" | "center" | "right", bold: boolean, halo?: string, of?: number | string }} Label
  * @typedef {{ title: string, magnified: string, ticks: string[], shades: string[] }} ScaleKey
- * @typedef {{ scale: ScaleKey | null, swatches: string[][], keys: string[] }} Legend A swatch is [name, fill, border].
+ * @typedef {{ scale: ScaleKey | null, second?: ScaleKey, swatches: string[][], keys: string[] }} Legend
+ * A swatch is [name, fill, border].
  * @typedef {{ node?: number, edge?: number[], rest?: boolean }} Pick What a click or the pointer is on.
  */
 

@@ -10,6 +10,7 @@ export const TABS = {
   find: "Find",
 };
 const DEFAULTS = {
+  pool: 1,
   layer: 1,
   head: null,
   magnify: false,
@@ -25,12 +26,15 @@ const DEFAULTS = {
   paint: "class",
   arrangement: "links",
   strongest: 100,
+  show: "all",
   tab: "",
 };
 // In the order in which they limit one another.
 export const NAMES = ["left", "right", "seed", "node", ...Object.keys(DEFAULTS)];
 const FIRST_BY_DEFAULT = ["seed", "layer", "colour", "ranking", "paint", "arrangement"];
-const LIMITED = ["right", "seed", "layer", "head", "epoch", "colour", "ranking", "paint", "arrangement"];
+const LIMITED = ["right", "seed", "pool", "layer", "head", "epoch", ...FIRST_BY_DEFAULT.slice(2), "show"];
+const inLink = (/** @type {Run} */ run, /** @type {string} */ name) =>
+  run.collection && name === "node" ? "graph" : name;
 
 export const upTo = (/** @type {number} */ count) => Array.from({ length: count }, (_, n) => n + 1);
 export const has = (/** @type {Model} */ model, /** @type {string} */ ability) => !model.missing[ability];
@@ -40,7 +44,8 @@ export const both = (/** @type {View} */ view, /** @type {string} */ ability) =>
 /** Those of the two that have attention in this layer and head. @param {View} view */
 export const attending = (view) =>
   pairOf(view).filter((model) => has(model, "attention") && model.heads[view.layer - 1] >= (view.head ?? 1));
-export const showsMap = (/** @type {View} */ view) => view.tab === "map" || !attending(view).length;
+export const showsMap = (/** @type {View} */ view) =>
+  !view.run.collection && (view.tab === "map" || !attending(view).length);
 
 /** Where a node stands in a record, which may hold only some, or -1.
  * @param {{ nodes: Numbers | null }} record @param {number} node */
@@ -79,12 +84,18 @@ export function options(view, name) {
       return run.models.filter((model) => sharedSeeds(run, view.left, model).length);
     case "seed":
       return sharedSeeds(run, view.left, view.right);
+    case "pool":
+      return upTo(Math.max(1, ...pairOf(view).map(({ poolings }) => poolings.length)));
+    case "show":
+      return both(view, "predictions") ? without() : ["all"];
     case "layer":
-      return upTo(Math.max(...(models.length ? models : [view.right]).map(({ heads }) => heads.length)));
+      return upTo(Math.max(1, ...(models.length ? models : [view.right]).map(({ heads }) => heads.length)));
     case "head":
       return upTo(Math.max(1, ...models.map(({ heads }) => heads[view.layer - 1] ?? 1)));
-    case "epoch":
-      return (models[0]?.epochs[view.seed] ?? []).filter((x) => models.every((m) => m.epochs[view.seed]?.includes(x)));
+    case "epoch": {
+      const stored = (run.collection ? pairOf(view) : models).map(({ epochs }) => epochs[view.seed] ?? []);
+      return (stored[0] ?? []).filter((x) => stored.every((own) => own.includes(x)));
+    }
     case "colour":
       return attending(view).every((model) => has(model, "scores")) ? without() : without("phi", "both");
     case "paint":
@@ -133,7 +144,8 @@ export function queryOf(view, names = NAMES, always = ["node"]) {
   const isUsual = (/** @type {string} */ name, /** @type {string} */ text) =>
     text === textOf(view, name, FIRST_BY_DEFAULT.includes(name) ? options(view, name)[0] : usual[name]);
   const texts = names.map((name) => [name, textOf(view, name, values[name])]);
-  return Object.fromEntries(texts.filter(([name, text]) => always.includes(name) || !isUsual(name, text)));
+  const wanted = texts.filter(([name, text]) => always.includes(name) || !isUsual(name, text));
+  return Object.fromEntries(wanted.map(([name, text]) => [inLink(view.run, name), text]));
 }
 
 /** A field's value, and what was wrong with its text.
@@ -141,10 +153,13 @@ export function queryOf(view, names = NAMES, always = ["node"]) {
 function read(view, name, text) {
   const { run } = view;
   if (name === "node") {
-    const row = [run.ids.indexOf(text), run.names?.indexOf(text) ?? -1].find((found) => found >= 0);
+    const inAnyCase = () =>
+      run.collection ? run.ids.findIndex((x) => x.toLowerCase() === text.trim().toLowerCase()) : -1;
+    const row = [run.ids.indexOf(text), run.names?.indexOf(text) ?? -1, inAnyCase()].find((found) => found >= 0);
     return row === undefined ? [view.node, false] : [run.nodes?.[row] ?? row, true];
   }
   if (name === "named" || name === "edge" || name === "edits") {
+    if (run.collection) return [DEFAULTS[name], false];
     const [parts, form] = [text.split(","), name === "named" ? /^\d{1,9}$/ : /^\d{1,9}-\d{1,9}$/];
     let entries = parts
       .slice(0, run.mostEdits)
@@ -172,11 +187,12 @@ export function nearest(run, query) {
   const problems = [];
   for (const name of NAMES) {
     if (name === "seed") view = changed(view, {});
-    if (!query[name]) continue;
-    const [value, fine] = read(view, name, query[name]);
+    const text = query[inLink(run, name)];
+    if (!text) continue;
+    const [value, fine] = read(view, name, text);
     view = { ...view, [name]: value };
-    const what = name === "left" || name === "right" ? "model" : name;
-    if (!fine) problems.push(`There is no ${what} “${query[name].slice(0, 40)}” here.`);
+    const what = name === "left" || name === "right" ? "model" : inLink(run, name);
+    if (!fine) problems.push(`There is no ${what} “${text.slice(0, 40)}” here.`);
   }
   return { view: changed(view, {}), problems };
 }

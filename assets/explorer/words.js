@@ -1,5 +1,5 @@
 // Numbers and names as they stand in a sentence, and the sentences about a neighbourhood.
-/** @import { Attention, Model, Run, View } from "./types.js" */
+/** @import { Attention, Model, Pooling, Run, View } from "./types.js" */
 /** @import { Link } from "./links.js" */
 /** @import { Neighbourhood } from "./neighbourhood.js" */
 import { favouriteOf } from "./neighbourhood.js";
@@ -31,7 +31,7 @@ export const className = (/** @type {Run} */ run, /** @type {number} */ label) =
 /** A bare number would not read as a node. @param {Run} run @param {number} node */
 export function nameOf(run, node) {
   const name = clipped(factsOf(run, node).name);
-  return /\p{L}/u.test(name) ? `“${name}”` : `node ${name}`;
+  return /\p{L}/u.test(name) ? `“${name}”` : `${run.collection?.unit ?? "node"} ${name}`;
 }
 
 /** @param {Run} run @param {{ source: number, target: number }} link */
@@ -52,7 +52,7 @@ export function guessWords(run, node, guess, sure) {
   return `${className(run, guess)} (${sure}% sure${label < 0 ? "" : label === guess ? ", right" : ", wrong"})`;
 }
 
-/** @param {Run} run @param {Attention} record @param {number} node */
+/** @param {Run} run @param {Attention | Pooling} record @param {number} node */
 export function prediction(run, record, node) {
   const row = rowOf(record, node);
   return record.predicted && record.sure && row >= 0

@@ -14,7 +14,8 @@ _CLASSES_AT_ONCE, _PAIRS_AT_ONCE = 32, 20_000
 
 
 class Floors(NamedTuple):
-    """Test accuracies; NaN where a recording's graph has no training or no test nodes."""
+    """Test accuracies; NaN where a recording's graph has no training or no test nodes. No label
+    propagates between the graphs of a collection."""
 
     majority: float
     propagation: float
@@ -44,11 +45,11 @@ def propagated_labels(graph: Graph) -> np.ndarray:
 
 @remembered
 def floors(graph: Graph) -> Floors:
-    test = graph.nodes_in(TEST)
-    if not len(test) or not len(graph.nodes_in(TRAIN)):
+    task = graph.task
+    if not len(test := task.examples_in(TEST)) or not len(task.examples_in(TRAIN)):
         return Floors(np.nan, np.nan)
-    guesses = (majority_class(graph), propagated_labels(graph)[test])
-    return Floors(*map(graph.task.accuracy, guesses))
+    spread = np.nan if graph.collection else task.accuracy(propagated_labels(graph)[test])
+    return Floors(task.accuracy(majority_class(graph)), spread)
 
 
 def degree_product(graph: Graph, pairs: np.ndarray) -> np.ndarray:

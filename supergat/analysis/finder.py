@@ -1,4 +1,6 @@
-"""Nodes worth a look."""
+"""Nodes and graphs worth a look."""
+
+from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
@@ -8,7 +10,7 @@ from supergat.analysis.structure import local_homophily
 from supergat.core.cache import remembered
 from supergat.core.errors import SpecError
 from supergat.core.graph import Graph
-from supergat.core.task import SPLIT_NAMES, TRAIN
+from supergat.core.task import SPLIT_NAMES, TEST, TRAIN
 from supergat.runs.model import Model, having, left_out
 from supergat.runs.run import Run
 
@@ -21,6 +23,7 @@ RANKINGS = {
     "boundaries": "other_class_neighbours",
 }
 READABLE_DEGREES = (4, 12)
+READABLE_SIZE = 16  # of a graph
 
 
 def _attention_difference(run: Run, left: Model, right: Model, seed: int) -> np.ndarray:
@@ -87,3 +90,30 @@ def find_node(graph: Graph, text: str) -> int:
         if text in names:
             return names.index(text)
     raise SpecError(f"{graph.title} has no node {text[:80]!r}.")
+
+
+def graphs_by_interest(graph: Graph, *first: np.ndarray) -> np.ndarray:
+    """Test graphs with marks lead, then those that `first` picks, then those of readable size."""
+    graphs = graph.graphs
+    marked = np.zeros(len(graphs)) if graphs.marks is None else graphs.sum(graphs.marks * 1) > 0
+    keys = (graph.task.split == TEST, marked, *first)
+    return np.lexsort((abs(graphs.sizes - READABLE_SIZE), *(-1 * key for key in reversed(keys))))
+
+
+@remembered
+def telling_graph(run: Run, left: Model, right: Model, seed: int) -> int:
+    """One on which the models disagree, whichever is right."""
+    before, after = (run.replica(model, seed).predictions for model in (left, right))
+    return int(graphs_by_interest(run.graph, before != after)[0])
+
+
+def find_graph(graph: Graph, text: str) -> int:
+    """The graph with this name; letter case counts only to tell two apart."""
+    names, folded = graph.graphs.names, [name.casefold() for name in graph.graphs.names]
+    if text in names:
+        return names.index(text)
+    if folded.count(wanted := text.strip().casefold()) == 1:
+        return folded.index(wanted)
+    near = [names[folded.index(x)] for x in get_close_matches(wanted[:80], folded[:5000], 1)]
+    hint = "".join(f" Did you mean {name[:80]!r}?" for name in near)
+    raise SpecError(f"{graph.title} has no {graph.graphs.unit} {text[:80]!r}.{hint}")

@@ -9,7 +9,7 @@ from typing import Any
 from supergat.analysis import finder
 from supergat.analysis.inspect import Edits, inspect, replay_epochs
 from supergat.analysis.snapshot import Snapshot
-from supergat.core.errors import SpecError
+from supergat.core.errors import SpecError, SuperGATError
 from supergat.core.graph import Graph
 from supergat.core.words import seed_words
 from supergat.runs.model import Ability, Model, having, left_out
@@ -25,6 +25,7 @@ PAINTS = {
     "received": "Attention received",
 }
 ARRANGEMENTS = {"links": "Links", "pca": "PCA", "tsne": "t-SNE"}
+SHOWN = {"all": "All", "right": "Right", "wrong": "Wrong", "differing": "Disagreeing"}
 EXPLORER_TABS = ("neighbours", "heads", "prediction", "edge", "what-if", "find", "map")
 MOST_SEEDS = 5  # for figures that cost a forward pass a seed
 MOST_EDITS = 50
@@ -40,16 +41,18 @@ FIXED_OPTIONS: dict[str, Sequence[Any]] = {
     "paint": tuple(PAINTS),
     "arrangement": tuple(ARRANGEMENTS),
     "strongest": (0, 30, 100, 300, 1000),
+    "show": tuple(SHOWN),
 }
 # Options that need more than α of both models.
 _NEEDS: dict[str, tuple[Ability, tuple[str, ...]]] = {
     "paint": ("predictions", ("predicted", "correct", "disagree")),
     "arrangement": ("embeddings", ("pca", "tsne")),
+    "show": ("predictions", ("right", "wrong", "differing")),
 }
 # Fields whose default is the first option that the models allow.
 _FIRST_BY_DEFAULT = ("seed", "layer", "quantity", "colour", "ranking", *_NEEDS)
 # Fields that another's change can rule out, each after those that limit it.
-_LIMITED = ("right", "seed", "layer", "head", "epoch", "quantity", "colour", "ranking", *_NEEDS)
+_LIMITED = ("right", "seed", "pool", "layer", "head", "epoch", *_FIRST_BY_DEFAULT[2:])
 _NODES_IN_AN_ENTRY = {"named": 1, "edge": 2, "edits": 2}
 
 
@@ -61,6 +64,8 @@ class View:
     left: Model
     right: Model
     seed: int
+    graph: int | None = None  # of a collection; None leaves it to `subject`
+    pool: int = 1  # which step, in a model that pools more than once
     layer: int = 1
     head: int | None = None  # None is the mean over heads
     magnify: bool = False  # fit scales to the data, however small its range
@@ -79,6 +84,7 @@ class View:
     paint: str = "class"  # what colours the map's nodes
     arrangement: str = "links"  # what places them
     strongest: int = 100  # how many of each model's links the map picks out
+    show: str = "all"  # which graphs the gallery lists
     tab: str = ""  # each page has its own, and checks them
     chart: str = ""
 
@@ -112,10 +118,13 @@ class View:
         current, quoted = getattr(self, name), repr(text[:40])
         if name in ("tab", "chart"):
             return text[:40], ""
-        if name == "node":
+        if (graphs := self.run.graph.collection) and name in ("node", *_NODES_IN_AN_ENTRY):
+            return current, f"This run classifies whole {graphs.unit}s. Choose one with graph."
+        if name in ("node", "graph"):
+            find = finder.find_node if name == "node" else finder.find_graph
             try:
-                return finder.find_node(self.run.graph, text), ""
-            except SpecError as error:
+                return find(self.run.graph, text), ""
+            except SuperGATError as error:
                 return None, str(error)
         if name == "edits" and (reason := left_out("weights", self.pair, "changed edges")):
             return current, reason
@@ -166,15 +175,17 @@ class View:
                 return [model for model in run.models if run.shared_seeds(self.left, model)]
             case "seed":
                 return run.shared_seeds(self.left, self.right)
+            case "pool":
+                return range(1, max(1, *(len(model.poolings) for model in self.pair)) + 1)
             case "layer":
-                return range(1, max(model.layers for model in models or [self.right]) + 1)
+                return range(1, max(1, *(model.layers for model in models or [self.right])) + 1)
             case "head":
                 heads = (
                     model.heads_in(self.layer) for model in models if self.layer <= model.layers
                 )
                 return range(1, max(heads, default=1) + 1)
             case "epoch":
-                return replay_epochs(run, models, self.seed)
+                return replay_epochs(run, self.pair if run.graph.collection else models, self.seed)
             case "quantity" if self.models and not self.scored_models:
                 return ("alpha",)
             case "colour" if self.models != self.scored_models:
@@ -200,6 +211,8 @@ class View:
         }
         if "node" in chosen:
             chosen["node"] = self.run.graph.node_ids[chosen["node"]]
+        if "graph" in chosen:
+            chosen["graph"] = self.run.graph.graphs.names[chosen["graph"]]
         if "named" in chosen:
             chosen["named"] = ",".join(map(str, self.named))
         return {name: _text(value) for name, value in chosen.items()}
@@ -216,7 +229,9 @@ class View:
         return self if self.layer > 1 or self.head else self.changed(layer=layer)
 
     def pinned(self) -> "View":
-        """With its centre chosen."""
+        """With its centre chosen, or its graph."""
+        if self.run.graph.collection:
+            return replace(self, graph=self.subject)
         return replace(self, node=self.centre)
 
     def changed(self, **changes: Any) -> "View":
@@ -249,7 +264,7 @@ class View:
     @property
     def shows_map(self) -> bool:
         """Large, in the place of the neighbourhoods."""
-        return self.tab == "map" or not self.models
+        return not self.run.graph.collection and (self.tab == "map" or not self.models)
 
     @property
     def absent(self) -> str:
@@ -290,6 +305,16 @@ class View:
             return finder.telling_node(self.run, self.left, self.right, self.seed)
         return node
 
+    @property
+    def subject(self) -> int:
+        """The same among the graphs of a collection."""
+        graph = known_graph(self.run.graph) if self.graph is None else self.graph
+        return (
+            finder.telling_graph(self.run, self.left, self.right, self.seed)
+            if graph is None
+            else graph
+        )
+
     def snapshot(self, model: Model) -> Snapshot:
         """At the kept epoch, on the graph as it was trained."""
         return inspect(self.run, model, self.seed)
@@ -307,6 +332,11 @@ def passes(models: Iterable[Model], seeds: Iterable[int]) -> str:
 def known_node(graph: Graph) -> int | None:
     node_id = presets_of(graph).get("show", {}).get("node")
     return graph.node_ids.index(node_id) if node_id in graph.node_ids else None
+
+
+def known_graph(graph: Graph) -> int | None:
+    name = presets_of(graph).get("show", {}).get("graph")
+    return graph.graphs.names.index(name) if name in graph.graphs.names else None
 
 
 def _text(value: Any) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from supergat.analysis.baselines import floors
+from supergat.analysis.results.tables import mean_auc
 from supergat.analysis.results.verdict import Verdict
 from supergat.analysis.views import View
 from supergat.app import components, current, downloads, state, text
@@ -40,12 +41,10 @@ def run_picker(run: Run, width: int = 330) -> None:
 
 def _trained_choices(view: View) -> None:
     """Each stop is a trained model; there is nothing between them."""
-    explanation = (
-        "How much the attention was also trained to predict edges. Each stop is a model of this "
-        "run that is already trained; the sidebar trains new ones."
-    )
-    st.markdown(text.literal("Showing λ_E"), width="content", help=explanation)
-    series = view.run.series_of(view.right)
+    run, (symbol, meaning) = view.run, headings.SLIDERS[view.run.varied]
+    explanation = f"{meaning}. Each stop is a model of this run; the sidebar trains new ones."
+    st.markdown(text.literal(f"Showing {symbol}"), width="content", help=explanation)
+    series = run.series_of(view.right)
     state.control(
         st.select_slider,
         "Trained supervision",
@@ -53,14 +52,15 @@ def _trained_choices(view: View) -> None:
         view.right,
         lambda model: current.change(right=model),
         options=series,
-        format_func=lambda model: f"{model.lambda_e:g}",
+        format_func=lambda model: f"{run.stop_of(model):g}",
         label_visibility="collapsed",
     )
-    if len(kinds := view.run.lambda_e_series) < 2:
+    if len(kinds := run.series) < 2:
         return
 
     def switch(kind: str) -> None:
-        current.change(right=min(kinds[kind], key=lambda x: abs(x.lambda_e - view.right.lambda_e)))
+        stop = run.stop_of(view.right)
+        current.change(right=min(kinds[kind], key=lambda x: abs(run.stop_of(x) - stop)))
 
     st.markdown("Non-edges", width="content")
     state.control(
@@ -78,7 +78,7 @@ def _trained_choices(view: View) -> None:
 def header(view: View) -> None:
     run = view.run
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="header"):
-        run_picker(run, 330 if len(run.lambda_e_series) < 2 else 215)
+        run_picker(run, 330 if len(run.series) < 2 else 215)
         if run.series_of(view.right):
             _trained_choices(view)
         else:
@@ -153,10 +153,19 @@ def _accuracies(view: View, result: Verdict) -> None:
         explanation = "Right minus left. One recorded pass gives no interval."
     if math.isfinite(gain.mean) and view.pair[1:] and view.has("comparison"):
         next(columns).metric("Difference, points", points(gain.mean) + margin, help=explanation)
+    if not math.isnan((aucs := _roc_aucs(view))[-1]):
+        explanation = "How often a test graph of one class is ranked above one of the other. "
+        explanation += f"{titles.names(view.pair)}, in that order."
+        listed = " · ".join(f"{x:.2f}" for x in aucs if not math.isnan(x))
+        next(columns).metric("ROC AUC", listed, help=text.literal(explanation))
     majority, propagation = floors(run.graph)
-    if math.isnan(majority):
-        return
-    explanation = "A floor: the training labels spread along the edges, with no features."
-    next(columns).metric("Label propagation", percent(propagation), help=explanation)
-    explanation = "A floor: always guessing the commonest class among the training nodes."
-    next(columns).metric("Majority class", percent(majority), help=explanation)
+    if not math.isnan(propagation):
+        explanation = "A floor: the training labels spread along the edges, with no features."
+        next(columns).metric("Label propagation", percent(propagation), help=explanation)
+    if not math.isnan(majority):
+        explanation = "A floor: always guessing the commonest class in the training set."
+        next(columns).metric("Majority class", percent(majority), help=explanation)
+
+
+def _roc_aucs(view: View) -> list[float]:
+    return [mean_auc(view.run, model, view.options("seed"), "roc_auc") for model in view.pair]

@@ -98,7 +98,9 @@ def _layers(view: View) -> str:
 
 
 def attention_controls(view: View) -> None:
-    explanation = "Layer 1 reads the features; the last gives the classes."
+    if len(view.options("pool")) > 1:
+        control(st.selectbox, "Pooling step", view, "pool")
+    explanation = "Layer 1 reads the features; the last leads to the classes."
     if _layers(view):
         explanation = text.literal(
             f"Attention layers, in the order in which they ran. {_layers(view)}"

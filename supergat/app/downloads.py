@@ -81,7 +81,9 @@ def run_menu(view: View) -> None:
             if any(model.has("attention") for model in run.models):
                 offer("Attention CSV", "attention", "csv", "e, α and φ of every edge and head.")
             if having("predictions", run.models):
-                offer("Predictions CSV", "predictions", "csv", "Every node's class probabilities.")
+                offer("Predictions CSV", "predictions", "csv", "The class probabilities.")
+            if having("pooling", run.models):
+                offer("Pooling CSV", "pooling", "csv", "Every node's pooling weight.")
             if view.right.has("weights"):
                 offer("Weights", "weights", "safetensors", "The right model's, for PyG.")
         text.remark(left_out("weights", run.models, "weights or script"))

@@ -20,7 +20,7 @@ def _inspect_seeds(run: Run, wanted: tuple[tuple[Model, int], ...]) -> None:
     for model, seed in wanted:
         if inspect(run, model, seed).nbytes * len(wanted) > BUDGET:
             return  # they would only push each other out
-    for model in chain(*run.lambda_e_series.values()):  # what a step of the slider needs
+    for model in chain(*run.series.values()):  # what a step of the slider needs
         lesson(View.of(run, right=model.name))
 
 

@@ -29,13 +29,15 @@ Width = Annotated[
     float | None, typer.Option(help="Of a picture, in inches. By default a PDF is one column, 3.3.")
 ]
 _SELECTION = {
-    "model": _narrow(str, "For attention, predictions and weights."),
+    "model": _narrow(str, "For attention, predictions, pooling and weights."),
     "left": _narrow(str, "The baseline in pictures."),
     "right": _narrow(str, "The other model in pictures."),
     "seed": _narrow(int, "Tables have all seeds unless one is given."),
     "layer": _narrow(int, "From 1, for pictures; else the first."),
     "head": _narrow(int, "From 1, for pictures; else the mean."),
     "node": _narrow(str, "A node's id or name."),
+    "graph": _narrow(str, "A molecule's or graph's name, in a collection."),
+    "pool": _narrow(int, "From 1, in a model that pools more than once."),
     "hops": _narrow(int, "1 (the default) or 2."),
     "colour": _narrow(str, "alpha (the default), phi, both or difference."),
     "magnify": Magnify,

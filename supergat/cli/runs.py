@@ -68,6 +68,10 @@ def train(
                 "edge_auc": [_measure(x, "auc") for x in run.replicas_of(arm)],
                 "edge_auc_matched": [_measure(x, "auc_matched") for x in run.replicas_of(arm)],
             }
+            | {
+                name: [x.aucs.get(name) for x in run.replicas_of(arm)]
+                for name in dict.fromkeys(name for x in run.replicas for name in x.aucs)
+            }
             for arm in checked.arms
         }
         console.print_json(
@@ -79,7 +83,7 @@ def train(
             }
             | {"models": results, "stopped": run.stopped, "verdict": sentence, "notices": cautions}
             | {"diverged": divergence_entries(run.diverged)}
-            | {"baselines": floors(run.graph)._asdict()}
+            | {"baselines": {k: x for k, x in floors(run.graph)._asdict().items() if not isnan(x)}}
             | {name: None if isnan(x) else x for name, x in training_baselines(run.graph).items()}
         )
     else:

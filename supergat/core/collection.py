@@ -58,6 +58,12 @@ class Collection:
     def nodes_of(self, graph: int) -> slice:
         return slice(*self.starts[graph : graph + 2].tolist())
 
+    def nodes_in(self, graphs: np.ndarray) -> np.ndarray:
+        sizes = self.sizes[graphs]
+        return np.arange(sizes.sum()) + np.repeat(
+            self.starts[graphs] - sizes.cumsum() + sizes, sizes
+        )
+
     def spread(self, values: np.ndarray) -> np.ndarray:
         """[graph, ...] values as [node, ...]."""
         return np.repeat(values, self.sizes, axis=0)

@@ -49,6 +49,9 @@ COLUMNS = {
     "edge_auc": ColumnStyle("Edge AUC, layer 1", "%.3f", sd=("edge_auc_sd",)),
     "auc_matched": ColumnStyle("Degree-matched AUC", "%.3f"),
     "edge_auc_matched": ColumnStyle("Degree-matched AUC, layer 1", "%.3f"),
+    "roc_auc": ColumnStyle("ROC AUC", "%.3f"),
+    "marks_auc": ColumnStyle("AUC on the marks", "%.3f", sd=("marks_auc_sd",)),
+    "gat_marks_auc": ColumnStyle("GAT's AUC on the marks", "%.3f"),
     "gat_probe_auc": ColumnStyle("GAT's probe AUC", "%.3f"),
     "degree_auc": ColumnStyle("AUC of degree product", "%.3f"),
     "cosine_auc": ColumnStyle("AUC of feature cosine", "%.3f"),
@@ -73,6 +76,10 @@ COLUMNS = {
     "exp": ColumnStyle("exp(e)"),
     "exp_sum": ColumnStyle("Sum of exp(e)"),
     "dot": ColumnStyle("Dot product"),
+}
+SLIDERS = {
+    "lambda_e": ("λ_E", "How much the attention was also trained to predict edges"),
+    "lambda_p": ("λ_P", "How much the pooling was also trained to find the marks"),
 }
 _NOT_ALONE = {"sign", "high", *(name for column in COLUMNS.values() for name in column.sd)}
 

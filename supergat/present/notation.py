@@ -12,6 +12,8 @@ _SYMBOLS = {
     "f_e": ("f_e", "fₑ"),
     "L_V": ("L_V", "Lᵥ"),
     "L_E": ("L_E", "Lᴇ"),
+    "λ_P": (r"\lambda_P", "λᴘ"),
+    "L_P": ("L_P", "Lᴘ"),
 }
 _SYMBOL = re.compile(rf"(?<![\w\\/.-])({'|'.join(_SYMBOLS)})(?!\w|\.\w)")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

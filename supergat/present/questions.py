@@ -8,16 +8,16 @@ import numpy as np
 from supergat.analysis.attention import controls, pairs, profiles
 from supergat.analysis.attention.pairs import BASELINE_TITLES, training_baselines
 from supergat.analysis.results.tables import auc_of
-from supergat.analysis.results.verdict import too_few, verdict_of
+from supergat.analysis.results.verdict import verdict_of
 from supergat.analysis.statistics import FEWEST_SEEDS, NO_ESTIMATE, Finding, paired
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
+from supergat.core.graph import Graph
 from supergat.core.words import counted, joined, percent, points, signed
 from supergat.models.samplers.registry import SAMPLERS
-from supergat.present import audit
+from supergat.present import audit, pooling
 from supergat.runs.model import Model, having, left_out
 
-NOTICEABLE_POINTS = 0.01
 CORRELATED = 0.2
 SAME_CLASS = 0.02
 TELLING = 0.6  # an AUC below this hardly tells two kinds of pair apart
@@ -106,12 +106,7 @@ def matters(view: View) -> Finding:
             f"Making α uniform in {_seeds(view)}, which gives no interval: {'; '.join(moved)}. "
             f"{left_out('controls', view.models)}".strip(),
         )
-    signs = {change.sign for change in changes.values() if abs(change.mean) >= NOTICEABLE_POINTS}
-    opening = "Yes" if -1 in signs else "It hurts" if 1 in signs else "Unclear"
-    if len(view.sample_seeds) < FEWEST_SEEDS:
-        opening = f"{too_few(len(view.sample_seeds))} tell"
-    elif not signs:
-        opening = "Hardly"
+    opening = audit.whether(changes.values(), len(view.sample_seeds))
     details = (f"{model.title} {change.in_points()}" for model, change in changes.items())
     return Finding(
         f"{opening}: {'; '.join(scores)}.",
@@ -170,6 +165,8 @@ def _in_view(view: View, model: Model) -> str:
 
 def introduction(view: View) -> str:
     """What a newcomer needs before the headline makes sense."""
+    if view.run.graph.collection:
+        return pooling.introduction(view)
     task = "guesses a node's class from" if view.run.graph.num_classes else "describes a node by"
     if not view.models:
         return f"Each model {task} its neighbours."
@@ -183,11 +180,13 @@ def introduction(view: View) -> str:
 def lesson(view: View) -> str:
     """What the right model attends to, and how its accuracy compares."""
     verdict, model = verdict_of(view.run, view.left, view.right), view.right
-    if not (model.has("attention") and view.run.graph.num_edges) or (
-        view.left == model and model.has("seeds")
-    ):
+    if view.run.graph.collection:
+        attention = pooling.subject(view)
+    else:
+        attends = model.has("attention") and view.run.graph.num_edges
+        attention = _in_view(view.first_look(), model) if attends else ""
+    if not attention or (view.left == model and model.has("seeds")):
         return verdict.plain
-    attention = _in_view(view.first_look(), model)
     if not having("accuracy", view.pair):
         return f"{attention}."
     if verdict.difference.seeds < FEWEST_SEEDS:
@@ -273,3 +272,26 @@ QUESTIONS = {
     "follow": Topic("What does it follow?", _follows_or_heads),
     "explain": Topic("Is it an explanation?", explains),
 }
+
+
+def _or_why_not(answer: Callable[[View], Finding]) -> Callable[[View], Finding]:
+    def answered(view: View) -> Finding:
+        try:
+            return answer(view)
+        except SpecError as error:
+            return Finding(str(error))
+
+    return answered
+
+
+_OF_COLLECTIONS = {
+    "marks": Topic("Does pooling find the marks?", _or_why_not(pooling.finds_marks)),
+    "explain": Topic("Do seeds agree?", _or_why_not(pooling.is_stable)),
+    "matter": Topic("Does it matter?", _or_why_not(pooling.matters)),
+    "edges": Topic("Can α tell edges from non-edges?", tells_edges),
+    "follow": Topic("What does α follow?", _follows_or_heads),
+}
+
+
+def questions_for(graph: Graph) -> dict[str, Topic]:
+    return _OF_COLLECTIONS if graph.collection else QUESTIONS

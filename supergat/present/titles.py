@@ -71,6 +71,24 @@ def of_node(around: Neighbourhood, what: str, heads: str = "") -> str:
     )
 
 
+def pooling_step(view: View) -> str:
+    """Where there is more than one."""
+    return f"pooling step {view.pool}" if len(view.options("pool")) > 1 else ""
+
+
+def of_graph(view: View) -> str:
+    attention = f"α in layer {view.layer}, {head(view.head)}" if view.models else ""
+    return of_models(
+        view.run,
+        view.pair,
+        f"pooling in {clipped(view.run.graph.graphs.names[view.subject], 60)}",
+        pooling_step(view),
+        attention,
+        view.passes([view.seed]),
+        "" if view.epoch is None else f"epoch {view.epoch}",
+    )
+
+
 def without_settings(lines: str) -> str:
     """In one line, for a page that shows the settings elsewhere."""
     return " · ".join(lines.split("\n")[:2])

@@ -11,17 +11,18 @@ from supergat.analysis.attention import controls, profiles
 from supergat.analysis.inspect import inspect
 from supergat.analysis.node.details import name_of
 from supergat.analysis.node.neighbourhood import Neighbourhood
+from supergat.analysis.pooling.ranking import scores_nodes
 from supergat.analysis.results.tables import replica_table
 from supergat.analysis.results.verdict import verdict_of
 from supergat.analysis.views import PAINTS, View
 from supergat.core.errors import SpecError, StoreError
 from supergat.core.words import clipped, counted, joined, percent, signed
 from supergat.models.samplers.uniform import random_non_neighbours
-from supergat.present import questions, titles
+from supergat.present import pooling, questions, titles
 from supergat.present.charts import of_run
 from supergat.present.charts.curves import seeds_chart
 from supergat.present.charts.marks import Chart, sharing_y
-from supergat.present.explorer.figures import explore, figure, map_scene
+from supergat.present.explorer.figures import explore, figure, graph_scene, map_scene
 from supergat.present.explorer.records import marked_views
 from supergat.runs.model import Model, having, left_out
 from supergat.store import runs
@@ -165,7 +166,38 @@ def cure() -> Slide:
     )
 
 
+def _one_graph(view: View, words: str = "", note: str = "", **style: bool) -> Slide:
+    words = words or graph_scene(view)["finding"][0]
+    about = f"{view.run.graph.graphs.names[view.subject]} · {_briefly(titles.of_graph(view))}"
+    return Slide(words, figure(view, **style), about, note)
+
+
+def molecules() -> Slide:
+    view = View.of(runs.open_run("example-drugs"))
+    note = view.run.graph.graphs.marks_note
+    verdict = verdict_of(view.run, view.left, view.right).plain.replace(" here", "")
+    words = f"Pooling can be supervised too. Here it is shown {note} in the training drugs."
+    return _one_graph(view, words, verdict)
+
+
+def whole_graph(view: View) -> Slide:
+    graphs, alone = view.run.graph.graphs, replace(view.pinned(), right=view.left)
+    words = (
+        f"To guess the class of a {graphs.unit}, a graph network pools what its "
+        f"{graphs.node_word}s know into one vector."
+    )
+    slide = _one_graph(alone, words, bare=True, untitled=True)
+    return slide._replace(about=f"{graphs.names[view.subject]} · {view.run.graph.title}")
+
+
+def against_marks(view: View) -> Slide:
+    chart = of_run.agreement(view)
+    return Slide(pooling.finds_marks(view).plain, chart, _briefly(chart.title))
+
+
 def as_it_is(view: View) -> Slide:
+    if view.run.graph.collection:
+        return _one_graph(view)
     if not view.shows_map:
         return _neighbourhood(explore(view))
     about = [view.run.graph.title, PAINTS[view.paint], view.passes([view.seed])]
@@ -176,6 +208,8 @@ def as_it_is(view: View) -> Slide:
 
 def recorded_conclusion(view: View) -> Slide:
     verdict, words = verdict_of(view.run, view.left, view.right), questions.lesson(view)
+    if view.run.graph.collection:
+        return _one_graph(view, words)
     if controls.why_not(view.run, view.models):
         chart, note = (
             of_run.boxes(view.changed(quantity="alpha")),
@@ -189,6 +223,12 @@ def recorded_conclusion(view: View) -> Slide:
     return Slide(words, chart, about, note)
 
 
+def _does_it_matter(view: View) -> str:
+    if view.run.graph.collection:
+        return f"Does pooling matter? {pooling.matters(view).plain}" if view.has("weights") else ""
+    return f"Does attention matter? {questions.matters(view).plain}" if view.models else ""
+
+
 def conclusion(view: View) -> Slide:
     if not (view.has("seeds") and view.has("accuracy") and view.has("comparison")):
         return recorded_conclusion(view)
@@ -196,8 +236,7 @@ def conclusion(view: View) -> Slide:
     chart = seeds_chart(replica_table(run), [view.left, view.right])
     about = f"{run.graph.title} · {view.right.title} minus {view.left.title}: "
     about += verdict.difference.in_points()
-    note = f"Does attention matter? {questions.matters(view).plain}" if view.models else ""
-    return Slide(verdict.plain, chart, about, note)
+    return Slide(verdict.plain, chart, about, _does_it_matter(view))
 
 
 _EXAMPLES = {
@@ -224,7 +263,13 @@ def slides(view: View) -> list[tuple[str, Callable[[], Slide]]]:
         edge=view.edge,
     )
     unselected, told = replace(view, edge=None), []
-    if view.models and run.graph.num_edges:
+    if graphs := run.graph.collection:
+        told += [(f"A whole {graphs.unit} gets one class", partial(whole_graph, view))]
+        if having("pooling", view.pair):
+            told += [(f"Pooling says which {graphs.node_word}s count", partial(as_it_is, view))]
+        if run.graph.marks is not None and any(map(scores_nodes, view.pair)):
+            told += [("Does it find the marks?", partial(against_marks, view))]
+    elif view.models and run.graph.num_edges:
         first, last = view.models[0], view.models[-1]
         low, high = _spread(view, first)
         flat = questions.NEARLY_FLAT if high < profiles.FLAT * low else "varies"
@@ -245,6 +290,7 @@ def slides(view: View) -> list[tuple[str, Callable[[], Slide]]]:
             ]
             told += [(title, partial(example, *of)) for title, of in _EXAMPLES.items()]
             told += [("The cure: degree-matched non-edges", partial(cure))]
+            told += [("Beyond nodes: which atoms matter?", partial(molecules))]
     told += [(note, partial(as_it_is, marked)) for marked, note in marked_views(run)]
     told.append(("What this run shows", partial(conclusion, unselected)))
     return [(title, partial(_guarded, build)) for title, build in told]

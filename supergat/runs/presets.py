@@ -17,17 +17,17 @@ from supergat.runs.spec import SETTINGS, Repeats, RunSpec
 
 # By dataset: "run" for the protocol, "attention" for every model that has it, then by model. "app"
 # is where the app starts if elsewhere, "example" is for the example run, and "show" names the node
-# and layer to open on. docs/results.md says where the values come from.
+# or graph and the layer to open on. docs/results.md says where the values come from.
 PRESETS_FILE = Path(__file__).with_name("presets.json")
 PRESETS: dict[str, dict[str, dict[str, Any]]] = json.loads(PRESETS_FILE.read_text("utf-8"))
 UNTUNED_LAMBDA_E = 1.0
 UNTUNED_LAMBDA_P = 3.0
-# A collection's defaults, under its own. "all" is for every model.
+# A collection's defaults, under its own.
 _OF_COLLECTIONS: dict[str, dict[str, Any]] = {
     "run": {"epochs": 300, "stopping": "loss"},
-    "all": {"readout": "attention"},
     "attention": {"heads": 8, "hidden": 4, "dropout": 0.0, "learning_rate": 0.01},
 }
+_READOUTS = {"nodes": "", "graphs": "attention", "marks": "sag"}
 _BUILT_IN_KINDS: dict[str, Kind] = {"drugs": "marks", "solubility": "graphs"}
 
 
@@ -69,7 +69,7 @@ def default_arm(dataset: Dataset, model: str) -> Arm:
         untuned = {"lambda_e": UNTUNED_LAMBDA_E, "lambda_p": lambda_p}
         values = untuned | presets.get("attention", {}) | values | presets.get(row.preset, {})
         values |= presets.get(model, {}) if row.supervised else dict.fromkeys(SUPERVISION, 0.0)
-    return Arm(model=model, **presets.get("all", {}) | values)
+    return Arm(model=model, **{"readout": _READOUTS[dataset.kind]} | values)
 
 
 def changed_arm(arm: Arm, values: dict[str, Any]) -> Arm:

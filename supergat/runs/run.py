@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -241,19 +242,29 @@ class Run:
         return all(len(replica.predictions) for replica in self.replicas)
 
     @cached_property
-    def lambda_e_series(self) -> dict[str, list[Model]]:
-        """For each kind of non-edges, three or more models that differ in λ_E alone."""
+    def varied(self) -> str:
+        """The setting in which the models of a `series` differ."""
+        return "lambda_p" if len({model.lambda_p for model in self.models}) > 2 else "lambda_e"
+
+    @cached_property
+    def series(self) -> dict[str, list[Model]]:
+        """For each kind of non-edges, three or more models that differ in λ_E alone, or in λ_P."""
         if not self.trained:
             return {}
-        usual = self.trained_pair()[1].changed(lambda_e=0, variant="")
+        apart = {self.varied: 0, "variant": ""}
+        usual = self.trained_pair()[1].changed(**apart)
         series: dict[str, list[Model]] = {usual.negatives: []}
-        for arm in sorted(arms_of(self.models), key=lambda arm: arm.lambda_e):
-            if arm.changed(lambda_e=0, variant="", negatives=usual.negatives) == usual:
+        for arm in sorted(arms_of(self.models), key=attrgetter(self.varied)):
+            if arm.changed(**apart, negatives=usual.negatives) == usual:
                 series.setdefault(arm.negatives, []).append(Model.of(arm))
         return {negatives: own for negatives, own in series.items() if len(own) > 2}
 
     def series_of(self, model: Model) -> list[Model]:
-        return next((own for own in self.lambda_e_series.values() if model in own), [])
+        return next((own for own in self.series.values() if model in own), [])
+
+    def stop_of(self, model: Model) -> float:
+        """Its place on the slider along a series."""
+        return float(getattr(model, self.varied))
 
     def replicas_of(self, model: Model | Arm) -> list[Replica]:
         return [replica for replica in self.replicas if replica.model.name == model.name]

@@ -20,7 +20,7 @@ class Bookmark(NamedTuple):
 
     @property
     def title(self) -> str:
-        return self.note or f"Node {self.view.get('node', '')}"
+        return self.note or self.view.get("graph") or f"Node {self.view.get('node', '')}"
 
 
 def _path(run_id: str) -> Path:

@@ -7,6 +7,7 @@ import numpy as np
 from safetensors.numpy import load, save
 
 from supergat.analysis.map.layout import ASPECT, MOST_NODES, Layout, lay_out
+from supergat.analysis.pooling.layout import lay_out_graphs
 from supergat.core.cache import remembered
 from supergat.core.errors import StoreError
 from supergat.core.files import app_folder, home, write_bytes
@@ -14,6 +15,9 @@ from supergat.core.graph import Graph
 from supergat.store.documents import reading
 
 SHIPPED = app_folder() / "assets" / "layouts"
+MOST_STORED = (
+    40_000  # nodes of a collection; a larger one's graphs are laid out when they are shown
+)
 
 
 def layout_file(folder: Path, graph: Graph) -> Path:
@@ -47,3 +51,24 @@ def layout_of(graph: Graph) -> Layout:
     with suppress(StoreError):
         write_layout(home() / "layouts", graph, layout)
     return layout
+
+
+@remembered
+def _stored_points(graph: Graph) -> np.ndarray:
+    file = layout_file(home() / "layouts", graph)
+    with suppress(StoreError), reading("The layout"):
+        points = load(file.read_bytes())["points"]
+        if points.shape == (graph.num_nodes, 2) and np.isfinite(points).all():
+            return points
+    points = lay_out_graphs(graph, np.arange(len(graph.graphs)))
+    with suppress(StoreError):
+        write_bytes(file, save({"points": points}))
+    return points
+
+
+def points_of(graph: Graph, numbers: np.ndarray) -> np.ndarray:
+    """[node, 2] for these graphs of a collection, in ascending order."""
+    points = graph.graphs.points
+    if points is None and (graph.num_nodes > MOST_STORED or len(numbers) == 1):
+        return lay_out_graphs(graph, numbers)
+    return (_stored_points(graph) if points is None else points)[graph.graphs.nodes_in(numbers)]

@@ -49,6 +49,7 @@ def encode(run: Run) -> dict[str, bytes]:
                 "test_accuracy": replica.kept("test_accuracy"),
                 "measures": replica.measures,
             }
+            | ({"aucs": replica.aucs} if replica.aucs else {})
             for replica in run.trained
         ],
         "diverged": divergence_entries(run.diverged),
@@ -138,4 +139,5 @@ def _replica(spec: RunSpec, entry: dict[str, Any], stages: dict[str, Weights]) -
         checkpoints={int(epoch): saved for epoch, saved in stages.items()},
         predictions=results["predictions"],
         measures=tuple({name: float(x[name]) for name in x} for x in entry["measures"]),
+        aucs={name: float(x) for name, x in entry.get("aucs", {}).items()},
     )

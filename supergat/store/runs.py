@@ -35,7 +35,10 @@ from supergat.store.documents import read_document, reading, write_document
 from supergat.store.run_files import ARRAYS, HEADER, UNANALYSED
 
 EXAMPLE = "example"  # Cora's
-EXAMPLES = ("example-foldoc", "example-experts", "example-spam", "example-karate", EXAMPLE)
+EXAMPLES = (
+    *("example-foldoc", "example-experts", "example-spam", "example-drugs", "example-karate"),
+    EXAMPLE,
+)
 LESSON = "lesson.txt"  # in an example's folder: what it teaches, computed when it was built
 _in_use: dict[Path, RLock] = defaultdict(RLock)  # viewers of one run wait for one analysis
 

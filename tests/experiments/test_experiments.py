@@ -119,10 +119,10 @@ def test_a_sweep_point_opens_as_the_run_that_it_was():
     sweep = finished("sweep", values=[0.5, 1, 2, 4, 8])
     point = sweep.plan.open_point(sweep.folder, sweep.outcome().table["model"][4])
     alone = supergat.compare("karate", 8, seeds=2, epochs=6, save=False)
-    assert [arm.lambda_e for arm in point.lambda_e_series["uniform"]] == [0.5, 1, 2, 4, 8]
+    assert [arm.lambda_e for arm in point.series["uniform"]] == [0.5, 1, 2, 4, 8]
     pair = [
         *point.replicas_of(point.models[0]),
-        *point.replicas_of(point.lambda_e_series["uniform"][-1]),
+        *point.replicas_of(point.series["uniform"][-1]),
     ]
     for first, second in zip(pair, alone.replicas, strict=True):
         assert np.array_equal(first.history, second.history)

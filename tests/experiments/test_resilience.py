@@ -83,10 +83,7 @@ def test_a_sweep_goes_on_past_a_part_in_which_all_diverged(diverge):
     assert sweep.status == "finished" and table["lambda_e"].tolist() == ["0.5", "1", "2"]
     assert sentence.endswith("3 replicas of SuperGAT (λ_E 1), SuperGAT (λ_E 8).")
     series = sweep.plan.open_point(sweep.folder, table["model"][0])
-    notes = [
-        series.divergence_note(series.models[0], model)
-        for model in series.lambda_e_series["uniform"]
-    ]
+    notes = [series.divergence_note(series.models[0], model) for model in series.series["uniform"]]
     assert len(series.diverged) == 1 and list(map(bool, notes)) == [False, True, False]
 
 

@@ -43,9 +43,9 @@ def test_the_default_example_shows_attention_along_lambda_e_from_zero():
     view = View.of(runs.open_run(runs.EXAMPLES[0]))
     low, high = profiles.spread(view.snapshot(view.right).layer(1), None)
     assert high >= 1.5 * low and view.run.graph.node_ids[view.centre] == "route"
-    assert [arm.lambda_e for arm in view.run.lambda_e_series["uniform"]] == [0, 0.25, 1, 4, 16]
+    assert [arm.lambda_e for arm in view.run.series["uniform"]] == [0, 0.25, 1, 4, 16]
     gat, unsupervised = (
-        view.run.replica(arm, 0) for arm in (view.left, view.run.lambda_e_series["uniform"][0])
+        view.run.replica(arm, 0) for arm in (view.left, view.run.series["uniform"][0])
     )
     assert np.array_equal(gat.history, unsupervised.history)
     assert runs.open_run("example").graph.name == "cora-linqs"
@@ -75,7 +75,7 @@ def test_the_default_example_opens_on_a_node_that_shows_the_harm_and_its_cure():
     models = map(run.model, ("gat", "supergat", "supergat (degree-matched)"))
     correct = [run.graph.task.correct(run.replica(x, 0).predictions)[node] for x in models]
     assert correct == [True, False, True] and node not in run.graph.nodes_in(TEST)
-    assert [x.lambda_e for x in run.lambda_e_series["degree"]] == [0.25, 1, 4, 16]
+    assert [x.lambda_e for x in run.series["degree"]] == [0.25, 1, 4, 16]
 
 
 def test_the_tour_ends_on_the_cure_within_nine_slides():

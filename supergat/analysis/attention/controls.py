@@ -1,6 +1,7 @@
 """Does attention matter? The trained weights run again with their attention tampered with."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from supergat.core.errors import SpecError
 from supergat.core.graph import Edges, Graph
 from supergat.core.task import TEST
 from supergat.runs.model import Model, having, left_out
-from supergat.runs.run import Run
+from supergat.runs.run import Replica, Run
 
 LEARNED, UNIFORM, SHUFFLED = CONTROLS = ("learned", "uniform", "shuffled")
 ORDERS = ("most attended", "least attended", "random")
@@ -44,16 +45,19 @@ def reaching(edges: Edges, nodes: np.ndarray, layers: int) -> list[Edges]:
     return by_layer[::-1]
 
 
+def tampered_in(
+    layer: int | None, control: str, seed: int, number: int, edges: Edges, alpha: np.ndarray
+) -> np.ndarray:
+    """In one layer, or in all."""
+    return tampered(control, seed, number, edges, alpha) if layer in (None, number) else alpha
+
+
 def controlled_logits(
     snapshot: Snapshot, nodes: np.ndarray, control: str, seed: int, layer: int | None = None
 ) -> np.ndarray:
-    """[node, class] with the control in one layer, or in all."""
-
-    def reweigh(number: int, edges: Edges, alpha: np.ndarray) -> np.ndarray:
-        return tampered(control, seed, number, edges, alpha) if layer in (None, number) else alpha
-
+    """[node, class]"""
     incoming = reaching(snapshot.graph.incoming, nodes, len(snapshot.layers))
-    return snapshot.logits_with(incoming, reweigh)[nodes]
+    return snapshot.logits_with(incoming, partial(tampered_in, layer, control, seed))[nodes]
 
 
 def scores_on_test(graph: Graph, before: np.ndarray, logits: np.ndarray) -> dict[str, float]:
@@ -67,11 +71,17 @@ def _scores(snapshot: Snapshot, logits: np.ndarray) -> dict[str, float]:
     return scores_on_test(snapshot.graph, snapshot.predictions, logits)
 
 
+def recorded_rows(replica: Replica, layer: int | None) -> list[dict[str, object]]:
+    """A user's model was measured while it was at hand."""
+    measured = replica.recording.controls if replica.recording else ()
+    rows = (x._asdict() for x in measured if x.layer == layer)
+    return [{name: x[name] for name in x if name != "layer"} for x in rows]
+
+
 @remembered
 def _control_rows(run: Run, model: Model, seed: int, layer: int | None) -> list[dict[str, object]]:
-    if recording := run.replica(model, seed).recording:  # measured while it was at hand
-        measured = (x._asdict() for x in recording.controls if x.layer == layer)
-        return [{name: x[name] for name in x if name != "layer"} for x in measured]
+    if not model.has("weights"):
+        return recorded_rows(run.replica(model, seed), layer)
     snapshot, test = inspect(run, model, seed), run.graph.task.examples_in(TEST)
     logits = {x: controlled_logits(snapshot, test, x, seed, layer) for x in (UNIFORM, SHUFFLED)}
     logits = {LEARNED: snapshot.logits[test]} | logits
@@ -136,7 +146,7 @@ def why_not(run: Run, models: Sequence[Model], layer: int | None = None) -> str:
     return ""
 
 
-def _table(
+def table_of(
     rows_of: Callable[..., list[dict[str, object]]],
     run: Run,
     replicas: Replicas,
@@ -161,7 +171,7 @@ def control_table(run: Run, replicas: Replicas, layer: int | None = None) -> pd.
     if reason := why_not(run, [model for model, _ in replicas], layer):
         raise SpecError(reason)
     able = [(x, seed) for x, seed in replicas if (layer or 0) <= layers_alone(run, x)]
-    return _table(_control_rows, run, able, layer)
+    return table_of(_control_rows, run, able, layer)
 
 
 def deletion_table(run: Run, replicas: Replicas, layer: int, head: int | None) -> pd.DataFrame:
@@ -171,4 +181,4 @@ def deletion_table(run: Run, replicas: Replicas, layer: int, head: int | None) -
         raise SpecError(left_out("weights", (model for model, _ in replicas), "removing of edges"))
     if reason := why_not(run, [model for model, _ in able]):
         raise SpecError(reason)
-    return _table(_deletion_rows, run, able, layer, head)
+    return table_of(_deletion_rows, run, able, layer, head)

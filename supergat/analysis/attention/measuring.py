@@ -7,6 +7,7 @@ import numpy as np
 
 from supergat.analysis.attention.pairs import attention_measures
 from supergat.analysis.inspect import inspect
+from supergat.analysis.pooling import ranking
 from supergat.analysis.probe import with_probe
 from supergat.analysis.snapshot import snapshot_of
 from supergat.core.cache import remembered
@@ -22,6 +23,7 @@ def _measured(graph: Graph, replica: Replica) -> Replica:
         weights=snapshot.weights,
         predictions=snapshot.predictions.astype(np.int16),
         measures=attention_measures(snapshot),
+        aucs=ranking.aucs(snapshot),
     )
 
 
@@ -35,6 +37,16 @@ def measures_of(run: Run, replica: Replica) -> tuple[dict[str, float], ...]:
     if replica.recording and replica.model.has("scores"):
         return _measures_now(run, replica)
     return replica.measures
+
+
+@remembered
+def _aucs_now(run: Run, replica: Replica) -> dict[str, float]:
+    return ranking.aucs(inspect(run, replica.model, replica.seed))
+
+
+def aucs_of(run: Run, replica: Replica) -> dict[str, float]:
+    """Likewise a collection's `roc_auc` and `marks_auc`."""
+    return _aucs_now(run, replica) if replica.recording and run.graph.collection else replica.aucs
 
 
 def analysed(run: Run, stop: Event | None = None) -> Run:

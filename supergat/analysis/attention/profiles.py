@@ -99,7 +99,8 @@ def overview(layer: Layer, head: int | None) -> pd.DataFrame:
     ranks = pd.DataFrame({"ratio": ratio.round(6), "degree": degrees}).rank()
     low, high = spread(layer, head)
     row = {"low": low, "high": high, "correlation": ranks.corr().iloc[0, 1]}
-    row["same_class"] = overall(shares, "value") if len(shares) else np.nan
+    has_classes = len(shares) and not layer.graph.collection  # whose nodes all share their graph's
+    row["same_class"] = overall(shares, "value") if has_classes else np.nan
     return pd.DataFrame([{"x": 0, "value": high - low, **row}])
 
 

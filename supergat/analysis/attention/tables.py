@@ -1,4 +1,4 @@
-"""Whole-graph tables of attention and predictions."""
+"""Whole-graph tables of attention, predictions and pooling weights."""
 
 from collections.abc import Iterator
 
@@ -34,13 +34,15 @@ def attention_parts(
     replicas = [replica for replica in _chosen(run, model, seed) if replica.model.has("attention")]
     if not replicas:
         raise SpecError("None of these models has attention to export.")
-    ids = pd.Index(run.graph.node_ids)
+    graphs = run.graph.collection
+    ids = pd.Index(graphs.places if graphs else run.graph.node_ids)
     recorded = (layer for x in replicas if x.recording for layer in x.recording.layers)
     no_values = {name: np.nan for layer in recorded for name, _ in layer.edge_values}
     for snapshot, own_seed in _passes(run, replicas):
         for number, layer in enumerate(snapshot.layers, start=1):
             source, target = layer.edges.source, layer.edges.target
-            ends = {"source": ids[source], "target": ids[target]}
+            ends = {"graph": pd.Index(graphs.names)[graphs.graph_of[target]]} if graphs else {}
+            ends |= {"source": ids[source], "target": ids[target]}
             e = np.broadcast_to(np.float32("nan"), layer.alpha.shape)
             phi = e[:, 0]
             if layer.known_score:
@@ -57,7 +59,9 @@ def attention_parts(
 def prediction_parts(
     run: Run, model: str | None = None, seed: int | None = None
 ) -> Iterator[pd.DataFrame]:
-    graph = run.graph
+    graph, graphs = run.graph, run.graph.collection
+    names = {"node": graph.node_ids, "name": graph.node_names}
+    names = {"graph": graphs.names} if graphs else names
     classes = np.array([*graph.class_names, ""])
     chosen = _chosen(run, model, seed)
     if not (able := [x for x in chosen if x.model.has("predictions")]):
@@ -67,9 +71,8 @@ def prediction_parts(
             {
                 "model": snapshot.model.name,
                 "seed": own_seed,
-                "node": graph.node_ids,
-                "name": graph.node_names,
-                "split": np.array(SPLIT_NAMES)[graph.split],
+                **names,
+                "split": np.array(SPLIT_NAMES)[graph.task.split],
                 "class": classes[graph.task.labels],
                 "predicted": classes[snapshot.predictions],
             }
@@ -78,3 +81,21 @@ def prediction_parts(
                 for k, name in enumerate(graph.class_names)
             }
         )
+
+
+def pooling_parts(
+    run: Run, model: str | None = None, seed: int | None = None
+) -> Iterator[pd.DataFrame]:
+    """A table per replica and pooling step. A model that pools twice adds the column `step`."""
+    graphs, chosen = run.graph.graphs, _chosen(run, model, seed)
+    if not (able := [x for x in chosen if x.model.has("pooling")]):
+        raise SpecError(left_out("pooling", dict.fromkeys(x.model for x in chosen)))
+    places = {"graph": pd.Index(graphs.names)[graphs.graph_of], "node": graphs.places}
+    marked = False if graphs.marks is None else graphs.marks
+    for snapshot, own_seed in _passes(run, able):
+        for step, pooling in enumerate(snapshot.poolings, start=1):
+            yield pd.DataFrame(
+                {"model": snapshot.model.name, "seed": own_seed, **places}
+                | {"weight": pooling.weight, "kept": pooling.kept, "marked": marked}
+                | ({"step": step} if any(x.model.poolings[1:] for x in able) else {})
+            )

@@ -121,7 +121,7 @@ def _evened(points: np.ndarray) -> np.ndarray:
     return points
 
 
-def _start(links: sparse.csr_array, random: np.random.Generator) -> np.ndarray:
+def start_of(links: sparse.csr_array, random: np.random.Generator) -> np.ndarray:
     """Noise smoothed along the links, which leaves the graph's coarsest structure."""
     degrees, points = links.sum(axis=1)[:, None], random.normal(size=(links.shape[0], 2))
     for _ in range(40):
@@ -138,7 +138,7 @@ def lay_out(graph: Graph) -> Layout:
     chance = _LINKS_A_NODE / np.maximum(np.diff(links.indptr), 1)
     links.data *= random.random(links.nnz) < chance.repeat(np.diff(links.indptr))
     links.eliminate_zeros()
-    points = tsne(links, _start(links + links.T, random))
+    points = tsne(links, start_of(links + links.T, random))
     points -= points.mean(axis=0)
     points = points @ np.linalg.eigh(points.T @ points)[1][:, ::-1]  # the long way across
     points = separated(_evened(points) * [ASPECT, 1], graph.degrees[nodes])

@@ -1,9 +1,9 @@
-"""A neighbourhood while it is being learned, from the weights as they stand."""
+"""A neighbourhood or a molecule while it is being learned, from the weights as they stand."""
 
 import numpy as np
 
-from supergat.analysis.finder import READABLE_DEGREES
-from supergat.analysis.views import View, known_node
+from supergat.analysis.finder import READABLE_DEGREES, graphs_by_interest
+from supergat.analysis.views import View, known_graph, known_node
 from supergat.core.graph import Graph
 from supergat.models.arm import Arm
 from supergat.models.network import Network
@@ -32,5 +32,9 @@ def live_view(graph: Graph, vectors: dict[Arm, np.ndarray]) -> View | None:
     )
     if not replicas:
         return None
+    if graphs := graph.collection:  # the others would only cost time
+        number = graphs_by_interest(graph)[0] if (known := known_graph(graph)) is None else known
+        alone = graph.subgraph(np.flatnonzero(graphs.graph_of == number))
+        return View.of(Run(name=graph.title, graph=alone, replicas=replicas)).changed(graph=0)
     run = Run(name=graph.title, graph=graph, replicas=replicas)
     return View.of(run).changed(node=node_to_watch(graph), neighbours=MOST_NEIGHBOURS)

@@ -5,21 +5,28 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.attention.measuring import measures_of
+from supergat.analysis.attention.measuring import aucs_of, measures_of
 from supergat.analysis.attention.pairs import training_auc, training_baselines
 from supergat.analysis.inspect import inspect
 from supergat.core.cache import remembered
+from supergat.core.graph import Graph
 from supergat.runs.model import Model, having
 from supergat.runs.run import Replica, Run
 
 
-def _results(replica: Replica) -> dict[str, object]:
+def _auc_names(graph: Graph) -> list[str]:
+    two_classes = bool(graph.collection) and graph.num_classes == 2
+    return ["roc_auc"] * two_classes + ["marks_auc"] * (graph.kind == "marks")
+
+
+def _results(run: Run, replica: Replica) -> dict[str, object]:
     has_curves = replica.model.has("curves")
     return {
         "model": replica.model.name,
         "seed": replica.seed,
         "test_accuracy": replica.kept("test_accuracy"),
         "val_accuracy": replica.kept("val_accuracy"),
+        **{name: aucs_of(run, replica).get(name, np.nan) for name in _auc_names(run.graph)},
         "kept_epoch": replica.kept_epoch if has_curves else np.nan,
         "epochs": len(replica.history) if has_curves else np.nan,
     }
@@ -36,7 +43,9 @@ def replica_table(run: Run) -> pd.DataFrame:
     rows = []
     for replica in run.replicas:
         measures = layer_columns(measures_of(run, replica))
-        rows.append(_results(replica) | measures | (measures and training_baselines(run.graph)))
+        rows.append(
+            _results(run, replica) | measures | (measures and training_baselines(run.graph))
+        )
     return _trimmed(run, pd.DataFrame(rows))
 
 
@@ -75,7 +84,7 @@ def _first_layer_aucs(run: Run, replica: Replica) -> dict[str, float]:
 
 def summary_table(run: Run) -> pd.DataFrame:
     """One row per model: means over seeds, and the sample standard deviation of test accuracy."""
-    rows = pd.DataFrame(_results(x) | _first_layer_aucs(run, x) for x in run.replicas)
+    rows = pd.DataFrame(_results(run, x) | _first_layer_aucs(run, x) for x in run.replicas)
     table = (
         rows.groupby("model", sort=False)
         .agg(
@@ -83,6 +92,7 @@ def summary_table(run: Run) -> pd.DataFrame:
             test_accuracy=("test_accuracy", "mean"),
             test_accuracy_sd=("test_accuracy", "std"),
             val_accuracy=("val_accuracy", "mean"),
+            **{name: (name, "mean") for name in _auc_names(run.graph)},
             edge_auc=("edge_auc", "mean"),
             kept_epoch=("kept_epoch", "mean"),
         )
@@ -94,6 +104,11 @@ def summary_table(run: Run) -> pd.DataFrame:
     # Last, so that the other columns keep their places in a CSV file.
     matched = rows.groupby("model", sort=False)["edge_auc_matched"].mean().to_numpy()
     return _trimmed(run, table.assign(edge_auc_matched=matched))
+
+
+def mean_auc(run: Run, model: Model, seeds: Iterable[int], name: str) -> float:
+    """Of `roc_auc` or `marks_auc`; NaN where it has none."""
+    return float(np.mean([aucs_of(run, run.replica(model, x)).get(name, np.nan) for x in seeds]))
 
 
 def has_summary(run: Run) -> bool:

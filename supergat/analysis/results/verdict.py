@@ -62,12 +62,13 @@ def _stated(run: Run, means: dict[Model, float], seeds: int) -> tuple[str, str]:
     if not (able := having("accuracy", means)):
         return (words := left_out("accuracy", means)).removesuffix("."), words
     figures = {model: f"{model.title} {percent(means[model])}" for model in able}
+    task = run.graph.task
     over_seeds = f" (over {counted(seeds, 'seed')})"
     listed = joined(x + over_seeds * model.has("seeds") for model, x in figures.items())
-    nodes = counted(len(run.graph.nodes_in(TEST)), "test node")
+    nodes = counted(len(task.examples_in(TEST)), f"test {task.unit}")
     headline, why = f"Accuracy on {nodes}: {listed}", "One recorded pass gives no interval"
     if having("comparison", able) != able:
-        headline, why = f"Test accuracy: {listed}", "They were tested on different nodes"
+        headline, why = f"Test accuracy: {listed}", f"They were tested on different {task.unit}s"
     headline += f". {why}, so this does not rank them" if able[1:] else ""
     return headline, f"Test accuracy: {', '.join(figures.values())}."
 

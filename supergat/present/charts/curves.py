@@ -32,14 +32,17 @@ def mean_lines(tables: dict[Model, pd.DataFrame]) -> list[Line]:
 
 def curves_chart(histories: dict[Model, list[np.ndarray]], accuracy: str = "val_accuracy") -> Chart:
     models, panels = [model for model, seeds in histories.items() if seeds], []
+    pooled = any(histories[model][0].shape[1] == len(HISTORY) for model in models)
+
+    def measured(column: str) -> list[Model]:
+        return [model for model in models if histories[model][0][:, HISTORY.index(column)].any()]
+
+    supervised = [x for x in measured("loss_p") if x.lambda_p or not x.arm] if pooled else []
     for column, y, drawn in (
         (accuracy, accuracy_axis(f"{ACCURACIES[accuracy]} accuracy"), models),
-        ("loss_v", Axis("Node loss L_V", span=0.5), models),
-        (
-            "loss_e",
-            Axis("Edge loss L_E", span=0.5),
-            [model for model in models if histories[model][0][:, HISTORY.index("loss_e")].any()],
-        ),
+        ("loss_v", Axis("Class loss" if pooled else "Node loss L_V", span=0.5), models),
+        ("loss_e", Axis("Edge loss L_E", span=0.5), measured("loss_e")),
+        ("loss_p", Axis("Pooling loss L_P", span=0.5), supervised),
     ):
         if lines := mean_lines(
             {model: curve(histories[model], column).round(5) for model in drawn}

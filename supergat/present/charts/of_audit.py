@@ -10,7 +10,7 @@ from supergat.present.charts.marks import Axis, Chart, Mark, Panel, Points, cate
 CORRELATION = Axis("Rank correlation", least=(0, 1), within=(-1, 1))
 
 
-def _panel(tables: audit.Tables, columns: dict[str, str], x: str, y: Axis, chance: float) -> Panel:
+def panel(tables: audit.Tables, columns: dict[str, str], x: str, y: Axis, chance: float) -> Panel:
     """For each model and column, a small point for each row and a large one for their mean."""
     marks: list[Mark] = []
     for place, (model, table) in enumerate(tables.items()):
@@ -32,7 +32,7 @@ def stability_chart(view: View) -> Chart:
     tables, why_not = audit.stability_tables(view)
     columns = {"raw": "As learned", "without_degree": "Degree accounted for"}
     return Chart(
-        [_panel(tables, columns, "α over uniform, between two seeds", CORRELATION, 0)],
+        [panel(tables, columns, "α over uniform, between two seeds", CORRELATION, 0)],
         "A small point is a pair of seeds, on all edges and the mean of heads; a large one is "
         "their mean. To account for degree, α is divided by the curve in the source's degree that "
         f"fits it best within neighbourhoods. {why_not}".strip(),
@@ -44,7 +44,7 @@ def agreement_chart(view: View) -> Chart:
     tables, why_not = audit.agreement_tables(view)
     panels, caption = [], ["A small point is a seed, and a large one the mean."]
     if any(table["nodes"].any() for table in tables.values()):
-        panels.append(_panel(tables, {"correlation": "α against effect"}, "", CORRELATION, 0))
+        panels.append(panel(tables, {"correlation": "α against effect"}, "", CORRELATION, 0))
         caption.append(
             "A neighbour's effect is how far a node's class probabilities move when its α is set "
             f"to 0 in every layer, for up to {MOST_NEIGHBOURS} neighbours of up to {MOST_NODES} "
@@ -52,7 +52,7 @@ def agreement_chart(view: View) -> Chart:
         )
     if any(table["auc"].notna().any() for table in tables.values()):
         y = Axis("AUC", least=(0.5, 1), within=(0, 1))
-        panels.append(_panel(tables, {"auc": "α against marked edges"}, "", y, 0.5))
+        panels.append(panel(tables, {"auc": "α against marked edges"}, "", y, 0.5))
         marked = "those from an expert" if view.run.truth is None else "those of your mask"
         caption.append(f"The marked edges are {marked}.")
     title = titles.of_attention(view, "attention as an explanation", _seeds(view, tables))

@@ -38,7 +38,7 @@ def _estimates(values: pd.DataFrame) -> tuple[list[float], list[float]]:
     return [x.mean for x in found], [x.high - x.mean for x in found]
 
 
-def _spread_note(view: View) -> str:
+def spread_note(view: View) -> str:
     if len(view.sample_seeds) < 2:
         return f"One {'seed' if view.has('seeds') else 'pass'} gives no interval."
     if len(view.sample_seeds) < FEWEST_SEEDS:
@@ -53,7 +53,7 @@ def control_layers(view: View) -> list[int | None]:
     return [None, *range(1, depth + 1)] if depth > 1 else [None]
 
 
-def _points(values: dict[Model, pd.DataFrame]) -> list[Mark]:
+def points(values: dict[Model, pd.DataFrame]) -> list[Mark]:
     """A point for each model and column, from a row for each seed."""
     marks: list[Mark] = []
     for place, (model, own) in enumerate(values.items()):
@@ -73,18 +73,18 @@ def controls_chart(view: View) -> Chart:
         for model in having("controls", view.models)
     }
     overall = {model: x[[(name, 0) for name in controls.CONTROLS]] for model, x in own.items()}
-    accuracy, majority = _points(overall), floors(view.run.graph).majority
+    accuracy, majority = points(overall), floors(view.run.graph).majority
     if table["test_accuracy"].min() < majority + 0.1:
         accuracy.append(Line("Majority class", NEUTRAL, [-0.5, 2.5], [majority] * 2, dash="dot"))
     changes = []
     for control in (controls.UNIFORM, controls.SHUFFLED):
-        points = {model: 100 * (x[control] - x[controls.LEARNED]) for model, x in own.items()}
-        marks = [*_points(points), reference("No change", [-0.5, len(layers) - 0.5], [0, 0])]
+        moved = {model: 100 * (x[control] - x[controls.LEARNED]) for model, x in own.items()}
+        marks = [*points(moved), reference("No change", [-0.5, len(layers) - 0.5], [0, 0])]
         where = categories(f"{control.title()} in layer", (layer or "All" for layer in layers))
         changes.append(Panel(where, Axis("Change (points)", least=(-5, 5)), marks))
     kinds = categories("Attention", map(str.title, controls.CONTROLS))
     pairing = "" if not view.has("seeds") else "Changes are paired by seed."
-    notes = [pairing, _spread_note(view), left_out("controls", view.models)]
+    notes = [pairing, spread_note(view), left_out("controls", view.models)]
     if not all(controls.layers_alone(view.run, model) for model in own):
         notes.append("Single layers were not tried, since a recording this large would take long.")
     return Chart(
@@ -95,12 +95,11 @@ def controls_chart(view: View) -> Chart:
     )
 
 
-def deletion_chart(view: View) -> Chart:
-    table = controls.deletion_table(view.run, view.sample_replicas, view.layer, view.head)
-    x, panels = Axis("Edges removed", percent=True), []
+def deletion_panels(table: pd.DataFrame, models: list[Model], removed: str) -> list[Panel]:
+    x, panels = Axis(removed, percent=True), []
     for column, title in (("test_accuracy", "Test accuracy"), ("changed", "Predictions changed")):
         pair = []
-        for model in having("weights", view.models):
+        for model in models:
             marks: list[Mark] = []
             for order, rows in table[table["model"] == model.name].groupby("order", sort=False):
                 values, (colour, dash) = (
@@ -111,10 +110,15 @@ def deletion_chart(view: View) -> Chart:
                 marks.append(Line(name, colour, values.columns, *_estimates(values), dash))
             pair.append(Panel(x, accuracy_axis(title), marks, model.title))
         panels += sharing_y(pair)
+    return panels
+
+
+def deletion_chart(view: View) -> Chart:
+    table = controls.deletion_table(view.run, view.sample_replicas, view.layer, view.head)
     return Chart(
-        panels,
+        deletion_panels(table, having("weights", view.models), "Edges removed"),
         f"Directed edges leave every layer, in the order of their α over uniform in layer "
-        f"{view.layer}; self-loops stay, and nothing is retrained. {_spread_note(view)} "
+        f"{view.layer}; self-loops stay, and nothing is retrained. {spread_note(view)} "
         f"{left_out('weights', view.models, 'removing of edges')}".strip(),
         titles.of_attention(view, "removing edges by attention", view.sample_seeds),
     )

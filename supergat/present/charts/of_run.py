@@ -15,9 +15,10 @@ from supergat.analysis.statistics import FEWEST_SEEDS
 from supergat.analysis.structure import class_counts
 from supergat.analysis.views import View, passes
 from supergat.core.errors import SpecError
+from supergat.core.graph import Graph
 from supergat.core.words import counted, joined, seed_words, signed
 from supergat.present import scales, titles
-from supergat.present.charts import of_audit, of_controls
+from supergat.present.charts import of_audit, of_controls, of_pooling
 from supergat.present.charts.curves import curves_chart, mean_lines
 from supergat.present.charts.marks import (
     BASELINE_LINES,
@@ -49,6 +50,7 @@ _MATCHED = "Degree-matched ones join nodes that are as well-connected as the end
 Builder = Callable[[View], Chart]
 CHARTS: dict[str, Builder] = {}
 _PLACES: dict[str, tuple[str, str]] = {}
+_OF_NODE_CLASSES = ("same-class", "classes", "gain")
 Tables = dict[Model, pd.DataFrame]
 
 
@@ -60,20 +62,29 @@ def registered(question: str = "", label: str = "") -> Callable[[Builder], Build
         raise ValueError(f"There is no question {question!r}. Choose from {', '.join(QUESTIONS)}.")
 
     def register(builder: Builder) -> Builder:
+        name = builder.__name__.replace("_", "-")
+
         @wraps(builder)
         def build(view: View) -> Chart:
-            return builder(view).magnified(view.magnify)
+            graphs = view.run.graph.collection
+            if graphs and name in _OF_NODE_CLASSES:
+                raise SpecError(f"This chart needs a class for each node, not each {graphs.unit}.")
+            own = of_pooling.CHARTS[name].build if graphs and name in of_pooling.CHARTS else builder
+            return own(view).magnified(view.magnify)
 
-        name = builder.__name__.replace("_", "-")
         CHARTS[name], _PLACES[name] = build, (question, label)
         return build
 
     return register
 
 
-def charts_under(question: str) -> dict[str, str]:
+def charts_under(question: str, graph: Graph) -> dict[str, str]:
     """Labels by name."""
-    return {name: label for name, (under, label) in _PLACES.items() if under == question}
+    places = dict(_PLACES)
+    if graph.collection:
+        places = {name: x for name, x in places.items() if name not in _OF_NODE_CLASSES}
+        places |= {name: (x.question, x.label) for name, x in of_pooling.CHARTS.items()}
+    return {name: label for name, (under, label) in places.items() if under == question}
 
 
 def chart(view: View, name: str) -> Chart:
@@ -225,7 +236,7 @@ def controls(view: View) -> Chart:
 
 @registered("matter", "Removing edges")
 def deletion(view: View) -> Chart:
-    """Accuracy as the most attended, least attended and random edges are removed."""
+    """Accuracy as edges or atoms are removed: the most attended, the least, and random ones."""
     return of_controls.deletion_chart(view)
 
 
@@ -346,13 +357,13 @@ def gain(view: View) -> Chart:
 
 @registered("explain", "Between seeds")
 def stability(view: View) -> Chart:
-    """How well seeds agree on α, and what remains without the source's degree."""
+    """How well seeds agree on α, with and without the source's degree, or on pooling."""
     _require_attention(view)
     return of_audit.stability_chart(view)
 
 
 @registered("explain", "Against measured effect")
 def agreement(view: View) -> Chart:
-    """How well α agrees with each neighbour's effect, and with the edges known to matter."""
+    """How well α agrees with each neighbour's effect and the true edges, or pooling with marks."""
     _require_attention(view)
     return of_audit.agreement_chart(view)

@@ -16,7 +16,13 @@ from supergat.analysis.snapshot import snapshot_of
 from supergat.analysis.statistics import Finding
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
-from supergat.present.explorer.records import Record, answer, attention_record, run_record
+from supergat.present.explorer.records import (
+    Record,
+    answer,
+    attention_record,
+    of_graphs,
+    run_record,
+)
 from supergat.present.scripts import linked, script_json
 from supergat.store.layouts import layout_of
 
@@ -31,9 +37,23 @@ def call(function: str, *arguments: Any) -> Any:
     return json.loads(context.eval(code))
 
 
+def _of_a_graph(view: View, style: dict[str, bool]) -> Record:
+    run, held, query, records = view.run, np.array([view.subject]), view.full_query(), {}
+    known = run_record(view, held)
+    for key, kind, name in call("figureKeys", known, query):
+        if style.get("live") and name:  # nothing is remembered
+            snapshot = snapshot_of(run.graph, run.replica(run.model(name), view.seed))
+            records[key] = of_graphs(kind, snapshot, held)
+        else:
+            records[key] = answer(run, key, held)
+    return {"run": known, "query": query, "records": records, "style": style}
+
+
 def figure(view: View, **style: bool) -> Record:
     """For assets/explorer/stage.js, which says what styles there are."""
     view, run = view.pinned(), view.run
+    if run.graph.collection:
+        return _of_a_graph(view, style)
     held, query, records = nodes_around(view), view.full_query(), {}
     nodes = [held, layout_of(run.graph).nodes] if view.shows_map else [held]
     for key, kind, name in call("figureKeys", run_record(view, held), query):
@@ -62,3 +82,8 @@ def explore(view: View, frame: Record = FRAME) -> Neighbourhood:
 
 def map_scene(view: View, frame: Record = FRAME) -> Record:
     return call("wholeGraph", figure(view.changed(tab="map")), frame)
+
+
+def graph_scene(view: View, frame: Record = FRAME) -> Record:
+    """One graph of a collection, with its `finding` and its `nodes`."""
+    return call("pooledGraph", figure(view), frame)

@@ -1,7 +1,8 @@
 """Everything that the explorer knows of a run. assets/explorer/types.js describes each record.
 
 The app serves a record by its key, a shared file holds those that its views need, and a figure
-takes them along. `held` are the nodes whose incoming edges a record has, in ascending order.
+takes them along. `held` are the nodes whose incoming edges a record has, in ascending order; in a
+collection, they are whole graphs.
 """
 
 import json
@@ -22,8 +23,8 @@ from supergat.core.graph import Edges
 from supergat.core.task import SPLIT_NAMES
 from supergat.models.samplers.registry import SAMPLERS
 from supergat.models.scores.additive import Additive
-from supergat.present import notation, palette
-from supergat.present.explorer import map_records
+from supergat.present import headings, notation, palette
+from supergat.present.explorer import graph_records, map_records
 from supergat.runs.model import Model
 from supergat.runs.run import Run
 from supergat.store.bookmarks import bookmarks
@@ -39,31 +40,33 @@ def _model(run: Run, model: Model) -> Record:
         "layerNames": model.layer_names,
         "probed": model.probed,
         "missing": dict(model.missing),
-        "lambdaE": model.lambda_e,
+        "stop": run.stop_of(model),
+        "poolings": model.poolings,
         "additive": bool(model.arm and model.arm.model_type.score is Additive),
         "epochs": {x.seed: sorted(x.checkpoints) for x in run.replicas_of(model)},
     }
 
 
 def run_record(view: View, nodes: np.ndarray | None = None) -> Record:
-    """The models, the choices, and what is true of these nodes, or else of all."""
-    run, graph = view.run, view.run.graph
+    """The models, the choices, and what is true of these nodes or graphs, or else of all."""
+    run, graph, graphs = view.run, view.run.graph, view.run.graph.collection
     rows = slice(None) if nodes is None else nodes
-    ids, names = (
-        x if nodes is None else [x[n] for n in nodes] for x in (graph.node_ids, graph.node_names)
-    )
+    every = (graphs.names,) * 2 if graphs else (graph.node_ids, graph.node_names)
+    ids, names = (x if nodes is None else [x[n] for n in nodes] for x in every)
+    words = graphs and {"unit": graphs.unit, "node": graphs.node_word, "marks": graphs.marks_note}
     return {
+        "collection": words,
+        "slider": list(map(notation.unicode, headings.SLIDERS[run.varied])),
         "title": graph.title,
         "models": [_model(run, model) for model in run.models],
         "pair": [model.name for model in run.default_pair()],
         "series": {
-            SAMPLERS[kind].label: [model.name for model in own]
-            for kind, own in run.lambda_e_series.items()
+            SAMPLERS[kind].label: [model.name for model in own] for kind, own in run.series.items()
         },
         "seeds": run.seeds,
-        "centre": view.centre,
+        "centre": view.subject if graphs else view.centre,
         "options": {name: list(values) for name, values in views.FIXED_OPTIONS.items()},
-        "words": views.COLOURINGS | views.PAINTS | views.ARRANGEMENTS,
+        "words": views.COLOURINGS | views.PAINTS | views.ARRANGEMENTS | views.SHOWN,
         "mostEdits": views.MOST_EDITS,
         "flat": FLAT,
         "themes": palette.THEMES,
@@ -71,13 +74,13 @@ def run_record(view: View, nodes: np.ndarray | None = None) -> Record:
         "classColours": palette.class_colours(graph.labels),
         "classNames": graph.class_names,
         "splitNames": SPLIT_NAMES,
-        "count": graph.num_nodes,
+        "count": len(graph.task.labels),
         "nodes": nodes,
         "ids": ids,
         "names": None if names == ids else names,
-        "labels": graph.labels[rows],
-        "split": graph.split[rows],
-        "degrees": graph.degrees[rows],
+        "labels": graph.task.labels[rows],
+        "split": graph.task.split[rows],
+        "degrees": (graphs.sizes if graphs else graph.degrees)[rows],
         "bookmarks": [],
     }
 
@@ -131,7 +134,7 @@ def attention_record(snapshot: Snapshot, held: np.ndarray | None) -> Record:
     layers, recorded = list(zip(snapshot.layers, rows, strict=True)), not snapshot.model.arm
     if held is not None:
         nodes = np.unique(np.concatenate([held, *(x.edges.source[own] for x, own in layers)]))
-    predicts = snapshot.model.has("predictions")
+    predicts = snapshot.model.has("predictions") and not snapshot.graph.collection
     return {
         "nodes": None if held is None else nodes,
         "held": None if held is None else np.isin(nodes, held).astype(np.int8),
@@ -180,14 +183,36 @@ def _found(view: View) -> Record:
     return found
 
 
+def of_graphs(kind: str, snapshot: Snapshot, held: np.ndarray) -> Record:
+    graphs = snapshot.graph.graphs
+    match kind:
+        case "attention":
+            whole = len(held) == len(graphs)
+            return attention_record(snapshot, None if whole else graphs.nodes_in(held))
+        case "pooling":
+            return graph_records.pooling_record(snapshot, held)
+        case "verdicts":
+            return {"predicted": snapshot.predictions}
+    raise SpecError(f"A collection has no record of the kind {kind!r}.")
+
+
 def answer(run: Run, key: str, held: np.ndarray | None = None) -> Record:
     """A key, from assets/explorer/records.js, is [kind, a view's query, a model's name] as JSON.
-    If its view names a node, the record holds only what lies around that one."""
+    If its view names a node, the record holds only what lies around that one, and if numbers of
+    graphs follow, only those."""
     try:
-        kind, query, name = json.loads(key)
-        view = View.of(run, **query)
-    except (TypeError, json.JSONDecodeError) as error:
+        kind, query, name, *numbers = json.loads(key)
+        view, wanted = View.of(run, **query), np.unique(np.array(numbers, int))
+    except (TypeError, ValueError, OverflowError) as error:
+        if isinstance(error, SpecError):
+            raise
         raise SpecError("This is not the key of a record.") from error
+    if graphs := run.graph.collection:
+        every = np.arange(len(graphs))
+        held = np.intersect1d(wanted, every) if numbers else every if held is None else held
+        if kind == "graphs":
+            return graph_records.graphs_record(run.graph, held)
+        return of_graphs(kind, inspect(run, run.model(name), view.seed, view.epoch), held)
     match kind:
         case "pairs":
             return _pairs(view)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from supergat.analysis.attention.tables import attention_parts, prediction_parts
+from supergat.analysis.attention.tables import attention_parts, pooling_parts, prediction_parts
 from supergat.analysis.results.tables import replica_table, summary_table
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
@@ -21,14 +21,15 @@ from supergat.store.bundle import bundle_bytes
 
 EXPORTS = {
     "attention": "e, α and φ of every edge (.csv).",
-    "predictions": "Every node's class probabilities (.csv).",
+    "predictions": "Every node's or graph's class probabilities (.csv).",
+    "pooling": "Every node's pooling weight, in a collection (.csv).",
     "summary": "Results by model (.csv, .tex).",
     "seeds": "Results by model and seed (.csv, .tex).",
     **{
         name: f"{str(build.__doc__).rstrip('.')} (.svg, .png, .pdf)."
         for name, build in CHARTS.items()
     },
-    "neighbourhood": "Around --node (.svg, .png, .pdf, .graphml, .csv, .tex).",
+    "neighbourhood": "Around --node, or all of --graph (.svg, .png, .pdf, .graphml, .csv, .tex).",
     "weights": "A state dict for PyG's layers (.safetensors).",
     "command": "The command that repeats the run.",
     "python": "The Python that repeats the run.",
@@ -36,6 +37,7 @@ EXPORTS = {
     "explorer": "The explorer as one file that needs no server (.html).",
     "report": "An interactive offline report (.html).",
 }
+_TABLES = {"attention": attention_parts, "predictions": prediction_parts, "pooling": pooling_parts}
 
 
 def content(
@@ -51,9 +53,8 @@ def content(
     """The file in pieces. `kind` is its ending, where an export has several formats. Tables of the
     whole graph cover every model and seed unless one is named; `width` is in inches."""
     run = view.run
-    if what in ("attention", "predictions"):
-        parts = attention_parts if what == "attention" else prediction_parts
-        return csv_chunks(parts(run, model, seed))
+    if what in _TABLES:
+        return csv_chunks(_TABLES[what](run, model, seed))
     if what in ("summary", "seeds"):
         table = summary_table(run) if what == "summary" else replica_table(run)
         return [table_bytes(table, kind, titles.of_results(run) if title else "")]
@@ -80,7 +81,7 @@ def content(
 def write_export(run: Run, what: str, path: Path, model: str | None = None, **choices: Any) -> None:
     """`choices` are a View's, with `title` and `width`. `model` stands for the right one."""
     options: dict[str, Any] = {x: choices.pop(x) for x in ("title", "width") if x in choices}
-    if what in ("attention", "predictions"):  # these need no pair of models
+    if what in _TABLES:  # these need no pair of models
         view, options = View.of(run), {"model": model, "seed": choices.get("seed")}
     else:
         view = View.of(run, **choices | {"right": choices.get("right") or model})

@@ -13,7 +13,7 @@ from supergat.core.errors import SpecError
 from supergat.core.task import SPLIT_NAMES
 from supergat.core.words import counted
 from supergat.present import titles
-from supergat.present.explorer.figures import FRAME, explore, map_scene
+from supergat.present.explorer.figures import FRAME, explore, graph_scene, map_scene
 from supergat.present.export.scenes import scene_bytes
 from supergat.present.export.tables import table_bytes
 from supergat.present.notation import printable
@@ -63,9 +63,22 @@ def _graphml(around: Neighbourhood) -> bytes:
     return buffer.getvalue()
 
 
+def _graph_bytes(view: View, kind: str, title: bool, width: float | None) -> bytes:
+    """One graph of a collection."""
+    graphs, heading = view.run.graph.graphs, titles.of_graph(view) * title
+    if kind not in ("svg", "png", "pdf", "csv", "tex"):
+        raise SpecError(f"A {graphs.unit} is saved as .svg, .png, .pdf, .csv or .tex, not .{kind}.")
+    scene = graph_scene(view, FRAME | {"height": 0})  # as high as the drawing needs
+    if kind in ("csv", "tex"):
+        return table_bytes(pd.DataFrame(scene["nodes"]), kind, heading)
+    return scene_bytes(scene, kind, heading, scene["note"], width)
+
+
 def neighbourhood_bytes(
     view: View, kind: str, title: bool = True, width: float | None = None
 ) -> bytes:
+    if view.run.graph.collection:
+        return _graph_bytes(view, kind, title, width)
     if kind not in ("svg", "png", "pdf", "graphml", "csv", "tex"):
         raise SpecError(
             f"A neighbourhood is saved as .svg, .png, .pdf, .graphml, .csv or .tex, not .{kind}."

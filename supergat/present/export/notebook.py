@@ -61,7 +61,9 @@ def run_html(run: Run) -> str:
         _picture(of_run.curves(view)) if having("curves", run.models) else "",
         _table(summary_table(run), titles.of_results(run)) if has_summary(run) else "",
         _paragraph(" ".join([*notices(run, view.pair), left_out("curves", run.models)]).strip()),
-        _paragraph(f"Run {run.id}. supergat.view shows its attention, node by node."),
+        _paragraph(
+            f"Run {run.id}. supergat.view shows it {run.graph.task.unit} by {run.graph.task.unit}."
+        ),
     ]
     return "".join(parts)
 
@@ -108,6 +110,6 @@ class Panels:
 
 
 def notebook_explorer(view: View, megabytes: float) -> Panels:
-    if not having("attention", view.pair):
+    if not (having("attention", view.pair) or view.run.graph.collection):
         raise SpecError("None of these models has attention.")
     return Panels(*page_within(view, megabytes))

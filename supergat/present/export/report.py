@@ -42,7 +42,7 @@ def _summary(run: Run) -> str:
         arm.name
         for arm in arms
         if arm.model_type.supervised
-        and not arm.lambda_e
+        and not (arm.lambda_e or arm.lambda_p)
         and arm.model_type.score is MODELS[BASELINE].score
         and arm.changed(model=BASELINE, variant="") in arms
     ]

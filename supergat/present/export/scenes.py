@@ -59,9 +59,21 @@ def _draw_map(axes: Any, panel: Json, pen: float) -> None:
         axes.add_patch(Circle((x, y), radius, fill=False, color=INK, lw=2 * pen, zorder=4))
 
 
+def _draw_graph(axes: Any, panel: Json, pen: float) -> None:
+    for disc in panel["discs"]:
+        style = {"fc": disc["fill"], "ec": disc["colour"], "lw": pen * disc["border"], "zorder": 1}
+        axes.add_patch(Circle((disc["x"], disc["y"]), disc["size"], gid=disc["id"], **style))
+    strokes = panel["strokes"]
+    ends: Any = np.reshape([x["shaft"] for x in strokes], (-1, 2, 2))
+    colours, widths = [x["colour"] for x in strokes], [pen * x["width"] for x in strokes]
+    axes.add_collection(LineCollection(ends, colors=colours, linewidths=widths, capstyle="round"))
+
+
 def _draw_panel(axes: Any, panel: Json, frame: Json, pen: float) -> None:
     if "radii" in panel:
         _draw_map(axes, panel, pen)
+    if "discs" in panel:
+        _draw_graph(axes, panel, pen)
     for link in panel.get("links", ()):
         _draw_link(axes, link, pen, axes.figure.axes.index(axes) + 1)
     for node in panel.get("nodes", ()):
@@ -88,13 +100,14 @@ def scene_bytes(scene: Json, kind: str, title: str, notes: str, width: float | N
     count, legend, frame = len(scene["panels"]), scene["legend"], scene["frame"]
     sheet = Sheet.of(kind, width, on_screen=max(5.5 * count, 7.5))
     rows, columns = (count, 1) if sheet.width < 5 else (1, count)
+    scales = [x for x in (legend["scale"], legend.get("second")) if x]
     inches, em = (sheet.width / columns - 0.1) / frame["width"], sheet.text_size / 72
 
     def draw(figure: Figure) -> Keys:
         grid = figure.subplots(rows, columns, squeeze=False).ravel()
         for axes, panel in zip(grid, scene["panels"], strict=True):
             _draw_panel(axes, panel, frame, 72 * inches)
-        if scale := legend["scale"]:
+        for scale in scales:
             label = ", ".join(filter(None, (scale["title"], scale["magnified"])))
             place: Any = {"location": "bottom", "shrink": 0.7 / columns, "aspect": 30, "pad": 0.01}
             shades = ScalarMappable(cmap=LinearSegmentedColormap.from_list("", scale["shades"]))
@@ -105,6 +118,6 @@ def scene_bytes(scene: Json, kind: str, title: str, notes: str, width: float | N
             for name, fill, border in legend["swatches"]
         }
 
-    height = rows * (frame["height"] * inches + 3.5 * em) + (4.5 * em if legend["scale"] else 0)
+    height = rows * (frame["height"] * inches + 3.5 * em) + 4.5 * em * len(scales)
     keys = "  ·  ".join(key.replace(" ", "\N{NO-BREAK SPACE}") for key in legend["keys"])
     return sheet.save(draw, height, title, f"{keys}\n{notes}")

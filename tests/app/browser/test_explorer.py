@@ -48,7 +48,7 @@ def test_one_screen_that_is_linked_and_needs_no_server(server, visit):
     expect(page.locator(".sg-lit")).to_contain_text("Unix")
     assert other.evaluate("(x) => x.toDataURL()") != unlit
     viewer.press("Both").choose("Head", "3").slide("λᴇ", "End")
-    strongest = run.lambda_e_series["uniform"][-1].name
+    strongest = run.series["uniform"][-1].name
     for model, words in zip(("gat", strongest), viewer.numbers(unix), strict=True):
         assert words.startswith(f"α {alpha(run, model, 'Unix', 'Python', head=3):.3f}  φ 0.")
 

@@ -50,16 +50,14 @@ def test_the_slider_moves_between_trained_models(server, visit):
     assert gat != supervised
     assert alphas(viewer.slide("Trained supervision", "Home")) == [gat, gat]
     viewer.slide("Trained supervision", "End")
-    assert viewer.query("right") == run.lambda_e_series["uniform"][-1].name and alphas(viewer)[
-        1
-    ] not in (
+    assert viewer.query("right") == run.series["uniform"][-1].name and alphas(viewer)[1] not in (
         gat,
         supervised,
     )
-    accuracy = verdict_of(run, run.models[0], run.lambda_e_series["uniform"][-1]).accuracy[1]
+    accuracy = verdict_of(run, run.models[0], run.series["uniform"][-1]).accuracy[1]
     expect(viewer.finding).to_contain_text(f"{accuracy:.1%}")
     viewer.segment("Degree-matched")
-    assert viewer.query("right") == run.lambda_e_series["degree"][-1].name
+    assert viewer.query("right") == run.series["degree"][-1].name
     expect(viewer.finding).to_contain_text("With degree-matched non-edges")
 
 

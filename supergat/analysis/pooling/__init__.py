@@ -1,0 +1,1 @@
+"""Pooling weights over the graphs of a collection."""
