@@ -116,18 +116,25 @@ class Emitter:
 
     def access(self, kinds: Any, values: Any, move: Callable[..., None]) -> None:
         """Emit `move(emitter, address, mask)` for (array, index), once for each way that the row
-        can end. Masked access is slow, so whole vectors and single heads avoid it."""
-        builder = self.builder
+        can end. Masked access is slow, so whole vectors, single heads and half of WIDE avoid it."""
+        builder, common = self.builder, WIDE // 2 if self.width == WIDE else 1
         address, _, (*_, room) = self.locate(kinds, values)
         fits = builder.icmp_signed(">=", room, room.type(self.width))
         with builder.if_else(fits, likely=True) as (whole, partial):
             with whole:
                 move(self, address, None)
-            with partial, builder.if_else(builder.icmp_signed("==", room, room.type(1))) as ways:
-                with ways[0]:
-                    move(Emitter(self.context, builder, 1), address, None)
-                with ways[1]:
-                    move(self, address, self.below(room))
+            with partial:
+                end, masked = builder.append_basic_block(), builder.append_basic_block()
+                ways = builder.switch(room, masked)
+                for width in {1, common}:
+                    ways.add_case(room.type(width), block := builder.append_basic_block())
+                    builder.position_at_end(block)
+                    move(Emitter(self.context, builder, width), address, None)
+                    builder.branch(end)
+                builder.position_at_end(masked)
+                move(self, address, self.below(room))
+                builder.branch(end)
+                builder.position_at_end(end)
 
     def exp(self, x: Any) -> Any:
         """2^n · exp(r) with |r| ≤ ln 2 / 2, for x ≤ 88. Below -87 it stays at exp(-87)."""
