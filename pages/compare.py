@@ -72,7 +72,7 @@ def glance_at(panels: list[Panel], captions: list[str]) -> None:
 def show_graph(view: View, curves: list[Panel]) -> None:
     shown = [*curves[:1], *curves[1:][-1:]]  # the accuracy, and the last of the losses
     glance_at(shown, [f"{x.y.title} by epoch" for x in shown])
-    components.network(figure(view), "glance-node", 318, partial(open_neighbourhood, view))
+    components.network(figure(view), "glance-node", 290, partial(open_neighbourhood, view))
     text.remark(f"{titles.without_settings(titles.of_graph(view))}. Click it to see the others.")
 
 

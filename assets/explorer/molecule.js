@@ -1,11 +1,21 @@
 // One graph of a collection as shapes. A molecule is drawn as a skeletal formula, and any other graph as dots and lines.
 /** @import { Frame, Graphs, Label } from "./types.js" */
 import { widthOf } from "./layout.js";
+import { sum } from "./links.js";
 import { rowOf } from "./view.js";
 
 const BOND = 150; // in the units of a record's points
 const [LARGEST_RING, WIDEST] = [8, 5];
 const SMALL = { "+": "⁺", "-": "⁻" };
+
+/** Turns a molecule by up to 15°, so that its bonds run as on a chemist's grid.
+ * @param {{ x: number, y: number }[]} nodes @param {{ a: number, b: number }[]} edges */
+function straighten(nodes, edges) {
+  const angles = edges.map(({ a, b }) => 12 * Math.atan2(nodes[b].y - nodes[a].y, nodes[b].x - nodes[a].x));
+  const turn = Math.atan2(sum(angles.map(Math.sin)), sum(angles.map(Math.cos))) / 12;
+  const [cos, sin] = [Math.cos(turn), Math.sin(turn)];
+  for (const node of nodes) [node.x, node.y] = [node.x * cos + node.y * sin, node.y * cos - node.x * sin];
+}
 
 /** @param {Graphs} record @param {number} number */
 export function graphIn(record, number) {
@@ -24,6 +34,7 @@ export function graphIn(record, number) {
     nodes[b].near.push(a);
     return { a, b, order: record.bonds?.[firstEdge + n] ?? 1 };
   });
+  if (record.bonds) straighten(nodes, edges);
   return { nodes, edges, start, first: record.firsts[row], molecule: Boolean(record.bonds) };
 }
 
@@ -36,6 +47,14 @@ export function atomParts(name) {
   const hydrogens = count.replace(/\d/g, (digit) => "₀₁₂₃₄₅₆₇₈₉"[Number(digit)]);
   const charge = size.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)]);
   return { element, hydrogens, charge: sign && charge + SMALL[/** @type {"+" | "-"} */ (sign)] };
+}
+
+/** A carbon is just a corner, and hydrogens stand away from an atom's only bond. @param {Graph} graph @param {number} n */
+function labelOf({ nodes }, n) {
+  const [{ name, near, x }, { element, hydrogens, charge }] = [nodes[n], atomParts(nodes[n].name)];
+  if (element === "C" && !charge && near.length) return "";
+  const before = near.length ? near.length === 1 && nodes[near[0]].x > x + 1 : /^(O|S|F|Cl|Br|I)H/.test(name);
+  return (before ? hydrogens + element : element + hydrogens) + charge;
 }
 
 /** The neighbour of `a` through which the smallest ring leads back to `b`. @param {Graph} graph @param {number} a @param {number} b */
@@ -81,16 +100,17 @@ export function fitted({ nodes }, { width, height, text }) {
  * @param {(source: number, target: number) => number} ratio α over an even share, or NaN.
  */
 export function shapesOf(graph, frame, looks, ratio, outlined = true) {
-  const [fit, { ink }] = [fitted(graph, frame), frame.theme];
+  const [fit, { ink, shades }] = [fitted(graph, frame), frame.theme];
   const bond = BOND * fit.zoom;
-  const [radius, size, pen] = [(graph.molecule ? 0.39 : 0.26) * bond, 0.4 * bond, Math.max(0.04 * bond, 0.7)];
-  const inkOf = (/** @type {boolean} */ faded) => (faded ? `${ink}59` : ink);
+  const [radius, size, pen] = [(graph.molecule ? 0.39 : 0.26) * bond, 0.35 * bond, Math.max(0.04 * bond, 0.7)];
+  const inkOf = (/** @type {boolean} */ faded) => (faded ? shades[1] : ink);
   const spots = graph.nodes.map((node, n) => {
-    const parts = atomParts(node.name);
-    const written = graph.molecule && (parts.element !== "C" || parts.charge || !node.near.length);
     const at = { x: (node.x - fit.x) * fit.zoom, y: (node.y - fit.y) * fit.zoom };
-    return { ...node, ...parts, ...looks[n], ...at, gap: written ? 0.62 * size : graph.molecule ? 0 : radius };
+    return { ...node, ...looks[n], ...at, text: graph.molecule ? labelOf(graph, n) : "" };
   });
+  /** How far a line in this direction stays from a node. @param {string} text @param {number} along @param {number} across */
+  const gapAt = (text, along, across) =>
+    text ? Math.hypot(along * (widthOf(text) / 2 + 0.25) * size, across * 0.62 * size) : graph.molecule ? 0 : radius;
 
   const discs = spots.map(({ x, y, fill, faded, marked }, n) => {
     const plain = graph.molecule ? { colour: "#00000000", border: 0 } : { colour: inkOf(faded), border: pen / 2 };
@@ -112,7 +132,8 @@ export function shapesOf(graph, frame, looks, ratio, outlined = true) {
         from.x + along * far - across * offset * apart,
         from.y + across * far + along * offset * apart,
       ];
-      const ends = [Math.max(from.gap, inset), length - Math.max(to.gap, inset)];
+      const gaps = [from, to].map(({ text }) => Math.max(gapAt(text, along, across), inset));
+      const ends = [gaps[0], length - gaps[1]];
       // Each half shows what its own end takes from the other.
       return [from, to].map(({ faded }, end) => ({
         shaft: [...at(ends[end]), ...at((ends[0] + ends[1]) / 2)],
@@ -123,25 +144,9 @@ export function shapesOf(graph, frame, looks, ratio, outlined = true) {
   });
 
   /** @type {Label[]} */
-  const labels = spots.flatMap(({ x, y, gap, element, hydrogens, charge, near, faded }, n) => {
-    if (!graph.molecule || !gap) return [];
-    /** @param {string} text @param {number} right @param {number} down @param {Label["align"]} align */
-    const label = (text, right, down, align) => {
-      const look = { width: widthOf(text) * size, size, colour: inkOf(faded), bold: false };
-      return { id: `${n} ${text}`, of: n, text, x: x + right, y: y + down, align, ...look };
-    };
-    // Hydrogens stand away from the bonds.
-    const [right, down] = near.reduce(([a, b], j) => [a + spots[j].x - x, b + spots[j].y - y], [0, 0]);
-    const half = 0.56 * widthOf(element) * size;
-    const stacked = near.length > 1 && Math.abs(down) > Math.abs(right);
-    const before = !stacked && (near.length ? right > 0.01 : /^(O|S|F|Cl|Br|I)$/.test(element));
-    const after = (stacked || before ? "" : hydrogens) + charge;
-    return [
-      label(element, 0, 0, "center"),
-      stacked && label(hydrogens, -0.33 * size, -Math.sign(down) * 0.88 * size, "left"),
-      before && label(hydrogens, -half, 0, "right"),
-      label(after, half, 0, "left"),
-    ].flatMap((own) => (own && own.text ? [own] : []));
+  const labels = spots.flatMap(({ x, y, text, faded }, n) => {
+    const look = { width: widthOf(text) * size, size, colour: inkOf(faded), bold: false };
+    return text ? [{ id: `${n}`, of: n, text, x, y, align: "center", ...look }] : [];
   });
   return { discs, strokes, labels };
 }

@@ -84,7 +84,7 @@ reproduce = _starter(
 )
 tune = _starter(
     "tuning",
-    "Bayesian optimisation of λ_2 and λ_E on validation accuracy.",
+    "Bayesian optimisation of λ_2, λ_E and any λ_P on validation accuracy.",
     dataset=console.Dataset,
     models=console.Models,
     trials=_option(int, "For each model, over all workers."),
@@ -99,7 +99,9 @@ sweep = _starter(
     "sweep",
     "Accuracy and edge AUC along one setting, or over λ_E × p_e.",
     dataset=console.Dataset,
-    parameter=_option(str, "lambda-e, p-e, heads, layers, negatives, inductive, or lambda-e,p-e."),
+    parameter=_option(
+        str, "lambda-e, lambda-p, p-e, heads, layers, negatives, readout, inductive, lambda-e,p-e."
+    ),
     values=Values,
     p_e_values=Values,
     model=_option(str, "A model with supervised attention."),

@@ -72,7 +72,9 @@ def make_plan(kind: str, size: str = "quick", **settings: Any) -> Plan:
             values["parameter"] = "lambda_e"
             values.setdefault("p_e_values", default_values("p_e", size == "full"))
         values.setdefault("values", default_values(values["parameter"], size == "full"))
-    return PLANS[kind](**values)
+    plan = PLANS[kind](**values)
+    plan.check()
+    return plan
 
 
 def plan_of_command(command: str, dataset: Any, size: str, **settings: Any) -> Plan:

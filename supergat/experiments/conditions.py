@@ -15,7 +15,7 @@ from supergat.core.graph import Graph
 from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.data.edits import add_false_edges
 from supergat.data.synthetic import synthetic_graph
-from supergat.experiments.plan import Outcome, Part, Plan, fixed
+from supergat.experiments.plan import Outcome, Part, Plan, fixed, require_one_graph
 from supergat.models.table import BASELINE, CHALLENGER, PAIR
 
 
@@ -32,6 +32,9 @@ class NoisePlan(Plan):
     @property
     def title(self) -> str:
         return f"False edges on {dataset_title(self.dataset)}"
+
+    def check(self) -> None:
+        require_one_graph(self.dataset, "Adding false edges")
 
     def _graph(self, share: float) -> Graph:
         return add_false_edges(load_dataset(self.dataset), share, seed=0)[0]
@@ -90,6 +93,9 @@ class MapPlan(Plan):
     @property
     def title(self) -> str:
         return "Homophily × degree map"
+
+    def check(self) -> None:
+        require_one_graph(self.dataset, "A place on the homophily map")
 
     def tasks(self) -> list[Part]:
         grid = product(sorted(set(self.homophilies)), sorted(set(self.degrees)))

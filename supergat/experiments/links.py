@@ -11,7 +11,7 @@ from supergat.analysis.snapshot import Layer
 from supergat.core.graph import Graph
 from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.data.edits import HiddenEdges, hide_edges
-from supergat.experiments.plan import Outcome, Part, Plan
+from supergat.experiments.plan import Outcome, Part, Plan, require_one_graph
 from supergat.models.arm import Arm, AttentionModel
 from supergat.models.samplers import degree
 from supergat.runs.model import Model
@@ -26,6 +26,9 @@ class LinksPlan(Plan):
     @property
     def title(self) -> str:
         return f"Held-out links on {dataset_title(self.dataset)}"
+
+    def check(self) -> None:
+        require_one_graph(self.dataset, "Hiding links")
 
     def _hidden(self, seed: int) -> HiddenEdges:
         return hide_edges(load_dataset(self.dataset), seed)

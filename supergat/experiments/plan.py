@@ -10,12 +10,13 @@ import pandas as pd
 
 from supergat.analysis.results.tables import layer_columns, replica_table
 from supergat.analysis.snapshot import Layer, snapshot_of
+from supergat.core.errors import SpecError
 from supergat.core.graph import Graph
 from supergat.core.settings import Spec
 from supergat.core.words import counted
 from supergat.models.arm import Arm
 from supergat.runs import progress
-from supergat.runs.presets import make_spec
+from supergat.runs.presets import described, make_spec
 from supergat.runs.progress import Progress, Watcher
 from supergat.runs.run import DivergedError, Divergence, Run
 from supergat.runs.spec import SETTINGS, RunSpec
@@ -102,6 +103,9 @@ class Plan(Spec):
     def title(self) -> str:
         raise NotImplementedError
 
+    def check(self) -> None:
+        """Whether it suits its dataset. This is asked at the start, and never of a saved one."""
+
     def tasks(self) -> list[Part]:
         raise NotImplementedError
 
@@ -140,6 +144,11 @@ class Plan(Spec):
             watch = partial(execution.report, label, done, shares[task.key])
             execution.carry_out(task, watch)
             done += shares[task.key]
+
+
+def require_one_graph(dataset: str, what: str) -> None:
+    if described(dataset).kind != "nodes":
+        raise SpecError(f"{what} needs one graph, and {dataset} is a collection of graphs.")
 
 
 def fixed(**labels: Any) -> Callable[[Arm], dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""Bayesian optimisation of λ_2 and λ_E on validation accuracy, with an equal budget for GAT."""
+"""Bayesian optimisation of λ_2, λ_E and λ_P on validation accuracy. GAT gets an equal budget."""
 
 import hashlib
 from collections import Counter
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from supergat.experiments.studies import SharedStudy
 
 SEARCH = {"lambda_2": (1e-5, 1e-1), "lambda_e": (1e-2, 30.0), "p_e": (0.1, 1.0)}
+SEARCH |= {"lambda_p": (1e-2, 30.0)}
 TUNED = (*SEARCH, "scale_features")
 FIRST_SEED = 1000  # apart from the seeds that results are reported on
 
@@ -73,6 +74,7 @@ class TuningPlan(Plan):
         names = ["lambda_2"]
         if MODELS[model].supervised:
             names += ["lambda_e", "p_e"] if self.tune_p_e else ["lambda_e"]
+        names += ["lambda_p"] if default_arm(self.dataset, model).lambda_p else []
         space = SEARCH | {"lambda_e": (self.least_lambda_e, SEARCH["lambda_e"][1])}
         for name in names:
             trial.suggest_float(name, *space[name], log=name != "p_e")
@@ -185,7 +187,7 @@ class TuningPlan(Plan):
         return make_spec(self.dataset, epochs=self.epochs).changed(arms=arms)
 
     def outcome(self, rows: pd.DataFrame) -> Outcome:
-        symbols = {"lambda_e": "λ_E", "lambda_2": "λ_2", "p_e": "p_e"}
+        symbols = {"lambda_p": "λ_P", "lambda_e": "λ_E", "lambda_2": "λ_2", "p_e": "p_e"}
         phrases = []
         for model, values in self.best_values(rows).items():
             own = rows[rows["model"] == model]

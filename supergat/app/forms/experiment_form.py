@@ -15,6 +15,7 @@ from supergat.experiments.catalogue import GRID, PLANS, SIZES, make_plan
 from supergat.experiments.plan import Plan
 from supergat.models.table import MODELS
 from supergat.present import notation
+from supergat.runs.presets import settings_for
 from supergat.runs.run import Run
 from supergat.runs.spec import SETTINGS
 
@@ -28,7 +29,10 @@ KINDS = {
     "map": "Homophily × degree",
 }
 _SWEEPS = {
-    **{name: SETTINGS[name].label for name in ("lambda_e", "p_e", "heads", "layers")},
+    **{
+        name: SETTINGS[name].label
+        for name in ("lambda_p", "lambda_e", "readout", "p_e", "heads", "layers")
+    },
     GRID: "λ_E × p_e",
     **{name: SETTINGS[name].label for name in ("negatives", "inductive")},
 }
@@ -61,7 +65,9 @@ def experiment_form(run: Run) -> None:
     else:
         fixed["dataset"] = dataset_choice(run)
     if kind == "sweep":
-        form.add(st.selectbox, "parameter", "Setting", "lambda_e", **_labels(_SWEEPS))
+        useful = (GRID, *settings_for(fixed["dataset"]))
+        offered = {name: label for name, label in _SWEEPS.items() if name in useful}
+        form.add(st.selectbox, "parameter", "Setting", next(iter(offered)), **_labels(offered))
     if kind == "tuning":
         form.add(st.toggle, "tune_p_e", "Search p_e too", False)
     size = st.segmented_control(

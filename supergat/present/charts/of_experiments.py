@@ -73,7 +73,7 @@ def _table(_: Plan, table: pd.DataFrame) -> list[Panel]:
 def _tuning(_: Plan, table: pd.DataFrame) -> list[Panel]:
     axes = {
         "trial": "Trial (line: best so far)",
-    } | {name: heading(name) for name in ("lambda_2", "lambda_e")}
+    } | {name: heading(name) for name in ("lambda_2", "lambda_e", "lambda_p")}
     panels = []
     for column in (name for name in axes if name in table):
         marks: list[Mark] = []
@@ -97,9 +97,13 @@ def _sweep(plan: SweepPlan, table: pd.DataFrame) -> list[Panel]:
     auc, panels = Axis(f"{edges} AUC (GAT: probe)", least=_AUCS), []
     # Where marks overlap, plotly reports the smallest, so every one must name its arm.
     arms = table["model"].tolist()
+    second = (auc, "edge_auc", "edge_auc_sd", "gat_probe_auc", "")
+    if marked := "marks_auc" in table:
+        auc = Axis(heading("marks_auc"), least=_AUCS)
+        second = (auc, "marks_auc", "marks_auc_sd", "gat_marks_auc", "")
     for y, mean, sd, gat_mean, gat_sd in (
         (_ACCURACY, "test_accuracy", "sd", "gat_test_accuracy", "gat_sd"),
-        (auc, "edge_auc", "edge_auc_sd", "gat_probe_auc", ""),
+        second,
     ):
         marks: list[Mark] = [
             Line(*_style(BASELINE), at, table[gat_mean], table.get(gat_sd), picks=arms),
@@ -107,7 +111,7 @@ def _sweep(plan: SweepPlan, table: pd.DataFrame) -> list[Panel]:
             Points(*_style(plan.model), at, table[mean], size=14, picks=arms),
         ]
         panels.append(Panel(x, y, marks))
-    panels[-1].marks.extend(_baselines(table, at))
+    panels[-1].marks.extend([] if marked else _baselines(table, at))
     return panels
 
 

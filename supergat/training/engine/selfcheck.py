@@ -8,19 +8,26 @@ import json
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from scipy import sparse
 
 from supergat.core.errors import cause_of
-from supergat.data.catalogue import load_dataset
+from supergat.core.graph import Graph
+from supergat.core.task import TEST, TRAIN, VALIDATION
+from supergat.data.catalogue import load_built_in, load_dataset
 from supergat.data.synthetic import synthetic_graph
+from supergat.models.readouts.registry import READOUTS
 from supergat.models.table import MODELS
 from supergat.runs.presets import make_spec
 from supergat.runs.run import HISTORY, Replica
+from supergat.runs.spec import RunSpec
 from supergat.training.engine import devices
 from supergat.training.engine.batch import Batch
 from supergat.training.engine.devices import Route
@@ -69,11 +76,28 @@ def _numbers(replica: Replica) -> np.ndarray:
     return np.append(replica.history[:, _LOSSES], size)
 
 
-def disagreement(route: Route) -> str:
-    """Every model, from two seeds. Empty if the route gives the reference's numbers."""
+def _trials() -> Iterator[tuple[Graph, RunSpec]]:
+    """Every model on one graph, and the pair under each readout on a few molecules."""
+    settings: dict[str, Any] = {"heads": 2, "hidden": 4, "learning_rate": 0.02, "stopping": "loss"}
+    settings |= {"seeds": 2, "epochs": EPOCHS, "checkpoints": ()}
     graph = synthetic_graph(nodes=60, classes=3, features=8)
-    settings = {"heads": 2, "hidden": 4, "learning_rate": 0.02, "stopping": "loss"}
-    spec = make_spec(graph, list(MODELS), 2, epochs=EPOCHS, checkpoints=(), **settings)
+    yield graph, make_spec(graph, list(MODELS), **settings)
+    drugs = load_built_in("drugs")
+    firsts = [drugs.task.examples_in(part)[:4] for part in (TRAIN, VALIDATION, TEST)]
+    few = drugs.subgraph(drugs.graphs.nodes_in(np.sort(np.concatenate(firsts))))
+    # Symmetric atoms would tie, and rounding would then decide which of them SAGPool keeps.
+    noise = np.random.RandomState(0).normal(size=few.features.shape).astype(np.float32)
+    few = replace(few, features=sparse.csr_array(noise))
+    for readout in READOUTS:
+        yield few, make_spec(few, readout=readout, lambda_e=1, **settings)
+
+
+def disagreement(route: Route) -> str:
+    """Empty if the route gives the reference's numbers."""
+    return next(filter(None, (_disagreement(route, *trial) for trial in _trials())), "")
+
+
+def _disagreement(route: Route, graph: Graph, spec: RunSpec) -> str:
     trained = Trainer(graph, spec, route.device, capture=route.capture).train()
     found = {(replica.arm, replica.seed): _numbers(replica) for replica in trained}
     for replica in Trainer(graph, spec, torch.device("cpu"), plain).train():
