@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -17,16 +18,17 @@ import pyarrow.csv
 from openpyxl import Workbook
 
 from supergat.core import limits
+from supergat.data.catalogue import load_built_in
 
 # Unlike getrusage's, this peak does not inherit the parent's.
 _CHILD = """
-import atexit, json, re, time
+import atexit, json, re
 from pathlib import Path
 from supergat.cli import main
 
 def report():
     peak = re.findall(r"VmHWM:\\s+(\\d+)", Path("/proc/self/status").read_text())[0]
-    print(json.dumps({"CPU s": time.process_time(), "peak MB": int(peak) / 2**10}))
+    print(json.dumps({"peak MB": int(peak) / 2**10}))
 
 atexit.register(report)
 main()
@@ -64,7 +66,18 @@ def write_workbook(path: Path, edges: int) -> Path:
     return path
 
 
-def cases(folder: Path) -> Iterator[tuple[str, Path, Path]]:
+def write_molecules(path: Path, count: int) -> Path:
+    """The approved drugs, of 25 atoms on average, over and over. Each is read anew."""
+    drugs = load_built_in("drugs")
+    table = {"name": drugs.graphs.names, "smiles": drugs.graphs.smiles, "class": drugs.task.labels}
+    pd.DataFrame(table).sample(count, replace=True, random_state=0).to_csv(path, index=False)
+    return path
+
+
+def cases(folder: Path) -> Iterator[tuple[str, Path, Path | str]]:
+    """A title, a file, and its node table or the pattern of its marks."""
+    for size in (10_000, 40_000):
+        yield f"{size:,} molecules", write_molecules(folder / "drugs.csv", size), "[CX3](=O)[NX3]"
     edges, nodes = folder / "edges.csv", folder / "nodes.csv"
     for size in (10_000, 100_000):
         yield (
@@ -85,9 +98,15 @@ def cases(folder: Path) -> Iterator[tuple[str, Path, Path]]:
     yield "Refused: a header that declares billions", matrix, nodes
 
 
-def measure(home: Path, *files: Path) -> dict[str, float | str]:
-    arguments = ["import", "g", str(files[0]), *(f"--nodes={x}" for x in files[1:]), "--replace"]
-    started = time.monotonic()
+def _cpu_seconds() -> float:
+    """Of the commands that have ended, with their workers."""
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def measure(home: Path, file: Path, added: Path | str) -> dict[str, float | str]:
+    flag = "--nodes" if isinstance(added, Path) else "--marks"
+    arguments = ["import", "g", str(file), f"{flag}={added}", "--replace"]
+    started, used = time.monotonic(), _cpu_seconds()
     ended = subprocess.run(
         [sys.executable, "-c", _CHILD, *arguments],
         env=os.environ | {"SUPERGAT_HOME": str(home)},
@@ -97,6 +116,7 @@ def measure(home: Path, *files: Path) -> dict[str, float | str]:
     seconds, lines = time.monotonic() - started, ended.stdout.splitlines()
     return {
         "s": seconds,
+        "CPU s": _cpu_seconds() - used,
         **json.loads(lines[-1]),
         "outcome": (ended.stderr or lines[0])[:80].strip(),
     }
@@ -105,7 +125,7 @@ def measure(home: Path, *files: Path) -> dict[str, float | str]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        results = {title: measure(folder / "home", *files) for title, *files in cases(folder)}
+        results = {x: measure(folder / "home", file, added) for x, file, added in cases(folder)}
     print(pd.DataFrame.from_dict(results, orient="index").round(1).to_string())
 
 

@@ -6,21 +6,13 @@ from supergat.analysis import structure
 from supergat.app import blocks, current, state, text
 from supergat.app.forms.dataset_choice import OWN, dataset_choice, graph_called
 from supergat.app.forms.generator_form import generator_form
-from supergat.app.forms.import_form import import_form, offer_training
+from supergat.app.forms.import_form import import_form, offer_training, sample_table
 from supergat.app.jobs import read_only, require_writable
 from supergat.core.graph import Graph
 from supergat.data import catalogue
 from supergat.present.charts.of_nodes import structure_chart
 
-FIGURES = {
-    "nodes": "Nodes",
-    "edges": "Edges",
-    "features": "Features",
-    "classes": "Classes",
-    "train": "Training",
-    "validation": "Validation",
-    "test": "Test",
-}
+PARTS = {"train": "Training", "validation": "Validation", "test": "Test"}
 
 
 def delete(name: str) -> None:
@@ -30,12 +22,16 @@ def delete(name: str) -> None:
 
 
 def overview(graph: Graph) -> None:
-    facts = structure.facts(graph)
+    facts, figures = structure.facts(graph), structure.count_words(graph) | PARTS
     text.finding(structure.describe(graph))
-    for column, (key, label) in zip(st.columns(len(FIGURES)), FIGURES.items(), strict=True):
-        explanation = "Undirected, without duplicates or self-loops." if key == "edges" else None
-        column.metric(label, f"{facts[key]:,}", help=explanation)
-    blocks.chart(structure_chart(graph), "structure", 330)
+    for column, (key, label) in zip(st.columns(len(figures)), figures.items(), strict=True):
+        explanation = "Undirected, without duplicates or self-loops." if label == "edges" else None
+        column.metric(label.capitalize(), f"{facts[key]:,}", help=explanation)
+    if graph.collection:
+        text.remark(structure.marks_sentence(graph.collection))
+    blocks.chart(structure_chart(graph), "structure", 280 if graph.collection else 330)
+    if graph.collection:
+        sample_table(graph)
     text.bullets(graph.notes)
 
 

@@ -163,6 +163,7 @@ def import_graph(
     join_on: str | None = None,
     label: str | None = None,
     unlabelled: str | int | Sequence[str | int] | None = None,
+    marks: str | None = None,
     display_name: str | None = None,
     source_column: str | None = None,
     target_column: str | None = None,
@@ -178,6 +179,9 @@ def import_graph(
 ) -> Graph:
     """Store a file, a networkx graph or a PyG Data as a dataset. Columns not named are guessed.
 
+    A table with a column `smiles`, an SDF file, a TU folder, and a list, Dataset or loader of Data
+    are collections with a class for each graph. `marks` is a SMARTS for the atoms that matter.
+
     `nodes` is a node table or several, and `id` their id column or one for each. `features` lists
     columns, or maps them to "number", "category", "text" or "list". `label="communities"` computes
     the classes from the edges, and `unlabelled` names values that are no class. What the files
@@ -190,7 +194,7 @@ def import_graph(
     ids = id if id is None or isinstance(id, str) else tuple(id)
     no_class = tuple(map(str, () if unlabelled is None else np.atleast_1d(unlabelled)))
     ends = source_column, target_column
-    columns = Columns(*ends, ids, display_name, label, split, kinds, join_on, no_class)
+    columns = Columns(*ends, ids, display_name, label, split, kinds, join_on, no_class, marks)
     how = ReadOptions(encoding, edge_header, node_header, edge_sheet, node_sheet, layout)
     graph = read_any(catalogue.free_name(name, replace), source, nodes, columns, how)
     catalogue.save_dataset(graph, replace)

@@ -4,8 +4,9 @@ at its chance level."""
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.structure import edge_homophily
+from supergat.analysis.structure import edge_homophily, marks_sentence
 from supergat.core.graph import Graph
+from supergat.core.task import SPLIT_NAMES
 
 NODES, NEIGHBOURS = 4, 3
 NAME, LINE = 20, 70  # in characters, for a table that fits a projector
@@ -34,6 +35,32 @@ def homophily_sentence(graph: Graph) -> str:
     return sentence
 
 
+def check_sentence(graph: Graph) -> str:
+    """What shows best whether the import went as meant."""
+    return marks_sentence(graph.collection) if graph.collection else homophily_sentence(graph)
+
+
+def _in_turns(order: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The first few, from each class in turn."""
+    turn = pd.Series(order).groupby(labels[order]).cumcount().to_numpy()
+    return order[np.argsort(turn, kind="stable")[:NODES]]
+
+
+def sample_graphs(graph: Graph) -> pd.DataFrame:
+    graphs, task = graph.graphs, graph.task
+    order = np.argsort(task.labels < 0, kind="stable")[: (task.labels >= 0).sum() or None]
+    shown = _in_turns(order, task.labels)
+    columns = {
+        "name": [graphs.names[x] for x in shown],
+        "class": [graph.class_name(x) for x in task.labels[shown]],
+        "split": [SPLIT_NAMES[x] for x in task.split[shown]],
+        f"{graphs.node_word}s": graphs.sizes[shown],
+        "marked": None if graphs.marks is None else graphs.sum(graphs.marks)[shown],
+        "smiles": [graphs.smiles[x] for x in shown] if graphs.smiles else None,
+    }
+    return pd.DataFrame({name: x for name, x in columns.items() if x is not None})
+
+
 def _short(name: str) -> str:
     return name if len(name) <= NAME else f"{name[: NAME - 1]}…"
 
@@ -42,7 +69,6 @@ def sample_nodes(graph: Graph) -> pd.DataFrame:
     """The best-connected node of each class, the classes in turn, with some of its neighbours."""
     by_degree = np.argsort(-graph.degrees, kind="stable")
     by_degree = by_degree[graph.labels[by_degree] >= 0]
-    turn = pd.Series(by_degree).groupby(graph.labels[by_degree]).cumcount().to_numpy()
 
     def neighbours(node: int) -> str:
         around = graph.neighbours(node)
@@ -61,5 +87,5 @@ def sample_nodes(graph: Graph) -> pd.DataFrame:
             "class": graph.class_name(graph.labels[node]),
             "neighbours": neighbours(node),
         }
-        for node in by_degree[np.argsort(turn, kind="stable")[:NODES]]
+        for node in _in_turns(by_degree, graph.labels)
     )

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 Column = Annotated[str | None, typer.Option(metavar="COLUMN", help="Guessed if not given.")]
 Sheet = Annotated[str | None, typer.Option(metavar="SHEET", help="Of a workbook with several.")]
 Header = Annotated[bool | None, typer.Option(help="Whether the first row names the columns.")]
+COUNTS = ("graphs", "nodes", "edges", "features", "classes")
 
 
 def show(
@@ -39,14 +40,14 @@ def show(
             if name == "cora" and not planetoid.is_here(planetoid.CORA):
                 raise DataError("Downloaded on first use")
             graph = catalogue.load_dataset(name)
-            row |= {key: facts(graph)[key] for key in ("nodes", "edges", "features", "classes")}
+            row |= {key: x for key, x in facts(graph).items() if key in COUNTS}
             rows.append(row | {"note": graph.split_note})
         except SuperGATError as error:
             rows.append(row | {"note": str(error)})
     if as_json:
         console.print_json(rows)
     else:
-        columns = ["name", "title", "nodes", "edges", "features", "classes", "note"]
+        columns = ["name", "title", *COUNTS, "note"]
         console.print_table(pd.DataFrame(rows, columns=columns, dtype=object).fillna(""))
 
 
@@ -60,8 +61,10 @@ def _print_preview(graph: "Graph") -> None:
     from supergat.analysis import preview
 
     lines = [f"- {note}" for note in (*graph.notes, f"{graph.split_note}.")]
-    lines.append(preview.homophily_sentence(graph))
-    for node in preview.sample_nodes(graph).to_dict("records"):
+    lines.append(preview.check_sentence(graph))
+    if graph.collection:
+        lines += preview.sample_graphs(graph).to_string(index=False, max_colwidth=40).split("\n")
+    for node in () if graph.collection else preview.sample_nodes(graph).to_dict("records"):
         name = node["name"] if node["name"] == node["id"] else f"{node['name']} [{node['id']}]"
         lines.append(f"  {name} ({node['class']}): {node['neighbours'] or 'no neighbours'}")
     # A file's text must not steer the terminal.
@@ -74,7 +77,8 @@ def add(
         Path,
         typer.Argument(
             help="Edges as text, .xlsx or Parquet; or GraphML, GML, GEXF, node-link JSON, Pajek, "
-            "Matrix Market or .npz. It may be gzipped."
+            "Matrix Market or .npz; or a table with a column smiles, an SDF file, or a TU folder "
+            "or zip. It may be gzipped."
         ),
     ],
     nodes: Annotated[list[Path] | None, typer.Option(help="A node table. May be repeated.")] = None,
@@ -96,6 +100,9 @@ def add(
         list[str] | None,
         typer.Option(metavar="VALUE", help="A value that means no class. May be repeated."),
     ] = None,
+    marks: Annotated[
+        str | None, typer.Option(metavar="SMARTS", help="The atoms that matter in a molecule.")
+    ] = None,
     display_name: Column = None,
     source: Column = None,
     target: Column = None,
@@ -116,12 +123,12 @@ def add(
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite that dataset.")] = False,
     as_json: console.AsJson = False,
 ) -> None:
-    """Import a graph as a dataset."""
+    """Import a graph, or a collection of molecules or graphs, as a dataset."""
     from rich.console import Console
     from rich.text import Text
 
     from supergat.analysis import preview
-    from supergat.analysis.structure import facts
+    from supergat.analysis.structure import count_words, facts
     from supergat.data import catalogue
     from supergat.data.importing.choices import Columns, Log, OpenQuestion, ReadOptions
     from supergat.data.importing.pipeline import read_any
@@ -132,7 +139,9 @@ def add(
         kinds = {column: kind or None for column, _, kind in parts}
     ids = tuple(id) if id else None
     no_class = tuple(unlabelled or ())
-    columns = Columns(source, target, ids, display_name, label, split, kinds, join_on, no_class)
+    columns = Columns(
+        source, target, ids, display_name, label, split, kinds, join_on, no_class, marks
+    )
     reading = ReadOptions(encoding, edge_header, node_header, edge_sheet, node_sheet, layout)
     name = catalogue.free_name(name, replace)
     try:
@@ -142,15 +151,14 @@ def add(
     except OpenQuestion as question:
         raise DataError(question.worded(_flag)) from question
     catalogue.save_dataset(graph, replace)
-    found = facts(graph)
-    counts = {key: found[key] for key in ("nodes", "edges", "classes", "features")}
-    if as_json:
-        shares = {"homophily": found["homophily"], "chance": preview.chance_homophily(graph)}
-        console.print_json(
-            {"name": graph.name, "title": graph.title, **counts, "notes": graph.notes}
-            | {key: None if math.isnan(share) else share for key, share in shares.items()}
-            | {"preview": console.records(preview.sample_nodes(graph))}
-        )
-    else:
-        print(f"Imported {graph.title}:", ", ".join(f"{n:,} {what}" for what, n in counts.items()))
+    found, words = facts(graph), count_words(graph)
+    if not as_json:
+        print(f"Imported {graph.title}:", ", ".join(f"{found[x]:,} {words[x]}" for x in words))
         _print_preview(graph)
+        return
+    result: dict[str, Any] = {"name": graph.name, "title": graph.title, "notes": graph.notes}
+    if not graph.collection:
+        shares = {"homophily": found["homophily"], "chance": preview.chance_homophily(graph)}
+        result |= {key: None if math.isnan(share) else share for key, share in shares.items()}
+    sample = preview.sample_graphs(graph) if graph.collection else preview.sample_nodes(graph)
+    console.print_json(result | {x: found[x] for x in words} | {"preview": console.records(sample)})

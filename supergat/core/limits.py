@@ -4,6 +4,7 @@ from supergat.core.errors import SpecError
 
 NODES = 500_000
 GRAPHS, NODES_IN_GRAPHS = 150_000, 4_000_000  # of a collection
+ATOMS = 1_000  # of one molecule, since the time to lay it out grows with their cube
 EDGES = 5_000_000
 FEATURES = 100_000
 FEATURE_VALUES = 50_000_000

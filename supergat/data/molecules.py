@@ -5,10 +5,12 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from joblib import Parallel, cpu_count, delayed
 from rdkit import Chem, rdBase
 from rdkit.Chem import rdDepictor
 from scipy import sparse
 
+from supergat.core import limits
 from supergat.core.collection import Collection
 from supergat.core.errors import DataError
 from supergat.data.splits import group_numbers
@@ -16,6 +18,7 @@ from supergat.data.splits import group_numbers
 # Fixed, so that all sets of molecules have the same columns. One more column is for the others.
 ELEMENTS = ("C", "N", "O", "S", "F", "Cl", "Br", "I", "P", "B", "Si", "Se", "Na", "K")
 MOST_NEIGHBOURS, MOST_HYDROGENS = 5, 4  # an atom with more counts as having so many
+BATCH, BATCHES_A_WORKER, MOST_WORKERS = 250, 8, 8  # a worker takes a second to start
 _ELEMENT_COLUMNS = {symbol: column for column, symbol in enumerate(ELEMENTS)}
 
 
@@ -92,21 +95,29 @@ def read_molecule(text: str, pattern: Any = None) -> Molecule | None:
     with rdBase.BlockLogs():
         try:
             mol = _parse(text)
-            return _describe(mol, pattern) if mol is not None and mol.GetNumAtoms() else None
+            fits = mol is not None and 0 < mol.GetNumAtoms() <= limits.ATOMS
+            return _describe(mol, pattern) if fits else None
         except (ValueError, RuntimeError):  # RDKit's, for what is chemically impossible
             return None
+
+
+def _read_batch(texts: Sequence[str], smarts: str | None) -> list[Molecule | None]:
+    pattern = read_pattern(smarts) if smarts else None
+    found = ((read_molecule(text, pattern), text) for text in texts)
+    # The user's own SMILES has the atoms in the order of the nodes.
+    return [x._replace(smiles=text) if x and "\n" not in text else x for x, text in found]
 
 
 def read_molecules(
     texts: Sequence[str], smarts: str | None, report: Callable[[str, float], None]
 ) -> list[Molecule | None]:
-    pattern, found = read_pattern(smarts) if smarts else None, []
-    for number, text in enumerate(texts):
-        if not number % 500:
-            report("Reading the molecules", number / len(texts))
-        molecule = read_molecule(text, pattern)
-        # The user's own SMILES has the atoms in the order of the nodes.
-        found.append(molecule._replace(smiles=text) if molecule and "\n" not in text else molecule)
+    """Many are read in several processes, since RDKit holds Python's lock."""
+    found, starts = _read_batch([], smarts), range(0, len(texts), BATCH)  # checks the pattern
+    workers = min(cpu_count(), MOST_WORKERS, len(starts) // BATCHES_A_WORKER) or 1
+    jobs = (delayed(_read_batch)(texts[start : start + BATCH], smarts) for start in starts)
+    for batch in Parallel(workers, return_as="generator", batch_size=1)(jobs):
+        found += batch
+        report("Reading the molecules", len(found) / len(texts))
     return found
 
 

@@ -87,6 +87,7 @@ def columns(answers: dict[str, Any], tables: int) -> Columns:
         features=answers.get("features"),
         join_on=answers.get("join_on"),
         unlabelled=(answers["unlabelled"],) if answers.get("unlabelled") else (),
+        marks=answers.get("marks"),
         feature_changes=answers.get("feature_changes", {}),
     )
 
@@ -115,15 +116,34 @@ def _select(
     )
 
 
-def decision_controls(answers: dict[str, Any], log: Log) -> None:
+def _marks_control(answers: dict[str, Any]) -> None:
+    def answer() -> None:
+        answers["marks"] = st.session_state["import-marks"].strip() or None
+
+    st.session_state["import-marks"] = answers.get("marks") or ""
+    st.text_input(
+        "Marks (SMARTS)",
+        key="import-marks",
+        on_change=answer,
+        placeholder="Optional",
+        help="A pattern for the atoms that are known to matter, such as `[CX3](=O)[NX3]` for an "
+        "amide. They supervise the pooling.",
+    )
+
+
+def decision_controls(answers: dict[str, Any], log: Log, marks: bool) -> None:
     """One for each decision that the import came to; an open question's is empty."""
     order = list(TITLES)
     settings = sorted(log.decisions, key=lambda setting: order.index(setting.split()[0]))
+    settings += ["marks"] if marks else []
     in_a_row = max(_IN_A_ROW, len(settings)) if len(settings) <= 8 else _IN_A_ROW
     for start in range(0, len(settings), in_a_row):
         for place, setting in zip(st.columns(in_a_row), settings[start:], strict=False):
-            options, value = log.decisions[setting]
             with place:
+                if setting == "marks":
+                    _marks_control(answers)
+                    continue
+                options, value = log.decisions[setting]
                 _select(answers, setting, options, value, _LAYOUTS if setting == "layout" else {})
 
 
@@ -171,7 +191,8 @@ def offer_controls(answers: dict[str, Any], question: OpenQuestion) -> None:
         places[number % 3].button(label, on_click=answers.update, args=(answer,), width="stretch")
 
 
-def reading_controls(answers: dict[str, Any]) -> None:
+def reading_controls(answers: dict[str, Any], one_graph: bool) -> None:
     with st.container(horizontal=True):
         for setting, options in _READING_OPTIONS.items():
-            _select(answers, setting, list(options), answers.get(setting, ""), options)
+            if one_graph or setting == "encoding":
+                _select(answers, setting, list(options), answers.get(setting, ""), options)

@@ -10,18 +10,20 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from supergat.analysis import preview
+from supergat.analysis import preview, structure
 from supergat.app import job_view, state, text
 from supergat.app.forms import import_controls as controls
 from supergat.app.jobs import require_writable
 from supergat.core import limits
 from supergat.core.errors import SuperGATError
 from supergat.core.graph import Graph
-from supergat.core.words import counted
+from supergat.core.words import clipped, counted
 from supergat.data import catalogue
-from supergat.data.importing.choices import Log, OpenQuestion
+from supergat.data.importing.choices import LEFT_OUT, Log, OpenQuestion
 from supergat.data.importing.pipeline import build
 from supergat.data.importing.read.files import read_files
+from supergat.data.importing.read.graph_sets import GraphSet
+from supergat.data.importing.read.molecule_files import MoleculeTable
 from supergat.data.importing.read.upload import Upload
 from supergat.runs.presets import make_spec
 
@@ -118,16 +120,23 @@ def _first_rows(log: Log) -> None:
             st.dataframe(cells, hide_index=True, row_height=26)
 
 
+def sample_table(graph: Graph) -> None:
+    rows = preview.sample_graphs(graph) if graph.collection else preview.sample_nodes(graph)
+    if "id" in rows and rows["id"].equals(rows["name"]):
+        rows = rows.drop(columns="id")
+    rows = rows.rename(columns=lambda name: "SMILES" if name == "smiles" else name.capitalize())
+    st.dataframe(rows, hide_index=True, row_height=26)
+
+
 def _preview(graph: Graph, source: Any) -> None:
-    text.finding(
-        f"{graph.num_nodes:,} nodes, {graph.num_edges:,} edges, {graph.num_classes:,} classes and "
-        f"{counted(graph.num_features, 'feature')}."
-    )
-    text.remark(preview.homophily_sentence(graph))
-    nodes = preview.sample_nodes(graph).rename(columns=str.capitalize)
-    if nodes["Id"].equals(nodes["Name"]):
-        nodes = nodes.drop(columns="Id")
-    st.dataframe(nodes, hide_index=True, row_height=26)
+    facts, words = structure.facts(graph), structure.count_words(graph)
+    sizes = ", ".join(f"{facts[key]:,} {words[key]}" for key in words if key != "features")
+    text.finding(f"{sizes} and {counted(graph.num_features, 'feature')}.")
+    for note in graph.notes:
+        if note.startswith(LEFT_OUT):  # the other notes may be out of view
+            text.notice(clipped(note, 200))
+    text.remark(preview.check_sentence(graph))
+    sample_table(graph)
     suggestion = re.sub(r"[^a-z0-9]+", "-", source.name.lower().partition(".")[0]).strip("-")[:64]
     _name_and_save(suggestion or "my-graph", "Import", source.file_id, lambda: graph)
     text.bullets((*graph.notes, f"{graph.split_note}."))
@@ -136,9 +145,9 @@ def _preview(graph: Graph, source: Any) -> None:
 def import_form() -> None:
     first, second = st.columns(2)
     source = first.file_uploader(
-        "Edge list or graph file",
+        "Edge list, graph file or molecules",
         help="Text, xlsx or Parquet; GraphML, GML, GEXF, node-link JSON, Pajek, Matrix Market or "
-        "npz. It may be gzipped.",
+        "npz; a table with a column called smiles, SDF, or a TU zip. It may be gzipped.",
         max_upload_size=limits.FILE_BYTES >> 20,
     )
     listed = second.file_uploader(
@@ -149,7 +158,10 @@ def import_form() -> None:
         max_upload_size=limits.FILE_BYTES >> 20,
     )
     if source is None:
-        text.remark("Classes come from a node table or the graph file, or else from communities.")
+        text.remark(
+            "Classes come from a node table or the graph file, or else from communities. Molecules "
+            "need one table, with a column called smiles and a class."
+        )
         return
     files = [file.file_id for file in (source, *listed)]
     answers, slot = controls.answers_for(files), st.empty()
@@ -168,7 +180,7 @@ def import_form() -> None:
             slot,
             lambda log: build("graph", read.result, chosen, log),
         )
-    controls.decision_controls(answers, last.log)
+    controls.decision_controls(answers, last.log, isinstance(read.result, MoleculeTable))
     controls.feature_controls(answers, last.log)
     with st.container(gap="xsmall"):
         if last.problem:
@@ -179,4 +191,4 @@ def import_form() -> None:
             _preview(last.result, source)
     with st.expander("If a file is misread", expanded=bool(last.problem)):
         _first_rows(last.log)
-        controls.reading_controls(answers)
+        controls.reading_controls(answers, not isinstance(read.result, MoleculeTable | GraphSet))

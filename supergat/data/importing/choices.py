@@ -14,6 +14,7 @@ KINDS: tuple[FeatureKind, ...] = ("number", "category", "text", "list")
 LAYOUTS = ("edge-list", "weighted-edge-list", "adjacency-list", "adjacency-matrix")
 EDGE_LIST, WEIGHTED, ADJACENCY_LIST, MATRIX = LAYOUTS
 COMMUNITIES = "communities"  # as the label: compute the classes from the edges
+LEFT_OUT = "Left out:"  # how a note on rows that were dropped begins
 
 
 @dataclass(frozen=True)

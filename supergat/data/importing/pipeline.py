@@ -15,8 +15,11 @@ from supergat.data.importing.choices import Columns, Log, OpenQuestion, ReadOpti
 from supergat.data.importing.mapping import arrays, classes, columns, ends, features, join
 from supergat.data.importing.mapping.assemble import assemble
 from supergat.data.importing.mapping.collection import NO_MOLECULES, collection_from_set
+from supergat.data.importing.mapping.molecule_table import collection_from_table
 from supergat.data.importing.read.files import OWN_LABELS, Read, read_files
 from supergat.data.importing.read.graph_sets import GraphSet
+from supergat.data.importing.read.molecule_files import MoleculeTable
+from supergat.data.importing.read.tu import packed
 from supergat.data.importing.read.upload import Upload
 from supergat.data.importing.table import GraphTables
 
@@ -75,6 +78,8 @@ def _graph_from_tables(name: str, tables: GraphTables, chosen: Columns, log: Log
 
 def build(name: str, read: Read, chosen: Columns, log: Log) -> Graph:
     """The stages after reading, which a form repeats as its choices change."""
+    if isinstance(read, MoleculeTable):
+        return collection_from_table(name, read, chosen, log)
     if isinstance(read, GraphSet):
         if replace(chosen, unlabelled=(), marks=None) != Columns():
             raise DataError(OWN_LABELS)
@@ -108,6 +113,8 @@ def read_any(
             raise DataError("A Graph keeps its own marks. To mark it anew, import its molecules.")
         return source.named(name)
     listed = nodes if isinstance(nodes, list | tuple) else [nodes] if nodes is not None else []
+    if isinstance(source, str | Path) and Path(source).is_dir():
+        source = packed(Path(source))
     source, *uploads = (Upload.of(x) if isinstance(x, str | Path) else x for x in (source, *listed))
     if not all(isinstance(upload, Upload) for upload in uploads):
         raise DataError("A node table is given as the path of a file.")

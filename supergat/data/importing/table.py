@@ -33,6 +33,13 @@ def key(name: str) -> str:
     return re.sub(r"(?<=ID)\(.*\)$|[\W_]", "", name).casefold()
 
 
+def smiles_heading(names: Sequence[str]) -> str | None:
+    """The one called smiles, or else the only one such as canonical_smiles."""
+    found = [name for name in names if re.fullmatch(r"\w{0,12}smiles", key(name))]
+    exact = [name for name in found if key(name) == "smiles"]
+    return next(iter(exact or (found if len(found) == 1 else ())), None)
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     file: str

@@ -105,7 +105,9 @@ def array_features(values: Any, log: Log) -> tuple[Any, bool]:
     return matrix, looks_like_word_counts(matrix)
 
 
-def array_classes(given: GraphArrays, chosen: Columns, log: Log) -> tuple[np.ndarray, list[str]]:
+def array_classes(
+    given: GraphArrays, chosen: Columns, log: Log, unit: str = "node"
+) -> tuple[np.ndarray, list[str]]:
     if chosen.label == COMMUNITIES:
         return classes.communities(given.pairs, range(given.nodes), log)
     if given.labels is None:
@@ -116,7 +118,7 @@ def array_classes(given: GraphArrays, chosen: Columns, log: Log) -> tuple[np.nda
     names = values if found.dtype.kind == "U" else [f"Class {value}" for value in values]
     if found.dtype.kind in "iu" and (own := names_for(given.class_names, found.max(initial=0) + 1)):
         names = [own[value] for value in found]
-    kept = ~np.isin(values, classes.named_unlabelled(values, chosen.unlabelled, log))
+    kept = ~np.isin(values, classes.named_unlabelled(values, chosen.unlabelled, log, unit))
     numbers = np.append(np.where(kept, kept.cumsum() - 1, -1), -1)
     return numbers[labels], [name for name, keep in zip(names, kept, strict=True) if keep]
 

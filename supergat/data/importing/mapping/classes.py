@@ -17,29 +17,31 @@ _MAY_MEAN_UNKNOWN = ("-1", "na", "none", "unknown", "unlabeled", "unlabelled", "
 _TRIED_EDGES = 20_000  # past this a trial takes seconds, so only a complete graph is ruled out
 
 
-def named_unlabelled(values: Sequence[str], wanted: Sequence[str], log: Log) -> list[str]:
+def named_unlabelled(
+    values: Sequence[str], wanted: Sequence[str], log: Log, unit: str = "node"
+) -> list[str]:
     """The values that the user says are no class."""
     spellings = {loosely(value): value for value in values}
     log.decide("unlabelled", ["", *sorted(filter(None, values))[:100]], "".join(wanted[:1]))
     if unknown := [value for value in wanted if value and loosely(value) not in spellings]:
-        cause = f"No node has the class {unknown[0]!r}. There are: {examples(values, 12)}."
+        cause = f"No {unit} has the class {unknown[0]!r}. There are: {examples(values, 12)}."
         raise OpenQuestion(cause, "Choose one of them", "unlabelled")
     return [value for value in values if loosely(value) in map(loosely, wanted)]
 
 
 def column_classes(
-    nodes: Table, name: str, unlabelled: Sequence[str], log: Log
+    nodes: Table, name: str, unlabelled: Sequence[str], log: Log, unit: str = "node"
 ) -> tuple[np.ndarray, list[str]]:
     """Labels and class names. Each class takes its most common spelling."""
     codes, values = nodes.text(name).factorize()
     if len({has_several(value) for value in values if value.startswith(("[", "(", "{"))}) > 1:
-        cause = f"Some nodes have several classes in {name}; only one a node is supported."
+        cause = f"Some {unit}s have several classes in {name}; only one a {unit} is supported."
         raise OpenQuestion(cause, "Keep one for each, or name another class column", "label")
     counts = dict(zip(values, np.bincount(codes).tolist(), strict=True))
     spellings: dict[str, str] = {}
     for value in sorted(counts, key=lambda value: -counts[value]):
         spellings.setdefault(loosely(value), value)
-    marks = set(map(loosely, named_unlabelled([*spellings.values()], unlabelled, log)))
+    marks = set(map(loosely, named_unlabelled([*spellings.values()], unlabelled, log, unit)))
     marks |= ERRORS | MISSING - {"na", "none"} - ({"-"} if "+" in counts else set())
     others = spellings.keys() - marks - {"na", "none"}  # those two are real classes among words
     if all(NUMBER.fullmatch(value) or value in ("true", "false") for value in others):

@@ -15,7 +15,10 @@ from supergat.data.importing.mapping import arrays, columns, structural
 from supergat.data.importing.mapping.by_graph import assemble_graphs, distinct_names, marks_note
 from supergat.data.importing.read.graph_sets import GraphSet, read_pyg_graphs
 
-NO_MOLECULES = "Marks are found by a SMARTS pattern in molecules, and these data are not molecules."
+NO_MOLECULES = (
+    "Marks need molecules: a table with a column called smiles, an SDF file, or PyG graphs that "
+    "each have a smiles."
+)
 
 
 def _molecules(given: GraphSet, smarts: str | None, log: Log) -> list[Any]:
@@ -70,7 +73,7 @@ def collection_from_set(name: str, given: GraphSet, chosen: Columns, log: Log) -
     if given.no_classes:
         raise DataError(given.no_classes)
     whole, split = given.whole, _split(given)
-    classes = arrays.array_classes(replace(whole, nodes=len(given.about)), chosen, log)
+    classes = arrays.array_classes(replace(whole, nodes=len(given.about)), chosen, log, "graph")
     parts, molecules = _structure(given, chosen.marks, log)
     edges = undirected_edges(whole.pairs)
     if whole.features is not None:

@@ -95,8 +95,11 @@ def _class_candidates(nodes: Table, free: list[str]) -> list[str]:
     return [name for name in possible if name in rivals or not words]
 
 
-def _guess_class(nodes: Table, free: list[str]) -> str:
+def _guess_class(nodes: Table, free: list[str], molecules: bool) -> str:
     found, file = _class_candidates(nodes, free), nodes.file
+    if molecules and not found:
+        cause = f"{file} has no column of a few repeating classes. A continuous one is not a class."
+        raise OpenQuestion(cause, "Add one, or name it", "label")
     if len(found) == 1 and nodes.origin(found[0]).unit == "node":
         # The graph file has a class, but a table may have been added to give another.
         for added in (part.columns for part in nodes.parts if part.unit != "node"):
@@ -132,19 +135,29 @@ def _mask_columns(nodes: Table) -> dict[int, str]:
     return {part: masks[part] for part in masks if part} if {1, 3} <= set(masks) else {}
 
 
-def choose_roles(nodes: Table, node_id: str, chosen: Columns, log: Log) -> tuple[str, str, str]:
+def _molecule_name(table: Table, free: list[str]) -> str:
+    """Without a name, an id says more than a SMILES."""
+    named = [x for x in free if key(x) in ("compound", "molecule", "drug")]
+    ids = [x for x in free if is_identifier(table, x) and not table.cells(x).counts_rows]
+    return next(iter(named + ids), "")
+
+
+def choose_roles(
+    nodes: Table, node_id: str, chosen: Columns, log: Log, molecules: bool = False
+) -> tuple[str, str, str]:
     """The columns of the class, the split and the name. No class column means communities."""
     others = [name for name in nodes.columns if name != node_id]
+    computed = "" if molecules else COMMUNITIES
 
     def settle(setting: str, wanted: str | None, blank: str = "") -> str:
-        options = [*others, blank] if blank else ["", *others]
+        options = [*others, *filter(None, [blank])] if setting == "label" else ["", *others]
         log.decide(setting, options, None)
-        computed = blank and wanted and named(wanted, [blank]) and not named(wanted, others)
-        name = pick(setting, wanted, nodes.file, nodes.columns) if wanted and not computed else ""
+        is_blank = blank and wanted and named(wanted, [blank]) and not named(wanted, others)
+        name = pick(setting, wanted, nodes.file, nodes.columns) if wanted and not is_blank else ""
         log.decide(setting, options, None if wanted is None else name or blank)
         return name
 
-    label = settle("label", chosen.label or None, COMMUNITIES)
+    label = settle("label", chosen.label or None, computed)
     name, split = settle("display_name", chosen.name), settle("split", chosen.split)
     if chosen.split is None:
         worded = (x for x in nodes.known("split") if nodes.cells(x).match("(?i:.*train.*)").any())
@@ -152,10 +165,12 @@ def choose_roles(nodes: Table, node_id: str, chosen: Columns, log: Log) -> tuple
     taken = (split, name, *_mask_columns(nodes).values())
     free = [x for x in others if x not in taken]
     if not chosen.label:
-        label = settle("label", _guess_class(nodes, free), COMMUNITIES)
+        label = settle("label", _guess_class(nodes, free, molecules), computed)
     if chosen.name is None:
-        name = settle("display_name", _guess_name(nodes, [x for x in free if x != label], node_id))
-    log.note(f"The ids are the column {node_id!r}, and the classes are {label or COMMUNITIES!r}.")
+        name = _guess_name(nodes, free := [x for x in free if x != label], node_id)
+        name = settle("display_name", name or (_molecule_name(nodes, free) if molecules else ""))
+    what = "molecules" if molecules else "ids"
+    log.note(f"The {what} are the column {node_id!r}, and the classes are {label or computed!r}.")
     return label, split, name
 
 

@@ -21,12 +21,19 @@ from supergat.data.importing.read.graph_sets import (
     read_pyg_graphs,
 )
 from supergat.data.importing.read.layouts import edge_table
+from supergat.data.importing.read.molecule_files import (
+    MoleculeTable,
+    molecule_sheet,
+    molecule_table,
+    read_sdf,
+)
 from supergat.data.importing.read.parquet import read_parquet
+from supergat.data.importing.read.tu import read_tu
 from supergat.data.importing.read.upload import Upload, parsing
 from supergat.data.importing.read.workbook import Workbook
 from supergat.data.importing.table import GraphTables, Table
 
-_GRAPH_READERS = {
+_GRAPH_READERS: dict[str, Any] = {
     formats.GRAPHML: xml_graphs.read_xml,
     formats.GEXF: xml_graphs.read_xml,
     formats.GML: text_graphs.read_gml,
@@ -34,8 +41,10 @@ _GRAPH_READERS = {
     formats.PARTITION: text_graphs.read_pajek,
     formats.MATRIX_MARKET: text_graphs.read_matrix_market,
     formats.JSON: json_graphs.read_node_link,
+    formats.SDF: read_sdf,
+    formats.TU: read_tu,
 }
-Read = GraphTables | GraphArrays | GraphSet
+Read = GraphTables | GraphArrays | GraphSet | MoleculeTable
 OWN_LABELS = "This graph has its own labels, so node tables and columns do not apply."
 
 
@@ -87,16 +96,23 @@ def _graph_file(upload: Upload, nodes: list[Table], options: ReadOptions, log: L
         if kind == formats.NPZ:
             return read_npz(upload, log)
         if kind == formats.PARQUET:
-            return GraphTables(read_parquet(upload, of_edges=True))
-        if kind == formats.WORKBOOK:
-            book = Workbook(upload)
+            grid = read_parquet(upload, of_edges=True)
+        elif kind != formats.WORKBOOK:
+            grid = read_delimited(upload, True, options.encoding)
+        elif sheet := molecule_sheet(book := Workbook(upload), options, log):
+            grid = sheet
+        else:
             grid = book.sheet(True, options.edge_sheet, log)
             if not nodes and len(book.xml) > 1:
                 sheet = book.sheet(False, options.node_sheet, log)
                 nodes.append(_without_blank_rows(sheet, False, log))
-        else:
-            grid = read_delimited(upload, True, options.encoding)
-        grid = _without_blank_rows(grid, True, log)
+        grid = _without_blank_rows(grid, True, log) if grid.is_grid else grid
+        rows = grid.top if grid.is_grid else [grid.columns]
+        of_edges = nodes and any(header.names_columns(row, of_edges=True) for row in rows)
+        if not of_edges and (molecules := molecule_table(grid, upload.suffix, options, log)):
+            return molecules
+        if not grid.is_grid:
+            return GraphTables(grid)
         return edge_table(grid, _likely_ids(nodes), upload.suffix, options, log)
 
 
@@ -116,6 +132,8 @@ def read_files(source: Any, uploads: Sequence[Upload], options: ReadOptions, log
         kind = type(source).__name__
         raise DataError(f"A {kind} is not a graph. Pass a file, networkx graph or PyG Data.")
     if not isinstance(graph, GraphTables):
+        if nodes and isinstance(graph, MoleculeTable):
+            raise DataError(f"{source.name} holds molecules, so their classes belong in it too.")
         if nodes:
             raise DataError(OWN_LABELS)
         return graph

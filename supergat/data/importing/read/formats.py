@@ -11,6 +11,8 @@ from supergat.data.importing.read.upload import UTF16_MARKS, Upload, parsing
 TEXT, WORKBOOK, PARQUET, NPZ = "text", "a workbook", "Parquet", "an .npz graph"
 GRAPHML, GEXF, GML, JSON = "GraphML", "GEXF", "GML", "JSON"
 PAJEK, PARTITION, MATRIX_MARKET = "Pajek", "a Pajek partition", "Matrix Market"
+SDF, TU = "an SDF file", "the TU format"
+INDICATOR = "graph_indicator.txt"  # how the name of one of its files ends
 
 _BY_SUFFIX = {
     ".xlsx": WORKBOOK,
@@ -19,9 +21,11 @@ _BY_SUFFIX = {
     ".graphml": GRAPHML,
     ".gexf": GEXF,
     ".gml": GML,
+    ".sdf": SDF,
 }
 _BY_START = {
     rb"PAR1\x15": PARQUET,
+    rb"(?:.*\n){3}[ \d]{6}.*V[23]000\s": SDF,
     rb"\s*<(?s:.*?)(?<![\w.-])graphml[\s>]": GRAPHML,
     rb"\s*<(?s:.*?)(?<![\w.-])gexf[\s>]": GEXF,
     rb"(?i)%+MatrixMarket": MATRIX_MARKET,
@@ -70,6 +74,12 @@ _FOREIGN = {
 _OTHER_XML = re.compile(rb"\s*<(\?xml|\w+[^>]*xmlns)")
 
 
+def tu_stems(names: list[str]) -> list[str]:
+    """Such as "MUTAG/MUTAG_". A Mac adds hidden twins."""
+    found = (x for x in names if x.endswith(INDICATOR) and not re.search(r"(^|/)\._", x))
+    return [name.removesuffix(INDICATOR) for name in found]
+
+
 def _zipped_format(upload: Upload) -> str:
     with parsing(upload.name, _BY_SUFFIX.get(upload.suffix, "an archive")):
         archive = zipfile.ZipFile(io.BytesIO(upload.content))
@@ -77,6 +87,8 @@ def _zipped_format(upload: Upload) -> str:
     names = archive.namelist()
     if any(name.startswith("xl/") for name in names):
         return WORKBOOK
+    if tu_stems(names):
+        return TU
     if {"format.npy", "shape.npy"} <= set(names):
         raise DataError(f"{upload.name} appears to be one SciPy sparse matrix. {_MMWRITE}")
     if upload.suffix != ".zip" and any(name.endswith(".npy") for name in names):

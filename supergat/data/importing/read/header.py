@@ -9,7 +9,7 @@ import pandas as pd
 from supergat.core.errors import DataError
 from supergat.data.importing.cells import NUMBER, cell_text, positions, typed
 from supergat.data.importing.choices import Log
-from supergat.data.importing.table import HEADINGS, TITLE_ROWS, Table, key
+from supergat.data.importing.table import HEADINGS, TITLE_ROWS, Table, key, smiles_heading
 
 
 def names_columns(cells: list[str], of_edges: bool) -> bool:
@@ -18,7 +18,8 @@ def names_columns(cells: list[str], of_edges: bool) -> bool:
     if of_edges:
         return {"source", "target"} <= roles
     known = keys & {heading for headings in HEADINGS.values() for heading in headings}
-    return sum(map(bool, cells)) > 1 and ("id" in roles or len(known) > 1)
+    telling = "id" in roles or len(known) > 1 or bool(smiles_heading(cells))
+    return sum(map(bool, cells)) > 1 and telling
 
 
 def _is_data(row: list[str], below: np.ndarray, ids: set[str], of_edges: bool) -> bool:

@@ -51,7 +51,7 @@ class Workbook:
         if not self.xml:
             raise DataError(f"{self.name} is empty.")
 
-    def _grid(self, title: str) -> Table:
+    def grid(self, title: str) -> Table:
         if title in self.grids:
             return self.grids[title]
         file, xml = f"{self.name} (sheet {title})", self.xml[title]
@@ -77,8 +77,8 @@ class Workbook:
         cells = cells.set_axis(cells.index + 1).set_axis(range(cells.shape[1]), axis=1)
         return self.grids.setdefault(title, Table(file, cells))
 
-    def _is_headed(self, title: str, of_edges: bool) -> bool:
-        return any(names_columns(row, of_edges) for row in self._grid(title).top)
+    def is_headed(self, title: str, of_edges: bool) -> bool:
+        return any(names_columns(row, of_edges) for row in self.grid(title).top)
 
     def sheet(self, of_edges: bool, wanted: str | None, log: Log) -> Table:
         """The one that is named for its part, or the only one, or the only one headed for it."""
@@ -90,8 +90,8 @@ class Workbook:
         found = [pick(setting, wanted, self.name, titles, "filled sheet")] if wanted else []
         found = found or [x for x in titles if key(x) == part] or [x for x in titles if x != taken]
         if len(found) > 1:
-            found = [x for x in found if self._is_headed(x, of_edges)]
-            found = [x for x in found if of_edges or not self._is_headed(x, True)]
+            found = [x for x in found if self.is_headed(x, of_edges)]
+            found = [x for x in found if of_edges or not self.is_headed(x, True)]
         if len(found) != 1:
             cause = f"{self.name} has {len(titles)} filled sheets ({examples(titles, 8)})."
             raise OpenQuestion(cause, f"Name the one that holds the {part}", setting)
@@ -100,4 +100,4 @@ class Workbook:
             log.note(f"The {part} are the sheet {found[0]} of {self.name}.")
         xml = self.xml[found[0]]
         limits.require_rows(self.name, xml.count(b"</row>", 0, _last_value(xml)), of_edges)
-        return self._grid(found[0])
+        return self.grid(found[0])
