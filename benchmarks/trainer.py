@@ -46,7 +46,7 @@ def main(dataset: str = "cora-linqs", epochs: int = 20, rounds: int = 3) -> None
     arm, sizes = spec.arms[0], (graph.num_features, graph.num_classes)
     data = as_data(graph, arm.scale_features)
     run = Run(name=dataset, graph=graph, replicas=(), spec=spec, device="cpu")
-    trainer = ModuleTrainer(data, graph.num_classes, arm, spec)
+    trainer = ModuleTrainer(data, graph, arm, spec)
     contenders = {
         "by hand": lambda: by_hand(make(*sizes), data, epochs, arm.learning_rate, arm.lambda_2),
         "trainer": lambda: trainer.fit(make(*sizes), lambda _: None),

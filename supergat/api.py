@@ -22,6 +22,7 @@ from supergat.core.graph import Graph
 from supergat.data import catalogue
 from supergat.data.importing.choices import Columns, ReadOptions
 from supergat.data.importing.pipeline import read_any
+from supergat.data.importing.read.graph_sets import listed_graphs
 from supergat.models.table import CHALLENGER, PAIR
 from supergat.present.charts import of_run
 from supergat.present.charts.plotly_json import plotly_json
@@ -31,6 +32,7 @@ from supergat.recording.edges import marked_edges
 from supergat.recording.whole_run import Options, record_run
 from supergat.runs.cell_progress import watching_in_cell
 from supergat.runs.presets import make_spec
+from supergat.runs.pyg import as_one
 from supergat.runs.run import Run
 from supergat.runs.spec import SETTINGS, RunSpec
 from supergat.store import bundle, runs
@@ -69,14 +71,17 @@ def compare(
     spec: Mapping[str, Any] | None = None,
     **settings: Any,
 ) -> Run:
-    """Train models side by side on a dataset name, a Graph, a PyG Data or a networkx graph.
+    """Train models side by side on a dataset name, a Graph, a networkx graph, a PyG Data, or a
+    list, dataset or loader of Data with a class each.
 
     `settings` are the flags of `supergat train`, such as p_e, heads and layers; the rest come from
     the dataset's defaults. `spec`, as an exported script gives it, stands in for all of them.
     `own` maps a name to `make(in_channels, out_channels)`, which builds a torch module to train
     beside them. `truth` marks the edges that should matter.
     """
-    data = graph if hasattr(graph, "edge_index") else None
+    if listed := listed_graphs(graph):
+        graph = listed if listed[1:] else listed[0]
+    data = graph if listed or hasattr(graph, "edge_index") else None
     if isinstance(graph, str):
         graph = load_dataset(graph)
     elif not isinstance(graph, Graph):
@@ -87,7 +92,7 @@ def compare(
         raise SpecError("Give either a whole spec or single settings, not both.")
     else:
         checked = RunSpec(**spec)
-    marked = None if truth is None else marked_edges(truth, graph if data is None else data)
+    marked = None if truth is None else marked_edges(truth, graph if data is None else as_one(data))
     if own is not None:
         from supergat.training import trainer  # torch loads only when something trains
 
@@ -122,7 +127,8 @@ def record(
     name: str | None = None,
     save: bool = True,
 ) -> Run:
-    """Record the attention of your own models on a PyG Data, a Graph or a dataset's name.
+    """Record the attention of your own models on a PyG Data, a Graph or a dataset's name. A list,
+    dataset, Batch or loader of Data is a collection, whose pooling weights are recorded too.
 
     `models` maps a name to a torch module, a list of modules that are its seeds, or a list with
     (edge_index, alpha) or a matrix for each layer. A module runs in evaluation mode and comes back

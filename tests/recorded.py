@@ -8,7 +8,7 @@ from torch_geometric.data import Data
 from torch_geometric.nn import AGNNConv, GATConv, GATv2Conv, SuperGATConv, TransformerConv
 
 import supergat
-from supergat.nn import AttentionTap, SupervisedGATConv
+from supergat.nn import AttentionTap, SupervisedGATConv, SupervisedPooling
 from tests.graphs import random_graph
 from tests.oracles import edge_index
 
@@ -127,3 +127,15 @@ def every_kind_of_layer(graph=None, **options):
     mine = Stack(SupervisedGATConv(11, 3, heads=2), SuperGATConv(6, 4), AGNNConv(), GATConv(4, 3))
     models = {"mine": mine, "baseline": three_layers(11)}
     return record(models, as_pyg(graph or random_graph()), **options)
+
+
+class Classifier(torch.nn.Module):
+    """A convolution, a readout that is called as PyG's aggregations are, and a linear map."""
+
+    def __init__(self, conv, pool, width=8):
+        super().__init__()
+        self.conv, self.pool, self.lin = conv, pool, torch.nn.Linear(width, 2)
+
+    def forward(self, x, edge_index, batch):
+        h, edges = F.elu(self.conv(x, edge_index)), [edge_index]
+        return self.lin(self.pool(h, *edges * isinstance(self.pool, SupervisedPooling), batch))

@@ -3,6 +3,7 @@ are not kept. Direction stays with each layer's own edges."""
 
 from collections import Counter
 from copy import copy
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +20,10 @@ from supergat.data.importing.mapping.arrays import (
     names_for,
     node_mask,
 )
+from supergat.data.importing.mapping.collection import collection_from_pyg
 from supergat.data.importing.read.arrays import GraphArrays, as_array, read_pyg
+from supergat.data.importing.read.graph_sets import listed_graphs
+from supergat.runs.pyg import as_one
 from supergat.runs.run import Run
 
 NAME, TITLE = "your-graph", "Your graph"
@@ -114,8 +118,8 @@ def _from_pyg(data: Any, split_number: int | None, notes: list[str]) -> tuple[Gr
     given = read_pyg(_with_flat_names(data), Log(notes=notes)) if is_data else None
     if not given or not given.nodes:
         raise RecordingError(
-            "`data` must be a PyG Data with nodes, a supergat Graph or a dataset's name, not "
-            f"{'an empty ' if given else ''}{type(data).__name__}."
+            "`data` must be a PyG Data with nodes, a list, dataset or loader of them, a supergat "
+            f"Graph or a dataset's name, not {'an empty ' if given else ''}{type(data).__name__}."
         )
     limits.require_graph_size(given.nodes)
     labels = _labels(given, notes)
@@ -141,6 +145,22 @@ def _from_pyg(data: Any, split_number: int | None, notes: list[str]) -> tuple[Gr
     return graph, masks
 
 
+def read(data: Any) -> tuple[Any, Any, list[str]]:
+    """What a module is given, what the run's graph is made from, and notes. Several graphs are a
+    collection, in their dataset's order, unless their nodes have the labels."""
+    graphs = listed_graphs(data)
+    if not graphs and hasattr(data, "to_data_list") and "ptr" in data and "y" not in data:
+        graphs = data.to_data_list()
+    if not graphs:
+        return data, data, []
+    whole = data if hasattr(data, "to_data_list") else as_one(graphs)
+    if "y" in whole and len(whole.y) == whole.num_nodes > len(graphs):
+        return whole, whole, []
+    graph = collection_from_pyg(NAME, graphs, recorded=True)
+    notes = [note for note in graph.notes if note not in graph.changes]
+    return whole, replace(graph, title=f"Your {graph.graphs.unit}s"), notes
+
+
 def _require_same(given: Graph, beside: Run) -> None:
     other = beside.graph
     refusal = f"`beside` is a run on another graph, {other.title}:"
@@ -154,10 +174,17 @@ def _require_same(given: Graph, beside: Run) -> None:
         )
     if not makes_edges and not np.array_equal(given.edges, other.edges):
         raise RecordingError(f"{refusal} its edges join other nodes, or they are numbered apart.")
-    known = (given.labels >= 0) & (other.labels >= 0)
-    ranks = [np.unique(x.labels[known], return_inverse=True)[1] for x in (given, other)]
+    if (
+        len({x.collection and x.collection.starts.astype(int).tobytes() for x in (given, other)})
+        > 1
+    ):
+        raise RecordingError(f"{refusal} its nodes do not make up the same list of graphs.")
+    known = (given.task.labels >= 0) & (other.task.labels >= 0)
+    ranks = [np.unique(x.task.labels[known], return_inverse=True)[1] for x in (given, other)]
     if differing := int((ranks[0] != ranks[1]).sum()):
-        raise RecordingError(f"{refusal} {differing:,} of its nodes have another class.")
+        raise RecordingError(
+            f"{refusal} {differing:,} of its {other.task.unit}s have another class."
+        )
 
 
 def graph_for(
@@ -179,15 +206,16 @@ def graph_for(
         unused = len(graph.nodes_in(TEST)) and not len(beside.graph.nodes_in(TEST))
         note = "The data's labels and masks are not used: the run beside it has no test nodes."
         graph, notes, tested = beside.graph, [note] if unused else [], beside.graph.split == TEST
-    if leaked := int((tested & masks.train).sum()):
+    unit, one_each = graph.task.unit, graph.collection.starts[:-1] if graph.collection else ...
+    if leaked := int((tested & masks.train)[one_each].sum()):
         notes.append(
-            f"{leaked:,} of the {tested.sum():,} test nodes are in the recorded data's training "
-            "mask, and are left out of a recorded model's accuracy."
+            f"{leaked:,} of the {tested[one_each].sum():,} test {unit}s are in the recorded data's "
+            "training mask, and are left out of a recorded model's accuracy."
         )
-    if chosen_on := int((tested & masks.validation & ~masks.train).sum()):
+    if chosen_on := int((tested & masks.validation & ~masks.train)[one_each].sum()):
         notes.append(
-            f"{chosen_on:,} of this run's test nodes are in the recorded data's validation mask, "
-            "which flatters a recorded model's accuracy if it was chosen on them."
+            f"{chosen_on:,} of this run's test {unit}s are in the recorded data's validation "
+            "mask, which flatters a recorded model's accuracy if it was chosen on them."
         )
     scored = graph
     if leaked and beside:

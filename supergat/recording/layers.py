@@ -116,6 +116,13 @@ def has_no_attention(module: torch.nn.Module) -> bool:
     return bool(listed) and not attends
 
 
+def with_names(method: Any, module: Any, stand_ins: dict[str, Any]) -> MethodType:
+    """Where a layer offers no hook, its own code runs with a global name replaced."""
+    names = method.__globals__ | stand_ins
+    copy = FunctionType(method.__code__, names, None, method.__defaults__, method.__closure__)
+    return MethodType(copy, module)
+
+
 def intercept(kind: LayerType, module: Any, tap: Callable[[Tensor], Tensor]) -> None:
     """Send the layer's α through `tap`. Only this instance changes, and `borrowed` undoes that."""
     own, method = getattr(module, kind.method), getattr(kind.layer, kind.method)
@@ -131,11 +138,8 @@ def intercept(kind: LayerType, module: Any, tap: Callable[[Tensor], Tensor]) -> 
     if kind.point in ("alpha", "_alpha"):
         vars(module)["message"] = message
     elif getattr(type(module), kind.method) is method:
-        # These layers offer no hook on α, so PyG's own code runs with one global name replaced.
-        stand_ins = {
+        stand_ins: dict[str, Any] = {
             "softmax": {"softmax": lambda *args, **options: tap(softmax(*args, **options))},
             "dropout": {"F": SimpleNamespace(**vars(F) | {"dropout": lambda x, **_: tap(x)})},
         }
-        names = method.__globals__ | stand_ins[kind.point]
-        copy = FunctionType(method.__code__, names, None, method.__defaults__, method.__closure__)
-        vars(module)[kind.method] = MethodType(copy, module)
+        vars(module)[kind.method] = with_names(method, module, stand_ins[kind.point])

@@ -33,7 +33,7 @@ class ClassOutput(NamedTuple):
     classes: int
 
     def logits(self, output: Output) -> np.ndarray:
-        """[node, class]. A class that has no column is ruled out."""
+        """[example, class]. A class that has no column is ruled out."""
         own = self.convert(output.arrays[self.place])
         logits = np.full((len(own), self.classes), -np.inf, own.dtype)
         logits[:, self.columns] = own
@@ -82,21 +82,21 @@ def _from_probabilities(values: np.ndarray) -> np.ndarray:
 
 def _columns(width: int, graph: Graph) -> np.ndarray | None:
     """The classes that so many columns stand for. One that is in no mask needs no column."""
-    used = np.unique(graph.labels[graph.split != UNUSED])
+    used = np.unique(graph.task.labels[graph.task.split != UNUSED])
     if width == graph.num_classes or (len(used) > 1 and used[-1] < width < graph.num_classes):
         return np.arange(width)
     return used if width == len(used) > 1 else None
 
 
 def _reading(place: int, values: np.ndarray, graph: Graph) -> ClassOutput | str:
-    nodes, classes = graph.num_nodes, graph.num_classes
-    binary = values.shape in ((nodes,), (nodes, 1)) and classes > 1  # a score of the second class
-    by_node = values.ndim == 2 and len(values) == nodes
-    columns = _columns(2 if binary else values.shape[1], graph) if binary or by_node else None
+    rows, classes = len(graph.task.labels), graph.num_classes
+    binary = values.shape in ((rows,), (rows, 1)) and classes > 1  # a score of the second class
+    by_row = values.ndim == 2 and len(values) == rows
+    columns = _columns(2 if binary else values.shape[1], graph) if binary or by_row else None
     if columns is None:
-        wider = by_node and values.shape[1] > classes
+        wider = by_row and values.shape[1] > classes
         hint = " (if each column is a class, give data.class_names)" if wider else ""
-        expected = f"{counted(nodes, 'node')} in {classes} classes"
+        expected = f"{counted(rows, graph.task.unit)} in {classes} classes"
         return f"the output has shape {values.shape}, for {expected}{hint}"
     if binary and values.max() < 0:
         return "the output is one negative column, of logits or of log-probabilities"
@@ -125,9 +125,10 @@ def _has_evidence(reading: ClassOutput, output: Output, graph: Graph) -> bool:
     logits = reading.logits(output)
     if output.named or (reading.convert is np.asarray and abs(logsumexp(logits, 1)).max() < 0.01):
         return True
-    known = np.isin(graph.labels, reading.columns) & (graph.split != TEST)
-    groups = (known & (graph.split == TRAIN), known)
-    return any(_fits(logits[x].argmax(axis=1), graph.labels[x], reading.classes) for x in groups)
+    labels, split = graph.task.labels, graph.task.split
+    known = np.isin(labels, reading.columns) & (split != TEST)
+    groups = (known & (split == TRAIN), known)
+    return any(_fits(logits[x].argmax(axis=1), labels[x], reading.classes) for x in groups)
 
 
 def _readings(output: Output, graph: Graph) -> tuple[list[ClassOutput], str]:

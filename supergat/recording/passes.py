@@ -131,7 +131,7 @@ class Subject:
 
     def output_with(self, reweigh: Reweigh, numbers: dict[int, int]) -> Output:
         """With another α in the layers that have these numbers, by call."""
-        with self._hooked(Tamperer(self.model, self.graph.num_nodes, reweigh, numbers)):
+        with self._hooked(Tamperer(self.model, self.graph, reweigh, numbers)):
             return output_of(self._call())
 
     @contextmanager

@@ -1,6 +1,7 @@
 """One seed's Recording, from arrays or from passes of a module, and a model's Replicas."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
@@ -35,6 +36,7 @@ class Recorded(NamedTuple):
     recording: Recording
     missing: Missing
     notes: list[str]
+    poolings: tuple[str, ...] = ()  # the names of its steps
 
 
 def _sum_notes(name: str, layers: list[RecordedLayer]) -> list[str]:
@@ -44,8 +46,8 @@ def _sum_notes(name: str, layers: list[RecordedLayer]) -> list[str]:
 
 
 def _of_attention(layers: list[RecordedLayer], graph: Graph) -> Recording:
-    nothing = np.empty((graph.num_nodes, 0), np.float32)
-    return Recording(tuple(layers), nothing, nothing, {})
+    logits, hidden = (np.empty((len(x.labels), 0), np.float32) for x in (graph.task, graph))
+    return Recording(tuple(layers), logits, hidden, {})
 
 
 def from_arrays(name: str, given: Any, graph: Graph) -> Recorded:
@@ -57,6 +59,7 @@ def from_arrays(name: str, given: Any, graph: Graph) -> Recorded:
         "embeddings",
         "controls",
         "effects",
+        "pooling",
     ]
     missing = dict.fromkeys(lacking, "arrays give only α")
     return Recorded(_of_attention(layers, graph), missing, _sum_notes(name, layers))
@@ -68,6 +71,15 @@ def _tampered(control: str, seed: int, layer: int, edges: Edges, alpha: np.ndarr
     if control == controls.UNIFORM and not sums_to_one(edges, alpha):
         return changed * edges.sum(alpha)[edges.target]
     return changed
+
+
+def _repooled(control: str, seed: int, step: int, edges: Edges, table: np.ndarray) -> np.ndarray:
+    """Uniform pooling keeps every node, with the mean of the weights that its graph kept."""
+    if control == controls.SHUFFLED or table.shape[1] == 1:  # the latter is a readout's α
+        return _tampered(control, seed, step, edges, table)
+    kept = (table[:, 2] >= 0).astype(table.dtype)
+    mean = edges.sum(table[:, 1] * kept)[edges.target] / edges.sum(kept)[edges.target]
+    return np.column_stack([table[:, 0], mean, np.arange(len(table))])
 
 
 class _Rerunner:
@@ -83,16 +95,32 @@ class _Rerunner:
         numbers = {x: n for n, x in enumerate(self.seen.numbers, start=1) if layer in (None, n)}
         return self.reading.logits(self.subject.output_with(reweigh, numbers))
 
-    def controls(self, seed: int) -> Iterator[Control]:
-        graph, count = self.subject.graph, len(self.seen.layers)
+    def _scores(self, logits: np.ndarray) -> dict[str, float]:
+        graph = self.subject.graph
         test, before = graph.task.examples_in(TEST), graph.task.predict(self.logits)
+        return controls.scores_on_test(graph, before, logits[test])
+
+    def pooling_controls(self, seed: int) -> Iterator[Control]:
+        numbers = {x: n for n, x in enumerate(self.seen.steps, start=1)}
+        if not numbers:
+            return
+        yield Control(None, controls.LEARNED, **self._scores(self.logits))
+        for control in (controls.UNIFORM, controls.SHUFFLED):
+            with suppress(RecordingError):  # a model may need just so many nodes to be kept
+                output = self.subject.output_with(partial(_repooled, control, seed), numbers)
+                yield Control(
+                    None, f"{control} pooling", **self._scores(self.reading.logits(output))
+                )
+
+    def controls(self, seed: int) -> Iterator[Control]:
+        count = len(self.seen.layers)
 
         @cache
         def scores(control: str, layer: int | None) -> dict[str, float]:
             changed = self.logits
             if control != controls.LEARNED:
                 changed = self.logits_with(partial(_tampered, control, seed), layer)
-            return controls.scores_on_test(graph, before, changed[test])
+            return self._scores(changed)
 
         whole = [] if self.seen.partial else [None]
         for layer in (*whole, *range(1, count * self.is_small + 1)):
@@ -123,6 +151,9 @@ def _why_no_scores(seen: "Pass", graph: Graph) -> str:
 def _require_sound(name: str, seen: "Pass", place: int) -> None:
     for number, layer in enumerate(seen.layers, start=1):
         require_finite(layer.alpha, f"Layer {number} of {name!r}, {layer.name},")
+    for title, step in seen.poolings.items():
+        if not np.isfinite(step.weight[step.kept]).all():
+            raise RecordingError(f"{title} of {name!r} has NaN or infinite weights.")
     if seen.output.arrays and not is_sound(seen.output.arrays[place]):
         last = f" from {seen.layers[-1].name} on, since α is sound" if seen.layers else ""
         raise RecordingError(
@@ -143,7 +174,8 @@ def from_module(
         reading = NOT_REPEATING
         notes.append(f"{name} has no predictions, accuracy or controls: {reading}.")
     predictions = reading if isinstance(reading, str) else ""
-    accuracy = predictions or ("" if len(task.examples_in(TEST)) else "the graph has no test nodes")
+    untested = f"the {'data' if graph.collection else 'graph'} has no test {task.unit}s"
+    accuracy = predictions or ("" if len(task.examples_in(TEST)) else untested)
     missing: Missing = {
         "predictions": predictions,
         "accuracy": accuracy,
@@ -153,6 +185,10 @@ def from_module(
         "scores": _why_no_scores(seen, graph),
         "stability": seen.random,
     }
+    if graph.collection:
+        missing["effects"] = "it classifies whole graphs"
+        missing["pooling"] = "" if seen.poolings else seen.unpooled or "none was recognised"
+        recording = replace(recording, poolings=tuple(seen.poolings.values()))
     if any(isinstance(layer.score, Listed) for layer in seen.layers):
         missing["any pair"] = "its score is kept only for edges and for samples of non-edges"
     if not seen.layers:
@@ -167,13 +203,16 @@ def from_module(
             if len(examples := task.examples_in(part))
         }
         recording = replace(recording, logits=again.logits, accuracies=accuracies)
-        if seen.layers and not (accuracy or seen.fixed):
-            recording = replace(recording, controls=tuple(again.controls(seed)))
+        if not accuracy:
+            of_alpha = again.controls(seed) if seen.layers and not seen.fixed else ()
+            measured = dict.fromkeys([*of_alpha, *again.pooling_controls(seed)])
+            recording = replace(recording, controls=tuple(measured))
         if isinstance(effects := missing["effects"] or again.effects(), str):
             missing["effects"] = effects
         else:
             recording = replace(recording, effects=effects)
-    return Recorded(recording, {ability: x for ability, x in missing.items() if x}, notes)
+    missing = {ability: x for ability, x in missing.items() if x}
+    return Recorded(recording, missing, notes, tuple(seen.poolings))
 
 
 def _within(recording: Recording, model: Model) -> Recording:
@@ -196,7 +235,10 @@ def replicas_of(model: Model, by_seed: Mapping[int, Recorded]) -> list[Replica]:
     """`model` has a name and a colour, and is missing what its origin rules out."""
     recordings = [x.recording for x in by_seed.values()]
     layers, missing = recordings[0].layers, dict(model.missing)
-    if len({tuple(x.alpha.shape[1] for x in own.layers) for own in recordings}) > 1:
+    if (
+        len({(len(own.poolings), *(x.alpha.shape[1] for x in own.layers)) for own in recordings})
+        > 1
+    ):
         raise RecordingError(
             f"The seeds of {model.name!r} differ in their layers or heads. A list holds one "
             "model's seeds; give different models names of their own."
@@ -213,5 +255,6 @@ def replicas_of(model: Model, by_seed: Mapping[int, Recorded]) -> list[Replica]:
         missing=tuple(missing.items()),
         probed=tuple(number for number, score in scores if score and not score.has_phi),
         layer_names=tuple(layer.name for layer in layers),
+        poolings=next(iter(by_seed.values())).poolings,
     )
     return [Replica.recorded(model, n, _within(x.recording, model)) for n, x in by_seed.items()]

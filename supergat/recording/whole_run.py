@@ -14,7 +14,7 @@ from supergat.models.table import RECORDED_COLOURS
 from supergat.recording import edges, graphs, recordings
 from supergat.recording.outputs import readings_of
 from supergat.runs.model import Model
-from supergat.runs.pyg import as_data, scaling_matters
+from supergat.runs.pyg import as_data, as_one, scaling_matters
 from supergat.runs.run import Replica, Run, new_id, now
 from supergat.store.runs import LONGEST_NAME, checked_name
 
@@ -85,7 +85,7 @@ def _input(data: Any, graph: Graph, scale: bool | None) -> tuple[Any, bool | Non
             "your model was trained on: scale_features=True, or False for the features as stored. "
             "For weights that were exported from a run, give run.to_pyg() as the data."
         )
-    own = as_data(data.with_split(graph.split, graph.split_note), bool(scale))
+    own = as_one(as_data(data.with_split(graph.split, graph.split_note), bool(scale)))
     return own, bool(scale) if data.fingerprint == graph.fingerprint else None
 
 
@@ -98,7 +98,7 @@ def _from_modules(
     subjects = [Subject(name, module, data, graph, options.forward) for module in modules.values()]
     passes = [subject.watch() for subject in subjects]
     for subject, seen in zip(subjects, passes, strict=True):
-        if not seen.layers:
+        if not (seen.layers or seen.poolings):
             raise RecordingError(subject.nothing_seen(seen))
     readings = readings_of([seen.output for seen in passes], graph, options.class_scores)
     each = map(recordings.from_module, subjects, passes, readings, modules)
@@ -108,12 +108,14 @@ def _from_modules(
 def record_run(
     models: Any, data: Any, beside: Run | None, name: str | None, options: Options
 ) -> Run:
-    """`data` is a PyG Data or a Graph."""
+    """`data` is a Graph, or one or many of PyG's."""
     others, known = (beside.models, beside.seeds) if beside else ((), ())
     require_names(models, others)
     usual = f"{joined(models)}, recorded" + (f" beside {beside.name}" if beside else "")
     name = checked_name(usual[:LONGEST_NAME] if name is None else str(name))
-    graph, scored, notes = graphs.graph_for(data, beside, options.split_number)
+    data, source, unused = graphs.read(data)
+    graph, scored, notes = graphs.graph_for(source, beside, options.split_number)
+    notes += [] if beside else unused
     truth = beside.truth if beside else None
     if options.truth is not None:
         truth = edges.marked_edges(options.truth, data)
@@ -126,7 +128,7 @@ def record_run(
         if not modules or not isinstance(given, list | tuple):
             missing |= dict.fromkeys(("seeds", "stability"), "a recording is one pass")
         if scored is not graph:
-            missing["comparison"] = "it was trained on some of this run's test nodes"
+            missing["comparison"] = f"it was trained on some of this run's test {graph.task.unit}s"
         if modules:
             own, scale = _input(data, graph, options.scale_features)
             seeds = dict(zip(islice(numbers, len(modules)), modules, strict=True))

@@ -210,8 +210,8 @@ class Run:
         return tuple(note for note in self.notes if not note.startswith(_FACTS))
 
     def to_pyg(self, model: str | None = None) -> Any:
-        """The PyG Data that the models were given: their features, edges, labels and split.
-        `model` says whose, if they differ."""
+        """The PyG Data that the models were given: their features, edges, labels and split. Of a
+        collection, a list with one for each graph. `model` says whose, if they differ."""
         models = self.models if model is None else [self.model(model)]
         scalings = {x.scale_features: x for x in models if x.scale_features is not None}
         if not scalings:

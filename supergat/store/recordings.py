@@ -8,6 +8,7 @@ import numpy as np
 
 from supergat.analysis.snapshot import NUMPY
 from supergat.core.graph import Edges, Graph
+from supergat.models.readouts.base import Pooling
 from supergat.models.scores.base import Score
 from supergat.models.scores.registry import score_named
 from supergat.runs.listed import Listed
@@ -16,6 +17,7 @@ from supergat.runs.run import Control, Effects, RecordedLayer, Recording, Replic
 
 Arrays = dict[str, np.ndarray]
 _LISTED = ("keys", "values", "random", "matched")
+_POOLING = ("score", "weight", "kept")
 
 
 def _entry(replica: Replica, recording: Recording) -> dict[str, Any]:
@@ -38,6 +40,10 @@ def _entry(replica: Replica, recording: Recording) -> dict[str, Any]:
                 "edge_values": [name for name, _ in layer.edge_values],
             }
             for layer in recording.layers
+        ],
+        "poolings": [
+            {"name": name, "gated": step.gated}
+            for name, step in zip(model.poolings, recording.poolings, strict=True)
         ],
         "accuracies": recording.accuracies,
         "controls": [control._asdict() for control in recording.controls],
@@ -69,6 +75,8 @@ def _arrays(replica: Replica, recording: Recording) -> Arrays:
         elif score:
             parts |= {"z": np.stack(score.z), "a": score.a, "f_e": score.f_e}
         own |= {f"{number}/{name}": x for name, x in parts.items() if x is not None}
+    for number, step in enumerate(recording.poolings, start=1):
+        own |= {f"pooling/{number}/{name}": getattr(step, name) for name in _POOLING}
     return own
 
 
@@ -94,6 +102,7 @@ def _model(entry: dict[str, Any]) -> Model:
         missing=tuple((ability, str(cause)) for ability, cause in stored["lacking"]),
         probed=tuple(map(int, stored["probed"])),
         layer_names=tuple(str(layer["name"]) for layer in entry["layers"]),
+        poolings=tuple(str(step["name"]) for step in entry.get("poolings", ())),
         scale_features=None if stored["scale_features"] is None else bool(stored["scale_features"]),
     )
 
@@ -126,7 +135,15 @@ def _replica(entry: dict[str, Any], path: str, named: Arrays, graph: Graph) -> R
     layers = tuple(_layer(x, f"{path}/{n}", named, nodes) for n, x in enumerate(entry["layers"], 1))
     logits, embeddings = named.pop(f"{path}/logits"), named.pop(f"{path}/embeddings")
     heads = [(count,) for count in model.heads] if model.has("attention") else []
-    if [x.alpha.shape[1:] for x in layers] != heads or not len(logits) == len(embeddings) == nodes:
+    poolings = tuple(
+        Pooling._make(
+            [*(named.pop(f"{path}/pooling/{n}/{x}") for x in _POOLING), bool(step["gated"])]
+        )
+        for n, step in enumerate(entry.get("poolings", ()), start=1)
+    )
+    rows = {embeddings.shape[:1], *(x.shape for step in poolings for x in step[:3])}
+    fitting = rows == {(nodes,)} and len(logits) == len(graph.task.labels)
+    if [x.alpha.shape[1:] for x in layers] != heads or not fitting:
         raise ValueError(f"{model.name} has arrays of the wrong shape")
     effects = None
     if model.has("effects"):
@@ -136,5 +153,5 @@ def _replica(entry: dict[str, Any], path: str, named: Arrays, graph: Graph) -> R
         training = {"history": history, "kept_epoch": int(entry["kept_epoch"])}
     accuracies = {name: float(value) for name, value in entry["accuracies"].items()}
     controls = tuple(Control(**control) for control in entry["controls"])
-    recording = Recording(layers, logits, embeddings, accuracies, controls, effects)
+    recording = Recording(layers, logits, embeddings, accuracies, controls, effects, poolings)
     return Replica.recorded(model, int(entry["seed"]), recording, **training)

@@ -15,7 +15,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from supergat.core.errors import RecordingError, SpecError, TrainingError, cause_of
-from supergat.core.graph import MADE_UNDIRECTED
+from supergat.core.graph import MADE_UNDIRECTED, Graph
 from supergat.core.words import joined
 from supergat.data.importing.read.arrays import as_array
 from supergat.models.arm import Arm
@@ -26,7 +26,7 @@ from supergat.recording.passes import Subject, usual_call
 from supergat.recording.whole_run import colours, require_names, with_replicas
 from supergat.runs.model import Model
 from supergat.runs.progress import TRAINING, Progress, Watcher
-from supergat.runs.pyg import as_data, targets_of
+from supergat.runs.pyg import TARGETS, as_data, as_one
 from supergat.runs.run import HISTORY, Replica, Run
 from supergat.runs.spec import RunSpec
 from supergat.training.engine.stopping import Tracker
@@ -50,26 +50,26 @@ def require_makers(own: Any, spec: RunSpec) -> None:
             )
 
 
-def _edge_losses(module: torch.nn.Module) -> Iterator[Callable[[], Tensor]]:
-    """A module that has one answers for its parts."""
-    if callable(own := getattr(module, "edge_loss", None)):
+def _losses(module: torch.nn.Module, method: str) -> Iterator[Callable[..., Tensor]]:
+    """A module that has the method answers for its parts."""
+    if callable(own := getattr(module, method, None)):
         yield own
     else:
         for child in module.children():
-            yield from _edge_losses(child)
+            yield from _losses(child, method)
 
 
 @dataclass(frozen=True)
 class ModuleTrainer:
-    """`arm` gives the learning rate, λ_2 and λ_E, and `spec` the epochs and the stopping rule."""
+    """`arm` gives the learning rate, λ_2, λ_E and λ_P, and `spec` the epochs and when to stop."""
 
     data: Any
-    classes: int
+    graph: Graph
     arm: Arm
     spec: RunSpec
 
     def logits(self, output: Any, data: Any) -> Tensor:
-        shape = (len(data.y), self.classes)
+        shape = (len(data.y), self.graph.num_classes)
         parts = [x for x in parts_of(output) if torch.is_tensor(x)]
         if not (found := [x for x in parts if x.shape in (shape, (1, *shape))]):
             shapes = [tuple(x.shape) for x in parts]
@@ -87,20 +87,24 @@ class ModuleTrainer:
     def fit(self, model: torch.nn.Module, tick: Callable[[int], None]) -> tuple[np.ndarray, int]:
         """The history and the kept epoch, whose weights the model is left with."""
         data = seen = self.data.clone()
-        if self.arm.inductive:
+        if pooled := bool(self.graph.collection):  # no other graph, nor its marks, is in a step
+            seen = as_one(data.index_select(data.train_mask))
+        elif self.arm.inductive:
             seen = data.subgraph(~(data.val_mask | data.test_mask))
         step, evaluate = usual_call(model, seen), usual_call(model, data)
         parts = [x.nonzero().ravel() for x in (data.train_mask, data.val_mask, data.test_mask)]
         labels, training = [data.y[x] for x in parts], seen.train_mask.nonzero().ravel()
-        optimiser, edge_losses = self._optimiser(model), list(_edge_losses(model))
+        optimiser, edge_losses = self._optimiser(model), list(_losses(model, "edge_loss"))
+        pooling_losses = [] if self.graph.marks is None else list(_losses(model, "pooling_loss"))
         spec, no_weights = self.spec, torch.zeros(1, 0)
-        tracker = Tracker(no_weights, spec.epochs, spec.stopping, spec.patience, plain)
+        tracker = Tracker(no_weights, spec.epochs, spec.stopping, spec.patience, plain, pooled)
         for epoch in range(1, spec.epochs + 1):
             model.train()
             optimiser.zero_grad()
             loss_v = F.cross_entropy(self.logits(step(), seen)[training], labels[0])
             loss_e = sum((loss() for loss in edge_losses), loss_v.new_zeros(()))
-            (loss_v + self.arm.lambda_e * loss_e).backward()
+            loss_p = sum((loss(seen.marks) for loss in pooling_losses), loss_v.new_zeros(()))
+            (loss_v + self.arm.lambda_e * loss_e + self.arm.lambda_p * loss_p).backward()
             optimiser.step()
             model.eval()
             with torch.no_grad():
@@ -109,10 +113,11 @@ class ModuleTrainer:
                 right = (
                     (x.argmax(1) == y).float().mean() for x, y in zip(own, labels, strict=True)
                 )
-                row = torch.stack([loss_v, loss_e, *right, F.cross_entropy(own[1], labels[1])])
+                val_loss = F.cross_entropy(own[1], labels[1])
+                row = torch.stack([loss_v, loss_e, *right, val_loss, loss_p])
             if not (row := row.float().cpu()).isfinite().all():
                 raise _DivergedError(f"its loss stopped being a number at epoch {epoch}")
-            values = dict(zip(HISTORY, row[:, None], strict=False))
+            values = dict(zip(HISTORY, row[:, None], strict=True))
             tracker.record(torch.tensor([epoch]), values, no_weights)
             if tracker.kept_epoch.item() == epoch:
                 kept = deepcopy(model.state_dict())
@@ -124,7 +129,7 @@ class ModuleTrainer:
 
     def build(self, make: Make, seed: int, earlier: set[Tensor]) -> torch.nn.Module:
         random.seed(seed), np.random.seed(seed), torch.manual_seed(seed)
-        model = make(self.data.num_features, self.classes)
+        model = make(self.data.num_features, self.graph.num_classes)
         if not isinstance(model, torch.nn.Module):
             raise TrainingError(f"its function returned {type(model).__name__}, not a torch module")
         weights = {x for x in model.parameters() if x.requires_grad}
@@ -138,9 +143,16 @@ def _data_for(run: Run, arm: Arm, given: Any) -> tuple[Any, list[str]]:
     """With the run's labels and split; and what the built-in models saw otherwise."""
     ours = as_data(run.graph, arm.scale_features)
     if given is None:
-        return ours, []
-    data = given.clone().cpu().update(targets_of(run.graph))
-    data.x = ours.x if data.x is None else data.x
+        return as_one(ours), []
+
+    def with_targets(data: Any, ours: Any) -> Any:
+        keys = [*TARGETS, "x"] if data.x is None else TARGETS
+        return data.clone().cpu().update({key: ours[key] for key in keys if key in ours})
+
+    if run.graph.collection:
+        data, ours = as_one([*map(with_targets, given, ours)]), as_one(ours)
+    else:
+        data = with_targets(given, ours)
     unseen = {
         "the edges' direction": any(x.startswith(MADE_UNDIRECTED) for x in run.notes),
         "the edge features": bool(edges.edge_columns(data)),
@@ -197,10 +209,10 @@ def _place(error: Exception) -> str:
 
 
 def with_own_models(run: Run, own: Mapping[str, Make], arm: Arm, given: Any, watch: Watcher) -> Run:
-    """`given` is the user's Data, if the run's graph was made from one."""
+    """`given` is the user's Data or list of them, if the run's graph was made from that."""
     device, made, notes = torch.device(run.device.split()[0]), [], list[str]()
     data, unseen = _data_for(run, arm, given)
-    trainer = ModuleTrainer(data.to(device), run.graph.num_classes, arm, run.trained_spec)
+    trainer = ModuleTrainer(data.to(device), run.graph, arm, run.trained_spec)
     scale = arm.scale_features if given is None else None
     with same_random_state({device}), torch.inference_mode(False), torch.enable_grad():
         for (name, make), colour in zip(own.items(), colours(run.models), strict=False):

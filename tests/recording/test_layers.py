@@ -201,14 +201,15 @@ def test_a_batch_of_graphs_with_a_pooled_layer():
             pooled = nn.global_mean_pool(x, data.batch)
             return self.convs[1](pooled, torch.tensor([[0], [1]]))
 
-    graphs = [directed_data(seed=n, y=torch.tensor([n])) for n in range(2)]
+    no_masks = dict.fromkeys(("train_mask", "val_mask", "test_mask"))
+    graphs = [directed_data(seed=n, y=torch.tensor([n]), **no_masks) for n in range(2)]
     data, model = Batch.from_data_list(graphs), Pooling(*two_layers().convs)
     with pytest.warns(UserWarning) as warned:
         run = recorded(model, data)
     assert rows_of(run, "mine", 1) == own_rows(model.convs[0], data.x, data.edge_index)
     assert tuple(str(x.message) for x in warned) == run.cautions
-    assert "labels are left out" in run.notes[0] and "graph" in run.notes[0]
-    assert "convs.1 (GATConv) of mine is left out: it runs on 2 nodes" in run.cautions[1]
+    assert run.graph.task.labels.tolist() == [0, 1] and run.graph.graphs.sizes.tolist() == [30, 30]
+    assert "convs.1 (GATConv) of mine is left out: it runs on 2 nodes" in run.cautions[0]
 
 
 def test_pooling_that_keeps_every_node_still_renumbers_them():

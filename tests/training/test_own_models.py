@@ -8,13 +8,23 @@ import pytest
 import torch
 import torch.nn.functional as F
 from scipy.stats import ttest_rel
+from torch_geometric.data import Batch
 from torch_geometric.nn import GCN, TransformerConv
 
 import supergat
 from supergat.analysis.inspect import inspect
 from supergat.core.errors import SpecError
-from tests.graphs import random_graph
-from tests.recorded import cosine_model, directed_data, expected_rows, rows_of, two_layers
+from supergat.nn import SupervisedGATConv, SupervisedPooling
+from supergat.runs.pyg import as_data
+from tests.graphs import random_collection, random_graph
+from tests.recorded import (
+    Classifier,
+    cosine_model,
+    directed_data,
+    expected_rows,
+    rows_of,
+    two_layers,
+)
 
 SETTINGS = {"lambda_e": 2, "epochs": 25, "patience": 4, "learning_rate": 0.1, "lambda_2": 0.01}
 
@@ -98,3 +108,58 @@ def test_an_error_names_the_model_and_loses_no_other():
     assert not run.model("plain").has("attention")
     with pytest.raises(SpecError, match="builds a fresh module"):
         supergat.compare(random_graph(), own={"mine": shared})
+
+
+def supervised(features, classes):
+    return Classifier(SupervisedGATConv(features, 4, heads=2), SupervisedPooling(8), 16)
+
+
+def test_a_collection_trains_on_its_training_graphs_as_a_hand_written_loop_does():
+    settings = {"lambda_e": 2, "lambda_p": 3, "learning_rate": 0.05, "lambda_2": 0, "epochs": 6}
+    trained = supergat.compare(random_collection(), own={"mine": supervised}, seeds=[4], **settings)
+    run, graphs = supergat.open_run(trained.id), trained.to_pyg()
+    replica, whole = run.replica(run.model("mine"), 4), Batch.from_data_list(graphs)
+    data = Batch.from_data_list([x for x in graphs if x.train_mask])
+    torch.manual_seed(4)
+    model = supervised(6, 2)
+    optimiser = torch.optim.Adam(model.parameters(), 0.05)
+    for epoch, row in enumerate(replica.history, start=1):
+        optimiser.zero_grad()
+        loss_v = F.cross_entropy(model(data.x, data.edge_index, data.batch), data.y)
+        loss_e, loss_p = model.conv.edge_loss(), model.pool.pooling_loss(data.marks)
+        (loss_v + 2 * loss_e + 3 * loss_p).backward()
+        optimiser.step()
+        logits = model(whole.x, whole.edge_index, whole.batch).detach()
+        val_loss = F.cross_entropy(logits[whole.val_mask], whole.y[whole.val_mask])
+        expected = [x.item() for x in (loss_v, loss_e, val_loss, loss_p)]
+        assert row[[0, 1, 5, 6]].tolist() == pytest.approx(expected, rel=1e-4)
+        if epoch == replica.kept_epoch:
+            np.testing.assert_allclose(replica.recording.logits, logits, atol=1e-4)
+    assert epoch == 6 and replica.model.poolings == ("pool (SupervisedPooling)",)
+
+
+def test_only_training_marks_reach_a_modules_weights():
+    def weights(flipped):
+        graphs, made = as_data(random_collection(), False), []
+        for data in graphs:
+            data.marks ^= flipped(data)
+        own = {"mine": lambda *sizes: made.append(supervised(*sizes)) or made[0]}
+        supergat.compare(graphs, own=own, seeds=1, epochs=4, lambda_p=3, save=False)
+        return torch.cat([x.ravel() for x in made[0].parameters()])
+
+    usual = weights(lambda data: False)
+    assert torch.equal(usual, weights(lambda data: ~data.train_mask))
+    assert not torch.equal(usual, weights(lambda data: data.train_mask))
+
+
+def test_the_molecules_of_to_pyg_give_the_same_graph_again():
+    drugs = supergat.load_dataset("drugs")
+    first = supergat.compare(drugs.subgraph(np.arange(drugs.graphs.starts[300])), seeds=1, epochs=1)
+    again = supergat.compare(first.to_pyg(), seeds=1, epochs=1, save=False).graph
+    for name in ("edges", "labels", "split", "marks", "node_names", "class_names"):
+        np.testing.assert_array_equal(getattr(again, name), getattr(first.graph, name))
+    for name in ("starts", "names", "smiles", "bonds"):
+        np.testing.assert_array_equal(
+            getattr(again.graphs, name), getattr(first.graph.graphs, name)
+        )
+    assert not (again.features != first.graph.features).nnz
