@@ -22,6 +22,7 @@ benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.seeds
 	$(BIN)/python -m benchmarks.footprint
 	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.pooling
 	$(BIN)/python -m benchmarks.app
 	$(BIN)/python -m benchmarks.imports
 	$(BIN)/python -m benchmarks.record

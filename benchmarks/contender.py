@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from benchmarks.scale import like_pubmed
+from benchmarks.scale import copies_of, like_pubmed
 from supergat.core.graph import Graph
 from supergat.data.catalogue import load_dataset
 from supergat.runs.presets import make_spec
@@ -53,7 +53,9 @@ def _peak_bytes(device: str) -> int:
 
 
 def main(peer: bool, dataset: str, device: str, launched: float, runs: list[Any]) -> None:
-    graph = like_pubmed(int(dataset)) if dataset.isdigit() else load_dataset(dataset)
+    name, _, copies = dataset.partition("*")
+    graph = like_pubmed(int(name)) if name.isdigit() else load_dataset(name)
+    graph = copies_of(graph, int(copies)) if copies else graph
     device, results = choose_device(device).type, []
     for settings in runs:
         ticks: list[float] = []

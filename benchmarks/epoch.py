@@ -33,9 +33,9 @@ def _seconds(work: Callable[[], object], device: torch.device, clock: Clock) -> 
     return clock() - started
 
 
-def _spec(graph: Graph, models: Sequence[str], seeds: int = 1, **settings: str) -> RunSpec:
-    endless = {"epochs": 10_000, "patience": 10_000, "checkpoints": ()}
-    return make_spec(graph, models, seeds, **endless, **settings)
+def endless(graph: Graph, models: Sequence[str], seeds: int = 1, **settings: str) -> RunSpec:
+    protocol = {"epochs": 10_000, "patience": 10_000, "checkpoints": ()}
+    return make_spec(graph, models, seeds, **protocol, **settings)
 
 
 def ours(graph: Graph, spec: RunSpec, device: torch.device, epochs: int = OUR_EPOCHS) -> Timer:
@@ -54,16 +54,19 @@ def ours(graph: Graph, spec: RunSpec, device: torch.device, epochs: int = OUR_EP
     return measure
 
 
-def peer(graph: Graph, names: Sequence[str], variant: str, device: torch.device) -> Timer:
-    models = Peer(graph, make_spec(graph, names).arms, device.type, variant)
+def timer_of(epoch: Callable[[], None], device: torch.device) -> Timer:
     for _ in range(WARM_UP_EPOCHS):
-        models.epoch()
+        epoch()
     return lambda clock: (
-        sum(_seconds(models.epoch, device, clock) for _ in range(PEER_EPOCHS)) / PEER_EPOCHS
+        sum(_seconds(epoch, device, clock) for _ in range(PEER_EPOCHS)) / PEER_EPOCHS
     )
 
 
-def _in_turns(timers: dict[str, Timer], rounds: int, clock: Clock) -> pd.DataFrame:
+def peer(graph: Graph, names: Sequence[str], variant: str, device: torch.device) -> Timer:
+    return timer_of(Peer(graph, make_spec(graph, names).arms, device.type, variant).epoch, device)
+
+
+def in_turns(timers: dict[str, Timer], rounds: int, clock: Clock) -> pd.DataFrame:
     """Milliseconds by round and contender. They take turns, so a busy machine slows all alike."""
     samples = [{name: timer(clock) for name, timer in timers.items()} for _ in range(rounds)]
     return 1000 * pd.DataFrame(samples)
@@ -71,24 +74,24 @@ def _in_turns(timers: dict[str, Timer], rounds: int, clock: Clock) -> pd.DataFra
 
 def by_model(graph: Graph, device: torch.device, clock: Clock) -> pd.DataFrame:
     """One replica alone. Its ratio to SuperGAT is taken within each round."""
-    specs = {name: _spec(graph, [name]) for name in ("supergat", "supergat-v2", "supergat-dc")}
-    specs["supergat, degree-matched"] = _spec(graph, ["supergat"], negatives="degree")
+    specs = {name: endless(graph, [name]) for name in ("supergat", "supergat-v2", "supergat-dc")}
+    specs["supergat, degree-matched"] = endless(graph, ["supergat"], negatives="degree")
     timers = {name: ours(graph, spec, device, MODEL_EPOCHS) for name, spec in specs.items()}
-    times = _in_turns(timers, MODEL_ROUNDS, clock)
+    times = in_turns(timers, MODEL_ROUNDS, clock)
     ratios = times.div(times["supergat"], axis=0)
     return pd.DataFrame({"ms": times.median(), "times supergat": ratios.median()})
 
 
 def contenders(graph: Graph, device: torch.device, variants: list[str]) -> dict[str, Timer]:
     specs = {
-        "ours, one pair": _spec(graph, PAIR),
-        "ours, each of 5 pairs": _spec(graph, PAIR, 5),
-        "ours, GAT with MX": _spec(graph, ["gat", "supergat-mx"]),
-        "ours, GAT with SD": _spec(graph, ["gat", "supergat-sd"]),
-        "GATv2": _spec(graph, ["gatv2"]),
+        "ours, one pair": endless(graph, PAIR),
+        "ours, each of 5 pairs": endless(graph, PAIR, 5),
+        "ours, GAT with MX": endless(graph, ["gat", "supergat-mx"]),
+        "ours, GAT with SD": endless(graph, ["gat", "supergat-sd"]),
+        "GATv2": endless(graph, ["gatv2"]),
     }
     if device.type == "cuda":
-        specs["ours, each of 50 pairs"] = _spec(graph, PAIR, 50)
+        specs["ours, each of 50 pairs"] = endless(graph, PAIR, 50)
     timers = {name: ours(graph, spec, device) for name, spec in specs.items()}
     timers |= {f"peer {variant}": peer(graph, PAIR, variant, device) for variant in variants}
     timers |= {f"GATv2Conv {x}": peer(graph, ["gatv2"], x, device) for x in ("plain", "sparse")}
@@ -130,7 +133,7 @@ def main(
         return
     variants = [variant for variant in VARIANTS if compiled or "compiled" not in variant]
     times = {
-        name: _in_turns(contenders(graph, chosen, variants), rounds, clock).median()
+        name: in_turns(contenders(graph, chosen, variants), rounds, clock).median()
         for name, graph in graphs.items()
     }
     for title, table in against_peers(pd.DataFrame(times)).items():

@@ -22,7 +22,7 @@ def measure(
     **environment: str,
 ) -> list[dict[str, float]]:
     """Train each run (settings of `make_spec`), one after the other, in one fresh process.
-    `dataset` may be a node count, for a synthetic graph with PubMed's density."""
+    `dataset` may be a node count, for a synthetic graph with PubMed's density, or "drugs*4"."""
     task = {"peer": peer, "dataset": dataset, "device": device, "runs": runs}
     command = [
         sys.executable,

@@ -8,7 +8,8 @@ import typer
 from scipy import sparse
 
 from benchmarks.footprint import SHORT, measure
-from supergat.core.graph import Graph
+from supergat.core.collection import Collection
+from supergat.core.graph import Graph, build_graph
 from supergat.data.synthetic import synthetic_graph
 
 FEATURES, WORDS_A_NODE = 500, 50
@@ -22,6 +23,21 @@ def like_pubmed(nodes: int) -> Graph:
     words += band * np.arange(WORDS_A_NODE, dtype=np.int32)
     layout = (np.ones(words.size, np.float32), words.ravel(), WORDS_A_NODE * np.arange(nodes + 1))
     return replace(graph, features=sparse.csr_array(layout, (nodes, FEATURES)), bag_of_words=True)
+
+
+def copies_of(graph: Graph, copies: int) -> Graph:
+    """A collection, so many times over."""
+    graphs, nodes = graph.graphs, graph.num_nodes
+    starts = np.append(0, np.tile(graphs.sizes, copies).cumsum())
+    marks = None if graphs.marks is None else np.tile(graphs.marks, copies)
+    return build_graph(
+        graph.name,
+        sparse.vstack([graph.features] * copies),
+        np.vstack([graph.edges + copy * nodes for copy in range(copies)]),
+        np.tile(graph.labels, copies),
+        np.tile(graph.split, copies),
+        collection=Collection(starts, tuple(map(str, range(len(starts) - 1))), marks),
+    )
 
 
 def main(device: str = "auto") -> None:

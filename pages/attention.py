@@ -6,8 +6,8 @@ from functools import partial
 import streamlit as st
 
 from supergat.analysis.attention import agreement, controls
-from supergat.analysis.attention.observations import observations
 from supergat.analysis.pooling import controls as of_pooling
+from supergat.analysis.results.observations import observations
 from supergat.analysis.views import View
 from supergat.app import blocks, current, state, text
 from supergat.app.prefetch import prefetch
@@ -67,10 +67,6 @@ def run_again(jobs: list[Callable[[], object]]) -> None:
 
 
 view = current.begin()
-with st.sidebar:
-    current.pair_controls(view)
-    current.attention_controls(view)
-    text.remark(view.absent)
 blocks.header(view)
 graph, topics = view.run.graph, questions.questions_for(view.run.graph)
 titles = {name: x.words for name, x in topics.items()}
@@ -83,6 +79,13 @@ for question in titles:
     if state.get("chart") in of_run.charts_under(question, graph) and view.tab not in titles:
         state.put(tab=question)
 name, tab = state.open_tab("attention", titles, first)
+with st.sidebar:
+    current.pair_controls(view)
+    if graph.collection and name in questions.OF_POOLING:
+        current.pooling_controls(view)
+    else:
+        current.attention_controls(view)
+        text.remark(view.absent)
 with tab:
     charts = of_run.charts_under(name, graph)
     chart = state.pick("chart", list(charts), next(iter(charts)))
@@ -110,9 +113,9 @@ with tab:
         if str(error) not in answer:
             text.notice(str(error))
     else:
-        picture, *beside = st.columns(
-            [5, 2] if chart == "boxes" and view.has("seeds") and view.has("scores") else 1
-        )
+        claimed = view.has("seeds") and view.has("scores")  # the claims are on edge supervision
+        claimed &= bool(view.right.lambda_e or not graph.collection)
+        picture, *beside = st.columns([5, 2] if chart == "boxes" and claimed else 1)
         with picture:
             blocks.chart(drawn, chart, 330)
         for column in beside:

@@ -11,7 +11,7 @@ from supergat import cli
 from supergat.models.table import MODELS
 from supergat.runs.presets import make_spec
 from supergat.training.train import train
-from tests.graphs import random_graph
+from tests.graphs import random_collection, random_graph
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -63,6 +63,13 @@ def run():
     settings = {"heads": 3, "hidden": 4, "output_heads": 2, "lambda_e": 2.0, "learning_rate": 0.05}
     spec = make_spec("test", MODELS, seeds=3, epochs=30, lambda_2=1e-4, **settings)
     return train(random_graph(nodes=60), spec, "cpu")
+
+
+@pytest.fixture(scope="session")
+def pooled():
+    """The default pair on a collection with marks."""
+    graph = random_collection(80)
+    return train(graph, make_spec(graph, seeds=3, epochs=40, heads=2, learning_rate=0.03), "cpu")
 
 
 @pytest.fixture

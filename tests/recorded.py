@@ -112,7 +112,12 @@ def rows_of(run, model, layer):
     """Sorted (source, target, α of each head), from the public table."""
     table = supergat.attention(run, model).query(f"layer == {layer}")
     heads = [rows for _, rows in table.groupby("head")]
-    ends = (heads[0][end].astype(int) for end in ("source", "target"))
+    graphs, first = run.graph.collection, 0
+    if graphs:  # whose nodes count from 0 within each graph
+        first = (
+            heads[0]["graph"].astype(str).map(dict(zip(graphs.names, graphs.starts, strict=False)))
+        )
+    ends = (heads[0][end].astype(int) + first for end in ("source", "target"))
     return sorted(zip(*ends, *(rows["alpha"] for rows in heads), strict=True))
 
 

@@ -32,7 +32,7 @@ export function listed({ run, show }, guesses) {
 /** @param {Session} session */
 function createTiles(session) {
   const [element, end] = [make("div", "sg-tiles"), make("div")];
-  let [drawn, more] = ["", () => {}];
+  let [drawn, first, more] = ["", 0, () => {}];
   const observer = new IntersectionObserver((seen) => seen.some((x) => x.isIntersecting) && more(), {
     root: element,
     rootMargin: "200px",
@@ -84,11 +84,16 @@ function createTiles(session) {
       );
     };
     const now = JSON.stringify([mapKeys(view), view.show, view.pool, themeOf(session.element, run).ink]);
-    if (drawn !== (drawn = now)) {
-      const [before, same] = [element.children.length - 1, element.dataset.list === `${graphs}`];
+    const openTile = () => /** @type {HTMLElement | null} */ (element.querySelector(`button[value="${view.node}"]`));
+    const far = graphs.includes(view.node) && !openTile();
+    if (drawn !== (drawn = now) || far) {
+      const [before, same] = [element.children.length - 1, element.dataset.list === `${graphs}` && !far];
       const place = element.scrollTop;
+      // Tiles are made as they come into sight, so the list starts at the open graph and wraps around.
+      if (!same) first = Math.max(graphs.indexOf(view.node), 0);
+      const order = [...graphs.slice(first), ...graphs.slice(0, first)];
       more = () => {
-        const next = graphs.slice(element.children.length - 1).slice(0, AT_ONCE);
+        const next = order.slice(element.children.length - 1).slice(0, AT_ONCE);
         if (!next.length) return;
         const tiles = next.map(tile);
         end.before(...tiles);
@@ -103,6 +108,8 @@ function createTiles(session) {
       element.scrollTop = same ? place : 0;
     }
     for (const own of element.querySelectorAll("button")) own.ariaCurrent = `${Number(own.value) === view.node}`;
+    const [box, own] = [element, openTile() ?? element].map((x) => x.getBoundingClientRect());
+    if (own.bottom < box.top + 1 || own.top > box.bottom - 1) element.scrollTop += own.top - box.top;
   }
   return { element, show };
 }

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit, softmax
 
-from supergat.analysis.pooling.operations import NumpyPooling
+from supergat.analysis.pooling_operations import NumpyPooling
 from supergat.core.cache import size_of
 from supergat.core.errors import SpecError
 from supergat.core.graph import Edges, Graph

@@ -97,9 +97,21 @@ def _layers(view: View) -> str:
     )
 
 
-def attention_controls(view: View) -> None:
+def _magnify_control(view: View) -> None:
+    explanation = (
+        "Scales have a fixed least range, so that flat attention looks flat. This fits them to "
+        "the values instead, and the picture says by how much."
+    )
+    control(st.toggle, "Magnify", view, "magnify", help=explanation)
+
+
+def pooling_controls(view: View) -> None:
     if len(view.options("pool")) > 1:
         control(st.selectbox, "Pooling step", view, "pool")
+    _magnify_control(view)
+
+
+def attention_controls(view: View) -> None:
     explanation = "Layer 1 reads the features; the last leads to the classes."
     if _layers(view):
         explanation = text.literal(
@@ -122,8 +134,4 @@ def attention_controls(view: View) -> None:
     if having("seeds", view.pair):
         explanation = "For one seed, both trained models start alike and share their dropout."
         control(st.selectbox, "Seed", view, "seed", help=explanation)
-    explanation = (
-        "Scales have a fixed least range, so that flat attention looks flat. This fits them to "
-        "the values instead, and the picture says by how much."
-    )
-    control(st.toggle, "Magnify", view, "magnify", help=explanation)
+    _magnify_control(view)

@@ -1,13 +1,15 @@
 """What a run on a collection says about its pooling: the tables and sentences that the pages and
 their charts share."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.attention.controls import LEARNED
+from supergat.analysis.attention.controls import LEARNED, ORDERS
 from supergat.analysis.pooling import controls, ranking
 from supergat.analysis.results.tables import mean_auc
-from supergat.analysis.statistics import NO_ESTIMATE, Finding, paired
+from supergat.analysis.statistics import Estimate, Finding, estimate
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
 from supergat.core.task import TEST
@@ -104,32 +106,55 @@ def is_stable(view: View) -> Finding:
     )
 
 
-def control_tables(view: View) -> Tables:
-    """Each model's test accuracy, with a row for each seed and a column for each control."""
-    table = controls.control_table(view.run, replicas(view))
+def _by_model(view: View, table: pd.DataFrame, by: str) -> Tables:
+    """Each model's test accuracy, with a row for each seed and a column for each value of `by`."""
     return {
-        view.run.model(str(name)): own.pivot(
-            index="seed", columns="control", values="test_accuracy"
-        )[own["control"].unique()]
+        view.run.model(str(name)): own.pivot(index="seed", columns=by, values="test_accuracy")
         for name, own in table.groupby("model", sort=False)
     }
 
 
-def matters(view: View) -> Finding:
-    tables = {x: own for x, own in control_tables(view).items() if controls.UNIFORM_POOLING in own}
-    if not tables:
-        raise SpecError(left_out("weights", view.pair, "change of the pooling"))
-    scores, changes = list[str](), {}
+def control_tables(view: View) -> Tables:
+    return _by_model(view, controls.control_table(view.run, replicas(view)), "control")
+
+
+def _harm(tables: Tables, before: str, after: str) -> dict[Model, Estimate]:
+    """From one column to another, paired by seed. The right model comes first."""
+    return {model: estimate(own[after] - own[before]) for model, own in reversed(tables.items())}
+
+
+def _means(tables: Tables, *columns: str) -> Iterator[tuple[str, ...]]:
     for model, own in reversed(tables.items()):
-        both = [own[name] for name in (LEARNED, controls.UNIFORM_POOLING)]
-        learned, uniform = (pd.DataFrame({"x": x}).reset_index() for x in both)
-        changes[model] = paired(uniform, learned, "x") or NO_ESTIMATE
-        before, after = (percent(x.mean()) for x in both)
-        first = f"{model.title} scores {before} with its pooling and {after} with all weights alike"
-        scores.append(f"{model.title} {before} and {after}" if scores else first)
+        yield model.title, *(percent(own[name].mean()) for name in columns)
+
+
+def _removing(view: View) -> Finding:
+    share, graphs = controls.SHARES[0], view.run.graph.graphs
+    table = controls.deletion_table(view.run, replicas(view))
+    tables, (top, _, random) = _by_model(view, table[table["share"] == share], "order"), ORDERS
+    changes, (first, *others) = _harm(tables, random, top), _means(tables, top, random)
     details = (f"{model.title} {change.in_points()}" for model, change in changes.items())
     return Finding(
-        f"{audit.whether(changes.values(), len(view.sample_seeds))}: {'; '.join(scores)}.",
+        f"{audit.whether(changes.values(), len(view.sample_seeds))}: {first[0]} scores {first[1]} "
+        f"without its top {share:.0%} of {graphs.node_word}s, and {first[2]} without random ones"
+        f"{''.join('; {} {} and {}'.format(*own) for own in others)}.",
+        f"Removing the top {graphs.node_word}s instead of random ones from each {judged(view)}, "
+        f"over {view.passes(view.sample_seeds)}: {'; '.join(details)}.",
+    )
+
+
+def matters(view: View) -> Finding:
+    if view.chart == "deletion":
+        return _removing(view)
+    uniform = controls.UNIFORM_POOLING
+    if not (tables := {x: own for x, own in control_tables(view).items() if uniform in own}):
+        raise SpecError(left_out("weights", view.pair, "change of the pooling"))
+    changes, (first, *others) = _harm(tables, LEARNED, uniform), _means(tables, LEARNED, uniform)
+    details = (f"{model.title} {change.in_points()}" for model, change in changes.items())
+    return Finding(
+        f"{audit.whether(changes.values(), len(view.sample_seeds))}: {first[0]} scores {first[1]} "
+        f"with its pooling and {first[2]} with all weights alike"
+        f"{''.join('; {} {} and {}'.format(*own) for own in others)}.",
         f"Making the pooling uniform within each {judged(view)}, over "
         f"{view.passes(view.sample_seeds)}: {'; '.join(details)}.",
     )

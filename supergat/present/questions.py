@@ -284,10 +284,12 @@ def _or_why_not(answer: Callable[[View], Finding]) -> Callable[[View], Finding]:
     return answered
 
 
-_OF_COLLECTIONS = {
+OF_POOLING = {
     "marks": Topic("Does pooling find the marks?", _or_why_not(pooling.finds_marks)),
     "explain": Topic("Do seeds agree?", _or_why_not(pooling.is_stable)),
     "matter": Topic("Does it matter?", _or_why_not(pooling.matters)),
+}
+_OF_COLLECTIONS = OF_POOLING | {
     "edges": Topic("Can α tell edges from non-edges?", tells_edges),
     "follow": Topic("What does α follow?", _follows_or_heads),
 }

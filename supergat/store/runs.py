@@ -145,7 +145,7 @@ def _read_run(folder: Path, modified: tuple[int, ...]) -> Run:
     content = (folder / run_files.arrays_name(header)).read_bytes()
     run = run_files.decode(folder.name, header, content, graph, what)
     if not run.analysed:
-        from supergat.analysis.attention.measuring import (
+        from supergat.analysis.measuring import (
             analysed,  # slow to import, and seldom needed
         )
 

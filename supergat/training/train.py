@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib.metadata import version
 from threading import Event
 
-from supergat.analysis.attention.measuring import analysed
+from supergat.analysis.measuring import analysed
 from supergat.core.errors import StoreError
 from supergat.core.graph import Graph
 from supergat.data.splits import apply_split

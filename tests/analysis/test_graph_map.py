@@ -37,7 +37,7 @@ def plain_graph(count, edges, classes=2, **names):
     return build_graph("g", np.ones((count, 2)), np.array(edges, int), labels, split, **names)
 
 
-INK, PAPER, SHADES = THEMES["light"].values()
+INK, PAPER, SHADES = map(THEMES["light"].get, ("ink", "paper", "shades"))
 
 
 def whole_of(run, **choices):
@@ -100,7 +100,10 @@ def test_a_layout_repeats_and_knows_no_labels(run):
 @pytest.mark.parametrize("name", [path.stem for path in BUNDLED_FOLDER.glob("*.npz")])
 def test_shipped_graphs_have_layouts_with_short_links(name):
     graph = load_built_in(name)
-    nodes, points = layouts.read_layout(layouts.SHIPPED, graph)
+    if graph.collection:  # molecules bring their coordinates
+        nodes, points = np.arange(999), graph.collection.points[:999]
+    else:
+        nodes, points = layouts.read_layout(layouts.SHIPPED, graph)
     lengths = np.linalg.norm(np.diff(points[graph.subgraph(nodes).edges], axis=1), axis=2)
     assert np.median(lengths) < 0.6 * np.median(pdist(points[::5]))
 

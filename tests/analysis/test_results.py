@@ -7,10 +7,10 @@ from scipy import stats
 import supergat
 from supergat.analysis import finder
 from supergat.analysis.attention import profiles
-from supergat.analysis.attention.observations import observations
 from supergat.analysis.baselines import floors
 from supergat.analysis.results.curves import curve
 from supergat.analysis.results.notices import below_floors, still_improving
+from supergat.analysis.results.observations import observations
 from supergat.analysis.results.verdict import compare_words, verdict_of
 from supergat.analysis.statistics import estimate
 from supergat.core.task import TEST, TRAIN

@@ -16,12 +16,19 @@ WHOLE = {
     **{"edge": "9-7", "ranking": "hubs", "tab": "edge", "chart": "roc"},
     **{"paint": "received", "arrangement": "pca", "strongest": "300"},
 }
-values = st.sampled_from([*WHOLE.values(), "-1", "0", "9" * 5000, "1e9", "٣", "0-0", "3-99,"])
+OF_GRAPHS = {"graph": "g7", "show": "differing"}
+values = st.sampled_from(
+    [*WHOLE.values(), *OF_GRAPHS.values(), "-1", "0", "9" * 5000, "1e9", "٣", "0-0", "3-99,"]
+)
 
 
 def test_every_field_survives_a_link(run):
     view, problems = View.nearest(run, WHOLE)
-    assert not problems and view.query() == WHOLE and {*WHOLE, "seed"} == set(NAMES)
+    assert (
+        not problems
+        and view.query() == WHOLE
+        and {*WHOLE, *OF_GRAPHS, "seed", "pool"} == set(NAMES)
+    )
     assert (view.node, view.edge, view.edits) == (7, (9, 7), {(0, 3), (0, 59)})
     assert View.of(run, seed=2).query() == {"seed": "2"} and View.of(run).query() == {}
 
@@ -43,6 +50,21 @@ def test_the_browser_reads_a_link_as_python_does(run, query):
     }
     view = View.nearest(run, query)[0].pinned()
     assert call("rewritten", run_record(view), query) == view.query()
+
+
+@given(
+    st.dictionaries(st.sampled_from(NAMES), values.filter(lambda text: len(text) < 99), max_size=9)
+)
+@example(WHOLE)
+@example(OF_GRAPHS)
+def test_both_read_a_link_to_a_collection_alike(pooled, query):
+    query = {"graph": "g3"} | {
+        x: query[x] for x in query.keys() - {"quantity", "accuracy", "chart", "tab"}
+    }
+    view = View.nearest(pooled, query)[0].pinned()
+    assert View.nearest(pooled, view.query()) == (view, [])
+    assert call("rewritten", run_record(view), query) == view.query()
+    assert query != OF_GRAPHS or (view.subject, view.query()) == (7, OF_GRAPHS)
 
 
 @pytest.mark.parametrize(

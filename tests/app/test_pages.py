@@ -14,7 +14,7 @@ from supergat.analysis.views import View
 from supergat.core.errors import SpecError
 from supergat.present.charts.of_run import charts_under
 from supergat.present.explorer.figures import explore, map_scene
-from supergat.present.questions import QUESTIONS
+from supergat.present.questions import QUESTIONS, questions_for
 from supergat.present.tour import slides
 from supergat.store import runs
 from tests.graphs import random_graph
@@ -47,7 +47,8 @@ LACKS = {
     "one model": {"stability"},
     "one edge": {"same-class", "classes", "agreement"},
     "complete": {"roc"},
-    "no attention": {name for x in QUESTIONS for name in charts_under(x)} - {"gain"},
+    "no attention": {name for x in QUESTIONS for name in charts_under(x, random_graph())}
+    - {"gain"},
 }
 
 
@@ -78,8 +79,8 @@ def show(script, query, **session):
 
 def show_charts(run, query, lacking):
     """Each is drawn, or else the page says once why not."""
-    for tab in QUESTIONS:
-        for chart in charts_under(tab):
+    for tab in questions_for(run.graph):
+        for chart in charts_under(tab, run.graph):
             words = show("pages/attention.py", query | {"tab": tab, "chart": chart})
             if chart in lacking:
                 with pytest.raises(SpecError) as refusal:

@@ -8,7 +8,7 @@ from torch_geometric.nn import AGNNConv, GATConv
 
 import supergat
 from supergat.analysis.views import View
-from supergat.core.errors import SpecError
+from supergat.core.errors import SuperGATError
 from supergat.present.charts.of_run import CHARTS
 from supergat.present.explorer.records import answer
 from supergat.present.export.files import EXPORTS
@@ -95,9 +95,9 @@ def test_exports(make):
         kind = "svg" if what in (*CHARTS, "neighbourhood") else "csv"
         try:
             assert exported(run, what, kind)
-        except SpecError as error:
+        except SuperGATError as error:
             refused[what] = str(error)
-    assert set(refused) == RUNS[make], refused
+    assert set(refused) == RUNS[make] | {"pooling"}, refused
     assert b"<edge" in exported(run, "neighbourhood", "graphml")
     assert supergat.view(run).note and run.id in run._repr_html_()
 

@@ -101,7 +101,7 @@ def test_rows_that_are_no_molecule_are_named_as_the_file_numbers_them():
     assert "4 of the 16 rows" in graph.notes[0]
     assert "row 16 ('C1CC'), row 17 (''), row 18 ('No data'), row 19 ('CCC" in graph.notes[0]
     first, second, rest = sdf().split("$$$$", 2)
-    broken = "$$$$".join([first, second.replace(" O ", " F "), rest])
+    broken = "$$$$".join([first, second.replace(" C ", " F "), rest])
     assert read(("m.sdf", broken)).notes[0].endswith("They are record 2.")
 
 

@@ -51,3 +51,14 @@ def test_no_two_classes_share_a_colour_and_the_commonest_have_one(labels):
     assert len(set(colours.values())) == len(colours) >= min(len(set(known)), 10)
     plain = [known.count(x) for x in known if x not in colours]
     assert all(known.count(x) >= max(plain, default=0) for x in colours)
+
+
+@pytest.mark.parametrize("vision", VISIONS)
+@pytest.mark.parametrize("theme", THEMES.values(), ids=THEMES)
+def test_pooling_weights_stay_apart_and_ink_is_legible_on_them(vision, theme):
+    shades, paper, ink = (
+        lab(x, vision) for x in (theme["pooling"], [theme["paper"]], [theme["ink"]])
+    )
+    little, even, much = cdist(shades, paper).ravel()
+    assert little > 2.3 and even > little + 10 and much > even + 20
+    assert abs(shades[:, 0] - ink[0, 0]).min() > 40

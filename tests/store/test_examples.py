@@ -60,13 +60,8 @@ def test_a_missing_or_damaged_example_leaves_the_others_working(tmp_path, monkey
     said = " ".join(app.session_state["flash"])
     assert "example-foldoc is missing" in said and "example-experts is damaged" in said
     assert not app.exception and app.query_params["run"] in ("example-spam", ["example-spam"])
-    assert [line.status == "saved" for line in runs.list_runs()] == [
-        False,
-        False,
-        True,
-        True,
-        False,
-    ]
+    opening = {line.id for line in runs.list_runs() if line.status == "saved"}
+    assert opening == set(runs.EXAMPLES[2:4])
 
 
 def test_the_default_example_opens_on_a_node_that_shows_the_harm_and_its_cure():
@@ -78,8 +73,19 @@ def test_the_default_example_opens_on_a_node_that_shows_the_harm_and_its_cure():
     assert [x.lambda_e for x in run.series["degree"]] == [0.25, 1, 4, 16]
 
 
-def test_the_tour_ends_on_the_cure_within_nine_slides():
+def test_the_tour_ends_on_the_cure_and_on_molecules_within_ten_slides():
     run = runs.open_run(runs.EXAMPLES[0])
     told = slides(View.of(run))
     spam = supergat.summary(runs.open_run("example-spam")).set_index("model")["test_accuracy"]
-    assert len(told) == 9 and f"{spam['supergat-dc']:.1%} on Spam" in told[-2][1]().note
+    assert len(told) == 10 and f"{spam['supergat-dc']:.1%} on Spam" in told[-3][1]().note
+    drugs = supergat.summary(runs.open_run("example-drugs")).set_index("model")["test_accuracy"]
+    assert all(f"{drugs[name]:.1%}" in told[-2][1]().note for name in ("gat", "supergat"))
+
+
+def test_the_drugs_example_varies_only_the_supervision_of_pooling():
+    run = runs.open_run("example-drugs")
+    (series,), gat = run.series.values(), run.model("gat").arm
+    assert [x.lambda_p for x in series] == [0, 0.03, 0.3, 3]
+    assert {x.arm.changed(model="gat", variant="", lambda_p=0) for x in series} == {gat}
+    before, after = supergat.summary(run).set_index("model").loc[["gat", "supergat"]].iloc
+    assert after["test_accuracy"] >= before["test_accuracy"] + 0.08 and after["marks_auc"] >= 0.9

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import supergat
-from supergat.analysis.attention import measuring
+from supergat.analysis import measuring
 from supergat.core import cache
 from supergat.core.errors import StoreError, SuperGATError
 from supergat.data.catalogue import load_dataset

@@ -45,7 +45,7 @@ def scores_nodes(model: Model, step: int = 1) -> bool:
 
 def aucs(snapshot: Snapshot) -> dict[str, float]:
     """Those of `roc_auc` and `marks_auc` that a collection and its model can give."""
-    graph, found = snapshot.graph, {}
+    graph, found = snapshot.graph, dict[str, float]()
     if graph.collection and snapshot.logits.shape[1] == 2 and snapshot.model.has("accuracy"):
         test = graph.task.examples_in(TEST)
         margins = np.diff(snapshot.logits[test].astype(float))[:, 0]

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.attention.measuring import aucs_of, measures_of
 from supergat.analysis.attention.pairs import training_auc, training_baselines
 from supergat.analysis.inspect import inspect
+from supergat.analysis.measuring import aucs_of, measures_of
 from supergat.core.cache import remembered
 from supergat.core.graph import Graph
 from supergat.runs.model import Model, having

@@ -23,7 +23,7 @@ KINDS = {
     "sweep": "Sweep a setting",
     "splits": "Random splits",
     "table": "The paper's Table 2",
-    "tuning": "Tune λ_2 and λ_E",
+    "tuning": "Tune λ_2 and supervision",
     "links": "Held-out links",
     "noise": "False edges",
     "map": "Homophily × degree",

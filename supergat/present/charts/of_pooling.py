@@ -32,7 +32,7 @@ def agreement(view: View) -> Chart:
     nodes, y = view.run.graph.graphs.node_word, Axis("AUC", least=(0, 1), within=(0, 1))
     seeds = [seed for model in tables for seed in view.run.shared_seeds(model)]
     return Chart(
-        [of_audit.panel(tables, {"auc": "Pooling against the marks"}, "", y, 0.5)],
+        [of_audit.panel(tables, {"auc": "Pooling scores"}, "Against the marks", y, 0.5)],
         f"A small point is a seed, and a large one the mean. At 1, every marked {nodes} of a "
         f"{pooling.judged(view)} scores above every other. {why_not}".strip(),
         _title(view, "pooling against the marks", tables, seeds),
@@ -64,6 +64,7 @@ def controls_chart(view: View) -> Chart:
         [Panel(x, accuracy_axis("Test accuracy"), marks)],
         f"Nothing is retrained. Uniform pooling gives every {graphs.node_word} the mean weight of "
         f"those that its {graphs.unit} kept, and a shuffle deals the weights out again within it. "
+        "Shuffled weights keep their sizes, which can tell the class by themselves. "
         f"{of_controls.spread_note(view)} {left_out('controls', view.models)}".strip(),
         titles.of_pair(view, "accuracy without learned pooling or attention", view.sample_seeds),
     )

@@ -142,10 +142,10 @@ def test_what_if_replay_and_bookmarks_reach_the_map_the_tour_and_the_file(server
     viewer.press("Enlarge").press("Bookmarks").type("Note", "All")
 
     (path := tmp_path / "talk.html").write_bytes(viewer.press("Export").download("Explorer"))
-    viewer.open(f"/tour?run={run.id}&step=9")
+    viewer.open(f"/tour?run={run.id}&step=10")
     expect(page.locator(".slide-title")).to_have_text("Cut")
     assert viewer.numbers(0) == marked[0][0]
-    assert "radii" in viewer.open(f"/tour?run={run.id}&step=10").panels()[0]
+    assert "radii" in viewer.open(f"/tour?run={run.id}&step=11").panels()[0]
     expect(viewer.open_file(path).finding).to_contain_text("Nine linked nodes in ten")
     assert viewer.press("Bookmarked").press("Cut") and shown()[0] == marked[0]
 
@@ -215,7 +215,7 @@ def test_users_text_stays_text_on_every_page_and_in_the_report(server, visit, tm
     viewer = visit(server, f"/?run={run.id}&dataset=hostile").go("Data").go("Attention")
     for name, question in QUESTIONS.items():
         viewer.tab(question.words)
-        for label in list(charts_under(name).values())[1:]:
+        for label in list(charts_under(name, graph).values())[1:]:
             viewer.segment(label)
     page = viewer.go("Neighbourhood").type("Find a node", "onerror").page
     page.get_by_role("option", name="<img src=x onerror=alert(1)>1").click()
@@ -229,7 +229,7 @@ def test_users_text_stays_text_on_every_page_and_in_the_report(server, visit, tm
         viewer.press(tab)
     expect(page.locator(".sg-legend .sg-swatch", has_text="<b>bold</b>")).to_be_visible()
     viewer.press("Bookmarks").type("Note", note := "</script><img src=x> **why**")
-    expect(viewer.open(f"/tour?run={run.id}&step=9").page.locator(".slide-title")).to_have_text(
+    expect(viewer.open(f"/tour?run={run.id}&step=10").page.locator(".slide-title")).to_have_text(
         note
     )
 

@@ -89,27 +89,27 @@ def test_the_neighbourhood_learns_in_place_and_watching_changes_no_result(server
 def test_each_slide_fits_one_screen_in_large_text(server, visit, size, scheme):
     viewer = visit(server, "/tour", size=size, scheme=scheme)
     expect(viewer.page.get_by_test_id("stSidebar")).to_be_hidden()
-    for step in range(1, 10):
-        expect(viewer.text(f"{step} / 9")).to_be_visible()
+    for step in range(1, 11):
+        expect(viewer.text(f"{step} / 10")).to_be_visible()
         slide = viewer.settle().page.locator(".st-key-slide")
         box = slide.bounding_box()
         assert box["y"] + box["height"] <= size[1] and slide.evaluate(SMALLEST_TEXT) >= 24
         viewer.page.keyboard.press("ArrowRight" if step % 2 else "PageDown")
     viewer.page.keyboard.press("PageUp")
-    expect(viewer.text("8 / 9")).to_be_visible()
-    assert viewer.query("step") == "8"
+    expect(viewer.text("9 / 10")).to_be_visible()
+    assert viewer.query("step") == "9"
 
 
 def test_every_press_moves_the_tour_also_after_picking_a_run(server, visit):
     viewer = visit(server, "/tour").select("Run", "Example: Karate Club")
     for key in ("PageUp", *["ArrowRight", "PageDown"] * 3, "ArrowLeft"):
         viewer.page.keyboard.press(key)
-    expect(viewer.text("6 / 9")).to_be_visible()
+    expect(viewer.text("6 / 10")).to_be_visible()
     viewer.settle().button("Back").click(click_count=3)
-    expect(viewer.text("3 / 9")).to_be_visible()
+    expect(viewer.text("3 / 10")).to_be_visible()
     assert (viewer.settle().query("run"), viewer.query("step")) == ("example-karate", "3")
     viewer.page.go_back()
-    expect(viewer.text("4 / 9")).to_be_visible()
+    expect(viewer.text("4 / 10")).to_be_visible()
 
 
 def test_enter_saves_a_bookmark_whose_slide_shows_all_its_words(server, visit, request):
@@ -118,7 +118,7 @@ def test_enter_saves_a_bookmark_whose_slide_shows_all_its_words(server, visit, r
     viewer = visit(server, "/neighbourhood?run=example-foldoc&node=Unix&colour=both")
     viewer.press("Bookmarks").type("Note", note)
     assert [mark.note for mark in bookmarks(runs.open_run("example-foldoc"))] == [note]
-    page = viewer.open("/tour?step=9").page
+    page = viewer.open("/tour?step=10").page
     expect(page.locator(".slide-title")).to_have_text(note)
     expect(page.locator(".sg-subtitle").last).to_contain_text("sure, right)")
     for part in page.locator(".slide-title, .sg-subtitle, .sg-legend, .slide-about").all():

@@ -92,7 +92,7 @@ def test_experiments_run_and_lead_to_comparisons(server, visit):
     expect(viewer.page.get_by_role("slider", name="Trained supervision")).to_be_attached()
     assert viewer.query("right") == "supergat (λ_E 4)"
 
-    viewer.go("Experiments").select("New experiment", "Tune λ₂ and λᴇ")
+    viewer.go("Experiments").select("New experiment", "Tune λ₂ and supervision")
     viewer.expand("Advanced").type("Epochs", 10).button("Start").click()
     expect(viewer.finding).to_contain_text(re.compile("12 trials.*12 trials"))
     viewer.settle().button("Train with the best values").click()

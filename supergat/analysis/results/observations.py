@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from supergat.analysis.attention.measuring import measures_of
+from supergat.analysis.measuring import measures_of
 from supergat.analysis.statistics import Estimate, estimate
 from supergat.runs.model import Model
 from supergat.runs.run import Run
