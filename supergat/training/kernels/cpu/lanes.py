@@ -22,6 +22,8 @@ from supergat.training.kernels.cpu.jit import inlined
 
 LANES = 8  # one per attention head
 WIDE = 64  # for long rows; LLVM splits it over as many registers as the processor needs
+HALF = WIDE // 2
+Span = tuple[int, ...]  # an item for each HALF lanes
 # As Any, because mypy would take an intrinsic's typing context for its first argument.
 intrinsic: Any = numba.extending.intrinsic
 trailing_zeros: Any = unsafe.trailing_zeros
@@ -116,25 +118,18 @@ class Emitter:
 
     def access(self, kinds: Any, values: Any, move: Callable[..., None]) -> None:
         """Emit `move(emitter, address, mask)` for (array, index), once for each way that the row
-        can end. Masked access is slow, so whole vectors, single heads and half of WIDE avoid it."""
-        builder, common = self.builder, WIDE // 2 if self.width == WIDE else 1
+        can end. Masked access is slow, so whole vectors and single heads avoid it."""
+        builder = self.builder
         address, _, (*_, room) = self.locate(kinds, values)
         fits = builder.icmp_signed(">=", room, room.type(self.width))
         with builder.if_else(fits, likely=True) as (whole, partial):
             with whole:
                 move(self, address, None)
-            with partial:
-                end, masked = builder.append_basic_block(), builder.append_basic_block()
-                ways = builder.switch(room, masked)
-                for width in {1, common}:
-                    ways.add_case(room.type(width), block := builder.append_basic_block())
-                    builder.position_at_end(block)
-                    move(Emitter(self.context, builder, width), address, None)
-                    builder.branch(end)
-                builder.position_at_end(masked)
-                move(self, address, self.below(room))
-                builder.branch(end)
-                builder.position_at_end(end)
+            with partial, builder.if_else(builder.icmp_signed("==", room, room.type(1))) as ways:
+                with ways[0]:
+                    move(Emitter(self.context, builder, 1), address, None)
+                with ways[1]:
+                    move(self, address, self.below(room))
 
     def exp(self, x: Any) -> Any:
         """2^n · exp(r) with |r| ≤ ln 2 / 2, for x ≤ 88. Below -87 it stays at exp(-87)."""
@@ -194,36 +189,53 @@ larger = _lanewise(lambda a, b: ..., Emitter.larger, 2)
 if_positive = _lanewise(lambda x, then, otherwise: ..., _if_positive, 3)
 
 
+def _load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """From the last two arguments, which are an array and an index."""
+    emitter = Emitter(context, builder, width := signature.return_type.width)
+    loaded = cgutils.alloca_once(builder, emitter.floats)
+
+    def move(part: Emitter, address: Any, mask: Any) -> None:
+        order = [min(n, part.width) for n in range(width)]
+        builder.store(part.pick(part.load(address, mask), order, part.constant(0.0)), loaded)
+
+    emitter.access(signature.args[-2:], values[-2:], move)
+    return builder.load(loaded)
+
+
+def _fill(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    emitter = Emitter(context, builder, signature.return_type.width)
+    return emitter.as_floats(values[-1], signature.args[-1])
+
+
 def _of_width(width: int) -> tuple[Any, Any]:
     @intrinsic
     def fill(_: Any, value: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            return Emitter(context, builder, width).as_floats(values[0], signature.args[0])
-
-        return LanesType(width)(value), emit
+        return LanesType(width)(value), _fill
 
     @intrinsic
     def load(_: Any, array: Any, index: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            emitter = Emitter(context, builder, width)
-            loaded = cgutils.alloca_once(builder, emitter.floats)
-
-            def move(part: Emitter, address: Any, mask: Any) -> None:
-                order = [min(n, part.width) for n in range(width)]
-                builder.store(
-                    part.pick(part.load(address, mask), order, part.constant(0.0)), loaded
-                )
-
-            emitter.access(signature.args, values, move)
-            return builder.load(loaded)
-
-        return LanesType(width)(array, index), emit
+        return LanesType(width)(array, index), _load
 
     return fill, load
 
 
 fill, load = _of_width(LANES)
 fill_wide, load_wide = _of_width(WIDE)
+
+
+def span_for(units: int) -> Span:
+    """Half of WIDE spares registers where a row is no longer. A tuple's length is compiled in."""
+    return (0,) * (1 + (units > HALF))
+
+
+@intrinsic
+def fill_span(_: Any, span: Any, value: Any) -> Any:
+    return LanesType(HALF * len(span))(span, value), _fill
+
+
+@intrinsic
+def load_span(_: Any, span: Any, array: Any, index: Any) -> Any:
+    return LanesType(HALF * len(span))(span, array, index), _load
 
 
 @intrinsic

@@ -12,14 +12,17 @@ from numpy import ndarray, uint64
 from supergat.core.draws import UNIT, Dropout
 from supergat.training.kernels.cpu.jit import inlined, kernel
 from supergat.training.kernels.cpu.lanes import (
+    HALF,
     LANES,
     WIDE,
+    Span,
     exp,
     fill,
-    fill_wide,
+    fill_span,
     first,
     if_positive,
     load,
+    load_span,
     load_wide,
     masked,
     nonzero,
@@ -51,26 +54,32 @@ def dropout(x: ndarray, noise: Noise, out: ndarray) -> None:
 
 
 @inlined
-def _kept_entries(start: int, end: int, noise: Noise) -> int:
-    """A bit for each of up to WIDE entries. Asking entry by entry would mispredict every other."""
-    return nonzero(dropped(first(fill_wide(1), end - start), start, noise))
+def _kept_entries(span: Span, start: int, end: int, noise: Noise) -> int:
+    """A bit for each entry of a span. Asking entry by entry would mispredict every other."""
+    return nonzero(dropped(first(fill_span(span, 1), end - start), start, noise))
 
 
 @kernel
 def project(
-    starts: ndarray, columns: ndarray, values: ndarray, noise: Noise, weights: Each, outs: Each
+    span: Span,
+    starts: ndarray,
+    columns: ndarray,
+    values: ndarray,
+    noise: Noise,
+    weights: Each,
+    outs: Each,
 ) -> None:
     assert weights[0].shape[1] == weights[-1].shape[1] == outs[0].shape[1] == outs[-1].shape[1]
     for row in range(len(starts) - 1):
-        for d in range(0, outs[0].shape[1], WIDE):
-            summed, second = fill_wide(0), fill_wide(0)
-            for start in range(starts[row], starts[row + 1], WIDE):
-                kept = _kept_entries(start, starts[row + 1], noise)
+        for d in range(0, outs[0].shape[1], HALF * len(span)):
+            summed, second = fill_span(span, 0), fill_span(span, 0)
+            for start in range(starts[row], starts[row + 1], HALF * len(span)):
+                kept = _kept_entries(span, start, starts[row + 1], noise)
                 while kept:
                     entry, kept = uint64(start + trailing_zeros(kept)), kept & (kept - 1)
-                    summed += load_wide(weights[0], (columns[entry], d)) * values[entry]
+                    summed += load_span(span, weights[0], (columns[entry], d)) * values[entry]
                     if len(weights) == 2:
-                        second += load_wide(weights[-1], (columns[entry], d)) * values[entry]
+                        second += load_span(span, weights[-1], (columns[entry], d)) * values[entry]
             store(outs[0], (row, d), summed * noise[2])
             if len(weights) == 2:
                 store(outs[-1], (row, d), second * noise[2])
@@ -78,23 +87,31 @@ def project(
 
 @kernel
 def project_backward(
-    starts: ndarray, columns: ndarray, values: ndarray, noise: Noise, d_outs: Each, d_weights: Each
+    span: Span,
+    starts: ndarray,
+    columns: ndarray,
+    values: ndarray,
+    noise: Noise,
+    d_outs: Each,
+    d_weights: Each,
 ) -> None:
     assert d_weights[0].shape == d_weights[-1].shape
     for row in range(len(starts) - 1):
-        for d in range(0, d_outs[0].shape[1], WIDE):
-            upstream = load_wide(d_outs[0], (row, d)) * noise[2]
-            second = load_wide(d_outs[-1], (row, d)) * noise[2]
+        for d in range(0, d_outs[0].shape[1], HALF * len(span)):
+            upstream = load_span(span, d_outs[0], (row, d)) * noise[2]
+            second = load_span(span, d_outs[-1], (row, d)) * noise[2]
             if not nonzero(upstream) | nonzero(second):
                 continue
-            for start in range(starts[row], starts[row + 1], WIDE):
-                kept = _kept_entries(start, starts[row + 1], noise)
+            for start in range(starts[row], starts[row + 1], HALF * len(span)):
+                kept = _kept_entries(span, start, starts[row + 1], noise)
                 while kept:
                     entry, kept = uint64(start + trailing_zeros(kept)), kept & (kept - 1)
                     at, value = (columns[entry], d), values[entry]
-                    store(d_weights[0], at, load_wide(d_weights[0], at) + upstream * value)
+                    store(d_weights[0], at, load_span(span, d_weights[0], at) + upstream * value)
                     if len(d_weights) == 2:
-                        store(d_weights[-1], at, load_wide(d_weights[-1], at) + second * value)
+                        store(
+                            d_weights[-1], at, load_span(span, d_weights[-1], at) + second * value
+                        )
 
 
 @kernel
@@ -121,52 +138,64 @@ def linear(x: ndarray, weights: Each, outs: Each) -> None:
 
 
 @kernel
-def linear_backward(x: ndarray, weights: Each, d_outs: Each, d_x: ndarray, d_weights: Each) -> None:
+def linear_backward(
+    span: Span, x: ndarray, weights: Each, d_outs: Each, d_x: ndarray, d_weights: Each
+) -> None:
     """Weights and their gradients are transposed, so that their long axis fills the lanes. Two
     rows at once halve the loads and stores of both."""
     for r0 in range(0, len(x), 2):
         r1, reached = min(r0 + 1, len(x) - 1), 0
         for d_out in d_outs:
-            for d in range(0, d_out.shape[1], WIDE):
-                reached |= nonzero(load_wide(d_out, (r0, d))) | nonzero(load_wide(d_out, (r1, d)))
-        for f in range(0, x.shape[1], WIDE):
-            s0 = s1 = fill_wide(0)
+            for d in range(0, d_out.shape[1], HALF * len(span)):
+                reached |= nonzero(load_span(span, d_out, (r0, d))) | nonzero(
+                    load_span(span, d_out, (r1, d))
+                )
+        for f in range(0, x.shape[1], HALF * len(span)):
+            s0 = s1 = fill_span(span, 0)
             for n in range(len(weights) if reached else 0):
                 weight, d_weight, d_out = weights[n], d_weights[n], d_outs[n]
                 assert weight.shape == d_weight.shape
-                x0, x1 = load_wide(x, (r0, f)), load_wide(x, (r1, f)) * (r1 - r0)
+                x0, x1 = load_span(span, x, (r0, f)), load_span(span, x, (r1, f)) * (r1 - r0)
                 for d in range(len(weight)):
-                    w, d0, d1 = load_wide(weight, (d, f)), d_out[r0, d], d_out[r1, d]
+                    w, d0, d1 = load_span(span, weight, (d, f)), d_out[r0, d], d_out[r1, d]
                     s0, s1 = s0 + w * d0, s1 + w * d1
-                    store(d_weight, (d, f), load_wide(d_weight, (d, f)) + x0 * d0 + x1 * d1)
+                    store(d_weight, (d, f), load_span(span, d_weight, (d, f)) + x0 * d0 + x1 * d1)
             store(d_x, (r0, f), s0)
             store(d_x, (r1, f), s1)
 
 
 @kernel
-def activate(x: ndarray, bias: ndarray, elu_alpha: float, noise: Noise, out: ndarray) -> None:
+def activate(
+    span: Span, x: ndarray, bias: ndarray, elu_alpha: float, noise: Noise, out: ndarray
+) -> None:
     width = x.shape[1]
     for row in range(len(x)):
-        for d in range(0, width, WIDE):
-            u = load_wide(x, (row, d)) + load_wide(bias, (d,))
+        for d in range(0, width, HALF * len(span)):
+            u = load_span(span, x, (row, d)) + load_span(span, bias, (d,))
             elu = if_positive(u, u, (exp(if_positive(u, 0, u)) - 1) * elu_alpha)
             store(out, (row, d), dropped(elu, row * width + d, noise))
 
 
 @kernel
 def activate_backward(
-    out: ndarray, elu_alpha: float, noise: Noise, d_out: ndarray, d_x: ndarray, d_bias: ndarray
+    span: Span,
+    out: ndarray,
+    elu_alpha: float,
+    noise: Noise,
+    d_out: ndarray,
+    d_x: ndarray,
+    d_bias: ndarray,
 ) -> None:
     width = out.shape[1]
     for row in range(len(out)):
-        for d in range(0, width, WIDE):
-            slope = load_wide(d_out, (row, d))
+        for d in range(0, width, HALF * len(span)):
+            slope = load_span(span, d_out, (row, d))
             if nonzero(slope):
-                elu = load_wide(out, (row, d)) * (1 / noise[2])
+                elu = load_span(span, out, (row, d)) * (1 / noise[2])
                 slope = dropped(slope, row * width + d, noise) * if_positive(
                     elu, 1, elu + elu_alpha
                 )
-                store(d_bias, (d,), load_wide(d_bias, (d,)) + slope)
+                store(d_bias, (d,), load_span(span, d_bias, (d,)) + slope)
             store(d_x, (row, d), slope)
 
 

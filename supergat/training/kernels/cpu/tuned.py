@@ -21,6 +21,7 @@ from supergat.training.kernels.cpu import (
     tape,
 )
 from supergat.training.kernels.cpu.buffers import empty, zeros
+from supergat.training.kernels.cpu.lanes import span_for
 from supergat.training.kernels.cpu.row_kernels import noise_of
 from supergat.training.kernels.cpu.tape import record, value_of
 from supergat.training.kernels.interface import Adam, PairPool, Pairs, SparseRows
@@ -45,14 +46,17 @@ def _of(replica: int, arrays: Sequence[ndarray]) -> tuple[ndarray, ...]:
 def project_together(rows: SparseRows, inputs: list[Array], drop: Dropout | None) -> list[Array]:
     csr = (view(rows.starts), view(rows.columns), view(rows.values))
     weights = list(map(value_of, inputs))
+    given = (span_for(weights[0].shape[2]), *csr)
     outs = [empty(len(weight), len(csr[0]) - 1, weight.shape[2]) for weight in weights]
     for r in range(len(outs[0])):
-        row_kernels.project(*csr, noise_of(drop, r), _of(r, weights), _of(r, outs))
+        row_kernels.project(*given, noise_of(drop, r), _of(r, weights), _of(r, outs))
 
     def backward(*d_outs: ndarray) -> list[ndarray]:
         d_weights = [zeros(*weight.shape) for weight in weights]
         for r in range(len(d_outs[0])):
-            row_kernels.project_backward(*csr, noise_of(drop, r), _of(r, d_outs), _of(r, d_weights))
+            row_kernels.project_backward(
+                *given, noise_of(drop, r), _of(r, d_outs), _of(r, d_weights)
+            )
         return d_weights
 
     return record(outs, inputs, backward)
@@ -69,7 +73,7 @@ def linear_together(x: Array, inputs: list[Array]) -> list[Array]:
         d_x, d_flipped = empty(*rows.shape), [zeros(*each.shape) for each in flipped]
         for r in range(len(rows)):
             gradients = (_of(r, d_outs), d_x[r], _of(r, d_flipped))
-            row_kernels.linear_backward(rows[r], _of(r, flipped), *gradients)
+            row_kernels.linear_backward(span_for(x.shape[2]), rows[r], _of(r, flipped), *gradients)
         return [d_x, *(each.mT for each in d_flipped)]
 
     return record(outs, [x, *inputs], backward)
@@ -85,14 +89,17 @@ def linear(x: Array, weight: Array) -> Array:
 
 def activate(x: Array, bias: Array, elu_alpha: float, drop: Dropout | None) -> Array:
     inputs, biases, out = value_of(x), value_of(bias), empty(*x.shape)
+    span = span_for(x.shape[2])
     for r in range(len(out)):
-        row_kernels.activate(inputs[r], biases[r], elu_alpha, noise_of(drop, r), out[r])
+        row_kernels.activate(span, inputs[r], biases[r], elu_alpha, noise_of(drop, r), out[r])
 
     def backward(d_out: ndarray) -> list[ndarray]:
         d_x, d_bias = empty(*out.shape), zeros(*biases.shape)
         for r in range(len(out)):
             noise = noise_of(drop, r)
-            row_kernels.activate_backward(out[r], elu_alpha, noise, d_out[r], d_x[r], d_bias[r])
+            row_kernels.activate_backward(
+                span, out[r], elu_alpha, noise, d_out[r], d_x[r], d_bias[r]
+            )
         return [d_x, d_bias]
 
     return record([out], [x, bias], backward)[0]
