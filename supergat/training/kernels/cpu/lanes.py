@@ -14,6 +14,7 @@ import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.cpython.unsafe import numbers as unsafe
 from numba.extending import lower_builtin, models, register_model, type_callable
 
@@ -24,6 +25,7 @@ LANES = 8  # one per attention head
 WIDE = 64  # for long rows; LLVM splits it over as many registers as the processor needs
 HALF = WIDE // 2
 Span = tuple[int, ...]  # an item for each HALF lanes
+_IN_REGISTERS = 512 if "+avx512f" in get_host_cpu_features() else 128  # lanes
 # As Any, because mypy would take an intrinsic's typing context for its first argument.
 intrinsic: Any = numba.extending.intrinsic
 trailing_zeros: Any = unsafe.trailing_zeros
@@ -223,9 +225,10 @@ fill, load = _of_width(LANES)
 fill_wide, load_wide = _of_width(WIDE)
 
 
-def span_for(units: int) -> Span:
-    """Half of WIDE spares registers where a row is no longer. A tuple's length is compiled in."""
-    return (0,) * (1 + (units > HALF))
+def span_for(units: int, held: int = 1) -> Span:
+    """For rows of so many units, in a kernel that keeps `held` spans in registers. A tuple's
+    length is compiled in, and the span changes no result."""
+    return (0,) * (1 + (units > HALF and 2 * held * WIDE <= _IN_REGISTERS))
 
 
 @intrinsic

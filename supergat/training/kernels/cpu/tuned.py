@@ -46,7 +46,7 @@ def _of(replica: int, arrays: Sequence[ndarray]) -> tuple[ndarray, ...]:
 def project_together(rows: SparseRows, inputs: list[Array], drop: Dropout | None) -> list[Array]:
     csr = (view(rows.starts), view(rows.columns), view(rows.values))
     weights = list(map(value_of, inputs))
-    given = (span_for(weights[0].shape[2]), *csr)
+    given = (span_for(weights[0].shape[2], len(weights)), *csr)
     outs = [empty(len(weight), len(csr[0]) - 1, weight.shape[2]) for weight in weights]
     for r in range(len(outs[0])):
         row_kernels.project(*given, noise_of(drop, r), _of(r, weights), _of(r, outs))
@@ -73,7 +73,9 @@ def linear_together(x: Array, inputs: list[Array]) -> list[Array]:
         d_x, d_flipped = empty(*rows.shape), [zeros(*each.shape) for each in flipped]
         for r in range(len(rows)):
             gradients = (_of(r, d_outs), d_x[r], _of(r, d_flipped))
-            row_kernels.linear_backward(span_for(x.shape[2]), rows[r], _of(r, flipped), *gradients)
+            row_kernels.linear_backward(
+                span_for(x.shape[2], 4), rows[r], _of(r, flipped), *gradients
+            )
         return [d_x, *(each.mT for each in d_flipped)]
 
     return record(outs, [x, *inputs], backward)
