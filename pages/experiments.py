@@ -5,6 +5,7 @@ import streamlit as st
 from supergat.app import blocks, current, experiment_view, state, text
 from supergat.app.forms.experiment_form import experiment_form
 from supergat.experiments.catalogue import Experiment, list_experiments
+from supergat.present.notation import unicode
 from supergat.store.experiments import ExperimentFolder
 from supergat.store.runs import EXAMPLE
 
@@ -21,7 +22,7 @@ if (wanted := state.get("experiment")) and wanted not in listed:
 
 def label(experiment_id: str) -> str:
     line = listed[experiment_id]
-    title = "Unreadable" if line.status == "unreadable" else line.title
+    title = "Unreadable" if line.status == "unreadable" else unicode(line.title)
     return f"Example: {title}" if line.id == EXAMPLE else f"{title} ({line.id})"
 
 

@@ -80,7 +80,9 @@ function clauseOf({ view, graph, words }, weights) {
   if (!(weights.score[top] > weights.score[last])) return `weighs all ${words.node}s alike`;
   if (!weights.gated && weights.shown[top] < view.run.flat * weights.shown[last])
     return `weighs its ${words.node}s almost evenly`;
-  if (!marks || marks === graph.nodes.length) return `ranks ${nodeName(graph, top)} highest`;
+  const ties = order.filter((n) => weights.score[top] - weights.score[n] < 1e-5).length - 1;
+  const also = ties ? ` and ${counted(ties, "other")}` : "";
+  if (!marks || marks === graph.nodes.length) return `ranks ${nodeName(graph, top)}${also} highest`;
   const found = order.slice(0, marks).filter((n) => graph.nodes[n].marked).length;
   if (marks === 1) return `${found ? "ranks" : "does not rank"} the marked ${words.node} highest`;
   return `has ${found} of the ${marks} marked ${words.node}s in its top ${marks}`;

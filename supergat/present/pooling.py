@@ -172,7 +172,8 @@ def introduction(view: View) -> str:
     title = right.arm.model_type.title if right.arm else right.title
     if right.lambda_p and left.arm and not left.lambda_p:
         marks = graph.graphs.marks_note or f"which {nodes} matter"
-        return f"{words} {title} also gets extra labels for training: {marks}."
+        edges = " learns to spot edges, and" if right.lambda_e and not left.lambda_e else ""
+        return f"{words} {title} also{edges} gets extra labels for training: {marks}."
     if graph.marks is None and right.lambda_e:
         return f"{words} There are no marks, so {title} is supervised by its edges alone."
     return words

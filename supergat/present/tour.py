@@ -192,7 +192,10 @@ def whole_graph(view: View) -> Slide:
 
 def against_marks(view: View) -> Slide:
     chart = of_run.agreement(view)
-    return Slide(pooling.finds_marks(view).plain, chart, _briefly(chart.title))
+    told = [x.title for x in view.pair if x.lambda_p]
+    unit = view.run.graph.graphs.unit
+    note = f"The training {unit}s' marks were extra labels for {joined(told)}." if told else ""
+    return Slide(pooling.finds_marks(view).plain, chart, _briefly(chart.title), note)
 
 
 def as_it_is(view: View) -> Slide:

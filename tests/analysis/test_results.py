@@ -49,6 +49,8 @@ def test_curves_average_the_seeds_still_training():
     table = curve([np.full((2, 6), 1.0), np.full((3, 6), 3.0)], "loss_v")
     assert table["mean"].tolist() == [2, 2, 3] and table["sd"].tolist() == [2**0.5, 2**0.5, 0]
     assert curve([np.zeros((1000, 6))], "loss_v")["x"].iloc[-1] == 1000
+    lengths = [np.zeros((n, 6)) for n in (9, 2, 4)]
+    assert curve(lengths, "loss_v")["seeds"].tolist() == [3, 3, 2, 2]
 
 
 def with_gaps(run, before, after):

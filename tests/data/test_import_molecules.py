@@ -102,7 +102,7 @@ def test_rows_that_are_no_molecule_are_named_as_the_file_numbers_them():
     assert "row 16 ('C1CC'), row 17 (''), row 18 ('No data'), row 19 ('CCC" in graph.notes[0]
     first, second, rest = sdf().split("$$$$", 2)
     broken = "$$$$".join([first, second.replace(" C ", " F "), rest])
-    assert read(("m.sdf", broken)).notes[0].endswith("They are record 2.")
+    assert read(("m.sdf", broken)).notes[0].endswith("atoms: record 2.")
 
 
 def test_names_are_distinct_and_classes_are_read_as_for_nodes():

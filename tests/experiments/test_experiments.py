@@ -11,6 +11,7 @@ from supergat.experiments import plan as plans
 from supergat.experiments.catalogue import GRID, SIZES, Experiment, list_experiments, make_plan
 from supergat.present.charts.of_experiments import experiment_chart
 from supergat.present.export.images import chart_bytes
+from tests.graphs import random_collection
 
 
 def create(kind, **settings):
@@ -168,3 +169,23 @@ def test_one_process_at_a_time_and_a_damaged_experiment_hides_no_other():
     (second.folder.path / "experiment.json").write_text("{")
     found = {line.id: line.status for line in list_experiments()}
     assert found == {first.id: "unfinished", second.id: "unreadable", "example": "finished"}
+
+
+def test_a_sweep_of_lambda_p_reports_its_runs_on_a_collection(trained):
+    supergat.import_graph("graphs", random_collection())
+    experiment = finished("sweep", dataset="graphs", parameter="lambda_p", values=[0.5, 4])
+    table = experiment.outcome().table
+    summary = pd.concat(map(supergat.summary, trained)).drop_duplicates("model").set_index("model")
+    assert [x.lambda_p for run in trained for x in run.models if x.lambda_p] == [0.5, 4]
+    own = summary.loc[table["model"]]
+    for column in ("test_accuracy", "marks_auc"):
+        assert table[column].tolist() == pytest.approx(own[column].tolist())
+    assert table["gat_marks_auc"].tolist() == pytest.approx([summary["marks_auc"]["gat"]] * 2)
+    assert experiment_chart(experiment.plan, table).panels[1].y.title == "AUC on the marks"
+
+
+@pytest.mark.parametrize("kind", ["links", "noise", "map"])
+def test_what_needs_one_graph_refuses_a_collection_before_it_stores_anything(kind):
+    with pytest.raises(SpecError, match="needs one graph, and drugs is a collection"):
+        create(kind, dataset="drugs")
+    assert [x.id for x in list_experiments()] == ["example"]

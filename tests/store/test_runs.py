@@ -149,6 +149,22 @@ def test_format_3_still_opens():
     assert run.replicas[-1].recording.effects.effect.tolist() == expected["effects"]
 
 
+def test_a_collection_of_format_3_still_opens():
+    """Never regenerate this file. It has molecules with marks, the pair and a user's SAGPool."""
+    folder = FIXTURES / "format-3-collection"
+    expected = json.loads((folder / "expected.json").read_text())
+    run = supergat.open_run(folder / "run.supergat")
+    for column in ("test_accuracy", "roc_auc", "marks_auc"):
+        assert supergat.summary(run)[column].tolist() == pytest.approx(expected[column])
+    own = supergat.pooling(run).query("graph == 'paracetamol'")
+    assert own["weight"].tolist() == pytest.approx(expected["weight"], abs=1e-5)
+    assert own["marked"].tolist() == 3 * ([False] + [True] * 3 + [False] * 7)
+    graphs = run.graph.graphs
+    assert (graphs.names[4], graphs.smiles[4]) == ("β-lactam", "O=C1CCN1")
+    assert graphs.bonds.sum() == expected["bond orders"] and graphs.points.any()
+    assert len(supergat.controls(run)) == 15
+
+
 def test_format_2_still_opens(home):
     """Never regenerate these files either."""
     shutil.copytree(FIXTURES / "format-2", home)

@@ -50,14 +50,15 @@ def curves_chart(histories: dict[Model, list[np.ndarray]], accuracy: str = "val_
             panels.append(Panel(Axis("Epoch"), y, [*lines]))
     return Chart(
         panels,
-        "Mean ± one standard deviation over the seeds still training. Losses are those of the "
-        "training step, with dropout; without edge supervision, L_E is measured but never trained.",
+        "Mean ± one standard deviation over the seeds still training, until most have stopped. "
+        "Losses are those of the training step, with dropout; without edge supervision, L_E is "
+        "measured but never trained.",
     )
 
 
 def seeds_chart(table: pd.DataFrame, models: list[Model]) -> Chart:
     """Each seed's test accuracy, from `results.replica_table`."""
-    seeds = list(table["seed"].unique())
+    seeds = sorted(table["seed"].unique())
     marks: list[Mark] = []
     for place, model in enumerate(dict.fromkeys(models)):
         own = table[table["model"] == model.name]

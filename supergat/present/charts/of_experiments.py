@@ -229,7 +229,7 @@ _KINDS = {
         "Bayesian optimisation on validation accuracy, with an equal budget for GAT. The best of "
         "many trials is an optimistic figure.",
     ),
-    "sweep": _Kind(_sweep, "Accuracy and edge AUC together.", "AUC of layer 1, all heads"),
+    "sweep": _Kind(_sweep, "Accuracy and AUC together.", "AUC of layer 1, all heads"),
     "splits": _Kind(
         _splits,
         "Each split draws new training, validation and test nodes, and has seeds of its own. The "
@@ -261,7 +261,7 @@ def experiment_title(plan: Plan, table: pd.DataFrame) -> str:
     seeds = counted(max(counts), "seed")
     details = (
         models,
-        _KINDS[plan.kind].details,
+        "" if "marks_auc" in table else _KINDS[plan.kind].details,
         seeds if min(counts) == max(counts) else f"{min(counts)} to {seeds}",
         f"up to {plan.epochs:,} epochs",
     )

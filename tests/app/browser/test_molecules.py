@@ -13,7 +13,7 @@ def shaded(viewer):
 
 
 def kept(run, name, models=("gat", "supergat")):
-    tables = (supergat.pooling(run, model, 0) for model in models)
+    tables = (supergat.pooling(run, model, run.seeds[0]) for model in models)
     return [table.loc[table["graph"] == name, "kept"].tolist() for table in tables]
 
 
@@ -48,7 +48,9 @@ def test_the_gallery_and_the_slider_in_a_shared_file(browser, tmp_path):
     expect(viewer.finding).to_contain_text(f"In “{name}”")
     expect(viewer.page.locator(".sg-tiles [aria-current=true] svg")).to_be_in_viewport()
     assert shaded(viewer) == kept(run, name) and path.stat().st_size <= 15e6
-    gat, supervised = (run.replica(run.model(x), 0).predictions for x in ("gat", "supergat"))
+    gat, supervised = (
+        run.replica(run.model(x), run.seeds[0]).predictions for x in ("gat", "supergat")
+    )
     viewer.choose("Show", "Disagreeing")
     expect(viewer.text(f"{(gat != supervised).sum():,} molecules")).to_be_visible()
     viewer.page.get_by_role("slider").first.press("Home")

@@ -35,11 +35,11 @@ def _note_failures(given: MoleculeTable, failed: np.ndarray, log: Log) -> None:
         for row, text in texts[:MOST_NAMED].items()
     )
     rows = ", ".join([*shown, "…"] if len(texts) > MOST_NAMED else shown)
-    cause = f"RDKit reads no molecule of up to {limits.ATOMS:,} atoms in"
     count = f"{len(texts):,} of the {len(table):,} {table.unit}s of {table.file}"
+    cause = f"cannot be read as a molecule of up to {limits.ATOMS:,} atoms"
     if 2 * len(texts) > len(table):
-        raise DataError(f"{cause} {count}, such as {rows.partition(f', {table.unit} ')[0]}.")
-    log.notes.insert(0, f"{LEFT_OUT} {cause} {count}. They are {rows}.")
+        raise DataError(f"{count} {cause}, such as {rows.partition(f', {table.unit} ')[0]}.")
+    log.notes.insert(0, f"{LEFT_OUT} {count}, which {cause}: {rows}.")
 
 
 def collection_from_table(name: str, given: MoleculeTable, chosen: Columns, log: Log) -> Graph:
