@@ -36,10 +36,6 @@ class Task:
     def correct(self, predictions: np.ndarray) -> np.ndarray:
         return (predictions == self.labels) & (self.labels >= 0)
 
-    def wrong(self, predictions: np.ndarray) -> np.ndarray:
-        """An example without a label is neither correct nor wrong."""
-        return (predictions != self.labels) & (self.labels >= 0)
-
     def accuracy(self, predicted: Any, part: int = TEST) -> float:
         """`predicted` is for the part's examples alone."""
         return float((predicted == self.labels[self.split == part]).mean())

@@ -1,15 +1,13 @@
 """What a run on a collection says about its pooling: the tables and sentences that the pages and
 their charts share."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 
 from supergat.analysis.attention.controls import LEARNED, ORDERS
 from supergat.analysis.pooling import controls, ranking
 from supergat.analysis.results.tables import mean_auc
-from supergat.analysis.statistics import Estimate, Finding, estimate
+from supergat.analysis.statistics import Finding, estimate
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
 from supergat.core.task import TEST
@@ -118,46 +116,38 @@ def control_tables(view: View) -> Tables:
     return _by_model(view, controls.control_table(view.run, replicas(view)), "control")
 
 
-def _harm(tables: Tables, before: str, after: str) -> dict[Model, Estimate]:
-    """From one column to another, paired by seed. The right model comes first."""
-    return {model: estimate(own[after] - own[before]) for model, own in reversed(tables.items())}
-
-
-def _means(tables: Tables, *columns: str) -> Iterator[tuple[str, ...]]:
-    for model, own in reversed(tables.items()):
-        yield model.title, *(percent(own[name].mean()) for name in columns)
-
-
-def _removing(view: View) -> Finding:
-    share, graphs = controls.SHARES[0], view.run.graph.graphs
-    table = controls.deletion_table(view.run, replicas(view))
-    tables, (top, _, random) = _by_model(view, table[table["share"] == share], "order"), ORDERS
-    changes, (first, *others) = _harm(tables, random, top), _means(tables, top, random)
-    details = (f"{model.title} {change.in_points()}" for model, change in changes.items())
+def _tampering(
+    view: View, tables: Tables, usual: str, changed: str, words: str, how: str
+) -> Finding:
+    """From the accuracy in one column to that in another, paired by seed. `words` has a place for
+    each of the right model's."""
+    changes = {x: estimate(own[changed] - own[usual]) for x, own in reversed(tables.items())}
+    scores = list[str]()
+    for model in changes:
+        means = (percent(tables[model][name].mean()) for name in (usual, changed))
+        scores.append(f"{model.title} {('{} and {}' if scores else words).format(*means)}")
+    details = "; ".join(f"{model.title} {change.in_points()}" for model, change in changes.items())
     return Finding(
-        f"{audit.whether(changes.values(), len(view.sample_seeds))}: {first[0]} scores {first[1]} "
-        f"without its top {share:.0%} of {graphs.node_word}s, and {first[2]} without random ones"
-        f"{''.join('; {} {} and {}'.format(*own) for own in others)}.",
-        f"Removing the top {graphs.node_word}s instead of random ones from each {judged(view)}, "
-        f"over {view.passes(view.sample_seeds)}: {'; '.join(details)}.",
+        f"{audit.whether(changes.values(), len(view.sample_seeds))}: {'; '.join(scores)}.",
+        f"{how} each {judged(view)}, over {view.passes(view.sample_seeds)}: {details}.",
     )
 
 
 def matters(view: View) -> Finding:
     if view.chart == "deletion":
-        return _removing(view)
+        share, nodes = controls.SHARES[0], f"{view.run.graph.graphs.node_word}s"
+        table, (top, _, random) = controls.deletion_table(view.run, replicas(view)), ORDERS
+        tables = _by_model(view, table[table["share"] == share], "order")
+        words = (
+            f"scores {{}} without a random {share:.0%} of {nodes}, and {{}} without the top ones"
+        )
+        how = f"Removing the top {nodes} instead of random ones from"
+        return _tampering(view, tables, random, top, words, how)
     uniform = controls.UNIFORM_POOLING
     if not (tables := {x: own for x, own in control_tables(view).items() if uniform in own}):
         raise SpecError(left_out("weights", view.pair, "change of the pooling"))
-    changes, (first, *others) = _harm(tables, LEARNED, uniform), _means(tables, LEARNED, uniform)
-    details = (f"{model.title} {change.in_points()}" for model, change in changes.items())
-    return Finding(
-        f"{audit.whether(changes.values(), len(view.sample_seeds))}: {first[0]} scores {first[1]} "
-        f"with its pooling and {first[2]} with all weights alike"
-        f"{''.join('; {} {} and {}'.format(*own) for own in others)}.",
-        f"Making the pooling uniform within each {judged(view)}, over "
-        f"{view.passes(view.sample_seeds)}: {'; '.join(details)}.",
-    )
+    words = "scores {} with its pooling and {} with all weights alike"
+    return _tampering(view, tables, LEARNED, uniform, words, "Making the pooling uniform within")
 
 
 def marks_are(view: View) -> str:

@@ -5,7 +5,7 @@ import zipfile
 from dataclasses import replace
 
 from supergat.core import limits
-from supergat.core.errors import StoreError
+from supergat.core.errors import DataError, StoreError
 from supergat.core.files import require_modest_archive
 from supergat.data.graph_file import graph_bytes, read_graph
 from supergat.runs.run import Run, new_id
@@ -28,15 +28,22 @@ def bundle_bytes(run: Run) -> bytes:
     return buffer.getvalue()
 
 
+def _require_modest(archive: zipfile.ZipFile, name: str) -> None:
+    try:
+        require_modest_archive(archive, name)
+    except DataError as error:  # which would be reported as damage
+        raise StoreError(str(error)) from error
+
+
 def read_bundle(content: bytes, name: str) -> tuple[Run, list[bookmarks.Bookmark]]:
     """The run under a new id, so that it can never replace another, and its bookmarks."""
     if not zipfile.is_zipfile(io.BytesIO(content)):
         raise StoreError(f"{name} is not a run file, or is cut short. Export the run again.")
     with documents.reading(name), zipfile.ZipFile(io.BytesIO(content)) as archive:
-        require_modest_archive(archive, name)
+        _require_modest(archive, name)
         header = documents.parse_document(archive.read(run_files.HEADER), name)
         packed = io.BytesIO(archive.read(GRAPH))
-        require_modest_archive(zipfile.ZipFile(packed), name)
+        _require_modest(zipfile.ZipFile(packed), name)
         packed.seek(0)
         graph = read_graph(packed, f"The graph in {name}")
         run = run_files.decode(new_id(), header, archive.read(run_files.ARRAYS), graph, name)

@@ -125,6 +125,6 @@ def test_every_headline_on_pooling_cites_its_picture(pooled, pair):
     assert cited(view, "explain", "stability") == pytest.approx(means, abs=0.0051)
     means = [100 * x for title in titles for x in drawn(view, "controls", title)[:2]]
     assert cited(view, "matter", "controls") == pytest.approx(means, abs=0.051)
-    orders = ("Most attended first", "At random")
+    orders = ("At random", "Most attended first")
     means = [100 * drawn(view, "deletion", x, panel)[1] for panel in (1, 0) for x in orders]
     assert cited(view, "matter", "deletion") == pytest.approx([means[0], 10, *means[1:]], abs=0.051)

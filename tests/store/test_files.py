@@ -101,7 +101,7 @@ def test_every_run_file_that_is_exported_can_be_added(run, monkeypatch):
     assert bundle.add_bundle(bundle.bundle_bytes(run), "large").spec == run.spec
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("run.json", bytes(len(content)))
-    with pytest.raises(StoreError, match="expands to"):
+    with pytest.raises(StoreError, match=r"^\S+ expands to"):
         bundle.add_bundle(packed.getvalue(), "bomb")
     monkeypatch.setattr(bundle, "MOST_BYTES", len(content) - 1)
     with pytest.raises(SpecError, match="bytes in a run file is past the limit"):
