@@ -95,9 +95,10 @@ with tab:
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         shown = {"label_visibility": "collapsed"}
         options = (list(charts), chart)
-        state.choice(
-            st.segmented_control, "Chart", "chart", *options, format_func=charts.get, **shown
-        )
+        if len(charts) > 1:
+            state.choice(
+                st.segmented_control, "Chart", "chart", *options, format_func=charts.get, **shown
+            )
         if chart == "boxes":
             current.control(
                 st.segmented_control,

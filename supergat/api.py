@@ -183,7 +183,7 @@ def import_graph(
     layout: str | None = None,
     replace: bool = False,
 ) -> Graph:
-    """Store a file, a networkx graph or a PyG Data as a dataset. Columns not named are guessed.
+    """Store a file, DataFrame, networkx graph or PyG Data as a dataset. Columns are guessed.
 
     A table with a column `smiles`, an SDF file, a TU folder, and a list, Dataset or loader of Data
     are collections with a class for each graph. `marks` is a SMARTS for the atoms that matter.

@@ -141,7 +141,12 @@ export function searchBox(run, label, choose) {
     else if (event.key === "Enter" && field.value.trim()) {
       const { exact, near } = search(run, field.value);
       const words = `${exact.length ? `Several ${unit}s are` : `No ${unit} is`} called “${clipped(field.value.trim())}”.`;
-      if (active >= 0 || exact.length === 1) take(offered[active] ?? exact[0]);
+      // The start of one name will do, but not that of a number.
+      const start = /\p{L}/u.test(field.value) && field.value.trim().toLowerCase();
+      const meant = exact.length
+        ? exact
+        : near.filter((n) => start && factsOf(run, n).name.toLowerCase().startsWith(start));
+      if (active >= 0 || meant.length === 1) take(offered[active] ?? meant[0]);
       else offer(near, near.length ? `${words} Did you mean:` : words);
     }
   };

@@ -164,7 +164,7 @@ export function createGallery(session) {
   const { unit = "", node = "" } = run.collection ?? {};
   const which = select(
     field(session, "show", "Show", {
-      help: "Right and Wrong are the right model's; Disagreeing are those that the two models class differently",
+      help: "Right and Wrong are the second model's; Disagreeing are those that the two models class differently",
     }),
   );
   const resize = button("", () => session.change({ tab: session.view().tab === "map" ? "" : "map" }));

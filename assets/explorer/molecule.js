@@ -49,8 +49,8 @@ export function atomParts(name) {
   return { element, hydrogens, charge: sign && charge + SMALL[/** @type {"+" | "-"} */ (sign)] };
 }
 
-/** A carbon is just a corner, and hydrogens stand away from an atom's only bond. @param {Graph} graph @param {number} n */
-function labelOf({ nodes }, n) {
+/** A carbon is just a corner, and hydrogens stand away from an atom's only bond. @param {Graph["nodes"]} nodes @param {number} n */
+export function labelOf(nodes, n) {
   const [{ name, near, x }, { element, hydrogens, charge }] = [nodes[n], atomParts(nodes[n].name)];
   if (element === "C" && !charge && near.length) return "";
   const before = near.length ? near.length === 1 && nodes[near[0]].x > x + 1 : /^(O|S|F|Cl|Br|I)H/.test(name);
@@ -106,7 +106,7 @@ export function shapesOf(graph, frame, looks, ratio, outlined = true) {
   const inkOf = (/** @type {boolean} */ faded) => (faded ? shades[1] : ink);
   const spots = graph.nodes.map((node, n) => {
     const at = { x: (node.x - fit.x) * fit.zoom, y: (node.y - fit.y) * fit.zoom };
-    return { ...node, ...looks[n], ...at, text: graph.molecule ? labelOf(graph, n) : "" };
+    return { ...node, ...looks[n], ...at, text: graph.molecule ? labelOf(graph.nodes, n) : "" };
   });
   /** How far a line in this direction stays from a node. @param {string} text @param {number} along @param {number} across */
   const gapAt = (text, along, across) =>

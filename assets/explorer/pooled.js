@@ -2,11 +2,13 @@
 /** @import { Frame, Legend, Model, Pooling, Records, Style, Theme, View } from "./types.js" */
 /** @import { Graph } from "./molecule.js" */
 import { linksIn } from "./links.js";
-import { atomParts, fitted, graphIn, shapesOf } from "./molecule.js";
+import { atomParts, fitted, graphIn, labelOf, shapesOf } from "./molecule.js";
 import { keys } from "./records.js";
 import { GATE, SHARE, scaleOf } from "./scale.js";
 import { attending, factsOf, pairOf } from "./view.js";
 import { className, clipped, counted, fixed, prediction, times } from "./words.js";
+
+const SAME_GATE = 0.05; // closer ones look alike, so their order is not worth a headline
 
 /** A model's weights in one graph, or null. A share is shown as a multiple of an even one.
  * @param {Pooling} record @param {Graph} graph @param {number} pool */
@@ -26,7 +28,7 @@ export function weightsIn(record, { start, nodes }, pool) {
 export function shadingOf(all, theme, magnify = false, steady = false) {
   const [gates, shares] = [true, false].map((gated) => {
     const values = all.flatMap((own) => (own?.gated === gated ? own.shown : []));
-    const shades = { ...theme, shades: theme.pooling };
+    const shades = { ...theme, shades: gated ? theme.gates : theme.pooling };
     return values.length ? scaleOf(gated ? GATE : SHARE, values, shades, magnify, steady) : undefined;
   });
   /** @param {Graph} graph @param {Weights | null} own */
@@ -62,6 +64,7 @@ export function pooled(view, records, style = {}) {
 /** With its number, which counts from 0 as in supergat.pooling. @param {Graph} graph @param {number} n */
 export function nodeName({ nodes, molecule }, n) {
   const { name } = nodes[n];
+  if (molecule && !nodes[n].near.length) return `${labelOf(nodes, n)} (${n})`;
   if (molecule) return `${Object.values(atomParts(name)).join("")} (${n})`;
   return /\p{L}/u.test(name) ? `${clipped(name, 20)} (${n})` : `node ${n}`;
 }
@@ -78,6 +81,8 @@ function clauseOf({ view, graph, words }, weights) {
   const [order, marks] = [ranked(weights), graph.nodes.filter((x) => x.marked).length];
   const [top, last] = [order[0], order[order.length - 1]];
   if (!(weights.score[top] > weights.score[last])) return `weighs all ${words.node}s alike`;
+  if (weights.gated && weights.weight[top] - weights.weight[last] < SAME_GATE)
+    return `gives every ${words.node} a gate near ${fixed(weights.weight[top], 1)}`;
   if (!weights.gated && weights.shown[top] < view.run.flat * weights.shown[last])
     return `weighs its ${words.node}s almost evenly`;
   const ties = order.filter((n) => weights.score[top] - weights.score[n] < 1e-5).length - 1;
@@ -141,10 +146,8 @@ export function graphFraming({ view, style, graph, sides, words }, theme) {
   const notes = [
     !style.bare && graph.nodes.some((x) => x.marked) && "◯ marked",
     sides.some((x) => x.weights?.kept.includes(0)) && "faded: dropped",
-    !style.bare &&
-      attending(view).length &&
-      graph.edges.length &&
-      `${line} width: the α that its nearer ${words.node} gives the other`,
+    sides.some(({ weights }) => weights?.gated && weights.weight.some((x) => x < 0)) && "grey: reversed",
+    !style.bare && attending(view).length && graph.edges.length && `${line} width: α from its nearer ${words.node}`,
   ].filter((key) => typeof key === "string");
   /** @type {Legend} */
   const legend = { scale: shading.keys[0] ?? null, second: shading.keys[1], swatches: [], keys: notes };

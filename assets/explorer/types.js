@@ -2,7 +2,7 @@
 
 /** @typedef {number[] | Float32Array | Int32Array | Int8Array} Numbers */
 /** @typedef {Record<string, string>} Query A view as in a link. */
-/** @typedef {{ ink: string, paper: string, shades: string[], pooling: string[] }} Theme */
+/** @typedef {{ ink: string, paper: string, shades: string[], pooling: string[], gates: string[] }} Theme */
 /** @typedef {{ width: number, height: number, text: number, theme?: Theme }} Frame One panel's room, in pixels. */
 /** @typedef {{ x: number, y: number, zoom: number }} Camera */
 /** @typedef {{ bare?: boolean, untitled?: boolean, live?: boolean, allClasses?: boolean }} Style */

@@ -44,6 +44,7 @@ def train(
     from supergat.analysis.results.verdict import verdict_of
     from supergat.data.catalogue import load_dataset
     from supergat.present.headings import as_lines
+    from supergat.runs.names import settings_line
     from supergat.runs.presets import make_spec
     from supergat.store.run_files import divergence_entries
     from supergat.training.train import train_and_save
@@ -87,7 +88,7 @@ def train(
             | {name: None if isnan(x) else x for name, x in training_baselines(run.graph).items()}
         )
     else:
-        print(as_lines(summary_table(run)))
+        print(settings_line(graph, run.spec, checked.arms), as_lines(summary_table(run)), sep="\n")
         ending = "stopped after" if run.stopped else "took"
         print("", sentence, *(line for line in cautions if line not in sentence), sep="\n")
         print(f"Run {run.id} {ending} {run.train_seconds:.1f} s on {run.device}.")

@@ -103,7 +103,8 @@ def free_name(name: str, replace: bool) -> str:
         raise DataError(f"{name} is a built-in dataset. Choose another name.")
     if _imported_path(name).exists() and not replace:
         raise DataError(
-            f"A dataset named {name} exists. Choose another name, or ask to replace it."
+            f"A dataset named {name} exists. Choose another name, or ask to replace it "
+            "(--replace, or replace=True)."
         )
     return name
 

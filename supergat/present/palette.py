@@ -18,9 +18,16 @@ THEMES = {
     "light": {"ink": "#1b2030", "paper": "#ffffff", "shades": ("#dfe1e6", "#9da2ad", "#141824")},
     "dark": {"ink": "#e8eaf0", "paper": "#11141c", "shades": ("#333947", "#767c8a", "#ffffff")},
 }
-# The same for pooling weights, which lie behind a molecule's ink. No class has a colour there.
-THEMES["light"]["pooling"] = ("#f1f2fa", "#cdd3f7", "#7486f2")
-THEMES["dark"]["pooling"] = ("#1b1f2e", "#2f3a72", "#5568e6")
+# The same for pooling weights, which lie behind a molecule's ink. No class has a colour there. A
+# gate of 0 erases a node and one of -1 reverses it, so only the first is blank.
+THEMES["light"] |= {
+    "pooling": ("#f1f2fa", "#cdd3f7", "#7486f2"),
+    "gates": ("#dad6cd", "#f8f8fb", "#7486f2"),
+}
+THEMES["dark"] |= {
+    "pooling": ("#1b1f2e", "#2f3a72", "#5568e6"),
+    "gates": ("#46443f", "#171a24", "#5568e6"),
+}
 # For heat maps, whose cells have one colour in both themes.
 SHADES = ("#eceef1", "#a9adb5", "#4b515e")
 DIVERGING = ("#2f86d0", "#d0d2d6", "#e8730c")

@@ -78,10 +78,12 @@ def pooling_step(view: View) -> str:
 
 def of_graph(view: View) -> str:
     attention = f"α in layer {view.layer}, {head(view.head)}" if view.models else ""
+    graphs = view.run.graph.graphs
+    name = clipped(graphs.names[view.subject], 60)
     return of_models(
         view.run,
         view.pair,
-        f"pooling in {clipped(view.run.graph.graphs.names[view.subject], 60)}",
+        f"pooling in {f'{graphs.unit} ' * name.isdecimal()}{name}",
         pooling_step(view),
         attention,
         view.passes([view.seed]),

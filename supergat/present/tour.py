@@ -239,7 +239,8 @@ def conclusion(view: View) -> Slide:
     chart = seeds_chart(replica_table(run), [view.left, view.right])
     about = f"{run.graph.title} · {view.right.title} minus {view.left.title}: "
     about += verdict.difference.in_points()
-    return Slide(verdict.plain, chart, about, _does_it_matter(view))
+    words = verdict.plain.replace(" here:", f" on {clipped(run.graph.title, 30)}:")
+    return Slide(words, chart, about, _does_it_matter(view))
 
 
 _EXAMPLES = {

@@ -20,6 +20,7 @@ from supergat.data.importing.mapping.arrays import (
     names_for,
     node_mask,
 )
+from supergat.data.importing.mapping.by_graph import NUMBERED
 from supergat.data.importing.mapping.collection import collection_from_pyg
 from supergat.data.importing.read.arrays import GraphArrays, as_array, read_pyg
 from supergat.data.importing.read.graph_sets import listed_graphs
@@ -157,7 +158,7 @@ def read(data: Any) -> tuple[Any, Any, list[str]]:
     if "y" in whole and len(whole.y) == whole.num_nodes > len(graphs):
         return whole, whole, []
     graph = collection_from_pyg(NAME, graphs, recorded=True)
-    notes = [note for note in graph.notes if note not in graph.changes]
+    notes = [note for note in graph.notes if note not in graph.changes and NUMBERED not in note]
     return whole, replace(graph, title=f"Your {graph.graphs.unit}s"), notes
 
 

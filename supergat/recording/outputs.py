@@ -14,7 +14,7 @@ from supergat.data.importing.read.arrays import as_array
 _EDGE = 1e-7  # keeps a probability of 0 or 1 from giving an infinite logit
 LEAST_KAPPA = 0.4  # of the way from chance to a perfect fit
 NO_EVIDENCE = (
-    "the output has the shape of class scores but does not fit the known labels (if it is class "
+    "the output predicts the known labels too poorly to be told from an embedding (if it is class "
     "scores, pass class_scores=True)"
 )
 

@@ -156,7 +156,7 @@ def _data_for(run: Run, arm: Arm, given: Any) -> tuple[Any, list[str]]:
     unseen = {
         "the edges' direction": any(x.startswith(MADE_UNDIRECTED) for x in run.notes),
         "the edge features": bool(edges.edge_columns(data)),
-        "the features unscaled": not is_same(as_array(data.x), ours.x.numpy(), 1e-5),
+        "your own values of x": not is_same(as_array(data.x), ours.x.numpy(), 1e-5),
     }
     return data, [what for what, differs in unseen.items() if differs]
 
@@ -221,6 +221,6 @@ def with_own_models(run: Run, own: Mapping[str, Make], arm: Arm, given: Any, wat
     if unseen and made:
         names = joined(x.model.name for x in made)
         notes.append(
-            f"{names} had your Data whole. The built-in models did not see {joined(unseen)}."
+            f"{names} got your Data as it is. The built-in models did not see {joined(unseen)}."
         )
     return with_replicas(run, edges.with_edge_values(made, data), notes)

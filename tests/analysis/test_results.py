@@ -89,6 +89,8 @@ def test_a_short_run_and_a_model_below_a_floor_are_named():
     gat, other = short.models
     assert below_floors(short, {gat: propagation, other: 1}) == ""
     assert below_floors(short, {gat: majority, other: 1}).startswith("GAT is below label")
+    drugs = supergat.open_run("example-drugs")  # half of whose test molecules are of each class
+    assert below_floors(drugs, {gat: 0.5, other: 0.51}).startswith("GAT is no better than always")
     assert "GAT and SuperGAT are below always" in below_floors(short, {gat: 0, other: 0})
 
 
@@ -114,3 +116,8 @@ def test_fixes_breaks_and_gains_add_up_to_the_difference_in_accuracy(run):
     assert profiles.overall(gains) == pytest.approx(difference, abs=1e-6)
     assert finder.ranked(table, "hubs").index[0] == 0
     assert 4 <= run.graph.degrees[finder.telling_node(run, *arms, 0)] <= 12
+
+
+def test_a_gap_that_is_the_same_in_a_few_seeds_is_not_called_no_difference():
+    assert compare_words("A", "B", estimate([0.1] * 3)).startswith("So few seeds cannot rank A")
+    assert compare_words("A", "B", estimate([0.0] * 3)).startswith("No detectable difference")

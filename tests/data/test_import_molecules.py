@@ -233,3 +233,10 @@ read({TEXT!r})
 assert "rdkit" in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True, cwd=FILE.parents[3])
+
+
+def test_a_data_frame_with_a_missing_class_is_read_as_a_clean_file():
+    table = TABLE[["name", "smiles"]].assign(active=[1, 0] * 5 + [1, None]).set_index("name")
+    graph = supergat.import_graph("frame", table)
+    assert graph.class_names == ("0", "1") and graph.task.labels.tolist() == [1, 0] * 5 + [1, -1]
+    assert graph.graphs.names == tuple(TABLE.name)

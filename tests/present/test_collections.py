@@ -128,3 +128,9 @@ def test_every_headline_on_pooling_cites_its_picture(pooled, pair):
     orders = ("At random", "Most attended first")
     means = [100 * drawn(view, "deletion", x, panel)[1] for panel in (1, 0) for x in orders]
     assert cited(view, "matter", "deletion") == pytest.approx([means[0], 10, *means[1:]], abs=0.051)
+
+
+def test_gates_that_look_alike_are_not_ranked_in_a_headline(drugs):
+    view = View.of(drugs, graph="aspirin")
+    assert rows_of(view, view.right)["weight"].max() < -0.95
+    assert "SuperGAT gives every atom a gate near −1.0" in graph_scene(view)["finding"][0]

@@ -62,3 +62,5 @@ def test_pooling_weights_stay_apart_and_ink_is_legible_on_them(vision, theme):
     little, even, much = cdist(shades, paper).ravel()
     assert little > 2.3 and even > little + 10 and much > even + 20
     assert abs(shades[:, 0] - ink[0, 0]).min() > 40
+    reversing, erasing, passing = lab(theme["gates"], vision)
+    assert cdist([erasing], paper) < 6 and pdist([reversing, erasing, passing]).min() > 10

@@ -30,17 +30,18 @@ def still_improving(run: Run, model: Model) -> bool:
 
 
 def below_floors(run: Run, accuracies: dict[Model, float]) -> str:
-    """A sentence if a model does worse than a method that needs no training."""
+    """A sentence if a model does worse than a method that needs no training, or only as well as
+    one that never looks."""
     majority, propagation = floors(run.graph)
-    for floor, method in (
-        (majority, "always guessing the commonest class"),
-        (propagation, "label propagation, which needs no features"),
+    guessing = "always guessing the commonest class"
+    for floor, margin, method in (
+        (majority, -5e-4, f"below {guessing}"),
+        (propagation, -5e-4, "below label propagation, which needs no features"),
+        (majority, 5e-4, f"no better than {guessing}"),
     ):
-        if below := [
-            model.title for model, accuracy in accuracies.items() if accuracy < floor - 5e-4
-        ]:
+        if below := [model.title for model, x in accuracies.items() if x < floor + margin]:
             verb = "is" if len(below) == 1 else "are"
-            return f"{joined(below)} {verb} below {method} ({percent(floor)})."
+            return f"{joined(below)} {verb} {method} ({percent(floor)})."
     return ""
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from supergat.core.errors import DataError
@@ -102,11 +103,17 @@ def _first_rows(error: DataError, log: Log) -> str:
     return " ".join(found)
 
 
+def _as_upload(given: Any) -> Any:
+    if isinstance(given, pd.DataFrame):  # an index with a name holds ids
+        return Upload("DataFrame", given.to_csv(index=bool(given.index.name)).encode())
+    return Upload.of(given) if isinstance(given, str | Path) else given
+
+
 def read_any(
     name: str, source: Any, nodes: Any, chosen: Columns, how: ReadOptions, log: Log | None = None
 ) -> Graph:
-    """From a path, an Upload, a networkx graph, PyG's data or a Graph. `nodes` is None, a node
-    table or a list of them. Nothing is saved."""
+    """From a path, an Upload, a DataFrame, a networkx graph, PyG's data or a Graph. `nodes` is
+    None, a node table or a list of them. Nothing is saved."""
     log = log or Log()
     if isinstance(source, Graph):
         if chosen.marks:
@@ -115,9 +122,9 @@ def read_any(
     listed = nodes if isinstance(nodes, list | tuple) else [nodes] if nodes is not None else []
     if isinstance(source, str | Path) and Path(source).is_dir():
         source = packed(Path(source))
-    source, *uploads = (Upload.of(x) if isinstance(x, str | Path) else x for x in (source, *listed))
+    source, *uploads = map(_as_upload, (source, *listed))
     if not all(isinstance(upload, Upload) for upload in uploads):
-        raise DataError("A node table is given as the path of a file.")
+        raise DataError("A node table is given as a DataFrame, or as the path of a file.")
     try:
         return build(name, read_files(source, uploads, how, log), chosen, log)
     except OpenQuestion as question:

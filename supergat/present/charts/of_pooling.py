@@ -32,7 +32,7 @@ def agreement(view: View) -> Chart:
     nodes, y = view.run.graph.graphs.node_word, Axis("AUC", least=(0, 1), within=(0, 1))
     seeds = [seed for model in tables for seed in view.run.shared_seeds(model)]
     return Chart(
-        [of_audit.panel(tables, {"auc": "Pooling scores"}, "Against the marks", y, 0.5)],
+        [of_audit.panel(tables, {"auc": "Pooling scores"}, "", y, 0.5)],
         f"A small point is a seed, and a large one the mean. At 1, every marked {nodes} of a "
         f"{pooling.judged(view)} scores above every other. {why_not}".strip(),
         _title(view, "pooling against the marks", tables, seeds),

@@ -119,5 +119,5 @@ def scene_bytes(scene: Json, kind: str, title: str, notes: str, width: float | N
         }
 
     height = rows * (frame["height"] * inches + 3.5 * em) + 4.5 * em * len(scales)
-    keys = "  ·  ".join(key.replace(" ", "\N{NO-BREAK SPACE}") for key in legend["keys"])
+    keys = "     ".join(key.replace(" ", "\N{NO-BREAK SPACE}") for key in legend["keys"])
     return sheet.save(draw, height, title, f"{keys}\n{notes}")

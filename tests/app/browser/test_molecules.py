@@ -32,7 +32,7 @@ def test_from_smiles_to_a_pdf(server, visit, tmp_path):
     page.locator(".sg-surface").first.click(position={"x": 8, "y": 8})
     page.get_by_role("button", name=hostile).click()
     expect(viewer.finding).to_contain_text(f"In “{hostile}”")
-    viewer.type("Find a molecule", "PARACETAMOL")
+    viewer.type("Find a molecule", "PARACET")
     assert shaded(viewer) == kept(run, "paracetamol")
     page.reload()
     expect(viewer.finding).to_contain_text("In “paracetamol”")

@@ -15,6 +15,8 @@ from supergat.data.importing.choices import Log, examples
 from supergat.data.importing.mapping.assemble import TINY_CLASS
 from supergat.data.splits import grouped_split, require_trainable
 
+NUMBERED = "repeated name(s) were numbered"
+
 
 def marks_note(smarts: str | None) -> str:
     return f"the atoms that match {smarts}" if smarts else ""
@@ -30,7 +32,7 @@ def distinct_names(names: Sequence[str], others: Sequence[str], log: Log) -> lis
             seen[name] += 1
         found.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     if repeats := [name for name in found if name not in taken]:
-        log.note(f"{len(repeats):,} repeated name(s) were numbered: {examples(repeats)}.")
+        log.note(f"{len(repeats):,} {NUMBERED}: {examples(repeats)}.")
     return found
 
 

@@ -1,5 +1,6 @@
 """Each node's class: from a column, or computed from the edges."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -58,7 +59,8 @@ def column_classes(
     order = sorted(spellings, key=lambda value: (len(value) if value.isdecimal() else 99, value))
     number = {value: label for label, value in enumerate(order)}
     labels = np.array([number.get(loosely(value), -1) for value in values])[codes]
-    return labels, [spellings[value] for value in order]
+    # One empty cell makes pandas write the class 1 as 1.0.
+    return labels, [re.sub(r"^(-?\d+)\.0+$", r"\1", spellings[value]) for value in order]
 
 
 def _louvain(pairs: np.ndarray, ids: Any) -> list[np.ndarray]:

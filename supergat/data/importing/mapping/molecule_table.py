@@ -63,7 +63,7 @@ def collection_from_table(name: str, given: MoleculeTable, chosen: Columns, log:
         split = None if split is None else split[kept]
     labels, class_names = classes.column_classes(table, label, chosen.unlabelled, log, "molecule")
     if unused := [x for x in table.columns if x not in (given.column, label, split_column, shown)]:
-        log.note(f"The features describe the atoms, and come from no column ({examples(unused)}).")
+        log.note(f"The models read only the structures, and no other column: {examples(unused)}.")
     names = table.text(shown).tolist() if shown else [""] * len(table)
     names = distinct_names(names, [x.smiles for x in found], log)
     parts = molecules.collected(found, names, marks_note(chosen.marks))
