@@ -108,7 +108,10 @@ export function describeGraph(pooling) {
     split === "unused" ? "in no part of the split" : `in the ${split === "train" ? "training" : split} set`,
   ];
   const about = words.marks && graph.nodes.some((x) => x.marked) ? ` The marks are ${words.marks}.` : "";
-  const clauses = told.map((own) => own.join(" ")).join("; ");
+  const alike = told.length > 1 && told[0][1] === told[1][1];
+  const clauses = alike
+    ? `${told[0].join(" ")}, and so does ${told[1][0]}`
+    : told.map((own) => own.join(" ")).join("; ");
   return [
     clauses ? `In “${clipped(name)}”, ${clauses}.` : `“${clipped(name)}” has no pooling weights here.`,
     `${known.join(", ")}.${about}`,
