@@ -20,7 +20,7 @@ from supergat.analysis.views import View
 from supergat.core.errors import SpecError, StoreError
 from supergat.core.graph import Graph
 from supergat.data import catalogue
-from supergat.data.importing.choices import Columns, ReadOptions
+from supergat.data.importing.choices import LEFT_OUT, Columns, ReadOptions
 from supergat.data.importing.pipeline import read_any
 from supergat.data.importing.read.graph_sets import listed_graphs
 from supergat.models.table import CHALLENGER, PAIR
@@ -86,6 +86,7 @@ def compare(
         graph = load_dataset(graph)
     elif not isinstance(graph, Graph):
         graph = read_any("graph", graph, None, Columns(), ReadOptions())
+        _warn(note for note in graph.notes if note.startswith(LEFT_OUT))
     if spec is None:
         checked = make_spec(graph, models, seeds, lambda_e=lambda_e, **settings)
     elif settings or lambda_e is not None:
@@ -204,6 +205,7 @@ def import_graph(
     how = ReadOptions(encoding, edge_header, node_header, edge_sheet, node_sheet, layout)
     graph = read_any(catalogue.free_name(name, replace), source, nodes, columns, how)
     catalogue.save_dataset(graph, replace)
+    _warn(note for note in graph.notes if note.startswith(LEFT_OUT))
     return graph
 
 

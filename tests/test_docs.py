@@ -37,5 +37,6 @@ def test_command_examples(code, command, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", *PAGES], ids=lambda page: page.stem)
 def test_links(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
+    prose = re.sub(r"(?s)(`+).*?\1", "", page.read_text("utf-8"))  # SMARTS looks like a link
+    targets = re.findall(r"\]\((?!http)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []

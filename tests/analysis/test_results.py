@@ -36,7 +36,7 @@ def test_the_verdict_is_a_paired_t_interval(run):
         ([0.03, -0.01, 0.02], "No detectable difference"),
         ([0, 0, 0], "No detectable difference"),
         ([0, 0.25], "Two seeds are too few"),
-        ([0.07, 0.07, 0.07], "No detectable difference"),
+        ([0.07, 0.07, 0.07], "So few seeds cannot rank"),
         ([0.07] * 6, "B is more accurate"),
         ([0.2], "One seed cannot rank"),
     ],
@@ -116,8 +116,3 @@ def test_fixes_breaks_and_gains_add_up_to_the_difference_in_accuracy(run):
     assert profiles.overall(gains) == pytest.approx(difference, abs=1e-6)
     assert finder.ranked(table, "hubs").index[0] == 0
     assert 4 <= run.graph.degrees[finder.telling_node(run, *arms, 0)] <= 12
-
-
-def test_a_gap_that_is_the_same_in_a_few_seeds_is_not_called_no_difference():
-    assert compare_words("A", "B", estimate([0.1] * 3)).startswith("So few seeds cannot rank A")
-    assert compare_words("A", "B", estimate([0.0] * 3)).startswith("No detectable difference")

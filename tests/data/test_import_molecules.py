@@ -240,3 +240,9 @@ def test_a_data_frame_with_a_missing_class_is_read_as_a_clean_file():
     graph = supergat.import_graph("frame", table)
     assert graph.class_names == ("0", "1") and graph.task.labels.tolist() == [1, 0] * 5 + [1, -1]
     assert graph.graphs.names == tuple(TABLE.name)
+
+
+def test_python_is_warned_of_a_row_that_is_left_out(tmp_path):
+    (file := tmp_path / "m.csv").write_text(f"{TEXT}broken,C1CC,amide,1\n", "utf-8")
+    with pytest.warns(UserWarning, match="row 14"):
+        assert len(supergat.import_graph("m", file).graphs) == 12
