@@ -41,7 +41,7 @@ def passes_needed(view: View, question: str, chart: str) -> list[Callable[[], ob
     run, jobs = view.run, list[Callable[[], object]]()
     if run.graph.collection:
         for replica in (x for x in pooling.replicas(view) if x[0].has("weights")):
-            if question == "matter":
+            if chart == "controls":
                 jobs.append(partial(of_pooling.control_table, run, [replica]))
             if chart == "deletion" and of_pooling.can_delete(replica[:1]):
                 jobs.append(partial(of_pooling.deletion_table, run, [replica]))

@@ -36,6 +36,11 @@ class Estimate(NamedTuple):
         """For a difference of fractions. An interval wider than ±100 points says nothing."""
         return 0 < self.high - self.mean < 1
 
+    @property
+    def is_unjudged(self) -> bool:
+        """Not 0, and without an interval that could say whether by chance."""
+        return bool(np.isnan(self.low) and abs(self.mean) > 1e-9)
+
     def in_points(self, unit: str = "seed") -> str:
         """A difference of fractions, in percentage points."""
         if self.has_interval:

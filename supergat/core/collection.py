@@ -72,12 +72,6 @@ class Collection:
         """[node, ...] values added up by graph."""
         return np.add.reduceat(values, self.starts[:-1])
 
-    def ranks(self, values: np.ndarray) -> np.ndarray:
-        """[node]: 0 for a graph's largest value, and so on. Of equal ones, the earlier leads."""
-        ranks = np.empty(len(values), np.int64)
-        ranks[np.lexsort((-values, self.graph_of))] = self.places
-        return ranks
-
     def part(self, nodes: np.ndarray, edges: np.ndarray) -> "Collection":
         """With these nodes (ascending) and this mask of the edges. Emptied graphs go."""
         graphs, sizes = np.unique(self.graph_of[nodes], return_counts=True)

@@ -27,8 +27,12 @@ if TYPE_CHECKING:
 
     from supergat.experiments.studies import SharedStudy
 
-SEARCH = {"lambda_2": (1e-5, 1e-1), "lambda_e": (1e-2, 30.0), "p_e": (0.1, 1.0)}
-SEARCH |= {"lambda_p": (1e-2, 30.0)}
+SEARCH = {
+    "lambda_2": (1e-5, 1e-1),
+    "lambda_e": (1e-2, 30.0),
+    "p_e": (0.1, 1.0),
+    "lambda_p": (1e-2, 30.0),
+}
 TUNED = (*SEARCH, "scale_features")
 FIRST_SEED = 1000  # apart from the seeds that results are reported on
 

@@ -247,13 +247,21 @@ def _follows_or_heads(view: View) -> Finding:
     return heads_differ(view) if view.chart in ("head-spread", "entropy") else follows(view)
 
 
+def _or_why_not(answer: Callable[[View], Finding]) -> Callable[[View], Finding]:
+    def answered(view: View) -> Finding:
+        try:
+            return answer(view)
+        except SpecError as error:
+            return Finding(str(error))
+
+    return answered
+
+
+@_or_why_not
 def explains(view: View) -> Finding:
     if not view.models:
         return NO_ATTENTION
-    try:
-        plain, detail = audit.agrees(view) if view.chart == "agreement" else audit.is_stable(view)
-    except SpecError as error:
-        return Finding(str(error))
+    plain, detail = audit.agrees(view) if view.chart == "agreement" else audit.is_stable(view)
     shown = view if view.chart == "agreement" else view.changed(head=None)
     ranges = {model: _profile(shown, profiles.overview, model) for model in view.models}
     if flat := [x.title for x, own in ranges.items() if own["high"] < profiles.FLAT * own["low"]]:
@@ -272,16 +280,6 @@ QUESTIONS = {
     "follow": Topic("What does it follow?", _follows_or_heads),
     "explain": Topic("Is it an explanation?", explains),
 }
-
-
-def _or_why_not(answer: Callable[[View], Finding]) -> Callable[[View], Finding]:
-    def answered(view: View) -> Finding:
-        try:
-            return answer(view)
-        except SpecError as error:
-            return Finding(str(error))
-
-    return answered
 
 
 OF_POOLING = {

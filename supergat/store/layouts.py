@@ -15,9 +15,7 @@ from supergat.core.graph import Graph
 from supergat.store.documents import reading
 
 SHIPPED = app_folder() / "assets" / "layouts"
-MOST_STORED = (
-    40_000  # nodes of a collection; a larger one's graphs are laid out when they are shown
-)
+MOST_STORED = 40_000  # nodes of a collection; a larger one is laid out as it is shown
 
 
 def layout_file(folder: Path, graph: Graph) -> Path:

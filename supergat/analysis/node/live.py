@@ -34,7 +34,7 @@ def live_view(graph: Graph, vectors: dict[Arm, np.ndarray]) -> View | None:
         return None
     if graphs := graph.collection:  # the others would only cost time
         number = graphs_by_interest(graph)[0] if (known := known_graph(graph)) is None else known
-        alone = graph.subgraph(np.flatnonzero(graphs.graph_of == number))
+        alone = graph.subgraph(graphs.nodes_in(np.array([number])))
         return View.of(Run(name=graph.title, graph=alone, replicas=replicas)).changed(graph=0)
     run = Run(name=graph.title, graph=graph, replicas=replicas)
     return View.of(run).changed(node=node_to_watch(graph), neighbours=MOST_NEIGHBOURS)

@@ -40,7 +40,7 @@ def compare_words(challenger: str, baseline: str, difference: Estimate, unit: st
         0: f"No detectable difference in accuracy between {challenger} and {baseline}",
         -1: f"{challenger} is less accurate than {baseline}",
     }[difference.sign]
-    if np.isnan(difference.low) and abs(difference.mean) > 1e-9:
+    if difference.is_unjudged:
         opening = f"So few {unit}s cannot rank {challenger} and {baseline}"
     return f"{opening}: {difference.in_points(unit)} over {difference.seeds} {unit}s"
 
@@ -54,7 +54,7 @@ def _plainly(left: Model, right: Model, accuracy: tuple[float, float], differenc
         0: f"{right.title} and {left.title} are too close to call here",
         -1: f"{right.title} is less accurate than {left.title} here",
     }[difference.sign]
-    if np.isnan(difference.low) and abs(difference.mean) > 1e-9:  # the same in each seed
+    if difference.is_unjudged:  # the same in each seed
         opening = f"So few seeds cannot rank {right.title} and {left.title}"
     elif not difference.sign and abs(difference.mean) > 0.02:
         opening = f"Seeds vary too much to rank {right.title} and {left.title}"
