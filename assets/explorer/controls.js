@@ -18,13 +18,13 @@ function control({ label, help = "", options, value, words = String }, field, dr
     make("span", "sg-muted", label),
     field,
   );
-  const own = { element, offered: /** @type {any[]} */ ([]), drawn: "", update };
+  const own = { element, offered: /** @type {any[]} */ ([]), update };
   /** @param {View} view */
   function update(view) {
     own.offered = options(view);
     const [texts, chosen] = [own.offered.map((option) => words(option, view)), own.offered.indexOf(value(view))];
     element.hidden = texts.length < 2;
-    if (own.drawn !== (own.drawn = JSON.stringify([texts, chosen]))) draw(texts, chosen);
+    draw(texts, chosen);
   }
   return own;
 }
@@ -140,7 +140,8 @@ export function searchBox(run, label, choose) {
     } else if (event.key === "Escape") offer([]);
     else if (event.key === "Enter" && field.value.trim()) {
       const { exact, near } = search(run, field.value);
-      const words = `${exact.length ? `Several ${unit}s are` : `No ${unit} is`} called “${clipped(field.value.trim())}”.`;
+      const where = run.nodes ? " in this file" : "";
+      const words = `${exact.length ? `Several ${unit}s are` : `No ${unit} is`} called “${clipped(field.value.trim())}”${where}.`;
       // The start of one name will do, but not that of a number.
       const start = /\p{L}/u.test(field.value) && field.value.trim().toLowerCase();
       const meant = exact.length

@@ -122,6 +122,7 @@ export async function createExplorer(element, host) {
         next,
         () => before === JSON.stringify(queryOf(next)) || host.write(queryOf(next), replace),
       );
+      if (refusal) draw(); // so that the controls show again what the numbers are of
       say(quiet ? "" : refusal);
       return refusal;
     },

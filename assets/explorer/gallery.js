@@ -26,7 +26,7 @@ export function listed({ run, show }, guesses) {
     wrong: (n) => run.labels[n] >= 0 && own[n] !== run.labels[n],
     differing: (n) => own[n] !== guesses[0][n],
   };
-  return [...run.ids.keys()].filter(tests[show]);
+  return [...run.ids.keys()].filter(tests[show]).map((row) => run.nodes?.[row] ?? row);
 }
 
 /** @param {Session} session */
@@ -45,7 +45,7 @@ function createTiles(session) {
     const [record, pooling] = await session.fetch(wanted).catch(() => []);
     const theme = themeOf(session.element, view.run);
     graphs.forEach((number, n) => {
-      if (!record || rowOf(record, number) < 0 || view.run.degrees[number] > MOST_NODES_IN_A_TILE) return;
+      if (!record || rowOf(record, number) < 0 || factsOf(view.run, number).degree > MOST_NODES_IN_A_TILE) return;
       const graph = graphIn(record, number);
       const weights = weightsIn(pooling, graph, view.pool);
       const looks = shadingOf([weights], theme, false, true).looks(graph, weights);
@@ -65,7 +65,7 @@ function createTiles(session) {
     const tile = (number) => {
       const { name, label, split } = factsOf(run, number);
       const verdicts = pairOf(view).flatMap((model, side) =>
-        has(model, "predictions") ? [{ model, guess: guesses[side][number] }] : [],
+        has(model, "predictions") ? [{ model, guess: guesses[side][rowOf(run, number)] }] : [],
       );
       const lines = verdicts.map(({ model, guess }) => `${model.title} predicts ${className(run, guess)}`);
       const signs = label < 0 ? "" : verdicts.map(({ guess }) => (guess === label ? "✓" : "✕")).join("");

@@ -150,7 +150,9 @@ export function mapNote({ view, layout }) {
   const [count, byLinks] = [layout.nodes.length, view.arrangement === "links"];
   const kind = layout.connected ? "a connected sample" : "a sample, from the largest components,";
   return [
-    count < view.run.count &&
+    layout.isPart && `This file maps ${whole(count)} of the ${whole(view.run.count)} nodes.`,
+    !layout.isPart &&
+      count < view.run.count &&
       `This is ${kind} of ${whole(count)} of the ${whole(view.run.count)} nodes, favouring those with many links.`,
     byLinks
       ? "Linked nodes lie close; neither labels nor models place them."

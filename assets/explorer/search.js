@@ -48,5 +48,6 @@ export function search(run, text, count = 8) {
     const slips = nodes.map((node) => [node, distance(wanted, names[node], wanted.length > 4 ? 2 : 1)]);
     for (const [node] of slips.filter(([, far]) => far < Infinity).sort((a, b) => a[1] - b[1])) near.add(node);
   }
-  return { exact, near: [...near].slice(0, count) };
+  const nodeAt = (/** @type {number} */ row) => run.nodes?.[row] ?? row;
+  return { exact: exact.map(nodeAt), near: [...near].slice(0, count).map(nodeAt) };
 }

@@ -38,7 +38,7 @@
  *   scores: Record<string, { e: Numbers, logits: Numbers | null, terms: Record<string, Numbers> }> }} Pairs
  * @typedef {{ x: Numbers, y: Numbers, regions: number[][] }} Points
  * @typedef {Points & { nodes: Numbers, radii: Numbers, extent: number[], links: Numbers, linkCount: number,
- *   connected: boolean }} Layout
+ *   connected: boolean, isPart: boolean }} Layout
  * @typedef {{ predicted: Numbers, homophily: number[] | null,
  *   layers: { received: Numbers, source: Numbers, target: Numbers, ratio: Numbers }[][] }} MapRecord
  * @typedef {{ nodes: Numbers, firsts: Numbers, starts: Numbers, words: string[], names: Numbers, points: Numbers,

@@ -165,7 +165,7 @@ function read(view, name, text) {
       .slice(0, run.mostEdits)
       .filter((x) => form.test(x))
       .map((x) => x.split("-").map(Number));
-    entries = entries.filter((x) => Math.max(...x) < run.count);
+    entries = entries.filter((x) => x.every((node) => node < run.count && rowOf(run, node) >= 0));
     if (name === "edge") return [entries[0] ?? null, entries.length === 1 && parts.length === 1];
     if (name === "edits") entries = entries.filter(([a, b]) => a !== b && both(view, "weights"));
     const value = name === "named" ? entries.flat() : entries.map((ends) => ends.sort((a, b) => a - b));
