@@ -11,18 +11,14 @@ import numpy as np
 import pandas as pd
 import quickjs
 
-from supergat.analysis.node.neighbourhood import Neighbourhood, nodes_around
+from supergat.analysis.node.neighbourhood import Neighbourhood
 from supergat.analysis.snapshot import snapshot_of
 from supergat.analysis.statistics import Finding
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
-from supergat.present.explorer.records import (
-    Record,
-    answer,
-    attention_record,
-    of_graphs,
-    run_record,
-)
+from supergat.present.explorer.packing import Record
+from supergat.present.explorer.records import answer, run_record
+from supergat.present.explorer.sources import source_of
 from supergat.present.scripts import linked, script_json
 from supergat.store.layouts import layout_of
 
@@ -30,60 +26,78 @@ FRAME = {"width": 520, "height": 440, "text": 15}  # of one panel in a file
 
 
 def call(function: str, *arguments: Any) -> Any:
-    """One of assets/explorer/headless.js. A context serves one thread, and is quick to make."""
-    context = quickjs.Context()
+    """Call a function of assets/explorer/headless.js, and return its result."""
+    context = quickjs.Context()  # one serves a single thread, and is quick to make
     context.set("given", script_json(arguments))
     code = f"JSON.stringify({linked('headless.js')}.{function}(...JSON.parse(given)))"
     return json.loads(context.eval(code))
 
 
-def _of_a_graph(view: View, style: dict[str, bool]) -> Record:
-    run, held, query, records = view.run, np.array([view.subject]), view.full_query(), {}
-    known = run_record(view, held)
-    for key, kind, name in call("figureKeys", known, query):
-        if style.get("live") and name:  # nothing is remembered
-            snapshot = snapshot_of(run.graph, run.replica(run.model(name), view.seed))
-            records[key] = of_graphs(kind, snapshot, held)
+def _figure(view: View, held: np.ndarray, style: dict[str, bool]) -> Record:
+    """Return a view with the records that draw it, limited to the held examples."""
+    run = view.run
+    source = source_of(run.graph)
+    query = view.full_query()
+    needed = source.needed_by(view)
+    records = {}
+    for key, kind, model in call("figureKeys", run_record(view, needed), query):
+        if style.get("live") and model:  # no probe is fitted, and nothing is remembered
+            snapshot = snapshot_of(run.graph, run.replica(run.model(model), view.seed))
+            records[key] = source.drawing_record(kind, snapshot, held)
         else:
             records[key] = answer(run, key, held)
-    return {"run": known, "query": query, "records": records, "style": style}
+    named = source.named_in(needed, records.values())
+    return {"run": run_record(view, named), "query": query, "records": records, "style": style}
 
 
 def figure(view: View, **style: bool) -> Record:
-    """For assets/explorer/stage.js, which says what styles there are."""
-    view, run = view.pinned(), view.run
-    if run.graph.collection:
-        return _of_a_graph(view, style)
-    held, query, records = nodes_around(view), view.full_query(), {}
-    nodes = [held, layout_of(run.graph).nodes] if view.shows_map else [held]
-    for key, kind, name in call("figureKeys", run_record(view, held), query):
-        if style.get("live"):  # no probe is fitted, and nothing is remembered
-            snapshot = snapshot_of(run.graph, run.replica(run.model(name), view.seed))
-            records[key] = attention_record(snapshot, held)
-        else:
-            records[key] = answer(run, key, held)
-        nodes += [records[key]["nodes"]] if kind == "attention" else []
-    known = run_record(view, np.unique(np.concatenate(nodes)))
-    return {"run": known, "query": query, "records": records, "style": style}
+    """Return what the browser needs to draw one view.
+
+    Args:
+        view: What to draw: a neighbourhood, the map, or one graph of a collection.
+        **style: The flags of `Style` in assets/explorer/types.js.
+    """
+    view = view.pinned()
+    graph = view.run.graph
+    held = layout_of(graph).nodes if view.shows_map else source_of(graph).needed_by(view)
+    return _figure(view, held, style)
 
 
-def _table(rows: list[Record]) -> pd.DataFrame:
+def map_figure(view: View, held: np.ndarray) -> Record:
+    """Return the figure of a map that has only the held nodes."""
+    return _figure(view.pinned().changed(tab="map"), held, {})
+
+
+def _link_table(rows: list[Record]) -> pd.DataFrame:
+    """Return links as a table, in which JSON's nulls are NaN again."""
     return pd.DataFrame(rows).astype(dict.fromkeys(("e", "alpha", "ratio", "phi"), float))
 
 
 def explore(view: View, frame: Record = FRAME) -> Neighbourhood:
+    """Return the neighbourhood of a view's node: its numbers, its sentence and its scene.
+
+    Raises:
+        SpecError: If neither model has attention in the view's layer and head.
+    """
     if not view.models:
         raise SpecError("None of these models has attention.")
-    made = call("neighbourhood", figure(view.changed(tab="")), frame)
-    links, table = (list(map(_table, made[name])) for name in ("links", "table"))
-    finding = Finding(*made["finding"])
-    return Neighbourhood(view, finding, made["note"], made["count"], links, table, made["scene"])
+    drawn = call("neighbourhood", figure(view.changed(tab="")), frame)
+    return Neighbourhood(
+        view,
+        finding=Finding(*drawn["finding"]),
+        note=drawn["note"],
+        neighbours=drawn["count"],
+        links=[_link_table(rows) for rows in drawn["links"]],
+        table=[_link_table(rows) for rows in drawn["table"]],
+        scene=drawn["scene"],
+    )
 
 
 def map_scene(view: View, frame: Record = FRAME) -> Record:
+    """Return the map of the whole graph as shapes, with its `finding` and its `note`."""
     return call("wholeGraph", figure(view.changed(tab="map")), frame)
 
 
 def graph_scene(view: View, frame: Record = FRAME) -> Record:
-    """One graph of a collection, with its `finding` and its `nodes`."""
+    """Return one graph of a collection as shapes, with its `finding` and its `nodes`."""
     return call("pooledGraph", figure(view), frame)

@@ -1,19 +1,21 @@
 """The explorer's records of a collection. `held` are the graphs that a record has, ascending."""
 
-from typing import Any
-
 import numpy as np
 
 from supergat.analysis.snapshot import Snapshot
 from supergat.core.graph import Graph
+from supergat.present.explorer.node_records import verdicts
+from supergat.present.explorer.packing import Record
 from supergat.store.layouts import points_of
 
 
-def graphs_record(graph: Graph, held: np.ndarray) -> dict[str, Any]:
-    """An edge's ends count from 0 within its graph."""
+def graphs_record(graph: Graph, held: np.ndarray) -> Record:
+    """Return what it takes to draw the held graphs: their nodes, places, edges and marks."""
     graphs = graph.graphs
-    nodes, edge_graph = graphs.nodes_in(held), graphs.graph_of[graph.edges[:, 0]]
-    edges = np.isin(edge_graph, held)
+    nodes = graphs.nodes_in(held)
+    graph_of_edge = graphs.graph_of[graph.edges[:, 0]]
+    is_held_edge = np.isin(graph_of_edge, held)
+    edge_starts = np.searchsorted(graph_of_edge[is_held_edge], held)
     words, names = np.unique([graph.node_names[node] for node in nodes], return_inverse=True)
     return {
         "nodes": held,
@@ -23,22 +25,22 @@ def graphs_record(graph: Graph, held: np.ndarray) -> dict[str, Any]:
         "names": names,
         "points": np.rint(100 * points_of(graph, held)).astype(np.int32),
         "marks": None if graphs.marks is None else graphs.marks[nodes].astype(np.int8),
-        "edgeStarts": np.append(np.searchsorted(edge_graph[edges], held), edges.sum()),
-        "ends": graphs.places[graph.edges[edges]],
-        "bonds": None if graphs.bonds is None else graphs.bonds[edges].astype(np.int8),
+        "edgeStarts": np.append(edge_starts, is_held_edge.sum()),
+        "ends": graphs.places[graph.edges[is_held_edge]],  # from 0 within each graph
+        "bonds": None if graphs.bonds is None else graphs.bonds[is_held_edge].astype(np.int8),
     }
 
 
-def pooling_record(snapshot: Snapshot, held: np.ndarray) -> dict[str, Any]:
-    nodes, predicts = snapshot.graph.graphs.nodes_in(held), snapshot.model.has("predictions")
-    sure = np.rint(100 * snapshot.probabilities[held].max(axis=1)) if predicts else None
-    return {
-        "nodes": held,
-        "steps": [
-            {"score": x.score[nodes], "weight": x.weight[nodes], "gated": bool(x.gated)}
-            | {"kept": x.kept[nodes].astype(np.int8)}
-            for x in snapshot.poolings
-        ],
-        "predicted": snapshot.predictions[held] if predicts else None,
-        "sure": None if sure is None else sure.astype(np.int8),
-    }
+def pooling_record(snapshot: Snapshot, held: np.ndarray) -> Record:
+    """Return each pooling step's numbers in the held graphs, and the verdicts on them."""
+    nodes = snapshot.graph.graphs.nodes_in(held)
+    steps = [
+        {
+            "score": pooling.score[nodes],
+            "weight": pooling.weight[nodes],
+            "gated": bool(pooling.gated),
+            "kept": pooling.kept[nodes].astype(np.int8),
+        }
+        for pooling in snapshot.poolings
+    ]
+    return {"nodes": held, "steps": steps, **verdicts(snapshot, held)}
