@@ -51,8 +51,12 @@ def epoch_keys(seeds: list[int], epochs: int, purposes: int = PURPOSES) -> np.nd
     return draw(by_epoch, np.arange(purposes, dtype=np.uint32)[:, None]).view(np.int32)
 
 
+def stream_key(seed: int, stream: int) -> np.ndarray:
+    """Return the uint32 [1] key of a stream of draws outside training. Any stream has one."""
+    return epoch_keys([seed], 0, stream + 1)[0, stream].view(np.uint32)
+
+
 def uniform(seed: int, layer: int, part: int, count: int) -> np.ndarray:
     """Numbers in [0, 1) for the starting weights of one part of a layer."""
     stream = 2 * part + (layer - 1) % 2 + 32 * ((layer - 1) // 2)  # layers interleave in twos
-    key = epoch_keys([seed], 0, stream + 1)[0, stream].view(np.uint32)
-    return (draw(key, np.arange(count, dtype=np.uint32)) >> 8) / UNIT
+    return (draw(stream_key(seed, stream), np.arange(count, dtype=np.uint32)) >> 8) / UNIT

@@ -87,3 +87,8 @@ def test_torch_and_numpy_hash_alike():
     keys = draws.epoch_keys([0, 2**31 - 1], 0)[0, 0]
     expected = draws.draw(keys.view(np.uint32)[:, None], np.arange(99, dtype=np.uint32))
     assert np.array_equal(plain.draw(torch.tensor(keys), 99).numpy().view(np.uint32), expected)
+
+
+def test_a_streams_key_does_not_depend_on_the_size_of_the_table():
+    table = draws.epoch_keys([7], 0, purposes=100)[0, :, 0].view(np.uint32)
+    assert [draws.stream_key(7, stream).item() for stream in range(100)] == table.tolist()
