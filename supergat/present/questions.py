@@ -97,20 +97,22 @@ def matters(view: View) -> Finding:
         learned, uniform = own[controls.LEARNED], own[controls.UNIFORM]
         changes[model] = paired(uniform, learned, "test_accuracy") or NO_ESTIMATE
         before, after = (percent(x["test_accuracy"].mean()) for x in (learned, uniform))
-        first = f"{model.title} scores {before} with its attention and {after} without"
+        without = "with α uniform in its recorded layers" if model.layer_names else "without"
+        first = f"{model.title} scores {before} with its attention and {after} {without}"
         scores.append(f"{model.title} {before} and {after}" if scores else first)
+    layers = controls.layers_changed(list(changes))
     if not view.has("seeds"):
         moved = (f"{model.title} {points(change.mean)} points" for model, change in changes.items())
         return Finding(
             f"{'; '.join(scores)}.",
-            f"Making α uniform in {_seeds(view)}, which gives no interval: {'; '.join(moved)}. "
-            f"{left_out('controls', view.models)}".strip(),
+            f"Making α uniform in {layers}, over {_seeds(view)}, which gives no interval: "
+            f"{'; '.join(moved)}. {left_out('controls', view.models)}".strip(),
         )
     opening = audit.whether(changes.values(), len(view.sample_seeds))
     details = (f"{model.title} {change.in_points()}" for model, change in changes.items())
     return Finding(
         f"{opening}: {'; '.join(scores)}.",
-        f"Making α uniform in every layer and head, over {_seeds(view)}: {'; '.join(details)}. "
+        f"Making α uniform in {layers}, over {_seeds(view)}: {'; '.join(details)}. "
         f"{left_out('controls', view.models)}".strip(),
     )
 

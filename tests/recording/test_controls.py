@@ -8,9 +8,11 @@ import torch
 from torch_geometric import nn
 
 import supergat
+from supergat.analysis.attention import controls
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
 from supergat.nn import SupervisedGATConv
+from supergat.present import questions
 from supergat.present.charts import of_run
 from tests import oracles
 from tests.recorded import CLASSES, FEATURES, Stack, as_pyg, directed_data, record, two_layers
@@ -90,6 +92,25 @@ def test_a_large_recording_leaves_out_single_layers_and_says_so(monkeypatch):
     assert "Single layers were not tried" in of_run.controls(View.of(run)).caption
     with pytest.raises(SpecError, match="layer 2 alone: the recording is too large"):
         supergat.controls(run, layer=2)
+
+
+def test_controls_name_the_layers_that_they_changed(run):
+    both = record({"mine": two_layers(11)}, as_pyg(run.graph), beside=run, save=False)
+    view = View.of(both, left="gat", right="mine")
+    finding, chart = questions.matters(view), of_run.controls(view)
+    for words in (finding.detail, chart.caption):
+        assert "convs.0 (GATConv) and convs.1 (GATConv) of mine, and in every layer of GAT" in words
+    assert "with α uniform in its recorded layers" in finding.plain
+    assert "in every layer and head" in questions.matters(View.of(run)).detail
+
+
+def test_a_model_of_any_depth_has_controls_in_each_layer():
+    convs = [nn.GATConv(FEATURES, FEATURES, residual=True) for _ in range(15)]
+    model = Stack(*convs, nn.GATConv(FEATURES, CLASSES))
+    run = record({"mine": model}, directed_data(), save=False)
+    assert supergat.controls(run, layer=16)["control"].tolist() == list(controls.CONTROLS)
+    expected = "the 16 recorded layers of mine, from convs.0 (GATConv) to convs.15 (GATConv)"
+    assert expected in questions.matters(View.of(run)).detail
 
 
 def test_a_layer_that_only_arrays_have_is_not_called_too_large():

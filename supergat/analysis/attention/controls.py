@@ -9,22 +9,24 @@ import pandas as pd
 from supergat.analysis.inspect import inspect
 from supergat.analysis.snapshot import Snapshot
 from supergat.core.cache import remembered
-from supergat.core.draws import draw, epoch_keys
+from supergat.core.draws import draw, stream_key
 from supergat.core.errors import SpecError
 from supergat.core.graph import Edges, Graph
 from supergat.core.task import TEST
+from supergat.core.words import joined
 from supergat.runs.model import Model, having, left_out
 from supergat.runs.run import Replica, Run
 
 LEARNED, UNIFORM, SHUFFLED = CONTROLS = ("learned", "uniform", "shuffled")
 ORDERS = ("most attended", "least attended", "random")
 SHARES = (0.1, 0.25, 0.5, 0.75)
+MOST_NAMED_LAYERS = 4  # in one sentence, for each model
 Replicas = Sequence[tuple[Model, int]]  # models with attention, and seeds
 
 
 def _edge_draws(edges: Edges, seed: int, stream: int) -> np.ndarray:
     """A random number for each edge, which is the same in any subset of the edges."""
-    key = epoch_keys([seed], 0)[0, stream].view(np.uint32)
+    key = stream_key(seed, stream)
     return draw(draw(key, edges.target.astype(np.uint32)), edges.source.astype(np.uint32))
 
 
@@ -164,6 +166,28 @@ def layers_alone(run: Run, model: Model) -> int:
     if recording := run.replicas_of(model)[0].recording:
         return max((x.layer or 0 for x in recording.controls), default=0)
     return model.layers if model.has("attention") else 0
+
+
+def layers_changed(models: Sequence[Model]) -> str:
+    """Name the layers that a control in all of them at once changes, to follow the word "in".
+
+    A user's module may have attention that no recording sees, so "every layer" is said only of
+    a built-in model.
+    """
+    built_in = [model.title for model in models if not model.layer_names]
+    if len(built_in) == len(models):
+        return "every layer and head"
+    places = [_recorded_layers(model) for model in models if model.layer_names]
+    if built_in:
+        places.append(f"every layer of {joined(built_in)}")
+    return ", and in ".join(places)
+
+
+def _recorded_layers(model: Model) -> str:
+    names = model.layer_names
+    if len(names) <= MOST_NAMED_LAYERS:
+        return f"{joined(names)} of {model.title}"
+    return f"the {len(names)} recorded layers of {model.title}, from {names[0]} to {names[-1]}"
 
 
 def control_table(run: Run, replicas: Replicas, layer: int | None = None) -> pd.DataFrame:

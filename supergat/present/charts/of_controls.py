@@ -76,15 +76,19 @@ def controls_chart(view: View) -> Chart:
     accuracy, majority = points(overall), floors(view.run.graph).majority
     if table["test_accuracy"].min() < majority + 0.1:
         accuracy.append(Line("Majority class", NEUTRAL, [-0.5, 2.5], [majority] * 2, dash="dot"))
+    is_recorded = any(model.layer_names for model in own)
+    together = "All recorded" if is_recorded else "All"
     changes = []
     for control in (controls.UNIFORM, controls.SHUFFLED):
         moved = {model: 100 * (x[control] - x[controls.LEARNED]) for model, x in own.items()}
         marks = [*points(moved), reference("No change", [-0.5, len(layers) - 0.5], [0, 0])]
-        where = categories(f"{control.title()} in layer", (layer or "All" for layer in layers))
+        where = categories(f"{control.title()} in layer", (layer or together for layer in layers))
         changes.append(Panel(where, Axis("Change (points)", least=(-5, 5)), marks))
     kinds = categories("Attention", map(str.title, controls.CONTROLS))
     pairing = "" if not view.has("seeds") else "Changes are paired by seed."
     notes = [pairing, spread_note(view), left_out("controls", view.models)]
+    if is_recorded:
+        notes.insert(0, f"α is changed only in {controls.layers_changed(list(own))}.")
     if not all(controls.layers_alone(view.run, model) for model in own):
         notes.append("Single layers were not tried, since a recording this large would take long.")
     return Chart(
