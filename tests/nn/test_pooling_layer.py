@@ -43,6 +43,21 @@ def test_sag_is_sag_pooling_with_its_loss_on_the_scores_that_select(data, sign):
     assert ours.out_channels == expected.shape[1] and not ours.select.weight.requires_grad
 
 
+@pytest.mark.parametrize(("ratio", "kept"), [(0.5, [2, 3]), (1.0, [2, 3, 1, 0]), (3, [2, 3, 1])])
+def test_sag_ranks_by_scores_whose_tanh_is_the_same(ratio, kept):
+    layer, x = SupervisedPooling(1, ratio=ratio), torch.tensor([[20.0], [30], [50], [40]])
+    layer.gnn.lin_root.weight.data.fill_(1)
+    layer.gnn.lin_rel.bias.data.zero_()
+    pooled = layer(x, torch.empty(2, 0, dtype=torch.long))
+    torch.testing.assert_close(pooled, torch.tensor([[x[kept].mean(), 50]]))
+
+
+@pytest.mark.parametrize("ratio", [0, -0.5, 1.5, None])
+def test_a_ratio_that_means_nothing_is_refused(ratio):
+    with pytest.raises(ValueError, match="ratio must be a share"):
+        SupervisedPooling(4, ratio=ratio)
+
+
 def test_only_the_marks_of_the_chosen_graphs_count(data):
     layer, training = SupervisedPooling(6), as_one(data[data.train_mask])
     with pytest.raises(RuntimeError, match="Call the layer"):
