@@ -18,7 +18,7 @@ def by_target(source: np.ndarray, target: np.ndarray, nodes: int) -> tuple[Edges
     return Edges(source[order].astype(np.int32), starts.astype(np.int32)), order
 
 
-def square(alpha: Any, nodes: int) -> Any:
+def as_matrix(alpha: Any, nodes: int) -> Any:
     """A [target, source, head] view of a matrix with any heads first or last, or else None."""
     while alpha.ndim > 2 and len(alpha) == 1:
         alpha = alpha[0]
@@ -26,6 +26,12 @@ def square(alpha: Any, nodes: int) -> Any:
     if tuple(alpha.shape[1:]) == (nodes, nodes):
         return alpha.swapaxes(0, 1).swapaxes(1, 2)
     return alpha if tuple(alpha.shape[:-1]) == (nodes, nodes) else None
+
+
+def matrix_ends(matrix: np.ndarray) -> np.ndarray:
+    """Return [2, edge] of (source, target): where a [target, source, head] matrix is not zero."""
+    target, source = (matrix != 0).any(axis=2).nonzero()
+    return np.stack([source, target])
 
 
 def require_finite(alpha: np.ndarray, where: str) -> None:
@@ -37,7 +43,7 @@ def require_finite(alpha: np.ndarray, where: str) -> None:
 
 
 def _matrix(given: Any, nodes: int) -> Any:
-    return square(as_array(given), nodes) if hasattr(given, "shape") else None
+    return as_matrix(as_array(given), nodes) if hasattr(given, "shape") else None
 
 
 def _pair(given: Any, nodes: int, where: str) -> tuple[np.ndarray, np.ndarray]:

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import chain
 
 import numpy as np
@@ -18,7 +18,11 @@ def _is_dense(tensor: torch.Tensor) -> bool:
 def same_random_state(devices: set[torch.device]) -> Iterator[None]:
     states = random.getstate(), np.random.get_state()
     try:
-        with torch.random.fork_rng([x for x in devices if x.type == "cuda"]):
+        with ExitStack() as stack:
+            stack.enter_context(torch.random.fork_rng([]))  # the CPU's
+            for device in devices:
+                if device.type in ("cuda", "mps"):
+                    stack.enter_context(torch.random.fork_rng([device], device_type=device.type))
             yield
     finally:
         random.setstate(states[0])

@@ -17,6 +17,10 @@ NO_EVIDENCE = (
     "the output predicts the known labels too poorly to be told from an embedding (if it is class "
     "scores, pass class_scores=True)"
 )
+NEGATIVE_COLUMN = (
+    "the output is one negative column, of logits or of log-probabilities (if it is logits, pass "
+    "class_scores=True)"
+)
 
 
 class Output(NamedTuple):
@@ -51,6 +55,11 @@ def parts_of(output: Any) -> list[Any]:
     if isinstance(output, Mapping):
         return [output["logits"]] if "logits" in output else list(output.values())
     return list(output) if isinstance(output, tuple | list) else [output]
+
+
+def tensor_parts(output: Any) -> list[Any]:
+    """Return the tensors of a model's output, in the order of its `Output.arrays`."""
+    return [part for part in parts_of(output) if hasattr(part, "detach")]
 
 
 def output_of(output: Any) -> Output:
@@ -88,7 +97,7 @@ def _columns(width: int, graph: Graph) -> np.ndarray | None:
     return used if width == len(used) > 1 else None
 
 
-def _reading(place: int, values: np.ndarray, graph: Graph) -> ClassOutput | str:
+def _reading(place: int, values: np.ndarray, graph: Graph, declared: bool) -> ClassOutput | str:
     rows, classes = len(graph.task.labels), graph.num_classes
     binary = values.shape in ((rows,), (rows, 1)) and classes > 1  # a score of the second class
     by_row = values.ndim == 2 and len(values) == rows
@@ -98,8 +107,8 @@ def _reading(place: int, values: np.ndarray, graph: Graph) -> ClassOutput | str:
         hint = " (if each column is a class, give data.class_names)" if wider else ""
         expected = f"{counted(rows, graph.task.unit)} in {classes} classes"
         return f"the output has shape {values.shape}, for {expected}{hint}"
-    if binary and values.max() < 0:
-        return "the output is one negative column, of logits or of log-probabilities"
+    if binary and values.max() < 0 and not declared:
+        return NEGATIVE_COLUMN
     convert: Any = _from_one_logit if binary else np.asarray
     if values.min() >= 0 and binary and values.max() <= 1:
         convert = _from_one_probability
@@ -131,9 +140,11 @@ def _has_evidence(reading: ClassOutput, output: Output, graph: Graph) -> bool:
     return any(_fits(logits[x].argmax(axis=1), labels[x], reading.classes) for x in groups)
 
 
-def _readings(output: Output, graph: Graph) -> tuple[list[ClassOutput], str]:
+def _readings(output: Output, graph: Graph, declared: bool) -> tuple[list[ClassOutput], str]:
     """Each array that has the shape of class scores, and why the first has not."""
-    tried = [_reading(n, x, graph) for n, x in enumerate(output.arrays) if x.dtype.kind == "f"]
+    tried = [
+        _reading(n, x, graph, declared) for n, x in enumerate(output.arrays) if x.dtype.kind == "f"
+    ]
     cause = next((x for x in tried if isinstance(x, str)), "the output holds no class scores")
     return [x for x in tried if isinstance(x, ClassOutput)], cause
 
@@ -151,7 +162,7 @@ def readings_of(
     readings: list[ClassOutput | str] = []
     evidence = 0
     for output in outputs:
-        found, cause = _readings(output, graph)
+        found, cause = _readings(output, graph, bool(class_scores) or output.named)
         evident = [x for x in found if _has_evidence(x, output, graph)]
         found, evidence = evident or found, evidence + bool(evident)
         if len({x.logits(output).argmax(axis=1).tobytes() for x in found}) > 1:

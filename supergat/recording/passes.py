@@ -25,9 +25,12 @@ from supergat.core.words import joined
 from supergat.nn import AttentionTap
 from supergat.recording import layers
 from supergat.recording.borrowing import borrowed
-from supergat.recording.calls import Pass, pass_of
-from supergat.recording.hooks import Hooks, Tamperer, Watcher, title_of
-from supergat.recording.outputs import Output, output_of
+from supergat.recording.calls import Pass, Watched, pass_of
+from supergat.recording.examples import examples_of
+from supergat.recording.hooks import Hooks, title_of
+from supergat.recording.outputs import Output, output_of, tensor_parts
+from supergat.recording.tamperer import Tamperer, Target
+from supergat.recording.watcher import Watcher
 
 Forward = Callable[[Any, Any], Any]
 INPUTS = ("x", "pos", "edge_index", "adj_t", "edge_attr", "edge_weight", "edge_type", "batch")
@@ -107,31 +110,36 @@ class Subject:
         if any(isinstance(x, torch.jit.ScriptModule) for x in self.model.modules()):
             raise RecordingError(f"{self.name!r} has TorchScript in it. Give it unscripted.")
         known = len(self.strays)
-        watcher, output, used = self._watch(second=False)
+        first = self._watch(second=False)
         if len(self.strays) > known:
-            watcher, output, used = self._watch(second=False)
-        again, repeated, _ = self._watch(second=True)
+            first = self._watch(second=False)
+        second = self._watch(second=True)
+        watcher = first.watcher
         offered = [x for x in ("edge_attr", "edge_weight") if x in self.data and not self.forward]
         for call in watcher.calls if offered else ():  # its α would be another model's
-            if getattr(call.module, "lin_edge", None) not in (None, *watcher.ran):
+            if getattr(call.module, "lin_edge", None) not in (
+                None,
+                *(x.module for x in watcher.finished),
+            ):
                 raise RecordingError(
                     f"{call.title} of {self.name!r} is built for edge features, but "
                     f"data.{offered[0]} did not reach it. {FORWARD}"
                 )
-        return pass_of(self.name, (watcher, again), (output, repeated), used)
+        return pass_of(self.name, first, second)
 
-    def _watch(self, second: bool) -> tuple[Watcher, Output, int]:
-        watcher = Watcher(self.model, self.graph, scored=not second)
+    def _watch(self, second: bool) -> Watched:
+        watcher = Watcher(self.model, examples_of(self.graph), scored=not second)
         with self._hooked(watcher), watcher.flow:
             if second:
                 random.random(), np.random.rand(), torch.rand(1), torch.rand(1, device=self.device)
             output = self._call()
         watcher.returned(watcher.stack[0], None)  # what ran outside any module
-        return watcher, output_of(output), watcher.flow.marks(output)
+        origins = [watcher.flow.origins(part) for part in tensor_parts(output)]
+        return Watched(watcher, output_of(output), watcher.flow.origins(output), origins)
 
-    def output_with(self, reweigh: Reweigh, numbers: dict[int, int]) -> Output:
+    def output_with(self, reweigh: Reweigh, targets: list[Target]) -> Output:
         """With another α in the layers that have these numbers, by call."""
-        with self._hooked(Tamperer(self.model, self.graph, reweigh, numbers)):
+        with self._hooked(Tamperer(self.model, examples_of(self.graph), reweigh, targets)):
             return output_of(self._call())
 
     @contextmanager

@@ -1,9 +1,11 @@
 """The pooling layers that can be followed, and their steps in the original numbering.
 
 A step passes through a tap as α would, on edges from each node to its graph. What passes is a
-table with a row for each node: its score, its weight, and its place in the output or -1."""
+table with a row for each node: its score, its weight, and its place in the output or -1.
+"""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,15 +19,20 @@ from supergat.analysis.snapshot import SUM_TOLERANCE
 from supergat.core.collection import Collection
 from supergat.models.readouts.base import Pooling
 from supergat.nn import SupervisedPooling
+from supergat.nn.selection import SelectByScore
 from supergat.recording.layers import is_pygs, with_names
 
+SCORE, WEIGHT, PLACE = range(3)  # the table's columns
 _FOLLOWED = (nn.SAGPooling, nn.TopKPooling, nn.aggr.AttentionalAggregation, SupervisedPooling)
+Tap = Callable[[Tensor, Tensor], Tensor]  # from a table and its edges, to the table to go on with
 
 
 def is_followed(module: Any) -> bool:
-    """A subclass's own `forward` may do anything with the weights."""
-    usual = not hasattr(module, "select") or type(module.select) is SelectTopK
-    return usual and any(type(module).forward is x.forward for x in _FOLLOWED)
+    """Say whether a module is pooling whose weights can be read and replaced."""
+    if hasattr(module, "select") and type(module.select) not in (SelectTopK, SelectByScore):
+        return False
+    # A subclass's own `forward` may do anything with the weights.
+    return any(type(module).forward is known.forward for known in _FOLLOWED)
 
 
 def is_pooling(module: Any) -> bool:
@@ -33,57 +40,90 @@ def is_pooling(module: Any) -> bool:
 
 
 def selects(module: Any) -> bool:
+    """Say whether a module is followed pooling that drops nodes."""
     return is_followed(module) and hasattr(module, "select")
 
 
 def kept_rows(table: Any) -> Any:
-    """In the order of the output."""
-    return table[:, 2].argsort()[int((table[:, 2] < 0).sum()) :]
+    """Return the rows of a table that are kept, in the order of the output."""
+    dropped = int((table[:, PLACE] < 0).sum())
+    return table[:, PLACE].argsort()[dropped:]
 
 
-def intercept(module: Any, tap: Callable[[Tensor, Tensor], Tensor]) -> None:
-    """Only this instance changes, and `borrowed` undoes that."""
-    select: Any = getattr(module, "select", None)
-
-    def shared(s: Tensor, index: Any, ptr: Any = None, *others: Any) -> Tensor:
-        weight, rows = softmax(s, index, ptr, *others), torch.arange(len(s), device=s.device)
-        if s.ndim != 2:
-            return weight
-        ends = torch.stack([rows, torch.repeat_interleave(ptr.diff()) if index is None else index])
-        return tap(torch.column_stack([s.double(), weight, rows]), ends)[:, s.shape[1] : -1].to(s)
-
-    def selected(x: Tensor, batch: Tensor) -> SelectOutput:
-        own, rows = SelectTopK.forward(select, x, batch), torch.arange(len(x), device=x.device)
-        s = (x.reshape(len(x), -1) * select.weight).sum(-1)  # PyG returns the kept weights alone
-        s = s / select.weight.norm() if select.min_score is None else s
-        weight = select.act(s.clone()) if select.min_score is None else softmax(s, batch)
-        weight[own.node_index] = own.weight
-        place = torch.full_like(rows, -1).index_put([own.node_index], own.cluster_index)
-        table = tap(torch.column_stack([s.double(), weight, place]), torch.stack([rows, batch]))
-        kept = kept_rows(table)
-        return SelectOutput(kept, len(x), rows[: len(kept)], len(kept), table[kept, 1].to(weight))
-
-    if select is None:
-        vars(module)["forward"] = with_names(type(module).forward, module, {"softmax": shared})
+def intercept(module: Any, tap: Tap) -> None:
+    """Send the layer's table through `tap`. Only this instance changes, until `borrowed` ends."""
+    if selects(module):
+        vars(module.select)["forward"] = partial(_tapped_selection, tap, module.select)
     else:
-        vars(select)["forward"] = selected
+        stand_ins = {"softmax": partial(_tapped_softmax, tap)}
+        vars(module)["forward"] = with_names(type(module).forward, module, stand_ins)
+
+
+def _table(s: Tensor, weight: Tensor, place: Tensor) -> Tensor:
+    # Single precision holds the place of any node within the limits. Apple's GPUs lack double.
+    precision = torch.promote_types(s.dtype, torch.float32)
+    return torch.column_stack([column.to(precision) for column in (s, weight, place)])
+
+
+def _tapped_softmax(tap: Tap, s: Tensor, index: Any, ptr: Any = None, *others: Any) -> Tensor:
+    """Return PyG's softmax over each graph's nodes, after it has passed the tap."""
+    weight = softmax(s, index, ptr, *others)
+    if s.ndim != 2:
+        return weight
+    rows = torch.arange(len(s), device=s.device)
+    batch = torch.repeat_interleave(ptr.diff()) if index is None else index
+    table = tap(_table(s, weight, rows), torch.stack([rows, batch]))
+    return table[:, s.shape[1] : -1].to(s)
+
+
+def _tapped_selection(tap: Tap, select: SelectTopK, x: Tensor, batch: Tensor) -> SelectOutput:
+    """Return a layer's choice of nodes, after it has passed the tap."""
+    chosen = type(select).forward(select, x, batch)
+    # The layer returns the weights of the kept nodes alone, so the others' are worked out here.
+    s = (x.reshape(len(x), -1) * select.weight).sum(-1)
+    if select.min_score is None:
+        s = s / select.weight.norm()
+        weight = select.act(s.clone())
+    else:
+        weight = softmax(s, batch)
+    weight[chosen.node_index] = chosen.weight
+    rows = torch.arange(len(x), device=x.device)
+    place = torch.full_like(rows, -1).index_put([chosen.node_index], chosen.cluster_index)
+
+    table = tap(_table(s, weight, place), torch.stack([rows, batch]))
+    kept = kept_rows(table)
+    return SelectOutput(kept, len(x), rows[: len(kept)], len(kept), table[kept, WEIGHT].to(weight))
+
+
+def _table_of_alpha(alpha: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+    """Return the table of a layer whose α reads graphs out. It keeps every node."""
+    score = alpha
+    if alpha.min() >= 0:  # the logarithm gives a softmax's scores back, up to a constant
+        score = np.log(alpha.clip(np.finfo(np.float32).tiny))
+    return np.column_stack([score, alpha, nodes])
 
 
 def step_of(
     module: Any, values: np.ndarray, nodes: np.ndarray, graphs: Collection
 ) -> Pooling | str:
-    """Or why it is none. `values` are a table, or the α of a layer that reads graphs out, and
-    `nodes` are the numbers of their rows."""
-    values = values.reshape(len(nodes), -1)
-    if not is_followed(module):  # a softmax gives its scores back, up to a constant
-        logs = np.log(values.clip(np.finfo(np.float32).tiny))
-        values = np.column_stack([logs if values.min() >= 0 else values, values, nodes])
-    if values.shape[1] != 3:
+    """Return a step of pooling in the graph's numbering, or why the values are none.
+
+    `values` are a table, or the α of a layer that reads graphs out. `nodes` number their rows.
+    """
+    table = values.reshape(len(nodes), -1)
+    if not is_followed(module):
+        table = _table_of_alpha(table, nodes)
+    if table.shape[1] != 3:
         return "it gives each node several weights"
-    if abs(values[:, 1]).max() > 1 + SUM_TOLERANCE:
+    if abs(table[:, WEIGHT]).max() > 1 + SUM_TOLERANCE:
         return "its weights are neither shares nor gates from -1 to 1"
-    score, weight, place = table = np.full((3, len(graphs.graph_of)), np.nan, np.float32)
-    table[:, nodes] = values.T
-    shares = values[:, 1].min() >= 0 and np.allclose(graphs.sum(np.nan_to_num(weight)), 1, 0.01)
-    gated = module.select.min_score is None if selects(module) else not shares
+
+    by_node = np.full((3, len(graphs.graph_of)), np.nan, np.float32)
+    by_node[:, nodes] = table.T
+    score, weight, place = by_node
+    if selects(module):
+        gated = module.select.min_score is None
+    else:
+        sums_to_one = np.allclose(graphs.sum(np.nan_to_num(weight)), 1, 0.01)
+        gated = not (table[:, WEIGHT].min() >= 0 and sums_to_one)
     return Pooling(score, weight, place >= 0, gated)

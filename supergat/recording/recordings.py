@@ -29,6 +29,10 @@ NOT_REPEATING = (
     "its output differs from pass to pass in evaluation mode (does F.dropout have "
     "training=self.training?)"
 )
+STILL_REORDERED = (
+    "its output is still in the order that the model gave the nodes (put the rows back, as in "
+    "out[order.argsort()])"
+)
 Missing = dict[Ability, str]
 
 
@@ -77,7 +81,7 @@ def _repooled(control: str, seed: int, step: int, edges: Edges, table: np.ndarra
     """Uniform pooling keeps every node, with the mean of the weights that its graph kept."""
     if control == controls.SHUFFLED or table.shape[1] == 1:  # the latter is a readout's α
         return _tampered(control, seed, step, edges, table)
-    kept = (table[:, 2] >= 0).astype(table.dtype)
+    kept = (table[:, 2] >= 0).astype(np.float64)
     mean = edges.sum(table[:, 1] * kept)[edges.target] / edges.sum(kept)[edges.target]
     return np.column_stack([table[:, 0], mean, np.arange(len(table))])
 
@@ -92,7 +96,7 @@ class _Rerunner:
         self.is_small = 2 * len(seen.layers) * values <= MOST_EXTRA_VALUES
 
     def logits_with(self, reweigh: Reweigh, layer: int | None = None) -> np.ndarray:
-        numbers = {x: n for n, x in enumerate(self.seen.numbers, start=1) if layer in (None, n)}
+        numbers = [x for x in self.seen.layer_targets if layer in (None, x.number)]
         return self.reading.logits(self.subject.output_with(reweigh, numbers))
 
     def _scores(self, logits: np.ndarray) -> dict[str, float]:
@@ -101,7 +105,7 @@ class _Rerunner:
         return controls.scores_on_test(graph, before, logits[test])
 
     def pooling_controls(self, seed: int) -> Iterator[Control]:
-        numbers = {x: n for n, x in enumerate(self.seen.steps, start=1)}
+        numbers = self.seen.pooling_targets
         if not numbers:
             return
         yield Control(None, controls.LEARNED, **self._scores(self.logits))
@@ -122,7 +126,7 @@ class _Rerunner:
                 changed = self.logits_with(partial(_tampered, control, seed), layer)
             return self._scores(changed)
 
-        whole = [] if self.seen.partial else [None]
+        whole = [] if self.seen.why_partial else [None]
         for layer in (*whole, *range(1, count * self.is_small + 1)):
             for control in controls.CONTROLS:
                 yield Control(layer, control, **scores(control, layer if count > 1 else None))
@@ -145,7 +149,7 @@ def _why_no_scores(seen: "Pass", graph: Graph) -> str:
     from supergat.recording import scores  # arrays need no torch
 
     obstacles = filter(None, (scores.obstacle(layer, graph) for layer in seen.layers))
-    return seen.random or seen.unscored or next(obstacles, "")
+    return seen.why_random or seen.why_unscored or next(obstacles, "")
 
 
 def _require_sound(name: str, seen: "Pass", place: int) -> None:
@@ -170,7 +174,10 @@ def from_module(
     place = 0 if isinstance(reading, str) else reading.place
     _require_sound(name, seen, place)
     could_score = isinstance(reading, ClassOutput) or reading == NO_EVIDENCE
-    if could_score and not is_same(seen.output.arrays[place], seen.again.arrays[place]):
+    if could_score and place in seen.reordered_outputs:
+        reading = STILL_REORDERED
+        notes.append(f"{name} has no predictions, accuracy or controls: {reading}.")
+    elif could_score and not is_same(seen.output.arrays[place], seen.again.arrays[place]):
         reading = NOT_REPEATING
         notes.append(f"{name} has no predictions, accuracy or controls: {reading}.")
     predictions = reading if isinstance(reading, str) else ""
@@ -179,20 +186,20 @@ def from_module(
     missing: Missing = {
         "predictions": predictions,
         "accuracy": accuracy,
-        "controls": accuracy or seen.fixed or seen.partial,
-        "effects": predictions or seen.fixed or seen.partial,
-        "embeddings": "the pass showed none" if seen.hidden is None else seen.random,
+        "controls": accuracy or seen.why_fixed or seen.why_partial,
+        "effects": predictions or seen.why_fixed or seen.why_partial,
+        "embeddings": "the pass showed none" if seen.hidden is None else seen.why_random,
         "scores": _why_no_scores(seen, graph),
-        "stability": seen.random,
+        "stability": seen.why_random,
     }
     if graph.collection:
         missing["effects"] = "it classifies whole graphs"
-        missing["pooling"] = "" if seen.poolings else seen.unpooled or "none was recognised"
+        missing["pooling"] = "" if seen.poolings else seen.why_unpooled or "none was recognised"
         recording = replace(recording, poolings=tuple(seen.poolings.values()))
     if any(isinstance(layer.score, Listed) for layer in seen.layers):
         missing["any pair"] = "its score is kept only for edges and for samples of non-edges"
     if not seen.layers:
-        missing |= dict.fromkeys(OF_ATTENTION, seen.partial or "there is no attention")
+        missing |= dict.fromkeys(OF_ATTENTION, seen.why_partial or "there is no attention")
     if seen.hidden is not None:
         recording = replace(recording, embeddings=seen.hidden.astype(np.float32))
     if isinstance(reading, ClassOutput):
@@ -204,7 +211,7 @@ def from_module(
         }
         recording = replace(recording, logits=again.logits, accuracies=accuracies)
         if not accuracy:
-            of_alpha = again.controls(seed) if seen.layers and not seen.fixed else ()
+            of_alpha = again.controls(seed) if seen.layers and not seen.why_fixed else ()
             measured = dict.fromkeys([*of_alpha, *again.pooling_controls(seed)])
             recording = replace(recording, controls=tuple(measured))
         if isinstance(effects := missing["effects"] or again.effects(), str):

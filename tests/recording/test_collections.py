@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
+from torch.utils._python_dispatch import TorchDispatchMode
 from torch_geometric import nn
 from torch_geometric.data import Batch
 from torch_geometric.loader import DataLoader
@@ -185,6 +186,20 @@ def test_the_controls_are_those_of_models_that_are_uniform(readout):
         )
     assert control(recording, "uniform pooling") == scores(model.lin(vector), before)
     assert control(recording, "uniform pooling")[1] > 0 < control(recording, "shuffled pooling")[1]
+
+
+@pytest.mark.parametrize("readout", ["attention", "sag"])
+def test_recording_makes_no_tensor_of_double_precision_which_apples_gpus_lack(readout):
+    class SingleOnly(TorchDispatchMode):
+        def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+            result = function(*args, **kwargs or {})
+            assert getattr(result, "dtype", None) != torch.float64
+            return result
+
+    pool = SupervisedPooling(8, readout)
+    with SingleOnly():
+        _, recording = recorded(Classifier(nn.GATConv(6, 8), pool, pool.out_channels))
+    assert {"uniform pooling", "shuffled pooling"} <= {x.control for x in recording.controls}
 
 
 def test_pooling_alone_is_enough_and_opens_as_it_was_saved():

@@ -102,16 +102,33 @@ def test_without_an_accuracy_there_is_still_attention(changes, model, cause):
 
 
 @pytest.mark.parametrize(
-    ("finish", "cause"),
+    ("finish", "said", "cause"),
     [
-        (lambda x: (-x, x), "2 outputs could be the class scores"),
-        (lambda x: x.log_softmax(1)[:, 1], "of logits or of log-probabilities"),
+        (lambda x: (-x, x), True, "2 outputs could be the class scores"),
+        (lambda x: x.log_softmax(1)[:, 1], None, "of logits or of log-probabilities"),
     ],
 )
-def test_an_ambiguous_output_gives_no_accuracy(finish, cause):
+def test_an_ambiguous_output_gives_no_accuracy(finish, said, cause):
     data, conv = directed_data(y=torch.arange(30) % 2), GATConv(FEATURES, 2)
-    run = record({"mine": conv}, data, forward=lambda f, x: finish(f(x.x, x.edge_index)))
+    run = record(
+        {"mine": conv}, data, forward=lambda f, x: finish(f(x.x, x.edge_index)), class_scores=said
+    )
     assert np.isnan(accuracy(run)) and cause in supergat.verdict(run)
+
+
+@pytest.mark.parametrize("by_name", [False, True])
+def test_one_negative_column_is_logits_if_the_user_says_so(by_name):
+    data, conv = directed_data(90, y=(torch.arange(90) % 5 == 0).long()), GATConv(FEATURES, 1)
+    conv.bias.data.fill_(-10)
+
+    def forward(model, data):
+        logits = model(data.x, data.edge_index)
+        return {"logits": logits} if by_name else logits
+
+    run = record({"mine": conv}, data, forward=forward, class_scores=None if by_name else True)
+    assert accuracy(run) == (data.y[data.test_mask] == 0).double().mean().item()
+    logits = conv(data.x, data.edge_index).detach()
+    np.testing.assert_array_equal(np.diff(run.replicas[0].recording.logits), logits)
 
 
 def test_of_several_splits_the_user_chooses_one():
