@@ -18,7 +18,8 @@ from supergat.core.graph import FROM_STRUCTURE, Graph, build_graph
 from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
 from supergat.data.catalogue import BUILT_IN, BUNDLED_FOLDER
 from supergat.data.graph_file import graph_bytes
-from supergat.data.molecules import Molecule, atom_features, collected, read_molecule, read_pattern
+from supergat.data.molecules import Molecule, atom_features, collected, read_molecule
+from supergat.data.smarts import read_pattern
 from supergat.data.splits import grouped_split
 
 AMIDE = "[CX3](=O)[NX3]"
@@ -55,7 +56,7 @@ def drugs(folder: Path) -> Graph:
             name = "paracetamol" if name == "acetaminophen" else name
             if name == "deucravacitinib" and "[2H]" not in smiles:  # it is listed both ways
                 name += " without deuterium"
-            distinct.setdefault(molecule.structure, (name, molecule))
+            distinct.setdefault(molecule.parent, (name, molecule))
     by_name = dict(sorted(distinct.values(), key=lambda drug: drug[0]))
     names, molecules = list(by_name), list(by_name.values())
     labels = np.array([np.any(x.marks) for x in molecules], int)

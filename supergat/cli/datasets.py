@@ -13,10 +13,26 @@ from supergat.core.errors import DataError, SuperGATError
 if TYPE_CHECKING:
     from supergat.core.graph import Graph
 
-Column = Annotated[str | None, typer.Option(metavar="COLUMN", help="Guessed if not given.")]
+Column = Annotated[str | None, typer.Option(metavar="COLUMN", help="Found if not given.")]
 Sheet = Annotated[str | None, typer.Option(metavar="SHEET", help="Of a workbook with several.")]
 Header = Annotated[bool | None, typer.Option(help="Whether the first row names the columns.")]
 COUNTS = ("graphs", "nodes", "edges", "features", "classes")
+
+
+def _dataset_row(name: str, title: str) -> dict[str, Any]:
+    """Return a dataset's sizes and split, or else why it does not open."""
+    from supergat.analysis.structure import facts
+    from supergat.data import catalogue, planetoid
+
+    row: dict[str, Any] = {"name": name, "title": title}
+    if name == "cora" and not planetoid.is_here(planetoid.CORA):
+        return row | {"note": "Downloaded on first use"}
+    try:
+        graph = catalogue.load_dataset(name)
+    except SuperGATError as error:
+        return row | {"note": str(error)}
+    row.update((what, count) for what, count in facts(graph).items() if what in COUNTS)
+    return row | {"note": graph.split_note}
 
 
 def show(
@@ -26,24 +42,13 @@ def show(
     """List the datasets. Nothing is downloaded."""
     import pandas as pd
 
-    from supergat.analysis.structure import facts
-    from supergat.data import catalogue, planetoid
+    from supergat.data import catalogue
 
     if delete:
         if delete.lower() not in catalogue.imported_names():
             raise DataError(f"There is no imported dataset {delete!r}.")
         catalogue.delete_dataset(delete.lower())
-    rows = []
-    for name, title in catalogue.dataset_titles().items():
-        row: dict[str, Any] = {"name": name, "title": title}
-        try:
-            if name == "cora" and not planetoid.is_here(planetoid.CORA):
-                raise DataError("Downloaded on first use")
-            graph = catalogue.load_dataset(name)
-            row |= {key: x for key, x in facts(graph).items() if key in COUNTS}
-            rows.append(row | {"note": graph.split_note})
-        except SuperGATError as error:
-            rows.append(row | {"note": str(error)})
+    rows = [_dataset_row(name, title) for name, title in catalogue.dataset_titles().items()]
     if as_json:
         console.print_json(rows)
     else:
@@ -52,23 +57,68 @@ def show(
 
 
 def _flag(setting: str) -> str:
+    """Return the flag that answers a question about this setting."""
     if setting.startswith("id "):
         return "--id, given once for each node table"
     return "--" + setting.removesuffix("_column").replace("_", "-")
 
 
-def _print_preview(graph: "Graph") -> None:
+def _harmless(line: str) -> str:
+    """Remove control characters, since a file's text must not steer the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line)
+
+
+def _feature_kinds(features: str | None) -> Any:
+    """Read "age,town:category" as a mapping from each column to its kind, or None."""
+    if features is None:
+        return None
+    parts = (part.partition(":") for part in console.listed(features) or ())
+    return {column: kind or None for column, _, kind in parts}
+
+
+def _sample_lines(graph: "Graph") -> list[str]:
+    """Return a line for each of a few graphs, or of a few nodes with their neighbours."""
     from supergat.analysis import preview
 
-    lines = [f"- {note}" for note in (*graph.notes, f"{graph.split_note}.")]
-    lines.append(preview.check_sentence(graph))
     if graph.collection:
-        lines += preview.sample_graphs(graph).to_string(index=False, max_colwidth=40).split("\n")
-    for node in () if graph.collection else preview.sample_nodes(graph).to_dict("records"):
+        return preview.sample_graphs(graph).to_string(index=False, max_colwidth=40).split("\n")
+    lines = []
+    for node in preview.sample_nodes(graph).to_dict("records"):
         name = node["name"] if node["name"] == node["id"] else f"{node['name']} [{node['id']}]"
         lines.append(f"  {name} ({node['class']}): {node['neighbours'] or 'no neighbours'}")
-    # A file's text must not steer the terminal.
-    print(*(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in lines), sep="\n")
+    return lines
+
+
+def _print_import(graph: "Graph") -> None:
+    """Print an imported dataset's sizes, its notes and a sample."""
+    from supergat.analysis import preview
+    from supergat.analysis.structure import count_words, facts
+
+    counts = facts(graph)
+    sizes = ", ".join(f"{counts[what]:,} {word}" for what, word in count_words(graph).items())
+    lines = [f"Imported {graph.title}: {sizes}"]
+    lines += [f"- {note}" for note in (*graph.notes, f"{graph.split_note}.")]
+    lines += [preview.check_sentence(graph), *_sample_lines(graph)]
+    print(*map(_harmless, lines), sep="\n")
+
+
+def _as_json(graph: "Graph") -> dict[str, Any]:
+    """Return what `_print_import` says, as plain data."""
+    from supergat.analysis import preview
+    from supergat.analysis.structure import count_words, facts
+
+    counts = facts(graph)
+    result: dict[str, Any] = {"name": graph.name, "title": graph.title, "notes": graph.notes}
+    if graph.collection:
+        sample = preview.sample_graphs(graph)
+    else:
+        sample = preview.sample_nodes(graph)
+        shares = {"homophily": counts["homophily"], "chance": preview.chance_homophily(graph)}
+        for what, share in shares.items():
+            result[what] = None if math.isnan(share) else share
+    result.update((what, counts[what]) for what in count_words(graph))
+    result["preview"] = console.records(sample)
+    return result
 
 
 def add(
@@ -77,14 +127,16 @@ def add(
         Path,
         typer.Argument(
             help="Edges as text, .xlsx or Parquet; or GraphML, GML, GEXF, node-link JSON, Pajek, "
-            "Matrix Market or .npz; or a table with a column smiles, an SDF file, or a TU folder "
-            "or zip. It may be gzipped."
+            "Matrix Market or .npz; or a table with a column of SMILES, an SDF file, or a TU "
+            "folder or zip. It may be gzipped."
         ),
     ],
     nodes: Annotated[list[Path] | None, typer.Option(help="A node table. May be repeated.")] = None,
     id: Annotated[
         list[str] | None,
-        typer.Option(metavar="COLUMN", help="For all node tables, or once for each."),
+        typer.Option(
+            metavar="COLUMN", help="For all node tables, or once for each; or the column of SMILES."
+        ),
     ] = None,
     join_on: Annotated[
         str | None,
@@ -98,7 +150,9 @@ def add(
     ] = None,
     unlabelled: Annotated[
         list[str] | None,
-        typer.Option(metavar="VALUE", help="A value that means no class. May be repeated."),
+        typer.Option(
+            metavar="VALUE", help='A value that means no class, or "" for none. May be repeated.'
+        ),
     ] = None,
     marks: Annotated[
         str | None, typer.Option(metavar="SMARTS", help="The atoms that matter in a molecule.")
@@ -111,7 +165,9 @@ def add(
         str | None,
         typer.Option(help="As in age,town:category,abstract:text,tags:list. Empty for none."),
     ] = None,
-    encoding: Annotated[str | None, typer.Option(help="If not UTF-8, as in cp1252.")] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="Of the files that are not UTF-8, as in cp1252.")
+    ] = None,
     edge_header: Header = None,
     node_header: Header = None,
     edge_sheet: Sheet = None,
@@ -127,20 +183,21 @@ def add(
     from rich.console import Console
     from rich.text import Text
 
-    from supergat.analysis import preview
-    from supergat.analysis.structure import count_words, facts
     from supergat.data import catalogue
     from supergat.data.importing.choices import Columns, Log, OpenQuestion, ReadOptions
     from supergat.data.importing.pipeline import read_any
 
-    kinds: Any = None
-    if features is not None:
-        parts = (part.partition(":") for part in console.listed(features) or ())
-        kinds = {column: kind or None for column, _, kind in parts}
-    ids = tuple(id) if id else None
-    no_class = tuple(unlabelled or ())
     columns = Columns(
-        source, target, ids, display_name, label, split, kinds, join_on, no_class, marks
+        source=source,
+        target=target,
+        id=tuple(id) if id else None,
+        name=display_name,
+        label=label,
+        split=split,
+        features=_feature_kinds(features),
+        join_on=join_on,
+        unlabelled=tuple(unlabelled or ()),
+        marks=marks,
     )
     reading = ReadOptions(encoding, edge_header, node_header, edge_sheet, node_sheet, layout)
     name = catalogue.free_name(name, replace)
@@ -149,16 +206,9 @@ def add(
             log = Log(lambda phase, done: status.update(Text(f"{phase} · {done:.0%}")))
             graph = read_any(name, file, nodes, columns, reading, log)
     except OpenQuestion as question:
-        raise DataError(question.worded(_flag)) from question
+        raise DataError(_harmless(question.worded(_flag))) from question
     catalogue.save_dataset(graph, replace)
-    found, words = facts(graph), count_words(graph)
-    if not as_json:
-        print(f"Imported {graph.title}:", ", ".join(f"{found[x]:,} {words[x]}" for x in words))
-        _print_preview(graph)
-        return
-    result: dict[str, Any] = {"name": graph.name, "title": graph.title, "notes": graph.notes}
-    if not graph.collection:
-        shares = {"homophily": found["homophily"], "chance": preview.chance_homophily(graph)}
-        result |= {key: None if math.isnan(share) else share for key, share in shares.items()}
-    sample = preview.sample_graphs(graph) if graph.collection else preview.sample_nodes(graph)
-    console.print_json(result | {x: found[x] for x in words} | {"preview": console.records(sample)})
+    if as_json:
+        console.print_json(_as_json(graph))
+    else:
+        _print_import(graph)

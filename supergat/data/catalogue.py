@@ -26,6 +26,7 @@ BUILT_IN = {
 # Users could import under these names before they were built in, so their own graph comes first.
 _YIELDING = ("foldoc", "experts", "spam", "drugs", "solubility")
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+_HOW_TO_REPLACE = "ask to replace it (--replace, or replace=True)"
 
 
 def _imported_path(name: str) -> Path:
@@ -96,16 +97,13 @@ def stored_dataset(name: str) -> Graph | None:
         return None
 
 
-def free_name(name: str, replace: bool) -> str:
-    """The name as it will be stored, if a graph may be stored under it."""
+def free_name(name: str, replace: bool, how_to_replace: str = _HOW_TO_REPLACE) -> str:
+    """Return the name as it will be stored, if a graph may be stored under it."""
     name = name.strip().lower()
     if name in BUILT_IN and name not in _YIELDING:
         raise DataError(f"{name} is a built-in dataset. Choose another name.")
     if _imported_path(name).exists() and not replace:
-        raise DataError(
-            f"A dataset named {name} exists. Choose another name, or ask to replace it "
-            "(--replace, or replace=True)."
-        )
+        raise DataError(f"A dataset named {name} exists. Choose another name, or {how_to_replace}.")
     return name
 
 

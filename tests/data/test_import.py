@@ -20,7 +20,8 @@ from supergat.data.importing.pipeline import read_any
 from supergat.data.importing.read.upload import Upload
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-TIES, PEOPLE = ((FIXTURES / name).read_text("utf-8") for name in ("ties.csv", "people.csv"))
+TIES = (FIXTURES / "ties.csv").read_text("utf-8")
+PEOPLE = (FIXTURES / "people.csv").read_text("utf-8").replace("group", "class")
 
 
 def read(edges=TIES, nodes=PEOPLE, names=("ties.csv", "people.csv"), **columns):
@@ -152,7 +153,7 @@ def test_edge_lists_with_other_headers_or_none(header):
         (TIES, PEOPLE.replace("52", "fifty"), "row 5: 'fifty' in age"),
         (TIES, PEOPLE.replace("52", '"1,234"'), "row 5: '1,234' in age"),
         ("source,target\nx,y\n", PEOPLE, "No id in ties.csv"),
-        (TIES, PEOPLE.replace("group", "side"), "Several columns.*'town', 'side'"),
+        (TIES, PEOPLE.replace("class", "side"), "Several columns.*'town', 'side'"),
         ("source,weight\n7,1\n", PEOPLE, "a source and a target column"),
         ("year,a,b\n2001,7,p4\n2002,p5,p6\n", PEOPLE, "unclear which columns"),
         ("7 p4 p5\np6 p7 p8\nNA p4\n", PEOPLE, "may be an adjacency list"),
@@ -180,13 +181,13 @@ def test_ids_names_and_copies_of_the_class_never_become_features():
     header, *body = rows(PEOPLE)
     table = [[*header, "voter_id", "row", "code"]]
     table += [[*row, 1000 + 7 * n, n, int(row[-1] == "blue")] for n, row in enumerate(body)]
-    assert read(nodes=written(table), label="Group").fingerprint == read().fingerprint
+    assert read(nodes=written(table), label="Class").fingerprint == read().fingerprint
     with pytest.raises(SuperGATError, match="cannot be a feature"):
-        read(features={"group": None})
+        read(features={"class": None})
 
 
 def test_mask_columns_are_the_split_and_one_hots_of_the_class_are_left_out():
-    header, *body = rows(PEOPLE.replace("group", "target").replace("Lyon,\n", "Lyon,?\n"))
+    header, *body = rows(PEOPLE.replace("class", "label").replace("Lyon,\n", "Lyon,?\n"))
     table = [[*header, "is_blue", "train_mask", "val_mask", "test_mask"]]
     table += [
         [*row, int(row[-1] == "blue"), *(n % 3 == k for k in range(3))]
@@ -272,7 +273,7 @@ def test_names_stay_in_the_store_and_replace_nothing_silently(home):
         with pytest.raises(SuperGATError):
             supergat.import_graph(name, *files, **options)
     assert not home.exists()
-    supergat.import_graph("Mine", *files)
+    supergat.import_graph("Mine", *files, label="group")
     run = supergat.compare("mine", seeds=1, epochs=2)
     with pytest.raises(SuperGATError, match="exists"):
         supergat.import_graph("MINE", *files)

@@ -285,7 +285,7 @@ def test_a_formula_with_a_saved_value_is_that_value():
 def test_typed_columns_stay_typed():
     ids = [2**60 + n for n in EIGHT]
     table = pd.DataFrame({"id": ids, "zone": pd.Categorical(list("15911591")), "group": SIDES})
-    graph = read(edge_list(ids), ("n.parquet", table.to_parquet()))
+    graph = read(edge_list(ids), ("n.parquet", table.to_parquet()), label="group")
     assert by_name(graph) == trees(ids) and "one-hot: zone" in notes(graph)
 
 
@@ -313,7 +313,7 @@ def test_columns_coarser_or_finer_than_the_class_are_left_out(seed, spell):
         team=[spell(x) if n else "" for n, x in enumerate(teams)],
         half=[spell(x // 4) for x in teams],
         age=[chance.randint(20, 60) for _ in teams],
-        group=[x // 2 for x in teams],
+        label=[x // 2 for x in teams],
     )
     edges = lines(*nx.cycle_graph(40).edges)
     graph = read(edges, table)

@@ -151,7 +151,7 @@ def test_a_mark_for_a_missing_end_is_no_node():
 
 
 def test_a_table_that_may_bring_another_class_than_the_graph_files():
-    with pytest.raises(OpenQuestion, match="'group', 'soil'"):
+    with pytest.raises(OpenQuestion, match="'soil', 'group'"):
         read(*fixture("gexf-gephi09"), node_table(id=TREES, soil="ABABABAB"))
 
 
@@ -279,7 +279,7 @@ def test_swapped_files_and_several_classes_a_node_are_named():
         read(NODES, edge_list())
     classes = ["\"['north', 'south']\"", *(f"['{side}']" for side in SIDES[1:])]
     with pytest.raises(OpenQuestion, match="several classes in group"):
-        read(edge_list(), node_table(id=TREES, group=classes))
+        read(edge_list(), node_table(id=TREES, group=classes), label="group")
 
 
 def test_rows_of_unequal_length():

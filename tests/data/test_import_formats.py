@@ -420,3 +420,33 @@ def test_a_file_read_in_blocks_is_the_same_file(block, separator):
         with pytest.raises(SuperGATError, match="row 11: the id 'ash'"):
             read(files[0], nodes + lines(["ash", "Ash", "south"], separator=separator))
     assert by_name(whole, whole.node_ids) == trees()
+
+
+@pytest.mark.parametrize("name", ["g.adjlist", "g.txt"])
+@pytest.mark.parametrize("delimiter", [" ", ",", "\t"])
+@pytest.mark.parametrize("attributes", [{}, {"weight": 3}, {"kind": "a b"}])
+def test_a_multi_line_adjacency_list(name, delimiter, attributes):
+    network = nx.gnm_random_graph(12, 20, seed=1)
+    nx.set_edge_attributes(network, dict.fromkeys(network.edges, attributes))
+    content = written(lambda *x: nx.write_multiline_adjlist(*x, delimiter=delimiter), network)
+    nodes = node_table(id=range(12), group="ab" * 6)
+    expected = {frozenset(map(str, edge)) for edge in network.edges}
+    assert by_name(read((name, content), nodes))[1] == expected
+    cut_off = content[: content.rindex(b"{")].rpartition(b"\n")[0]
+    with pytest.raises(SuperGATError, match=r"multi-line adjacency list.* cut off"):
+        read((name, cut_off), nodes)
+
+
+def test_a_multi_line_adjacency_list_without_its_dicts():
+    edges, nodes = fixture("multi-line")
+    for text in (edges.read_text(), edges.read_text().replace(" {}", "")):
+        graph = read((edges.name, text), nodes)
+        assert (graph.num_nodes, graph.num_edges) == (12, 18)
+
+
+@pytest.mark.parametrize("companion", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_named_encoding_leaves_a_unicode_companion_alone(companion):
+    ids = [f"{tree}é" for tree in TREES]
+    nodes = node_table(id=ids, group=SIDES).encode("cp1252")
+    graph = read(edge_list(ids).encode(companion), nodes, encoding="cp1252")
+    assert by_name(graph) == trees(ids)

@@ -119,7 +119,7 @@ def test_a_recording_needs_no_labels_and_keeps_their_values():
         ([*paths(), "CCO"], "Item 12 is a str"),
         ([*molecules(), from_smiles("no")], "Graph 8 has no nodes"),
         (paths(marks=torch.arange), "true or false for each node"),
-        (paths(split=lambda size: "dev set"), "graph 0: 'dev set' in split"),
+        (paths(split=lambda size: "holdout"), "graph 0: 'holdout' in split"),
     ],
 )
 def test_unfit_graphs_name_the_cause(graphs, message):

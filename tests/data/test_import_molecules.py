@@ -44,7 +44,7 @@ def sdf():
     with Chem.SDWriter(buffer := io.StringIO()) as writer:
         for row in TABLE.itertuples():
             mol = Chem.AddHs(Chem.MolFromSmiles(row.smiles))
-            for name, value in (("_Name", row.name), ("group", row.group), ("mass", row.weight)):
+            for name, value in (("_Name", row.name), ("label", row.label), ("mass", row.weight)):
                 mol.SetProp(name, str(value))
             writer.write(mol)
     return buffer.getvalue()
@@ -75,7 +75,7 @@ def test_each_format_gives_the_same_molecules(make):
     graph = read(make(), marks=AMIDE)
     graphs = graph.graphs
     assert graphs.names == tuple(TABLE.name)
-    assert [graph.class_name(x) for x in graph.task.labels] == TABLE.group.tolist()
+    assert [graph.class_name(x) for x in graph.task.labels] == TABLE.label.tolist()
     assert [*map(Chem.CanonSmiles, graphs.smiles)] == [*map(Chem.CanonSmiles, TABLE.smiles)]
     assert graphs.sizes.tolist() == [4, 3, 11, 13, 5, 8, 5, 5, 9, 1, 9, 4]
     assert graph.node_names[:7] == ("NH2", "C", "CH3", "O", "OH", "CH2", "CH3")
@@ -88,8 +88,8 @@ def test_each_format_gives_the_same_molecules(make):
 
 
 def test_a_smi_file_needs_no_header():
-    rows = [(x.smiles, f"m{x.Index}", x.group) for x in TABLE.itertuples()]
-    graph = read(("m.smi", lines(*rows, separator=" ")), name="column 2")
+    rows = [(x.smiles, f"m{x.Index}", x.label) for x in TABLE.itertuples()]
+    graph = read(("m.smi", lines(*rows, separator=" ")))
     assert graph.graphs.smiles == tuple(TABLE.smiles) and graph.graphs.names[-1] == "m11"
     assert graph.task.labels.tolist() == [0, 1] * 6
 
@@ -130,7 +130,7 @@ def test_a_given_split_is_mended_where_it_parts_duplicates():
         ([TEXT], {"label": "weight"}, OpenQuestion, "weight .* is continuous, .* 59.07"),
         ([TEXT], {"label": "name"}, DataError, "12 molecules have 12 different labels"),
         ([TEXT], {"label": "communities"}, OpenQuestion, "no column 'communities'"),
-        ([TABLE.drop(columns="group").to_csv()], {}, OpenQuestion, "continuous one is not a class"),
+        ([TABLE.drop(columns="label").to_csv()], {}, OpenQuestion, "weight .* is continuous"),
         ([TABLE[["smiles"]].to_csv(index=False)], {}, OpenQuestion, "no column of a few repeating"),
         ([TABLE[["smiles"]].assign(a=[0, 1] * 6, b=[1, 0] * 6).to_csv()], {}, OpenQuestion, "Sev"),
         ([TABLE.assign(smiles=TABLE.name).to_csv()], {}, DataError, r"12 of the 12 .* row 2 \("),
@@ -204,7 +204,7 @@ def test_an_unfit_tu_folder_names_the_cause(tmp_path, changes, message):
 
 
 def test_the_commands_count_by_molecule(command):
-    done = command("import", "amides", FILE, "--label", "group", "--marks", AMIDE)
+    done = command("import", "amides", FILE, "--label", "label", "--marks", AMIDE)
     assert "12 molecules, 77 atoms, 70 bonds, 2 classes, 30 features" in done.out
     assert "18 atoms in 6 molecules" in done.out and "paracetamol" in done.out
     assert "node" not in done.out and "omophily" not in done.out

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from supergat.app import text
+from supergat.core.words import clipped
 from supergat.data.importing.choices import (
     COMMUNITIES,
     LAYOUTS,
@@ -16,6 +17,8 @@ from supergat.data.importing.choices import (
     ReadOptions,
 )
 from supergat.data.importing.read.upload import ENCODINGS
+
+Answers = dict[str, Any]  # what the user has set, by setting
 
 _ENCODINGS = {"": "UTF-8"} | {code: f"{name} ({code})" for code, name in ENCODINGS.items()}
 _LAYOUTS = {layout: layout.replace("-", " ").capitalize() for layout in LAYOUTS}
@@ -49,34 +52,39 @@ TITLES = {
     "node_header": "The node table has a header",
 }
 _READING = ("encoding", "edge_header", "node_header", "edge_sheet", "node_sheet", "layout")
+_ABOUT_NODE_TABLES = ("id", "join_on", "node_", "unlabelled", "encoding")  # how such settings begin
 MOST_LISTED_COLUMNS = 60
-_IN_A_ROW = 6
+_CONTROLS_IN_A_ROW = 6
+_MOST_IN_ONE_ROW = 8  # if that saves a second row
+_OFFERS_IN_A_ROW = 3
 
 
 def title(setting: str) -> str:
-    """Ids after the first are the settings "id 2", "id 3" and so on."""
+    """Return the label of a setting's control."""
+    # Ids after the first are the settings "id 2", "id 3" and so on.
     return TITLES.get(setting) or setting.replace("id", "Id in table")
 
 
-def answers_for(files: list[str]) -> dict[str, Any]:
-    """Another graph file starts afresh. Other node tables undo only how the tables were joined."""
-    earlier, answers = st.session_state.get("import-answers", ([""], {}))
-    if earlier[0] != files[0]:
+def answers_for(files: list[str]) -> Answers:
+    """Return the answers that still hold for these uploads, the graph file first."""
+    earlier_files, answers = st.session_state.get("import-answers", ([""], {}))
+    if earlier_files[0] != files[0]:
         answers = {}
-    elif earlier != files[: len(earlier)]:
-        answers = {
-            x: answers[x] for x in answers if not x.startswith(("id", "join", "node_", "unl"))
-        }
+    elif earlier_files != files[: len(earlier_files)]:  # a node table was removed
+        kept = [setting for setting in answers if not setting.startswith(_ABOUT_NODE_TABLES)]
+        answers = {setting: answers[setting] for setting in kept}
     st.session_state["import-answers"] = files, answers
     return answers
 
 
-def reading(answers: dict[str, Any]) -> ReadOptions:
-    return ReadOptions(**{x: answers[x] for x in _READING if answers.get(x, "") != ""})
+def read_options(answers: Answers) -> ReadOptions:
+    given = [setting for setting in _READING if answers.get(setting, "") != ""]
+    return ReadOptions(**{setting: answers[setting] for setting in given})
 
 
-def columns(answers: dict[str, Any], tables: int) -> Columns:
-    ids = tuple(answers.get(f"id {n}" if n > 1 else "id") for n in range(1, tables + 1))
+def chosen_columns(answers: Answers, tables: int) -> Columns:
+    """Return the answers about columns, for so many node tables."""
+    ids = (answers.get("id"), *(answers.get(f"id {number}") for number in range(2, tables + 1)))
     return Columns(
         source=answers.get("source_column"),
         target=answers.get("target_column"),
@@ -86,37 +94,38 @@ def columns(answers: dict[str, Any], tables: int) -> Columns:
         split=answers.get("split"),
         features=answers.get("features"),
         join_on=answers.get("join_on"),
-        unlabelled=(answers["unlabelled"],) if answers.get("unlabelled") else (),
+        unlabelled=(answers["unlabelled"],) if "unlabelled" in answers else (),
         marks=answers.get("marks"),
         feature_changes=answers.get("feature_changes", {}),
     )
 
 
+def _answer(answers: Answers, setting: str, value: Any) -> None:
+    answers[setting] = value
+    if setting == "label":
+        answers.pop("unlabelled", None)  # it was a value of the other column
+
+
 def _select(
-    answers: dict[str, Any],
-    setting: str,
-    options: Sequence[Any],
-    value: Any,
-    words: Mapping[Any, str],
+    answers: Answers, setting: str, options: Sequence[Any], value: Any, words: Mapping[Any, str]
 ) -> None:
+    """Draw a setting's list. `words` are what it shows in place of some options."""
     key = f"import-{setting}"
     st.session_state[key] = value
-
-    def answer() -> None:
-        answers[setting] = st.session_state[key]
-        if setting == "label":
-            answers.pop("unlabelled", None)  # it was a value of the other column
-
-    def shown(option: Any) -> str:
-        return words.get(option) or option or "None"
-
-    index = 0 if value in options else None
     st.selectbox(
-        title(setting), options, index, shown, key=key, on_change=answer, placeholder="Choose"
+        title(setting),
+        options,
+        index=0 if value in options else None,
+        format_func=lambda option: words.get(option) or option or "None",
+        key=key,
+        on_change=lambda: _answer(answers, setting, st.session_state[key]),
+        placeholder="Choose",
     )
 
 
-def _marks_control(answers: dict[str, Any]) -> None:
+def _marks_control(answers: Answers) -> None:
+    """Draw the box for a SMARTS pattern."""
+
     def answer() -> None:
         answers["marks"] = st.session_state["import-marks"].strip() or None
 
@@ -131,12 +140,15 @@ def _marks_control(answers: dict[str, Any]) -> None:
     )
 
 
-def decision_controls(answers: dict[str, Any], log: Log, marks: bool) -> None:
-    """One for each decision that the import came to; an open question's is empty."""
+def decision_controls(answers: Answers, log: Log, with_marks: bool) -> None:
+    """Draw a control for each decision that the import came to. An open question's is empty."""
     order = list(TITLES)
     settings = sorted(log.decisions, key=lambda setting: order.index(setting.split()[0]))
-    settings += ["marks"] if marks else []
-    in_a_row = max(_IN_A_ROW, len(settings)) if len(settings) <= 8 else _IN_A_ROW
+    if with_marks:
+        settings.append("marks")
+    in_a_row = _CONTROLS_IN_A_ROW
+    if len(settings) <= _MOST_IN_ONE_ROW:
+        in_a_row = max(in_a_row, len(settings))
     for start in range(0, len(settings), in_a_row):
         for place, setting in zip(st.columns(in_a_row), settings[start:], strict=False):
             with place:
@@ -147,51 +159,77 @@ def decision_controls(answers: dict[str, Any], log: Log, marks: bool) -> None:
                 _select(answers, setting, options, value, _LAYOUTS if setting == "layout" else {})
 
 
-def feature_controls(answers: dict[str, Any], log: Log) -> None:
-    """Only the columns that the user adds or removes are theirs; the rest follow the class."""
-    shown = log.features
+def _all_features_toggle(answers: Answers) -> None:
+    """Draw one switch for the features of a table that is too wide to list."""
 
-    def choose(kind: FeatureKind) -> None:
-        before, picked = {x for x in shown if shown[x] == kind}, st.session_state[f"import-{kind}"]
-        changes = {x: kind if x in picked else None for x in before.symmetric_difference(picked)}
-        answers["feature_changes"] = answers.get("feature_changes", {}) | changes
-
-    def use_all() -> None:
+    def answer() -> None:
         answers.pop("features", None)
         if not st.session_state["import-wide"]:
             answers["features"] = {}
 
-    if len(shown) > MOST_LISTED_COLUMNS:
-        st.session_state["import-wide"] = answers.get("features") != {}
-        st.toggle("Use the other columns as features", key="import-wide", on_change=use_all)
-    elif shown:
-        for place, (kind, label) in zip(st.columns(len(KINDS)), KINDS.items(), strict=True):
-            st.session_state[key := f"import-{kind}"] = [x for x in shown if shown[x] == kind]
-            place.multiselect(
-                label,
-                list(shown),
-                key=key,
-                on_change=choose,
-                args=(kind,),
-                placeholder="None",
-                wrap=True,
+    st.session_state["import-wide"] = answers.get("features") != {}
+    st.toggle("Use the other columns as features", key="import-wide", on_change=answer)
+
+
+def _feature_list(answers: Answers, kind: FeatureKind, log: Log) -> None:
+    """Draw the list of the features of one kind."""
+    key = f"import-{kind}"
+    before = [name for name in log.features if log.features[name] == kind]
+
+    def answer() -> None:
+        # Only the columns that the user adds or removes are theirs; the rest follow the class.
+        picked = set(st.session_state[key])
+        changes = dict(answers.get("feature_changes", {}))
+        changes.update(dict.fromkeys(picked.difference(before), kind))
+        changes.update(dict.fromkeys(set(before) - picked, None))
+        answers["feature_changes"] = changes
+
+    st.session_state[key] = before
+    st.multiselect(
+        KINDS[kind], list(log.features), key=key, on_change=answer, placeholder="None", wrap=True
+    )
+
+
+def feature_controls(answers: Answers, log: Log) -> None:
+    """Draw the controls that say which columns are features."""
+    if len(log.features) > MOST_LISTED_COLUMNS:
+        _all_features_toggle(answers)
+    elif log.features:
+        for place, kind in zip(st.columns(len(KINDS)), KINDS, strict=True):
+            with place:
+                _feature_list(answers, kind, log)
+
+
+def _offer_label(setting: str, value: str, preview: str) -> str:
+    """Return the Markdown on the button for one answer."""
+    if value == COMMUNITIES and not preview:
+        return "Use communities as classes"
+    name = value
+    if setting == "encoding":
+        name = ENCODINGS[value]
+    elif setting == "unlabelled":
+        name = f"{value or 'Nothing'} means unlabelled"
+    return f"**{text.literal(clipped(name, 60))}:** {text.literal(clipped(preview, 60))}"
+
+
+def offer_controls(answers: Answers, question: OpenQuestion) -> None:
+    """Draw a button for each answer that a question offers."""
+    setting = question.settings[0]
+    offers = list(question.offers.items())
+    for start in range(0, len(offers), _OFFERS_IN_A_ROW):
+        places = st.columns(_OFFERS_IN_A_ROW, gap="xsmall")
+        for place, (value, preview) in zip(places, offers[start:], strict=False):
+            place.button(
+                _offer_label(setting, value, preview),
+                key=f"import-offer-{setting}-{value}",
+                on_click=_answer,
+                args=(answers, setting, value),
+                width="stretch",
             )
 
 
-def offer_controls(answers: dict[str, Any], question: OpenQuestion) -> None:
-    """A button for each answer that the importer has tried."""
-    setting = question.settings[0]
-    for number, (value, preview) in enumerate(question.offers.items()):
-        if not number % 3:
-            places = st.columns(3, gap="xsmall")
-        label = "Use communities as classes"
-        if value != COMMUNITIES:
-            label = f"**{ENCODINGS[value]}:** {text.literal(preview)}"
-        answer = {setting: value}
-        places[number % 3].button(label, on_click=answers.update, args=(answer,), width="stretch")
-
-
-def reading_controls(answers: dict[str, Any], one_graph: bool) -> None:
+def reading_controls(answers: Answers, one_graph: bool) -> None:
+    """Draw the controls for how the files are read."""
     with st.container(horizontal=True):
         for setting, options in _READING_OPTIONS.items():
             if one_graph or setting == "encoding":

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -28,10 +29,13 @@ from supergat.data.importing.read.upload import Upload
 from supergat.runs.presets import make_spec
 
 QUIET_SECONDS = 0.4  # before a progress bar appears, and between its steps
+_REPLACE = "Replace a dataset of this name"
 
 
 @dataclass(frozen=True)
 class Attempt:
+    """One stage of an import, with its result or what stopped it."""
+
     inputs: Any
     log: Log
     result: Any = None
@@ -42,7 +46,7 @@ class Attempt:
 def _attempt(
     name: str, inputs: Any, earlier: Log, slot: Any, step: Callable[[Log], Any]
 ) -> Attempt:
-    """Kept while its inputs stay the same, since reading a large file takes seconds."""
+    """Run a stage, unless its inputs are those of last time: a large file takes seconds."""
     if name in st.session_state and st.session_state[name].inputs == inputs:
         return st.session_state[name]
     st.session_state.pop(name, None)
@@ -69,19 +73,17 @@ def _attempt(
 
 
 def _name_and_save(suggestion: str, label: str, key: str, make: Callable[[], Graph]) -> None:
-    """Not in a callback, which would hold the values from before the latest change."""
+    """Draw the name box, and the button that saves the graph from `make` under that name."""
     problem = st.empty()  # above the button, where it is in view
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Dataset name", suggestion, key=f"name-{key}", width=260)
         pressed = st.button(label, type="primary")
         explanation = "Saved runs keep their own copy of the old graph."
-        overwrite = st.checkbox(
-            "Replace a dataset of this name", help=explanation, key=f"replace-{key}"
-        )
-    if pressed:
+        overwrite = st.checkbox(_REPLACE, help=explanation, key=f"replace-{key}")
+    if pressed:  # a callback would hold the values from before the latest change
         try:
             require_writable()
-            name = catalogue.free_name(name, overwrite)
+            name = catalogue.free_name(name, overwrite, f"tick “{_REPLACE}”")
             with st.spinner("Saving"):
                 catalogue.save_dataset(make().named(name), overwrite)
         except SuperGATError as error:
@@ -96,7 +98,7 @@ def _name_and_save(suggestion: str, label: str, key: str, make: Callable[[], Gra
 
 
 def offer_training(name: str) -> None:
-    """On the graph that this viewer added last, with its default settings."""
+    """Offer to train with default settings, if this is the graph that the viewer added last."""
     if st.session_state.get("added") != name:
         return
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -110,8 +112,8 @@ def offer_training(name: str) -> None:
 
 
 def _first_rows(log: Log) -> None:
-    """Side by side like the uploads, so that they are in view below a refusal."""
-    places = st.columns(2)
+    """Show how the first rows of each file were split."""
+    places = st.columns(2)  # side by side like the uploads, to be in view below a refusal
     for number, (file, rows) in enumerate(reversed(log.first_rows.items())):
         cells = pd.DataFrame(row[: controls.MOST_LISTED_COLUMNS] for row in rows).fillna("")
         cells = cells.rename(columns=lambda place: f"column {place + 1}")
@@ -121,6 +123,7 @@ def _first_rows(log: Log) -> None:
 
 
 def sample_table(graph: Graph) -> None:
+    """Show a few of the dataset's nodes or graphs."""
     rows = preview.sample_graphs(graph) if graph.collection else preview.sample_nodes(graph)
     if "id" in rows and rows["id"].equals(rows["name"]):
         rows = rows.drop(columns="id")
@@ -129,7 +132,9 @@ def sample_table(graph: Graph) -> None:
 
 
 def _preview(graph: Graph, source: Any) -> None:
-    facts, words = structure.facts(graph), structure.count_words(graph)
+    """Show what would be imported, with the button that saves it."""
+    facts = structure.facts(graph)
+    words = structure.count_words(graph)
     sizes = ", ".join(f"{facts[key]:,} {words[key]}" for key in words if key != "features")
     text.finding(f"{sizes} and {counted(graph.num_features, 'feature')}.")
     for note in graph.notes:
@@ -137,49 +142,62 @@ def _preview(graph: Graph, source: Any) -> None:
             text.notice(clipped(note, 200))
     text.remark(preview.check_sentence(graph))
     sample_table(graph)
-    suggestion = re.sub(r"[^a-z0-9]+", "-", source.name.lower().partition(".")[0]).strip("-")[:64]
+    stem = source.name.lower().partition(".")[0]
+    suggestion = re.sub(r"[^a-z0-9]+", "-", stem).strip("-")[:64]
     _name_and_save(suggestion or "my-graph", "Import", source.file_id, lambda: graph)
     text.bullets((*graph.notes, f"{graph.split_note}."))
 
 
-def import_form() -> None:
+def _uploaders() -> tuple[Any, list[Any]]:
+    """Draw the two drop zones, and return the graph file or None, and the node tables."""
     first, second = st.columns(2)
     source = first.file_uploader(
         "Edge list, graph file or molecules",
         help="Text, xlsx or Parquet; GraphML, GML, GEXF, node-link JSON, Pajek, Matrix Market or "
-        "npz; a table with a column called smiles, SDF, or a TU zip. It may be gzipped.",
+        "npz; a table with a column of SMILES, SDF, or a TU zip. It may be gzipped.",
         max_upload_size=limits.FILE_BYTES >> 20,
     )
-    listed = second.file_uploader(
+    node_tables = second.file_uploader(
         controls.title("nodes"),
         accept_multiple_files=True,
         help="Text, xlsx, Parquet, JSON or Pajek's .clu, with an id and a class for each node. "
         "Several tables are joined by id.",
         max_upload_size=limits.FILE_BYTES >> 20,
     )
+    return source, node_tables
+
+
+def _read_and_build(files: list[Any], answers: controls.Answers) -> tuple[Attempt, Attempt]:
+    """Return the attempt to read the files, and the last attempt that was made."""
+    slot = st.empty()
+    options = controls.read_options(answers)
+
+    def read_all(log: Log) -> Any:
+        graph_file, *tables = (Upload(file.name, file.getvalue()) for file in files)
+        return read_files(graph_file, tables, options, log)
+
+    file_ids = [file.file_id for file in files]
+    read = _attempt("import-read", (file_ids, options), Log(), slot, read_all)
+    if read.problem:
+        return read, read
+    node_tables = len(getattr(read.result, "added", ()))
+    chosen = controls.chosen_columns(deepcopy(answers), node_tables)
+    build_graph = partial(build, "graph", read.result, chosen)
+    return read, _attempt("import-built", (read.inputs, chosen), read.log, slot, build_graph)
+
+
+def import_form() -> None:
+    """Draw the form: the uploads, what was decided about them, and a question or a preview."""
+    source, node_tables = _uploaders()
     if source is None:
         text.remark(
             "Classes come from a node table or the graph file, or else from communities. Molecules "
-            "need one table, with a column called smiles and a class."
+            "need one table, with a column of SMILES and a class."
         )
         return
-    files = [file.file_id for file in (source, *listed)]
-    answers, slot = controls.answers_for(files), st.empty()
-
-    def read_all(log: Log) -> Any:
-        graph_file, *tables = (Upload(file.name, file.getvalue()) for file in (source, *listed))
-        return read_files(graph_file, tables, controls.reading(answers), log)
-
-    last = read = _attempt("import-read", (files, controls.reading(answers)), Log(), slot, read_all)
-    if not read.problem:
-        chosen = controls.columns(deepcopy(answers), len(getattr(read.result, "added", ())))
-        last = _attempt(
-            "import-built",
-            (read.inputs, chosen),
-            read.log,
-            slot,
-            lambda log: build("graph", read.result, chosen, log),
-        )
+    files = [source, *node_tables]
+    answers = controls.answers_for([file.file_id for file in files])
+    read, last = _read_and_build(files, answers)
     controls.decision_controls(answers, last.log, isinstance(read.result, MoleculeTable))
     controls.feature_controls(answers, last.log)
     with st.container(gap="xsmall"):
@@ -189,6 +207,8 @@ def import_form() -> None:
                 controls.offer_controls(answers, last.question)
         else:
             _preview(last.result, source)
-    with st.expander("If a file is misread", expanded=bool(last.problem)):
+    # A choice among columns shows that the file was read rightly.
+    offers_columns = last is not read and last.question and any(last.question.offers.values())
+    with st.expander("If a file is misread", expanded=bool(last.problem and not offers_columns)):
         _first_rows(last.log)
         controls.reading_controls(answers, not isinstance(read.result, MoleculeTable | GraphSet))

@@ -11,8 +11,11 @@ from supergat.core.errors import DataError, SpecError
 
 FeatureKind = Literal["number", "category", "text", "list"]
 KINDS: tuple[FeatureKind, ...] = ("number", "category", "text", "list")
-LAYOUTS = ("edge-list", "weighted-edge-list", "adjacency-list", "adjacency-matrix")
-EDGE_LIST, WEIGHTED, ADJACENCY_LIST, MATRIX = LAYOUTS
+EDGE_LIST = "edge-list"
+WEIGHTED = "weighted-edge-list"
+ADJACENCY_LIST = "adjacency-list"
+MATRIX = "adjacency-matrix"
+LAYOUTS = (EDGE_LIST, WEIGHTED, ADJACENCY_LIST, MATRIX)
 COMMUNITIES = "communities"  # as the label: compute the classes from the edges
 LEFT_OUT = "Left out:"  # how a note on rows that were dropped begins
 
@@ -21,7 +24,7 @@ LEFT_OUT = "Left out:"  # how a note on rows that were dropped begins
 class ReadOptions:
     """How files become tables. None lets the importer decide."""
 
-    encoding: str | None = None
+    encoding: str | None = None  # of the files that are not Unicode
     edge_header: bool | None = None
     node_header: bool | None = None
     edge_sheet: str | None = None
@@ -39,7 +42,8 @@ class Columns:
 
     source: str | None = None
     target: str | None = None
-    id: str | tuple[str | None, ...] | None = None  # for all node tables, or one for each
+    # For all node tables, or one for each. Among molecules it is the column of the structures.
+    id: str | tuple[str | None, ...] | None = None
     name: str | None = None
     label: str | None = None
     split: str | None = None
@@ -60,11 +64,14 @@ class OpenQuestion(DataError):
 
     def __init__(self, cause: str, request: str, *settings: str) -> None:
         super().__init__(cause, request, *settings)
-        self.cause, self.request, self.settings = cause, request, settings
+        self.cause = cause
+        self.request = request
+        self.settings = settings
         self.evidence = ""  # what the files hold, for those who see only the message
-        self.offers: dict[str, str] = {}  # values of the first setting that work, with previews
+        self.offers: dict[str, str] = {}  # values for the first setting, each with a preview
 
     def worded(self, control: Callable[[str], str]) -> str:
+        """Return the question, with each setting called what `control` calls it."""
         controls = " and ".join(map(control, self.settings))
         return f"{self.cause} {self.request} with {controls}. {self.evidence}".strip()
 
@@ -74,7 +81,7 @@ class OpenQuestion(DataError):
 
 @dataclass
 class Log:
-    """Filled in as an import goes, so that a form can show how far it came."""
+    """The record of an import, filled in as it goes, so that a form can show how far it came."""
 
     report: Callable[[str, float], None] = lambda phase, fraction: None
     notes: list[str] = field(default_factory=list)
@@ -84,14 +91,21 @@ class Log:
     features: dict[str, FeatureKind | None] = field(default_factory=dict)  # of every free column
 
     def note(self, words: str) -> None:
+        """Add a note, unless it is there already."""
         if words not in self.notes:
             self.notes.append(words)
 
     def decide(self, setting: str, options: Sequence[str], value: str | None) -> None:
-        offered = [*options, value] if value and value not in options else list(options)
+        """Record a setting's options and its value. None leaves it open."""
+        offered = list(options)
+        if value and value not in offered:
+            offered.append(value)
         self.decisions[setting] = offered, value
 
 
 def examples(names: Sequence[str], most: int = 3) -> str:
+    """Quote the first few names for a message."""
     shown = [repr(name[:40]) for name in list(names[:most])]
-    return ", ".join([*shown, "…"] if len(names) > most else shown)
+    if len(names) > most:
+        shown.append("…")
+    return ", ".join(shown)

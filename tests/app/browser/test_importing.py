@@ -29,6 +29,7 @@ def type_and_click(viewer, label, value, button):
 
 def test_correcting_importing_and_training(server, visit):
     viewer = upload(visit(server, "/data"), FIXTURES / "ties.csv", FIXTURES / "people.csv")
+    viewer.press("group: green, blue")
     expect(viewer.finding).to_have_text("10 nodes, 8 edges, 2 classes and 4 features.")
     expect(viewer.text("chance would give 50%")).to_be_in_viewport()
     expect(viewer.button("Import")).to_be_in_viewport()
@@ -83,6 +84,23 @@ def test_a_changed_class_is_guarded_whatever_was_touched_before(server, visit, t
     viewer.select("Class", "side")
     expect(viewer.text("give away the class: 'team'")).to_be_attached()
     expect(viewer.finding).to_contain_text("2 classes and 2 features")
+
+
+def test_one_click_answers_which_column_is_predicted(server, visit):
+    viewer = upload(visit(server, "/data"), FIXTURES / "molecules" / "measurements.csv")
+    asked = viewer.page.locator(".problem")
+    expect(asked).to_contain_text("Name the class column with “Class”.")
+    expect(viewer.button("Import")).to_have_count(0)
+    viewer.press("logS: a measurement: -0.74, -1.19, -1.38, …")
+    expect(asked).to_contain_text("A measurement cannot be predicted")
+    viewer.press("plate: 1, 2, 3")
+    expect(viewer.finding).to_contain_text("3 classes")
+
+    upload(viewer, FIXTURES / "molecules" / "three-signs.csv")
+    viewer.press("Nothing means unlabelled: three classes")
+    type_and_click(viewer, "Dataset name", "signs", "Import")
+    expect(viewer.finding).to_contain_text("signs has 30 molecules")
+    assert set(supergat.load_dataset("signs").class_names) == {"-1", "0", "1"}
 
 
 def test_an_edge_list_alone_gets_communities(server, visit):

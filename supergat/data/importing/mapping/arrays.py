@@ -9,7 +9,7 @@ from supergat.core import limits
 from supergat.core.errors import DataError
 from supergat.core.graph import MADE_UNDIRECTED, STANDARDISED, Graph, undirected_edges
 from supergat.data.importing.choices import COMMUNITIES, Columns, Log, OpenQuestion
-from supergat.data.importing.mapping import classes
+from supergat.data.importing.mapping import classes, communities
 from supergat.data.importing.mapping.assemble import assemble, directed_edges
 from supergat.data.importing.mapping.features import looks_like_word_counts, standardised
 from supergat.data.importing.read.arrays import GraphArrays, as_array
@@ -109,10 +109,10 @@ def array_classes(
     given: GraphArrays, chosen: Columns, log: Log, unit: str = "node"
 ) -> tuple[np.ndarray, list[str]]:
     if chosen.label == COMMUNITIES:
-        return classes.communities(given.pairs, range(given.nodes), log)
+        return communities.community_classes(given.pairs, range(given.nodes), log)
     if given.labels is None:
         question = OpenQuestion(f"The graph from {given.source} has no labels.", "Add y", "label")
-        raise classes.offering_communities(question, given.pairs, range(given.nodes))
+        raise communities.offering_communities(question, given.pairs, range(given.nodes))
     labels, found = class_labels(given)
     values = found.astype(str).tolist()
     names = values if found.dtype.kind == "U" else [f"Class {value}" for value in values]

@@ -22,50 +22,74 @@ def marks_note(smarts: str | None) -> str:
     return f"the atoms that match {smarts}" if smarts else ""
 
 
-def distinct_names(names: Sequence[str], others: Sequence[str], log: Log) -> list[str]:
-    """An empty name gives way to the other, and repeats are numbered."""
-    wanted = [name or other for name, other in zip(names, others, strict=True)]
-    taken, seen, found = set(wanted), Counter[str](), []
+def distinct_names(names: Sequence[str], fallbacks: Sequence[str], log: Log) -> list[str]:
+    """Replace each empty name by its fallback, and number the repeats."""
+    wanted = [name or fallback for name, fallback in zip(names, fallbacks, strict=True)]
+    taken = set(wanted)
+    seen = Counter[str]()
+    distinct = []
     for name in wanted:
         seen[name] += 1
         while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
             seen[name] += 1
-        found.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    if repeats := [name for name in found if name not in taken]:
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    repeats = [name for name in distinct if name not in taken]
+    if repeats:
         log.note(f"{len(repeats):,} {NUMBERED}: {examples(repeats)}.")
-    return found
+    return distinct
 
 
 def _note_duplicates(graphs: Collection, labels: np.ndarray, log: Log) -> None:
-    alike = "stereochemistry aside" if graphs.smiles else "as far as message passing can tell"
+    """Say how many graphs repeat another, and which of them have another class."""
+    alike = "as far as message passing can tell"
+    if graphs.smiles:
+        alike = "salts and stereochemistry aside"
     groups = np.asarray(graphs.duplicates)
-    if repeats := len(groups) - len(np.unique(groups)):
+    repeats = len(groups) - len(np.unique(groups))
+    if repeats:
         log.note(f"{repeats:,} {graphs.unit}(s) repeat another, {alike}. No split parts them.")
-    classes = pd.Series(labels).where(labels >= 0).groupby(groups).transform("nunique")
-    if len(at_odds := np.flatnonzero(classes > 1)):
-        names = [graphs.names[x] for x in at_odds[np.argsort(groups[at_odds], kind="stable")]]
+    classes_in_group = pd.Series(labels).where(labels >= 0).groupby(groups).transform("nunique")
+    at_odds = np.flatnonzero(classes_in_group > 1)
+    if len(at_odds):
+        side_by_side = at_odds[np.argsort(groups[at_odds], kind="stable")]
+        names = [graphs.names[number] for number in side_by_side]
         log.note(f"{len(names):,} duplicates differ in their class: {examples(names, 4)}.")
 
 
-def _split(
-    graphs: Collection, labels: np.ndarray, split: np.ndarray | None, log: Log
+def _with_duplicates_together(graphs: Collection, split: np.ndarray, log: Log) -> np.ndarray:
+    """Move each graph to the earliest part that holds a duplicate of it."""
+    groups = np.asarray(graphs.duplicates)
+    used = split != UNUSED
+    earliest = np.full(len(groups), TEST)
+    np.minimum.at(earliest, groups[used], split[used])
+    moved = np.flatnonzero(split > earliest[groups])
+    if not len(moved):
+        return split
+    split = np.minimum(split, earliest[groups])
+    cause = (
+        f"{len(moved):,} {graphs.unit}(s) of the given split have a duplicate in an earlier part"
+    )
+    if not (split == TEST).any():
+        raise DataError(f"{cause}, which leaves none to test on. Import without that split.")
+    names = [graphs.names[number] for number in moved]
+    log.note(f"{cause}, and were moved there: {examples(names)}.")
+    return split
+
+
+def _final_split(
+    graphs: Collection, labels: np.ndarray, given: np.ndarray | None, log: Log
 ) -> tuple[np.ndarray, str]:
-    groups, unit = np.asarray(graphs.duplicates), graphs.unit
-    if split is None or not (split == TEST).any():
-        if split is not None:
+    """Return the given split, mended where it must be, or else a new one, with its description."""
+    groups = np.asarray(graphs.duplicates)
+    unit = graphs.unit
+    if given is None or not (given == TEST).any():
+        if given is not None:
             log.note(f"The given split has no test {unit}s, so a new one was drawn.")
         note = "Random split (seed 0): 80 / 10 / 10% of each class, with duplicates together"
         return grouped_split(labels, groups, seed=0), note
-    split = np.where(labels >= 0, split, UNUSED)
-    first = np.full(len(groups), TEST)
-    np.minimum.at(first, groups[split != UNUSED], split[split != UNUSED])
-    if len(moved := np.flatnonzero(split > first[groups])):
-        split[moved] = first[groups[moved]]
-        cause = f"{len(moved):,} {unit}(s) of the given split have a duplicate in an earlier part"
-        if not (split == TEST).any():
-            raise DataError(f"{cause}, which leaves none to test on. Import without that split.")
-        log.note(f"{cause}, and were moved there: {examples([graphs.names[x] for x in moved])}.")
-    if (training := split == TRAIN).any() and not (split == VALIDATION).any():
+    split = _with_duplicates_together(graphs, np.where(labels >= 0, given, UNUSED), log)
+    training = split == TRAIN
+    if training.any() and not (split == VALIDATION).any():
         wanted = np.outer([0, 0.9, 0.1, 0], np.bincount(labels[training]))
         split[training] = grouped_split(labels[training], groups[training], 0, wanted)
         log.note(f"The split has no validation {unit}s, so they are a tenth of its training part.")
@@ -82,24 +106,48 @@ def assemble_graphs(
     split: np.ndarray | None,
     log: Log,
 ) -> Graph:
-    """`parts` are the edges, the nodes' names and the collection. Labels and split are by graph."""
+    """Check a collection's classes, settle its split, and make the Graph.
+
+    Args:
+        name: What the dataset is called.
+        source: The file that it came from.
+        parts: The edges, the nodes' names and the collection, as arguments of `build_graph`.
+        features: [node, feature].
+        labels: [graph], with -1 for no class.
+        class_names: A name for each label.
+        split: [graph], or None to draw one.
+        log: Holds the notes so far, and receives more.
+    """
     graphs: Collection = parts["collection"]
-    unit, sizes = graphs.unit, np.unique(labels[labels >= 0], return_counts=True)[1]
-    if len(sizes) < 2:
+    unit = graphs.unit
+    _, class_sizes = np.unique(labels[labels >= 0], return_counts=True)
+    if len(class_sizes) < 2:
         raise DataError("Training needs at least two classes, and the labels hold fewer.")
-    if len(sizes) > max(0.6 * sizes.sum(), 2):
-        cause = f"{sizes.sum():,} {unit}s have {len(sizes):,} different labels"
+    if len(class_sizes) > max(0.6 * class_sizes.sum(), 2):
+        cause = f"{class_sizes.sum():,} {unit}s have {len(class_sizes):,} different labels"
         raise DataError(f"{cause}, so those are names or measurements, and not classes.")
     if graphs.marks is not None and not graphs.marks.any():
         raise DataError(f"The marks are {graphs.marks_note}, and no {unit} has any.")
+
     _note_duplicates(graphs, labels, log)
-    if unlabelled := (labels < 0).sum():
+    unlabelled = (labels < 0).sum()
+    if unlabelled:
         log.note(f"{unlabelled:,} {unit}(s) have no class; they are neither trained on nor scored.")
-    if tiny := (sizes < TINY_CLASS).sum():
+    tiny = (class_sizes < TINY_CLASS).sum()
+    if tiny:
         log.note(f"{tiny:,} class(es) have fewer than {TINY_CLASS} {unit}s, too few to judge.")
-    split, split_note = _split(graphs, labels, split, log)
-    details: dict[str, Any] = {"labels": graphs.spread(labels), "splits": graphs.spread(split)}
-    details |= {"class_names": class_names, "split_note": split_note, "notes": tuple(log.notes)}
-    graph = build_graph(name, features, source=f"Imported from {source}.", **parts, **details)
+
+    split, split_note = _final_split(graphs, labels, split, log)
+    graph = build_graph(
+        name,
+        features,
+        labels=graphs.spread(labels),
+        splits=graphs.spread(split),
+        class_names=class_names,
+        split_note=split_note,
+        source=f"Imported from {source}.",
+        notes=tuple(log.notes),
+        **parts,
+    )
     require_trainable(graph)
     return graph

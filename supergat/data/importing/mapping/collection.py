@@ -11,7 +11,7 @@ from supergat.core.collection import Collection
 from supergat.core.errors import DataError
 from supergat.core.graph import Graph, build_graph, undirected_edges
 from supergat.data.importing.choices import Columns, Log
-from supergat.data.importing.mapping import arrays, columns, structural
+from supergat.data.importing.mapping import arrays, given_split, structural
 from supergat.data.importing.mapping.by_graph import assemble_graphs, distinct_names, marks_note
 from supergat.data.importing.read.graph_sets import GraphSet, read_pyg_graphs
 
@@ -66,7 +66,7 @@ def _structure(given: GraphSet, smarts: str | None, log: Log) -> tuple[dict[str,
 
 
 def _split(given: GraphSet) -> np.ndarray | None:
-    return columns.read_split(given.about, "split" if "split" in given.about.columns else "")
+    return given_split.read_split(given.about, "split" if "split" in given.about.columns else "")
 
 
 def collection_from_set(name: str, given: GraphSet, chosen: Columns, log: Log) -> Graph:

@@ -72,7 +72,7 @@ def _choose_ends(edges: Table, ids: pd.Series, chosen: Columns, log: Log) -> lis
     pairs = [[names[a], names[b]] for a, b in usual if a in names and b in names]
     if len(pairs) > 1:
         pairs.sort(key=lambda pair: -round(sum(_fit(edges, x, ids)[0] for x in pair), 1))
-    headed = pairs[0] if pairs else ["".join(edges.known(x)[:1]) for x in ("source", "target")]
+    headed = pairs[0] if pairs else ["".join(edges.headed_as(x)[:1]) for x in ("source", "target")]
     sure = [x or ("" if name in given else name) for x, name in zip(given, headed, strict=True)]
     others = [name for name in columns if name not in sure and key(name) not in _DETAILS]
     if len(columns) > 2 and edges.has_header:

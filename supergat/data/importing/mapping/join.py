@@ -11,7 +11,7 @@ from supergat.core import limits
 from supergat.data.importing.cells import as_text, positions
 from supergat.data.importing.choices import Columns, Log, OpenQuestion
 from supergat.data.importing.mapping.keys import Match, choose_match, node_keys
-from supergat.data.importing.table import FROM_ZERO, Table, named, pick
+from supergat.data.importing.table import FROM_ZERO, Table, find_name, pick
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def _wanted_ids(chosen: Columns, tables: Sequence[Table]) -> Sequence[str | None
     if len(given) > 1:
         cause = f"There are {len(tables)} node tables and {len(given)} id columns."
         raise OpenQuestion(cause, "Name one for all, or one for each,", "id")
-    having = [given[0] and named(given[0], table.columns) for table in tables]
+    having = [given[0] and find_name(given[0], table.columns) for table in tables]
     return having if any(having) else given * len(tables)
 
 

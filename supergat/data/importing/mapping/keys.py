@@ -10,8 +10,8 @@ import pandas as pd
 from supergat.core.errors import DataError
 from supergat.data.importing.cells import Cells, as_text, counting, positions
 from supergat.data.importing.choices import Log, OpenQuestion, examples
-from supergat.data.importing.mapping.columns import is_identifier
-from supergat.data.importing.table import FROM_ZERO, UNNAMED_INDEX, Table, named, pick
+from supergat.data.importing.mapping.profile import is_identifier
+from supergat.data.importing.table import FROM_ZERO, UNNAMED_INDEX, Table, find_name, pick
 
 BY_ROW = {"row number from 0": 0, "row number from 1": 1}
 _UNIQUE = 0.9  # the variety of a column that tells nodes apart
@@ -26,11 +26,11 @@ def _possible_ids(table: Table, variety: float = 0.3, first: str = "") -> list[s
     names = [name for name in names if name not in table.list_columns]
     whole = [x for x in names if x == first or not Cells(table.frame[x].iloc[:100]).has_fractions]
     varied = [name for name in whole if table.cells(name).variety >= variety]
-    return list(dict.fromkeys(table.known("id") + varied))
+    return list(dict.fromkeys(table.headed_as("id") + varied))
 
 
 def _clear_ids(table: Table) -> list[str]:
-    return table.known("id")[:1] or _possible_ids(table, _UNIQUE)
+    return table.headed_as("id")[:1] or _possible_ids(table, _UNIQUE)
 
 
 def node_ids(tables: Sequence[Table]) -> pd.Series:
@@ -41,7 +41,7 @@ def node_ids(tables: Sequence[Table]) -> pd.Series:
 
 def node_keys(graph: Table) -> list[str]:
     """The id, and the attributes that could stand in for it."""
-    names = [name for name in graph.known("name") if graph.cells(name).variety >= _UNIQUE]
+    names = [name for name in graph.headed_as("name") if graph.cells(name).variety >= _UNIQUE]
     return list(dict.fromkeys(["id", *_possible_ids(graph, _UNIQUE), *names]))
 
 
@@ -73,7 +73,7 @@ class Match:
 
     @property
     def is_like_an_id(self) -> bool:
-        headed = self.column in self.table.known("id")
+        headed = self.column in self.table.headed_as("id")
         return headed or self.table.cells(self.column).variety >= _UNIQUE
 
     @property
@@ -83,7 +83,7 @@ class Match:
 
     def is_rivalled_by(self, other: "Match") -> bool:
         """Whether another key fits too, and would give nodes other rows."""
-        table, graph, known = self.table, self.graph, self.table.known("id")
+        table, graph, known = self.table, self.graph, self.table.headed_as("id")
         differing = self.rows != other.rows
         for rows in (self.rows, other.rows):  # of the nodes that have a row to themselves
             differing &= (rows >= 0) & (np.bincount(rows + 1)[rows + 1] == 1)
@@ -106,15 +106,15 @@ class Match:
 
 def _with_id(table: Table, wanted: str, setting: str) -> tuple[Table, str]:
     """The table with the column that the user means, which may be a derived one."""
-    if name := named(wanted, table.columns):
+    if name := find_name(wanted, table.columns):
         return table, name
     frame = table.frame.copy(deep=False)
-    if name := named(wanted, list(BY_ROW)):
+    if name := find_name(wanted, list(BY_ROW)):
         frame.insert(0, name, BY_ROW[name] + np.arange(len(table)))
     else:
         whole = [x for x in _possible_ids(table) if table.text(x).str.fullmatch(r"\d{1,15}").all()]
         shifted = {f"{x} {words}": (x, step) for x in whole for words, step in _SHIFTS.items()}
-        name = named(wanted, list(shifted)) or pick(setting, wanted, table.file, table.columns)
+        name = find_name(wanted, list(shifted)) or pick(setting, wanted, table.file, table.columns)
         frame.insert(0, name, frame.pop(shifted[name][0]).astype(int) + shifted[name][1])
     return replace(table, frame=frame), name
 
@@ -147,7 +147,7 @@ def _by_row(table: Table, graph: Table, best: Match | None, setting: str) -> Mat
         some = f"Only {best.count:,} of the {len(graph):,} ids" if best.count else "No id"
         own = examples(table.text(best.column).array)
         cause = f"{some} in {ids} can be found in {file} ({own})."
-    if table.known("source") and table.known("target"):
+    if table.headed_as("source") and table.headed_as("target"):
         cause += f" {file} is headed as an edge list: are the two files the wrong way round?"
         raise OpenQuestion(cause, "Give the table of nodes", "nodes")
     if counted:

@@ -1,71 +1,111 @@
 """A collection from a table of molecules: its class, names and split, and the rows that fail."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from supergat.core import limits
 from supergat.core.errors import DataError
 from supergat.core.graph import Graph
-from supergat.data.importing.cells import NUMBER
 from supergat.data.importing.choices import LEFT_OUT, Columns, Log, OpenQuestion, examples
-from supergat.data.importing.mapping import classes, columns
 from supergat.data.importing.mapping.by_graph import assemble_graphs, distinct_names, marks_note
+from supergat.data.importing.mapping.classes import column_classes
+from supergat.data.importing.mapping.given_split import read_split
+from supergat.data.importing.mapping.roles import choose_roles, offering
 from supergat.data.importing.read.molecule_files import MoleculeTable
-from supergat.data.importing.table import Table
+from supergat.data.importing.structures import SMILES_SHAPE
+from supergat.data.importing.table import Table, find_name
 
-MOST_LEVELS = 10  # of numbers with fractions, such as doses, that may still be classes
-MOST_NAMED = 50
-
-
-def _require_classes(table: Table, name: str) -> None:
-    cells = table.cells(name)
-    count, fractions = len(cells.present), cells.match(r".*[.,]0*[1-9].*")
-    numeric = count > 2 and cells.match(f"[<>=~ ]*{NUMBER.pattern}").mean() > 0.5
-    if numeric and fractions.any() and (count > MOST_LEVELS or cells.variety > 0.6):
-        example = cells.present[int(fractions.argmax())].as_py()
-        cause = f"{name} in {table.file} is continuous, with values such as {example}: not a class."
-        raise OpenQuestion(cause, "Divide it into classes first, or name another column", "label")
+MOST_NAMED = 50  # rows that are left out
+_HEAVY_ATOM = r"\[(?:[^H\]]|H[a-z])[^\]]*\]|Cl|Br|[BCNOPSFIbcnops*]"
 
 
-def _note_failures(given: MoleculeTable, failed: np.ndarray, log: Log) -> None:
-    table, texts = given.table, given.table.text(given.column)[failed]
-    shown = (
-        f"{table.unit} {row}" + ("" if "\n" in text else f" ({text[:30]!r})")
-        for row, text in texts[:MOST_NAMED].items()
-    )
-    rows = ", ".join([*shown, "…"] if len(texts) > MOST_NAMED else shown)
+def _structure_column(given: MoleculeTable, chosen: Columns, log: Log) -> str:
+    """Return the column of structures that the user named, or else the only candidate."""
+    candidates = given.candidates
+    file = given.table.file
+    wanted = chosen.id[-1] if isinstance(chosen.id, tuple) else chosen.id
+    column = find_name(wanted, candidates) if wanted else given.column
+    if len(candidates) > 1:
+        log.decide("id", candidates, column)
+    if column:
+        return column
+    if wanted:
+        cause = f"A molecule's id is its structure, and {file} has none in {wanted!r}."
+    else:
+        cause = f"Several columns of {file} hold structures ({examples(candidates, 6)})."
+    question = OpenQuestion(cause, "Name the column of the molecules", "id")
+    raise offering(question, given.table, candidates, {})
+
+
+def _require_few_atoms(table: Table, column: str) -> None:
+    """Count the atoms as they are written, since RDKit takes minutes to read too many."""
+    texts = table.text(column)
+    if texts.str.len().sum() <= limits.NODES_IN_GRAPHS:
+        return
+    smiles = texts[texts.str.fullmatch(SMILES_SHAPE.pattern)].str.replace(r" .*", "", regex=True)
+    atoms = smiles.str.count(_HEAVY_ATOM)
+    total = int(atoms[atoms <= limits.ATOMS].sum())  # larger molecules are left out
+    limits.require_at_most(total, limits.NODES_IN_GRAPHS, "atoms", "Use fewer molecules.")
+
+
+def _read_molecules(given: MoleculeTable, column: str, smarts: str | None, log: Log) -> list[Any]:
+    """Return each row's molecule or None. The latest reading is kept, since a form asks again."""
+    from supergat.data import molecules
+
+    if (column, smarts) not in given.parsed:
+        given.parsed.clear()
+        texts = given.table.text(column).tolist()
+        given.parsed[column, smarts] = molecules.read_molecules(texts, smarts, log.report)
+    return given.parsed[column, smarts]
+
+
+def _note_failures(table: Table, column: str, failed: np.ndarray, log: Log) -> None:
+    """Name the rows that hold no molecule, and raise if they are over half of the table."""
+    texts = table.text(column)[failed]
+    rows = []
+    for number, text in texts[:MOST_NAMED].items():
+        is_mol_block = "\n" in text
+        quoted = "" if is_mol_block else f" ({text[:30]!r})"
+        rows.append(f"{table.unit} {number}{quoted}")
+    if len(texts) > MOST_NAMED:
+        rows.append("…")
     count = f"{len(texts):,} of the {len(table):,} {table.unit}s of {table.file}"
     cause = f"cannot be read as a molecule of up to {limits.ATOMS:,} atoms"
     if 2 * len(texts) > len(table):
-        raise DataError(f"{count} {cause}, such as {rows.partition(f', {table.unit} ')[0]}.")
-    log.notes.insert(0, f"{LEFT_OUT} {count}, which {cause}: {rows}.")
+        raise DataError(f"{count} {cause}, such as {rows[0]}.")
+    log.notes.insert(0, f"{LEFT_OUT} {count}, which {cause}: {', '.join(rows)}.")
 
 
 def collection_from_table(name: str, given: MoleculeTable, chosen: Columns, log: Log) -> Graph:
+    """Make a collection with a graph for each row that holds a molecule."""
     from supergat.data import molecules
 
     table = given.table
-    if replace(chosen, name=None, label=None, split=None, unlabelled=(), marks=None) != Columns():
-        raise DataError(f"{table.file} holds molecules, so ids, edges and features do not apply.")
+    if chosen.source or chosen.target or chosen.join_on or chosen.features is not None:
+        raise DataError(f"{table.file} holds molecules, so edges and features do not apply.")
     limits.require_at_most(len(table), limits.GRAPHS, "molecules", "Use fewer.")
-    label, split_column, shown = columns.choose_roles(table, given.column, chosen, log, True)
-    _require_classes(table, label)
-    split = columns.read_split(table, split_column)
-    if chosen.marks not in given.parsed:
-        given.parsed.clear()
-        texts = table.text(given.column).tolist()
-        given.parsed[chosen.marks] = molecules.read_molecules(texts, chosen.marks, log.report)
-    found = list(filter(None, given.parsed[chosen.marks]))
-    if not (kept := np.array([x is not None for x in given.parsed[chosen.marks]])).all():
-        _note_failures(given, ~kept, log)
-        table = replace(table, frame=table.frame[kept])
-        split = None if split is None else split[kept]
-    labels, class_names = classes.column_classes(table, label, chosen.unlabelled, log, "molecule")
-    if unused := [x for x in table.columns if x not in (given.column, label, split_column, shown)]:
+    column = _structure_column(given, chosen, log)
+    _require_few_atoms(table, column)
+    roles = choose_roles(table, column, chosen, log, molecules=True)
+    split = read_split(table, roles.split)
+
+    by_row = _read_molecules(given, column, chosen.marks, log)
+    readable = np.array([molecule is not None for molecule in by_row])
+    kept = list(filter(None, by_row))
+    if not readable.all():
+        _note_failures(table, column, ~readable, log)
+        table = replace(table, frame=table.frame[readable])
+        if split is not None:
+            split = split[readable]
+
+    labels, class_names = column_classes(table, roles.label, chosen.unlabelled, log, "molecule")
+    unused = [heading for heading in table.columns if heading not in roles]
+    if unused:
         log.note(f"The models read only the structures, and no other column: {examples(unused)}.")
-    names = table.text(shown).tolist() if shown else [""] * len(table)
-    names = distinct_names(names, [x.smiles for x in found], log)
-    parts = molecules.collected(found, names, marks_note(chosen.marks))
-    features = molecules.atom_features(found)
+    names = table.text(roles.name).tolist() if roles.name else [""] * len(table)
+    names = distinct_names(names, [molecule.smiles for molecule in kept], log)
+    parts = molecules.collected(kept, names, marks_note(chosen.marks))
+    features = molecules.atom_features(kept)
     return assemble_graphs(name, table.file, parts, features, labels, class_names, split, log)

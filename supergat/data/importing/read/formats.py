@@ -6,7 +6,7 @@ import zipfile
 
 from supergat.core.errors import DataError
 from supergat.core.files import require_modest_archive
-from supergat.data.importing.read.upload import UTF16_MARKS, Upload, parsing
+from supergat.data.importing.read.upload import UTF16_BOMS, Upload, parsing
 
 TEXT, WORKBOOK, PARQUET, NPZ = "text", "a workbook", "Parquet", "an .npz graph"
 GRAPHML, GEXF, GML, JSON = "GraphML", "GEXF", "GML", "JSON"
@@ -99,7 +99,7 @@ def _zipped_format(upload: Upload) -> str:
 def format_of(upload: Upload) -> str:
     """Anything that cannot be read is refused with what it appears to be."""
     start = upload.content[:4096].removeprefix(b"\xef\xbb\xbf")
-    if start.startswith(UTF16_MARKS):
+    if start.startswith(UTF16_BOMS):
         start = start[2:].replace(b"\0", b"")  # enough to know UTF-16 by its ASCII keywords
     if not upload.content or upload.content.isspace():
         raise DataError(f"{upload.name} is empty.")

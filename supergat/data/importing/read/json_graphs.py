@@ -13,13 +13,13 @@ from supergat.data.importing.read.upload import Upload
 from supergat.data.importing.table import GraphTables, Table
 
 
-def _load(upload: Upload, encoding: str | None) -> Any:
+def _load(upload: Upload) -> Any:
     content = upload.content
     edges = content.count(b'"target"') + content.count(b'"to"')
     if b'"adjacency"' not in content:  # parsed, a file takes ten times its size
         limits.require_graph_size(content.count(b'"id"') - edges, edges)
         limits.require_graph_size(content.count(b'"name"') - edges)
-    text = upload.text(encoding).rstrip()
+    text = upload.text().rstrip()
     try:
         if upload.suffix in (".jsonl", ".ndjson"):
             return [json.loads(line) for line in text.split("\n") if line.strip()]
@@ -68,8 +68,8 @@ def _node_ids(file: str, nodes: list[dict[str, Any]], linked: set[str], log: Log
     return options[name]
 
 
-def read_node_link(upload: Upload, encoding: str | None, log: Log) -> GraphTables:
-    file, document = upload.name, _load(upload, encoding)
+def read_node_link(upload: Upload, log: Log) -> GraphTables:
+    file, document = upload.name, _load(upload)
     if isinstance(document, list) and document:  # of edges alone
         document = {"edges": document}
     for wrapper in ("elements", "graph"):
@@ -96,8 +96,8 @@ def read_node_link(upload: Upload, encoding: str | None, log: Log) -> GraphTable
     return builder.tables()
 
 
-def read_json_table(upload: Upload, encoding: str | None) -> Table:
-    document = _load(upload, encoding)
+def read_json_table(upload: Upload) -> Table:
+    document = _load(upload)
     document = document.get("nodes", document) if isinstance(document, dict) else document
     limits.require_rows(upload.name, len(document), of_edges=False)
     records = _records(document, upload.name.partition(".")[0])

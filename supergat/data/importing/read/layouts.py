@@ -149,6 +149,10 @@ def edge_table(
 ) -> GraphTables:
     """`ids` are the cells of the node tables that may be node ids."""
     file = grid.file
+    if grid.declared.get("multi-line"):
+        log.note(f"{file} was read as a multi-line adjacency list.")
+        body = replace(grid, has_header=False)
+        return GraphTables(header.named_table([], body, int(grid.extents.max())))
     layout = options.layout or (ADJACENCY_LIST if suffix in (".sif", ".adjlist") else None)
     if layout:
         log.decide("layout", LAYOUTS, layout)

@@ -2,53 +2,137 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Any
 
 import pandas as pd
 
 from supergat.core import limits
 from supergat.core.errors import DataError
+from supergat.data.importing.cells import NUMBER
 from supergat.data.importing.choices import Log, OpenQuestion, ReadOptions, examples
 from supergat.data.importing.read import header
 from supergat.data.importing.read.builder import attribute_columns
-from supergat.data.importing.read.upload import Upload
+from supergat.data.importing.read.upload import SMILES_SUFFIXES, Upload
 from supergat.data.importing.read.workbook import Workbook
+from supergat.data.importing.structures import are_structures, is_structure
 from supergat.data.importing.table import TITLE_ROWS, Table, key, pick, smiles_heading
 
 _PROPERTY = re.compile(r"(?m)^>[^<\n]*<(.+?)>.*\n((?:(?!>.*<).*\S.*\n?)*)")
+_MOL_BLOCK = "mol block"
 
 
 @dataclass(frozen=True)
 class MoleculeTable:
+    """A table with a molecule in each row, as a SMILES or a mol block."""
+
     table: Table
-    column: str  # of the SMILES or the mol blocks
-    parsed: dict[str | None, Any] = field(default_factory=dict)  # by SMARTS; a form asks again
+    candidates: list[str]  # the columns that hold structures
+    column: str | None  # the only candidate, or the one headed smiles
+    parsed: dict[tuple[str, str | None], Any] = field(default_factory=dict)  # by column and SMARTS
 
 
-def _is_headed(grid: Table) -> bool:
-    """Only titles may stand above the heading, or it is a node that is called smiles."""
-    top = grid.top[:TITLE_ROWS]
-    filled = [sum(map(bool, row)) for row in top]
-    return any(smiles_heading(x) and filled[n] > max([0, *filled[:n]]) for n, x in enumerate(top))
+def _structure_places(table: Table) -> list[int]:
+    """Return the places of the columns whose first cells are mostly SMILES."""
+    columns = zip_longest(*table.top, fillvalue="")
+    return [place for place, cells in enumerate(columns) if are_structures(cells)]
 
 
-def molecule_table(table: Table, suffix: str, how: ReadOptions, log: Log) -> MoleculeTable | None:
-    """None for a table of edges."""
-    headed = not table.is_grid or _is_headed(table)
-    if how.layout or not (headed or suffix == ".smi"):
+def _has_smiles_heading(table: Table) -> bool:
+    """Return whether a column is headed smiles, or the like."""
+    if not table.is_grid:
+        return bool(smiles_heading(table.columns))
+    widest = 0
+    for row in table.top[:TITLE_ROWS]:
+        # Only titles may stand above the heading, or it is a node that is called smiles.
+        if smiles_heading(row) and header.filled_cells(row) > widest:
+            return True
+        widest = max(widest, header.filled_cells(row))
+    return False
+
+
+def is_headed_as_edges(table: Table) -> bool:
+    """Return whether there are headings for a source and a target."""
+    rows = table.top if table.is_grid else [table.columns]
+    return any(header.names_columns(row, of_edges=True) for row in rows)
+
+
+def _holds_molecules(table: Table) -> bool:
+    """Return whether a table without the heading smiles has a molecule in each row."""
+    if is_headed_as_edges(table):
+        return False
+    places = _structure_places(table)
+    if places[:2] != [0, 1]:
+        return bool(places)
+    # Pairs of molecules are edges, unless the headings tell of two ways to write one.
+    rows = table.top if table.is_grid else [table.columns]
+    return any("smiles" in key(row[0]) for row in rows)
+
+
+def _start_of_molecules(grid: Table, place: int) -> header.Start:
+    """Find the header above the first structure in a column: the fullest row without numbers."""
+    cells = [row[place] if place < len(row) else "" for row in grid.top]
+    first = next((number for number, cell in enumerate(cells) if is_structure(cell)), 0)
+    # Titles are narrower than the table, whose first rows may hold no molecule.
+    width = header.usual_width(grid)
+    fewest = min(2, width)
+    wide = [
+        number
+        for number, row in enumerate(grid.top[:first])
+        if len(row) >= width - 1 and header.filled_cells(row) >= fewest
+    ]
+    if not wide:
+        return header.Start(first, has_header=False)
+    worded = [number for number in wide if not any(map(NUMBER.fullmatch, grid.top[number][:3]))]
+    if not worded:
+        return header.Start(wide[0], has_header=False)
+    fullest = max(worded, key=lambda number: header.filled_cells(grid.top[number]))
+    return header.Start(fullest + 1, has_header=True)
+
+
+def molecule_table(
+    table: Table, suffix: str, with_nodes: bool, how: ReadOptions, log: Log
+) -> MoleculeTable | None:
+    """Read a table as molecules, or return None if it is one of edges."""
+    if how.layout or (with_nodes and is_headed_as_edges(table)):
+        return None
+    headed = _has_smiles_heading(table)
+    is_smiles_file = suffix in SMILES_SUFFIXES
+    if not headed and not is_smiles_file and (with_nodes or not _holds_molecules(table)):
         return None
     if table.is_grid:
-        table = header.node_table(table, pd.Series(dtype="str"), headed, log)
-    column = smiles_heading(table.columns) if headed else table.columns[0]
-    return MoleculeTable(table, column) if column else None
+        places = _structure_places(table) or [0]
+        start = True if headed else _start_of_molecules(table, places[0])
+        table = header.node_table(table, pd.Series(dtype="str"), start, log)
+    candidates = [table.columns[place] for place in _structure_places(table)]
+    column = smiles_heading(table.columns)
+    if column is None and len(candidates) < 2:
+        column = (candidates or table.columns)[0]
+    if column is not None and column not in candidates:
+        candidates.append(column)
+    return MoleculeTable(table, candidates, column)
+
+
+def _molecule_sheets(book: Workbook) -> list[str]:
+    """Return the titles of the sheets that hold molecules, unless another could hold edges."""
+    titles = [title for title in book.xml if _has_smiles_heading(book.grid(title))]
+    if not titles:
+        titles = [title for title in book.xml if _holds_molecules(book.grid(title))]
+        molecules = sum(len(book.grid(title)) for title in titles)
+        other_rows = sum(len(book.grid(title)) for title in book.xml) - molecules
+        if 2 * other_rows > molecules:  # too many to be remarks
+            return []
+    if titles and any(book.is_headed(title, True) for title in book.xml if title not in titles):
+        return []
+    return titles
 
 
 def molecule_sheet(book: Workbook, how: ReadOptions, log: Log) -> Table | None:
-    """None where there are edges, whose nodes may well be molecules."""
+    """Return the sheet of molecules, or None where there are edges, whose nodes they may be."""
     if how.edge_sheet or how.layout or "edges" in map(key, book.xml):
         return None
-    titles = [title for title in book.xml if _is_headed(book.grid(title))]
-    if not titles or any(book.is_headed(x, of_edges=True) for x in book.xml if x not in titles):
+    titles = _molecule_sheets(book)
+    if not titles:
         return None
     if len(titles) > 1:
         log.decide("node_sheet", titles, how.node_sheet)
@@ -58,15 +142,21 @@ def molecule_sheet(book: Workbook, how: ReadOptions, log: Log) -> Table | None:
     return book.grid(pick("node_sheet", how.node_sheet or titles[0], book.name, titles, "sheet"))
 
 
-def read_sdf(upload: Upload, encoding: str | None, log: Log) -> MoleculeTable:
-    records = re.split(r"(?m)^\$\$\$\$.*\n?", upload.text(encoding))
-    records = records if records[-1].strip() else records[:-1]
+def read_sdf(upload: Upload, log: Log) -> MoleculeTable:
+    """Read an SDF file as a table of its titles, its properties and its mol blocks."""
+    records = re.split(r"(?m)^\$\$\$\$.*\n?", upload.text())
+    if not records[-1].strip():
+        records.pop()
     limits.require_at_most(len(records), limits.GRAPHS, "molecules", "Use fewer.")
     if not any("M  END" in record for record in records):
         raise DataError(f"{upload.name} is no SDF file: no molecule in it ends with 'M  END'.")
-    blocks, rows = [], []
-    for block, end, rest in (record.partition("M  END") for record in records):
+    blocks = []
+    rows = []
+    for record in records:
+        block, end, properties = record.partition("M  END")
         blocks.append(f"{block}{end}\n")
-        rows.append({"title": block.partition("\n")[0]} | dict(_PROPERTY.findall(rest)))
-    columns = attribute_columns(rows, upload.name) | {"mol block": pd.Series(blocks, dtype="str")}
-    return MoleculeTable(Table.of(upload.name, columns, "record"), "mol block")
+        title = block.partition("\n")[0]
+        rows.append({"title": title} | dict(_PROPERTY.findall(properties)))
+    columns = attribute_columns(rows, upload.name)
+    columns[_MOL_BLOCK] = pd.Series(blocks, dtype="str")
+    return MoleculeTable(Table.of(upload.name, columns, "record"), [_MOL_BLOCK], _MOL_BLOCK)

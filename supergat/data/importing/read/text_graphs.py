@@ -68,8 +68,8 @@ def _gml_records(text: str) -> Iterator[tuple[str, dict[str, Any], int]]:
         raise EOFError
 
 
-def read_gml(upload: Upload, encoding: str | None, log: Log) -> GraphTables:
-    text, builder = upload.text(encoding), Builder(upload.name, log)
+def read_gml(upload: Upload, log: Log) -> GraphTables:
+    text, builder = upload.text(), Builder(upload.name, log)
     counts = (sum(1 for _ in re.finditer(rf"{word}\s*\[", text)) for word in ("node", "edge"))
     limits.require_graph_size(*counts)
     for count, (kind, record, done) in enumerate(_gml_records(text)):
@@ -129,11 +129,11 @@ def _add_pajek_lines(builder: Builder, keyword: str, lines: dict[int, list[str]]
             builder.add_edge(ends[0], end, {"weight": words[2]} if words[len(ends) :] else {})
 
 
-def read_pajek(upload: Upload, encoding: str | None, log: Log) -> GraphTables:
+def read_pajek(upload: Upload, log: Log) -> GraphTables:
     limits.require_rows(upload.name, upload.content.count(b"\n"), of_edges=True)
     builder, columns = Builder(upload.name, log), dict[str, list[str]]()
     part, name, first_mode = "network", "", 0  # a .paj file has several parts
-    for keyword, heading, lines in _pajek_sections(upload.text(encoding)):
+    for keyword, heading, lines in _pajek_sections(upload.text()):
         size = len(builder.nodes)
         if size and (keyword == "network" or (part, keyword) == ("network", "vertices")):
             log.note(f"{upload.name} holds several graphs; only the first was read.")
@@ -164,16 +164,16 @@ def read_pajek(upload: Upload, encoding: str | None, log: Log) -> GraphTables:
     return builder.tables()
 
 
-def read_partition(upload: Upload, encoding: str | None) -> Table:
+def read_partition(upload: Upload) -> Table:
     """A .clu or .vec file: one value for each vertex, in order."""
     limits.require_rows(upload.name, upload.content.count(b"\n"), of_edges=False)
-    *_, (_, heading, lines) = _pajek_sections(upload.text(encoding))
+    *_, (_, heading, lines) = _pajek_sections(upload.text())
     name = "class" if upload.suffix == ".clu" else upload.name.partition(".")[0]
     return Table.of(upload.name, {name: _pajek_values(lines, int(heading[0]))})
 
 
-def read_matrix_market(upload: Upload, encoding: str | None, log: Log) -> GraphTables:
-    content = f"%%{upload.text(encoding).lstrip('%').rstrip()}\n".encode()
+def read_matrix_market(upload: Upload, log: Log) -> GraphTables:
+    content = f"%%{upload.text().lstrip('%').rstrip()}\n".encode()
     rows, columns, entries, form, _, symmetry = scipy.io.mminfo(io.BytesIO(content))
     if rows != columns:
         raise DataError(

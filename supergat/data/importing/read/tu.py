@@ -29,7 +29,7 @@ def packed(folder: Path) -> Upload:
     return Upload(folder.resolve().name, buffer.getvalue())
 
 
-def read_tu(upload: Upload, encoding: str | None, log: Log) -> GraphSet:
+def read_tu(upload: Upload, log: Log) -> GraphSet:
     archive, file = zipfile.ZipFile(io.BytesIO(upload.content)), upload.name
     stem, *others = tu_stems(names := archive.namelist())
     if others:
@@ -41,7 +41,7 @@ def read_tu(upload: Upload, encoding: str | None, log: Log) -> GraphSet:
         if (name := f"{stem}{part}.txt") not in names:
             raise DataError(f"{file} has no {name}, which classifying its graphs needs.")
         with parsing(name, "whole numbers" if kind is int else "numbers"):
-            text = io.StringIO(Upload(name, archive.read(name)).text(encoding))
+            text = io.StringIO(Upload(name, archive.read(name), upload.encoding).text())
             found: np.ndarray = np.loadtxt(text, kind, delimiter=",", ndmin=2)
         if found.shape != (wanted := (rows or len(found), width or found.shape[1])):
             sizes = ("{:,} rows of {:,}".format(*shape) for shape in (found.shape, wanted))

@@ -8,8 +8,8 @@ import lzma
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -28,14 +28,15 @@ ENCODINGS = {
     "gb18030": "Chinese",
     "cp949": "Korean",
 }
-UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+UTF16_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+SMILES_SUFFIXES = (".smi", ".smiles", ".cxsmiles")
 _COMPRESSED: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ": lzma}
 _CUT_OFF = re.compile("unclosed|no element found|not a zip file|magic bytes not found|Truncated")
 
 
 @contextmanager
 def parsing(file: str, kind: str) -> Iterator[None]:
-    """Parsers raise and warn in their own words; the user gets one message that names the file."""
+    """Turn whatever a parser raises into one message that names the file, and mute its warnings."""
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
@@ -48,10 +49,21 @@ def parsing(file: str, kind: str) -> Iterator[None]:
         raise DataError(f"{file} is not readable as {kind}: {detail[:200]}.") from error
 
 
+def _unusual_words(text: str) -> str:
+    """Return the first few words that are not ASCII, by which a user knows the right encoding."""
+    first = re.search("[^\0-\x7f]", text)
+    place = first.start() if first else 0
+    words = re.findall(r'[^\s,;"<>]+', text[max(place - 20, 0) : place + 2000])
+    return " ".join(dict.fromkeys(word for word in words if not word.isascii()))[:30]
+
+
 @dataclass(frozen=True)
 class Upload:
+    """A file's name and bytes."""
+
     name: str
     content: bytes
+    encoding: str | None = None  # that the user named for the files that are not Unicode
 
     def __post_init__(self) -> None:
         if len(self.content) > limits.FILE_BYTES:
@@ -59,6 +71,7 @@ class Upload:
 
     @classmethod
     def of(cls, path: str | Path) -> "Upload":
+        """Read a file, but no more of it than shows that it is too large."""
         try:
             with Path(path).open("rb") as file:
                 return cls(Path(path).name, file.read(limits.FILE_BYTES + 1))
@@ -67,10 +80,11 @@ class Upload:
 
     @property
     def suffix(self) -> str:
-        """Of the file inside, for a compressed one."""
+        """The ending of the name, or of the name inside for a compressed file."""
         return Path(re.sub(r"\.(gz|bz2|xz)$", "", self.name.lower())).suffix
 
     def unpacked(self) -> "Upload":
+        """Return the file without any gzip, bzip2 or xz compression."""
         for start, module in _COMPRESSED.items():
             if re.match(start, self.content):
                 with parsing(self.name, "a compressed file"):
@@ -78,11 +92,22 @@ class Upload:
                 if len(content) > limits.FILE_BYTES:
                     limit = f"the limit of {limits.FILE_BYTES >> 20} MB"
                     raise DataError(f"{self.name} unpacks to more than {limit}. Use a subgraph.")
-                return Upload(self.name, content)
+                return replace(self, content=content)
         return self
 
-    def text(self, encoding: str | None) -> str:
-        encoding = encoding or ("UTF-16" if self.content.startswith(UTF16_MARKS) else "UTF-8")
+    def text(self, declared: str | None = None) -> str:
+        """Decode the file as Unicode, or as it `declared` itself, or else as the user said."""
+        own = "UTF-16" if self.content.startswith(UTF16_BOMS) else declared or "UTF-8"
+        try:
+            return self._decoded(own)
+        except OpenQuestion:
+            # The user names one encoding for an import, and it is meant for the file that asked.
+            if not self.encoding:
+                raise
+        return self._decoded(self.encoding)
+
+    def _decoded(self, encoding: str) -> str:
+        """Return the text, or ask for another encoding."""
         try:
             text = io.TextIOWrapper(io.BytesIO(self.content), encoding).read()
         except LookupError as error:
@@ -94,15 +119,16 @@ class Upload:
         return text.removeprefix("\ufeff")
 
     def _ask_encoding(self, cause: str) -> OpenQuestion:
-        """It offers the usual encodings that do decode the file, each with words that differ."""
+        """Return a question that offers the usual encodings that do decode the file."""
         question = OpenQuestion(cause, "Save it as UTF-8, or name its encoding", "encoding")
-        for encoding in () if b"\0" in self.content else ENCODINGS:
-            with suppress(UnicodeError):
-                text = self.content.decode(encoding)
-                first = next((x.start() for x in re.finditer("[^\0-\x7f]", text)), 0)
-                words = re.findall(r'[^\s,;"<>]+', text[max(first - 20, 0) : first + 2000])
-                unusual = dict.fromkeys(word for word in words if not word.isascii())
-                question.offers[encoding] = " ".join(unusual)[:30]
-        readings = (f"{encoding} gives {words!r}" for encoding, words in question.offers.items())
-        question.evidence = f"{', '.join(readings)}." if question.offers else ""
+        if b"\0" in self.content:
+            return question
+        for encoding in ENCODINGS:
+            try:
+                question.offers[encoding] = _unusual_words(self.content.decode(encoding))
+            except UnicodeError:
+                continue
+        readings = [f"{encoding} gives {words!r}" for encoding, words in question.offers.items()]
+        if readings:
+            question.evidence = f"{', '.join(readings)}."
         return question

@@ -97,9 +97,9 @@ def _attributes(element: Element, keys: dict[Any, tuple[str, str]], log: Log) ->
     return found
 
 
-def read_xml(upload: Upload, encoding: str | None, log: Log) -> GraphTables:
+def read_xml(upload: Upload, log: Log) -> GraphTables:
     declared = re.match(rb"""\s*<\?xml[^>]*encoding=["']([\w-]+)""", upload.content)
-    text = upload.text(encoding or (declared[1].decode() if declared else None)).lstrip()
+    text = upload.text(declared[1].decode() if declared else None).lstrip()
     if "<!ENTITY" in text:
         raise DataError(f"{upload.name} declares XML entities, which can expand without limit.")
     limits.require_graph_size(text.count("<node "), text.count("<edge "))
