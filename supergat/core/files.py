@@ -3,6 +3,8 @@
 import os
 import secrets
 import shutil
+import sys
+import time
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +15,9 @@ from platformdirs import user_data_path
 
 from supergat.core import limits
 from supergat.core.errors import DataError, StoreError
+
+MOVE_ATTEMPTS = 40
+MOVE_PAUSE_SECONDS = 0.05
 
 
 def home() -> Path:
@@ -46,6 +51,19 @@ def writing(path: Path) -> Iterator[None]:
         raise StoreError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
+def move(source: Path, target: Path) -> None:
+    """Rename a file or folder in one step, in the place of any file at `target`."""
+    if sys.platform == "win32":
+        # Windows refuses while a reader has either one open, which is seldom for long.
+        for _ in range(MOVE_ATTEMPTS - 1):
+            try:
+                source.replace(target)
+                return
+            except PermissionError:
+                time.sleep(MOVE_PAUSE_SECONDS)
+    source.replace(target)
+
+
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a hidden sibling of `path` to make a file or folder at; move it in on success. A link
@@ -71,7 +89,7 @@ def atomic(path: Path) -> Iterator[Path]:
                 with suppress(OSError, AttributeError):  # it is not allowed, or this is Windows
                     os.chown(draft, old.st_uid, old.st_gid)
                 draft.chmod(old.st_mode)
-            draft.replace(path)
+            move(draft, path)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
             with suppress(OSError):
@@ -84,16 +102,19 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 
 @contextmanager
-def graphs_locked() -> Iterator[None]:
-    """Held while a run is saved, so that its graph is not removed before the run names it."""
-    with writing(home() / "graphs"), FileLock(home() / "graphs.lock"):
+def store_locked() -> Iterator[None]:
+    """Keep other threads and processes from saving, changing or deleting runs and their graphs.
+
+    It cannot be nested.
+    """
+    with writing(home()), FileLock(home() / "graphs.lock"):
         yield
 
 
 def remove_unused_graphs() -> None:
     """With their layouts. Headers are searched and not parsed, so that a damaged run, or one from
     a newer version, keeps its graph. A file that cannot be read keeps them all."""
-    with suppress(StoreError), graphs_locked():
+    with suppress(StoreError), store_locked():
         unused = {path.stem for path in home().glob("graphs/[!.]*.npz")}
         for folder in (*home().glob("runs/[!.]*/"), *home().glob("experiments/[!.]*/runs/[!.]*/")):
             with suppress(FileNotFoundError):

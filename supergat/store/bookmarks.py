@@ -1,17 +1,15 @@
 """Views that a user has marked in a run, with notes."""
 
 from pathlib import Path
-from threading import Lock
 from typing import Any, NamedTuple
 
 from supergat.core.errors import StoreError
 from supergat.core.files import home
 from supergat.runs.run import Run
 from supergat.store import runs
-from supergat.store.documents import parse_document, reading, write_document
+from supergat.store.documents import editing, parse_document, reading, write_document
 
 FILE = "bookmarks.json"
-_editing = Lock()
 
 
 class Bookmark(NamedTuple):
@@ -52,7 +50,7 @@ def set_bookmark(run: Run, view: dict[str, str], note: str | None) -> None:
     """A note of None removes the view's bookmark."""
     if not runs.run_folder(run.id).is_dir():
         raise StoreError("This run is not in the store, so a bookmark cannot be saved with it.")
-    with _editing:
+    with editing(runs.run_folder(run.id), "run"):
         marks = bookmarks(run)
         place = next((n for n, mark in enumerate(marks) if mark.view == view), len(marks))
         marks[place : place + 1] = [] if note is None else [Bookmark(view, note)]

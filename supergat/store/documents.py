@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from safetensors import SafetensorError
 
 from supergat.core.errors import StoreError, cause_of
-from supergat.core.files import write_bytes, writing
+from supergat.core.files import move, store_locked, write_bytes, writing
 from supergat.data.graph_file import DAMAGE, require_known_format
 
 FORMAT = 3
@@ -57,10 +57,26 @@ def read_document(path: Path, what: str) -> dict[str, Any]:
         return parse_document(path.read_bytes(), what)
 
 
+@contextmanager
+def editing(folder: Path, kind: str) -> Iterator[None]:
+    """Lock the store for a change to the folder of a saved run or experiment.
+
+    Writing makes any missing folder, so without the lock and the test, a change that met a
+    deletion would bring part of the folder back.
+    """
+    with store_locked():
+        if not folder.is_dir():
+            raise StoreError(f"There is no {kind} {folder.name!r}. It may have been deleted.")
+        yield
+
+
 def remove_folder(folder: Path) -> None:
-    """Hide it first, so that an interruption never leaves half of it in sight."""
+    """Delete a folder, while `editing` it."""
+    # It is hidden first, so that an interruption never leaves half of it in sight.
+    hidden = folder.with_name(f".{secrets.token_hex(4)}-{folder.name}")
     with writing(folder):
-        shutil.rmtree(folder.rename(folder.with_name(f".{secrets.token_hex(4)}-{folder.name}")))
+        move(folder, hidden)
+        shutil.rmtree(hidden)
 
 
 def is_locked(path: Path) -> bool:

@@ -14,7 +14,7 @@ from supergat.core.errors import NewerFormatError, StoreError
 from supergat.core.files import app_folder, home, remove_unused_graphs, writing
 from supergat.runs.run import Run, new_id, now
 from supergat.store import documents, runs
-from supergat.store.documents import read_document, reading, write_document
+from supergat.store.documents import editing, read_document, reading, write_document
 
 Rows = list[dict[str, Any]]
 DIVERGED = "diverged"  # in the row of a replica or trial that has no result: the epoch
@@ -101,7 +101,8 @@ class ExperimentFolder:
     def save_part(self, key: str, rows: Rows, run: Run | None = None) -> None:
         if run is not None:
             if (self.path / "runs" / key).exists():
-                documents.remove_folder(self.path / "runs" / key)
+                with editing(self.path, "experiment"):
+                    documents.remove_folder(self.path / "runs" / key)
             runs.write_run(run, self.path / "runs" / key)
         part = {"rows": rows, "sha256": _checksum(rows)}
         write_document(self.path / "parts" / f"{key}.json", part)
@@ -128,7 +129,7 @@ class ExperimentFolder:
     @contextmanager
     def claimed(self) -> Iterator[None]:
         lock = FileLock(self.path / "lock", timeout=1)
-        with writing(self.path):
+        with editing(self.path, "experiment"), writing(self.path):
             try:
                 lock.acquire()
             except Timeout:
@@ -141,7 +142,8 @@ class ExperimentFolder:
     def delete(self) -> None:
         if self.id == runs.EXAMPLE:
             raise StoreError("The example ships with the app and cannot be deleted.")
-        if self.running:
-            raise StoreError(f"{self.what} is running. Stop it first.")
-        documents.remove_folder(self.path)
+        with editing(self.path, "experiment"):
+            if self.running:
+                raise StoreError(f"{self.what} is running. Stop it first.")
+            documents.remove_folder(self.path)
         remove_unused_graphs()

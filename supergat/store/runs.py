@@ -17,9 +17,9 @@ from supergat.core.errors import SpecError, StoreError
 from supergat.core.files import (
     app_folder,
     atomic,
-    graphs_locked,
     home,
     remove_unused_graphs,
+    store_locked,
     write_bytes,
     writing,
 )
@@ -31,7 +31,7 @@ from supergat.runs.presets import Described
 from supergat.runs.run import Run, divergence_words, now
 from supergat.runs.spec import RunSpec
 from supergat.store import documents, run_files
-from supergat.store.documents import read_document, reading, write_document
+from supergat.store.documents import editing, read_document, reading, write_document
 from supergat.store.run_files import ARRAYS, HEADER, UNANALYSED
 
 EXAMPLE = "example"  # Cora's
@@ -88,7 +88,7 @@ def _marker(run_id: str, ending: str) -> Path:
 def write_run(run: Run, folder: Path) -> None:
     """The graph goes beside all runs under its fingerprint, so changing a dataset harms none."""
     graph_path = home() / "graphs" / f"{run.graph.fingerprint}.npz"
-    with graphs_locked():
+    with store_locked():
         try:
             _graph(graph_path)
         except StoreError:
@@ -105,11 +105,12 @@ def save_run(run: Run) -> None:
 
 def keep_analysis(run: Run, folder: Path) -> bool:
     """Put a run in the place of its unanalysed self. If that fails, opening analyses it again."""
-    with _in_use[folder], suppress(StoreError, OSError, KeyError):
+    with _in_use[folder], suppress(StoreError, OSError, KeyError), editing(folder, "run"):
         files = run_files.encode(replace(run, name=read_document(folder / HEADER, run.id)["name"]))
         for name in (ARRAYS, HEADER):
             write_bytes(folder / name, files[name])
-        (folder / UNANALYSED).unlink()
+        with suppress(PermissionError):  # on Windows, another process may still be reading it
+            (folder / UNANALYSED).unlink()
         return True
     return False
 
@@ -293,7 +294,7 @@ def checked_name(name: str) -> str:
 def rename_run(run_id: str, name: str) -> None:
     name = checked_name(name)
     path = _own_folder(run_id) / HEADER
-    with _in_use[path.parent]:
+    with _in_use[path.parent], editing(path.parent, "run"):
         with reading(f"Run {run_id}"):
             header = run_files.migrated(read_document(path, f"Run {run_id}"))
         write_document(path, header | {"name": name})
@@ -301,8 +302,11 @@ def rename_run(run_id: str, name: str) -> None:
 
 def delete_run(run_id: str) -> None:
     folder = _own_folder(run_id)
+    if documents.is_locked(_marker(run_id, "lock")):  # it would be saved after its deletion
+        raise StoreError(f"Run {run_id} is still training. Stop it first.")
     if folder.is_dir():
-        documents.remove_folder(folder)
+        with editing(folder, "run"):
+            documents.remove_folder(folder)
     elif not _marker(run_id, "json").exists():
         raise StoreError(f"There is no run {run_id!r}.")
     with writing(_marker(run_id, "json")):
