@@ -70,7 +70,12 @@ def run_menu(view: View) -> None:
             offer("Explorer", "explorer", "html", "One file to share; needs no server.")
             offer("Offline report", "report", "html", "The findings and the explorer in one file.")
             if not read_only():
-                offer("Run file", "bundle", "supergat", "With its graph, for another Runs page.")
+                offer(
+                    "Run file",
+                    "bundle",
+                    "supergat",
+                    "For another Runs page. It holds the whole dataset, and your bookmarks.",
+                )
             if run.trained:
                 offer("Python", "python", "py", "A script that repeats this run.")
         if read_only():

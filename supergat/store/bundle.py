@@ -7,6 +7,8 @@ from dataclasses import replace
 from supergat.core import limits
 from supergat.core.errors import DataError, StoreError
 from supergat.core.files import require_modest_archive
+from supergat.core.graph import Graph
+from supergat.data.catalogue import is_built_in, stored_dataset
 from supergat.data.graph_file import graph_bytes, read_graph
 from supergat.runs.run import Run, new_id
 from supergat.store import bookmarks, documents, run_files, runs
@@ -15,9 +17,24 @@ GRAPH = "graph.npz"
 MOST_BYTES = 4 * 2**30  # what the Runs page takes: maxUploadSize in .streamlit/config.toml
 
 
+def _without_import_log(graph: Graph) -> Graph:
+    """Return the graph without what its import wrote down about the user's files.
+
+    That names the files, their sheets and unused columns, and quotes rows that were left out.
+    Only the notes that bear on the meaning of a run stay.
+    """
+    shipped = stored_dataset(graph.name) if is_built_in(graph.name) else None
+    if shipped and shipped.fingerprint == graph.fingerprint:
+        return replace(graph, source=shipped.source, notes=shipped.notes)
+    return replace(graph, source="", notes=graph.changes)
+
+
 def bundle_bytes(run: Run) -> bytes:
     marks = bookmarks.as_document(bookmarks.bookmarks(run))
-    extras = {GRAPH: graph_bytes(run.graph), bookmarks.FILE: documents.document_bytes(marks)}
+    extras = {
+        GRAPH: graph_bytes(_without_import_log(run.graph)),
+        bookmarks.FILE: documents.document_bytes(marks),
+    }
     require_modest_archive(zipfile.ZipFile(io.BytesIO(extras[GRAPH])), "This run's graph")
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:  # uncompressed, so that it never expands
