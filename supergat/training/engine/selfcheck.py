@@ -38,6 +38,9 @@ COMMAND = [sys.executable, "-m", "supergat.training.engine.selfcheck"]
 PATIENCE_SECONDS = 120  # loading CUDA's libraries from a cold network disk can take a minute
 EPOCHS = 7  # the eager ones, and then replays
 TOLERANCE = 1e-3
+# A softmax ignores what is added to all its scores. This bias therefore has no true gradient, and
+# Adam turns its rounding errors into full steps, which differ from one device to the next.
+_WITHOUT_GRADIENT = "pool.gate_nn.bias"
 TIMED_DATASET, WARM_UP_EPOCHS, TIMED_EPOCHS = "cora-linqs", 5, 40
 _LOSSES = [HISTORY.index(name) for name in ("loss_v", "loss_e", "val_loss")]
 
@@ -72,7 +75,8 @@ def check(route: Route, timed: bool = False) -> CheckResult:
 def _numbers(replica: Replica) -> np.ndarray:
     """Accuracies are left out, as rounding can tip a prediction. The kept weights count only by
     their mean size, as Adam magnifies the rounding of a gradient near zero."""
-    size = np.mean([np.abs(weight).mean() for weight in replica.weights.values()])
+    weights = [weight for name, weight in replica.weights.items() if name != _WITHOUT_GRADIENT]
+    size = np.mean([np.abs(weight).mean() for weight in weights])
     return np.append(replica.history[:, _LOSSES], size)
 
 
