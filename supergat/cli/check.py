@@ -39,7 +39,7 @@ def _machine() -> dict[str, str]:
 
 def check(as_json: console.AsJson = False) -> None:
     """Try each way to train on this machine. Paste the output into a bug report."""
-    from supergat.training.engine import devices, routes, selfcheck
+    from supergat.training.engine import devices, routes, selfcheck, torch_builds
 
     def show(name: str, words: str) -> None:
         if not as_json:
@@ -60,7 +60,11 @@ def check(as_json: console.AsJson = False) -> None:
         show(route.value, f"does not work: {fault}" if fault else f"works, {timing}")
     device = routes.device_name()
     show("auto trains on", device)
+    remedy = torch_builds.remedy() if device.startswith("cpu") else None
     if as_json:
-        console.print_json({"machine": machine, "paths": paths, "device": device})
+        report = {"machine": machine, "paths": paths, "device": device}
+        console.print_json({**report, "remedy": remedy._asdict() if remedy else None})
+    elif remedy:
+        print(f"\n{remedy.advice}\n{remedy.command}".rstrip())
     if not any(path["works"] for path in paths.values()):
         raise TrainingError("No way to train works on this machine.")

@@ -9,7 +9,7 @@ import streamlit as st
 from supergat.app import job_view, text
 from supergat.app.forms.dataset_choice import OWN, dataset_choice, graph_called, name_of_graph
 from supergat.app.forms.form import Form, Values
-from supergat.app.jobs import JOBS, Job
+from supergat.app.jobs import JOBS, Job, read_only
 from supergat.core.errors import SpecError
 from supergat.models.arm import Arm
 from supergat.models.table import CHALLENGER, MODELS
@@ -120,8 +120,14 @@ def device_caption() -> None:
     slot = st.caption("Finding the device…")
     if "torch" not in sys.modules:
         time.sleep(2)  # on a small machine, the browser needs both cores to draw the first page
+    from supergat.training.engine import torch_builds
     from supergat.training.engine.routes import device_name
 
     name = device_name()
     words = "CPU (no CUDA GPU found)" if name == "cpu" else name
     slot.caption(f"Device: {text.literal(words)}")
+    remedy = torch_builds.remedy()
+    if remedy and name.startswith("cpu") and not read_only():
+        st.caption(text.literal(remedy.advice))
+        if remedy.command:
+            st.code(remedy.command, "text", wrap_lines=True)
