@@ -93,6 +93,7 @@ def status(job: Job) -> None:
     """A progress bar with Stop. The whole page redraws once the job is over."""
     if job.done.is_set():
         st.rerun()
+    st.session_state["shows-a-job"] = True
     progress = job.progress
     words = [progress.phase + (f" on {progress.device}" if progress.seconds_left else "")]
     if not job.started:
@@ -120,6 +121,25 @@ def queue() -> None:
                 text.paragraph("prose", job.title)
                 st.button("Watch", f"watch-{job.id}", on_click=_watch, args=(job,), type="primary")
             in_background(job)
+
+
+def notice() -> None:
+    """Point to the running job, unless the page has shown a job. Call it after the page."""
+    if not st.session_state.get("shows-a-job") and JOBS.active():
+        with st.container(key="job-notice", width="content"):
+            _notice()
+
+
+@st.fragment(run_every=1)
+def _notice() -> None:
+    active = JOBS.active()
+    if not active:
+        st.rerun()
+    job = active[0]
+    label = f"Watch training ({job.progress.fraction:.0%})"
+    if st.button(label, "watch-running", help=text.literal(job.title)):
+        _watch(job)
+        st.rerun()
 
 
 def _watch(job: Job) -> None:

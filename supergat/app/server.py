@@ -19,6 +19,7 @@ from streamlit import config, file_util, net_util
 from streamlit.web import bootstrap
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
+from supergat.app import ticks
 from supergat.app.jobs import JOBS, read_only
 from supergat.core import files
 from supergat.core.errors import SuperGATError
@@ -114,6 +115,7 @@ def _prepare_first_page() -> None:
 async def lifespan(_: Any) -> AsyncIterator[None]:
     # Streamlit asks a web service for the public address when shared; no option turns that off.
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+    ticks.install()
     _allow_own_names()
     if read_only():
         config.set_option("server.maxUploadSize", 1)

@@ -8,13 +8,14 @@ from typing import Any
 
 import streamlit as st
 
-from supergat.app import state, text
+from supergat.app import job_view, state, text
 from supergat.app.jobs import read_only
 from supergat.core.errors import SuperGATError
 from supergat.core.files import app_folder
 from supergat.present.scripts import asset
 
 _SLOW_IMPORTS = ("scipy.optimize", "supergat.training.train", "torch")
+_STYLES = ("css/app.css", "css/job-notice.css", "explorer/explorer.css")
 SIDEBAR_WIDTH = 270
 
 
@@ -38,16 +39,18 @@ def run(pages: list[Any]) -> None:
         "SuperGAT Explorer", str(assets / "icon.svg"), "wide", initial_sidebar_state=SIDEBAR_WIDTH
     )
     st.logo(str(assets / "logo.svg"), size="large", icon_image=str(assets / "icon.svg"))
-    st.html(f"<style>{asset('css/app.css', 'explorer/explorer.css')}</style>")
+    st.html(f"<style>{asset(*_STYLES)}</style>")
     page = st.navigation(pages, position="top")
     if read_only():
         text.paragraph("read-only", "Read-only: training, importing, saving and deleting are off.")
     messages = st.container()  # always there, so that a message does not remount the figures below
     state.begin()
+    st.session_state["shows-a-job"] = False
     try:
         page.run()
     except SuperGATError as error:
         text.problem(str(error))
     with messages:
         text.show_flash()
+    job_view.notice()
     _warm_up()

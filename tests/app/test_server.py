@@ -39,7 +39,7 @@ def statuses(server, name):
     ("command", "names"),
     [
         ("streamlit run app.py", ["localhost", "127.0.0.1", "[::1]"]),
-        ("supergat app --server.allowedHosts proxy.test", ["proxy.test"]),
+        ("supergat app --server.allowedHosts proxy.test --server.baseUrlPath /", ["proxy.test"]),
     ],
 )
 def test_the_loopback_server_answers_only_to_its_own_names(home, command, names):
