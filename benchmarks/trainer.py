@@ -2,6 +2,7 @@
 
 import time
 from copy import deepcopy
+from threading import Event
 from typing import Any
 
 import pandas as pd
@@ -15,7 +16,9 @@ from supergat.runs.presets import make_spec
 from supergat.runs.progress import ignore
 from supergat.runs.pyg import as_data
 from supergat.runs.run import Run
-from supergat.training.trainer import ModuleTrainer, with_own_models
+from supergat.training.own.inputs import module_inputs
+from supergat.training.own.models import OwnModels
+from supergat.training.own.trainer import ModuleTrainer
 
 
 def make(features: int, classes: int) -> GAT:
@@ -46,11 +49,12 @@ def main(dataset: str = "cora-linqs", epochs: int = 20, rounds: int = 3) -> None
     arm, sizes = spec.arms[0], (graph.num_features, graph.num_classes)
     data = as_data(graph, arm.scale_features)
     run = Run(name=dataset, graph=graph, replicas=(), spec=spec, device="cpu")
-    trainer = ModuleTrainer(data, graph, arm, spec)
+    trainer = ModuleTrainer(module_inputs(graph, arm, None, torch.device("cpu")), graph, arm, spec)
+    own = OwnModels({"mine": make}, arm, None)
     contenders = {
         "by hand": lambda: by_hand(make(*sizes), data, epochs, arm.learning_rate, arm.lambda_2),
         "trainer": lambda: trainer.fit(make(*sizes), lambda _: None),
-        "trainer and recording": lambda: with_own_models(run, {"mine": make}, arm, None, ignore),
+        "trainer and recording": lambda: own.added_to(run, ignore, Event()),
     }
     rows = []
     for _ in range(rounds):

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from supergat.analysis.results.notices import notices, still_improving
+from supergat.analysis.results.notices import notices, still_improving, warnings_on_results
 from supergat.analysis.results.tables import has_summary, replica_table, summary_table
 from supergat.analysis.results.verdict import Verdict, verdict_of
 from supergat.analysis.statistics import Finding
@@ -106,8 +106,10 @@ def show_details(view: View) -> None:
     else:
         text.remark(left_out("curves", run.models))
     if has_summary(run):
-        blocks.table(summary_table(run), "summary", titles.of_results(run))
-        blocks.table(replica_table(run), "seeds", titles.of_results(run))
+        title = titles.of_results(run)
+        warnings = warnings_on_results(run)
+        blocks.table(summary_table(run), "summary", title, warnings)
+        blocks.table(replica_table(run), "seeds", title, warnings)
 
 
 def show_run(view: View) -> None:

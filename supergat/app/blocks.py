@@ -1,7 +1,7 @@
 """Pieces that several pages are built from."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -116,13 +116,15 @@ def _grid(columns: Iterable[headings.Shown], **options: Any) -> None:
     st.dataframe(cells, hide_index=True, column_config=formats, placeholder="", **options)
 
 
-def table(rows: pd.DataFrame, name: str, title: str, **options: Any) -> None:
+def table(
+    rows: pd.DataFrame, name: str, title: str, notices: Sequence[str] = (), **options: Any
+) -> None:
     """A table with its downloads. `title` is from `figures.titles`."""
     columns, alike = headings.compact(rows)
     _grid(columns, **options)
     with st.container(horizontal=True, vertical_alignment="top", wrap=False):
         text.remark(f"{title}. {headings.footnote(rows)} {alike}".replace("\n", " · "))
-        downloads.table_menu(rows, name, title)
+        downloads.table_menu(rows, name, title, notices)
 
 
 def headline_numbers(view: View, result: Verdict) -> None:
@@ -158,13 +160,8 @@ def _accuracies(view: View, result: Verdict) -> None:
         explanation += f"{titles.names(view.pair)}, in that order."
         listed = " · ".join(f"{x:.2f}" for x in aucs if not math.isnan(x))
         next(columns).metric("ROC AUC", listed, help=text.literal(explanation))
-    majority, propagation = floors(run.graph)
-    if not math.isnan(propagation):
-        explanation = "A floor: the training labels spread along the edges, with no features."
-        next(columns).metric("Label propagation", percent(propagation), help=explanation)
-    if not math.isnan(majority):
-        explanation = "A floor: always guessing the commonest class in the training set."
-        next(columns).metric("Majority class", percent(majority), help=explanation)
+    for baseline, floor in reversed(floors(run.graph).items()):
+        next(columns).metric(baseline.title, run.metric.format(floor), help=baseline.explanation)
 
 
 def _roc_aucs(view: View) -> list[float]:

@@ -1,6 +1,6 @@
 """Download buttons. Files are built only when a button is pressed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import pandas as pd
@@ -46,9 +46,9 @@ def chart_menu(chart: Chart, name: str) -> None:
     _menu(name, _PICTURES, build)
 
 
-def table_menu(table: pd.DataFrame, name: str, title: str) -> None:
+def table_menu(table: pd.DataFrame, name: str, title: str, notices: Sequence[str] = ()) -> None:
     def build(kind: str, titled: bool) -> bytes:
-        return table_bytes(table, kind, title if titled else "")
+        return table_bytes(table, kind, title if titled else "", notices)
 
     _menu(name, {"CSV": "csv", "LaTeX": "tex"}, build)
 

@@ -49,7 +49,7 @@ _SELECTION = {
 def export(context: typer.Context) -> None:
     """Write a run's tables, pictures, weights, explorer or report."""
     # The flags come from the list of exports, which is too slow to import for every command.
-    from supergat.api import export_run, open_run
+    from supergat import export_run, open_run
     from supergat.present.export.files import EXPORTS
 
     files = {name.replace("-", "_"): _file(words) for name, words in EXPORTS.items()}

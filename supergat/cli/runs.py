@@ -84,7 +84,7 @@ def train(
             }
             | {"models": results, "stopped": run.stopped, "verdict": sentence, "notices": cautions}
             | {"diverged": divergence_entries(run.diverged)}
-            | {"baselines": {k: x for k, x in floors(run.graph)._asdict().items() if not isnan(x)}}
+            | {"baselines": {baseline.name: x for baseline, x in floors(run.graph).items()}}
             | {name: None if isnan(x) else x for name, x in training_baselines(run.graph).items()}
         )
     else:

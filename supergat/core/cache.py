@@ -10,37 +10,49 @@ from typing import Any, TypeVar, cast
 from cachetools import LRUCache, cached
 
 BUDGET = 400 * 2**20
-FEWEST_ENTRIES, MOST_ENTRIES = 6, 100  # a page of a huge graph still needs its few results
+FEWEST_ENTRIES = 6  # a page of a huge graph still needs its few results
+MOST_ENTRIES = 100
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 def size_of(value: Any) -> int:
-    """The bytes of the arrays in a value."""
+    """Count the bytes of the arrays in a value."""
     if hasattr(value, "memory_usage"):
         return int(value.memory_usage().sum())
     if hasattr(value, "nbytes"):
         return int(value.nbytes)
     if is_dataclass(value) or hasattr(value, "indptr"):
         value = vars(value)
-    parts = value.values() if isinstance(value, dict) else value
-    if not isinstance(value, dict | list | tuple) or isinstance(next(iter(parts), 0), str | int):
+    if isinstance(value, dict):
+        value = list(value.values())
+    if not isinstance(value, list | tuple) or not value:
         return 0
-    return sum(map(size_of, parts))
+    if isinstance(value[0], str | int):  # names or numbers, of which there may be millions
+        return 0
+    return sum(map(size_of, value))
 
 
 def _cost(value: Any) -> int:
-    return min(max(size_of(value), BUDGET // MOST_ENTRIES), BUDGET // FEWEST_ENTRIES)
+    """Return how much of the budget a value takes, within the limits on the number of entries."""
+    least = BUDGET // MOST_ENTRIES
+    most = BUDGET // FEWEST_ENTRIES
+    return min(max(size_of(value), least), most)
 
 
 _results: LRUCache[Any, Any] = LRUCache(BUDGET, _cost)
 _lock = Lock()
 
 
+def _key_part(argument: Any) -> Any:
+    """Return what stands for an argument in a key."""
+    # Runs and graphs are known by identity, and an entry must not keep them alive.
+    if is_dataclass(argument) and type(argument).__hash__ is object.__hash__:
+        return weakref.ref(argument)
+    return argument
+
+
 def _key(function: Any, *arguments: Any) -> tuple[Any, ...]:
-    """Runs and graphs are known by identity, and an entry must not keep them alive."""
-    by_identity = (is_dataclass(x) and type(x).__hash__ is object.__hash__ for x in arguments)
-    weak = zip(arguments, by_identity, strict=True)
-    return (function, *(weakref.ref(x) if known else x for x, known in weak))
+    return (function, *map(_key_part, arguments))
 
 
 def remembered(function: F) -> F:

@@ -16,7 +16,7 @@ TEXT = ("names", "marks_note", "smiles")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Collection:
-    """A graph's nodes are consecutive, and each of them carries the graph's label and split."""
+    """The division of a Graph into small graphs, each of which has consecutive nodes."""
 
     starts: np.ndarray  # [graph + 1]: each graph's first node
     names: tuple[str, ...]  # distinct
@@ -56,24 +56,26 @@ class Collection:
         return np.arange(self.starts[-1]) - self.spread(self.starts[:-1])
 
     def nodes_of(self, graph: int) -> slice:
+        """Return the nodes of one graph."""
         return slice(*self.starts[graph : graph + 2].tolist())
 
     def nodes_in(self, graphs: np.ndarray) -> np.ndarray:
+        """Return the nodes of these graphs, one graph after another."""
         sizes = self.sizes[graphs]
-        return np.arange(sizes.sum()) + np.repeat(
-            self.starts[graphs] - sizes.cumsum() + sizes, sizes
-        )
+        starts_in_result = sizes.cumsum() - sizes
+        offsets = self.starts[graphs] - starts_in_result
+        return np.arange(sizes.sum()) + np.repeat(offsets, sizes)
 
     def spread(self, values: np.ndarray) -> np.ndarray:
-        """[graph, ...] values as [node, ...]."""
+        """Repeat [graph, ...] values for each node, as [node, ...]."""
         return np.repeat(values, self.sizes, axis=0)
 
     def sum(self, values: np.ndarray) -> np.ndarray:
-        """[node, ...] values added up by graph."""
+        """Add up [node, ...] values by graph."""
         return np.add.reduceat(values, self.starts[:-1])
 
     def part(self, nodes: np.ndarray, edges: np.ndarray) -> "Collection":
-        """With these nodes (ascending) and this mask of the edges. Emptied graphs go."""
+        """Keep these nodes (ascending) and this mask of the edges, and drop emptied graphs."""
         graphs, sizes = np.unique(self.graph_of[nodes], return_counts=True)
 
         def at(values: np.ndarray | None, places: np.ndarray) -> np.ndarray | None:
@@ -93,26 +95,33 @@ class Collection:
 
     @cached_property
     def fingerprint(self) -> bytes:
+        """A hash of all that the collection holds."""
         digest = hashlib.sha256(json.dumps([getattr(self, name) for name in TEXT]).encode())
         for array in (getattr(self, name) for name in ARRAYS):
             digest.update(b"none" if array is None else array.astype("<f8").tobytes())
         return digest.digest()
 
     def check(self, edges: np.ndarray, *by_node: np.ndarray) -> None:
-        """Against its graph's edges, and the values that must be alike within a graph."""
-        count, nodes = len(self), len(by_node[0])
+        """Raise unless the collection fits these edges, and values that are alike in a graph."""
+        count = len(self)
+        nodes = len(by_node[0])
         limits.require_at_most(count, limits.GRAPHS, f"{self.unit}s", "Use fewer.")
         if self.starts.shape != (count + 1,) or (self.starts[0], self.starts[-1]) != (0, nodes):
             raise DataError("The graphs' sizes do not add up to the number of nodes.")
-        if len(empty := np.flatnonzero(self.sizes <= 0)):
+        empty = np.flatnonzero(self.sizes <= 0)
+        if len(empty):
             raise DataError(f"The {self.unit} {self.names[empty[0]]!r} has no {self.node_word}s.")
         if len(set(self.names)) < count:
             raise DataError(f"Two {self.unit}s have one name.")
         if np.diff(self.graph_of[edges]).any():
             raise DataError("An edge joins two graphs of the collection.")
-        if any((x != self.spread(x[self.starts[:-1]])).any() for x in by_node):
-            raise DataError("The nodes of one graph differ in their class or split.")
+        for values in by_node:
+            of_first_node = self.spread(values[self.starts[:-1]])
+            if (values != of_first_node).any():
+                raise DataError("The nodes of one graph differ in their class or split.")
         shapes = {"marks": (nodes,), "points": (nodes, 2), "bonds": (len(edges),)}
-        for name in ARRAYS[1:]:
-            if (x := getattr(self, name)) is not None and x.shape != shapes.get(name, (count,)):
+        shapes |= {"duplicates": (count,), "scaffolds": (count,)}
+        for name, shape in shapes.items():
+            array = getattr(self, name)
+            if array is not None and array.shape != shape:
                 raise DataError(f"The collection's {name} do not match its size.")

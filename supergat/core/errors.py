@@ -2,8 +2,12 @@
 
 # Failures to allocate that come as some other type: torch's, the loader's and the system's.
 _SHORTAGES = (
-    *("DefaultCPUAllocator", "CUBLAS_STATUS_ALLOC_FAILED", "std::bad_alloc"),
-    *("failed to map segment", "can't start new thread", "Cannot allocate memory"),
+    "DefaultCPUAllocator",
+    "CUBLAS_STATUS_ALLOC_FAILED",
+    "std::bad_alloc",
+    "failed to map segment",
+    "can't start new thread",
+    "Cannot allocate memory",
 )
 _CUDA_ERROR_MEMORY_ALLOCATION = 2
 
@@ -21,7 +25,8 @@ class SettingError(SpecError):
 
     def __init__(self, name: str, label: str, requirement: str, value: object) -> None:
         super().__init__(f"{name} must be {requirement}, not {value!r}.")
-        self.name, self.words = name, f"{label} must be {requirement}."
+        self.name = name
+        self.words = f"{label} must be {requirement}."
 
 
 class DataError(SuperGATError, ValueError):
@@ -49,26 +54,32 @@ class NoRoomError(SuperGATError):
 
 
 class TooLargeError(NoRoomError, SpecError):
-    """Known before it starts."""
+    """Work is known, before it starts, not to fit in memory."""
 
 
 class OutOfMemoryError(NoRoomError, TrainingError):
-    """Found on the way."""
+    """Work ran out of memory on the way."""
 
 
 def is_out_of_memory(error: BaseException | None) -> bool:
-    """Also behind another error: a capture that runs out of memory may then fail to end."""
-    return error is not None and (
+    """Tell whether an error, or one that led to it, is a failure to allocate."""
+    if error is None:
+        return False
+    return (
         isinstance(error, MemoryError)
         or type(error).__name__ == "OutOfMemoryError"  # torch's, without importing it
         or getattr(error, "error_code", None) == _CUDA_ERROR_MEMORY_ALLOCATION
-        or any(mark in str(error) for mark in _SHORTAGES)
+        or any(words in str(error) for words in _SHORTAGES)
+        # A CUDA capture that runs out of memory may then fail to end, with another error.
         or is_out_of_memory(error.__context__)
     )
 
 
 def cause_of(error: BaseException) -> str:
-    """The first line of an error, to quote in a message."""
-    line = str(error).strip().partition("\n")[0].rstrip(".")[:200]
-    name = "" if isinstance(error, SuperGATError) else type(error).__name__
-    return ": ".join(filter(None, (name, line)))
+    """Return the first line of an error, to quote in a message."""
+    first_line = str(error).strip().partition("\n")[0]
+    words = first_line.rstrip(".")[:200]
+    if isinstance(error, SuperGATError):
+        return words
+    name = type(error).__name__
+    return f"{name}: {words}" if words else name

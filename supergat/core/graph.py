@@ -5,68 +5,47 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from supergat.core import limits
 from supergat.core.collection import Collection
+from supergat.core.edges import Edges, adjacency_of, undirected_edges
+from supergat.core.edges import both_directions as both_directions  # TEMPORARY
+from supergat.core.edges import entries as entries  # TEMPORARY
 from supergat.core.errors import DataError
-from supergat.core.task import UNUSED, Task
+from supergat.core.examples import Examples, Graphs, Kind, Nodes
+from supergat.core.metrics import ACCURACY
+from supergat.core.split import UNUSED
+from supergat.core.task import Classification
 
 # How an import's notes begin where they bear on the meaning of a run.
 MADE_UNDIRECTED = "The graph was made undirected"
 STANDARDISED = "Features were scaled to zero mean and unit variance"
 COMPUTED_CLASSES = "The classes were computed from the edges"
 FROM_STRUCTURE = "The class and the marks are computed from the structure"
-# What has classes: nodes, whole graphs, or whole graphs whose nodes have marks.
-Kind = Literal["nodes", "graphs", "marks"]
-
-
-@dataclass(frozen=True, eq=False)
-class Edges:
-    """Directed edges in the order of their targets: what one layer attends over."""
-
-    source: np.ndarray  # [edge]
-    starts: np.ndarray  # [node + 1]
-
-    @cached_property
-    def sizes(self) -> np.ndarray:
-        """[node]: how many edges come in."""
-        return np.diff(self.starts)
-
-    @cached_property
-    def target(self) -> np.ndarray:
-        return np.repeat(np.arange(len(self.sizes)), self.sizes)
-
-    def into(self, node: int) -> slice:
-        return slice(*self.starts[node : node + 2])
-
-    def only(self, kept: np.ndarray) -> "Edges":
-        """Those where a mask is true."""
-        return Edges(self.source[kept], np.append(0, kept.cumsum())[self.starts].astype(np.int32))
-
-    def matrix(self, weights: np.ndarray) -> sparse.csr_array:
-        """[target, source]"""
-        return sparse.csr_array((weights, self.source, self.starts), shape=(len(self.sizes),) * 2)
-
-    def sum(self, values: np.ndarray) -> np.ndarray:
-        """[edge, ...] values added up by target."""
-        layout = (np.ones(len(values), values.dtype), np.arange(len(values)), self.starts)
-        return sparse.csr_array(layout, shape=(len(self.sizes), len(values))) @ values
-
-    def softmax(self, e: np.ndarray) -> np.ndarray:
-        """Over each target's edges."""
-        filled = np.flatnonzero(self.sizes)
-        peaks = np.maximum.reduceat(e, self.starts[filled])
-        weight = np.exp(e - peaks.repeat(self.sizes[filled], axis=0))
-        return weight / self.sum(weight).repeat(self.sizes, axis=0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
-    """An undirected graph with features, labels and a split. Make one with `build_graph`."""
+    """A dataset: an undirected graph with features, labels and a split.
+
+    A collection of small graphs is one disjoint Graph, in which each node carries the label and
+    the split of its own graph. `supergat.load_dataset` and `supergat.import_graph` return one.
+
+    Attributes:
+        name: What the dataset is called in functions and commands.
+        features: A sparse matrix, [node, feature].
+        edges: Pairs of node numbers, [edge, 2]. Each edge is listed once, with its low end first.
+        labels: Each node's class number, or -1 where it is unknown.
+        split: Each node's part: 0 unused, 1 training, 2 validation or 3 test.
+        node_ids: Each node's id in the imported files.
+        node_names: What pictures call each node.
+        class_names: What each class number stands for.
+        notes: Sentences on what the import joined, merged, dropped or filled in.
+    """
 
     name: str
     title: str
@@ -112,26 +91,32 @@ class Graph:
         return self.splits[0]
 
     @cached_property
-    def task(self) -> Task:
-        if not self.collection:
-            return Task(self.labels, self.split, self.class_names)
-        firsts = self.collection.starts[:-1]
-        return Task(self.labels[firsts], self.split[firsts], self.class_names, self.collection.unit)
+    def examples(self) -> Examples:
+        """What has a label: the nodes, or the graphs of the collection."""
+        if self.collection:
+            return Graphs(self.collection)
+        return Nodes(self.node_ids, self.node_names, self.edges)
+
+    @cached_property
+    def task(self) -> Classification:
+        labels = self.examples.from_nodes(self.labels)
+        split = self.examples.from_nodes(self.split)
+        return Classification(self.examples, labels, split, ACCURACY, self.class_names)
 
     @property
     def graphs(self) -> Collection:
-        """For what needs a collection."""
+        """The collection, for code that cannot work on one graph."""
         if not self.collection:
             raise DataError(f"{self.title} is one graph, and this needs a collection of graphs.")
         return self.collection
 
     @property
     def marks(self) -> np.ndarray | None:
-        return self.collection.marks if self.collection else None
+        return self.examples.marks
 
     @property
     def kind(self) -> Kind:
-        return "nodes" if not self.collection else "graphs" if self.marks is None else "marks"
+        return self.examples.kind
 
     @property
     def has_computed_classes(self) -> bool:
@@ -144,6 +129,7 @@ class Graph:
         return tuple(note for note in self.notes if note.startswith(starts))
 
     def named(self, name: str) -> "Graph":
+        """Return the same graph under another name."""
         title = f"{name} (classes computed from edges)" if self.has_computed_classes else name
         return replace(self, name=name, title=title)
 
@@ -156,9 +142,7 @@ class Graph:
     @cached_property
     def adjacency(self) -> sparse.csr_array:
         """Row i lists i's neighbours in ascending order."""
-        ends = np.concatenate([self.edges, self.edges[:, ::-1]]).T
-        ones = np.ones(ends.shape[1], np.float32)
-        return sparse.csr_array((ones, tuple(ends)), shape=(self.num_nodes, self.num_nodes))
+        return adjacency_of(self.edges, self.num_nodes)
 
     @cached_property
     def looped(self) -> sparse.csr_array:
@@ -169,6 +153,7 @@ class Graph:
 
     @cached_property
     def incoming(self) -> Edges:
+        """What a built-in layer attends over: both directions of each edge, and self-loops."""
         return Edges(self.looped.indices, self.looped.indptr)
 
     @cached_property
@@ -180,14 +165,17 @@ class Graph:
         return self.adjacency.indices[start:end]
 
     def propagation(self, use_edges: bool) -> sparse.csr_array:
-        """GCN's D^-1/2 (A + I) D^-1/2, or the identity that makes it an MLP."""
+        """Return GCN's D^-1/2 (A + I) D^-1/2, or the identity that makes it an MLP."""
         if not use_edges:
             return sparse.eye_array(self.num_nodes, dtype=np.float32, format="csr")
         scale = sparse.diags_array((self.degrees + 1) ** -0.5)
         return sparse.csr_array(scale @ self.looped @ scale, dtype=np.float32)
 
     def model_input(self, scale_rows: bool) -> sparse.csr_array:
-        return self._scaled_features if scale_rows and self.bag_of_words else self.features
+        """Return the features, with rows that sum to 1 if that is asked for and makes sense."""
+        if scale_rows and self.bag_of_words:
+            return self._scaled_features
+        return self.features
 
     @cached_property
     def _scaled_features(self) -> sparse.csr_array:
@@ -203,7 +191,8 @@ class Graph:
         for array in (self.edges, self.labels, self.features.indptr, self.features.indices):
             digest.update(array.astype("<i4").tobytes())
         digest.update(self.features.data.astype("<f4").tobytes())
-        digest.update(self.collection.fingerprint if self.collection else b"")
+        if self.collection:
+            digest.update(self.collection.fingerprint)
         return digest.hexdigest()[:32]
 
     @cached_property
@@ -211,14 +200,16 @@ class Graph:
         return hashlib.sha256(self.splits.astype(np.int8).tobytes()).hexdigest()[:32]
 
     def with_edges(self, edges: np.ndarray) -> "Graph":
+        """Return the same nodes with other edges, whose bond orders are not known."""
         collection = self.collection and replace(self.collection, bonds=None)
         return replace(self, edges=undirected_edges(edges), collection=collection)
 
     def with_split(self, split: np.ndarray, note: str) -> "Graph":
+        """Return the graph with this one split, [node], and a note that describes it."""
         return replace(self, splits=split.astype(np.int8)[None], split_note=note)
 
     def subgraph(self, nodes: np.ndarray) -> "Graph":
-        """The graph induced by `nodes` (ascending), renumbered from 0."""
+        """Return the graph induced by `nodes` (ascending), renumbered from 0."""
         number = np.full(self.num_nodes, -1, np.int32)
         number[nodes] = np.arange(len(nodes))
         edges = number[self.edges]
@@ -235,21 +226,6 @@ class Graph:
         )
 
 
-def entries(matrix: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """(source, target) of each entry of an adjacency, in storage order; the row is the target."""
-    return matrix.indices, np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
-
-
-def undirected_edges(pairs: np.ndarray) -> np.ndarray:
-    """Drop direction, repeats and self-loops from [edge, 2] node numbers."""
-    first, second = np.asarray(pairs, np.int32).reshape(-1, 2).T
-    keys = (np.minimum(first, second).astype(np.int64) << 32)[first != second]
-    keys |= np.maximum(first, second)[first != second]
-    keys.sort()  # np.unique hashes, which takes many times as long
-    keys = keys[np.diff(keys, prepend=-1) > 0]
-    return np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1, dtype=np.int32)
-
-
 def build_graph(
     name: str,
     features: Any,
@@ -264,14 +240,18 @@ def build_graph(
     collection: Collection | None = None,
     **details: Any,
 ) -> Graph:
-    """Check raw arrays (features may be dense or sparse) and bring them to canonical form.
-    A collection's `bonds` must already be in the order of `undirected_edges`."""
+    """Check raw arrays, and return them as a Graph in canonical form.
+
+    Features may be dense or sparse. A collection's `bonds` must already be in the order of
+    `undirected_edges`.
+    """
     nodes = len(labels)
     matrix = sparse.csr_array(features, dtype=np.float32, copy=True)
     matrix.check_format(full_check=True)  # the kernels index without bounds checks
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
-    edges, splits = np.asarray(edges), np.atleast_2d(splits).astype(np.int8)
+    edges = np.asarray(edges)
+    splits = np.atleast_2d(splits).astype(np.int8)
     if matrix.shape[0] != nodes or splits.shape[1] != nodes:
         raise DataError(
             f"There are {nodes:,} labels, {matrix.shape[0]:,} feature rows and "
@@ -282,8 +262,9 @@ def build_graph(
     if not np.isfinite(matrix.data).all():
         raise DataError("The features hold NaN or infinite values.")
     edges = undirected_edges(edges)
-    sizes = nodes, len(edges), matrix.shape[1], matrix.nnz
-    limits.require_graph_size(*sizes, collection=bool(collection))
+    limits.require_graph_size(
+        nodes, len(edges), matrix.shape[1], matrix.nnz, collection=bool(collection)
+    )
     if collection is not None:
         collection.check(edges, labels, splits.T)
     classes = len(class_names) or int(labels.max(initial=-1)) + 1
@@ -305,7 +286,3 @@ def build_graph(
         collection=collection,
         **details,
     )
-
-
-def both_directions(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return np.concatenate([pairs[:, 0], pairs[:, 1]]), np.concatenate([pairs[:, 1], pairs[:, 0]])

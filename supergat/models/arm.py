@@ -23,13 +23,21 @@ class Arm(Spec):
     model: ModelName
     variant: str = ""  # tells apart arms of one model, as in a sweep
     lambda_e: float = setting(
-        0.0, "Edge supervision λ_E", "Weight of the edge loss. At 0, SuperGAT is GAT.",
-        ge=0, le=100, step=0.5,
-    )  # fmt: skip
+        0.0,
+        "Edge supervision λ_E",
+        "Weight of the edge loss. At 0, SuperGAT is GAT.",
+        ge=0,
+        le=100,
+        step=0.5,
+    )
     p_e: float = setting(
-        0.9, "Pair sampling p_e", "Chance that a pair takes part in the edge loss at each step.",
-        ge=0, le=1, step=0.05,
-    )  # fmt: skip
+        0.9,
+        "Pair sampling p_e",
+        "Chance that a pair takes part in the edge loss at each step.",
+        ge=0,
+        le=1,
+        step=0.05,
+    )
     lambda_2: float = setting(
         5e-4, "Weight decay λ_2", "How hard weights are pulled to zero.", ge=0, le=1, step=1e-4
     )
@@ -52,24 +60,36 @@ class Arm(Spec):
         0.005, "Learning rate", "Adam's step size.", ge=1e-5, le=1, step=1e-3
     )
     negatives: Literal[tuple(SAMPLERS)] = setting(  # type: ignore[valid-type]
-        "uniform", "Negatives", "How non-edges are drawn. Each model has its own default.",
+        "uniform",
+        "Negatives",
+        "How non-edges are drawn. Each model has its own default.",
         options={name: sampler.label for name, sampler in SAMPLERS.items()},
-    )  # fmt: skip
+    )
     inductive: bool = setting(
         False, "Inductive", "Hide validation and test nodes, and their edges, during training."
     )
     readout: Literal[("", *READOUTS)] = setting(  # type: ignore[valid-type]
-        "", "Readout", "For a collection: how a graph's nodes are pooled into one vector.",
+        "",
+        "Readout",
+        "For a collection: how a graph's nodes are pooled into one vector.",
         options={name: readout.label for name, readout in READOUTS.items()},
-    )  # fmt: skip
+    )
     lambda_p: float = setting(
-        0.0, "Pooling supervision λ_P", "For a collection with marks: weight of the loss on them.",
-        ge=0, le=100, step=0.5,
-    )  # fmt: skip
+        0.0,
+        "Pooling supervision λ_P",
+        "For a collection with marks: weight of the loss on them.",
+        ge=0,
+        le=100,
+        step=0.5,
+    )
     keep_ratio: float = setting(
-        0.5, "Keep ratio", "The share of each graph's nodes that SAGPool keeps.",
-        ge=0.01, le=1, step=0.05,
-    )  # fmt: skip
+        0.5,
+        "Keep ratio",
+        "The share of each graph's nodes that SAGPool keeps.",
+        ge=0.01,
+        le=1,
+        step=0.05,
+    )
     scale_features: bool = True
     drop_projection: bool = True  # dropout on z before aggregation
     negative_ratio: float = Field(1.0, gt=0, le=1)
@@ -78,11 +98,17 @@ class Arm(Spec):
     @model_validator(mode="before")
     @classmethod
     def _negatives_follow_the_model(cls, values: Any) -> Any:
-        row = MODELS.get(str(values.get("model"))) if isinstance(values, dict) else None
-        return {"negatives": row.negatives} | values if row else values
+        """Fill in the model's own sampler, unless another is given."""
+        if not isinstance(values, dict):
+            return values
+        model_type = MODELS.get(str(values.get("model")))
+        if model_type is None:  # the field's own check will say so
+            return values
+        return {"negatives": model_type.negatives} | values
 
     @model_validator(mode="after")
     def _losses_need_supervision(self) -> Self:
+        """Refuse a weight on a loss that this model does not have."""
         if self.lambda_e and not self.model_type.supervised:
             raise ValueError(f"{self.model} has no edge loss, so its lambda_e must be 0.")
         if self.lambda_p and not self.model_type.supervised:
@@ -118,14 +144,15 @@ class Arm(Spec):
 
     @property
     def scores_nodes(self) -> bool:
+        """Whether its readout ranks the nodes of a graph."""
         return bool(self.pooling and self.pooling.scorer)
 
     def is_hidden(self, layer: int) -> bool:
-        """Before a readout every layer is; otherwise the last gives the classes."""
+        """Tell whether a layer feeds another step, and so does not give the outputs itself."""
         return layer < self.layers or bool(self.readout)
 
     def heads_in(self, layer: int) -> int:
-        """Layers count from 1."""
+        """Return the number of heads in a layer, which counts from 1."""
         if not self.has_attention:
             return 1
         return self.heads if self.is_hidden(layer) else self.output_heads

@@ -1,22 +1,19 @@
-"""The network: a list of layers, their parameters, and the one forward pass.
+"""The network: a list of layers, a head, and the one forward pass.
 
 Training runs the pass on arrays with a leading replica axis, and inspection on arrays without.
-Heads come last, so that one SIMD register holds the same value for eight heads.
+Attention heads come last, so that one SIMD register holds the same value for eight of them.
+`parameters.py` says what the weights are, and how they start.
 """
 
-import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
-import numpy as np
-
-from supergat.core.draws import Dropout, dropout_purposes, uniform
+from supergat.core.draws import Dropout, dropout_purposes
 from supergat.models.arm import Arm
-from supergat.models.pooler import Parameters, Pooler
-from supergat.models.scores.base import F_E_START, Array, Score
-
-# Named as in PyG: "conv1.lin.weight", "conv1.att_src", "conv1.att_dst", "conv1.bias", "conv1.f_e".
-Weights = dict[str, np.ndarray]
+from supergat.models.output_heads import GraphHead, NodeHead, OutputHead, Parameters, Weighing
+from supergat.models.parameters import LayerShape, ParameterLayout
+from supergat.models.readouts.base import Members, PoolingOperations
+from supergat.models.scores.base import Array, Score
 
 
 class Noise(NamedTuple):
@@ -36,166 +33,139 @@ class Attention(NamedTuple):
     pairs: Any = None
 
 
-class Operations(Protocol):
+class Dropouts(NamedTuple):
+    """The three places where one layer drops values."""
+
+    input: Dropout | None = None
+    alpha: Dropout | None = None
+    projection: Dropout | None = None  # on z, before aggregation
+
+
+class ForwardPass(NamedTuple):
+    """What the network computed."""
+
+    outputs: Array  # [example, output]
+    reports: list[Any]  # what `attend` reported of each layer
+    weighing: Weighing | None  # how a collection's nodes were pooled
+
+
+class Operations(PoolingOperations, Protocol):
     """N is nodes, T the nodes whose output is wanted, F inputs, D outputs, C channels, H heads."""
-
-    def project(self, rows: Any, weight: Array, drop: Dropout | None) -> Array:
-        """dropout(sparse rows) @ weight: [F, D] to [N, D]."""
-
-    def linear(self, x: Array, weight: Array) -> Array:
-        """[N, F] @ [F, D]."""
-
-    def activate(self, x: Array, bias: Array, elu_alpha: float, drop: Dropout | None) -> Array:
-        """dropout(ELU(x + bias)) on [N, D]. An alpha of 0 makes it ReLU."""
 
     def attend(
         self, z: list[Array], a: Array, f_e: Array, attention: Attention
     ) -> tuple[Array, Any]:
-        """The messages z[0] [N, C, H], weighted by α and summed to [T, C, H], and a report on
-        the layer: in training its edge loss, in inspection its attention."""
+        """Weigh the messages z[0], [N, C, H], by α and sum them to [T, C, H] (Eq. 1).
+
+        The second result reports on the layer: in training its edge loss (Eq. 3), and in
+        inspection its attention.
+        """
 
 
-def _each(ops: Operations, name: str, x: Any, weights: list[Array], *more: Any) -> list[Array]:
-    """`project` or `linear` for each weight. Operations may offer to do two in one pass over x."""
-    if len(weights) == 2 and (together := getattr(ops, f"{name}_together", None)):
-        return together(x, weights, *more)
-    return [getattr(ops, name)(x, weight, *more) for weight in weights]
+def _apply_each(
+    ops: Operations, operation: str, x: Any, weights: list[Array], *arguments: Any
+) -> list[Array]:
+    """Apply `project` or `linear` with each weight."""
+    # The CPU kernels can do two in one pass over x.
+    together = getattr(ops, f"{operation}_together", None)
+    if together and len(weights) == 2:
+        return together(x, weights, *arguments)
+    return [getattr(ops, operation)(x, weight, *arguments) for weight in weights]
 
 
-class LayerShape(NamedTuple):
-    number: int  # from 1
-    inputs: int
-    channels: int
-    heads: int
-    hidden: bool  # its heads are concatenated and activated; those that give classes are averaged
-
-    @property
-    def name(self) -> str:
-        return f"conv{self.number}"
+def _layer_shapes(arm: Arm, num_features: int, num_outputs: int) -> list[LayerShape]:
+    """Return each layer's sizes. A hidden layer's heads are concatenated to feed the next."""
+    layers = []
+    inputs = num_features
+    for number in range(1, arm.layers + 1):
+        hidden = arm.is_hidden(number)
+        channels = arm.hidden if hidden else num_outputs
+        layers.append(LayerShape(number, inputs, channels, arm.heads_in(number), hidden))
+        inputs = layers[-1].units
+    return layers
 
 
 class Network:
-    def __init__(self, arm: Arm, features: int, classes: int) -> None:
-        self.arm, self.score = arm, arm.model_type.score
-        self.projections = (self.score or Score).projections
-        self.vectors = (self.score or Score).vectors
-        # Without one, an atom's own element would be blurred with its neighbours' at once.
-        self.residual = ("res",) if arm.readout and self.score else ()
-        self.layers: list[LayerShape] = []
-        for number in range(1, arm.layers + 1):
-            hidden, heads = arm.is_hidden(number), arm.heads_in(number)
-            channels = arm.hidden if hidden else classes
-            self.layers.append(LayerShape(number, features, channels, heads, hidden))
-            features = channels * heads
-        self.shapes = {
-            f"{layer.name}.{part}": shape
-            for layer in self.layers
-            for part, shape in self._shapes(layer).items()
-        }
-        self.pooler = Pooler(arm.pooling, features, classes) if arm.pooling else None
-        self.shapes |= self.pooler.shapes if self.pooler else {}
-        self.decayed = sum(map(math.prod, self.shapes.values()))  # f_e comes after these
-        if self.score and self.score.has_f_e:
-            self.shapes |= {f"{layer.name}.f_e": (len(F_E_START),) for layer in self.layers}
-        self.sizes = [math.prod(shape) for shape in self.shapes.values()]
+    """One arm's network for a dataset. It holds no weights: each pass is given its own."""
 
-    def _shapes(self, layer: LayerShape) -> dict[str, tuple[int, ...]]:
-        """In the order that picks each part's stream of starting weights."""
-        matrix = (layer.inputs, layer.channels * layer.heads)
-        first, *others = self.projections
-        shapes = {first: matrix, "bias": (matrix[1] if layer.hidden else layer.channels,)}
-        vectors = {"att": (len(self.vectors), layer.channels, layer.heads)} if self.vectors else {}
-        return shapes | vectors | dict.fromkeys([*others, *self.residual], matrix)
-
-    def start(self, seed: int) -> np.ndarray:
-        """All parameters as one vector: Glorot weights with PyG's fan sizes, and zero biases."""
-        values = {f"{layer.name}.f_e": np.array(F_E_START) for layer in self.layers}
-        steps = [{f"{x.name}.{k}": own for k, own in self._shapes(x).items()} for x in self.layers]
-        for number, shapes in enumerate([*steps, self.pooler.shapes if self.pooler else {}], 1):
-            for place, (name, shape) in enumerate(shapes.items()):
-                limit = 0 if name.endswith(".bias") else (6 / sum(shape[-2:])) ** 0.5
-                values[name] = (2 * uniform(seed, number, place, math.prod(shape)) - 1) * limit
-        return np.concatenate([values[name] for name in self.shapes]).astype(np.float32)
-
-    def unpack(self, flat: Array) -> Parameters:
-        """Views of a vector, or of [replica, parameter]."""
-        parts = zip(self.shapes.items(), self.sizes, np.cumsum(self.sizes).tolist(), strict=True)
-        return {
-            name: flat[..., end - size : end].reshape(*flat.shape[:-1], *shape)
-            for (name, shape), size, end in parts
-        }
+    def __init__(self, arm: Arm, num_features: int, num_outputs: int) -> None:
+        self.arm = arm
+        self.score = arm.model_type.score
+        self.elu_alpha = 1.0 if self.score else 0.0  # GCN and the MLP use ReLU
+        self.layers = _layer_shapes(arm, num_features, num_outputs)
+        self.head: OutputHead = NodeHead()
+        if arm.pooling:
+            self.head = GraphHead(arm.pooling, self.layers[-1].units, num_outputs, self.elu_alpha)
+        # Without a skip, an atom's own element would be blurred with its neighbours' at once.
+        self.has_skip = bool(arm.pooling and self.score)
+        self.layout = ParameterLayout(self.layers, self.score, self.has_skip, self.head)
 
     def forward(
         self,
         ops: Operations,
-        p: Parameters,
+        parameters: Parameters,
         features: Any,
         neighbourhoods: Sequence[Any],
+        members: Members | None = None,
         noise: Noise | None = None,
-    ) -> tuple[Array, list[Any]]:
-        """Class logits [T, class], and `attend`'s report on each layer. A layer's `neighbourhoods`
-        are its incoming edges or, without attention, a matrix of fixed weights. On a collection,
-        the nodes' final vectors stand in for the logits, and the `pooler` takes them on."""
-        x, reports, elu_alpha = features, [], 1.0 if self.score else 0.0
+    ) -> ForwardPass:
+        """Compute the outputs from the features.
+
+        A layer's `neighbourhoods` are its incoming edges or, without attention, a matrix of fixed
+        weights. `members` divides a collection into graphs. Without `noise`, nothing is dropped.
+        """
+        x = features
+        bias = None  # a layer's bias is added in one step with the activation that follows it
+        reports = []
         for layer, incoming in zip(self.layers, neighbourhoods, strict=True):
-            drop_input, drop_alpha, drop_projection = self._dropouts(layer.number, noise)
-            weights = [p[f"{layer.name}.{name}"] for name in self.projections + self.residual]
+            drop = self._dropouts(layer.number, noise)
+            weights = [parameters[f"{layer.name}.{name}"] for name in self.layout.matrices]
             if layer.number == 1:
-                z = _each(ops, "project", x, weights, drop_input)
+                z = _apply_each(ops, "project", x, weights, drop.input)
             else:
-                bias = p[f"conv{layer.number - 1}.bias"]
-                x = ops.activate(x, bias, elu_alpha, drop_input)
-                z = _each(ops, "linear", x, weights)
-            if self.score is None:
+                h = ops.activate(x, bias, self.elu_alpha, drop.input)
+                z = _apply_each(ops, "linear", h, weights)
+            if self.score:
+                pairs = noise.pairs if noise else None
+                attention = Attention(self.score, incoming, drop.alpha, drop.projection, pairs)
+                x, report = self._attend(ops, parameters, layer, z, attention)
+                reports.append(report)
+            else:
                 x = ops.project(incoming, z[0], None)
-                continue
-            z, residuals = z[: len(self.projections)], z[len(self.projections) :]
-            z = [each.reshape(*each.shape[:-1], layer.channels, layer.heads) for each in z]
-            attention = Attention(
-                self.score, incoming, drop_alpha, drop_projection, noise.pairs if noise else None
-            )
-            x, report = ops.attend(
-                z, p.get(f"{layer.name}.att"), p.get(f"{layer.name}.f_e"), attention
-            )
-            x = x.reshape(*x.shape[:-2], -1) if layer.hidden or layer.heads == 1 else x.mean(-1)
-            x = sum(residuals, x)
-            reports.append(report)
-        bias = p[f"{layer.name}.bias"]
-        if self.pooler:
-            return ops.activate(x, bias, elu_alpha, None), reports
-        return x + bias[..., None, :], reports
+            bias = parameters[f"{layer.name}.bias"]
+        outputs, weighing = self.head.forward(ops, parameters, x, bias, members)
+        return ForwardPass(outputs, reports, weighing)
 
-    def _dropouts(self, layer: int, noise: Noise | None) -> list[Dropout | None]:
-        """On the layer's input, on α, and on z before aggregation."""
+    def _attend(
+        self,
+        ops: Operations,
+        parameters: Parameters,
+        layer: LayerShape,
+        projected: list[Array],
+        attention: Attention,
+    ) -> tuple[Array, Any]:
+        """Return one attention layer's result before its bias, and the report on it."""
+        z = [
+            each.reshape(*each.shape[:-1], layer.channels, layer.heads)
+            for each in projected[: len(attention.score.projections)]
+        ]
+        a = parameters.get(f"{layer.name}.att")
+        f_e = parameters.get(f"{layer.name}.f_e")
+        by_head, report = ops.attend(z, a, f_e, attention)
+        if layer.hidden or layer.heads == 1:
+            x = by_head.reshape(*by_head.shape[:-2], -1)
+        else:
+            x = by_head.mean(-1)
+        if self.has_skip:
+            x = x + projected[-1]
+        return x, report
+
+    def _dropouts(self, layer: int, noise: Noise | None) -> Dropouts:
+        """Return what a layer drops in this step."""
         if noise is None or self.arm.dropout == 0:
-            return [None] * 3
-        drops = [Dropout(noise.keys[n], self.arm.dropout) for n in dropout_purposes(layer)]
-        return [*drops[:2], drops[2] if self.arm.drop_projection else None]
-
-    def _pyg_places(self) -> Weights:
-        """Where each weight lies in the vector, under PyG's names and with its axes: heads before
-        channels, and outputs before inputs."""
-        p, places, inputs = self.unpack(np.arange(sum(self.sizes))), {}, slice(None)
-        for layer in self.layers:
-            outputs: Any = (
-                np.arange(layer.channels * layer.heads).reshape(-1, layer.heads).T.ravel()
-            )
-            conv, bias = layer.name, p[f"{layer.name}.bias"]
-            for name in self.projections + self.residual:
-                places[f"{conv}.{name}.weight"] = p[f"{conv}.{name}"][inputs].T[outputs]
-            for number, name in enumerate(self.vectors):
-                places[f"{conv}.{name}"] = p[f"{conv}.att"][number].T[None]
-            places[f"{conv}.bias"] = bias[outputs] if layer.hidden else bias
-            if f"{conv}.f_e" in p:
-                places[f"{conv}.f_e"] = p[f"{conv}.f_e"]
-            inputs = outputs
-        return places | (self.pooler.pyg_places(p, outputs) if self.pooler else {})
-
-    def to_pyg(self, flat: np.ndarray) -> Weights:
-        return {name: flat.take(places) for name, places in self._pyg_places().items()}
-
-    def from_pyg(self, weights: Weights) -> Parameters:
-        flat = np.empty(sum(self.sizes), np.float32)
-        for name, places in self._pyg_places().items():
-            flat[places] = weights[name]
-        return self.unpack(flat)
+            return Dropouts()
+        keys = (noise.keys[purpose] for purpose in dropout_purposes(layer))
+        drop = Dropouts(*(Dropout(key, self.arm.dropout) for key in keys))
+        if not self.arm.drop_projection:
+            return drop._replace(projection=None)
+        return drop

@@ -14,6 +14,8 @@ from supergat.models.scores.v2 import V2
 
 @dataclass(frozen=True)
 class ModelType:
+    """A built-in model, before any settings are chosen."""
+
     name: str
     title: str
     colour: str
@@ -33,23 +35,47 @@ _KIM_OH_2021 = {
     "negative_ratio": 0.5,
 }
 _ROWS = (
-    ModelType("gat", "GAT", "#2f86d0", Additive, False, "supergat"),
-    ModelType("supergat", "SuperGAT", "#e8730c", Additive, True, "supergat"),
-    ModelType("supergat-mx", "SuperGAT-MX", "#cc66a8", Mixed, True, "supergat-mx", _KIM_OH_2021),
+    ModelType("gat", "GAT", "#2f86d0", Additive, preset="supergat"),
+    ModelType("supergat", "SuperGAT", "#e8730c", Additive, supervised=True, preset="supergat"),
     ModelType(
-        "supergat-sd", "SuperGAT-SD", "#b59a00", ScaledDot, True, "supergat-sd", _KIM_OH_2021
+        "supergat-mx",
+        "SuperGAT-MX",
+        "#cc66a8",
+        Mixed,
+        supervised=True,
+        preset="supergat-mx",
+        defaults=_KIM_OH_2021,
     ),
-    ModelType("uniform", "Uniform", "#a0785a", Uniform, False, "supergat"),
-    ModelType("gatv2", "GATv2", "#1aaebd", V2, False, "supergat"),
-    ModelType("supergat-v2", "SuperGAT-v2", "#dc4343", V2, True, "supergat"),
-    ModelType("supergat-dc", "SuperGAT-DC", "#7a3cfa", V2, True, "supergat", negatives="degree"),
+    ModelType(
+        "supergat-sd",
+        "SuperGAT-SD",
+        "#b59a00",
+        ScaledDot,
+        supervised=True,
+        preset="supergat-sd",
+        defaults=_KIM_OH_2021,
+    ),
+    ModelType("uniform", "Uniform", "#a0785a", Uniform, preset="supergat"),
+    ModelType("gatv2", "GATv2", "#1aaebd", V2, preset="supergat"),
+    ModelType("supergat-v2", "SuperGAT-v2", "#dc4343", V2, supervised=True, preset="supergat"),
+    ModelType(
+        "supergat-dc",
+        "SuperGAT-DC",
+        "#7a3cfa",
+        V2,
+        supervised=True,
+        preset="supergat",
+        negatives="degree",
+    ),
     ModelType("gcn", "GCN", "#009e73", defaults=_KIPF_WELLING),
     ModelType("mlp", "MLP", "#8a8f98", defaults=_KIPF_WELLING, uses_edges=False),
 )
 MODELS = {model.name: model for model in _ROWS}
 # For users' own models, in turn. The first ones stand apart from GAT's and SuperGAT's.
 RECORDED_COLOURS = ("#cc66a8", "#1aaebd", "#b59a00", "#dc4343", "#a0785a", "#7d74e0")
-BASELINE, CHALLENGER = PAIR = ("gat", "supergat")  # the paper's comparison, and the default one
+BASELINE = "gat"
+CHALLENGER = "supergat"
+PAIR = (BASELINE, CHALLENGER)  # the paper's comparison, and the default one
 
 
 def model_named(name: str) -> ModelType:
@@ -59,12 +85,14 @@ def model_named(name: str) -> ModelType:
 
 
 def with_attention(name: str) -> str:
+    """Return the name, or raise if that model has no attention."""
     if not model_named(name).score:
         raise SpecError(f"{MODELS[name].title} has no attention. Choose a model that has.")
     return name
 
 
 def with_supervision(name: str) -> str:
+    """Return the name, or raise if that model has no edge loss."""
     if not model_named(name).supervised:
         others = ", ".join(model.name for model in _ROWS if model.supervised)
         raise SpecError(f"{MODELS[name].title} has no edge loss. Choose from {others}.")

@@ -14,25 +14,29 @@ SECONDS_APART = 0.25
 
 def _in_notebook() -> bool:
     ipython = sys.modules.get("IPython")
-    return hasattr(ipython and ipython.get_ipython(), "kernel")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
 @contextmanager
 def watching_in_cell() -> Iterator[Watcher]:
-    """The bar goes when the work ends. Outside a notebook, nothing is shown."""
+    """Yield a watcher that draws a bar until the work ends. Outside a notebook it is silent."""
     if not _in_notebook():
         yield ignore
         return
     from IPython.display import DisplayHandle
 
-    handle, shown_at, phase = DisplayHandle(), -math.inf, ""
+    shown_at = -math.inf
+    phase = ""
+    handle = DisplayHandle()
     handle.display({"text/plain": ""}, raw=True)
 
     def watch(progress: Progress) -> None:
+        """Update the bar, at most a few times a second."""
         nonlocal shown_at, phase
         if progress.phase == phase and time.monotonic() - shown_at < SECONDS_APART:
             return
-        shown_at, phase = time.monotonic(), progress.phase
+        shown_at = time.monotonic()
+        phase = progress.phase
         left = f", up to {duration(progress.seconds_left)} left" if progress.seconds_left else ""
         words = f"{phase}: {progress.fraction:.0%}{left}"
         bar = f'<progress value="{progress.fraction:.3f}"></progress> {escape(words)}'

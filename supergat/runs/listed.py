@@ -8,7 +8,7 @@ from supergat.models.scores.base import Score
 
 
 def pair_keys(source: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """They sort by target, and then by source."""
+    """Return one number for each pair, which sorts by target and then by source."""
     return target.astype(np.int64) << 32 | source
 
 

@@ -37,6 +37,8 @@ _WORDS: dict[Ability, str] = {
 
 @dataclass(frozen=True)
 class Model:
+    """What pages need to know of a model, whether it is built in or a user's own."""
+
     name: str
     title: str
     colour: str
@@ -47,16 +49,25 @@ class Model:
     arm: Arm | None = None  # its settings, if it is one of the table's
     scale_features: bool | None = None  # None if its input was not the graph's features
     poolings: tuple[str, ...] = ()  # the names of its pooling steps
+    # The rest is known only of a built-in model. The defaults are what is assumed of a user's.
+    variant: str = ""  # the end of its title, which tells it from other arms of its model
+    lambda_e: float = 0
+    lambda_p: float = 0
+    pools_by_scores: bool = True  # whether its pooling, if it has any, ranks the nodes
 
     @staticmethod
     @lru_cache(1024)
     def of(arm: Arm) -> "Model":
-        score, layers = arm.model_type.score, range(1, arm.layers + 1)
-        missing: dict[Ability, str] = (
-            {"effects": "it classifies whole graphs"} if arm.readout else {}
-        )
-        missing |= dict.fromkeys(() if score else OF_ATTENTION, "there is no attention")
-        f_e_never_trains = score and score.has_f_e and not (arm.lambda_e and arm.p_e)
+        """Describe a built-in model."""
+        score = arm.model_type.score
+        layers = range(1, arm.layers + 1)
+        missing: dict[Ability, str] = {}
+        if arm.readout:
+            missing["effects"] = "it classifies whole graphs"
+        if not score:
+            missing |= dict.fromkeys(OF_ATTENTION, "there is no attention")
+        trains_f_e = arm.lambda_e > 0 and arm.p_e > 0
+        needs_probe = score is not None and score.has_f_e and not trains_f_e
         return Model(
             name=arm.name,
             title=arm.title,
@@ -64,16 +75,20 @@ class Model:
             heads=tuple(map(arm.heads_in, layers)),
             missing=tuple(missing.items()),
             poolings=(arm.pooling.label,) if arm.pooling else (),
-            probed=tuple(layers) if f_e_never_trains else (),
+            probed=tuple(layers) if needs_probe else (),
             arm=arm,
             scale_features=arm.scale_features,
+            variant=arm.variant,
+            lambda_e=arm.lambda_e,
+            lambda_p=arm.lambda_p,
+            pools_by_scores=arm.scores_nodes,
         )
 
     def __str__(self) -> str:
         return self.name
 
     def why_no(self, ability: Ability) -> str:
-        """As a clause; empty if it has the ability."""
+        """Return a clause on why it lacks an ability, or "" if it has it."""
         if ability == "pooling" and not self.poolings:
             return dict(self.missing).get(ability, "it has no pooling layer")
         return dict(self.missing).get(ability, "")
@@ -86,36 +101,41 @@ class Model:
         return len(self.heads)
 
     def heads_in(self, layer: int) -> int:
-        """Layers count from 1."""
+        """Return the number of heads in a layer, which counts from 1."""
         return self.heads[layer - 1]
 
     def phi_title_in(self, layer: int) -> str:
+        """Return its title for a picture of φ, which owns up to a probe."""
         return f"{self.title} (fitted probe)" if layer in self.probed else self.title
 
     @property
-    def lambda_e(self) -> float:
-        return self.arm.lambda_e if self.arm else 0
+    def short_title(self) -> str:
+        """Its title without the variant, as in "SuperGAT" for "SuperGAT (λ_E 4)"."""
+        return self.title.removesuffix(self.variant).rstrip()
 
-    @property
-    def lambda_p(self) -> float:
-        return self.arm.lambda_p if self.arm else 0
+    def scores_nodes(self, step: int = 1) -> bool:
+        """Tell whether it has this pooling step, and ranks a graph's nodes there."""
+        return step <= len(self.poolings) and self.pools_by_scores
 
 
 def having(ability: Ability, models: Iterable[Model]) -> list[Model]:
+    """Return the distinct models that have an ability."""
     return [model for model in dict.fromkeys(models) if model.has(ability)]
 
 
 def left_out(ability: Ability, models: Iterable[Model], what: str = "") -> str:
-    """A sentence for each cause, or nothing if all have it. `what` names what needs it."""
+    """Say which models lack an ability, in a sentence for each cause. `what` is what needs it."""
     by_cause: dict[str, list[str]] = {}
     for model in models:
-        if cause := model.why_no(ability):
+        cause = model.why_no(ability)
+        if cause:
             by_cause.setdefault(cause, []).append(model.title)
+    what = what or _WORDS.get(ability, ability)
     return " ".join(
-        f"No {what or _WORDS.get(ability, ability)} for {joined(titles)}: {cause}."
-        for cause, titles in by_cause.items()
+        f"No {what} for {joined(titles)}: {cause}." for cause, titles in by_cause.items()
     )
 
 
 def arms_of(models: Iterable[Model]) -> list[Arm]:
+    """Return the settings of those of the models that are built in."""
     return [model.arm for model in models if model.arm]

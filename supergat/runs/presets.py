@@ -2,32 +2,50 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 from supergat.core.errors import SpecError
+from supergat.core.examples import Kind
 from supergat.core.files import dataset_file
-from supergat.core.graph import Graph, Kind
+from supergat.core.graph import Graph
 from supergat.models.arm import SUPERVISION, Arm
 from supergat.models.readouts.registry import READOUTS
 from supergat.models.table import CHALLENGER, PAIR, model_named
 from supergat.runs.spec import SETTINGS, Repeats, RunSpec
 
-# By dataset: "run" for the protocol, "attention" for every model that has it, then by model. "app"
-# is where the app starts if elsewhere, "example" is for the example run, and "show" names the node
-# or graph and the layer to open on. docs/results.md says where the values come from.
+# Values by section: "run" for the protocol, "attention" for every model that has it, and then one
+# for each model. "app" is where the app starts if elsewhere, "example" is for the example run, and
+# "show" names the node or graph and the layer to open on.
+Presets = dict[str, dict[str, Any]]
+# By dataset. docs/results.md says where the values come from.
 PRESETS_FILE = Path(__file__).with_name("presets.json")
-PRESETS: dict[str, dict[str, dict[str, Any]]] = json.loads(PRESETS_FILE.read_text("utf-8"))
+PRESETS: dict[str, Presets] = json.loads(PRESETS_FILE.read_text("utf-8"))
 UNTUNED_LAMBDA_E = 1.0
 UNTUNED_LAMBDA_P = 3.0
-# A collection's defaults, under its own.
-_OF_COLLECTIONS: dict[str, dict[str, Any]] = {
+
+
+class KindDefaults(NamedTuple):
+    """What holds for every dataset of one kind, under the dataset's own presets."""
+
+    readout: str
+    lambda_p: float
+    presets: Presets
+    idle_settings: tuple[str, ...]  # those that mean nothing there
+
+
+_OF_COLLECTIONS: Presets = {
     "run": {"epochs": 300, "stopping": "loss"},
     "attention": {"heads": 8, "hidden": 4, "dropout": 0.0, "learning_rate": 0.01},
 }
-_READOUTS = {"nodes": "", "graphs": "attention", "marks": "sag"}
+_BY_KIND: dict[Kind, KindDefaults] = {
+    "nodes": KindDefaults("", 0.0, {}, ("readout", "lambda_p", "keep_ratio")),
+    "graphs": KindDefaults(
+        "attention", 0.0, _OF_COLLECTIONS, ("inductive", "output_heads", "lambda_p")
+    ),
+    "marks": KindDefaults("sag", UNTUNED_LAMBDA_P, _OF_COLLECTIONS, ("inductive", "output_heads")),
+}
 _BUILT_IN_KINDS: dict[str, Kind] = {"drugs": "marks", "solubility": "graphs"}
 
 
@@ -42,43 +60,66 @@ Dataset = str | Graph | Described
 
 
 def described(dataset: Dataset) -> Described:
-    """A name stands for the stored dataset, which is not loaded to find out."""
+    """Return a dataset's name and kind, without loading its arrays."""
     if not isinstance(dataset, str):
         return Described(dataset.name, dataset.kind)
-    with suppress(OSError, ValueError, BadZipFile), ZipFile(dataset_file(dataset)) as stored:
-        graphs, marks = (f"collection_{x}.npy" in stored.namelist() for x in ("starts", "marks"))
-        return Described(dataset, "marks" if marks else "graphs" if graphs else "nodes")
-    return Described(dataset, _BUILT_IN_KINDS.get(dataset, "nodes"))
+    try:
+        with ZipFile(dataset_file(dataset)) as stored:
+            arrays = stored.namelist()
+    except (OSError, ValueError, BadZipFile):  # it is not a user's
+        return Described(dataset, _BUILT_IN_KINDS.get(dataset, "nodes"))
+    if "collection_marks.npy" in arrays:
+        return Described(dataset, "marks")
+    if "collection_starts.npy" in arrays:
+        return Described(dataset, "graphs")
+    return Described(dataset, "nodes")
 
 
-def presets_of(dataset: Dataset) -> dict[str, dict[str, Any]]:
-    """A user's graph does not take the values of a built-in one whose name it has."""
+def presets_of(dataset: Dataset) -> Presets:
+    """Return a dataset's own presets, on top of those of its kind."""
     name, kind = described(dataset)
-    is_built_in = name in PRESETS and kind == _BUILT_IN_KINDS.get(name, "nodes")
-    own = PRESETS[name] if is_built_in and not dataset_file(name).exists() else {}
-    shared = {} if kind == "nodes" else _OF_COLLECTIONS
-    return {part: shared.get(part, {}) | own.get(part, {}) for part in shared | own}
+    # A user's graph does not take the values of a built-in one whose name it has.
+    is_built_in = (
+        name in PRESETS
+        and kind == _BUILT_IN_KINDS.get(name, "nodes")
+        and not dataset_file(name).exists()
+    )
+    of_dataset = PRESETS[name] if is_built_in else {}
+    of_kind = _BY_KIND[kind].presets
+    sections = [*of_kind, *of_dataset]
+    return {section: of_kind.get(section, {}) | of_dataset.get(section, {}) for section in sections}
 
 
 def default_arm(dataset: Dataset, model: str) -> Arm:
-    """An unsupervised model takes its supervised twin's values, so that only λ_E and λ_P differ."""
-    row, presets = model_named(model), presets_of(dataset := described(dataset))
-    values: dict[str, Any] = row.defaults
-    if row.score:
-        lambda_p = UNTUNED_LAMBDA_P * (dataset.kind == "marks")
-        untuned = {"lambda_e": UNTUNED_LAMBDA_E, "lambda_p": lambda_p}
-        values = untuned | presets.get("attention", {}) | values | presets.get(row.preset, {})
-        values |= presets.get(model, {}) if row.supervised else dict.fromkeys(SUPERVISION, 0.0)
-    return Arm(model=model, **{"readout": _READOUTS[dataset.kind]} | values)
+    """Return a model with the settings that it has on a dataset unless others are asked for."""
+    dataset = described(dataset)
+    model_type = model_named(model)
+    of_kind = _BY_KIND[dataset.kind]
+    values: dict[str, Any] = {"readout": of_kind.readout}
+    if not model_type.score:  # GCN and the MLP keep their published recipe
+        return Arm(model=model, **values, **model_type.defaults)
+    presets = presets_of(dataset)
+    values |= {"lambda_e": UNTUNED_LAMBDA_E, "lambda_p": of_kind.lambda_p}
+    values |= presets.get("attention", {})
+    values |= model_type.defaults
+    values |= presets.get(model_type.preset, {})
+    if model_type.supervised:
+        values |= presets.get(model, {})
+    else:  # it keeps its supervised twin's values, so that only λ_E and λ_P differ
+        values |= dict.fromkeys(SUPERVISION, 0.0)
+    return Arm(model=model, **values)
 
 
 def changed_arm(arm: Arm, values: dict[str, Any]) -> Arm:
-    """A readout without scores takes λ_P with it, unless that is asked for too."""
+    """Return an arm with other values. A readout without scores also sets λ_P to 0."""
     readout = READOUTS.get(values.get("readout", ""))
-    return arm.changed(**({"lambda_p": 0.0} if readout and not readout.scorer else {}) | values)
+    if readout and not readout.scorer:
+        values = {"lambda_p": 0.0} | values
+    return arm.changed(**values)
 
 
 def require_fit(dataset: Dataset, arms: Iterable[Arm]) -> None:
+    """Raise unless every arm can be trained on this kind of dataset."""
     name, kind = described(dataset)
     for arm in arms:
         if kind == "nodes" and (arm.readout or arm.lambda_p):
@@ -92,25 +133,31 @@ def require_fit(dataset: Dataset, arms: Iterable[Arm]) -> None:
 
 
 def tuned_arm(dataset: Dataset, model: str) -> Arm:
-    """The model with the values that tuning found for it alone, where there are any."""
+    """Return a model with the values that tuning found for it alone, where there are any."""
     return default_arm(dataset, model).changed(**presets_of(dataset).get(model, {}))
 
 
 def settings_for(dataset: Dataset) -> list[str]:
-    """Those of `SETTINGS` that mean something on this kind of dataset."""
-    idle = {
-        "nodes": ("readout", "lambda_p", "keep_ratio"),
-        "graphs": ("inductive", "output_heads", "lambda_p"),
-        "marks": ("inductive", "output_heads"),
-    }[described(dataset).kind]
+    """Return those of `SETTINGS` that mean something on this kind of dataset."""
+    idle = _BY_KIND[described(dataset).kind].idle_settings
     return [name for name in SETTINGS if name not in idle]
 
 
 def settings_of(model: str) -> list[str]:
-    """The arm settings that reach a model. Those without attention are fixed baselines."""
-    row = model_named(model)
-    names = list(Arm.settings()) if row.score else ["inductive", "readout", "keep_ratio"]
-    return [name for name in names if row.supervised or name not in SUPERVISION]
+    """Return the arm settings that reach a model."""
+    model_type = model_named(model)
+    if not model_type.score:  # a fixed baseline
+        return ["inductive", "readout", "keep_ratio"]
+    return [name for name in Arm.settings() if model_type.supervised or name not in SUPERVISION]
+
+
+def _arm_with(dataset: Dataset, model: str, values: dict[str, Any]) -> Arm:
+    """Return a model's default arm, with those of the values that reach it."""
+    arm = default_arm(dataset, model)
+    reaching = set(settings_of(model))
+    if arm.has_attention:  # it also takes the fields that have no flag
+        reaching |= set(values) - set(SETTINGS)
+    return changed_arm(arm, {name: values[name] for name in values if name in reaching})
 
 
 def make_spec(
@@ -119,61 +166,74 @@ def make_spec(
     seeds: int | Sequence[int] = SETTINGS["seeds"].default,
     **settings: Any,
 ) -> RunSpec:
-    """The dataset's defaults with `settings` (Arm or RunSpec fields; None is unset) on top."""
+    """Return the dataset's defaults with `settings` on top.
+
+    The settings are fields of Arm or RunSpec, and None leaves one at its default.
+    """
     given = {name: value for name, value in settings.items() if value is not None}
-    for_run = {name: given.pop(name) for name in list(given) if name in RunSpec.model_fields}
-    Arm(**{"model": CHALLENGER, **given})  # a bad value is an error even if no arm would use it
-    arms = []
-    for model in models:
-        arm = default_arm(dataset, model)
-        ignored = set(SETTINGS if arm.has_attention else given) - set(settings_of(model))
-        arms.append(changed_arm(arm, {name: x for name, x in given.items() if name not in ignored}))
+    for_run = {name: given[name] for name in given if name in RunSpec.model_fields}
+    for_arms = {name: given[name] for name in given if name not in for_run}
+    Arm(**{"model": CHALLENGER, **for_arms})  # a bad value is an error even if no arm would use it
+    arms = [_arm_with(dataset, model, for_arms) for model in models]
     if not arms:
         raise SpecError("Choose at least one model.")
     require_fit(dataset, arms)
-    chosen = range(Repeats(seeds=seeds).seeds) if isinstance(seeds, int) else seeds
+    if isinstance(seeds, int):
+        seeds = range(Repeats(seeds=seeds).seeds)
     protocol = presets_of(dataset).get("run", {})
-    return RunSpec(**{"arms": arms, "seeds": tuple(chosen), **protocol, **for_run})
+    return RunSpec(**{"arms": arms, "seeds": tuple(seeds), **protocol, **for_run})
 
 
 def starting_spec(dataset: Dataset) -> RunSpec:
-    """Where the app starts. Tuning may all but switch supervision off, leaving nothing to see."""
+    """Return the spec at which the app's form starts."""
+    # Tuning may all but switch supervision off, which would leave nothing to see.
     return make_spec(dataset, **presets_of(dataset).get("app", {}))
 
 
-def _lead(dataset: Dataset, spec: RunSpec) -> Arm:
-    """The arm whose settings a form shows. One that has no λ_E borrows the dataset's."""
+def _lead_arm(dataset: Dataset, spec: RunSpec) -> Arm:
+    """Return the arm whose settings a form shows. One without a λ_E borrows the dataset's."""
+    for arm in spec.arms:
+        if arm.model_type.supervised:
+            return arm
     usual = starting_spec(dataset).arm(CHALLENGER)
-    supervised = [arm for arm in spec.arms if arm.model_type.supervised]
-    others = [
-        arm.changed(
-            model=usual.model, lambda_e=usual.lambda_e, lambda_p=usual.lambda_p * arm.scores_nodes
-        )
-        for arm in spec.arms
-        if arm.has_attention
-    ]
-    return [*supervised, *others, usual][0]
+    for arm in spec.arms:
+        if arm.has_attention:
+            lambda_p = usual.lambda_p if arm.scores_nodes else 0.0
+            return arm.changed(model=usual.model, lambda_e=usual.lambda_e, lambda_p=lambda_p)
+    return usual
 
 
 def shown_settings(dataset: Dataset, spec: RunSpec) -> dict[str, Any]:
-    values = dict(spec) | dict(_lead(dataset, spec)) | {"seeds": len(spec.seeds)}
+    """Return the value that a form shows for each setting."""
+    values = {**dict(spec), **dict(_lead_arm(dataset, spec)), "seeds": len(spec.seeds)}
     return {name: values[name] for name in settings_for(dataset)}
 
 
 def revised(
     dataset: Dataset, start: RunSpec, models: Sequence[str], shown: dict[str, Any], alike: bool
 ) -> RunSpec:
-    """What a form that began at `start` now asks for. A model keeps its own values, from `start` or
-    else from its preset, for each setting that was left alone, unless all are to be `alike`.
-    Even then it keeps its non-edges, which are what tells some models apart."""
-    lead, own, arms = _lead(dataset, start), {arm.model: arm for arm in start.arms}, []
-    for model in models:
-        arm = own.get(model) or default_arm(dataset, model)
-        before = lead if model in own else default_arm(dataset, lead.model)
-        changed = {x for x in Arm.settings() if x in shown and shown[x] != getattr(before, x)}
-        names = [x for x in settings_of(model) if x in changed or (alike and x != "negatives")]
-        arms.append(changed_arm(arm, {name: shown[name] for name in names if name in shown}))
-    if not arms:
+    """Return the spec that a form now asks for, if it began at `start` and now has `shown`.
+
+    For each setting that was left alone, a model keeps its own value, from `start` or else from its
+    preset, unless all are to be `alike`.
+    """
+    if not models:
         raise SpecError("Choose at least one model.")
+    lead = _lead_arm(dataset, start)
+    started_with = {arm.model: arm for arm in start.arms}
+    arms = []
+    for model in models:
+        arm = started_with.get(model) or default_arm(dataset, model)
+        before = lead if model in started_with else default_arm(dataset, lead.model)
+        values = {}
+        for name in settings_of(model):
+            if name not in shown:
+                continue
+            is_edited = shown[name] != getattr(before, name)
+            is_shared = alike and name != "negatives"  # which are what tells some models apart
+            if is_edited or is_shared:
+                values[name] = shown[name]
+        arms.append(changed_arm(arm, values))
     seeds = start.seeds if shown["seeds"] == len(start.seeds) else tuple(range(shown["seeds"]))
-    return RunSpec(arms=tuple(arms), seeds=seeds, **{x: shown[x] for x in RunSpec.settings()})
+    protocol = {name: shown[name] for name in RunSpec.settings()}
+    return RunSpec(arms=tuple(arms), seeds=seeds, **protocol)

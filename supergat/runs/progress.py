@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from supergat.models.arm import Arm
+from supergat.runs.replica import History
 
 PREPARING = "Preparing"
 CHECKING = "Checking the GPU (first time only)"
@@ -17,11 +18,13 @@ MEASURING = "Measuring attention"
 
 @dataclass(frozen=True)
 class Progress:
+    """How far a job is, and what it can show already."""
+
     phase: str
     fraction: float = 0.0
     seconds_left: float | None = None  # if nothing stops early
     device: str = ""
-    histories: dict[Arm, list[np.ndarray]] = field(default_factory=dict)  # one per seed so far
+    histories: dict[Arm, list[History]] = field(default_factory=dict)  # one per seed so far
     weights: dict[Arm, np.ndarray] = field(default_factory=dict)  # of the first seed in training
 
 
@@ -29,7 +32,7 @@ Watcher = Callable[[Progress], None]
 
 
 def ignore(progress: Progress) -> None:
-    """The watcher of a job that nobody watches."""
+    """Do nothing, for a job that nobody watches."""
 
 
 class Clock:
@@ -39,12 +42,20 @@ class Clock:
         self._start: tuple[float, float] | None = None
 
     def seconds_left(self, fraction: float) -> float | None:
-        self._start = self._start or (time.monotonic(), fraction)
-        elapsed, gained = time.monotonic() - self._start[0], fraction - self._start[1]
-        return elapsed * (1 - fraction) / gained if gained > 0 else None
+        """Estimate the time to the end, or return None before any progress was seen."""
+        if self._start is None:
+            self._start = (time.monotonic(), fraction)
+        start_time, start_fraction = self._start
+        gained = fraction - start_fraction
+        if gained <= 0:
+            return None
+        return (time.monotonic() - start_time) * (1 - fraction) / gained
 
 
 def duration(seconds: float) -> str:
+    """Write a time in the unit that suits it, as in "40 s", "12 min" or "1.5 h"."""
     if seconds < 90:
         return f"{max(seconds, 1):.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+    if seconds < 5400:
+        return f"{seconds / 60:.0f} min"
+    return f"{seconds / 3600:.1f} h"

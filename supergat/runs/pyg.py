@@ -1,63 +1,79 @@
 """A Graph as PyTorch Geometric's Data. torch loads only when one is asked for."""
 
-from importlib import import_module
-from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
+from supergat.core.edges import both_directions
 from supergat.core.errors import DataError, cause_of
-from supergat.core.graph import Graph, both_directions
-from supergat.core.task import TEST, TRAIN, VALIDATION
+from supergat.core.graph import Graph
+from supergat.core.split import TEST, TRAIN, VALIDATION
 
-TARGETS = ("y", "train_mask", "val_mask", "test_mask", "marks")
+MASKS = {"train_mask": TRAIN, "val_mask": VALIDATION, "test_mask": TEST}
+TARGETS = ("y", *MASKS, "marks")  # the attributes of a Data that a run's labels and split decide
 
 
 def scaling_matters(graph: Graph) -> bool:
+    """Tell whether scaling each row to sum to 1 would change a graph's features."""
     return not np.array_equal(graph.model_input(True).data, graph.features.data)
 
 
-def _data(**parts: Any) -> Any:
-    tensor = import_module("torch").from_numpy
-    parts |= {name: tensor(x) for name, x in parts.items() if isinstance(x, np.ndarray)}
-    return import_module("torch_geometric.data").Data(**parts)
+def _new_data(attributes: dict[str, Any]) -> Any:
+    """Return a Data in which every NumPy array has become a tensor."""
+    import torch
+    from torch_geometric.data import Data
+
+    for name, value in attributes.items():
+        if isinstance(value, np.ndarray):
+            attributes[name] = torch.from_numpy(value)
+    return Data(**attributes)
 
 
 def as_data(graph: Graph, scale_features: bool) -> Any:
-    """Of a collection, a list. A graph's edges come as `graph.edges` lists them, then reversed."""
-    x, task = graph.model_input(scale_features).toarray(), graph.task
-    masks = (task.split == part for part in (TRAIN, VALIDATION, TEST))
-    targets = dict(zip(TARGETS, (task.labels.astype(np.int64), *masks), strict=False))
+    """Return a graph as a Data, or a collection as a list of them.
 
-    def part(nodes: slice, examples: slice, edges: np.ndarray, **others: Any) -> Any:
-        return _data(
-            x=x[nodes],
-            edge_index=np.stack(both_directions(edges), dtype=np.int64) - nodes.start,
-            node_names=list(graph.node_names[nodes]),
-            class_names=list(graph.class_names),
-            marks=None if graph.marks is None else graph.marks[nodes].copy(),
-            **{name: values[examples] for name, values in targets.items()},
-            **others,
-        )
+    A Data's edges come as `graph.edges` lists them, and then reversed.
+    """
+    features = graph.model_input(scale_features).toarray()
+    by_example = {"y": graph.task.loss_labels()}
+    for name, part in MASKS.items():
+        by_example[name] = graph.task.split == part
 
-    if not (graphs := graph.collection):
-        return part(whole := slice(0, None), whole, graph.edges)
-    own = np.split(graph.edges, np.searchsorted(graph.edges[:, 0], graphs.starts[1:-1]))
-    about = zip_longest(own, graphs.names, graphs.smiles)
-    return [
-        part(graphs.nodes_of(n), slice(n, n + 1), edges, name=name, smiles=smiles)
-        for n, (edges, name, smiles) in enumerate(about)
-    ]
+    def attributes(nodes: slice, examples: slice, edges: np.ndarray) -> dict[str, Any]:
+        return {
+            "x": features[nodes],
+            "edge_index": np.stack(both_directions(edges), dtype=np.int64) - nodes.start,
+            "node_names": list(graph.node_names[nodes]),
+            "class_names": list(graph.class_names),
+            "marks": None if graph.marks is None else graph.marks[nodes].copy(),
+            **{name: values[examples] for name, values in by_example.items()},
+        }
+
+    graphs = graph.collection
+    if graphs is None:
+        everything = slice(0, None)
+        return _new_data(attributes(everything, everything, graph.edges))
+    first_edges = np.searchsorted(graph.edges[:, 0], graphs.starts[1:-1])
+    listed = []
+    for number, edges in enumerate(np.split(graph.edges, first_edges)):
+        of_graph = attributes(graphs.nodes_of(number), slice(number, number + 1), edges)
+        of_graph["name"] = graphs.names[number]
+        if graphs.smiles:
+            of_graph["smiles"] = graphs.smiles[number]
+        listed.append(_new_data(of_graph))
+    return listed
 
 
 def as_one(data: Any) -> Any:
-    """A list as the Batch that a module takes."""
+    """Join a list of Data into the Batch that a module takes. A single Data stays as it is."""
     if not isinstance(data, list):
         return data
+    from torch_geometric.data import Batch
+
     try:
-        return import_module("torch_geometric.data").Batch.from_data_list(data)
+        return Batch.from_data_list(data)
     except (KeyError, RuntimeError, TypeError) as error:
-        cause = "Each needs the same attributes, of the same widths"
         raise DataError(
-            f"The graphs do not make one Batch ({cause_of(error)}). {cause}."
+            f"The graphs do not make one Batch ({cause_of(error)}). Each needs the same "
+            "attributes, of the same widths."
         ) from error

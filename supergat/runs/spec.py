@@ -16,6 +16,8 @@ DEVICES = ("auto", "cpu", "cuda")
 
 
 class Repeats(Spec):
+    """The number of seeds, which is how users choose them."""
+
     seeds: int = setting(
         5, "Seeds", "Repeats from different starting weights, paired by model.", ge=1, le=200
     )
@@ -31,13 +33,17 @@ class RunSpec(Spec):
         100, "Patience", "Stop after this many epochs without improvement.", ge=1, le=10_000
     )
     stopping: Stopping = setting(
-        "both", "Stopping rule", "What picks the kept epoch, on the validation set.",
+        "both",
+        "Stopping rule",
+        "What picks the kept epoch, on the validation set.",
         options={"both": "Accuracy and loss", "loss": "Loss", "accuracy": "Accuracy"},
-    )  # fmt: skip
+    )
     split: Literal["stored", "random", "scaffold"] = setting(
-        "stored", "Split", "Which nodes or graphs train, validate and test.",
+        "stored",
+        "Split",
+        "Which nodes or graphs train, validate and test.",
         options={"stored": "The dataset's own", "random": "Seeded random", "scaffold": "Scaffold"},
-    )  # fmt: skip
+    )
     split_number: int = setting(
         0, "Split number", "Which stored split, or another one's seed.", ge=0, le=2**31 - 1
     )
@@ -45,9 +51,11 @@ class RunSpec(Spec):
 
     @model_validator(mode="after")
     def _replicas_are_distinct_and_few_enough(self) -> Self:
+        """Refuse a repeated model or seed, and more replicas than the limit."""
         if len({arm.name for arm in self.arms}) < len(self.arms):
             raise ValueError("A model is listed twice.")
-        if len(set(self.seeds)) < len(self.seeds) or not all(0 <= s < 2**31 for s in self.seeds):
+        are_distinct = len(set(self.seeds)) == len(self.seeds)
+        if not (are_distinct and all(0 <= seed < 2**31 for seed in self.seeds)):
             raise ValueError("Seeds must be distinct whole numbers from 0 to 2^31 - 1.")
         replicas = len(self.arms) * len(self.seeds)
         limits.require_at_most(replicas, limits.REPLICAS, "replicas", "Lower the seeds or models.")
@@ -57,21 +65,23 @@ class RunSpec(Spec):
         return named(name, self.arms)
 
     def one_arm_per_model(self, *preferred: Arm) -> Self:
-        """Each model's first, unless another is preferred."""
+        """Return the spec with only each model's first arm, or with a preferred one."""
         chosen = {arm.model: arm for arm in (*reversed(self.arms), *preferred)}
         models = dict.fromkeys(arm.model for arm in self.arms)
         return self.changed(arms=[chosen[model].changed(variant="") for model in models])
 
     def longer(self) -> Self:
-        usual = SETTINGS["epochs"]
-        return self.changed(epochs=min(max(3 * self.epochs, usual.default), usual.high))
+        """Return the spec with three times the epochs, and at least the usual number."""
+        setting = SETTINGS["epochs"]
+        epochs = max(3 * self.epochs, setting.default)
+        return self.changed(epochs=min(epochs, setting.high))
 
     def epochs_for(self, arm: Arm) -> int:
         return min(self.epochs, arm.max_epochs or self.epochs)
 
 
 def named(name: str, models: Sequence[T]) -> T:
-    """Among arms, or among a run's models."""
+    """Find an arm, or a run's model, by its name."""
     for model in models:
         if str(model) == name:
             return model

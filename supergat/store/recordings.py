@@ -13,7 +13,7 @@ from supergat.models.scores.base import Score
 from supergat.models.scores.registry import score_named
 from supergat.runs.listed import Listed
 from supergat.runs.model import Model
-from supergat.runs.run import Control, Effects, RecordedLayer, Recording, Replica, history_columns
+from supergat.runs.replica import Control, Effects, History, RecordedLayer, Recording, Replica
 
 Arrays = dict[str, np.ndarray]
 _LISTED = ("keys", "values", "random", "matched")
@@ -65,7 +65,7 @@ def entries(replicas: Sequence[Replica]) -> list[dict[str, Any]]:
 
 def _arrays(replica: Replica, recording: Recording) -> Arrays:
     own = {"logits": recording.logits, "embeddings": recording.embeddings}
-    own |= {"history": replica.history} if replica.model.has("curves") else {}
+    own |= {"history": replica.history.values} if replica.model.has("curves") else {}
     own |= recording.effects._asdict() if recording.effects else {}
     for number, (_, edges, alpha, score, values) in enumerate(recording.layers, start=1):
         parts = {"source": edges.source, "starts": edges.starts, "alpha": alpha}
@@ -149,7 +149,8 @@ def _replica(entry: dict[str, Any], path: str, named: Arrays, graph: Graph) -> R
     if model.has("effects"):
         effects = Effects(*(named.pop(f"{path}/{part}") for part in Effects._fields))
     if model.has("curves"):
-        history = named.pop(f"{path}/history").reshape(-1, len(history_columns(graph)))
+        columns = graph.task.history_columns
+        history = History(columns, named.pop(f"{path}/history").reshape(-1, len(columns)))
         training = {"history": history, "kept_epoch": int(entry["kept_epoch"])}
     accuracies = {name: float(value) for name, value in entry["accuracies"].items()}
     controls = tuple(Control(**control) for control in entry["controls"])

@@ -9,10 +9,11 @@ from safetensors.numpy import load, save
 
 from supergat.core.errors import StoreError
 from supergat.core.graph import Graph
-from supergat.models.network import Weights
+from supergat.models.parameters import Weights
 from supergat.models.table import MODELS
 from supergat.runs.model import Model
-from supergat.runs.run import Divergence, Replica, Run, history_columns
+from supergat.runs.replica import History
+from supergat.runs.run import Divergence, Replica, Run
 from supergat.runs.spec import RunSpec
 from supergat.store import recordings
 from supergat.store.documents import document_bytes, reading
@@ -26,7 +27,7 @@ def encode(run: Run) -> dict[str, bytes]:
     """File contents by name."""
     arrays = {"split": run.graph.split} | ({} if run.truth is None else {"truth": run.truth})
     for number, replica in enumerate(run.trained):
-        arrays[f"{number}/results/history"] = replica.history
+        arrays[f"{number}/results/history"] = replica.history.values
         arrays[f"{number}/results/predictions"] = replica.predictions
         for stage, weights in [("kept", replica.weights), *replica.checkpoints.items()]:
             arrays |= {f"{number}/{stage}/{name}": value for name, value in weights.items()}
@@ -39,7 +40,7 @@ def encode(run: Run) -> dict[str, bytes]:
         "analysed": run.analysed,
         "split_note": graph.split_note,
         "spec": run.spec and run.spec.model_dump(),
-        "history_columns": history_columns(graph),
+        "history_columns": graph.task.history_columns,
         "arrays": {"bytes": len(content), "sha256": hashlib.sha256(content).hexdigest()},
         "replicas": [
             {
@@ -115,7 +116,7 @@ def decode(run_id: str, header: dict[str, Any], content: bytes, graph: Graph, wh
             number, stage, name = key.split("/")
             stages[int(number)][stage][name] = value
         replicas = tuple(
-            _replica(spec, entry, dict(stages[number]))
+            _replica(graph, spec, entry, dict(stages[number]))
             for number, entry in enumerate(header["replicas"])
         )
         if not replicas and not recorded:
@@ -126,14 +127,16 @@ def decode(run_id: str, header: dict[str, Any], content: bytes, graph: Graph, wh
         return Run(id=run_id, graph=graph, spec=spec, replicas=(*replicas, *recorded), **plain)
 
 
-def _replica(spec: RunSpec, entry: dict[str, Any], stages: dict[str, Weights]) -> Replica:
+def _replica(
+    graph: Graph, spec: RunSpec, entry: dict[str, Any], stages: dict[str, Weights]
+) -> Replica:
     results, weights = stages.pop("results"), stages.pop("kept")
     if not 1 <= entry["kept_epoch"] <= len(results["history"]) or entry["seed"] not in spec.seeds:
         raise ValueError("a kept epoch or a seed is out of range")
     return Replica(
         model=Model.of(spec.arm(entry["arm"])),
         seed=entry["seed"],
-        history=results["history"],
+        history=History(graph.task.history_columns, results["history"]),
         kept_epoch=entry["kept_epoch"],
         weights=weights,
         checkpoints={int(epoch): saved for epoch, saved in stages.items()},

@@ -1,20 +1,27 @@
 """From a graph and a spec to a finished Run."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from importlib.metadata import version
 from threading import Event
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from supergat.analysis.measuring import analysed
 from supergat.core.errors import StoreError
 from supergat.core.graph import Graph
 from supergat.data.splits import apply_split
+from supergat.runs.divergence import DivergedError
 from supergat.runs.model import arms_of
 from supergat.runs.names import default_name
 from supergat.runs.presets import require_fit
 from supergat.runs.progress import MEASURING, PREPARING, Progress, Watcher, ignore
-from supergat.runs.run import VERSION, DivergedError, Run, new_id
+from supergat.runs.run import VERSION, Run, new_id
 from supergat.runs.spec import RunSpec
 from supergat.store import runs
+
+if TYPE_CHECKING:
+    from supergat.training.own.models import OwnModels
 
 
 def train(
@@ -26,38 +33,51 @@ def train(
     run_id: str | None = None,
     measure: bool = True,
 ) -> Run:
-    """Train without saving. Setting `stop` returns what has been trained so far, not analysed."""
+    """Train the built-in models of a spec, without saving.
+
+    Setting `stop` returns what has been trained so far. The run is then not analysed, as it is not
+    without `measure`.
+    """
     watch(Progress(PREPARING))
     from supergat.training.engine import routes  # torch loads only when something trains
 
     require_fit(graph, spec.arms)
     graph = apply_split(graph, spec)
-    trainer, replicas, description = routes.train(graph, spec, device, watch, stop)
+    trainer, replicas, device_words = routes.train(graph, spec, device, watch, stop)
     if not replicas:
         raise DivergedError(trainer.diverged)
+    libraries = {name: version(name) for name in ("torch", "numpy", "numba")}
     run = Run(
         id=run_id or new_id(),
         name=default_name(graph, spec),
         graph=graph,
         spec=spec,
         replicas=tuple(replicas),
-        device=description,
+        device=device_words,
         train_seconds=trainer.seconds,
         stopped=trainer.stopped,
         diverged=tuple(trainer.diverged),
         notes=graph.changes,
-        versions={"supergat": VERSION}
-        | {name: version(name) for name in ("torch", "numpy", "numba")},
+        versions={"supergat": VERSION, **libraries},
     )
-    return _analysed(run, watch) if measure and not run.stopped else run
+    if run.stopped or not measure:
+        return run
+    return _analysed(run, watch)
 
 
 def _analysed(run: Run, watch: Watcher, stop: Event | None = None) -> Run:
+    """Measure a run's attention, while its watcher goes on showing the learning curves."""
     histories = {
-        x: [replica.history for replica in run.replicas_of(x)] for x in arms_of(run.models)
+        arm: [replica.history for replica in run.replicas_of(arm)] for arm in arms_of(run.models)
     }
     watch(Progress(MEASURING, 1.0, None, run.device, histories))
     return analysed(run, stop)
+
+
+def completed(run: Run, own: "OwnModels | None", watch: Watcher, stop: Event) -> Run:
+    """Analyse a run that has just been trained, and add a user's own models to it."""
+    run = _analysed(run, watch)
+    return own.added_to(run, watch, stop) if own else run
 
 
 def train_and_save(
@@ -67,20 +87,31 @@ def train_and_save(
     watch: Watcher = ignore,
     stop: Event | None = None,
     run_id: str | None = None,
-    extend: Callable[[Run], Run] = lambda run: run,
+    own: "OwnModels | None" = None,
+    truth: np.ndarray | None = None,
 ) -> tuple[Run, StoreError | None]:
-    """The run is saved before its analysis, which `stop` leaves for when it is opened, and before
-    `extend` adds a user's models. A failed save is returned, not raised, so that the finished run
-    is not lost with it."""
+    """Train, save, analyse and add a user's own models, in that order, so that a crash loses least.
+
+    A failed save is returned and not raised, so that the finished run is not lost with it.
+    """
     run_id = run_id or new_id()
+    stop = stop or Event()
     with runs.training_marker(run_id, default_name(graph, spec), graph.title):
         run = train(graph, spec, device, watch, stop, run_id, measure=False)
+        run = replace(run, truth=truth)
         try:
-            runs.save_run(run)
+            # Until a user's models are in it, the run on disk is not the one that was asked for.
+            runs.save_run(replace(run, stopped=True) if own else run)
         except StoreError as error:
             unsaved = StoreError(f"The run finished but was not saved. {error}")
-            return extend(_analysed(run, watch)), unsaved
-        whole = extend(run := _analysed(run, watch, stop))
-        kept = run.analysed and runs.keep_analysis(whole, runs.run_folder(run_id))
-    lost = StoreError("The run was saved without your models, since its folder cannot be written.")
-    return whole, None if kept or whole is run else lost
+            return completed(run, own, watch, stop), unsaved
+        if own is None:
+            run = _analysed(run, watch, stop)  # a stop leaves this for when the run is opened
+            if run.analysed:
+                runs.keep_analysis(run, runs.run_folder(run_id))
+            return run, None
+        run = completed(run, own, watch, stop)
+        if runs.keep_analysis(run, runs.run_folder(run_id)):
+            return run, None
+    cause = "its folder cannot be written"
+    return run, StoreError(f"The run was saved without your models, since {cause}.")

@@ -15,6 +15,7 @@ from supergat.analysis.attention import controls, pairs, profiles
 from supergat.analysis.inspect import inspect
 from supergat.analysis.node import details
 from supergat.analysis.views import View
+from supergat.core.baselines import MAJORITY, PROPAGATION
 from supergat.core.errors import SpecError
 from supergat.core.graph import build_graph
 from supergat.core.task import TEST, TRAIN
@@ -147,18 +148,20 @@ def test_label_propagation_is_pygs_and_no_floor_reads_a_test_label():
     graph = supergat.load_dataset("cora-linqs")
     labels, known = torch.tensor(graph.labels).long(), torch.tensor(graph.split == TRAIN)
     belief = LabelPropagation(50, 0.9)(labels, oracles.edge_index(graph), known).numpy()
-    ours, reached = baselines.propagated_labels(graph), belief.max(axis=1) > 0
-    assert np.array_equal(ours[reached], belief.argmax(axis=1)[reached])
+    test = graph.split == TEST
+    ours = graph.task.baseline_outputs()[PROPAGATION].argmax(axis=1)
+    reached = belief[test].max(axis=1) > 0
+    assert np.array_equal(ours[reached], belief[test].argmax(axis=1)[reached])
     commonest = np.bincount(graph.labels).argmax()
     assert (ours[~reached] == commonest).all() and not reached.all()
-    test = graph.split == TEST
-    assert baselines.floors(graph) == tuple(
-        (x == graph.labels)[test].mean() for x in (commonest, ours)
-    )
+    assert baselines.floors(graph) == {
+        MAJORITY: (commonest == graph.labels[test]).mean(),
+        PROPAGATION: (ours == graph.labels[test]).mean(),
+    }
     other = build_graph(
         "x", graph.features, graph.edges, np.where(test, 0, graph.labels), graph.split
     )
-    assert np.array_equal(baselines.propagated_labels(other), ours)
+    assert np.array_equal(other.task.baseline_outputs()[PROPAGATION].argmax(axis=1), ours)
 
 
 def one_class():

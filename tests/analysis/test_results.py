@@ -14,6 +14,7 @@ from supergat.analysis.results.observations import observations
 from supergat.analysis.results.verdict import compare_words, verdict_of
 from supergat.analysis.statistics import estimate
 from supergat.core.task import TEST, TRAIN
+from supergat.runs.replica import History
 
 
 def test_the_verdict_is_a_paired_t_interval(run):
@@ -46,10 +47,13 @@ def test_the_verdicts_wording(differences, words):
 
 
 def test_curves_average_the_seeds_still_training():
-    table = curve([np.full((2, 6), 1.0), np.full((3, 6), 3.0)], "loss_v")
+    def constant(epochs, value=0.0):
+        return History(("loss_v",), np.full((epochs, 1), value))
+
+    table = curve([constant(2, 1.0), constant(3, 3.0)], "loss_v")
     assert table["mean"].tolist() == [2, 2, 3] and table["sd"].tolist() == [2**0.5, 2**0.5, 0]
-    assert curve([np.zeros((1000, 6))], "loss_v")["x"].iloc[-1] == 1000
-    lengths = [np.zeros((n, 6)) for n in (9, 2, 4)]
+    assert curve([constant(1000)], "loss_v")["x"].iloc[-1] == 1000
+    lengths = [constant(n) for n in (9, 2, 4)]
     assert curve(lengths, "loss_v")["seeds"].tolist() == [3, 3, 2, 2]
 
 
@@ -85,7 +89,7 @@ def test_a_short_run_and_a_model_below_a_floor_are_named():
     )
     assert still_improving(short, short.models[0])
     assert not still_improving(long, long.models[0])
-    majority, propagation = floors(short.graph)
+    majority, propagation = floors(short.graph).values()
     gat, other = short.models
     assert below_floors(short, {gat: propagation, other: 1}) == ""
     assert below_floors(short, {gat: majority, other: 1}).startswith("GAT is below label")

@@ -24,7 +24,8 @@ def test_import_train_export_and_manage(command, tmp_path):
         trained["models"]["gcn"]["epochs"] == [3, 3]
         and len(trained["models"]["gat"]["test_accuracy"]) == 2
     )
-    assert trained["baselines"] == floors(supergat.open_run(trained["run"]).graph)._asdict()
+    majority, propagation = floors(supergat.open_run(trained["run"]).graph).values()
+    assert trained["baselines"] == {"majority": majority, "propagation": propagation}
     assert list(trained["baselines"]) == ["majority", "propagation"]
     exports = ("--bundle", tmp_path / "run.supergat", "--same-class", tmp_path / "chart.svg")
     assert len(command("export", trained["run"], *exports, "--json").json) == 2

@@ -126,7 +126,7 @@ def test_a_sweep_point_opens_as_the_run_that_it_was():
         *point.replicas_of(point.series["uniform"][-1]),
     ]
     for first, second in zip(pair, alone.replicas, strict=True):
-        assert np.array_equal(first.history, second.history)
+        assert np.array_equal(first.history.values, second.history.values)
 
 
 def test_hidden_edges_never_reach_training(trained):

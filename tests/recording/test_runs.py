@@ -195,7 +195,7 @@ def test_test_nodes_that_were_trained_on_are_left_out_and_counted(run, mask, par
 
 def test_without_training_nodes_there_are_no_floors():
     run = record({"mine": two_layers()}, directed_data(train_mask=None))
-    assert np.isnan(floors(run.graph)).all()
+    assert floors(run.graph) == {}
     assert below_floors(run, {run.models[0]: 0}) == ""
 
 

@@ -35,7 +35,7 @@ def test_an_example_is_what_its_settings_train(name):
     spec = run.spec.changed(arms=[arm], seeds=[1], epochs=10).model_dump()
     (again,) = supergat.compare(run.graph, spec=spec, save=False).replicas
     np.testing.assert_allclose(
-        again.history[:, :2], run.replica(arm, 1).history[:10, :2], atol=1e-3
+        again.history.values[:, :2], run.replica(arm, 1).history.values[:10, :2], atol=1e-3
     )
 
 
@@ -47,7 +47,7 @@ def test_the_default_example_shows_attention_along_lambda_e_from_zero():
     gat, unsupervised = (
         view.run.replica(arm, 0) for arm in (view.left, view.run.series["uniform"][0])
     )
-    assert np.array_equal(gat.history, unsupervised.history)
+    assert np.array_equal(gat.history.values, unsupervised.history.values)
     assert runs.open_run("example").graph.name == "cora-linqs"
 
 

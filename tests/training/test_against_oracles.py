@@ -109,7 +109,7 @@ def test_outputs_and_gradients_match_pyg(model, ops, layers):
     logits = network(GRAPH)[TRAINING]
     F.cross_entropy(logits, LABELS).backward()
     inputs = batch.problem.training
-    ours, _ = batch.network.forward(ops, batch.parameters, inputs.features, inputs.neighbourhoods)
+    ours, *_ = batch.network.forward(ops, batch.parameters, inputs.features, inputs.neighbourhoods)
     close(ours[0], logits)
     theirs = dict(network.named_parameters())
     for name, gradient in engine_gradients(batch, 0)[2].items():
@@ -168,7 +168,7 @@ def test_evaluating_the_receptive_field_equals_pyg_on_the_whole_graph(model, ops
     inputs = problem.evaluation
     assert len(inputs.features.starts) - 1 == len(scored) + 6 * layers
     theirs = oracles.pyg_network(graph, arm, batch.named(batch.weights[0]))(graph)[scored]
-    ours, _ = batch.network.forward(ops, batch.parameters, inputs.features, inputs.neighbourhoods)
+    ours, *_ = batch.network.forward(ops, batch.parameters, inputs.features, inputs.neighbourhoods)
     close(ours[0], theirs)
     labels = torch.tensor(graph.labels[scored], dtype=torch.long)
     close(batch.replicas()[0].kept("val_loss"), F.cross_entropy(theirs[1:3], labels[1:3]))

@@ -26,7 +26,9 @@ def test_the_other_replicas_are_kept_unchanged_and_the_loss_is_stored(diverge):
     assert run.diverged == ((supervised, 1, 3),) and len(run.replicas) == 5
     assert run.shared_seeds(*run.models) == [0, 2]
     for replica in run.replicas:
-        assert np.array_equal(replica.history, sound.replica(replica.arm, replica.seed).history)
+        assert np.array_equal(
+            replica.history.values, sound.replica(replica.arm, replica.seed).history.values
+        )
     with pytest.raises(SpecError, match="diverged at epoch 3 of seed 1"):
         run.replica(supervised, 1)
     assert runs.open_run(run.id).diverged == run.diverged

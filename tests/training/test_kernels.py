@@ -154,7 +154,7 @@ def test_a_short_training_run(dense):
         Trainer(random_graph(dense=dense), spec, CPU, ops).train() for ops in (tuned, plain)
     )
     for first, second in zip(ours, theirs, strict=True):
-        np.testing.assert_allclose(first.history, second.history, atol=1e-4)
+        np.testing.assert_allclose(first.history.values, second.history.values, atol=1e-4)
 
 
 def test_a_buffer_is_reused_only_once_nothing_refers_to_it(monkeypatch):

@@ -59,7 +59,7 @@ def test_it_trains_as_a_hand_written_loop_does_and_opens_whole(tmp_path):
     run, data = supergat.open_run(trained.id), trained.to_pyg()
     for replica in run.replicas_of(run.model("cosine")):
         losses, epoch, model, logits = by_hand(data, replica.seed)
-        assert replica.history[:, 0].tolist() == pytest.approx(losses, rel=1e-4)
+        assert replica.history.values[:, 0].tolist() == pytest.approx(losses, rel=1e-4)
         assert replica.kept_epoch == epoch
         np.testing.assert_allclose(replica.recording.logits, logits, atol=1e-4)
     layer, conv = inspect(run, replica.model, 2).layer(1), model.convs[0]
@@ -123,7 +123,7 @@ def test_a_collection_trains_on_its_training_graphs_as_a_hand_written_loop_does(
     torch.manual_seed(4)
     model = supervised(6, 2)
     optimiser = torch.optim.Adam(model.parameters(), 0.05)
-    for epoch, row in enumerate(replica.history, start=1):
+    for epoch, row in enumerate(replica.history.values, start=1):
         optimiser.zero_grad()
         loss_v = F.cross_entropy(model(data.x, data.edge_index, data.batch), data.y)
         loss_e, loss_p = model.conv.edge_loss(), model.pool.pooling_loss(data.marks)

@@ -114,7 +114,9 @@ def test_every_model_trains_alike_on_the_kernels_and_on_the_gpu_path(readout):
     for ours, theirs in zip(Trainer(GRAPH, spec, CPU).train(), in_one_pass.train(), strict=True):
         # A softmax ignores its scores' bias, so without λ_P only rounding moves that, and L_P.
         losses = [0, 1, 5, 6] if ours.arm.lambda_p else [0, 1, 5]
-        np.testing.assert_allclose(ours.history[:, losses], theirs.history[:, losses], atol=2e-3)
+        np.testing.assert_allclose(
+            ours.history.values[:, losses], theirs.history.values[:, losses], atol=2e-3
+        )
 
 
 @pytest.mark.parametrize("readout", ["attention", "sag"])
@@ -124,7 +126,9 @@ def test_only_the_marks_of_training_graphs_reach_the_weights(readout):
         graph = replace(GRAPH, collection=marks)
         spec = make_spec(graph, ["supergat"], 1, readout=readout, epochs=20)
         replica = train(graph, spec, "cpu", measure=False).replicas[0]
-        return np.concatenate([replica.history.ravel(), *map(np.ravel, replica.weights.values())])
+        return np.concatenate(
+            [replica.history.values.ravel(), *map(np.ravel, replica.weights.values())]
+        )
 
     usual = trained(False)
     assert np.array_equal(usual, trained(GRAPH.split != TRAIN))
@@ -133,7 +137,7 @@ def test_only_the_marks_of_training_graphs_reach_the_weights(readout):
 
 def test_without_supervision_the_pair_is_one_model():
     run = train(GRAPH, make_spec(GRAPH, seeds=1, lambda_e=0, lambda_p=0, epochs=10), "cpu")
-    assert np.array_equal(run.replicas[0].history, run.replicas[1].history)
+    assert np.array_equal(run.replicas[0].history.values, run.replicas[1].history.values)
     gat, supergat = make_spec(GRAPH).arms
     assert supergat.lambda_p > 0
     assert supergat.changed(model="gat", lambda_e=0, lambda_p=0) == gat

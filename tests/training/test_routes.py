@@ -201,7 +201,7 @@ def test_lack_of_memory_retries_with_fewer_and_keeps_the_finished(monkeypatch, e
     monkeypatch.setattr(trainer, "batches", scarce_after_the_first)
     for found, replica in zip(trainer.train(), expected, strict=True):
         assert (found.arm, found.seed) == (replica.arm, replica.seed)
-        np.testing.assert_allclose(found.history, replica.history, atol=1e-5)
+        np.testing.assert_allclose(found.history.values, replica.history.values, atol=1e-5)
     assert sizes == [4, 4, 2, 2, 2, 2]
 
 

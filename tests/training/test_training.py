@@ -17,7 +17,6 @@ from supergat.data.catalogue import load_dataset
 from supergat.models.table import MODELS
 from supergat.runs.presets import make_spec
 from supergat.runs.progress import TRAINING
-from supergat.runs.run import HISTORY
 from supergat.training.engine import devices
 from supergat.training.engine.batch import Batch
 from supergat.training.engine.loop import Trainer
@@ -40,16 +39,19 @@ def quick(graph=GRAPH, **settings):
 
 def test_without_supervision_the_two_models_are_identical():
     gat, supergat = quick(seeds=1, lambda_e=0).replicas
-    assert np.array_equal(gat.history, supergat.history) and gat.measures == supergat.measures
-    assert not np.array_equal(*(replica.history for replica in quick(seeds=1).replicas))
+    assert (
+        np.array_equal(gat.history.values, supergat.history.values)
+        and gat.measures == supergat.measures
+    )
+    assert not np.array_equal(*(replica.history.values for replica in quick(seeds=1).replicas))
 
 
 def test_unsupervised_twins_share_their_start_and_their_dropout():
     gatv2, unsupervised = quick(models=["gatv2", "supergat-v2"], seeds=1, lambda_e=0).replicas
-    assert np.array_equal(gatv2.history, unsupervised.history)
+    assert np.array_equal(gatv2.history.values, unsupervised.history.values)
     # Without edges every α is 1, so only the start or the masks could set these two apart.
     gat, uniform = quick(random_graph(edges=[]), models=["gat", "uniform"], seeds=1).replicas
-    np.testing.assert_allclose(gat.history, uniform.history, atol=1e-5)
+    np.testing.assert_allclose(gat.history.values, uniform.history.values, atol=1e-5)
 
 
 @pytest.mark.parametrize("model", ["gat", "supergat", "supergat-mx", "supergat-sd", "gcn", "mlp"])
@@ -58,7 +60,7 @@ def test_a_released_model_trains_as_it_did(model):
     released = json.loads((FIXTURES / "format-1-histories.json").read_text())[model]
     spec = make_spec("karate", [model], [3], epochs=12, heads=3, output_heads=2)
     (replica,) = train(load_dataset("karate"), spec, "cpu").replicas
-    np.testing.assert_allclose(replica.history, released, atol=1e-4)
+    np.testing.assert_allclose(replica.history.values, released, atol=1e-4)
 
 
 def test_supervision_raises_the_edge_auc():
@@ -74,8 +76,8 @@ def test_a_seed_repeats_exactly_whatever_trains_beside_it(monkeypatch):
     torch.manual_seed(5)
     monkeypatch.setattr(devices, "CPU_CHUNK", 2)
     run = quick(seeds=3)
-    assert np.array_equal(alone.history, run.replica(alone.arm, 1).history)
-    assert not np.array_equal(alone.history, run.replica(alone.arm, 2).history)
+    assert np.array_equal(alone.history.values, run.replica(alone.arm, 1).history.values)
+    assert not np.array_equal(alone.history.values, run.replica(alone.arm, 2).history.values)
 
 
 @pytest.mark.parametrize("ops", [plain, tuned])
@@ -89,7 +91,7 @@ def test_replicas_in_one_pass_equal_replicas_alone(ops):
         batch.advance(25)
     for together, batch in zip(batches[0].replicas(), batches[1:], strict=True):
         (alone,) = batch.replicas()
-        np.testing.assert_allclose(together.history, alone.history, atol=1e-5)
+        np.testing.assert_allclose(together.history.values, alone.history.values, atol=1e-5)
         assert together.kept_epoch == alone.kept_epoch
         for name, weight in alone.weights.items():
             np.testing.assert_allclose(together.weights[name], weight, atol=1e-5)
@@ -112,10 +114,11 @@ def test_a_plain_epoch_never_reads_a_value(model, negatives):
     st.sampled_from(["both", "loss", "accuracy"]),
 )
 def test_the_stopping_rule(epochs, rule):
-    tracker = Tracker(torch.zeros(1, 1), len(epochs), rule, 3, plain)
+    spec = make_spec(GRAPH, epochs=len(epochs), stopping=rule, patience=3)
+    tracker = Tracker(torch.zeros(1, 1), GRAPH.task, spec, plain)
     seen, kept, waited = [], 0, 0
     for number, (accuracy, loss) in enumerate(epochs, start=1):
-        values = dict.fromkeys(HISTORY, 0.0) | {"val_accuracy": accuracy, "val_loss": loss}
+        values = dict.fromkeys(tracker.columns, 0.0) | {"val_accuracy": accuracy, "val_loss": loss}
         tensors = {name: torch.tensor([float(value)]) for name, value in values.items()}
         tracker.record(torch.tensor([number]), tensors, torch.full((1, 1), float(number)))
         if waited < 3:
@@ -135,7 +138,7 @@ def test_degenerate_graphs_train_to_finite_numbers(edges, p_e, ops, monkeypatch)
     monkeypatch.setattr(devices, "ops_for", lambda _: ops)
     run = quick(random_graph(6, edges=edges), models=MODELS, seeds=1, epochs=3, p_e=p_e)
     for replica in run.replicas:
-        assert np.isfinite(replica.history).all()
+        assert np.isfinite(replica.history.values).all()
         assert np.isfinite([[*layer.values()] for layer in replica.measures]).all()
 
 
@@ -158,7 +161,8 @@ def test_inductive_training_cannot_see_held_out_nodes():
     changed.features.eliminate_zeros()
     for inductive in (True, False):
         losses = [
-            quick(x, inductive=inductive).replicas[-1].history[:, :2] for x in (GRAPH, changed)
+            quick(x, inductive=inductive).replicas[-1].history.values[:, :2]
+            for x in (GRAPH, changed)
         ]
         assert np.array_equal(*losses) == inductive
 
@@ -222,7 +226,7 @@ def test_captured_epochs_match_the_cpu(model):
     on_gpu, on_cpu = (train(GRAPH, spec, device).replicas for device in ("cuda", "cpu"))
     for first, second in zip(on_gpu, on_cpu, strict=True):
         np.testing.assert_allclose(
-            first.history[:, [0, 1, 5]], second.history[:, [0, 1, 5]], atol=1e-3
+            first.history.values[:, [0, 1, 5]], second.history.values[:, [0, 1, 5]], atol=1e-3
         )
 
 

@@ -26,7 +26,7 @@ def live_view(graph: Graph, vectors: dict[Arm, np.ndarray]) -> View | None:
     """`vectors` are `Progress.weights`."""
     sizes = (graph.num_features, graph.num_classes)
     replicas = tuple(
-        Replica(Model.of(arm), 0, weights=Network(arm, *sizes).to_pyg(flat))
+        Replica(Model.of(arm), 0, weights=Network(arm, *sizes).layout.to_pyg(flat))
         for arm, flat in vectors.items()
         if arm.has_attention and np.isfinite(flat).all()
     )

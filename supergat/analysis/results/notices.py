@@ -7,55 +7,92 @@ import numpy as np
 
 from supergat.analysis.baselines import floors
 from supergat.analysis.results.verdict import cautions
-from supergat.core.words import joined, percent
+from supergat.core.metrics import Metric
+from supergat.core.notes import Note, NoteKind
+from supergat.core.words import joined
 from supergat.runs.model import Model
-from supergat.runs.run import HISTORY, Run
+from supergat.runs.replica import History
+from supergat.runs.run import Run
+
+_LEVEL = 0.005  # of a metric's least range: closer values are written alike, and count as equal
+
+
+def _set_records_at_its_end(history: History, metric: Metric) -> bool:
+    """Tell whether validation still improved in the last tenth of the epochs.
+
+    That takes a noticeable gain in the metric, or a fiftieth of the loss's whole fall.
+    """
+    before_the_end = len(history) - max(len(history) // 10, 1)
+    score = metric.direction * history[metric.validation_column]
+    gain = score.max() - score[:before_the_end].max(initial=-np.inf)
+    loss = history["val_loss"]
+    fall = loss[:before_the_end].min(initial=np.inf) - loss.min()
+    return gain >= metric.noticeable or fall > 0.02 * (loss[0] - loss.min())
 
 
 def still_improving(run: Run, model: Model) -> bool:
-    """Whether, in most seeds, training was cut off while validation was setting records: the last
-    tenth of the epochs brought a point of accuracy, or a fiftieth of the loss's whole fall."""
-
-    def cut_short(history: np.ndarray) -> bool:
-        if not run.stopped and len(history) < run.trained_spec.epochs:
-            return False  # patience, or the model's own recipe, ended it
-        accuracy, loss = (history[:, HISTORY.index(x)] for x in ("val_accuracy", "val_loss"))
-        before = len(history) - max(len(history) // 10, 1)
-        gain = accuracy.max() - accuracy[:before].max(initial=0)
-        fall = loss[:before].min(initial=np.inf) - loss.min()
-        return gain >= 0.01 or fall > 0.02 * (loss[0] - loss.min())
-
-    cut = [cut_short(replica.history) for replica in run.replicas_of(model) if len(replica.history)]
-    return 2 * sum(cut) > len(cut)
+    """Tell whether, in most seeds, training was cut off while validation was setting records."""
+    histories = [replica.history for replica in run.replicas_of(model) if len(replica.history)]
+    cut_off = [
+        history
+        for history in histories
+        # Otherwise patience, or the model's own recipe, ended it.
+        if run.stopped or len(history) == run.trained_spec.epochs
+    ]
+    improving = [history for history in cut_off if _set_records_at_its_end(history, run.metric)]
+    return 2 * len(improving) > len(histories)
 
 
-def below_floors(run: Run, accuracies: dict[Model, float]) -> str:
-    """A sentence if a model does worse than a method that needs no training, or only as well as
-    one that never looks."""
-    majority, propagation = floors(run.graph)
-    guessing = "always guessing the commonest class"
-    for floor, margin, method in (
-        (majority, -5e-4, f"below {guessing}"),
-        (propagation, -5e-4, "below label propagation, which needs no features"),
-        (majority, 5e-4, f"no better than {guessing}"),
-    ):
-        if below := [model.title for model, x in accuracies.items() if x < floor + margin]:
-            verb = "is" if len(below) == 1 else "are"
-            return f"{joined(below)} {verb} {method} ({percent(floor)})."
-    return ""
+def below_floors(run: Run, results: dict[Model, float]) -> str:
+    """Say which models do worse than a baseline, or only as well as the one that never looks."""
+    metric = run.metric
+    level = _LEVEL * metric.least_range
+    baselines = list(floors(run.graph).items())
+    tests = [(metric.behind, -level, baseline) for baseline in baselines]
+    tests += [("no better than", level, baseline) for baseline in baselines[:1]]
+    unnamed = dict(results)  # each model is named once, beside the lowest bar that it misses
+    lines = []
+    for relation, least_lead, (baseline, floor) in tests:
+        missing = [
+            model
+            for model, result in unnamed.items()
+            if metric.direction * (result - floor) < least_lead
+        ]
+        if not missing:
+            continue
+        titles = joined(model.title for model in missing)
+        verb = "is" if len(missing) == 1 else "are"
+        lines.append(f"{titles} {verb} {relation} {baseline.method} ({metric.format(floor)}).")
+        unnamed = {model: result for model, result in unnamed.items() if model not in missing}
+    return " ".join(lines)
+
+
+def notices_on_results(run: Run, models: Sequence[Model]) -> list[Note]:
+    """Return the notices that follow from these models' numbers."""
+    shared_seeds = run.shared_seeds(*models)
+    results = {}
+    for model in models:
+        replicas = [run.replica(model, seed) for seed in shared_seeds or run.shared_seeds(model)]
+        results[model] = fmean(replica.kept(run.metric.test_column) for replica in replicas)
+    found = []
+    below = below_floors(run, results)
+    if below:
+        found.append(Note(NoteKind.BELOW_BASELINE, below))
+    cut_off = [model.title for model in models if still_improving(run, model)]
+    if cut_off:
+        words = f"Training ended while {joined(cut_off)} still improved on validation."
+        found.append(Note(NoteKind.STILL_IMPROVING, words))
+    return found
 
 
 def notices(run: Run, models: Sequence[Model]) -> list[str]:
-    """What a reader of these models' accuracies must know, beside what their verdict says."""
-    seeds = run.shared_seeds(*models)
+    """Return all that a reader of these models' results must know, beside their verdict."""
+    in_verdict = cautions(run, models)
+    other_notes = [note for note in run.notes if note not in in_verdict]
+    return [*notices_on_results(run, models), *other_notes]
 
-    def accuracy(model: Model) -> float:
-        own = seeds or run.shared_seeds(model)
-        return fmean(run.replica(model, seed).kept("test_accuracy") for seed in own)
 
-    accuracies = {model: accuracy(model) for model in models}
-    lines = [below_floors(run, accuracies)]
-    if cut := [model.title for model in models if still_improving(run, model)]:
-        lines.append(f"Training ended while {joined(cut)} still improved on validation.")
-    lines += [note for note in run.notes if note not in cautions(run, models)]
+def warnings_on_results(run: Run) -> list[str]:
+    """Return what must stand under a table of all of a run's models, which has no verdict."""
+    lines = [*notices_on_results(run, run.models), run.divergence_note(), *run.cautions]
     return [line for line in lines if line]

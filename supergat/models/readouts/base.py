@@ -4,11 +4,13 @@ readout turns s into weights, and a graph's vector is made of the weighted h.
 The arithmetic uses `PoolingOperations`, so one writing serves the kernels, torch and inspection.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
+from supergat.core.draws import Dropout
 from supergat.core.graph import Graph
 from supergat.models.scores.base import Array
 
@@ -35,37 +37,54 @@ class Members(NamedTuple):
     adjacency: Any
 
     @classmethod
-    def of(cls, graph: Graph, ratio: float, order: np.ndarray | None = None) -> "Members":
+    def of(cls, graph: Graph, keep_ratio: float, order: np.ndarray | None = None) -> "Members":
+        """Describe a collection's graphs in NumPy, in their own order unless one is given."""
         graphs = graph.graphs
-        order = np.arange(len(graphs)) if order is None else order
-        keep = np.ceil(ratio * graphs.sizes.astype(np.float32))  # in float32, as PyG rounds it
+        if order is None:
+            order = np.arange(len(graphs))
+        keep = np.ceil(keep_ratio * graphs.sizes.astype(np.float32))  # in float32, as PyG rounds
+        keep_by_node = graphs.spread(keep)
         spans = np.stack([graphs.starts[:-1], graphs.starts[1:], keep], axis=1).astype(np.int64)
-        top = (graphs.places < graphs.spread(keep)) / graphs.spread(keep)
-        even = graphs.spread(1 / graphs.sizes).astype(np.float32)[:, None]
-        place, first = graphs.spread(order.argsort()), graphs.spread(spans[:, 0])
-        return cls(spans[order], place, first, even, top, graph.adjacency)
+        return cls(
+            spans=spans[order],
+            graph=graphs.spread(order.argsort()),
+            first=graphs.spread(spans[:, 0]),
+            even=graphs.spread(1 / graphs.sizes).astype(np.float32)[:, None],
+            top=np.where(graphs.places < keep_by_node, 1 / keep_by_node, 0),
+            adjacency=graph.adjacency,
+        )
+
+    def converted(self, convert: Callable[[Array], Array], adjacency: Any) -> "Members":
+        """Return the same in another library's arrays."""
+        arrays = (self.spans, self.graph, self.first, self.even, self.top)
+        return Members._make([*map(convert, arrays), adjacency])
 
 
 class PoolingOperations(Protocol):
-    """D is units. Values by node are [N, 1]."""
+    """N is nodes, G graphs, F inputs and D units. Values by node are [N, 1]."""
 
-    def project(self, rows: Any, weight: Array, drop: Any) -> Array: ...
+    def project(self, rows: Any, weight: Array, drop: Dropout | None) -> Array:
+        """Return dropout(sparse rows [N, F]) @ weight [F, D]."""
 
-    def linear(self, x: Array, weight: Array) -> Array: ...
+    def linear(self, x: Array, weight: Array) -> Array:
+        """Return x [N, F] @ weight [F, D]."""
+
+    def activate(self, x: Array, bias: Array, elu_alpha: float, drop: Dropout | None) -> Array:
+        """Return dropout(ELU(x + bias)) on [N, D]. An alpha of 0 makes it ReLU."""
 
     def tanh(self, s: Array) -> Array: ...
 
     def graph_softmax(self, s: Array, members: Members) -> Array:
-        """Over each graph's nodes."""
+        """Return the softmax of s over each graph's nodes."""
 
     def graph_top(self, s: Array, members: Members) -> Array:
-        """1 / k for the k highest of each graph, the earlier of equal ones first, and else 0."""
+        """Return 1 / k for each graph's k highest s, the earlier of equal ones, and else 0."""
 
     def graph_sum(self, h: Array, weight: Array, members: Members) -> Array:
-        """[G, D] of weight × h, from [N, D]."""
+        """Return each graph's sum of weight × h, from [N, D] to [G, D]."""
 
     def graph_max(self, h: Array, weight: Array, kept: Array, members: Members) -> Array:
-        """Likewise, over the nodes where `kept` is not 0."""
+        """Return each graph's maximum of weight × h, over the nodes where `kept` is not 0."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,12 +101,13 @@ class Readout:
     members: Members
 
     def scores(self, h: Array, maps: list[Array]) -> Array:
-        """Before the bias."""
+        """Return each node's s, before its bias."""
         return self.ops.linear(h, maps[0])
 
     def weights(self, s: Array) -> tuple[Array, Array]:
-        """Each node's weight, and `kept`: 1 over the number that its graph keeps, or 0."""
+        """Return each node's weight, and `kept`: 1 over the number that its graph keeps, or 0."""
         raise NotImplementedError
 
     def vectors(self, h: Array, weight: Array, kept: Array) -> list[Array]:
+        """Return the `parts` vectors, each [G, D], that stand for a graph."""
         return [self.ops.graph_sum(h, weight, self.members)]

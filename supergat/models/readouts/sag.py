@@ -16,8 +16,8 @@ class SelfAttention(Readout):
     gated = True
 
     def scores(self, h: Array, maps: list[Array]) -> Array:
-        sent, own = (self.ops.linear(h, weight) for weight in maps)
-        return self.ops.project(self.members.adjacency, sent, None) + own
+        to_neighbours, to_itself = (self.ops.linear(h, weight) for weight in maps)
+        return self.ops.project(self.members.adjacency, to_neighbours, None) + to_itself
 
     def weights(self, s: Array) -> tuple[Array, Array]:
         return self.ops.tanh(s), self.ops.graph_top(s, self.members)

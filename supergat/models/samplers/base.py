@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from supergat.core.graph import Graph, entries
+from supergat.core.edges import entries
+from supergat.core.graph import Graph
 from supergat.models.scores.base import Array
 
 
@@ -26,30 +27,36 @@ class NonEdges(ABC):
 
     @abstractmethod
     def ends(self, numbers: Array, gaps_before: Array) -> tuple[Array, Array]:
-        """The source and the target of each number. Use only operators and indexing, so that one
-        writing serves NumPy and torch."""
+        """Return the source and the target of each number.
+
+        Use only operators and indexing, so that one writing serves NumPy and torch.
+        """
 
     def ends_of_keys(self, keys: Array) -> tuple[Array, Array]:
+        """Return the source and the target of each key."""
         target = keys // self.nodes
         return keys - target * self.nodes, target
 
     def pairs(self, numbers: np.ndarray) -> np.ndarray:
-        """[pair, 2] (source, target) of the non-edges with these numbers."""
+        """Return [pair, 2], the source and target of the non-edges with these numbers."""
         ends = self.ends(numbers, np.searchsorted(self.gaps, numbers, side="right"))
         return np.stack(ends, axis=1, dtype=np.int64)
 
     def sample(self, size: int, seed: int) -> np.ndarray:
-        """With replacement; empty if there is no such pair, as in a complete graph."""
-        generator = np.random.default_rng(seed)
-        return self.pairs(generator.integers(max(self.count, 1), size=size if self.count else 0))
+        """Draw [pair, 2] with replacement."""
+        if not self.count:  # as in a complete graph
+            return np.empty((0, 2), np.int64)
+        return self.pairs(np.random.default_rng(seed).integers(self.count, size=size))
 
 
 class Sampler(NamedTuple):
+    """A value of the setting `negatives`."""
+
     label: str
     non_edges: Callable[[Graph], NonEdges]
 
 
 def taken_keys(graph: Graph) -> np.ndarray:
-    """Those of the edges and self-pairs, ascending."""
+    """Return the keys of the edges and self-pairs, in ascending order."""
     source, target = entries(graph.looped)
     return target * graph.num_nodes + source

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from supergat.core.graph import Graph, entries
+from supergat.core.edges import entries
+from supergat.core.graph import Graph
 from supergat.models.samplers import within_graphs
 from supergat.models.samplers.base import NonEdges
 from supergat.models.scores.base import Array
@@ -24,14 +25,18 @@ class DegreeMatched(NonEdges):
     def ends(self, numbers: Array, gaps_before: Array) -> tuple[Array, Array]:
         places = numbers + self.skipped[gaps_before]
         target = self.stubs[places // max(len(self.stubs), 1)]
-        return self.stubs[(places - self.offsets[target]) // self.degrees[target]], target
+        source_stub = (places - self.offsets[target]) // self.degrees[target]
+        return self.stubs[source_stub], target
 
 
 def non_edges(graph: Graph) -> NonEdges:
+    """Number a graph's non-edges, so that each is drawn in proportion to its ends' degrees."""
     if graph.collection:
         return within_graphs.non_edges(graph, graph.degrees)
-    degrees, first_stub = graph.degrees.astype(np.int64), graph.adjacency.indptr.astype(np.int64)
-    (source, target), stubs = entries(graph.looped), entries(graph.adjacency)[1].astype(np.int32)
+    degrees = graph.degrees.astype(np.int64)
+    first_stub = graph.adjacency.indptr.astype(np.int64)
+    stubs = np.repeat(np.arange(graph.num_nodes, dtype=np.int32), degrees)
+    source, target = entries(graph.looped)  # each of these leaves a gap
     offsets = first_stub[:-1] * len(stubs)
     skipped = np.append(0, (degrees[source] * degrees[target]).cumsum())
     gaps = offsets[target] + first_stub[source] * degrees[target] - skipped[:-1]

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from supergat.core import limits
-from supergat.core.graph import Graph, entries
+from supergat.core.edges import entries
+from supergat.core.graph import Graph
 from supergat.models.samplers.base import NonEdges, taken_keys
 from supergat.models.scores.base import Array
 
 
 @dataclass(frozen=True, eq=False)
 class TwoHop(NonEdges):
-    """They are few enough to list, so their numbers have no gaps."""
+    """A list of the two-hop non-edges, which are few enough for that. It has no gaps."""
 
     keys: Array
 
@@ -21,6 +22,7 @@ class TwoHop(NonEdges):
 
 
 def non_edges(graph: Graph) -> TwoHop:
+    """List the unlinked pairs that have a neighbour in common."""
     paths = int((graph.degrees.astype(np.int64) ** 2).sum())
     limits.require_at_most(paths, limits.TWO_HOP_PATHS, "two-hop paths", "Use uniform negatives.")
     source, target = entries(graph.adjacency @ graph.adjacency)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from supergat.core.graph import Graph, entries
+from supergat.core.edges import entries
+from supergat.core.graph import Graph
 from supergat.models.samplers.base import NonEdges
 from supergat.models.scores.base import Array
 
@@ -22,20 +23,34 @@ class WithinGraphs(NonEdges):
     weights: Array  # [node]
 
     def ends(self, numbers: Array, gaps_before: Array) -> tuple[Array, Array]:
-        places, target = numbers + self.skipped[gaps_before], self.passed[gaps_before]
-        target = target + (places >= self.offsets[target + 1])
+        places = numbers + self.skipped[gaps_before]
+        target = self.passed[gaps_before]
+        # A place past that target's last belongs to the next, whose first gap is still to come.
+        is_past = places >= self.offsets[target + 1]
+        target = target + is_past
         stub = self.first_stub[target] + (places - self.offsets[target]) // self.weights[target]
         return self.stubs[stub], target
 
 
 def non_edges(graph: Graph, weights: np.ndarray) -> WithinGraphs:
-    """Both ends in proportion to their whole-number weights."""
-    graphs, weights = graph.graphs, weights.astype(np.int64)
-    (source, target), before = entries(graph.looped), np.append(0, weights.cumsum())
-    first_stub = graphs.spread(before[graphs.starts[:-1]])
-    offsets = np.append(0, (weights * graphs.spread(graphs.sum(weights))).cumsum())
+    """Number the non-edges, so that both ends are drawn in proportion to whole-number weights."""
+    graphs = graph.graphs
+    weights = weights.astype(np.int64)
+    stubs_before = np.append(0, weights.cumsum())
+    first_stub = graphs.spread(stubs_before[graphs.starts[:-1]])
+    stubs_in_graph = graphs.spread(graphs.sum(weights))
+    offsets = np.append(0, (weights * stubs_in_graph).cumsum())
+    source, target = entries(graph.looped)  # each of these leaves a gap
     skipped = np.append(0, (weights[source] * weights[target]).cumsum())
-    gaps = offsets[target] + (before[source] - first_stub[target]) * weights[target] - skipped[:-1]
-    stubs = np.repeat(np.arange(graph.num_nodes), weights)
-    tables = skipped, np.append(0, target), stubs, first_stub, offsets, weights
-    return WithinGraphs(graph.num_nodes, int(offsets[-1] - skipped[-1]), gaps, *tables)
+    gap_starts = offsets[target] + (stubs_before[source] - first_stub[target]) * weights[target]
+    return WithinGraphs(
+        nodes=graph.num_nodes,
+        count=int(offsets[-1] - skipped[-1]),
+        gaps=gap_starts - skipped[:-1],
+        skipped=skipped,
+        passed=np.append(0, target),
+        stubs=np.repeat(np.arange(graph.num_nodes), weights),
+        first_stub=first_stub,
+        offsets=offsets,
+        weights=weights,
+    )

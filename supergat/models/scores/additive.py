@@ -13,12 +13,16 @@ class Additive(Score):
 
     @cached_property
     def _by_node(self) -> list[Array]:
-        """a · [z_i ‖ z_j] is a number for i plus a number for j, so pairs gather no channels."""
+        """Each node's term as a target, and as a source."""
+        # a · [z_i ‖ z_j] is a number for i plus a number for j, so pairs gather no channels.
         return [(self.z[0] * self.vector(name)).sum(-2) for name in self.vectors]
 
     def terms(self, source: Array, target: Array) -> dict[str, Array]:
-        as_target, as_source = map(self.xp.take, self._by_node, (target, source))
-        return {"as_target": as_target, "as_source": as_source}
+        as_target, as_source = self._by_node
+        return {
+            "as_target": self.xp.take(as_target, target),
+            "as_source": self.xp.take(as_source, source),
+        }
 
     def e(self, source: Array, target: Array) -> Array:
         terms = self.terms(source, target)

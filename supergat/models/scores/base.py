@@ -1,8 +1,9 @@
 """What every score is made of. With target i, source j and z = W h, in each head:
 
     e_ij = the score's own equation                   (Eq. 1)
-    α_ij = softmax of e_ij over i's neighbours and i  (Eq. 2; the `attend` operation)
-    φ_ij = sigmoid(mean over heads of f_e(e_ij))      (Eq. 3), f_e(x) = w2 ELU(w1 x + b1) + b2
+    α_ij = softmax of e_ij over i's neighbours and i  (Eq. 1; the `attend` operation)
+    φ_ij = sigmoid(mean over heads of f_e(e_ij))      (Eq. 2 and 4)
+    f_e(x) = w2 ELU(w1 x + b1) + b2
 
 Arrays end in [node or pair, channel, head], after any replica axis. The arithmetic uses operators
 and a `Backend`, so one writing serves torch in training and NumPy in inspection.
@@ -54,21 +55,23 @@ class Score:
         return self.f_e is not None or not self.has_f_e
 
     def e(self, source: Array, target: Array) -> Array:
+        """Return the score of each pair (Eq. 1)."""
         raise NotImplementedError
 
     def terms(self, source: Array, target: Array) -> dict[str, Array]:
-        """The numbers that a reader needs to work e out."""
+        """Return the numbers that a reader needs to work e out."""
         return {}
 
     def edge_logits(self, source: Array, target: Array) -> Array:
+        """Return f_e(e), whose mean over heads is the logit of φ (Eq. 2 and 4)."""
         w1, b1, w2, b2 = (self.f_e[..., n, None, None] for n in range(4))
         return w2 * self.xp.elu(w1 * self.e(source, target) + b1) + b2
 
     def vector(self, name: str) -> Array:
-        """Shaped to multiply values of nodes or of pairs."""
+        """Return an attention vector, shaped to multiply values of nodes or of pairs."""
         return self.a[..., self.vectors.index(name), None, :, :]
 
     @classmethod
     def pyg_state(cls, weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-        """One layer's weights, without f_e, as the matching PyG layer loads them."""
+        """Return one layer's weights, without f_e, as the matching PyG layer loads them."""
         return weights

@@ -10,7 +10,8 @@ class Cosine(Score):
 
     def terms(self, source: Array, target: Array) -> dict[str, Array]:
         cosine = (self.xp.take(self.z[0], target) * self.xp.take(self.z[0], source)).sum(-2)
-        return {"beta": 0 * cosine + self.vector("beta")[..., 0, :], "cosine": cosine}
+        beta = 0 * cosine + self.vector("beta")[..., 0, :]  # in the shape of the other term
+        return {"beta": beta, "cosine": cosine}
 
     def e(self, source: Array, target: Array) -> Array:
         terms = self.terms(source, target)

@@ -26,6 +26,6 @@ class Mixed(Additive):
 
     @classmethod
     def pyg_state(cls, weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-        """For `SuperGATConv`."""
+        """Rename the attention vectors for `SuperGATConv`."""
         renamed = {"att_src": "att_l", "att_dst": "att_r"}
         return {renamed.get(name, name): value for name, value in weights.items()}

@@ -9,9 +9,11 @@ class QueryKey(Score):
     substituted = r"$dot / \sqrt{$channels}"
 
     def terms(self, source: Array, target: Array) -> dict[str, Array]:
-        keys, queries = map(self.xp.take, self.z, (source, target))
+        keys = self.xp.take(self.z[0], source)
+        queries = self.xp.take(self.z[1], target)
         dot = (queries * keys).sum(-2)
-        return {"dot": dot, "channels": 0 * dot + keys.shape[-2]}
+        channels = 0 * dot + keys.shape[-2]  # in the shape of the other term
+        return {"dot": dot, "channels": channels}
 
     def e(self, source: Array, target: Array) -> Array:
         terms = self.terms(source, target)

@@ -9,6 +9,7 @@ from supergat.models.scores.base import SCORES, Score
 
 
 def score_named(name: str) -> type[Score]:
+    """Return the score that a recording stored under this name."""
     for module in iter_modules([str(Path(__file__).parent)]):
         import_module(f"{__package__}.{module.name}")
     if name not in SCORES:

@@ -10,8 +10,9 @@ class ScaledDot(Score):
     logit_equation = r"z_i \cdot z_j / \sqrt{C}"
 
     def edge_logits(self, source: Array, target: Array) -> Array:
-        z, take = self.z[0], self.xp.take
-        return (take(z, target) * take(z, source)).sum(-2) / z.shape[-2] ** 0.5
+        z = self.z[0]
+        dot = (self.xp.take(z, target) * self.xp.take(z, source)).sum(-2)
+        return dot / z.shape[-2] ** 0.5
 
     def terms(self, source: Array, target: Array) -> dict[str, Array]:
         return {"dot": self.edge_logits(source, target)}

@@ -12,6 +12,7 @@ class Uniform(Score):
     substituted = "0"
 
     def e(self, source: Array, target: Array) -> Array:
+        # Zeros of the right shape, library and device. abs keeps them from being −0.
         return 0 * abs(self.xp.take(self.z[0][..., 0, :], source))
 
     @classmethod

@@ -28,6 +28,8 @@ class V2(Score):
 
     @classmethod
     def pyg_state(cls, weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-        """`GATv2Conv` gives each projection a bias, which is zero here."""
-        zeros = (np.zeros_like(weights[f"{name}.weight"][:, 0]) for name in cls.projections)
-        return weights | dict(zip(("lin_l.bias", "lin_r.bias"), zeros, strict=True))
+        """Add the bias that `GATv2Conv` gives each projection, which is zero here."""
+        state = dict(weights)
+        for name in cls.projections:
+            state[f"{name}.bias"] = np.zeros_like(weights[f"{name}.weight"][:, 0])
+        return state

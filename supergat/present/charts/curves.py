@@ -1,6 +1,5 @@
 """Learning curves, and each seed's result."""
 
-import numpy as np
 import pandas as pd
 
 from supergat.analysis.results.curves import curve
@@ -16,7 +15,7 @@ from supergat.present.charts.marks import (
     categories,
 )
 from supergat.runs.model import Model
-from supergat.runs.run import HISTORY
+from supergat.runs.replica import History
 
 ACCURACIES = {"val_accuracy": "Validation", "test_accuracy": "Test", "train_accuracy": "Training"}
 
@@ -30,12 +29,12 @@ def mean_lines(tables: dict[Model, pd.DataFrame]) -> list[Line]:
     return lines
 
 
-def curves_chart(histories: dict[Model, list[np.ndarray]], accuracy: str = "val_accuracy") -> Chart:
+def curves_chart(histories: dict[Model, list[History]], accuracy: str = "val_accuracy") -> Chart:
     models, panels = [model for model, seeds in histories.items() if seeds], []
-    pooled = any(histories[model][0].shape[1] == len(HISTORY) for model in models)
+    pooled = any("loss_p" in histories[model][0].columns for model in models)
 
     def measured(column: str) -> list[Model]:
-        return [model for model in models if histories[model][0][:, HISTORY.index(column)].any()]
+        return [model for model in models if histories[model][0][column].any()]
 
     supervised = [x for x in measured("loss_p") if x.lambda_p or not x.arm] if pooled else []
     for column, y, drawn in (

@@ -7,6 +7,7 @@ from supergat.analysis.attention import controls
 from supergat.analysis.baselines import floors
 from supergat.analysis.statistics import FEWEST_SEEDS, estimate
 from supergat.analysis.views import View
+from supergat.core.baselines import MAJORITY
 from supergat.core.words import seed_words
 from supergat.present import titles
 from supergat.present.charts.marks import (
@@ -73,7 +74,7 @@ def controls_chart(view: View) -> Chart:
         for model in having("controls", view.models)
     }
     overall = {model: x[[(name, 0) for name in controls.CONTROLS]] for model, x in own.items()}
-    accuracy, majority = points(overall), floors(view.run.graph).majority
+    accuracy, majority = points(overall), floors(view.run.graph).get(MAJORITY, np.nan)
     if table["test_accuracy"].min() < majority + 0.1:
         accuracy.append(Line("Majority class", NEUTRAL, [-0.5, 2.5], [majority] * 2, dash="dot"))
     is_recorded = any(model.layer_names for model in own)

@@ -1,12 +1,14 @@
 """What four of a run's charts show when the run is on a collection."""
 
 from collections.abc import Callable
+from math import nan
 from typing import NamedTuple
 
 from supergat.analysis.attention.controls import LEARNED
 from supergat.analysis.baselines import floors
 from supergat.analysis.pooling import controls
 from supergat.analysis.views import View, passes
+from supergat.core.baselines import MAJORITY
 from supergat.present import audit, pooling, titles
 from supergat.present.charts import of_audit, of_controls
 from supergat.present.charts.marks import Axis, Chart, Line, Panel, accuracy_axis, categories
@@ -57,7 +59,7 @@ def controls_chart(view: View) -> Chart:
     tables, graphs = pooling.control_tables(view), view.run.graph.graphs
     names = [name for name in _CONTROLS if any(name in own for own in tables.values())]
     marks = of_controls.points({x: own.reindex(columns=names) for x, own in tables.items()})
-    ends, majority = [-0.5, len(names) - 0.5], floors(view.run.graph).majority
+    ends, majority = [-0.5, len(names) - 0.5], floors(view.run.graph).get(MAJORITY, nan)
     marks.append(Line("Majority class", NEUTRAL, ends, [majority] * 2, dash="dot"))
     x = categories("", map(_CONTROLS.get, names))
     return Chart(

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from supergat.analysis.attention.tables import attention_parts, pooling_parts, prediction_parts
+from supergat.analysis.results.notices import warnings_on_results
 from supergat.analysis.results.tables import replica_table, summary_table
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
@@ -57,7 +58,8 @@ def content(
         return csv_chunks(_TABLES[what](run, model, seed))
     if what in ("summary", "seeds"):
         table = summary_table(run) if what == "summary" else replica_table(run)
-        return [table_bytes(table, kind, titles.of_results(run) if title else "")]
+        heading = titles.of_results(run) if title else ""
+        return [table_bytes(table, kind, heading, warnings_on_results(run))]
     if what in ("command", "python"):
         return [(f"{recipe.command(run)}\n" if what == "command" else recipe.python(run)).encode()]
     if what == "bundle":

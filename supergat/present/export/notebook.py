@@ -22,6 +22,7 @@ from supergat.runs.model import having, left_out
 from supergat.runs.run import Run
 
 HEIGHT = 680
+_NOTICE_STYLE = "border-left:4px solid #d9a400;padding-left:.6em"
 # A frame takes its colour scheme from its element. These are the themes of JupyterLab, VS Code and
 # Colab; elsewhere the browser's own holds.
 _THEMES = (
@@ -58,9 +59,10 @@ def run_html(run: Run) -> str:
     parts = [
         _finding(questions.lesson(view)),
         _paragraph(verdict_of(run, view.left, view.right).sentence),
+        _paragraph(" ".join(notices(run, run.models)), _NOTICE_STYLE),
         _picture(of_run.curves(view)) if having("curves", run.models) else "",
         _table(summary_table(run), titles.of_results(run)) if has_summary(run) else "",
-        _paragraph(" ".join([*notices(run, view.pair), left_out("curves", run.models)]).strip()),
+        _paragraph(left_out("curves", run.models)),
         _paragraph(
             f"Run {run.id}. supergat.view shows it {run.graph.task.unit} by {run.graph.task.unit}."
         ),

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -38,8 +38,11 @@ def _heading_lines(column: Shown) -> list[str]:
     return textwrap.wrap(column.heading, width, break_long_words=False, break_on_hyphens=False)
 
 
-def latex(table: pd.DataFrame, title: str = "") -> str:
-    """One tabular for the booktabs package, so that it fits inside the user's own table."""
+def latex(table: pd.DataFrame, title: str = "", notices: Sequence[str] = ()) -> str:
+    """Write one tabular for the booktabs package, so that it fits inside the user's own table.
+
+    The notices stand under it even without a title, since its numbers mislead without them.
+    """
     columns, alike = compact(table)
     sides = ["r" if column.numeric else "l" for column in columns]
     headings = [_heading_lines(column) for column in columns]
@@ -70,6 +73,7 @@ def latex(table: pd.DataFrame, title: str = "") -> str:
         r"\bottomrule",
         *across(footnote(table) if title else ""),
         *across(alike),
+        *across(" ".join(notices)),
         r"\end{tabular}",
     ]
     return "\n".join(lines) + "\n"
@@ -86,8 +90,10 @@ def html(table: pd.DataFrame, title: str) -> str:
     return f'<table><caption class="caption">{caption}</caption>{header}{body}</table>'
 
 
-def table_bytes(table: pd.DataFrame, kind: str, title: str = "") -> bytes:
+def table_bytes(
+    table: pd.DataFrame, kind: str, title: str = "", notices: Sequence[str] = ()
+) -> bytes:
     """A CSV file has the raw columns and no title, as programs read it."""
     if kind not in ("csv", "tex"):
         raise SpecError(f"A table is saved as .csv or .tex, not .{kind}.")
-    return latex(table, title).encode() if kind == "tex" else b"".join(csv_chunks([table]))
+    return latex(table, title, notices).encode() if kind == "tex" else b"".join(csv_chunks([table]))

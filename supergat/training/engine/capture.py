@@ -10,7 +10,8 @@ EAGER_EPOCHS = 3  # CUDA's libraries set themselves up on first use, which a cap
 
 @cache
 def _side_stream(device: int) -> torch.cuda.Stream:
-    """One for all captures, because cuBLAS never frees a stream's workspace."""
+    """Return the stream on which a GPU's epochs are captured."""
+    # There is one for all captures, because cuBLAS never frees a stream's workspace.
     return torch.cuda.Stream(device)
 
 
@@ -28,6 +29,7 @@ class CapturedEpoch:
             self._run(epoch)
 
     def _run(self, epoch: Callable[[], None]) -> None:
+        """Run one epoch: eagerly at first, and later as a replay."""
         if self.eager_left:
             self.eager_left -= 1
             self.stream.wait_stream(torch.cuda.current_stream())

@@ -99,15 +99,13 @@ def _has_kernel(arm: Arm, device: torch.device) -> bool:
 
 
 def _parameter_bytes(graph: Graph, arm: Arm) -> int:
-    return 4 * sum(Network(arm, graph.num_features, graph.num_classes).sizes)
+    return 4 * Network(arm, graph.num_features, graph.task.num_outputs).layout.size
 
 
 def step_bytes(graph: Graph, arm: Arm, device: torch.device) -> int:
     """A generous estimate of what one replica holds at the peak of a step."""
-    network, edges = Network(arm, graph.num_features, graph.num_classes), graph.looped.nnz
-    width = len(network.projections + network.residual) * sum(
-        x.channels * x.heads for x in network.layers
-    )
+    network, edges = Network(arm, graph.num_features, graph.task.num_outputs), graph.looped.nnz
+    width = len(network.layout.matrices) * sum(x.channels * x.heads for x in network.layers)
     heads = sum(layer.heads for layer in network.layers)
     values = 8 * graph.num_nodes * width + edges * (3 * heads + 10) + 2 * graph.features.nnz
     if not _has_kernel(arm, device):  # plain torch builds [pair, channel, head] tensors

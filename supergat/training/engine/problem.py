@@ -2,110 +2,132 @@
 
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
-from typing import Any
 
 import numpy as np
 import torch
-from scipy import sparse
 from torch import Tensor
 
+from supergat.core.examples import Graphs, Nodes
 from supergat.core.graph import Graph
-from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION, Task
+from supergat.core.split import SCORED_PARTS, TRAIN, UNUSED
+from supergat.core.task import Task
 from supergat.models.arm import Arm
 from supergat.models.readouts.base import Members
 from supergat.training.kernels.interface import Neighbourhoods, PairPool, SparseRows
 
 
-def _rows(matrix: sparse.csr_array, rows: np.ndarray) -> sparse.csr_array:
-    """Without a copy, where they are all of them."""
-    return matrix if len(rows) == matrix.shape[0] else matrix[rows]
-
-
-def _receptive_field(graph: Graph, nodes: np.ndarray, layers: int) -> list[np.ndarray]:
-    """The nodes within `layers` hops of these, then within one hop fewer, down to themselves."""
-    field = [nodes]
-    for _ in range(layers):
-        field.insert(0, np.unique(graph.looped[field[0]].indices))
-    return field
-
-
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    """What one forward pass reads. Only the examples with a label to check get an output."""
+    """What one forward pass reads. Only the T examples with a label to check get an output."""
 
     features: SparseRows
-    labels: Tensor  # [T]
     neighbourhoods: list[Neighbourhoods] | list[SparseRows]  # by layer
+    labels: Tensor  # [T]
     members: Members | None = None  # of a collection
-    marks: Tensor | None = None  # [node, 1]
+    marks: Tensor | None = None  # [node, 1], if the pooling is judged against them
 
-    @classmethod
-    def of(cls, graph: Graph, arm: Arm, nodes: list[np.ndarray], device: torch.device) -> "Inputs":
-        """`nodes` are those whose features are read, then those that each layer computes."""
-        features = SparseRows(_rows(graph.model_input(arm.scale_features), nodes[0]), device)
-        labels = torch.tensor(graph.labels[nodes[-1]], dtype=torch.long, device=device)
-        layers = list(pairwise(nodes))
-        if arm.has_attention:
-            edges = [Neighbourhoods(graph, wanted, given, device) for given, wanted in layers]
-            return cls(features, labels, edges)
+
+def _inputs(
+    graph: Graph, arm: Arm, nodes: list[np.ndarray], examples: np.ndarray, device: torch.device
+) -> Inputs:
+    """Return the inputs of a pass that ends in the outputs of these examples.
+
+    `nodes` lists those whose features are read, and then those that each layer computes.
+    """
+    features = graph.model_input(arm.scale_features)
+    if len(nodes[0]) < graph.num_nodes:  # otherwise no copy is needed
+        features = features[nodes[0]]
+    neighbourhoods: list[Neighbourhoods] | list[SparseRows]
+    if arm.has_attention:
+        neighbourhoods = [
+            Neighbourhoods(graph, wanted, given, device) for given, wanted in pairwise(nodes)
+        ]
+    else:
         matrix = graph.propagation(arm.model_type.uses_edges)
-        weights = [SparseRows(matrix[wanted][:, given], device) for given, wanted in layers]
-        return cls(features, labels, weights)
+        neighbourhoods = [
+            SparseRows(matrix[wanted][:, given], device) for given, wanted in pairwise(nodes)
+        ]
+    labels = torch.tensor(graph.task.loss_labels()[examples], device=device)
+    return Inputs(SparseRows(features, device), neighbourhoods, labels)
 
-    @classmethod
-    def of_graphs(cls, graph: Graph, arm: Arm, device: torch.device) -> "Inputs":
-        """Every graph of a collection, by the parts of its split."""
-        order = np.argsort(graph.task.split, kind="stable")
-        *arrays, adjacency = Members.of(graph, arm.keep_ratio, order)
-        tensors: Any = [torch.tensor(x, device=device) for x in arrays]
-        return replace(
-            cls.of(graph, arm, [np.arange(graph.num_nodes)] * (arm.layers + 1), device),
-            labels=torch.tensor(graph.task.labels[order], dtype=torch.long, device=device),
-            members=Members._make([*tensors, SparseRows(adjacency, device)]),
+
+def _scored_examples(task: Task) -> np.ndarray:
+    """Return the training, validation and test examples, in that order."""
+    return np.concatenate([task.examples_in(part) for part in SCORED_PARTS])
+
+
+class _NodeInputs:
+    """The inputs for the nodes of one graph."""
+
+    def training(self, seen: Graph, arm: Arm, device: torch.device) -> Inputs:
+        # A step computes every node: any may be in a pair, and dropout counts them in order.
+        hidden_layers = [np.arange(seen.num_nodes)] * arm.layers
+        trained = seen.task.examples_in(TRAIN)
+        return _inputs(seen, arm, [*hidden_layers, trained], trained, device)
+
+    def evaluation(self, graph: Graph, arm: Arm, device: torch.device) -> Inputs:
+        # Each layer computes only the nodes that the next one needs.
+        scored = _scored_examples(graph.task)
+        nodes = [scored]
+        for _ in range(arm.layers):
+            nodes.insert(0, np.unique(graph.looped[nodes[0]].indices))
+        return _inputs(graph, arm, nodes, scored, device)
+
+
+class _GraphInputs:
+    """The inputs for the graphs of a collection."""
+
+    def training(self, seen: Graph, arm: Arm, device: torch.device) -> Inputs:
+        inputs = self._whole(seen, arm, device)
+        if seen.marks is None or not arm.scores_nodes:
+            return inputs
+        marks = torch.tensor(seen.marks[:, None], dtype=torch.float32, device=device)
+        return replace(inputs, marks=marks)
+
+    def evaluation(self, graph: Graph, arm: Arm, device: torch.device) -> Inputs:
+        return self._whole(graph.subgraph(np.flatnonzero(graph.split != UNUSED)), arm, device)
+
+    def _whole(self, graph: Graph, arm: Arm, device: torch.device) -> Inputs:
+        """Return the inputs for every graph, ordered by their parts of the split."""
+        order = _scored_examples(graph.task)
+        nodes = [np.arange(graph.num_nodes)] * (arm.layers + 1)
+        members = Members.of(graph, arm.keep_ratio, order).converted(
+            lambda array: torch.tensor(array, device=device), SparseRows(graph.adjacency, device)
         )
+        return replace(_inputs(graph, arm, nodes, order, device), members=members)
+
+
+_INPUTS: dict[type, _NodeInputs | _GraphInputs] = {Nodes: _NodeInputs(), Graphs: _GraphInputs()}
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
+    """Everything on the device that replicas of one shape share."""
+
     task: Task
     training: Inputs
     evaluation: Inputs  # training, validation and test examples, in that order
-    parts: list[slice]  # where each lies in the evaluation
-    pool: PairPool | None
+    parts: list[slice]  # where each of those lies in the evaluation
+    pool: PairPool | None  # for the edge loss
     num_features: int
-    num_classes: int
     device: torch.device
 
     @classmethod
     def of(cls, graph: Graph, arm: Arm, device: torch.device) -> "Problem":
-        parts = [graph.task.examples_in(part) for part in (TRAIN, VALIDATION, TEST)]
-        seen = graph
-        if graph.collection:  # nothing of another graph, and so none of its marks, is in a step
-            seen = graph.subgraph(graph.nodes_in(TRAIN))
-            training = Inputs.of_graphs(seen, arm, device)
-            if seen.marks is not None and arm.scores_nodes:
-                marks = torch.tensor(seen.marks[:, None], dtype=torch.float32, device=device)
-                training = replace(training, marks=marks)
-            scored = graph.subgraph(np.flatnonzero(graph.split != UNUSED))
-            evaluation = Inputs.of_graphs(scored, arm, device)
-        else:
-            if arm.inductive:
-                seen = graph.subgraph(np.flatnonzero(~np.isin(graph.split, (VALIDATION, TEST))))
-            # A step computes every node: any may be in a pair, and dropout counts them in order.
-            trained = [np.arange(seen.num_nodes)] * arm.layers + [seen.task.examples_in(TRAIN)]
-            training = Inputs.of(seen, arm, trained, device)
-            evaluated = _receptive_field(graph, np.concatenate(parts), arm.layers)
-            evaluation = Inputs.of(graph, arm, evaluated, device)
+        """Put a graph on a device, in the form that this arm needs."""
+        inputs = _INPUTS[type(graph.examples)]
+        is_seen = graph.examples.seen_in_training(graph.split, arm.inductive)
+        seen = graph if is_seen.all() else graph.subgraph(np.flatnonzero(is_seen))
         pool = None
         if arm.has_attention:
             pool = PairPool.of(seen, arm.negatives, arm.negative_ratio, device)
+        sizes = [len(graph.task.examples_in(part)) for part in SCORED_PARTS]
         return cls(
             task=graph.task,
-            training=training,
-            evaluation=evaluation,
-            parts=[slice(*ends) for ends in pairwise([0, *accumulate(map(len, parts))])],
+            training=inputs.training(seen, arm, device),
+            evaluation=inputs.evaluation(graph, arm, device),
+            parts=[slice(start, end) for start, end in pairwise([0, *accumulate(sizes)])],
             pool=pool,
             num_features=graph.num_features,
-            num_classes=graph.num_classes,
             device=device,
         )

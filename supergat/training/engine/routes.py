@@ -13,7 +13,8 @@ from supergat.core.errors import NoRoomError, StoreError, SuperGATError, Trainin
 from supergat.core.files import home, write_bytes
 from supergat.core.graph import Graph
 from supergat.runs.progress import CHECKING, Progress, Watcher
-from supergat.runs.run import VERSION, Replica
+from supergat.runs.replica import Replica
+from supergat.runs.run import VERSION
 from supergat.runs.spec import RunSpec
 from supergat.training.engine import devices, selfcheck
 from supergat.training.engine.devices import Route
@@ -24,13 +25,15 @@ _checking = Lock()
 
 
 class Trained(NamedTuple):
+    """The result of training a spec by one route."""
+
     trainer: Trainer
     replicas: list[Replica]
     device: str  # what ran, with the reason for any step down
 
 
 def _setup() -> bytes:
-    """What a passed check holds for."""
+    """Describe the GPU and the versions for which a passed check holds."""
     with suppress(Exception):  # the check itself will say what is wrong
         gpu = torch.cuda.get_device_name()
         return f"{gpu}, CUDA {torch.version.cuda}, torch {torch.__version__}, {VERSION}\n".encode()
@@ -38,9 +41,10 @@ def _setup() -> bytes:
 
 
 def record(route: Route, fault: str) -> None:
-    """A pass of the best route goes on disk, to spare later commands the check. A fault does not,
-    as it may be gone the next time."""
+    """Remember what a route's self-check found."""
     _faults[route] = fault
+    # A pass of the best route goes on disk, to spare later commands the check. A fault does not,
+    # as it may be gone the next time.
     if route is Route.CAPTURED:
         with suppress(StoreError):
             write_bytes(home() / "checked-gpu.txt", b"" if fault else _setup())
@@ -48,12 +52,13 @@ def record(route: Route, fault: str) -> None:
 
 def _passed_before() -> bool:
     with suppress(OSError):
-        return (home() / "checked-gpu.txt").read_bytes() == _setup() != b""
+        checked = (home() / "checked-gpu.txt").read_bytes()
+        return bool(checked) and checked == _setup()
     return False
 
 
 def _self_check(route: Route, notify: Callable[[], None] = lambda: None) -> str:
-    """Why a route cannot be used, or nothing."""
+    """Return why a route cannot be used, or "" if it can."""
     if route is Route.CPU:
         return ""
     if route not in _faults:
@@ -61,11 +66,12 @@ def _self_check(route: Route, notify: Callable[[], None] = lambda: None) -> str:
     with _checking:
         if route not in _faults:
             record(route, "" if _passed_before() else selfcheck.check(route).fault)
-    return _faults[route] and f"failed the self-check: {_faults[route]}"
+    fault = _faults[route]
+    return f"failed the self-check: {fault}" if fault else ""
 
 
 def _named(route: Route, why: str) -> str:
-    """`why` is what happened to the route before this one."""
+    """Name a route's device. `why` is what happened to the route before this one."""
     name = devices.describe(route.device)
     if route is Route.EAGER:
         return f"{name} without CUDA graphs, which {why}"
@@ -74,7 +80,7 @@ def _named(route: Route, why: str) -> str:
 
 @cache
 def _warn_once(name: str) -> None:
-    """For notebooks and experiments, which show no device's name."""
+    """Log a step down, since notebooks and experiments show no device's name."""
     logging.getLogger(__name__).warning("Training on %s.", name)
 
 
@@ -86,26 +92,33 @@ def _candidates(device: str) -> list[Route]:
 
 def _why_no_gpu(device: str) -> str:
     fault = devices.cuda_fault() if device == "auto" else ""
-    return fault and f"cannot be used: {fault}"
+    return f"cannot be used: {fault}" if fault else ""
 
 
 def device_name() -> str:
-    """What `auto` trains on, with the reason for any step down. The first call on a machine with a
-    GPU takes some seconds."""
+    """Name what `auto` trains on, with the reason for any step down.
+
+    The first call on a machine with a GPU takes some seconds.
+    """
     why = _why_no_gpu("auto")
     for route in _candidates("auto"):
-        if not (fault := _self_check(route)):
+        fault = _self_check(route)
+        if not fault:
             break
         why = fault
     return _named(route, why)
 
 
 def train(graph: Graph, spec: RunSpec, device: str, watch: Watcher, stop: Event | None) -> Trained:
-    """A route that passed its check can still fail on a real graph. The next one then starts
-    afresh, so that one run never mixes devices."""
+    """Train a spec by the first route that works.
+
+    A route that passed its check can still fail on a real graph. The next one then starts afresh,
+    so that one run never mixes devices.
+    """
     why = _why_no_gpu(device)
     for route in _candidates(device):
-        if fault := _self_check(route, lambda: watch(Progress(CHECKING))):
+        fault = _self_check(route, lambda: watch(Progress(CHECKING)))
+        if fault:
             why = fault
             continue
         try:

@@ -26,7 +26,7 @@ from supergat.data.synthetic import synthetic_graph
 from supergat.models.readouts.registry import READOUTS
 from supergat.models.table import MODELS
 from supergat.runs.presets import make_spec
-from supergat.runs.run import HISTORY, Replica
+from supergat.runs.replica import Replica
 from supergat.runs.spec import RunSpec
 from supergat.training.engine import devices
 from supergat.training.engine.batch import Batch
@@ -42,7 +42,7 @@ TOLERANCE = 1e-3
 # Adam turns its rounding errors into full steps, which differ from one device to the next.
 _WITHOUT_GRADIENT = "pool.gate_nn.bias"
 TIMED_DATASET, WARM_UP_EPOCHS, TIMED_EPOCHS = "cora-linqs", 5, 40
-_LOSSES = [HISTORY.index(name) for name in ("loss_v", "loss_e", "val_loss")]
+_LOSSES = ("loss_v", "loss_e", "val_loss")
 
 
 class CheckResult(NamedTuple):
@@ -77,7 +77,7 @@ def _numbers(replica: Replica) -> np.ndarray:
     their mean size, as Adam magnifies the rounding of a gradient near zero."""
     weights = [weight for name, weight in replica.weights.items() if name != _WITHOUT_GRADIENT]
     size = np.mean([np.abs(weight).mean() for weight in weights])
-    return np.append(replica.history[:, _LOSSES], size)
+    return np.append([replica.history[name] for name in _LOSSES], size)
 
 
 def _trials() -> Iterator[tuple[Graph, RunSpec]]:

@@ -15,7 +15,6 @@ from torch import Tensor
 
 from supergat.core.graph import Graph, entries
 from supergat.models.network import Operations
-from supergat.models.readouts.base import PoolingOperations
 from supergat.models.samplers.base import NonEdges
 from supergat.models.samplers.registry import SAMPLERS
 from supergat.models.scores.base import Array
@@ -113,7 +112,7 @@ class Adam(NamedTuple):
     decayed: int
 
 
-class Ops(Operations, PoolingOperations, Protocol):
+class Ops(Operations, Protocol):
     """The network's operations, with a leading replica axis, and those of a training step.
     `attend` reports the edge loss [R], which is 0 without pairs."""
 

@@ -82,7 +82,7 @@ def test_the_neighbourhood_learns_in_place_and_watching_changes_no_result(server
     for alone, replica in zip(
         supergat.compare("karate", spec=spec).replicas, watched.replicas, strict=True
     ):
-        assert (alone.history == replica.history[:200]).all()
+        assert (alone.history.values == replica.history.values[:200]).all()
 
 
 @pytest.mark.parametrize(("size", "scheme"), [((1280, 720), "light"), ((1920, 1080), "dark")])

@@ -40,7 +40,7 @@ def test_eight_browse_while_two_train(server, visit):
             supergat.compare("cora-linqs", value, seeds=1, save=False),
         )
         np.testing.assert_equal(
-            [x.history for x in shared.replicas], [x.history for x in alone.replicas]
+            [x.history.values for x in shared.replicas], [x.history.values for x in alone.replicas]
         )
 
 

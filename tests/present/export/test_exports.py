@@ -72,7 +72,7 @@ def test_the_exported_command_and_python_repeat_the_run(settings, command):
     )
     for again in (names["run"], by_command):
         np.testing.assert_equal(
-            [x.history for x in again.replicas], [x.history for x in run.replicas]
+            [x.history.values for x in again.replicas], [x.history.values for x in run.replicas]
         )
 
 

@@ -16,7 +16,6 @@ from supergat.analysis.attention.pairs import sampled_non_edges
 from supergat.core.task import TEST
 from supergat.models.table import MODELS
 from supergat.present.palette import SHADES
-from supergat.runs.run import HISTORY
 from tests.graphs import random_graph
 from tests.present.export.files import Svg, dense_attention, exported, style
 
@@ -106,9 +105,7 @@ def test_roc(run):
 
 
 def test_curves(run):
-    losses = [
-        x.history[:, HISTORY.index("loss_e")] for x in run.replicas_of(run.spec.arm("supergat"))
-    ]
+    losses = [x.history["loss_e"] for x in run.replicas_of(run.spec.arm("supergat"))]
     [drawn] = Svg(exported(run, "curves", "svg")).lines(ORANGE, panel=2)
     assert drawn == pytest.approx(np.mean(losses, 0), abs=1e-4)
 

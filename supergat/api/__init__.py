@@ -1,0 +1,1 @@
+"""The public Python functions, which `supergat` hands out by name. docs/python.md shows them."""

@@ -1,0 +1,114 @@
+"""The measures by which predictions are judged, and how each is written."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+
+from supergat.core.words import percent, points
+
+Array = Any  # a torch tensor or a NumPy array
+
+
+class Metric(ABC):
+    """A measure of predictions. Curves, stopping, verdicts and tables all ask it what it means."""
+
+    name: ClassVar[str]  # in settings and in the names of columns
+    title: ClassVar[str]  # within a sentence
+    direction: ClassVar[int] = 1  # 1 where higher is better, and -1 where lower is
+    better: ClassVar[str]  # as in "SuperGAT is more accurate than GAT"
+    worse: ClassVar[str]
+    behind: ClassVar[str] = "below"  # as in "GAT is below label propagation"
+    is_percentage: ClassVar[bool] = False
+    bounds: ClassVar[tuple[float, float]]  # the values that are possible
+    # The least range of an axis, so that a small difference looks small.
+    least_range: float
+
+    @abstractmethod
+    def measure(self, xp: Any, outputs: Array, labels: Array) -> Array:
+        """Return the metric, [...], of outputs [..., example, output] against labels [example].
+
+        `xp` is torch or NumPy. Shapes stay fixed, so that a GPU can replay the computation.
+        """
+
+    @abstractmethod
+    def format(self, value: float) -> str:
+        """Write a value for a sentence."""
+
+    @abstractmethod
+    def format_difference(self, difference: float) -> str:
+        """Write the difference of two values with its sign, but without its unit."""
+
+    def difference_words(self, difference: float) -> str:
+        """Write a difference with its unit, as in "+0.52 points"."""
+        return f"{self.format_difference(difference)} {self.difference_unit}".strip()
+
+    @property
+    def difference_unit(self) -> str:
+        return "points" if self.is_percentage else ""
+
+    @property
+    def difference_factor(self) -> float:
+        """What a difference is multiplied by to be in its unit."""
+        return 100 if self.is_percentage else 1
+
+    @property
+    def widest_difference(self) -> float:
+        low, high = self.bounds
+        return high - low
+
+    @property
+    def noticeable(self) -> float:
+        """The least difference that is worth a sentence."""
+        return self.least_range / 10
+
+    @property
+    def heading(self) -> str:
+        """The title at the start of a line."""
+        return self.title[0].upper() + self.title[1:]
+
+    @property
+    def train_column(self) -> str:
+        return f"train_{self.name}"
+
+    @property
+    def validation_column(self) -> str:
+        return f"val_{self.name}"
+
+    @property
+    def test_column(self) -> str:
+        return f"test_{self.name}"
+
+    @property
+    def columns(self) -> tuple[str, str, str]:
+        """The names of its values on the training, validation and test examples."""
+        return self.train_column, self.validation_column, self.test_column
+
+    def score(self, outputs: np.ndarray, labels: np.ndarray) -> float:
+        """Return the metric of outputs [example, output], in double precision."""
+        return float(self.measure(np, outputs.astype(np.float64), labels))
+
+
+class Accuracy(Metric):
+    """The share of examples whose highest class score is that of their class."""
+
+    name = "accuracy"
+    title = "accuracy"
+    better = "is more accurate than"
+    worse = "is less accurate than"
+    is_percentage = True
+    bounds = (0, 1)
+    least_range = 0.1
+
+    def measure(self, xp: Any, outputs: Array, labels: Array) -> Array:
+        correct = outputs.argmax(-1) == labels
+        return correct.sum(-1, dtype=outputs.dtype) / len(labels)
+
+    def format(self, value: float) -> str:
+        return percent(value)
+
+    def format_difference(self, difference: float) -> str:
+        return points(difference)
+
+
+ACCURACY = Accuracy()
