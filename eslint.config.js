@@ -19,6 +19,13 @@ export default [
       "no-undef": "off", // tsc knows the browser's names
       "prefer-const": ["error", { destructuring: "all" }],
       eqeqeq: "error",
+      // One statement does one thing.
+      "no-multi-assign": "error",
+      "no-nested-ternary": "error",
+      "no-return-assign": ["error", "always"],
+      "no-sequences": ["error", { allowInParentheses: false }],
+      "no-unused-expressions": "error",
+      curly: ["error", "multi-line"],
       "no-restricted-globals": ["error", "window"],
       "no-restricted-syntax": ["error", ...unlinkable],
     },

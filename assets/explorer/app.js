@@ -1,79 +1,55 @@
-// The Streamlit component of supergat/app/components.py: a chart, a figure or the explorer.
-/** @import { Query } from "./types.js" */
-import { createChart } from "./chart.js";
-import { make } from "./dom.js";
-import { createExplorer } from "./explorer.js";
-import { visNetwork } from "./libraries.js";
-import { unpacked } from "./packing.js";
-import { createFigure } from "./stage.js";
-import { watchAddress, writeView } from "./streamlit.js";
+// What starts in the app: the component of supergat/app/components.py, which is a chart, a figure
+// or the explorer.
+import { createServedExplorer } from "./hosts/server.js";
+import { watchAddress } from "./hosts/streamlit.js";
+import { createChart } from "./painting/chart.js";
+import { createFigure } from "./painting/figure.js";
+import { visNetwork } from "./painting/libraries.js";
 
-/** @type {WeakMap<Element, { show: (content: any) => unknown, remove: () => unknown }>} */
-const mounted = new WeakMap();
+/**
+ * @typedef {{ show: (content: any) => unknown, remove: () => unknown }} Keeper
+ * @typedef {{ kind: string, content: string, height: string, clickable: boolean }} ComponentData
+ * @typedef {{ data: ComponentData, parentElement: HTMLElement,
+ *   setTriggerValue: (name: string, value: any) => void }} Component
+ */
 
-/** @param {HTMLElement} element @param {string} run */
-function serveExplorer(element, run) {
-  const [page, read] = [location.pathname, () => Object.fromEntries(new URLSearchParams(location.search))];
-  const url = (/** @type {string} */ what, /** @type {Query} */ query) =>
-    `explorer/${what}?${new URLSearchParams({ ...query, run })}`;
-  const refusal = (/** @type {string} */ words) => Object.assign(new Error(words), { name: "Refusal" });
-  /** @param {string} address */
-  async function ask(address, method = "GET") {
-    const response = await fetch(address, { method }).catch(() =>
-      Promise.reject(refusal("The server does not answer.")),
-    );
-    if (!response.ok) throw refusal(await response.text());
-    return unpacked(await response.arrayBuffer());
-  }
-  const explorer = createExplorer(element, {
-    has: () => true,
-    load: (key) => ask(url("record", { key })),
-    read,
-    write: writeView,
-    file: (query) => url("file", query),
-    bookmark: (query, note) => ask(url("bookmark", note === null ? query : { ...query, note }), "PUT"),
-  }).catch((error) => {
-    if (error.name !== "Refusal") throw error;
-    element.replaceChildren(make("div", "sg-problem", error.message));
-  });
-  const follow = (/** @type {Event} */ { isTrusted }) =>
-    isTrusted && location.pathname === page && read().run === run && explorer.then((own) => own?.follow());
-  addEventListener("popstate", follow);
-  return () => (removeEventListener("popstate", follow), explorer.then((own) => own?.remove()));
+/** @type {WeakMap<Element, Keeper>} */
+const keepers = new WeakMap();
+
+/** Start to keep one kind of content in an element.
+ * @param {string} kind @param {HTMLElement} element @param {(value: any) => void} onPick
+ * @returns {Keeper} */
+function createKeeper(kind, element, onPick) {
+  if (kind === "chart") return createChart(element, { onPick });
+  if (kind === "figure") return createFigure(element, onPick);
+  return createServedExplorer(element);
 }
 
-/** It starts afresh for another run. @param {HTMLElement} element */
-function createRunExplorer(element) {
-  let [shown, stop] = ["", () => {}];
-  const show = (/** @type {string} */ run) => {
-    if (run === shown) return;
-    stop();
-    element.replaceChildren(make("div"));
-    [shown, stop] = [run, serveExplorer(/** @type {HTMLElement} */ (element.firstChild), run)];
-  };
-  return { show, remove: () => stop() };
-}
-
-/** @param {{ data: { kind: string, content: string, height: string, clickable: boolean }, parentElement: HTMLElement,
- *   setTriggerValue: (name: string, value: any) => void }} component */
+/** Show a component's data, in place if it has shown any before. Return a function that ends it.
+ * @param {Component} component */
 function mount({ data, parentElement, setTriggerValue }) {
   const element = /** @type {HTMLElement} */ (parentElement.querySelector(".sg-figure"));
   element.style.height = data.height;
   element.dataset.clickable = `${data.clickable}`;
-  const onPick = (/** @type {any} */ value) =>
-    element.dataset.clickable === "true" && setTriggerValue("picked", { value });
-  const create = { chart: () => createChart(element, { onPick }), figure: () => createFigure(element, onPick) }[
-    data.kind
-  ];
-  const own = mounted.get(element) ?? create?.() ?? createRunExplorer(element);
-  mounted.set(element, own);
-  own.show(JSON.parse(data.content));
-  return () => (mounted.delete(element), own.remove());
+
+  /** Report a click, if the latest data asks for clicks.
+   * @param {any} value */
+  function onPick(value) {
+    if (element.dataset.clickable === "true") setTriggerValue("picked", { value });
+  }
+
+  const keeper = keepers.get(element) ?? createKeeper(data.kind, element, onPick);
+  keepers.set(element, keeper);
+  keeper.show(JSON.parse(data.content));
+  return () => {
+    keepers.delete(element);
+    keeper.remove();
+  };
 }
 
-/** Runs before Streamlit does, so vis-network loads while the server prepares the page. */
+/** Prepare the page, and return the component. */
 export function start() {
   watchAddress();
-  visNetwork();
+  visNetwork(); // it loads while the server prepares the page
   return mount;
 }

@@ -1,17 +1,25 @@
-// The modules that need neither a page nor a run. tests/present/test_explorer.py checks the numbers.
+// The modules that need neither a page nor a run. tests/present/test_explorer.py has the numbers.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { arrange, arrow, distinctNames, widthOf } from "../../assets/explorer/layout.js";
-import { incoming } from "../../assets/explorer/links.js";
-import { between, pickAt } from "../../assets/explorer/panels.js";
-import { RATIO, scaleOf } from "../../assets/explorer/scale.js";
-import { distance, search } from "../../assets/explorer/search.js";
-import { rowOf } from "../../assets/explorer/view.js";
-import { fixed, whole } from "../../assets/explorer/words.js";
+import { incoming } from "../../assets/explorer/numbers/links.js";
+import { between } from "../../assets/explorer/painting/motion.js";
+import { pickAt } from "../../assets/explorer/painting/picking.js";
+import { arrange, arrow } from "../../assets/explorer/scenes/layout.js";
+import { RATIO, scaleOf } from "../../assets/explorer/scenes/scale.js";
+import { distinctNames, widthOf } from "../../assets/explorer/scenes/text.js";
+import { rowOf } from "../../assets/explorer/view/run.js";
+import { distance, search } from "../../assets/explorer/view/search.js";
+import { fixed, whole } from "../../assets/explorer/words/format.js";
 
 let seed = 1;
-const below = (count) => (seed = (seed * 48271) % 2147483647) % count;
+
+/** Return a seeded random number below `count`. */
+function below(count) {
+  seed = (seed * 48271) % 2147483647;
+  return seed % count;
+}
+
 const some = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 const word = (letters, length) => some(length, () => letters[below(letters.length)]).join("");
 
@@ -63,14 +71,25 @@ test("an arrow stops short of its target", () => {
 
 test("half and double are equally far, and flat attention looks flat unless magnified", () => {
   const theme = { shades: ["#000000", "#808080", "#ffffff"] };
-  const [flat, fitted] = [false, true].map((magnify) => scaleOf(RATIO, [0.973, 1.015, NaN], theme, magnify));
+  const [flat, fitted] = [false, true].map((magnify) =>
+    scaleOf(RATIO, [0.973, 1.015, NaN], theme.shades, { magnify }),
+  );
   assert.deepEqual([0.5, 1, 2, 0.973].map(flat.colour), [...theme.shades, "#7c7c7c"]);
-  assert.deepEqual([flat.key.magnified, fitted.key.magnified, fitted.colour(0.973)], ["", "magnified 25×", "#000000"]);
-  assert.deepEqual(scaleOf(RATIO, [0, 3], theme, false).key.ticks, ["≤ 0.125×", "1×", "≥ 8×"]);
+  assert.deepEqual(
+    [flat.key.magnified, fitted.key.magnified, fitted.colour(0.973)],
+    ["", "magnified 25×", "#000000"],
+  );
+  assert.deepEqual(scaleOf(RATIO, [0, 3], theme.shades).key.ticks, ["≤ 0.125×", "1×", "≥ 8×"]);
 });
 
 test("weights that do not sum to 1 are set against an even share of their own sum", () => {
-  const layer = { heads: 1, normalised: false, starts: [0, 3, 3, 3], source: [1, 1, 2], alpha: [1, 2, 9] };
+  const layer = {
+    heads: 1,
+    normalised: false,
+    starts: [0, 3, 3, 3],
+    source: [1, 1, 2],
+    alpha: [1, 2, 9],
+  };
   const { edges } = incoming({ nodes: null, layers: [layer] }, 1, 0);
   assert.deepEqual(
     [...edges.values()].map((x) => [x.repeats, ...x.alphas, ...x.ratios]),
@@ -82,7 +101,10 @@ test("weights that do not sum to 1 are set against an even share of their own su
 });
 
 test("search ignores case and accents, puts exact matches first and forgives slips", () => {
-  const run = { ids: ["17", "007", "7", "x", "y", "z"], names: ["Zürich", "Bob (7", "Łódź", "BOB", "bob", "Python"] };
+  const run = {
+    ids: ["17", "007", "7", "x", "y", "z"],
+    names: ["Zürich", "Bob (7", "Łódź", "BOB", "bob", "Python"],
+  };
   assert.deepEqual(search(run, "7"), { exact: [2], near: [2, 0, 1] });
   assert.deepEqual(
     ["zurich", " lodz", "bob", "Bob"].map((text) => search(run, text).exact),
@@ -107,7 +129,11 @@ test("the distance between names is that of its recursive definition", () => {
 });
 
 test("nodes move from their old places, and new ones from where the new centre was", () => {
-  const panel = (...nodes) => ({ nodes: nodes.map(([id, x]) => ({ id, x, y: 0, size: 5 })), links: [], labels: [] });
+  const panel = (...nodes) => ({
+    nodes: nodes.map(([id, x]) => ({ id, x, y: 0, size: 5 })),
+    links: [],
+    labels: [],
+  });
   const half = between(panel([1, 0], [2, 100]), panel([2, 0], [1, -80], [3, 60]), 0.5);
   assert.deepEqual(
     half.nodes.map(({ x }) => x),

@@ -139,9 +139,9 @@ def page_of(
         "contents": {key: b64encode(piece).decode() for key, piece in pieces.items()},
         "sections": sections,
     }
-    html = Template(asset("explorer/page.html")).substitute(
+    html = Template(asset("explorer/hosts/page.html")).substitute(
         title=escape(notation.unicode(run.name)),
-        style=asset("explorer/explorer.css", "explorer/page.css"),
+        style=asset("explorer/explorer.css", "explorer/hosts/page.css"),
         body=body,
         data=script_json(data),
         script=f"{linked('page.js')}.start()",

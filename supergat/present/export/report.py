@@ -101,7 +101,7 @@ def _body(view: View) -> str:
         about += " Stopped early."
     verdict = [verdict_of(run, view.left, view.right).sentence, *notices(run, view.pair)]
     credit = f"{left_out('curves', run.models)} {run.graph.credit}"
-    return Template(asset("explorer/report.html")).substitute(
+    return Template(asset("explorer/hosts/report.html")).substitute(
         heading=notation.html(run.name),
         about=escape(about),
         verdict=notation.html(" ".join(verdict)),

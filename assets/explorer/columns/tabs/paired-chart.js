@@ -1,0 +1,78 @@
+// A small plotly chart with a column for each model and a row for each name.
+/** @import { Session } from "../../session/explorer.js" */
+import { createChart } from "../../painting/chart.js";
+import { make } from "../../painting/dom.js";
+import { clipped } from "../../words/format.js";
+
+const MARGIN = { l: 4, r: 4, t: 22, b: 22 };
+
+/**
+ * @typedef {{ title: string, traces: object[] }} ChartColumn
+ * @typedef {{ columns: ChartColumn[], names: string[], xAxis: object, rowHeight: number }} Paired
+ */
+
+/** Escape a text, since plotly reads markup.
+ * @param {string} text */
+function escaped(text) {
+  return text.replace(/&/g, "&amp;").replace(/</g, "&lt;").replace(/>/g, "&gt;");
+}
+
+/** Return what follows "x" in the name of a column's axis.
+ * @param {number} place */
+function axisNumber(place) {
+  return place ? `${place + 1}` : "";
+}
+
+/** Return the chart's layout.
+ * @param {Paired} chart */
+function layoutOf({ columns, names, xAxis }) {
+  const share = 1 / columns.length;
+  /** @type {Record<string, any>} */
+  const layout = {
+    margin: MARGIN,
+    showlegend: false,
+    dragmode: false,
+    bargap: 0.25,
+    yaxis: {
+      tickvals: [...names.keys()],
+      ticktext: names.map(escaped),
+      range: [names.length - 0.5, -0.5],
+      automargin: true,
+      showgrid: false,
+      zeroline: false,
+    },
+    annotations: [],
+  };
+  columns.forEach(({ title }, place) => {
+    const domain = [place * share + 0.02, (place + 1) * share - 0.02];
+    layout[`xaxis${axisNumber(place)}`] = { domain, zeroline: false, ...xAxis };
+    layout.annotations.push({
+      text: `<b>${escaped(clipped(title, 20))}</b>`,
+      x: (place + 0.5) * share,
+      y: 1,
+      xref: "paper",
+      yref: "paper",
+      xanchor: "center",
+      yanchor: "bottom",
+      showarrow: false,
+    });
+  });
+  return layout;
+}
+
+/** Make a chart's element. Return a function that draws a chart in it, and returns it.
+ * @param {Session} session */
+export function createPairedChart(session) {
+  const element = make("div", "sg-chart");
+  const chart = createChart(element, { canSave: true });
+  session.onRemoval.push(chart.remove);
+  return (/** @type {Paired} */ paired) => {
+    const { columns, names, rowHeight } = paired;
+    element.style.height = `${rowHeight * names.length + MARGIN.t + MARGIN.b + 2}px`;
+    const data = columns.flatMap(({ traces }, place) =>
+      traces.map((trace) => ({ ...trace, xaxis: `x${axisNumber(place)}`, hoverinfo: "text" })),
+    );
+    session.later(() => chart.show({ data, layout: layoutOf(paired) }));
+    return element;
+  };
+}

@@ -1,0 +1,114 @@
+// A box that finds a node, or a graph of a collection, and offers its matches under it.
+/** @import { Run } from "../types.js" */
+import { fill, make, problemLine } from "../painting/dom.js";
+import { factsOf } from "../view/run.js";
+import { search } from "../view/search.js";
+import { clipped, hasLetters } from "../words/format.js";
+import { className } from "../words/names.js";
+
+/** @type {Record<string, number>} */
+const ARROW_STEPS = { ArrowDown: 1, ArrowUp: -1 };
+
+/** Return the nodes that a text may mean. The start of a name will do, but not that of a number.
+ * @param {Run} run @param {string} text @param {ReturnType<typeof search>} matches */
+function meantBy(run, text, { exact, near }) {
+  if (exact.length || !hasLetters(text)) return exact;
+  return near.filter((node) =>
+    factsOf(run, node).name.toLowerCase().startsWith(text.toLowerCase()),
+  );
+}
+
+/** Say why a text does not settle which node is meant.
+ * @param {Run} run @param {string} text @param {ReturnType<typeof search>} matches */
+function unsettledWords(run, text, { exact, near }) {
+  const { unit } = run.examples;
+  const subject = exact.length ? `Several ${unit}s are` : `No ${unit} is`;
+  const where = run.nodes ? " in this file" : "";
+  const sentence = `${subject} called “${clipped(text)}”${where}.`;
+  return near.length ? `${sentence} Did you mean:` : sentence;
+}
+
+/** Make a search box. A refusal stands under it.
+ * @param {Run} run @param {string} label
+ * @param {(node: number) => Promise<string> | string} choose Returns a refusal, or "". */
+export function searchBox(run, label, choose) {
+  const input = make("input", {
+    type: "search",
+    placeholder: label,
+    ariaLabel: label,
+    role: "combobox",
+    autocomplete: "off",
+    spellcheck: false,
+  });
+  const list = make("div", { role: "listbox", ariaLabel: "Matches" });
+  const problem = problemLine();
+  const drop = make("div", { className: "sg-drop", hidden: true }, problem, list);
+  drop.onmousedown = (event) => event.preventDefault(); // the input keeps the focus
+  /** @type {number[]} */
+  let offered = [];
+  let active = -1; // the match that the arrow keys are on
+
+  /** Make the row of one match.
+   * @param {number} node @param {number} place */
+  function matchRow(node, place) {
+    const { name, id, label: nodeClass } = factsOf(run, node);
+    return make(
+      "div",
+      { role: "option", ariaSelected: `${place === active}`, onclick: () => take(node) },
+      clipped(name === id ? name : `${name} (${id})`, 50),
+      make("span", "sg-muted", className(run, nodeClass)),
+    );
+  }
+
+  /** List these matches under some words.
+   * @param {number[]} nodes */
+  function offer(nodes, words = "", activePlace = -1) {
+    offered = nodes;
+    active = activePlace;
+    problem.textContent = words;
+    fill(list, ...nodes.map(matchRow));
+    drop.hidden = !nodes.length && !words;
+    input.ariaExpanded = `${!drop.hidden}`;
+  }
+
+  /** Choose a node, and empty the box unless that is refused.
+   * @param {number} node */
+  async function take(node) {
+    const typed = input.value;
+    const refusal = await choose(node);
+    if (input.value !== typed) return; // the next search has begun
+    if (!refusal) input.value = "";
+    offer([], refusal);
+  }
+
+  /** Move to the next match or the one before, around the ends.
+   * @param {number} step */
+  function moveActive(step) {
+    const from = active < 0 && step < 0 ? 0 : active;
+    offer(offered, problem.textContent ?? "", (from + step + offered.length) % offered.length);
+  }
+
+  /** Take the active match or the only one that is meant, or else say why not.
+   * @param {string} text */
+  function enter(text) {
+    if (active >= 0) return take(offered[active]);
+    const matches = search(run, text);
+    const meant = meantBy(run, text, matches);
+    if (meant.length === 1) return take(meant[0]);
+    return offer(matches.near, unsettledWords(run, text, matches));
+  }
+
+  input.oninput = () => offer(search(run, input.value).near);
+  input.onblur = () => offer([]);
+  input.onkeydown = (event) => {
+    if (event.key in ARROW_STEPS && offered.length) {
+      event.preventDefault();
+      moveActive(ARROW_STEPS[event.key]);
+    } else if (event.key === "Escape") {
+      offer([]);
+    } else if (event.key === "Enter" && input.value.trim()) {
+      enter(input.value.trim());
+    }
+  };
+  return { element: make("div", "sg-search", input, drop), focus: () => input.focus() };
+}

@@ -1,0 +1,130 @@
+// The row of controls above the picture.
+/** @import { View } from "../types.js" */
+/** @import { Session } from "../session/explorer.js" */
+import { button, make } from "../painting/dom.js";
+import { attending, options, scoring } from "../view/view.js";
+import { counted } from "../words/format.js";
+import { createBookmarks } from "./bookmarks.js";
+import { field, segments, select, slider } from "./choices.js";
+import { createDownloads } from "./downloads.js";
+import { menu } from "./menu.js";
+import { createReplay } from "./replay.js";
+import { searchBox } from "./search-box.js";
+import { createNonEdges, createSeriesSlider } from "./series.js";
+
+const MOST_LAYER_BUTTONS = 4;
+
+/** Return a field's options if the view shows a neighbourhood, and else none.
+ * @param {View} view @param {string} name */
+function neighbourhoodOptions(view, name) {
+  const isShown = view.run.examples.haveNeighbours && view.tab !== "map" && attending(view).length;
+  return isShown ? options(view, name) : [];
+}
+
+/** Return the mean and each head, unless there is only one head.
+ * @param {View} view */
+function headOptions(view) {
+  const heads = options(view, "head");
+  const canChoose = attending(view).length && (heads.length > 1 || view.head);
+  return canChoose ? [null, ...heads] : [];
+}
+
+/** Return what links can be shaded by. A difference needs two models.
+ * @param {View} view */
+function colourOptions(view) {
+  const colours = neighbourhoodOptions(view, "colour");
+  if (attending(view).length > 1 || view.colour === "difference") return colours;
+  return colours.filter((colour) => colour !== "difference");
+}
+
+/** Make the controls that are always in sight.
+ * @param {Session} session */
+function mainControls(session) {
+  const isDeep = session.run.models.some(({ heads }) => heads.length > MOST_LAYER_BUTTONS);
+  const layer = field(session, "layer", "Layer", {
+    help: "Layer 1 reads the features; the last leads to the classes",
+    options: (view) => (attending(view).length ? options(view, "layer") : []),
+  });
+  const head = field(session, "head", "Head", {
+    help: "Each head has its own attention",
+    options: headOptions,
+    words: (number) => `${number ?? "mean"}`,
+  });
+  const colour = field(session, "colour", "Shade", {
+    help: "α is attention, φ the belief that there is an edge, and Difference is α minus the other model's",
+    options: colourOptions,
+  });
+  return [
+    select(field(session, "pool", "Pooling step", { help: "This model pools more than once" })),
+    isDeep ? select(layer) : segments(layer),
+    select(head),
+    segments(colour),
+    createSeriesSlider(session),
+    createNonEdges(session),
+    createReplay(session),
+  ];
+}
+
+/** Make the controls under More.
+ * @param {Session} session */
+function furtherControls(session) {
+  const hops = field(session, "hops", "Hops", {
+    options: (view) => neighbourhoodOptions(view, "hops"),
+  });
+  const neighbours = field(session, "neighbours", "Most neighbours", {
+    options: (view) => neighbourhoodOptions(view, "neighbours"),
+  });
+  const likely = field(session, "likely", "Likely missing links", {
+    help: "The unlinked nodes with the highest φ in each model, as dashed lines",
+    options: (view) => (scoring(view).length ? neighbourhoodOptions(view, "likely") : []),
+  });
+  const magnify = field(session, "magnify", "Magnify", {
+    help: "Fits the shades to the values, however close they lie, and says by how much",
+    words: (isOn) => (isOn ? "On" : "Off"),
+  });
+  return [
+    select(field(session, "left", "Left model")),
+    select(field(session, "right", "Right model")),
+    select(
+      field(session, "seed", "Seed", { help: "For one seed, both trained models start alike" }),
+    ),
+    segments(hops),
+    slider(neighbours),
+    slider(likely),
+    segments(magnify),
+    createDownloads(session),
+  ];
+}
+
+/** Make the toolbar, and the button under the picture that resets changed edges.
+ * @param {Session} session */
+export function createToolbar(session) {
+  const { run, host } = session;
+  const finder = searchBox(run, `Find a ${run.examples.unit}`, (node) =>
+    session.change({ node, ...run.examples.onFinding(session.view()) }, { quiet: true }),
+  );
+  const main = mainControls(session);
+  const further = furtherControls(session);
+  const bookmarks = createBookmarks(session);
+  const more = menu("More", ...further.map(({ element }) => element));
+  const reset = button("", () => session.change({ edits: [], edge: null }), {
+    className: "sg-primary",
+  });
+  const element = make(
+    "div",
+    "sg-toolbar",
+    host.back && button("Back", host.back),
+    finder.element,
+    ...main.map((control) => control.element),
+    make("span", "sg-end", bookmarks.element, more.element),
+  );
+
+  /** Bring every control in step with a view.
+   * @param {View} view */
+  function update(view) {
+    for (const control of [...main, ...further, bookmarks]) control.update(view);
+    reset.textContent = `Reset ${counted(view.edits.length, "changed edge")}`;
+    reset.hidden = !view.edits.length;
+  }
+  return { element, update, reset, focusSearch: finder.focus };
+}

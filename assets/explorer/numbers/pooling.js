@@ -1,0 +1,74 @@
+// Each model's pooling weights and α in one graph of a collection.
+/** @import { CollectionWords, Model, Pooling, Records, Style, View } from "../types.js" */
+/** @import { Graph } from "./graph.js" */
+import { drawingsKey, graphsKey } from "../view/keys.js";
+import { attending, pairOf } from "../view/view.js";
+import { graphIn } from "./graph.js";
+import { linksIn } from "./links.js";
+
+/** Return a model's weights in one graph, or null if it has no such pooling step.
+ * `shown` is a gate as it is, and a share as a multiple of an even one.
+ * @param {Pooling} record @param {Graph} graph @param {number} pool The step, from 1. */
+export function weightsIn(record, { start, nodes }, pool) {
+  const step = record.steps[pool - 1];
+  if (!step) return null;
+  const [score, weight, kept] = [step.score, step.weight, step.kept].map((values) =>
+    Array.from(values.slice(start, start + nodes.length), Number),
+  );
+  const count = weight.filter(Number.isFinite).length;
+  const shown = step.gated ? weight : weight.map((share) => share * count);
+  return { score, weight, kept, gated: step.gated, shown };
+}
+
+/** @typedef {NonNullable<ReturnType<typeof weightsIn>>} Weights */
+
+/** Return the nodes from the highest score down. Those that an earlier step dropped have none.
+ * @param {Weights} weights */
+export function ranked({ score }) {
+  const scored = [...score.keys()].filter((node) => !Number.isNaN(score[node]));
+  return scored.sort((a, b) => score[b] - score[a]);
+}
+
+/** Return one model's numbers in a graph.
+ * @param {View} view @param {Records} records @param {Style} style @param {Graph} graph
+ * @param {Model} model */
+function sideOf(view, records, style, graph, model) {
+  /** @type {Pooling} */
+  const record = records.get(graphsKey("pooling", view, model));
+  const showsAlpha = !style.bare && attending(view).includes(model);
+  const links = showsAlpha ? linksIn(records.get(graphsKey("attention", view, model)), view) : null;
+  return {
+    model,
+    record,
+    weights: style.bare ? null : weightsIn(record, graph, view.pool),
+    /** Return the link between two of the graph's nodes, if the model has α.
+     * @param {number} source @param {number} target */
+    link: (source, target) => links?.link(graph.first + source, graph.first + target),
+  };
+}
+
+/** Return the view's graph, with each model's numbers in it.
+ * @param {View} view @param {Records} records @param {Style} [style] */
+export function pooled(view, records, style = {}) {
+  const graph = graphIn(records.get(drawingsKey(view)), view.node);
+  const sides = pairOf(view).map((model) => sideOf(view, records, style, graph, model));
+  const words = /** @type {CollectionWords} */ (view.run.collection);
+  return { view, style, graph, sides, words };
+}
+
+/** @typedef {ReturnType<typeof pooled>} Pooled */
+
+/** Return a row for each node, for a table in a file.
+ * @param {Pooled} pooling */
+export function nodeRows({ graph, sides }) {
+  return graph.nodes.map(({ name, marked }, node) => {
+    /** @type {Record<string, string | number | boolean>} */
+    const row = { node, name, marked };
+    for (const { model, weights } of sides) {
+      if (!weights) continue;
+      row[`${model.title} weight`] = weights.weight[node];
+      row[`${model.title} kept`] = weights.kept[node] === 1;
+    }
+    return row;
+  });
+}

@@ -1,0 +1,29 @@
+// The colours of classes.
+/** @import { Run, Swatch } from "../types.js" */
+import { clipped } from "../words/format.js";
+import { className } from "../words/names.js";
+
+/** Return a class's colour. Rare classes and unlabelled nodes are grey.
+ * @param {Run} run @param {number} label */
+export function classColour(run, label) {
+  return run.classColours[label] ?? run.neutral;
+}
+
+/** Return what a legend calls a class's colour.
+ * @param {Run} run @param {number} label */
+function swatchName(run, label) {
+  if (label in run.classColours) return clipped(className(run, label), 24);
+  return label < 0 ? "unlabelled" : "other classes";
+}
+
+/** Return the legend's swatches for these classes, each once.
+ * @param {Run} run @param {number[]} labels @returns {Swatch[]} */
+export function classSwatches(run, labels) {
+  const swatches = new Map();
+  for (const label of [...new Set(labels)].sort((a, b) => a - b)) {
+    const colour = classColour(run, label);
+    const swatch = [swatchName(run, label), colour, colour];
+    swatches.set(`${swatch}`, swatch);
+  }
+  return [...swatches.values()];
+}

@@ -1,0 +1,93 @@
+// One graph of a collection in each model: the shades of its weights, its legend and its panels.
+/** @import { Frame, Heading, Legend, Theme } from "../types.js" */
+/** @import { Graph } from "../numbers/graph.js" */
+/** @import { Pooled, Weights } from "../numbers/pooling.js" */
+/** @import { NodeLook } from "./molecule.js" */
+import { attending } from "../view/view.js";
+import { applying } from "../words/format.js";
+import { predictionWords } from "../words/names.js";
+import { CLEAR, shapesOf } from "./molecule.js";
+import { GATE, SHARE, scaleOf } from "./scale.js";
+
+/** Return the shades of these models' weights. Gates and shares each have a scale of their own.
+ * @param {(Weights | null)[]} models @param {Theme} theme
+ * @param {{ magnify?: boolean, steady?: boolean }} options */
+export function weightShading(models, theme, options) {
+  const gates = models.flatMap((weights) => (weights?.gated ? weights.shown : []));
+  const shares = models.flatMap((weights) => (weights && !weights.gated ? weights.shown : []));
+  const gateScale = scaleOf(GATE, gates, theme.gates, options);
+  const shareScale = scaleOf(SHARE, shares, theme.pooling, options);
+  const keys = [];
+  if (gates.length) keys.push(gateScale.key);
+  if (shares.length) keys.push(shareScale.key);
+
+  /** Return the look of each of a graph's nodes in one model.
+   * @param {Graph} graph @param {Weights | null} weights @returns {NodeLook[]} */
+  function looks({ nodes }, weights) {
+    return nodes.map((_, node) => {
+      if (!weights) return { fill: CLEAR, faded: false };
+      if (!weights.kept[node]) return { fill: CLEAR, faded: true };
+      const scale = weights.gated ? gateScale : shareScale;
+      return { fill: scale.colour(weights.shown[node]), faded: false };
+    });
+  }
+  return { looks, keys };
+}
+
+/** Return the shades that both panels share.
+ * @param {Pooled} pooling @param {Theme} theme */
+function shadingOf({ view, style, sides }, theme) {
+  const models = sides.map(({ weights }) => weights);
+  return weightShading(models, theme, { magnify: view.magnify, steady: style.live });
+}
+
+/** Return the words above one model's panel.
+ * @param {Pooled} pooling @param {Pooled["sides"][number]} side @returns {Heading} */
+function headingOf({ view, style }, { model, record }) {
+  if (style.untitled) return { title: "", subtitle: "" };
+  const step = model.poolings.length > 1 && model.poolings[view.pool - 1];
+  const verdict = style.live ? "" : predictionWords(view.run, record, view.node);
+  return {
+    title: applying([model.title, step]).join(" · "),
+    subtitle: verdict && `predicts ${verdict}`,
+  };
+}
+
+/** Return a phrase for each sign that the picture uses.
+ * @param {Pooled} pooling */
+function keysOf({ view, style, graph, sides, words }) {
+  if (style.bare) return [];
+  const hasReversed = sides.some(
+    ({ weights }) => weights?.gated && weights.weight.some((gate) => gate < 0),
+  );
+  const showsAlpha = attending(view).length > 0 && graph.edges.length > 0;
+  const line = graph.isMolecule ? "bond" : "line";
+  return applying([
+    graph.nodes.some(({ marked }) => marked) && "◯ marked",
+    sides.some(({ weights }) => weights?.kept.includes(0)) && "faded: dropped",
+    hasReversed && "grey: reversed",
+    showsAlpha && `${line} width: α from its nearer ${words.node}`,
+  ]);
+}
+
+/** Return what stands around the panels, which does not depend on their size.
+ * @param {Pooled} pooling @param {Theme} theme */
+export function graphFraming(pooling, theme) {
+  const [scale = null, second] = shadingOf(pooling, theme).keys;
+  /** @type {Legend} */
+  const legend = { scale, second, swatches: [], keys: keysOf(pooling) };
+  return { headings: pooling.sides.map((side) => headingOf(pooling, side)), legend };
+}
+
+/** Return each model's panel.
+ * @param {Pooled} pooling @param {Frame} frame @param {Theme} theme */
+export function graphPanels(pooling, frame, theme) {
+  const { graph, sides, style } = pooling;
+  const { looks } = shadingOf(pooling, theme);
+  return sides.map(({ weights, link }) =>
+    shapesOf(graph, frame, theme, looks(graph, weights), {
+      ratioOf: (source, target) => link(source, target)?.ratio ?? NaN,
+      withMarks: !style.bare,
+    }),
+  );
+}

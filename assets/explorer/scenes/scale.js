@@ -1,0 +1,135 @@
+// How a number becomes a shade and a width. Scales have a least range, so that flat attention
+// looks flat.
+/** @import { ScaleKey } from "../types.js" */
+import { clip, largest } from "../numbers/basics.js";
+
+const MOST_MAGNIFIED = 1000; // beyond this, float32's rounding would start to show
+const MOST_RATIO = 8; // or one α near zero would wash out all the others
+const STEPS = 32; // to either side: too fine for the eye, and few enough to compute once
+const SLACK = 1e-9;
+
+/**
+ * @typedef {object} Quantity
+ * @property {string} title
+ * @property {number} centre
+ * @property {number} least How far the shades reach to either side, however close the values lie.
+ * @property {string} unit
+ * @property {boolean} [log] Whether distances count in doublings.
+ */
+export const RATIO = {
+  title: "α, as a multiple of an even share",
+  centre: 1,
+  least: 1,
+  unit: "×",
+  log: true,
+};
+export const RECEIVED = { ...RATIO, title: "Attention received, in even shares" };
+export const SHARE = { ...RATIO, title: "Pooling weight, in even shares" };
+export const GATE = { title: "Pooling weight: a gate", centre: 0, least: 1, unit: "" };
+export const BELIEF = {
+  title: "φ, the model's belief in an edge",
+  centre: 0.5,
+  least: 0.5,
+  unit: "",
+};
+export const DIFFERENCE = {
+  title: "α minus the other's, in even shares",
+  centre: 0,
+  least: 0.5,
+  unit: "×",
+};
+
+/** Write a number from 0 to 255 as a colour's two hexadecimal digits.
+ * @param {number} value */
+function hexByte(value) {
+  return Math.round(value).toString(16).padStart(2, "0");
+}
+
+/** Return a colour with an opacity from 0 to 1.
+ * @param {string} colour @param {number} opacity */
+export function translucent(colour, opacity) {
+  return colour + hexByte(255 * clip(opacity, 0, 1));
+}
+
+/** Return the colour that lies a share of the way from one to another.
+ * @param {string} from @param {string} to @param {number} share */
+function mixed(from, to, share) {
+  const channels = [1, 3, 5].map((digit) => {
+    const start = parseInt(from.slice(digit, digit + 2), 16);
+    const end = parseInt(to.slice(digit, digit + 2), 16);
+    return hexByte(start + (end - start) * share);
+  });
+  return `#${channels.join("")}`;
+}
+
+/** Return how far a value lies from a quantity's centre.
+ * @param {Quantity} quantity @param {number} value */
+function offsetOf({ centre, log }, value) {
+  return log ? Math.log2(Math.max(value, SLACK) / centre) : value - centre;
+}
+
+/** Return how far the shades reach from the centre, to cover the furthest value.
+ * @param {Quantity} quantity @param {number} furthest @param {boolean} magnify */
+function reachOf({ least, log }, furthest, magnify) {
+  if (magnify && furthest < least) return Math.max(furthest, least / MOST_MAGNIFIED);
+  const reach = Math.max(least, furthest);
+  if (!log) return reach;
+  const wholeRatio = Math.ceil(2 ** reach - SLACK);
+  return Math.log2(Math.min(wholeRatio, MOST_RATIO));
+}
+
+/** Write the values at a scale's ends and centre, and say if some lie beyond the ends.
+ * @param {Quantity} quantity @param {number} reach @param {number} furthest */
+function ticksOf({ centre, unit, log }, reach, furthest) {
+  const fewestDigits = log && reach >= 3 ? 3 : 2; // an eighth needs three
+  const digits = Math.max(fewestDigits, 1 - Math.floor(Math.log10(reach / 2)));
+  const [low, middle, high] = [-reach, 0, reach].map((offset) => {
+    const value = log ? centre * 2 ** offset : centre + offset;
+    return `${Number(value.toFixed(digits))}${unit}`.replace("-", "−");
+  });
+  return furthest > reach + SLACK ? [`≤ ${low}`, middle, `≥ ${high}`] : [low, middle, high];
+}
+
+/** Say how much a scale is magnified, or return "" if the eye could not tell.
+ * @param {number} factor */
+function magnification(factor) {
+  if (factor < 1.05) return "";
+  return `magnified ${factor.toFixed(factor < 9.95 ? 1 : 0)}×`;
+}
+
+/** Return a scale that covers these values. A `steady` one keeps its least range regardless.
+ * @param {Quantity} quantity @param {number[]} values
+ * @param {string[]} shades For little, for the centre and for much.
+ * @param {{ magnify?: boolean, steady?: boolean }} [options] */
+export function scaleOf(quantity, values, shades, { magnify = false, steady = false } = {}) {
+  const known = values.filter((value) => !Number.isNaN(value));
+  const furthest = Math.max(0, largest(known.map((value) => Math.abs(offsetOf(quantity, value)))));
+  const reach = steady ? quantity.least : reachOf(quantity, furthest, magnify);
+  const [little, even, much] = shades;
+  const steps = Array.from({ length: 2 * STEPS + 1 }, (_, step) =>
+    mixed(even, step < STEPS ? little : much, Math.abs(step / STEPS - 1)),
+  );
+
+  /** Return a value's place on the scale, from -1 to 1.
+   * @param {number} value */
+  function position(value) {
+    return clip(offsetOf(quantity, value) / reach, -1, 1);
+  }
+
+  /** Return a value's shade. No value gets the centre's.
+   * @param {number} value */
+  function colour(value) {
+    return steps[Math.round(STEPS + STEPS * position(value))] ?? even;
+  }
+
+  /** @type {ScaleKey} */
+  const key = {
+    title: quantity.title,
+    magnified: magnification(quantity.least / reach),
+    ticks: ticksOf(quantity, reach, furthest),
+    shades,
+  };
+  return { position, colour, key };
+}
+
+/** @typedef {ReturnType<typeof scaleOf>} Scale */

@@ -1,0 +1,99 @@
+// The model's equations with one link's real numbers.
+/** @import { Link, Scores } from "../numbers/links.js" */
+/** @import { Side } from "../numbers/neighbourhood.js" */
+import { mean } from "../numbers/basics.js";
+import { logitsOf } from "../numbers/links.js";
+import { fixed } from "./format.js";
+
+const LARGEST_PLAIN_SCORE = 20; // beyond it, exp is written with the largest score taken off
+const ROUNDING = 5e-4; // of an α with three decimals
+
+/** @typedef {{ text: string, result?: string }} Line A `result` is a number in the picture. */
+
+/** Write a number with four digits.
+ * @param {number} value */
+function short(value) {
+  return `${Number(value.toPrecision(4))}`.replaceAll("-", "−");
+}
+
+/** Write a number as a term of a sum, as in "− 0.5".
+ * @param {number} value */
+function plus(value) {
+  return `${value < 0 ? "−" : "+"} ${short(Math.abs(value))}`;
+}
+
+/** Work out one head's score, with its terms if they are all known.
+ * @param {string} template The equation, with a `$name` for each term.
+ * @param {Scores} scores @param {number} index The head's, from 0. @returns {Line} */
+function scoreLine(template, { e, terms }, index) {
+  const filled = template.replace(/\$(\w+)/g, (name, term) =>
+    terms[term] ? short(terms[term][index]) : name,
+  );
+  const result = `= ${short(e[index])}`;
+  if (!filled || filled.includes("$")) return { text: result };
+  return { text: `= ${filled.replace("+ −", "− ")} ${result}` };
+}
+
+/** Work out one head's softmax up to its last equals sign, or say that α is not one.
+ * @param {Side} side @param {Link} link @param {Scores} scores @param {number} index */
+function softmaxText(side, { target, repeats, alphas }, { e }, index) {
+  const { peaks, expSums } = side.into(target);
+  const shift = Math.abs(peaks[index]) > LARGEST_PLAIN_SCORE ? peaks[index] : 0;
+  const above = repeats * Math.exp(e[index] - shift);
+  const below = expSums[index] * Math.exp(peaks[index] - shift);
+  const isSoftmax = Math.abs(above / below - alphas[index]) < ROUNDING;
+  if (!isSoftmax) return "α_ij, as recorded, is no softmax of e:";
+  const less = shift ? ` ${plus(-shift)}` : "";
+  const count = repeats > 1 ? `${repeats} ` : "";
+  return `α_ij = ${count}exp(e_ij${less}) / Σ_k exp(e_ik${less}) = ${short(above)} / ${short(below)} =`;
+}
+
+/** Work out α for one head, and then its mean over heads if no head is chosen.
+ * @param {Side} side @param {Link} link @param {Scores} scores @param {number | null} head
+ * @returns {Line[]} */
+function alphaLines(side, link, scores, head) {
+  if (!link.repeats) return [{ text: "A non-edge has no α." }];
+  const { heads } = side.layer;
+  const text = softmaxText(side, link, scores, (head ?? 1) - 1);
+  const result = fixed(link.alpha, 3);
+  if (head || heads === 1) return [{ text, result }];
+  const terms = link.alphas.map((alpha) => fixed(alpha, 3));
+  return [
+    { text: `${text} ${terms[0]}` },
+    { text: `mean = (${terms.join(" + ")}) / ${heads} =`, result },
+  ];
+}
+
+/** Work out φ, and give the function f_e if the score has one.
+ * @param {Side} side @param {Link} link @param {Scores} scores @param {string} logitEquation
+ * @returns {Line[]} */
+function phiLines({ layer }, link, scores, logitEquation) {
+  const logit = mean(logitsOf(layer, scores));
+  /** @type {Line[]} */
+  const lines = [
+    {
+      text: `φ_ij = σ(mean of ${logitEquation}) = σ(${short(logit)}) =`,
+      result: fixed(link.phi, 2),
+    },
+  ];
+  if (layer.fE) {
+    const [innerWeight, innerBias, outerWeight, outerBias] = layer.fE;
+    const inner = `${short(innerWeight)} x ${plus(innerBias)}`;
+    lines.push({ text: `f_e(x) = ${short(outerWeight)} ELU(${inner}) ${plus(outerBias)}` });
+  }
+  return lines;
+}
+
+/** Return the steps from a link's score to its α and φ, or none if its score is not known.
+ * @param {Side} side @param {Link} link @param {number | null} head @returns {Line[]} */
+export function workings(side, link, head) {
+  const { scores } = link;
+  if (!scores || !side.layer.formulas) return [];
+  const [equation, template, logitEquation] = side.layer.formulas;
+  return [
+    { text: `e_ij = ${equation}` },
+    scoreLine(template, scores, (head ?? 1) - 1),
+    ...alphaLines(side, link, scores, head),
+    ...phiLines(side, link, scores, logitEquation),
+  ];
+}
