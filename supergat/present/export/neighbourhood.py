@@ -10,6 +10,7 @@ import pandas as pd
 from supergat.analysis.node.neighbourhood import Neighbourhood
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
+from supergat.core.graph import Graph
 from supergat.core.task import SPLIT_NAMES
 from supergat.core.words import counted
 from supergat.present import titles
@@ -17,89 +18,147 @@ from supergat.present.explorer.figures import FRAME, explore, graph_scene, map_s
 from supergat.present.export.scenes import scene_bytes
 from supergat.present.export.tables import table_bytes
 from supergat.present.notation import printable
+from supergat.runs.model import Model
 
 SYMBOLS = {"e": "e", "alpha": "α", "phi": "φ"}
+PICTURES = ("svg", "png", "pdf")
+TABLES = ("csv", "tex")
 
 
 def neighbour_table(around: Neighbourhood) -> pd.DataFrame:
-    """The node itself, all its neighbours (drawn or not) and the non-edges in view."""
-    graph, view, source = around.graph, around.view, around.table[0]["source"].tolist()
-    kinds = zip(*(links["kind"] for links in around.table), strict=True)
+    """Return a row for the node itself, each neighbour (drawn or not) and each non-edge in view."""
+    graph = around.graph
+    view = around.view
+    sources = around.table[0]["source"].tolist()
+    kinds_by_row = zip(*(links["kind"] for links in around.table), strict=True)
     columns: dict[str, Any] = {
-        "node": [graph.node_names[j] for j in source],
-        "class": [graph.class_name(graph.labels[j]) for j in source],
-        "split": [SPLIT_NAMES[graph.split[j]] for j in source],
-        "link": [" / ".join(dict.fromkeys(row)) for row in kinds],
+        "node": [graph.node_names[node] for node in sources],
+        "class": [graph.class_name(graph.labels[node]) for node in sources],
+        "split": [SPLIT_NAMES[graph.split[node]] for node in sources],
+        "link": [" / ".join(dict.fromkeys(kinds)) for kinds in kinds_by_row],
     }
     for model, links in zip(view.models, around.table, strict=True):
-        for name in SYMBOLS if model.has("scores") else ["alpha"]:
-            probe = " (probe)" if name == "phi" and view.layer in model.probed else ""
-            columns[f"{model.title} {SYMBOLS[name]}{probe}"] = links[name].to_numpy()
-    return pd.DataFrame(columns, index=source)
+        quantities = list(SYMBOLS) if model.has("scores") else ["alpha"]
+        for name in quantities:
+            heading = f"{model.title} {SYMBOLS[name]}"
+            if name == "phi" and view.layer in model.probed:
+                heading += " (probe)"
+            columns[heading] = links[name].to_numpy()
+    return pd.DataFrame(columns, index=sources)
+
+
+def _add_nodes(network: nx.DiGraph, graph: Graph, model: Model, dots: list[dict[str, Any]]) -> None:
+    """Add a panel's nodes, with their places and what the model predicts for them."""
+    for dot in dots:
+        node = dot["id"]
+        if not isinstance(node, int):  # the dots for "itself" and for the rest
+            continue
+        details = {
+            "label": graph.node_names[node],
+            "split": SPLIT_NAMES[graph.split[node]],
+            "class": graph.class_name(graph.labels[node]),
+        }
+        if model.has("predictions"):
+            details[f"{model.name} predicted"] = graph.class_name(dot["predicted"])
+        texts = {name: printable(words) for name, words in details.items()}
+        place = {"x": float(dot["x"]), "y": -float(dot["y"])}
+        network.add_node(printable(graph.node_ids[node]), **texts, **place)
+
+
+def _add_links(network: nx.DiGraph, graph: Graph, model: Model, links: pd.DataFrame) -> None:
+    """Add a model's links, with their e, α and φ."""
+    for link in links[links["kind"] != "no self-loop"].to_dict("records"):
+        known = [name for name in SYMBOLS if not np.isnan(link[name])]
+        values = {f"{model.name} {name}": link[name] for name in known}
+        ends = [printable(graph.node_ids[link[end]]) for end in ("source", "target")]
+        if link["repeats"] or not network.has_edge(*ends):  # an edge in one model is an edge
+            values["kind"] = link["kind"]
+        network.add_edge(*ends, **values)
 
 
 def _graphml(around: Neighbourhood) -> bytes:
-    graph, view, panels = around.graph, around.view, around.scene["panels"]
-    network = nx.DiGraph(seed=view.seed, layer=view.layer, head=str(view.head or "mean"))
-    network.graph |= {"dataset": printable(graph.title), "models": titles.names(view.models)}
-    for model, panel, links in zip(view.models, panels, around.links, strict=True):
-        for drawn in (x for x in panel["nodes"] if isinstance(x["id"], int)):
-            node = drawn["id"]
-            details = {"label": graph.node_names[node], "split": SPLIT_NAMES[graph.split[node]]}
-            details["class"] = graph.class_name(graph.labels[node])
-            if model.has("predictions"):
-                details[f"{model.name} predicted"] = graph.class_name(drawn["predicted"])
-            at = {"x": float(drawn["x"]), "y": -float(drawn["y"])}
-            words = {name: printable(x) for name, x in details.items()}
-            network.add_node(printable(graph.node_ids[node]), **words, **at)
-        for link in links[links["kind"] != "no self-loop"].to_dict("records"):
-            values = {f"{model.name} {x}": link[x] for x in SYMBOLS if not np.isnan(link[x])}
-            ends = [printable(graph.node_ids[link[end]]) for end in ("source", "target")]
-            if link["repeats"] or not network.has_edge(*ends):  # an edge in one model is an edge
-                values["kind"] = link["kind"]
-            network.add_edge(*ends, **values)
+    """Return the drawn nodes and links as GraphML."""
+    view = around.view
+    network = nx.DiGraph(
+        seed=view.seed,
+        layer=view.layer,
+        head=str(view.head or "mean"),
+        dataset=printable(around.graph.title),
+        models=titles.names(view.models),
+    )
+    for model, panel, links in zip(view.models, around.scene["panels"], around.links, strict=True):
+        _add_nodes(network, around.graph, model, panel["nodes"])
+        _add_links(network, around.graph, model, links)
     buffer = io.BytesIO()
     nx.write_graphml(network, buffer)
     return buffer.getvalue()
 
 
+def _require_kind(kind: str, kinds: tuple[str, ...], what: str) -> None:
+    """Refuse an ending that is none of these."""
+    if kind not in kinds:
+        *others, last = (f".{ending}" for ending in kinds)
+        raise SpecError(f"A {what} is saved as {', '.join(others)} or {last}, not .{kind}.")
+
+
 def _graph_bytes(view: View, kind: str, title: bool, width: float | None) -> bytes:
-    """One graph of a collection."""
-    graphs, heading = view.run.graph.graphs, titles.of_graph(view) * title
-    if kind not in ("svg", "png", "pdf", "csv", "tex"):
-        raise SpecError(f"A {graphs.unit} is saved as .svg, .png, .pdf, .csv or .tex, not .{kind}.")
+    """Return one graph of a collection as a file."""
+    _require_kind(kind, (*PICTURES, *TABLES), view.run.graph.graphs.unit)
+    heading = titles.of_graph(view) if title else ""
     scene = graph_scene(view, FRAME | {"height": 0})  # as high as the drawing needs
-    if kind in ("csv", "tex"):
+    if kind in TABLES:
         return table_bytes(pd.DataFrame(scene["nodes"]), kind, heading)
     return scene_bytes(scene, kind, heading, scene["note"], width)
+
+
+def _node_bytes(view: View, kind: str, title: bool, width: float | None) -> bytes:
+    """Return a node's neighbourhood as a file."""
+    _require_kind(kind, (*PICTURES, "graphml", *TABLES), "neighbourhood")
+    # A sheet can grow, so that names keep their size however many are drawn.
+    neighbours = min(view.run.graph.degrees[view.centre], view.neighbours)
+    rows = neighbours / 2 + 14 * (view.hops - 1)
+    around = explore(view, FRAME | {"height": max(360, 60 + 19 * rows)})
+    if kind == "graphml":
+        return _graphml(around)
+    if kind in TABLES:
+        heading = titles.of_node(around, "links into") if title else ""
+        return table_bytes(neighbour_table(around), kind, heading)
+    heading = titles.of_node(around, "attention around") if title else ""
+    return scene_bytes(around.scene, kind, heading, around.note, width)
 
 
 def neighbourhood_bytes(
     view: View, kind: str, title: bool = True, width: float | None = None
 ) -> bytes:
-    if view.run.graph.collection:
-        return _graph_bytes(view, kind, title, width)
-    if kind not in ("svg", "png", "pdf", "graphml", "csv", "tex"):
-        raise SpecError(
-            f"A neighbourhood is saved as .svg, .png, .pdf, .graphml, .csv or .tex, not .{kind}."
-        )
-    # A sheet can grow, so that names keep their size however many are drawn.
-    rows = min(view.run.graph.degrees[view.centre], view.neighbours) / 2 + 14 * (view.hops - 1)
-    around = explore(view, FRAME | {"height": max(360, 60 + 19 * rows)})
-    if kind == "graphml":
-        return _graphml(around)
-    if kind in ("csv", "tex"):
-        return table_bytes(
-            neighbour_table(around), kind, titles.of_node(around, "links into") * title
-        )
-    heading = titles.of_node(around, "attention around") * title
-    return scene_bytes(around.scene, kind, heading, around.note, width)
+    """Return the view's neighbourhood, or its graph of a collection, as a file.
+
+    Args:
+        view: What to save.
+        kind: The file's ending.
+        title: Whether a title says what it shows.
+        width: Of a picture, in inches.
+
+    Raises:
+        SpecError: If it cannot be saved with that ending.
+    """
+    write = _graph_bytes if view.run.graph.collection else _node_bytes
+    return write(view, kind, title, width)
+
+
+def _map_title(view: View) -> str:
+    """Say which models, layer, pass and changes a map shows."""
+    details = [f"layer {view.layer}", titles.head(view.head)] if view.models else []
+    details.append(view.passes([view.seed]))
+    if view.epoch is not None:
+        details.append(f"epoch {view.epoch}")
+    if view.edits:
+        details.append(f"with {counted(len(view.edits), 'changed edge')}")
+    return titles.of_models(view.run, view.pair, "map of the nodes", *details)
 
 
 def map_bytes(view: View, kind: str, title: bool = True) -> bytes:
+    """Return the view's map as a picture file, with or without its title and note."""
     scene = map_scene(view)
-    details = [f"layer {view.layer}", titles.head(view.head)] if view.models else []
-    details += [view.passes([view.seed]), "" if view.epoch is None else f"epoch {view.epoch}"]
-    details += [f"with {counted(len(view.edits), 'changed edge')}"] if view.edits else []
-    heading = titles.of_models(view.run, view.pair, "map of the nodes", *details)
-    return scene_bytes(scene, kind, heading * title, scene["note"] * title, None)
+    if not title:
+        return scene_bytes(scene, kind, "", "", None)
+    return scene_bytes(scene, kind, _map_title(view), scene["note"], None)
