@@ -34,7 +34,7 @@ DIVERGING = ("#2f86d0", "#d0d2d6", "#e8730c")
 
 
 def class_colours(labels: np.ndarray) -> dict[int, str]:
-    """For the commonest classes among a graph's labels. No two share a colour."""
+    """Return a colour each for the commonest classes among a graph's labels."""
     counts = np.bincount(labels[labels >= 0])
     commonest = np.argsort(-counts, kind="stable")[: len(CLASS_COLOURS)]
     return dict(zip(sorted(commonest.tolist()), CLASS_COLOURS, strict=False))
@@ -49,7 +49,8 @@ def translucent(colour: str, opacity: float) -> str:
 
 
 def between(colours: Sequence[str], position: float) -> str:
-    """The colour at a position from -1 to 1."""
+    """Return the colour at a position from -1 to 1, among evenly spaced ones."""
     stops = np.linspace(-1, 1, len(colours))
     columns = zip(*map(_channels, colours), strict=True)
-    return "#" + bytes(round(np.interp(position, stops, column)) for column in columns).hex()
+    channels = [round(np.interp(position, stops, column)) for column in columns]
+    return f"#{bytes(channels).hex()}"

@@ -13,10 +13,11 @@ _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def magnification(factor: float) -> str:
-    """In words, or nothing if the eye could not tell."""
+    """Say how much a scale is magnified, or return "" if the eye could not tell."""
     if factor < 1.05:
         return ""
-    return f"magnified {factor:.0f}×" if factor >= 9.95 else f"magnified {factor:.1f}×"
+    digits = 1 if factor < 9.95 else 0
+    return f"magnified {factor:.{digits}f}×"
 
 
 class Scale(NamedTuple):
@@ -32,30 +33,37 @@ class Scale(NamedTuple):
     colours: tuple[str, ...] = palette.DIVERGING
 
     def _offset(self, values: Any) -> Any:
+        """Return how far the values lie from the centre."""
         values = np.asarray(values, float)
-        return np.log2(np.maximum(values, 1e-9) / self.centre) if self.log else values - self.centre
+        if self.log:
+            return np.log2(np.maximum(values, 1e-9) / self.centre)
+        return values - self.centre
 
     def covering(self, tables: Iterable[Any]) -> "Scale":
+        """Return the scale for the values in these tables."""
         distances = (np.nanmax(abs(self._offset(table)), initial=0) for table in tables)
         return self._replace(furthest=float(max(distances)))
 
     @property
     def reach(self) -> float:
+        """How far the colours reach from the centre. On a log scale they end at a whole ratio."""
         if self.magnify and self.furthest < self.least:
             return max(self.furthest, self.least / MOST_MAGNIFIED)
         reach = max(self.least, self.furthest)
-        return (
-            float(np.log2(min(np.ceil(2**reach - 1e-9), 2**MOST_DOUBLINGS))) if self.log else reach
-        )
+        if not self.log:
+            return reach
+        whole_ratio = np.ceil(2**reach - 1e-9)
+        return float(min(np.log2(whole_ratio), MOST_DOUBLINGS))
 
     @property
     def magnification(self) -> str:
         return magnification(self.least / self.reach)
 
     def values(self, count: int) -> list[float]:
-        """From end to end, evenly spaced in colour."""
+        """Return so many values from end to end, evenly spaced in colour."""
         offsets = np.linspace(-self.reach, self.reach, count)
-        return (self.centre * 2**offsets if self.log else self.centre + offsets).tolist()
+        values = self.centre * 2**offsets if self.log else self.centre + offsets
+        return values.tolist()
 
     def colour(self, value: float) -> str:
         if np.isnan(value):
@@ -63,15 +71,15 @@ class Scale(NamedTuple):
         return palette.between(self.colours, self._offset(value) / self.reach)
 
     def ticks(self) -> dict[float, str]:
-        """Both ends and the centre."""
-        digits = max(
-            3 if self.log and self.reach >= 3 else 2, 1 - int(np.floor(np.log10(self.reach / 2)))
-        )
+        """Return the texts of both ends and the centre, by their values."""
+        fewest_digits = 3 if self.log and self.reach >= 3 else 2  # an eighth needs three
+        digits = max(fewest_digits, 1 - int(np.floor(np.log10(self.reach / 2))))
         values = self.values(3)
-        low, centre, high = (f"{round(x, digits):g}{self.unit}".replace("-", "−") for x in values)
+        texts = [f"{round(value, digits):g}{self.unit}".replace("-", "−") for value in values]
         if self.furthest > self.reach:
-            low, high = f"≤ {low}", f"≥ {high}"
-        return dict(zip(values, (low, centre, high), strict=True))
+            low, centre, high = texts
+            texts = [f"≤ {low}", centre, f"≥ {high}"]
+        return dict(zip(values, texts, strict=True))
 
 
 RATIO = Scale("α over uniform", 1, 1, "×", log=True, colours=palette.SHADES)  # from half to double
@@ -79,24 +87,29 @@ AUC = Scale("AUC", 0.5, 0.5)
 GAIN = Scale("Points over GAT", 0, 5)
 
 
-def log_ticks(low: float, high: float, unit: str = "") -> dict[float, str]:
-    """Round values on a log axis, as text that needs no markup."""
-    decades = range(int(np.floor(np.log10(low))), int(np.log10(high)) + 1)
+def _round_values(low: float, high: float, are_ratios: bool) -> list[float]:
+    """Return a few round values that span a log axis. Some may lie beyond its ends."""
     if high / low < 3:  # nearly linear
         step = 10 ** np.floor(np.log10((high - low) / 2))
-        step *= next(k for k in (1, 2, 5, 10) if (high - low) / (k * step) <= 6)
-        values = (step * np.arange(np.ceil(low / step), high / step)).tolist()
-    elif unit and high / low < 200:
-        values = [2.0**power for power in range(-8, 9)]
-    elif high / low < 100:
-        values = [k * 10.0**power for power in decades for k in (1, 2, 5)]
-    else:
-        values = [10.0**power for power in decades]
+        step *= next(factor for factor in (1, 2, 5, 10) if (high - low) / (factor * step) <= 6)
+        return (step * np.arange(np.ceil(low / step), high / step)).tolist()
+    if are_ratios and high / low < 200:
+        return [2.0**power for power in range(-8, 9)]
+    decades = range(int(np.floor(np.log10(low))), int(np.log10(high)) + 1)
+    factors = (1, 2, 5) if high / low < 100 else (1,)
+    return [factor * 10.0**power for power in decades for factor in factors]
 
-    def text(x: float) -> str:
-        if 0.005 < x < 10_000:
-            return f"{x:g}"
-        digits, power = f"{x:.5e}".split("e")
-        return f"{float(digits):g}·10{str(int(power)).translate(_RAISED)}".removeprefix("1·")
 
-    return {x: text(x) + unit for x in values if low <= x <= high}
+def _tick_text(value: float) -> str:
+    """Write a value plainly or, if it is very small or large, with a raised power of ten."""
+    if 0.005 < value < 10_000:
+        return f"{value:g}"
+    digits, power = f"{value:.5e}".split("e")
+    raised = str(int(power)).translate(_RAISED)
+    return f"{float(digits):g}·10{raised}".removeprefix("1·")
+
+
+def log_ticks(low: float, high: float, unit: str = "") -> dict[float, str]:
+    """Return round values on a log axis, each with a text that needs no markup."""
+    values = _round_values(low, high, are_ratios=bool(unit))
+    return {value: _tick_text(value) + unit for value in values if low <= value <= high}
