@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.pooling.ranking import aucs
+from supergat.analysis.further import measure_further
 from supergat.analysis.snapshot import take_snapshot
 from supergat.analysis.statistics import estimate
 from supergat.core.graph import Graph
@@ -33,7 +33,7 @@ def report(title: str, graph: Graph, arms: Sequence[Arm], **protocol: str) -> No
     spec = make_spec(graph, seeds=SEEDS, checkpoints=(), **protocol).changed(arms=arms)
     rows = pd.DataFrame(
         {"model": x.model.title, "accuracy": 100 * x.kept("test_accuracy")}
-        | aucs(take_snapshot(graph, x.model, x.weights))
+        | measure_further(take_snapshot(graph, x.model, x.weights))
         for x in train(graph, spec, measure=False).replicas
     )
     by_model = rows.groupby("model", sort=False)

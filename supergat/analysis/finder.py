@@ -10,8 +10,9 @@ from supergat.analysis.structure import local_homophily
 from supergat.core.cache import remembered
 from supergat.core.errors import SpecError
 from supergat.core.graph import Graph
-from supergat.core.task import SPLIT_NAMES, TEST, TRAIN
-from supergat.runs.model import Model, having, left_out
+from supergat.core.split import SPLIT_NAMES, TEST, TRAIN
+from supergat.runs.model import Model, having
+from supergat.runs.presets import presets_of
 from supergat.runs.run import Run
 
 # Each ranking's column; larger is more interesting.
@@ -26,8 +27,20 @@ READABLE_DEGREES = (4, 12)
 READABLE_SIZE = 16  # of a graph
 
 
+def known_node(graph: Graph) -> int | None:
+    """Return the node that a shipped graph opens on, if it has one."""
+    node_id = presets_of(graph).get("show", {}).get("node")
+    return graph.node_ids.index(node_id) if node_id in graph.node_ids else None
+
+
+def known_graph(graph: Graph) -> int | None:
+    """Return the graph that a shipped collection opens on, if it has one."""
+    name = presets_of(graph).get("show", {}).get("graph")
+    return graph.graphs.names.index(name) if name in graph.graphs.names else None
+
+
 def _attention_difference(run: Run, left: Model, right: Model, seed: int) -> np.ndarray:
-    """The share of each node's first-layer attention that the models place differently."""
+    """Return the share of each node's first-layer attention that the models place differently."""
     models = having("attention", (left, right))
     if len(models) < 2:
         return np.zeros(run.graph.num_nodes)
@@ -36,18 +49,29 @@ def _attention_difference(run: Run, left: Model, right: Model, seed: int) -> np.
     return abs(first - second).sum(axis=1).astype(float) / 2
 
 
+def _correct_by_seed(run: Run, model: Model, seeds: list[int]) -> np.ndarray:
+    """Return [seed, node]: whether the model was right."""
+    return np.array(
+        [run.graph.task.correct(run.replica(model, seed).predictions) for seed in seeds]
+    )
+
+
 @remembered
 def node_table(run: Run, left: Model, right: Model, seed: int) -> pd.DataFrame:
-    """A row per node. "Fixed" means wrong on the left and right on the right; training nodes
-    never count."""
-    graph, seeds = run.graph, run.shared_seeds(left, right)
-    before, after = (
-        np.array([graph.task.correct(run.replica(model, n).predictions) for n in seeds])
-        for model in (left, right)
-    )
-    counts = (graph.split != TRAIN) & (not left_out("predictions", (left, right)))
-    fixed, broken = ~before & after & counts, before & ~after & counts
-    labelled = graph.adjacency @ (graph.labels >= 0).astype(float)
+    """Return a row for each node, with what the rankings sort by.
+
+    "Fixed" means that the left model is wrong and the right one is not. Training nodes never count.
+    """
+    graph = run.graph
+    seeds = run.shared_seeds(left, right)
+    before = _correct_by_seed(run, left, seeds)
+    after = _correct_by_seed(run, right, seeds)
+    both_predict = left.has("predictions") and right.has("predictions")
+    counts = (graph.split != TRAIN) & both_predict
+    fixed = ~before & after & counts
+    broken = before & ~after & counts
+    labelled_neighbours = graph.adjacency @ (graph.labels >= 0).astype(float)
+    share_of_other_classes = np.nan_to_num(1 - local_homophily(graph))
     return pd.DataFrame(
         {
             "node": graph.node_names,
@@ -57,7 +81,7 @@ def node_table(run: Run, left: Model, right: Model, seed: int) -> pd.DataFrame:
             "fixed_in_seeds": fixed.sum(axis=0),
             "broken_in_seeds": broken.sum(axis=0),
             "attention_difference": _attention_difference(run, left, right, seed),
-            "other_class_neighbours": np.rint(np.nan_to_num(1 - local_homophily(graph)) * labelled),
+            "other_class_neighbours": np.rint(share_of_other_classes * labelled_neighbours),
             "fixed_in_this_seed": fixed[seeds.index(seed)],
             "broken_in_this_seed": broken[seeds.index(seed)],
         }
@@ -65,55 +89,68 @@ def node_table(run: Run, left: Model, right: Model, seed: int) -> pd.DataFrame:
 
 
 def ranked(table: pd.DataFrame, ranking: str, count: int = 50) -> pd.DataFrame:
-    """Fixes and breaks are those of the table's own seed, as that is the one a row opens."""
+    """Return the top rows of a `node_table` by one of the rankings. Higher degree breaks ties."""
     column = RANKINGS[ranking]
-    return table[table[column.replace("in_seeds", "in_this_seed")] > 0].nlargest(
-        count, list(dict.fromkeys([column, "degree"]))
-    )
+    # A fix or a break must hold in the table's own seed, as that is the one a row opens.
+    in_this_seed = column.replace("in_seeds", "in_this_seed")
+    sort_by = list(dict.fromkeys([column, "degree"]))
+    return table[table[in_this_seed] > 0].nlargest(count, sort_by)
 
 
 def telling_node(run: Run, left: Model, right: Model, seed: int) -> int:
-    """A node of readable degree: first one that the right model fixes in this seed and, on
-    balance, in most seeds; then the one where attention differs most."""
+    """Choose the node that best shows how two models differ."""
     table = node_table(run, left, right, seed)
-    net = table["fixed_in_seeds"] - table["broken_in_seeds"]
-    keys = (table["attention_difference"], net, table["fixed_in_this_seed"])
-    heard = table["degree"]
-    for model in (x for x in (left, right) if x.layer_names):  # its edges may be directed
-        heard = np.minimum(heard, inspect(run, model, seed).layer(1).edges.sizes)
-    return int(np.lexsort((*keys, heard.between(*READABLE_DEGREES), heard > 0))[-1])
+    sources = table["degree"]
+    for model in (left, right):
+        if model.layer_names:  # a user's module, whose edges may be directed
+            sources = np.minimum(sources, inspect(run, model, seed).layer(1).edges.sizes)
+    most_important_first = [
+        sources > 0,
+        sources.between(*READABLE_DEGREES),
+        table["fixed_in_this_seed"],
+        table["fixed_in_seeds"] - table["broken_in_seeds"],
+        table["attention_difference"],
+    ]
+    return int(np.lexsort(most_important_first[::-1])[-1])
 
 
 def find_node(graph: Graph, text: str) -> int:
-    """The node with this id, or else the first with this name."""
+    """Return the node with this id, or else the first with this name."""
     for names in (graph.node_ids, graph.node_names):
         if text in names:
             return names.index(text)
     raise SpecError(f"{graph.title} has no node {text[:80]!r}.")
 
 
-def graphs_by_interest(graph: Graph, *first: np.ndarray) -> np.ndarray:
-    """Test graphs with marks lead, then those that `first` picks, then those of readable size."""
+def graphs_by_interest(graph: Graph, *preferred: np.ndarray) -> np.ndarray:
+    """Order a collection's graphs: test ones with marks first, then preferred or readable ones."""
     graphs = graph.graphs
-    marked = np.zeros(len(graphs)) if graphs.marks is None else graphs.sum(graphs.marks * 1) > 0
-    keys = (graph.task.split == TEST, marked, *first)
-    return np.lexsort((abs(graphs.sizes - READABLE_SIZE), *(-1 * key for key in reversed(keys))))
+    has_marks = np.zeros(len(graphs), bool)
+    if graphs.marks is not None:
+        has_marks = graphs.sum(graphs.marks) > 0
+    masks = [graph.task.split == TEST, has_marks, *preferred]
+    most_important_first = [*(~mask for mask in masks), abs(graphs.sizes - READABLE_SIZE)]
+    return np.lexsort(most_important_first[::-1])
 
 
 @remembered
 def telling_graph(run: Run, left: Model, right: Model, seed: int) -> int:
-    """One on which the models disagree, whichever is right."""
-    before, after = (run.replica(model, seed).predictions for model in (left, right))
+    """Choose a graph on which the models disagree, whichever is right."""
+    before = run.replica(left, seed).predictions
+    after = run.replica(right, seed).predictions
     return int(graphs_by_interest(run.graph, before != after)[0])
 
 
 def find_graph(graph: Graph, text: str) -> int:
-    """The graph with this name; letter case counts only to tell two apart."""
-    names, folded = graph.graphs.names, [name.casefold() for name in graph.graphs.names]
+    """Return the graph with this name. Letter case counts only to tell two apart."""
+    names = graph.graphs.names
     if text in names:
         return names.index(text)
-    if folded.count(wanted := text.strip().casefold()) == 1:
+    folded = [name.casefold() for name in names]
+    wanted = text.strip().casefold()
+    if folded.count(wanted) == 1:
         return folded.index(wanted)
-    near = [names[folded.index(x)] for x in get_close_matches(wanted[:80], folded[:5000], 1)]
-    hint = "".join(f" Did you mean {name[:80]!r}?" for name in near)
-    raise SpecError(f"{graph.title} has no {graph.graphs.unit} {text[:80]!r}.{hint}")
+    message = f"{graph.title} has no {graph.graphs.unit} {text[:80]!r}."
+    for close in get_close_matches(wanted[:80], folded[:5000], 1):
+        message += f" Did you mean {names[folded.index(close)][:80]!r}?"
+    raise SpecError(message)

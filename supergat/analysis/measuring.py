@@ -1,4 +1,7 @@
-"""What a run stores about each replica, so that opening it takes no forward pass."""
+"""What a run stores about each replica, so that opening it takes no forward pass.
+
+A recording stores none of this. Its figures are measured when they are wanted.
+"""
 
 from dataclasses import replace
 from threading import Event
@@ -6,24 +9,26 @@ from threading import Event
 import numpy as np
 
 from supergat.analysis.attention.pairs import attention_measures
+from supergat.analysis.further import further_names, measure_further
 from supergat.analysis.inspect import inspect
-from supergat.analysis.pooling import ranking
 from supergat.analysis.probe import with_probe
-from supergat.analysis.snapshot import snapshot_of
+from supergat.analysis.snapshot import take_snapshot
 from supergat.core.cache import remembered
 from supergat.core.errors import OutOfMemoryError
 from supergat.core.graph import Graph
-from supergat.runs.run import Replica, Run
+from supergat.runs.replica import Replica
+from supergat.runs.run import Run
 
 
 def _measured(graph: Graph, replica: Replica) -> Replica:
-    snapshot = with_probe(snapshot_of(graph, replica))
+    """Return a trained replica with its probe, predictions, measures and further results."""
+    snapshot = with_probe(take_snapshot(graph, replica.model, replica.weights))
     return replace(
         replica,
         weights=snapshot.weights,
         predictions=snapshot.predictions.astype(np.int16),
         measures=attention_measures(snapshot),
-        aucs=ranking.aucs(snapshot),
+        aucs=measure_further(snapshot),
     )
 
 
@@ -33,24 +38,26 @@ def _measures_now(run: Run, replica: Replica) -> tuple[dict[str, float], ...]:
 
 
 def measures_of(run: Run, replica: Replica) -> tuple[dict[str, float], ...]:
-    """By layer. A recording does not store them, so it is measured when they are wanted."""
-    if replica.recording and replica.model.has("scores"):
-        return _measures_now(run, replica)
-    return replica.measures
+    """Return a replica's measures of attention, by layer."""
+    if replica.measures or not replica.model.has("scores"):
+        return replica.measures
+    return _measures_now(run, replica)
 
 
 @remembered
-def _aucs_now(run: Run, replica: Replica) -> dict[str, float]:
-    return ranking.aucs(inspect(run, replica.model, replica.seed))
+def _further_now(run: Run, replica: Replica) -> dict[str, float]:
+    return measure_further(inspect(run, replica.model, replica.seed))
 
 
-def aucs_of(run: Run, replica: Replica) -> dict[str, float]:
-    """Likewise a collection's `roc_auc` and `marks_auc`."""
-    return _aucs_now(run, replica) if replica.recording and run.graph.collection else replica.aucs
+def further_results(run: Run, replica: Replica) -> dict[str, float]:
+    """Return a replica's results beyond the run's metric."""
+    if replica.aucs or not further_names(run.graph):
+        return replica.aucs
+    return _further_now(run, replica)
 
 
 def analysed(run: Run, stop: Event | None = None) -> Run:
-    """The run with its predictions, probes and measures; or as it was, once `stop` is set."""
+    """Return the run with its predictions, probes and measures, or as it is once `stop` is set."""
     if run.analysed:
         return run
     replicas = []

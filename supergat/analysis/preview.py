@@ -4,88 +4,94 @@ at its chance level."""
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.structure import edge_homophily, marks_sentence
+from supergat.analysis.structure import edge_homophily, labelled_ends, marks_sentence
 from supergat.core.graph import Graph
-from supergat.core.task import SPLIT_NAMES
+from supergat.core.split import SPLIT_NAMES
+from supergat.core.words import clipped
 
-NODES, NEIGHBOURS = 4, 3
-NAME, LINE = 20, 70  # in characters, for a table that fits a projector
+SAMPLE_ROWS = 4
+MOST_NEIGHBOURS = 3
+LONGEST_NAME = 20  # in characters, for a table that fits a projector
+LONGEST_LINE = 70
 
 
 def chance_homophily(graph: Graph) -> float:
-    """The homophily to expect if edges paired their ends at random."""
-    ends = graph.labels[graph.edges]
-    ends = ends[(ends >= 0).all(axis=1)].ravel()
+    """Return the homophily to expect if edges paired their ends at random."""
+    ends = labelled_ends(graph).ravel()
     return float(((np.bincount(ends) / len(ends)) ** 2).sum()) if len(ends) else np.nan
 
 
 def homophily_sentence(graph: Graph) -> str:
-    found, chance = edge_homophily(graph), chance_homophily(graph)
-    if np.isnan(found):
+    """Set a graph's homophily beside chance, and say so if the two are suspiciously close."""
+    homophily = edge_homophily(graph)
+    if np.isnan(homophily):
         return "No edge joins two labelled nodes. Check that the classes belong to these nodes."
+    chance = chance_homophily(graph)
     sentence = (
-        f"Homophily: {found:.0%} of edges join nodes of one class; chance would give {chance:.0%}."
+        f"Homophily: {homophily:.0%} of edges join nodes of one class; chance would give "
+        f"{chance:.0%}."
     )
     if graph.has_computed_classes:
         return f"{sentence} It is high because the classes were computed from the edges."
-    labelled = int((graph.labels[graph.edges] >= 0).all(axis=1).sum())
-    noise = 2 * np.sqrt(chance * (1 - chance) / labelled)
-    if abs(found - chance) <= np.clip(noise, 0.02, 0.2):
+    noise = 2 * np.sqrt(chance * (1 - chance) / len(labelled_ends(graph)))
+    if abs(homophily - chance) <= np.clip(noise, 0.02, 0.2):
         sentence += " That is close to chance: check that the classes belong to these nodes."
     return sentence
 
 
 def check_sentence(graph: Graph) -> str:
-    """What shows best whether the import went as meant."""
+    """Say what shows best whether the import went as meant."""
     return marks_sentence(graph.collection) if graph.collection else homophily_sentence(graph)
 
 
 def _in_turns(order: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The first few, from each class in turn."""
+    """Return the first few examples of an order, taking each class in turn."""
     turn = pd.Series(order).groupby(labels[order]).cumcount().to_numpy()
-    return order[np.argsort(turn, kind="stable")[:NODES]]
+    return order[np.argsort(turn, kind="stable")[:SAMPLE_ROWS]]
 
 
 def sample_graphs(graph: Graph) -> pd.DataFrame:
-    graphs, task = graph.graphs, graph.task
-    order = np.argsort(task.labels < 0, kind="stable")[: (task.labels >= 0).sum() or None]
-    shown = _in_turns(order, task.labels)
-    columns = {
-        "name": [graphs.names[x] for x in shown],
-        "class": [graph.class_name(x) for x in task.labels[shown]],
-        "split": [SPLIT_NAMES[x] for x in task.split[shown]],
-        f"{graphs.node_word}s": graphs.sizes[shown],
-        "marked": None if graphs.marks is None else graphs.sum(graphs.marks)[shown],
-        "smiles": [graphs.smiles[x] for x in shown] if graphs.smiles else None,
-    }
-    return pd.DataFrame({name: x for name, x in columns.items() if x is not None})
+    """Return a few of a collection's graphs, with the classes in turn."""
+    graphs = graph.graphs
+    task = graph.task
+    candidates = np.flatnonzero(task.labelled) if task.labelled.any() else np.arange(len(graphs))
+    shown = _in_turns(candidates, task.labels)
+    table = pd.DataFrame({"name": [graphs.names[number] for number in shown]})
+    table["class"] = [graph.class_name(label) for label in task.labels[shown]]
+    table["split"] = [SPLIT_NAMES[part] for part in task.split[shown]]
+    table[f"{graphs.node_word}s"] = graphs.sizes[shown]
+    if graphs.marks is not None:
+        table["marked"] = graphs.sum(graphs.marks)[shown]
+    if graphs.smiles:
+        table["smiles"] = [graphs.smiles[number] for number in shown]
+    return table
 
 
-def _short(name: str) -> str:
-    return name if len(name) <= NAME else f"{name[: NAME - 1]}…"
+def _some_neighbours(graph: Graph, node: int) -> str:
+    """List a node's first neighbours with their classes, and count the others."""
+    neighbours = graph.neighbours(node)
+    shown = []
+    for neighbour in neighbours[:MOST_NEIGHBOURS]:
+        name = clipped(graph.node_names[neighbour], LONGEST_NAME)
+        label = clipped(graph.class_name(graph.labels[neighbour]), LONGEST_NAME)
+        shown.append(f"{name} ({label})")
+    if len("".join(shown)) > LONGEST_LINE:
+        shown = shown[: MOST_NEIGHBOURS - 1]
+    listed = ", ".join(shown)
+    more = len(neighbours) - len(shown)
+    return f"{listed} and {more:,} more" if more else listed
 
 
 def sample_nodes(graph: Graph) -> pd.DataFrame:
-    """The best-connected node of each class, the classes in turn, with some of its neighbours."""
+    """Return the best-connected node of each class in turn, with some of its neighbours."""
     by_degree = np.argsort(-graph.degrees, kind="stable")
-    by_degree = by_degree[graph.labels[by_degree] >= 0]
-
-    def neighbours(node: int) -> str:
-        around = graph.neighbours(node)
-        shown = [
-            f"{_short(graph.node_names[x])} ({_short(graph.class_name(graph.labels[x]))})"
-            for x in around[:NEIGHBOURS]
-        ]
-        shown = shown[: NEIGHBOURS if len("".join(shown)) <= LINE else NEIGHBOURS - 1]
-        more = len(around) - len(shown)
-        return ", ".join(shown) + (f" and {more:,} more" if more else "")
-
+    by_degree = by_degree[graph.task.labelled[by_degree]]
     return pd.DataFrame(
         {
             "id": graph.node_ids[node],
             "name": graph.node_names[node],
             "class": graph.class_name(graph.labels[node]),
-            "neighbours": neighbours(node),
+            "neighbours": _some_neighbours(graph, node),
         }
         for node in _in_turns(by_degree, graph.labels)
     )

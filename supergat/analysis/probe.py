@@ -4,8 +4,9 @@ import numpy as np
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from supergat.analysis.snapshot import Layer, Snapshot
-from supergat.core.graph import both_directions
+from supergat.analysis.layer import Layer
+from supergat.analysis.snapshot import Snapshot
+from supergat.core.edges import both_directions
 from supergat.models.samplers import uniform
 from supergat.models.scores.base import F_E_START
 
@@ -13,10 +14,11 @@ MOST_EDGES = 2500  # ample for four parameters
 
 
 def fit_f_e(layer: Layer) -> np.ndarray:
-    """(w1, b1, w2, b2) that minimise the edge loss, by L-BFGS from f_e's usual start."""
+    """Find the (w1, b1, w2, b2) that minimise the edge loss, by L-BFGS from f_e's usual start."""
     from scipy.optimize import minimize
 
-    graph, start = layer.graph, np.array(F_E_START)
+    graph = layer.graph
+    start = np.array(F_E_START)
     edges = np.random.default_rng(1).permutation(graph.edges)[:MOST_EDGES]
     # Not the sample that it is judged on.
     negatives = uniform.non_edges(graph).sample(2 * len(edges), seed=1).T
@@ -27,9 +29,10 @@ def fit_f_e(layer: Layer) -> np.ndarray:
     x = np.ascontiguousarray(e.T / e.std())  # e spans hundredths, which would stall the search
 
     def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        """Return the edge loss of f_e = w2 ELU(u) + b2 with u = w1 x + b1, and its gradient."""
         w1, b1, w2, b2 = parameters
         u = w1 * x + b1
-        slope = np.exp(np.minimum(u, 0))
+        slope = np.exp(np.minimum(u, 0))  # of the ELU
         hidden = (np.maximum(u, 0) + slope - 1).mean(axis=0)
         logit = w2 * hidden + b2
         error = expit(logit) - is_edge
@@ -45,8 +48,12 @@ def fit_f_e(layer: Layer) -> np.ndarray:
 
 
 def with_probe(snapshot: Snapshot) -> Snapshot:
-    """The snapshot with a fitted f_e where its model needs one."""
-    if not (probed := snapshot.model.probed):
+    """Return the snapshot with a fitted f_e in each layer where its model needs one."""
+    probed = snapshot.model.probed
+    if not probed:
         return snapshot
-    layers = enumerate(snapshot.layers, start=1)
-    return snapshot.with_f_e([fit_f_e(x) if n in probed else x.score.f_e for n, x in layers])
+    f_e_by_layer = [
+        fit_f_e(layer) if number in probed else layer.score.f_e
+        for number, layer in enumerate(snapshot.layers, start=1)
+    ]
+    return snapshot.with_f_e(f_e_by_layer)

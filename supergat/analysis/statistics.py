@@ -6,9 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from supergat.core.words import points
+from supergat.core.metrics import ACCURACY, Metric
 
 FEWEST_SEEDS = 3  # for an interval; that of two is ±12.7 standard errors, or by chance nothing
+# A few equal differences, as on a small test set, do not show that there is no spread. From six
+# on, even a sign test finds them significant.
+FEWEST_EQUAL_SEEDS = 6
 
 
 class Finding(NamedTuple):
@@ -28,48 +31,79 @@ class Estimate(NamedTuple):
 
     @property
     def sign(self) -> int:
-        """+1 or -1 if the interval excludes zero, else 0."""
-        return int(self.low > 0) - int(self.high < 0)
-
-    @property
-    def has_interval(self) -> bool:
-        """For a difference of fractions. An interval wider than ±100 points says nothing."""
-        return 0 < self.high - self.mean < 1
+        """+1 or -1 if the interval excludes zero, and otherwise 0."""
+        if self.low > 0:
+            return 1
+        return -1 if self.high < 0 else 0
 
     @property
     def is_unjudged(self) -> bool:
-        """Not 0, and without an interval that could say whether by chance."""
+        """Whether it is not 0, but has no interval that could say whether that is chance."""
         return bool(np.isnan(self.low) and abs(self.mean) > 1e-9)
 
-    def in_points(self, unit: str = "seed") -> str:
-        """A difference of fractions, in percentage points."""
-        if self.has_interval:
-            low, high = points(max(self.low, -1)), points(min(self.high, 1))
-            return f"{points(self.mean)} points (95% interval {low} to {high})"
-        why = f"too few {unit}s for an interval"
+    def outcome(self, metric: Metric) -> int:
+        """Return 1 if a difference in a metric is detectably for the better, and -1 if worse."""
+        return metric.direction * self.sign
+
+    def has_interval_in(self, metric: Metric) -> bool:
+        """Tell whether a difference has an interval that is narrower than all that is possible."""
+        return 0 < self.high - self.mean < metric.widest_difference
+
+    def in_words(self, metric: Metric, unit: str = "seed") -> str:
+        """Write a difference in a metric, with its interval or the reason why it has none."""
+        difference = metric.difference_words(self.mean)
+        if self.has_interval_in(metric):
+            low = metric.format_difference(max(self.low, -metric.widest_difference))
+            high = metric.format_difference(min(self.high, metric.widest_difference))
+            return f"{difference} (95% interval {low} to {high})"
         if self.seeds < 2:
-            why = f"one {unit}, so no interval"
-        elif self.seeds >= FEWEST_SEEDS and not self.high > self.low:
-            why = f"the same in each {unit}, so no interval"
-        return f"{points(self.mean)} points ({why})"
+            return f"{difference} (one {unit}, so no interval)"
+        if self.seeds >= FEWEST_SEEDS and not self.high > self.low:
+            return f"{difference} (the same in each {unit}, so no interval)"
+        return f"{difference} (too few {unit}s for an interval)"
+
+    @property
+    def has_interval(self) -> bool:  # TEMPORARY
+        return self.has_interval_in(ACCURACY)
+
+    def in_points(self, unit: str = "seed") -> str:  # TEMPORARY
+        return self.in_words(ACCURACY, unit)
 
 
 NO_ESTIMATE = Estimate(np.nan, np.nan, np.nan, 0)
 
 
 def estimate(values: Any) -> Estimate:
+    """Return the mean of a value for each seed, with its interval."""
     sample = np.asarray(values, np.float64)
-    count, mean = len(sample), float(sample.mean())
-    alike = np.allclose(sample, mean, rtol=1e-4, atol=0)
-    # A few equal differences, as on a small test set, do not show that there is no spread.
-    # From six on, even a sign test finds them significant.
-    if count < (6 if alike else FEWEST_SEEDS):
-        return Estimate(mean, np.nan, np.nan, count)
-    half = 0 if alike else float(stdtrit(count - 1, 0.975) * sample.std(ddof=1) / count**0.5)
-    return Estimate(mean, mean - half, mean + half, count)
+    count = len(sample)
+    mean = float(sample.mean())
+    if np.allclose(sample, mean, rtol=1e-4, atol=0):
+        margin = 0 if count >= FEWEST_EQUAL_SEEDS else np.nan
+    elif count >= FEWEST_SEEDS:
+        margin = float(stdtrit(count - 1, 0.975) * sample.std(ddof=1) / count**0.5)
+    else:
+        margin = np.nan
+    return Estimate(mean, mean - margin, mean + margin, count)
 
 
 def paired(challenger: pd.DataFrame, baseline: pd.DataFrame, column: str) -> Estimate | None:
-    """Challenger minus baseline over the seeds that both tables have."""
-    difference = challenger.set_index("seed")[column] - baseline.set_index("seed")[column]
-    return estimate(difference.dropna()) if difference.notna().any() else None
+    """Estimate challenger minus baseline, over the seeds that both tables have, if any."""
+    differences = challenger.set_index("seed")[column] - baseline.set_index("seed")[column]
+    differences = differences.dropna()
+    return estimate(differences) if len(differences) else None
+
+
+def rank_correlations(first: pd.Series, second: pd.Series) -> pd.Series:
+    """Return Spearman's correlation within each group, which both series have as their index.
+
+    A group in which either is constant is left out.
+    """
+    centred = []
+    for values in (first, second):
+        ranks = values.groupby(level=0).rank()
+        centred.append((ranks - ranks.groupby(level=0).transform("mean")).to_numpy())
+    a, b = centred
+    products = pd.DataFrame({"ab": a * b, "aa": a * a, "bb": b * b}, first.index)
+    sums = products.groupby(level=0).sum()
+    return (sums["ab"] / (sums["aa"] * sums["bb"]) ** 0.5).dropna()

@@ -6,44 +6,33 @@ import numpy as np
 import pandas as pd
 
 from supergat.core.collection import Collection
-from supergat.core.graph import Graph, entries
-from supergat.core.task import SPLIT_NAMES, TEST, TRAIN, VALIDATION
+from supergat.core.edges import entries
+from supergat.core.examples import Graphs, Nodes
+from supergat.core.graph import Graph
+from supergat.core.split import SCORED_PARTS, SPLIT_NAMES
 from supergat.core.words import counted
 
 
-def edge_homophily(graph: Graph) -> float:
-    """The share of edges within a class, among those with both ends labelled."""
+def labelled_ends(graph: Graph) -> np.ndarray:
+    """Return the classes at the two ends, [edge, 2], of the edges whose ends both have one."""
     ends = graph.labels[graph.edges]
-    ends = ends[(ends >= 0).all(axis=1)]
+    return ends[(ends >= 0).all(axis=1)]
+
+
+def edge_homophily(graph: Graph) -> float:
+    """Return the share of edges within a class, among those with both ends labelled."""
+    ends = labelled_ends(graph)
     return float((ends[:, 0] == ends[:, 1]).mean()) if len(ends) else np.nan
 
 
 def local_homophily(graph: Graph) -> np.ndarray:
-    """Each node's share of labelled neighbours in its own class; NaN where there are none."""
+    """Return each node's share of labelled neighbours in its own class, or NaN if it has none."""
     source, target = entries(graph.adjacency)
     known = (graph.labels[source] >= 0) & (graph.labels[target] >= 0)
-    same = np.bincount(
-        target, known & (graph.labels[source] == graph.labels[target]), graph.num_nodes
-    )
-    counts = np.bincount(target, known, graph.num_nodes)
-    return same / np.where(counts > 0, counts, np.nan)
-
-
-def facts(graph: Graph) -> dict[str, Any]:
-    """The paper's Table 1, and a little more. A collection's split is counted by graph."""
-    task = graph.task
-    return {
-        **({"graphs": len(graph.collection)} if graph.collection else {}),
-        "nodes": graph.num_nodes,
-        "edges": graph.num_edges,
-        "features": graph.num_features,
-        "classes": graph.num_classes,
-        **{SPLIT_NAMES[part]: len(task.examples_in(part)) for part in (TRAIN, VALIDATION, TEST)},
-        "unlabelled": int((task.labels < 0).sum()),
-        "isolated": int((graph.degrees == 0).sum()),
-        "mean_degree": float(graph.degrees.mean()),
-        "homophily": np.nan if graph.collection else edge_homophily(graph),
-    }
+    same = known & (graph.labels[source] == graph.labels[target])
+    same_counts = np.bincount(target, same, graph.num_nodes)
+    known_counts = np.bincount(target, known, graph.num_nodes)
+    return same_counts / np.where(known_counts > 0, known_counts, np.nan)
 
 
 def degree_counts(graph: Graph) -> pd.DataFrame:
@@ -52,21 +41,14 @@ def degree_counts(graph: Graph) -> pd.DataFrame:
 
 
 def class_counts(graph: Graph) -> pd.DataFrame:
-    """In a collection, "nodes" counts graphs."""
+    """Return the size of each class. In a collection, the column "nodes" counts graphs."""
     labels = graph.task.labels
     nodes = np.bincount(labels[labels >= 0], minlength=graph.num_classes)
     return pd.DataFrame({"class": graph.class_names, "nodes": nodes})
 
 
-def count_words(graph: Graph) -> dict[str, str]:
-    """What this dataset calls the sizes among its facts."""
-    words = {key: key for key in ("graphs", "nodes", "edges", "classes", "features")}
-    if graph.collection and graph.collection.smiles:
-        return words | {"graphs": "molecules", "nodes": "atoms", "edges": "bonds"}
-    return {key: key for key in words if graph.collection or key != "graphs"}
-
-
 def marks_sentence(graphs: Collection) -> str:
+    """Say which nodes of a collection are marked, and how many."""
     if graphs.marks is None:
         return f"No {graphs.node_word}s are marked as mattering, so pooling is not supervised."
     marked = counted(int((graphs.sum(graphs.marks) > 0).sum()), graphs.unit)
@@ -76,14 +58,81 @@ def marks_sentence(graphs: Collection) -> str:
     )
 
 
+class _OneGraph:
+    """The description of a graph whose nodes are the examples."""
+
+    def leading_facts(self, graph: Graph) -> dict[str, int]:
+        return {}
+
+    def homophily(self, graph: Graph) -> float:
+        return edge_homophily(graph)
+
+    def size_words(self, graph: Graph) -> dict[str, str]:
+        return {"nodes": "nodes", "edges": "edges"}
+
+    def sentence(self, graph: Graph) -> str:
+        """Give the graph's size and its homophily."""
+        degree = graph.degrees.mean()
+        size = f"{graph.title} has {graph.num_nodes:,} nodes of mean degree {degree:.1f}"
+        homophily = edge_homophily(graph)
+        if np.isnan(homophily):
+            return f"{size}, and no edge joins two labelled nodes."
+        within = f"{homophily:.0%} of its edges join nodes of the same class"
+        return f"{size}, and {within} (its homophily)."
+
+
+class _ManyGraphs:
+    """The description of a collection."""
+
+    def leading_facts(self, graph: Graph) -> dict[str, int]:
+        return {"graphs": len(graph.graphs)}
+
+    def homophily(self, graph: Graph) -> float:
+        return np.nan  # an edge's two ends always share their graph's class
+
+    def size_words(self, graph: Graph) -> dict[str, str]:
+        if graph.graphs.smiles:
+            return {"graphs": "molecules", "nodes": "atoms", "edges": "bonds"}
+        return {"graphs": "graphs", "nodes": "nodes", "edges": "edges"}
+
+    def sentence(self, graph: Graph) -> str:
+        """Give the number and size of the graphs, and what is predicted of them."""
+        graphs = graph.graphs
+        count = counted(len(graphs), graphs.unit)
+        size = f"{graph.title} has {count} of {graphs.sizes.mean():.1f} {graphs.node_word}s"
+        task = "they have no classes to tell apart"
+        if graph.num_classes > 1:
+            task = f"each whole {graphs.unit} belongs to one of {graph.num_classes} classes"
+        return f"{size} on average, and {task}."
+
+
+def _description(graph: Graph) -> _OneGraph | _ManyGraphs:
+    by_type: dict[type, _OneGraph | _ManyGraphs] = {Nodes: _OneGraph(), Graphs: _ManyGraphs()}
+    return by_type[type(graph.examples)]
+
+
+def facts(graph: Graph) -> dict[str, Any]:
+    """Return the paper's Table 1, and a little more. A collection's split is counted by graph."""
+    task = graph.task
+    return {
+        **_description(graph).leading_facts(graph),
+        "nodes": graph.num_nodes,
+        "edges": graph.num_edges,
+        "features": graph.num_features,
+        "classes": graph.num_classes,
+        **{SPLIT_NAMES[part]: len(task.examples_in(part)) for part in SCORED_PARTS},
+        "unlabelled": int((~task.labelled).sum()),
+        "isolated": int((graph.degrees == 0).sum()),
+        "mean_degree": float(graph.degrees.mean()),
+        "homophily": _description(graph).homophily(graph),
+    }
+
+
+def count_words(graph: Graph) -> dict[str, str]:
+    """Return what this dataset calls each of the sizes among its facts."""
+    return {**_description(graph).size_words(graph), "classes": "classes", "features": "features"}
+
+
 def describe(graph: Graph) -> str:
-    if graphs := graph.collection:
-        size = f"{graph.title} has {counted(len(graphs), graphs.unit)} of {graphs.sizes.mean():.1f}"
-        task = f"each whole {graphs.unit} belongs to one of {graph.num_classes} classes"
-        classes = task if graph.num_classes > 1 else "they have no classes to tell apart"
-        return f"{size} {graphs.node_word}s on average, and {classes}."
-    homophily = edge_homophily(graph)
-    size = f"{graph.title} has {graph.num_nodes:,} nodes of mean degree {graph.degrees.mean():.1f}"
-    if np.isnan(homophily):
-        return f"{size}, and no edge joins two labelled nodes."
-    return f"{size}, and {homophily:.0%} of its edges join nodes of the same class (its homophily)."
+    """Say in a sentence what a dataset is like."""
+    return _description(graph).sentence(graph)

@@ -2,9 +2,8 @@
 
 import pandas as pd
 
-from supergat.analysis.attention.controls import control_table
 from supergat.analysis.attention.tables import attention_parts, pooling_parts
-from supergat.analysis.pooling import controls as of_pooling
+from supergat.analysis.controls.tables import control_table
 from supergat.analysis.results.tables import summary_table
 from supergat.analysis.results.verdict import verdict_of
 from supergat.analysis.views import View
@@ -77,8 +76,7 @@ def controls(run: RunLike, *, layer: int | None = None) -> pd.DataFrame:
     ]
     if layer is not None:
         layer = View.of(run, layer=layer).layer
-    table = of_pooling.control_table if run.graph.collection else control_table
-    return table(run, replicas, layer).drop(columns="changed")
+    return control_table(run, replicas, layer).drop(columns="changed")
 
 
 @door.public()

@@ -32,6 +32,16 @@ class Edges:
         kept_before = np.append(0, kept.cumsum())
         return Edges(self.source[kept], kept_before[self.starts].astype(np.int32))
 
+    def reaching(self, nodes: np.ndarray, layers: int) -> list["Edges"]:
+        """Return, for each layer from the first, the edges that these nodes' outputs depend on."""
+        wanted = np.zeros(len(self.sizes), bool)
+        by_layer: list[Edges] = []
+        for _ in range(layers):
+            wanted[nodes] = True
+            by_layer.insert(0, self.only(wanted[self.target]))
+            nodes = by_layer[0].source
+        return by_layer
+
     def matrix(self, weights: np.ndarray) -> sparse.csr_array:
         """Return [target, source], with a weight at each edge."""
         nodes = len(self.sizes)

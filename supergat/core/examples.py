@@ -19,6 +19,13 @@ from supergat.core.split import TEST, TRAIN, VALIDATION
 Kind = Literal["nodes", "graphs", "marks"]
 
 
+def _as_index(names: Sequence[str]) -> Any:
+    """Return names in pandas' own type for text, which a table repeats without converting."""
+    import pandas as pd  # the commands that need no table start without it
+
+    return pd.Index(names)
+
+
 class Examples(ABC):
     """The things that have a label, a part of the split and a prediction."""
 
@@ -106,7 +113,7 @@ class Nodes(Examples):
         return {"node": self.ids, "name": self.names}
 
     def edge_columns(self, source: np.ndarray, target: np.ndarray) -> dict[str, Any]:
-        ids = np.array(self.ids, object)
+        ids = _as_index(self.ids)
         return {"source": ids[source], "target": ids[target]}
 
 
@@ -150,7 +157,7 @@ class Graphs(Examples):
         return {"graph": self.collection.names}
 
     def edge_columns(self, source: np.ndarray, target: np.ndarray) -> dict[str, Any]:
-        names = np.array(self.collection.names, object)
+        names = _as_index(self.collection.names)
         places = self.collection.places
         return {
             "graph": names[self.collection.graph_of[target]],

@@ -119,6 +119,11 @@ class Graph:
         return self.examples.kind
 
     @property
+    def has_node_classes(self) -> bool:
+        """Whether single nodes have classes. In a collection they only carry their graph's."""
+        return self.kind == "nodes" and self.num_classes > 0
+
+    @property
     def has_computed_classes(self) -> bool:
         return any(note.startswith(COMPUTED_CLASSES) for note in self.notes)
 

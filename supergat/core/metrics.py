@@ -39,6 +39,10 @@ class Metric(ABC):
     def format_difference(self, difference: float) -> str:
         """Write the difference of two values with its sign, but without its unit."""
 
+    def result_words(self, value: float) -> str:
+        """Write a value where nothing else in the sentence names the metric."""
+        return self.format(value) if self.is_percentage else f"{self.title} {self.format(value)}"
+
     def difference_words(self, difference: float) -> str:
         """Write a difference with its unit, as in "+0.52 points"."""
         return f"{self.format_difference(difference)} {self.difference_unit}".strip()

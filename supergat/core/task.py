@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 
 from supergat.core.baselines import MAJORITY, PROPAGATION, Baseline, propagate_labels
 from supergat.core.examples import Examples
@@ -52,6 +53,10 @@ class Task(ABC):
     @abstractmethod
     def predict(self, outputs: np.ndarray) -> np.ndarray:
         """Return the prediction for each row of outputs [example, output]."""
+
+    @abstractmethod
+    def prediction_columns(self, outputs: np.ndarray) -> dict[str, np.ndarray]:
+        """Return the columns of a table that sets each example's label beside its prediction."""
 
     @abstractmethod
     def baseline_outputs(self) -> dict[Baseline, np.ndarray]:
@@ -118,6 +123,14 @@ class Classification(Task):
         if not outputs.shape[-1]:  # a recorded model without class scores
             return np.full(outputs.shape[:-1], -1)
         return outputs.argmax(-1)
+
+    def prediction_columns(self, outputs: np.ndarray) -> dict[str, np.ndarray]:
+        names = np.array([*self.class_names, ""])  # an unknown class, -1, picks the last
+        columns = {"class": names[self.labels], "predicted": names[self.predict(outputs)]}
+        probabilities = softmax(outputs, axis=1)
+        for label, name in enumerate(self.class_names):
+            columns[f"p({name})"] = probabilities[:, label]
+        return columns
 
     def correct(self, predictions: np.ndarray) -> np.ndarray:
         """Return [example]: true where a known class was predicted."""

@@ -102,6 +102,12 @@ class Replica:
             raise SpecError(f"There are no weights for {self.model.title}: {cause}.")
         return self.model.arm
 
+    @property
+    def edge_value_names(self) -> list[str]:
+        """The names of the weights or features that a recording's data gave its edges."""
+        layers = self.recording.layers if self.recording else ()
+        return [name for layer in layers for name, _ in layer.edge_values]
+
     def measure(self, name: str, layer: int = 1) -> float:
         """Return a stored measure of attention, or NaN where the model or graph cannot give it."""
         if layer > len(self.measures):

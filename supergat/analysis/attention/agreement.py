@@ -8,117 +8,161 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import softmax
 
-from supergat.analysis.attention.controls import reaching
 from supergat.analysis.attention.pairs import auc
 from supergat.analysis.inspect import inspect
-from supergat.analysis.snapshot import Layer, Reweigh, sums_to_one
+from supergat.analysis.layer import Layer, sums_to_one
+from supergat.analysis.numpy_operations import Reweigh
+from supergat.analysis.statistics import rank_correlations
 from supergat.core.cache import remembered
-from supergat.core.graph import Edges
+from supergat.core.edges import Edges
 from supergat.runs.listed import pair_keys
 from supergat.runs.model import Model
 from supergat.runs.presets import presets_of
-from supergat.runs.run import Effects, Run
+from supergat.runs.replica import Effects
+from supergat.runs.run import Run
 
-MOST_NODES, MOST_NEIGHBOURS = 200, 8
+MOST_NODES = 200
+MOST_NEIGHBOURS = 8
 Rerun = Callable[[Reweigh, np.ndarray], np.ndarray]  # these nodes' logits, with α changed
 
 
+def _row(matrix: sparse.csr_array, node: int) -> np.ndarray:
+    return matrix.indices[matrix.indptr[node] : matrix.indptr[node + 1]]
+
+
+def _within_hops(links: sparse.csr_array, node: int, hops: int) -> np.ndarray:
+    """Return a node and those within so many hops of it."""
+    reached = np.array([node])
+    if hops:
+        reached = np.append(_row(links, node), node)
+    for _ in range(hops - 1):
+        reached = np.union1d(reached, links[reached].indices)
+    return reached
+
+
 def edges_to_cut(layers: Sequence[Edges], hops: int) -> np.ndarray:
-    """[edge, 3] of source, target and turn. The targets are random, and more than `hops` apart,
-    so that one pass can cut an edge of each."""
-    ends = np.concatenate([[x.target, x.source] for x in layers], axis=1)
-    ends, nodes = ends[:, ends[0] != ends[1]], len(layers[0].sizes)
-    into = sparse.csr_array((np.ones(ends.shape[1], bool), tuple(ends)), shape=(nodes, nodes))
-    near, free = sparse.csr_array(into + into.T), np.diff(into.indptr) > 1
-    generator, chosen = np.random.RandomState(0), [np.empty((0, 3), np.int64)]
+    """Choose the edges whose effects are measured, as [edge, 3] of source, target and turn.
 
-    def neighbours(matrix: sparse.csr_array, node: int) -> np.ndarray:
-        return matrix.indices[matrix.indptr[node] : matrix.indptr[node + 1]]
+    The targets are random and more than `hops` apart, so that one pass can cut an edge of each.
+    """
+    num_nodes = len(layers[0].sizes)
+    target, source = np.concatenate([[edges.target, edges.source] for edges in layers], axis=1)
+    proper = target != source
+    entries = (np.ones(proper.sum(), bool), (target[proper], source[proper]))
+    sources_of = sparse.csr_array(entries, shape=(num_nodes, num_nodes))
+    links = sparse.csr_array(sources_of + sources_of.T)
+    is_free = np.diff(sources_of.indptr) > 1  # one neighbour cannot be ranked
 
-    for node in generator.permutation(nodes):
-        if free[node] and len(chosen) <= MOST_NODES:
-            reached = np.append(neighbours(near, node) if hops else [], node).astype(int)
-            for _ in range(hops - 1):
-                reached = np.union1d(reached, near[reached].indices)
-            free[reached] = False
-            sources = generator.permutation(neighbours(into, node))[:MOST_NEIGHBOURS]
-            chosen.append(np.c_[sources, np.full(len(sources), node), np.arange(len(sources))])
-    return np.concatenate(chosen)
+    generator = np.random.RandomState(0)
+    cuts: list[np.ndarray] = []
+    for node in generator.permutation(num_nodes):
+        if len(cuts) == MOST_NODES:
+            break
+        if not is_free[node]:
+            continue
+        is_free[_within_hops(links, node, hops)] = False
+        sources = generator.permutation(_row(sources_of, node))[:MOST_NEIGHBOURS]
+        turns = np.arange(len(sources))
+        cuts.append(np.column_stack([sources, np.full(len(sources), node), turns]))
+    return np.concatenate([np.empty((0, 3), np.int64), *cuts])
 
 
-def without(cut: np.ndarray, _: int, edges: Edges, alpha: np.ndarray) -> np.ndarray:
-    """α with these edges at 0. After a softmax, their targets' other edges share what they had."""
-    source_cut = np.full(len(edges.sizes), -1)
-    source_cut[cut[:, 1]] = cut[:, 0]
-    rest = np.where((edges.source == source_cut[edges.target])[:, None], 0, alpha + 1e-30)
-    rows = np.flatnonzero(source_cut[edges.target] >= 0)
-    changed, totals = alpha.copy(), edges.sum(rest)[edges.target[rows]]
-    changed[rows] = rest[rows] / (np.maximum(totals, 1e-30) if sums_to_one(edges, alpha) else 1)
+def without(cut: np.ndarray, layer: int, edges: Edges, alpha: np.ndarray) -> np.ndarray:
+    """Return α with these edges at 0. After a softmax, their targets' other edges share it."""
+    cut_source_of = np.full(len(edges.sizes), -1)
+    cut_source_of[cut[:, 1]] = cut[:, 0]
+    cut_source = cut_source_of[edges.target]  # [edge]: the source that its target loses, or -1
+    # The tiny term lets the others share evenly, if the cut edge had all of the attention.
+    rest = np.where((edges.source == cut_source)[:, None], 0, alpha + 1e-30)
+    rows = np.flatnonzero(cut_source >= 0)
+    changed = alpha.copy()
+    changed[rows] = rest[rows]
+    if sums_to_one(edges, alpha):
+        changed[rows] /= np.maximum(edges.sum(rest)[edges.target[rows]], 1e-30)
     return changed
 
 
 def measure_effects(cuts: np.ndarray, logits: np.ndarray, rerun: Rerun) -> Effects:
+    """Measure how far each cut moves its target's class probabilities, in a pass for each turn."""
+    source, target, turns = cuts.T
     effect = np.zeros(len(cuts))
-    for turn in np.unique(cuts[:, 2]):
-        cut = cuts[now := cuts[:, 2] == turn]
-        both = logits[cut[:, 1]], rerun(partial(without, cut), cut[:, 1])
-        before, after = (softmax(x.astype(np.float64), axis=1) for x in both)
+    for turn in np.unique(turns):
+        now = turns == turn
+        changed_logits = rerun(partial(without, cuts[now]), target[now])
+        before = softmax(logits[target[now]].astype(np.float64), axis=1)
+        after = softmax(changed_logits.astype(np.float64), axis=1)
         effect[now] = abs(after - before).sum(axis=1) / 2
-    return Effects(cuts[:, 0], cuts[:, 1], effect)
+    return Effects(source, target, effect)
 
 
 @remembered
 def effects_of(run: Run, model: Model, seed: int) -> Effects | None:
-    if recording := run.replica(model, seed).recording:  # measured while it was at hand
+    """Return the effects of single edges on a replica's predictions, if it has any."""
+    recording = run.replica(model, seed).recording
+    if recording:  # it was measured while it was at hand
         return recording.effects
-    snapshot, edges = inspect(run, model, seed), run.graph.incoming
+    snapshot = inspect(run, model, seed)
+    edges = run.graph.incoming
 
     def rerun(reweigh: Reweigh, nodes: np.ndarray) -> np.ndarray:
-        return snapshot.logits_with(reaching(edges, nodes, model.layers), reweigh)[nodes]
+        return snapshot.logits_with(edges.reaching(nodes, model.layers), reweigh)[nodes]
 
     return measure_effects(edges_to_cut([edges], model.layers - 1), snapshot.logits, rerun)
 
 
-def rank_correlations(layer: Layer, head: int | None, effects: Effects) -> pd.Series:
-    """By target, of its sources' α and effect. A target where either is constant is left out."""
-    source, target, effect = effects
-    if not len(target):
+def correlations_with_effects(layer: Layer, head: int | None, effects: Effects | None) -> pd.Series:
+    """Return, by target, the rank correlation of its sources' α and effect."""
+    if effects is None or not len(effects.target):
         return pd.Series(dtype=float)
+    source, target, effect = effects
     ratio = layer.edges.matrix(layer.ratio(head).astype(np.float64))[target, source]
-    ranks = pd.DataFrame({"a": ratio.round(6), "b": effect}).groupby(target).rank()
-    a, b = (ranks - ranks.groupby(target).transform("mean")).to_numpy().T
-    sums = pd.DataFrame({"ab": a * b, "aa": a * a, "bb": b * b}).groupby(target).sum()
-    return (sums["ab"] / (sums["aa"] * sums["bb"]) ** 0.5).dropna()
+    return rank_correlations(pd.Series(ratio.round(6), target), pd.Series(effect, target))
 
 
 def truth_of(run: Run) -> np.ndarray | None:
-    """The user's marked edges. Experts is built so that those from an expert tell the class."""
+    """Return the edges that should matter, as [edge, 2] of source and target, if any are known."""
     graph = run.graph
-    if run.truth is not None or graph.name != "experts" or not presets_of(graph.name):
+    is_shipped_experts = graph.name == "experts" and bool(presets_of(graph.name))
+    if run.truth is not None or not is_shipped_experts:
         return run.truth
+    # Experts is built so that the edges from an expert tell the class.
+    is_expert = np.char.startswith(graph.node_ids, "Expert")
     ends = np.stack([graph.incoming.source, graph.incoming.target], axis=1)
-    return ends[np.char.startswith(graph.node_ids, "Expert")[ends[:, 0]]]
+    return ends[is_expert[graph.incoming.source]]
 
 
-def truth_auc(layer: Layer, head: int | None, truth: np.ndarray) -> float:
-    """How often a marked edge has more α over uniform than another edge, self-loops aside."""
-    source, target = layer.edges.source, layer.edges.target
-    ratio, marked = layer.ratio(head), np.isin(pair_keys(source, target), pair_keys(*truth.T))
-    groups = [ratio[(source != target) & x].astype(float).round(6) for x in (marked, ~marked)]
-    return auc(*groups) if all(map(len, groups)) else np.nan
+def truth_auc(layer: Layer, head: int | None, truth: np.ndarray | None) -> float:
+    """Return how often a true edge has more α over uniform than another, self-loops aside."""
+    if truth is None:
+        return np.nan
+    edges = layer.edges
+    proper = edges.source != edges.target
+    is_true = np.isin(pair_keys(edges.source, edges.target), pair_keys(*truth.T))[proper]
+    if is_true.all() or not is_true.any():
+        return np.nan
+    ratio = layer.ratio(head)[proper].astype(float).round(6)
+    return auc(ratio[is_true], ratio[~is_true])
 
 
 @remembered
 def by_seed(
     run: Run, model: Model, seeds: tuple[int, ...], layer: int, head: int | None
 ) -> pd.DataFrame:
-    """The mean rank `correlation` with the effects, over so many `nodes`, and the `auc` against
-    the truth. Each is NaN where it cannot be had."""
-    rows, truth = [], truth_of(run)
+    """Return a row for each seed, with NaN for what cannot be had.
+
+    `correlation` is the mean over so many `nodes` of α's rank correlation with the effects, and
+    `auc` is that of α against the truth.
+    """
+    truth = truth_of(run)
+    rows = []
     for seed in seeds:
-        own, effects = inspect(run, model, seed).layer(layer), effects_of(run, model, seed)
-        found = rank_correlations(own, head, effects) if effects else pd.Series(dtype=float)
-        rows.append({"correlation": found.mean(), "nodes": len(found), "auc": np.nan})
-        if truth is not None:
-            rows[-1]["auc"] = truth_auc(own, head, truth)
+        attention = inspect(run, model, seed).layer(layer)
+        correlations = correlations_with_effects(attention, head, effects_of(run, model, seed))
+        rows.append(
+            {
+                "correlation": correlations.mean(),
+                "nodes": len(correlations),
+                "auc": truth_auc(attention, head, truth),
+            }
+        )
     return pd.DataFrame(rows)

@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 
 from supergat.analysis.baselines import degree_product, feature_cosine
-from supergat.analysis.snapshot import Layer, Snapshot, of_head
+from supergat.analysis.layer import Layer, of_head
+from supergat.analysis.snapshot import Snapshot
 from supergat.core.cache import remembered
-from supergat.core.graph import Graph, both_directions
+from supergat.core.edges import both_directions
+from supergat.core.graph import Graph
 from supergat.models.samplers import degree, uniform
 from supergat.runs.listed import Listed
 
@@ -23,28 +25,35 @@ ROC_GRID = np.linspace(0, 1, 101)
 
 @remembered
 def sampled_non_edges(graph: Graph, matched: bool = False) -> np.ndarray:
-    """[pair, 2], as many as there are edges; the same sample for every model and seed. The ends of
-    `matched` ones have the degrees that the ends of edges have."""
-    return (degree if matched else uniform).non_edges(graph).sample(graph.num_edges, seed=0)
+    """Return as many non-edges as there are edges, [pair, 2], alike for every model and seed.
+
+    The ends of `matched` ones have the degrees that the ends of edges have.
+    """
+    sampler = degree if matched else uniform
+    return sampler.non_edges(graph).sample(graph.num_edges, seed=0)
 
 
 def _non_edges(layer: Layer, matched: bool) -> np.ndarray:
-    """A listed score knows only the sample that was drawn when it was recorded."""
-    if isinstance(score := layer.known_score, Listed):
+    """Return the non-edges against which a layer is judged."""
+    score = layer.known_score
+    if isinstance(score, Listed):  # it knows only the sample that was drawn when it was recorded
         return score.matched if matched else score.random
     return sampled_non_edges(layer.graph, matched)
 
 
 def _symmetric(pairs: np.ndarray, value: Callable[..., np.ndarray]) -> np.ndarray:
+    """Return each pair's mean of a value over its two directions."""
     return value(*both_directions(pairs)).reshape(2, -1).mean(axis=0, dtype=np.float64)
 
 
 def pair_values(layer: Layer, quantity: str, head: int | None = None) -> dict[str, np.ndarray]:
-    """e or φ averaged over both directions, for edges and non-edges. α exists only on edges and
-    self-loops, so those are its two groups, as a ratio to uniform."""
-    graph = layer.graph
+    """Return e or φ on edges and on both kinds of non-edge, averaged over the two directions.
+
+    α exists only on edges and self-loops, so those are its two groups, as a ratio to uniform.
+    """
     if quantity == "alpha":
-        ratio, looped = layer.ratio(head), layer.edges.source == layer.edges.target
+        ratio = layer.ratio(head)
+        looped = layer.edges.source == layer.edges.target
         return {"Edges": ratio[~looped], "Self-loops": ratio[looped]}
 
     def value(source: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -52,13 +61,16 @@ def pair_values(layer: Layer, quantity: str, head: int | None = None) -> dict[st
             return layer.phi(source, target)
         return of_head(layer.e(source, target), head)
 
-    groups = {"Edges": graph.edges, "Non-edges": _non_edges(layer, False)}
-    groups[MATCHED] = _non_edges(layer, True)
+    groups = {
+        "Edges": layer.graph.edges,
+        "Non-edges": _non_edges(layer, matched=False),
+        MATCHED: _non_edges(layer, matched=True),
+    }
     return {name: _symmetric(pairs, value) for name, pairs in groups.items()}
 
 
 def box_statistics(values: np.ndarray) -> dict[str, Any]:
-    """Tukey's box. Outliers are thinned evenly by rank for drawing; both extremes stay."""
+    """Return Tukey's box. For drawing, outliers are thinned by rank, but both extremes stay."""
     q1, median, q3 = np.percentile(values, [25, 50, 75])
     inside = (values >= q1 - 1.5 * (q3 - q1)) & (values <= q3 + 1.5 * (q3 - q1))
     outliers = np.sort(values[~inside])
@@ -79,6 +91,7 @@ def box_statistics(values: np.ndarray) -> dict[str, Any]:
 def box_table(
     snapshots: list[Snapshot], layer: int, quantity: str = "e", head: int | None = None
 ) -> pd.DataFrame:
+    """Return a box for each model and group of pairs."""
     rows = [
         {"model": snapshot.model, "group": group, **box_statistics(values)}
         for snapshot in snapshots
@@ -89,19 +102,20 @@ def box_table(
 
 
 def _logits(layer: Layer, pairs: np.ndarray, head: int | None) -> np.ndarray:
-    """In both directions. Logits rank as φ does, without its saturation."""
+    """Return φ's logits in both directions. They rank as φ does, without its saturation."""
     return of_head(layer.edge_logits(*both_directions(pairs)), head)
 
 
 def auc(linked: np.ndarray, unlinked: np.ndarray) -> float:
-    """How often an edge's value lies above a non-edge's; a tie counts half."""
-    linked, unlinked = np.sort(linked), np.sort(unlinked)
+    """Return how often an edge's value lies above a non-edge's. A tie counts half."""
+    linked = np.sort(linked)  # sorted queries are found faster
+    unlinked = np.sort(unlinked)
     below = np.searchsorted(unlinked, linked, "left") + np.searchsorted(unlinked, linked, "right")
     return float(below.mean() / (2 * len(unlinked)))
 
 
 def edge_auc(layer: Layer, edges: np.ndarray, non_edges: np.ndarray) -> float:
-    """NaN without pairs."""
+    """Return φ's AUC on these pairs, or NaN if there are none."""
     if not len(non_edges):
         return np.nan
     return auc(_logits(layer, edges, None), _logits(layer, non_edges, None))
@@ -112,12 +126,14 @@ def training_auc(layer: Layer, matched: bool) -> float:
 
 
 def _baselines(graph: Graph) -> dict[str, Callable[[Graph, np.ndarray], np.ndarray]]:
-    """A recording's graph is kept without its features."""
-    return {name: x for name, x in BASELINES.items() if graph.num_features or x is degree_product}
+    """Return the ways to rate a pair without a model that this graph allows."""
+    if not graph.num_features:  # a recording's graph is kept without them
+        return {"degree_auc": degree_product}
+    return dict(BASELINES)
 
 
 def baseline_aucs(graph: Graph, edges: np.ndarray, non_edges: np.ndarray) -> dict[str, float]:
-    """What an edge AUC on these pairs has to beat. NaN without pairs."""
+    """Return what an edge AUC on these pairs has to beat, or NaN if there are none."""
     return {
         name: auc(rate(graph, edges), rate(graph, non_edges)) if len(non_edges) else np.nan
         for name, rate in _baselines(graph).items()
@@ -125,8 +141,8 @@ def baseline_aucs(graph: Graph, edges: np.ndarray, non_edges: np.ndarray) -> dic
 
 
 def beside(aucs: Mapping[str, float]) -> str:
-    """The clause that follows an edge AUC. Experiments of the first release lack its figures."""
-    if "degree_auc" not in aucs:
+    """Write the clause on its baselines that follows an edge AUC."""
+    if "degree_auc" not in aucs:  # experiments in format 1 lack these figures
         return ""
     degrees, features = (aucs[name] for name in BASELINES)
     return f", where degree product gives {degrees:.2f} and feature cosine {features:.2f}"
@@ -138,18 +154,20 @@ def training_baselines(graph: Graph, matched: bool = False) -> dict[str, float]:
 
 
 def _roc(linked: np.ndarray, unlinked: np.ndarray) -> pd.DataFrame:
-    """The share of edges found at each false-positive rate of ROC_GRID, and the AUC."""
+    """Return the share of edges found at each false-positive rate of ROC_GRID, and the AUC."""
     if not len(unlinked):
         return pd.DataFrame({"x": [], "value": [], "auc": []})
     thresholds = np.append(np.inf, np.union1d(linked, unlinked)[::-1])
-    true, false = (1 - np.searchsorted(np.sort(x), thresholds) / len(x) for x in (linked, unlinked))
-    found = np.interp(ROC_GRID, false, true)
+    true_rate = 1 - np.searchsorted(np.sort(linked), thresholds) / len(linked)
+    false_rate = 1 - np.searchsorted(np.sort(unlinked), thresholds) / len(unlinked)
+    found = np.interp(ROC_GRID, false_rate, true_rate)
     return pd.DataFrame({"x": ROC_GRID, "value": found, "auc": auc(linked, unlinked)})
 
 
 def roc(layer: Layer, head: int | None, matched: bool = False) -> pd.DataFrame:
-    groups = (layer.graph.edges, _non_edges(layer, matched))
-    return _roc(*(_logits(layer, pairs, head) for pairs in groups))
+    """Return the ROC curve of φ, or of one head's term in it."""
+    linked = _logits(layer, layer.graph.edges, head)
+    return _roc(linked, _logits(layer, _non_edges(layer, matched), head))
 
 
 ROCS = {matched: partial(roc, matched=matched) for matched in (False, True)}  # as profiles
@@ -157,12 +175,16 @@ ROCS = {matched: partial(roc, matched=matched) for matched in (False, True)}  # 
 
 @remembered
 def baseline_rocs(graph: Graph, matched: bool = False) -> dict[str, pd.DataFrame]:
-    groups = (graph.edges, sampled_non_edges(graph, matched))
-    rates = _baselines(graph).items()
-    return {name: _roc(*(rate(graph, x) for x in groups)) for name, rate in rates}
+    """Return the ROC curve of each way to rate a pair without a model."""
+    non_edges = sampled_non_edges(graph, matched)
+    return {
+        name: _roc(rate(graph, graph.edges), rate(graph, non_edges))
+        for name, rate in _baselines(graph).items()
+    }
 
 
 def _measures(layer: Layer) -> dict[str, float]:
+    """Measure how a layer's scores set edges apart from non-edges."""
     linked, unlinked, _ = pair_values(layer, "e").values()
     measures = {
         "auc": training_auc(layer, matched=False),
@@ -171,9 +193,13 @@ def _measures(layer: Layer) -> dict[str, float]:
         "outliers": float(box_statistics(unlinked)["outlier_share"]),
     }
     matched = training_auc(layer, matched=True)  # none if all nodes with an edge are linked
-    return measures if np.isnan(matched) else measures | {"auc_matched": matched}
+    if not np.isnan(matched):
+        measures["auc_matched"] = matched
+    return measures
 
 
 def attention_measures(snapshot: Snapshot) -> tuple[dict[str, float], ...]:
-    """What a run stores about each layer. A graph without edges or non-edges has none."""
-    return tuple(map(_measures, snapshot.layers)) if len(sampled_non_edges(snapshot.graph)) else ()
+    """Return what a run stores about each layer."""
+    if not len(sampled_non_edges(snapshot.graph)):  # it lacks edges, or non-edges
+        return ()
+    return tuple(map(_measures, snapshot.layers))

@@ -1,101 +1,112 @@
-"""Whole-graph tables of attention, predictions and pooling weights."""
+"""Whole-graph tables of attention, predictions and pooling weights, in parts to bound memory."""
 
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.inspect import inspect
-from supergat.analysis.snapshot import Snapshot, snapshot_of
+from supergat.analysis.inspect import probed_snapshot
+from supergat.analysis.layer import Layer
 from supergat.core.errors import SpecError
-from supergat.core.task import SPLIT_NAMES
-from supergat.runs.model import left_out
-from supergat.runs.run import Replica, Run
+from supergat.core.split import SPLIT_NAMES
+from supergat.runs.model import Ability, left_out
+from supergat.runs.replica import Replica
+from supergat.runs.run import Run
 
 
 def _chosen(run: Run, model: str | None, seed: int | None) -> list[Replica]:
-    own = run.replicas if model is None else run.replicas_of(run.model(model))
-    chosen = [x for x in own if seed in (None, x.seed) or not x.model.has("seeds")]
-    if not chosen or seed not in (None, *run.seeds):
+    """Return the replicas of one model or of all, and of one seed or of all."""
+    replicas = list(run.replicas) if model is None else run.replicas_of(run.model(model))
+    if seed is None:
+        return replicas
+    chosen = [each for each in replicas if each.seed == seed or not each.model.has("seeds")]
+    if not chosen or seed not in run.seeds:
         raise SpecError(f"This run has no seed {seed}.")
     return chosen
 
 
-def _passes(run: Run, replicas: list[Replica]) -> Iterator[tuple[Snapshot, int]]:
-    """With their seeds. Only a recording's probes are worth a place in the cache."""
-    for x in replicas:
-        yield inspect(run, x.model, x.seed) if x.recording else snapshot_of(run.graph, x), x.seed
+def _able(replicas: list[Replica], ability: Ability) -> list[Replica]:
+    """Return the replicas that have an ability, or raise if none has."""
+    able = [replica for replica in replicas if replica.model.has(ability)]
+    if not able:
+        raise SpecError(left_out(ability, dict.fromkeys(replica.model for replica in replicas)))
+    return able
+
+
+def _e_and_phi(layer: Layer) -> tuple[np.ndarray, np.ndarray]:
+    """Return e [edge, head] and φ [edge], which are NaN if only α was recorded."""
+    if layer.known_score is None:
+        unknown = np.broadcast_to(np.float32("nan"), layer.alpha.shape)
+        return unknown, unknown[:, 0]
+    edges = layer.edges
+    phi = layer.phi(edges.source, edges.target).astype(np.float32)
+    return layer.e(edges.source, edges.target), phi
 
 
 def attention_parts(
     run: Run, model: str | None = None, seed: int | None = None
 ) -> Iterator[pd.DataFrame]:
-    """A table per replica, layer and head, over all directed edges and self-loops."""
+    """Yield a table for each replica, layer and head, over all directed edges and self-loops."""
     replicas = [replica for replica in _chosen(run, model, seed) if replica.model.has("attention")]
     if not replicas:
         raise SpecError("None of these models has attention to export.")
-    graphs = run.graph.collection
-    ids = pd.Index(graphs.places if graphs else run.graph.node_ids)
-    recorded = (layer for x in replicas if x.recording for layer in x.recording.layers)
-    no_values = {name: np.nan for layer in recorded for name, _ in layer.edge_values}
-    for snapshot, own_seed in _passes(run, replicas):
-        for number, layer in enumerate(snapshot.layers, start=1):
-            source, target = layer.edges.source, layer.edges.target
-            ends = {"graph": pd.Index(graphs.names)[graphs.graph_of[target]]} if graphs else {}
-            ends |= {"source": ids[source], "target": ids[target]}
-            e = np.broadcast_to(np.float32("nan"), layer.alpha.shape)
-            phi = e[:, 0]
-            if layer.known_score:
-                e, phi = layer.e(source, target), layer.phi(source, target).astype(np.float32)
+    # Every part needs the columns that any recording's edges have.
+    no_edge_values = {name: np.nan for replica in replicas for name in replica.edge_value_names}
+    for replica in replicas:
+        for number, layer in enumerate(probed_snapshot(run.graph, replica).layers, start=1):
+            ends = run.graph.examples.edge_columns(layer.edges.source, layer.edges.target)
+            e, phi = _e_and_phi(layer)
             for head in range(layer.heads):
-                yield pd.DataFrame(
-                    {"model": snapshot.model.name, "seed": own_seed, "layer": number}
-                    | {"head": head + 1, **ends}
-                    | {"e": e[:, head], "alpha": layer.alpha[:, head], "phi": phi}
-                    | (no_values | layer.edge_values)
-                )
+                columns = {
+                    "model": replica.model.name,
+                    "seed": replica.seed,
+                    "layer": number,
+                    "head": head + 1,
+                    **ends,
+                    "e": e[:, head],
+                    "alpha": layer.alpha[:, head],
+                    "phi": phi,
+                    **no_edge_values,
+                    **layer.edge_values,
+                }
+                yield pd.DataFrame(columns)
 
 
 def prediction_parts(
     run: Run, model: str | None = None, seed: int | None = None
 ) -> Iterator[pd.DataFrame]:
-    graph, graphs = run.graph, run.graph.collection
-    names = {"node": graph.node_ids, "name": graph.node_names}
-    names = {"graph": graphs.names} if graphs else names
-    classes = np.array([*graph.class_names, ""])
-    chosen = _chosen(run, model, seed)
-    if not (able := [x for x in chosen if x.model.has("predictions")]):
-        raise SpecError(left_out("predictions", (x.model for x in chosen)))
-    for snapshot, own_seed in _passes(run, able):
-        yield pd.DataFrame(
-            {
-                "model": snapshot.model.name,
-                "seed": own_seed,
-                **names,
-                "split": np.array(SPLIT_NAMES)[graph.task.split],
-                "class": classes[graph.task.labels],
-                "predicted": classes[snapshot.predictions],
-            }
-            | {
-                f"p({name})": snapshot.probabilities[:, k]
-                for k, name in enumerate(graph.class_names)
-            }
-        )
+    """Yield a table for each replica, with a row for each example."""
+    task = run.graph.task
+    for replica in _able(_chosen(run, model, seed), "predictions"):
+        columns = {
+            "model": replica.model.name,
+            "seed": replica.seed,
+            **task.examples.name_columns(),
+            "split": np.array(SPLIT_NAMES)[task.split],
+            **task.prediction_columns(probed_snapshot(run.graph, replica).logits),
+        }
+        yield pd.DataFrame(columns)
 
 
 def pooling_parts(
     run: Run, model: str | None = None, seed: int | None = None
 ) -> Iterator[pd.DataFrame]:
-    """A table per replica and pooling step. A model that pools twice adds the column `step`."""
-    graphs, chosen = run.graph.graphs, _chosen(run, model, seed)
-    if not (able := [x for x in chosen if x.model.has("pooling")]):
-        raise SpecError(left_out("pooling", dict.fromkeys(x.model for x in chosen)))
-    places = {"graph": pd.Index(graphs.names)[graphs.graph_of], "node": graphs.places}
-    marked = False if graphs.marks is None else graphs.marks
-    for snapshot, own_seed in _passes(run, able):
-        for step, pooling in enumerate(snapshot.poolings, start=1):
-            yield pd.DataFrame(
-                {"model": snapshot.model.name, "seed": own_seed, **places}
-                | {"weight": pooling.weight, "kept": pooling.kept, "marked": marked}
-                | ({"step": step} if any(x.model.poolings[1:] for x in able) else {})
-            )
+    """Yield a table for each replica and pooling step. Pooling twice adds the column `step`."""
+    graphs = run.graph.graphs
+    replicas = _able(_chosen(run, model, seed), "pooling")
+    has_steps = any(len(replica.model.poolings) > 1 for replica in replicas)
+    graph_names = pd.Index(graphs.names)[graphs.graph_of]
+    for replica in replicas:
+        for step, pooling in enumerate(probed_snapshot(run.graph, replica).poolings, start=1):
+            columns = {
+                "model": replica.model.name,
+                "seed": replica.seed,
+                "graph": graph_names,
+                "node": graphs.places,
+                "weight": pooling.weight,
+                "kept": pooling.kept,
+                "marked": False if graphs.marks is None else graphs.marks,
+            }
+            if has_steps:
+                columns["step"] = step
+            yield pd.DataFrame(columns)

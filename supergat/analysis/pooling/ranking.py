@@ -5,84 +5,76 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.attention.pairs import auc
 from supergat.analysis.inspect import inspect
-from supergat.analysis.snapshot import Snapshot
+from supergat.analysis.statistics import rank_correlations
 from supergat.core.cache import remembered
 from supergat.core.graph import Graph
-from supergat.core.task import TEST
+from supergat.core.split import TEST
 from supergat.runs.model import Model
 from supergat.runs.run import Run
 
+scores_nodes = Model.scores_nodes  # TEMPORARY
+
 
 def judged(graph: Graph) -> np.ndarray:
-    """[node]: true in the test graphs, or in all if a recording has none."""
+    """Return a mask of the nodes of the test graphs, or of all if a recording has none."""
     tested = graph.split == TEST
-    return tested if tested.any() else ~tested
+    return tested if tested.any() else np.ones_like(tested)
 
 
-def _ranks(graph: Graph, scores: np.ndarray, wanted: np.ndarray) -> pd.Series:
-    """Among each graph's wanted nodes that have a score. Symmetric nodes differ by rounding alone,
-    and tie."""
-    own = pd.Series(scores.astype(float).round(5), graph.graphs.graph_of)[wanted]
-    return own.groupby(level=0).rank()
+def _by_graph(graph: Graph, scores: np.ndarray, wanted: np.ndarray) -> pd.Series:
+    """Return the wanted nodes' scores, with their graphs' numbers as the index."""
+    # Symmetric nodes differ by rounding alone, and must tie.
+    return pd.Series(scores.astype(float).round(5), graph.graphs.graph_of)[wanted]
 
 
 def marks_aucs(graph: Graph, scores: np.ndarray) -> pd.Series:
-    """By judged graph: how often a marked node scores above an unmarked one, a tie counting half.
-    A graph that lacks either kind is left out."""
+    """Return, by judged graph, how often a marked node scores above an unmarked one.
+
+    A tie counts half. A graph that lacks either kind of node is left out.
+    """
     assert graph.marks is not None
     wanted = judged(graph) & ~np.isnan(scores)
-    ranks, marks = _ranks(graph, scores, wanted), graph.marks[wanted]
-    sums = pd.DataFrame({"ranks": ranks * marks, "yes": marks, "no": ~marks}).groupby(level=0).sum()
-    sums = sums[(sums["yes"] > 0) & (sums["no"] > 0)]
-    return (sums["ranks"] / sums["yes"] - (sums["yes"] + 1) / 2) / sums["no"]
+    is_marked = graph.marks[wanted]
+    ranks = _by_graph(graph, scores, wanted).groupby(level=0).rank()
+    by_node = {"ranks": ranks.where(is_marked, 0), "marked": is_marked, "unmarked": ~is_marked}
+    sums = pd.DataFrame(by_node).groupby(level=0).sum()
+    sums = sums[(sums["marked"] > 0) & (sums["unmarked"] > 0)]
+    # Mann and Whitney's U, over the number of pairs.
+    return (sums["ranks"] / sums["marked"] - (sums["marked"] + 1) / 2) / sums["unmarked"]
 
 
-def scores_nodes(model: Model, step: int = 1) -> bool:
-    return step <= len(model.poolings) and (model.arm is None or model.arm.scores_nodes)
-
-
-def aucs(snapshot: Snapshot) -> dict[str, float]:
-    """Those of `roc_auc` and `marks_auc` that a collection and its model can give."""
-    graph, found = snapshot.graph, dict[str, float]()
-    if graph.collection and snapshot.logits.shape[1] == 2 and snapshot.model.has("accuracy"):
-        test = graph.task.examples_in(TEST)
-        margins = np.diff(snapshot.logits[test].astype(float))[:, 0]
-        groups = [margins[graph.task.labels[test] == label] for label in (1, 0)]
-        found |= {"roc_auc": auc(*groups)} if all(map(len, groups)) else {}
-    if graph.marks is not None and scores_nodes(snapshot.model):
-        by_graph = marks_aucs(graph, snapshot.poolings[0].score)
-        found |= {"marks_auc": float(by_graph.mean())} if len(by_graph) else {}
-    return found
+def _scores(run: Run, model: Model, seed: int, step: int) -> np.ndarray:
+    return inspect(run, model, seed).poolings[step - 1].score
 
 
 @remembered
 def against_marks(run: Run, model: Model, seeds: tuple[int, ...], step: int) -> pd.DataFrame:
-    """By seed, the mean `auc` over so many `graphs`."""
-    scores = (inspect(run, model, seed).poolings[step - 1].score for seed in seeds)
-    found = [marks_aucs(run.graph, own) for own in scores]
-    return pd.DataFrame({"auc": own.mean(), "graphs": len(own)} for own in found)
+    """Return a row for each seed, with the mean `auc` over so many `graphs`."""
+    by_seed = [marks_aucs(run.graph, _scores(run, model, seed, step)) for seed in seeds]
+    return pd.DataFrame({"auc": aucs.mean(), "graphs": len(aucs)} for aucs in by_seed)
 
 
 def _correlation(graph: Graph, first: np.ndarray, second: np.ndarray, wanted: np.ndarray) -> float:
-    """Spearman's, averaged over the graphs in which neither is constant."""
+    """Return Spearman's correlation within a graph, averaged over the graphs that have one."""
     wanted = wanted & ~np.isnan(first + second)
-    a, b = (_ranks(graph, scores, wanted) for scores in (first, second))
-    a, b = (x - x.groupby(level=0).transform("mean") for x in (a, b))
-    ab, aa, bb = ((x * y.to_numpy()).groupby(level=0).sum() for x, y in ((a, b), (a, a), (b, b)))
-    return float((ab / (aa * bb) ** 0.5).mean())
+    by_graph = rank_correlations(_by_graph(graph, first, wanted), _by_graph(graph, second, wanted))
+    return float(by_graph.mean())
 
 
 @remembered
 def between_seeds(run: Run, model: Model, seeds: tuple[int, ...], step: int) -> pd.DataFrame:
-    """A row for each pair of seeds: the rank correlation of their scores within a graph, `raw` and,
-    if there are marks, among the `unmarked` nodes."""
+    """Return a row for each pair of seeds, with the rank correlation of their pooling scores.
+
+    The column `raw` is over all of a graph's nodes. If there are marks, `unmarked` is without them.
+    """
     graph = run.graph
     groups = {"raw": judged(graph)}
-    groups |= {} if graph.marks is None else {"unmarked": judged(graph) & ~graph.marks}
-    scores = [inspect(run, model, seed).poolings[step - 1].score for seed in seeds]
-    return pd.DataFrame(
-        {name: _correlation(graph, *pair, wanted) for name, wanted in groups.items()}
-        for pair in combinations(scores, 2)
-    ).dropna(subset="raw")
+    if graph.marks is not None:
+        groups["unmarked"] = judged(graph) & ~graph.marks
+    by_seed = [_scores(run, model, seed, step) for seed in seeds]
+    rows = [
+        {name: _correlation(graph, first, second, wanted) for name, wanted in groups.items()}
+        for first, second in combinations(by_seed, 2)
+    ]
+    return pd.DataFrame(rows).dropna(subset="raw")

@@ -13,6 +13,8 @@ NORMAL_OUTLIER_SHARE = 0.007  # of a normal distribution, beyond Tukey's fences
 
 
 class Observation(NamedTuple):
+    """One of the paper's claims, and what a run says of it."""
+
     claim: str
     value: Estimate  # what the finding is read from
     threshold: float  # it holds if the interval lies above this
@@ -29,44 +31,64 @@ class Observation(NamedTuple):
         return "does not hold" if self.value.high < self.threshold else "not detectable"
 
 
-def observations(run: Run, left: Model, right: Model, layer: int) -> list[Observation]:
-    """Seeds differ several times over in the scale of e, so sizes are compared as log ratios.
-    Empty where a model has no seeds, no scores, or the same score for every pair."""
-    if not (left.has("seeds") and right.has("seeds")):
-        return []
-    seeds = run.shared_seeds(left, right)
-    measures = [[measures_of(run, run.replica(x, seed)) for seed in seeds] for x in (left, right)]
-    if any(len(own[0]) < layer for own in measures):
-        return []
-    gap, spread, outliers = (
-        np.array([[x[layer - 1][name] for x in own] for own in measures])
-        for name in ("gap", "spread", "outliers")
-    )
-    if left == right or not (abs(gap) > 0).all():
-        return []
-
-    def ratio(claim: str, sizes: np.ndarray, what: str) -> Observation:
-        before, after = np.exp(np.log(sizes).mean(axis=1))
-        explanation = (
+def _is_larger(claim: str, sizes: np.ndarray, what: str) -> Observation:
+    """Judge whether the right model's sizes exceed the left one's, from [model, seed]."""
+    # Seeds differ several times over in the scale of e, so sizes are compared as log ratios.
+    left_sizes, right_sizes = sizes
+    left_mean, right_mean = np.exp(np.log(sizes).mean(axis=1))
+    return Observation(
+        claim=claim,
+        value=estimate(np.log(right_sizes / left_sizes)),
+        threshold=0,
+        figure=f"{right_mean:.2g} against {left_mean:.2g}",
+        detail="",
+        explanation=(
             f"{what}, as geometric means over the seeds. It holds if the 95% interval of their "
             "ratio lies above 1."
-        )
-        logs, figure = estimate(np.log(sizes[1] / sizes[0])), f"{after:.2g} against {before:.2g}"
-        return Observation(claim, logs, 0, figure, "", explanation)
-
-    share = estimate(outliers.min(axis=0))
-    interval = "" if np.isnan(share.low) else f"{max(share.low, 0):.1%} to {share.high:.1%}"
-    return [
-        # f_e may learn either sign, so the gap counts by its size.
-        ratio("The gap is wider", abs(gap), "The distance between mean e on edges and non-edges"),
-        ratio("Scores are more dispersed", spread, "The standard deviation of e"),
-        Observation(
-            "Non-edges have outliers",
-            share,
-            NORMAL_OUTLIER_SHARE,
-            f"{share.mean:.1%}",
-            interval,
-            "The share of non-edges beyond the whiskers, in the model that has fewer. It holds if "
-            "the 95% interval lies above a normal distribution's 0.7%.",
         ),
+    )
+
+
+def _has_outliers(shares: np.ndarray) -> Observation:
+    """Judge whether both models' non-edges have outliers, from their shares [model, seed]."""
+    share = estimate(shares.min(axis=0))
+    return Observation(
+        claim="Non-edges have outliers",
+        value=share,
+        threshold=NORMAL_OUTLIER_SHARE,
+        figure=f"{share.mean:.1%}",
+        detail="" if np.isnan(share.low) else f"{max(share.low, 0):.1%} to {share.high:.1%}",
+        explanation=(
+            "The share of non-edges beyond the whiskers, in the model that has fewer. It holds if "
+            "the 95% interval lies above a normal distribution's 0.7%."
+        ),
+    )
+
+
+def observations(run: Run, left: Model, right: Model, layer: int) -> list[Observation]:
+    """Judge the paper's claims for the right model against the left, in one layer.
+
+    The list is empty where a model has no seeds, no scores, or the same score for every pair.
+    """
+    if left == right or not (left.has("seeds") and right.has("seeds")):
+        return []
+    by_model = []
+    for model in (left, right):
+        by_seed = [
+            measures_of(run, run.replica(model, seed)) for seed in run.shared_seeds(left, right)
+        ]
+        if len(by_seed[0]) < layer:
+            return []
+        by_model.append([layers[layer - 1] for layers in by_seed])
+
+    def measured(name: str) -> np.ndarray:
+        return np.array([[measures[name] for measures in by_seed] for by_seed in by_model])
+
+    gaps = abs(measured("gap"))  # f_e may learn either sign, so a gap counts by its size
+    if not (gaps > 0).all():
+        return []
+    return [
+        _is_larger("The gap is wider", gaps, "The distance between mean e on edges and non-edges"),
+        _is_larger("Scores are more dispersed", measured("spread"), "The standard deviation of e"),
+        _has_outliers(measured("outliers")),
     ]

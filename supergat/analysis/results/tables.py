@@ -1,4 +1,4 @@
-"""Accuracy and edge AUC, by model and seed."""
+"""A run's results and edge AUCs, by model and seed."""
 
 from collections.abc import Iterable
 
@@ -6,57 +6,60 @@ import numpy as np
 import pandas as pd
 
 from supergat.analysis.attention.pairs import training_auc, training_baselines
+from supergat.analysis.further import further_names
 from supergat.analysis.inspect import inspect
-from supergat.analysis.measuring import aucs_of, measures_of
+from supergat.analysis.measuring import further_results, measures_of
 from supergat.core.cache import remembered
-from supergat.core.graph import Graph
 from supergat.runs.model import Model, having
-from supergat.runs.run import Replica, Run
-
-
-def _auc_names(graph: Graph) -> list[str]:
-    two_classes = bool(graph.collection) and graph.num_classes == 2
-    return ["roc_auc"] * two_classes + ["marks_auc"] * (graph.kind == "marks")
+from supergat.runs.replica import Replica
+from supergat.runs.run import Run
 
 
 def _results(run: Run, replica: Replica) -> dict[str, object]:
-    has_curves = replica.model.has("curves")
-    return {
-        "model": replica.model.name,
-        "seed": replica.seed,
-        "test_accuracy": replica.kept("test_accuracy"),
-        "val_accuracy": replica.kept("val_accuracy"),
-        **{name: aucs_of(run, replica).get(name, np.nan) for name in _auc_names(run.graph)},
-        "kept_epoch": replica.kept_epoch if has_curves else np.nan,
-        "epochs": len(replica.history) if has_curves else np.nan,
-    }
+    """Return one replica's row of results at its kept epoch."""
+    row: dict[str, object] = {"model": replica.model.name, "seed": replica.seed}
+    for column in (run.metric.test_column, run.metric.validation_column):
+        row[column] = replica.kept(column)
+    further = further_results(run, replica)
+    for name in further_names(run.graph):
+        row[name] = further.get(name, np.nan)
+    if replica.model.has("curves"):
+        return row | {"kept_epoch": replica.kept_epoch, "epochs": len(replica.history)}
+    return row | {"kept_epoch": np.nan, "epochs": np.nan}
 
 
 def _trimmed(run: Run, table: pd.DataFrame) -> pd.DataFrame:
-    """Recordings alone would leave most columns empty."""
-    empty = [name for name in table if not name.endswith("accuracy") and table[name].isna().all()]
-    return table if having("curves", run.models) else table.drop(columns=empty)
+    """Drop the empty columns of a run of recordings alone, which would be most of them."""
+    if having("curves", run.models):
+        return table
+    empty = [name for name in table if name not in run.metric.columns and table[name].isna().all()]
+    return table.drop(columns=empty)
 
 
 def replica_table(run: Run) -> pd.DataFrame:
-    """One row per model and seed, at the kept epoch. Each layer adds columns such as auc_1."""
+    """Return a row for each model and seed. Each layer adds columns such as auc_1."""
     rows = []
     for replica in run.replicas:
+        row = _results(run, replica)
         measures = layer_columns(measures_of(run, replica))
-        rows.append(
-            _results(run, replica) | measures | (measures and training_baselines(run.graph))
-        )
+        if measures:
+            row |= measures
+            row |= training_baselines(run.graph)
+        rows.append(row)
     return _trimmed(run, pd.DataFrame(rows))
 
 
 def layer_columns(layers: Iterable[dict[str, float]]) -> dict[str, float]:
-    """Measures by layer as one row of a file."""
-    numbered = enumerate(layers, start=1)
-    return {f"{name}_{number}": x for number, layer in numbered for name, x in layer.items()}
+    """Turn measures by layer into one row, whose names end in their layer's number."""
+    return {
+        f"{name}_{number}": value
+        for number, measures in enumerate(layers, start=1)
+        for name, value in measures.items()
+    }
 
 
 def layer_rows(table: pd.DataFrame, *measures: str) -> pd.DataFrame:
-    """The reverse: a row for each row and layer, with these measures and a `layer` column."""
+    """Undo `layer_columns`: return a row for each row and layer, with a `layer` column."""
     numbered = table.rename_axis("row").reset_index()
     return pd.wide_to_long(numbered, list(measures), "row", "layer", sep="_").reset_index()
 
@@ -67,50 +70,42 @@ def _measured_auc(run: Run, model: Model, seed: int, layer: int, matched: bool) 
 
 
 def auc_of(run: Run, model: Model, seed: int, layer: int, matched: bool = False) -> float:
-    """Edge AUC, or NaN where the model or the graph cannot give it. It is measured now if the run
-    does not store it, as recordings and older runs do not."""
-    measures, name = run.replica(model, seed).measures, "auc_matched" if matched else "auc"
-    if layer <= len(measures) and name in measures[layer - 1]:
-        return measures[layer - 1][name]
-    if not model.has("scores"):
-        return np.nan
-    return _measured_auc(run, model, seed, layer, matched)
-
-
-def _first_layer_aucs(run: Run, replica: Replica) -> dict[str, float]:
-    names = {"edge_auc": False, "edge_auc_matched": True}
-    return {x: auc_of(run, replica.model, replica.seed, 1, matched) for x, matched in names.items()}
+    """Return the edge AUC, or NaN where the model or the graph cannot give it."""
+    stored = run.replica(model, seed).measure("auc_matched" if matched else "auc", layer)
+    if not np.isnan(stored) or not model.has("scores"):
+        return stored
+    return _measured_auc(run, model, seed, layer, matched)  # recordings and older runs lack it
 
 
 def summary_table(run: Run) -> pd.DataFrame:
-    """One row per model: means over seeds, and the sample standard deviation of test accuracy."""
-    rows = pd.DataFrame(_results(run, x) | _first_layer_aucs(run, x) for x in run.replicas)
-    table = (
-        rows.groupby("model", sort=False)
-        .agg(
-            seeds=("seed", "size"),
-            test_accuracy=("test_accuracy", "mean"),
-            test_accuracy_sd=("test_accuracy", "std"),
-            val_accuracy=("val_accuracy", "mean"),
-            **{name: (name, "mean") for name in _auc_names(run.graph)},
-            edge_auc=("edge_auc", "mean"),
-            kept_epoch=("kept_epoch", "mean"),
-        )
-        .reset_index()
-    )
+    """Return a row for each model: means over seeds, and the test metric's standard deviation."""
+    rows = []
+    for replica in run.replicas:
+        row = _results(run, replica)
+        row["edge_auc"] = auc_of(run, replica.model, replica.seed, 1)
+        row["edge_auc_matched"] = auc_of(run, replica.model, replica.seed, 1, matched=True)
+        rows.append(row)
+    by_model = pd.DataFrame(rows).groupby("model", sort=False)
+    tested = run.metric.test_column
+    table = pd.DataFrame({"seeds": by_model.size(), tested: by_model[tested].mean()})
+    table[f"{tested}_sd"] = by_model[tested].std()
+    for name in (run.metric.validation_column, *further_names(run.graph), "edge_auc", "kept_epoch"):
+        table[name] = by_model[name].mean()
     if having("curves", run.models) or having("scores", run.models):
-        probes = [1 in model.probed for model in run.models]
-        table = table.assign(phi_is_probe=probes, **training_baselines(run.graph))
+        table["phi_is_probe"] = [1 in model.probed for model in run.models]
+        table = table.assign(**training_baselines(run.graph))
     # Last, so that the other columns keep their places in a CSV file.
-    matched = rows.groupby("model", sort=False)["edge_auc_matched"].mean().to_numpy()
-    return _trimmed(run, table.assign(edge_auc_matched=matched))
+    table["edge_auc_matched"] = by_model["edge_auc_matched"].mean()
+    return _trimmed(run, table.reset_index())
 
 
 def mean_auc(run: Run, model: Model, seeds: Iterable[int], name: str) -> float:
-    """Of `roc_auc` or `marks_auc`; NaN where it has none."""
-    return float(np.mean([aucs_of(run, run.replica(model, x)).get(name, np.nan) for x in seeds]))
+    """Return the mean over seeds of one of the `further_names`, or NaN if the model has none."""
+    by_seed = [further_results(run, run.replica(model, seed)).get(name, np.nan) for seed in seeds]
+    return float(np.mean(by_seed))
 
 
 def has_summary(run: Run) -> bool:
-    """Recordings of α alone have no figure for it."""
-    return bool(summary_table(run).drop(columns=["model", "seeds"]).notna().any(axis=None))
+    """Tell whether the summary has any figure, which it has not for recordings of α alone."""
+    figures = summary_table(run).drop(columns=["model", "seeds"])
+    return bool(figures.notna().any(axis=None))

@@ -1,4 +1,4 @@
-"""Which of two models is more accurate, and how sure that is."""
+"""Which of two models is better by the run's metric, and how sure that is."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,14 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from supergat.analysis.statistics import FEWEST_SEEDS, Estimate, estimate
-from supergat.core.task import TEST
-from supergat.core.words import counted, joined, percent, points
+from supergat.core.metrics import ACCURACY, Metric
+from supergat.core.split import TEST
+from supergat.core.words import counted, joined, sentences
 from supergat.runs.model import Model, having, left_out
 from supergat.runs.run import Run
 
 
 class Verdict(NamedTuple):
-    accuracy: tuple[float, float]  # left, right
+    """A comparison of a left and a right model on the test examples."""
+
+    results: tuple[float, float]  # each one's mean of the metric
     difference: Estimate  # right minus left, paired by seed
     headline: str
     left_out: str  # what diverged or could not be recorded, as whole sentences
@@ -21,85 +24,122 @@ class Verdict(NamedTuple):
 
     @property
     def sentence(self) -> str:
-        return f"{self.headline}. {self.left_out}".strip()
+        return sentences(f"{self.headline}.", self.left_out)
+
+    @property
+    def accuracy(self) -> tuple[float, float]:  # TEMPORARY
+        return self.results
 
 
 def too_few(count: int, unit: str = "seed") -> str:
-    """The start of a sentence that goes on with a verb."""
+    """Start a sentence, to go on with a verb, on what so few seeds cannot do."""
     return f"One {unit} cannot" if count < 2 else f"Two {unit}s are too few to"
 
 
-def compare_words(challenger: str, baseline: str, difference: Estimate, unit: str = "seed") -> str:
+def is_close(difference: Estimate, metric: Metric) -> bool:
+    """Tell whether a difference that is not detectable is also small enough to call a tie."""
+    return abs(difference.mean) <= 2 * metric.noticeable
+
+
+def _ranking(challenger: str, baseline: str, difference: Estimate, metric: Metric) -> str:
+    """Say which is better, for a difference that is detectable."""
+    relation = metric.better if difference.outcome(metric) > 0 else metric.worse
+    return f"{challenger} {relation} {baseline}"
+
+
+def compare_words(
+    challenger: str,
+    baseline: str,
+    difference: Estimate,
+    unit: str = "seed",
+    metric: Metric = ACCURACY,  # TEMPORARY default
+) -> str:
+    """Say how a challenger compares with a baseline, with the difference and its interval."""
+    both = f"{challenger} and {baseline}"
     if not difference.seeds:
-        return f"{challenger} and {baseline} have no seed in common to compare"
+        return f"{both} have no seed in common to compare"
     if difference.seeds < FEWEST_SEEDS:
-        opening = f"{too_few(difference.seeds, unit)} rank {challenger} and {baseline}"
-        return f"{opening}: {points(difference.mean)} points"
-    opening = {
-        1: f"{challenger} is more accurate than {baseline}",
-        0: f"No detectable difference in accuracy between {challenger} and {baseline}",
-        -1: f"{challenger} is less accurate than {baseline}",
-    }[difference.sign]
+        words = metric.difference_words(difference.mean)
+        return f"{too_few(difference.seeds, unit)} rank {both}: {words}"
     if difference.is_unjudged:
-        opening = f"So few {unit}s cannot rank {challenger} and {baseline}"
-    return f"{opening}: {difference.in_points(unit)} over {difference.seeds} {unit}s"
+        opening = f"So few {unit}s cannot rank {both}"
+    elif difference.sign:
+        opening = _ranking(challenger, baseline, difference, metric)
+    else:
+        opening = f"No detectable difference in {metric.title} between {both}"
+    return f"{opening}: {difference.in_words(metric, unit)} over {difference.seeds} {unit}s"
 
 
-def _plainly(left: Model, right: Model, accuracy: tuple[float, float], difference: Estimate) -> str:
-    figures = f"{percent(accuracy[1])} against {percent(accuracy[0])}"
+def _plain_opening(left: Model, right: Model, difference: Estimate, metric: Metric) -> str:
+    """Say how two models compare, without a figure."""
+    both = f"{right.title} and {left.title}"
     if difference.seeds < FEWEST_SEEDS:
-        return f"{too_few(difference.seeds)} rank {right.title} and {left.title}: {figures}."
-    opening = {
-        1: f"{right.title} is more accurate than {left.title} here",
-        0: f"{right.title} and {left.title} are too close to call here",
-        -1: f"{right.title} is less accurate than {left.title} here",
-    }[difference.sign]
-    if difference.is_unjudged:  # the same in each seed
-        opening = f"So few seeds cannot rank {right.title} and {left.title}"
-    elif not difference.sign and abs(difference.mean) > 0.02:
-        opening = f"Seeds vary too much to rank {right.title} and {left.title}"
-    return f"{opening}: {figures}."
+        return f"{too_few(difference.seeds)} rank {both}"
+    if difference.is_unjudged:  # it is the same in each seed
+        return f"So few seeds cannot rank {both}"
+    if difference.sign:
+        return f"{_ranking(right.title, left.title, difference, metric)} here"
+    if is_close(difference, metric):
+        return f"{both} are too close to call here"
+    return f"Seeds vary too much to rank {both}"
 
 
 def _stated(run: Run, means: dict[Model, float], seeds: int) -> tuple[str, str]:
-    """A headline and its plain form, for accuracies that cannot be ranked."""
-    if not (able := having("accuracy", means)):
-        return (words := left_out("accuracy", means)).removesuffix("."), words
-    figures = {model: f"{model.title} {percent(means[model])}" for model in able}
+    """Return a headline and its plain form, for results that cannot be ranked."""
+    scored = having("accuracy", means)
+    if not scored:
+        reason = left_out("accuracy", means)
+        return reason.removesuffix("."), reason
     task = run.graph.task
-    over_seeds = f" (over {counted(seeds, 'seed')})"
-    listed = joined(x + over_seeds * model.has("seeds") for model, x in figures.items())
-    nodes = counted(len(task.examples_in(TEST)), f"test {task.unit}")
-    headline, why = f"Accuracy on {nodes}: {listed}", "One recorded pass gives no interval"
-    if having("comparison", able) != able:
-        headline, why = f"Test accuracy: {listed}", f"They were tested on different {task.unit}s"
-    headline += f". {why}, so this does not rank them" if able[1:] else ""
-    return headline, f"Test accuracy: {', '.join(figures.values())}."
+    figures = {model: f"{model.title} {task.metric.format(means[model])}" for model in scored}
+    listed = joined(
+        f"{figure} (over {counted(seeds, 'seed')})" if model.has("seeds") else figure
+        for model, figure in figures.items()
+    )
+    if having("comparison", scored) == scored:
+        tested = counted(len(task.examples_in(TEST)), f"test {task.unit}")
+        headline = f"{task.metric.heading} on {tested}: {listed}"
+        why_unranked = "One recorded pass gives no interval"
+    else:
+        headline = f"Test {task.metric.title}: {listed}"
+        why_unranked = f"They were tested on different {task.unit}s"
+    if len(scored) > 1:
+        headline += f". {why_unranked}, so this does not rank them"
+    return headline, f"Test {task.metric.title}: {', '.join(figures.values())}."
 
 
 def cautions(run: Run, models: Sequence[Model]) -> tuple[str, ...]:
-    """The notes that a verdict on these models repeats. They all concern users' models."""
-    return () if all(model.has("weights") for model in models) else run.cautions
+    """Return the notes that a verdict on these models repeats. They all concern users' models."""
+    return run.cautions if set(models) & set(run.own_models) else ()
 
 
 def verdict_of(run: Run, left: Model, right: Model) -> Verdict:
-    seeds, pair = run.shared_seeds(left, right), list(dict.fromkeys((right, left)))
-    before, after = (
-        np.array([run.replica(model, seed).kept("test_accuracy") for seed in seeds])
+    """Compare two of a run's models on the test examples, paired by seed."""
+    metric = run.metric
+    seeds = run.shared_seeds(left, right)
+    pair = list(dict.fromkeys((right, left)))
+    of_left, of_right = (
+        np.array([run.replica(model, seed).kept(metric.test_column) for seed in seeds])
         for model in (left, right)
     )
-    means = (float(before.mean()), float(after.mean()))
-    if not all(x.has("seeds") and x.has("accuracy") and x.has("comparison") for x in pair):
-        difference = Estimate(means[1] - means[0], np.nan, np.nan, 1)
-        headline, plain = _stated(run, {right: means[1], left: means[0]}, len(seeds))
+    left_mean = float(of_left.mean())
+    right_mean = float(of_right.mean())
+    can_rank = all(
+        model.has("seeds") and model.has("accuracy") and model.has("comparison") for model in pair
+    )
+    if not can_rank:
+        difference = Estimate(right_mean - left_mean, np.nan, np.nan, 1)
+        headline, plain = _stated(run, {right: right_mean, left: left_mean}, len(seeds))
     elif left == right:
-        difference = estimate(after - before)
-        headline = f"{right.title} reaches {percent(means[1])} over {counted(len(seeds), 'seed')}"
+        difference = estimate(of_right - of_left)
+        result = metric.result_words(right_mean)
+        headline = f"{right.title} reaches {result} over {counted(len(seeds), 'seed')}"
         plain = f"{headline}."
     else:
-        difference = estimate(after - before)
-        headline = compare_words(right.title, left.title, difference)
-        plain = _plainly(left, right, means, difference)
+        difference = estimate(of_right - of_left)
+        headline = compare_words(right.title, left.title, difference, metric=metric)
+        opening = _plain_opening(left, right, difference, metric)
+        plain = f"{opening}: {metric.result_words(right_mean)} against {metric.format(left_mean)}."
     unscored = left_out("accuracy", pair) if having("accuracy", pair) else ""
-    notes = (unscored, *cautions(run, pair), run.divergence_note(left, right))
-    return Verdict(means, difference, headline, " ".join(filter(None, notes)), plain)
+    omissions = sentences(unscored, *cautions(run, pair), run.divergence_note(left, right))
+    return Verdict((left_mean, right_mean), difference, headline, omissions, plain)

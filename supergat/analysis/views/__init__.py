@@ -1,0 +1,31 @@
+"""What is being looked at. One View is the URL, a bookmark and an export's selection.
+
+`selection.py` has its fields, `options.py` the values that each can take, `links.py` their text,
+and `view.py` puts these together.
+"""
+
+from supergat.analysis.views.options import (
+    ARRANGEMENTS,
+    COLOURINGS,
+    EXPLORER_TABS,
+    FIXED_OPTIONS,
+    MOST_EDITS,
+    PAINTS,
+    SHOWN,
+)
+from supergat.analysis.views.selection import NAMES, passes
+from supergat.analysis.views.view import MOST_SEEDS, View
+
+__all__ = [
+    "ARRANGEMENTS",
+    "COLOURINGS",
+    "EXPLORER_TABS",
+    "FIXED_OPTIONS",
+    "MOST_EDITS",
+    "MOST_SEEDS",
+    "NAMES",
+    "PAINTS",
+    "SHOWN",
+    "View",
+    "passes",
+]
