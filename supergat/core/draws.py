@@ -9,22 +9,29 @@ import numpy as np
 
 from supergat.core.limits import MOST_LAYERS
 
-STRIDE, MIX_1, MIX_2 = 0x9E3779B1, 0x7FEB352D, 0x846CA68B
+STRIDE = 0x9E3779B1
+MIX_1 = 0x7FEB352D
+MIX_2 = 0x846CA68B
 UNIT = 2**24  # a draw's top 24 bits are compared with probability × UNIT
-NEGATIVE_HIGH, NEGATIVE_LOW, PAIR_KEEP = 6, 7, 8  # purposes; the others are the layers' dropouts
-PURPOSES = 3 * MOST_LAYERS + 3
+
+# What an epoch's draws are for. Purposes 0 to 5 are the dropouts of the first two layers, and those
+# of further layers follow these three. Renumbering any would change what a seed trains.
+NEGATIVE_HIGH = 6
+NEGATIVE_LOW = 7
+PAIR_KEEP = 8
+PURPOSES = 3 * MOST_LAYERS + 3  # of a built-in model's training
 
 
 def dropout_purposes(layer: int) -> range:
-    """Those of a layer's input, α and z. Renumbering any would change what a seed trains."""
+    """Return the purposes of the dropout on a layer's input, α and z. Layers count from 1."""
     first = 3 * (layer - 1 if layer <= 2 else layer)
     return range(first, first + 3)
 
 
 class Dropout(NamedTuple):
-    """Element n of replica r is kept if draw(keys[r], n) falls below the threshold."""
+    """A mask. Element n of replica r is kept if draw(keys[r], n) is below the threshold."""
 
-    keys: Any  # [R]
+    keys: Any  # [replica]
     rate: float
 
     @property
@@ -37,7 +44,7 @@ class Dropout(NamedTuple):
 
 
 def draw(key: np.ndarray, index: np.ndarray) -> np.ndarray:
-    """32 random bits for each (key, index), both uint32 and broadcast together."""
+    """Return 32 random bits for each (key, index), both uint32 and broadcast together."""
     bits = (index * np.uint32(STRIDE)) ^ key
     bits = (bits ^ (bits >> 16)) * np.uint32(MIX_1)
     bits = (bits ^ (bits >> 15)) * np.uint32(MIX_2)
@@ -45,7 +52,7 @@ def draw(key: np.ndarray, index: np.ndarray) -> np.ndarray:
 
 
 def epoch_keys(seeds: list[int], epochs: int, purposes: int = PURPOSES) -> np.ndarray:
-    """int32 [epoch, purpose, replica]. Row 0 starts the weights; row n serves epoch n."""
+    """Return int32 keys [epoch, purpose, replica]. Row 0 starts the weights; n serves epoch n."""
     by_seed = draw(np.array([MIX_1], np.uint32), np.array(seeds, np.uint32))
     by_epoch = draw(by_seed, np.arange(epochs + 1, dtype=np.uint32)[:, None, None])
     return draw(by_epoch, np.arange(purposes, dtype=np.uint32)[:, None]).view(np.int32)
@@ -57,6 +64,9 @@ def stream_key(seed: int, stream: int) -> np.ndarray:
 
 
 def uniform(seed: int, layer: int, part: int, count: int) -> np.ndarray:
-    """Numbers in [0, 1) for the starting weights of one part of a layer."""
-    stream = 2 * part + (layer - 1) % 2 + 32 * ((layer - 1) // 2)  # layers interleave in twos
-    return (draw(stream_key(seed, stream), np.arange(count, dtype=np.uint32)) >> 8) / UNIT
+    """Return numbers in [0, 1) for the starting weights of one part of a layer."""
+    # Each two layers share 32 streams, in which their parts alternate.
+    pair, place_in_pair = divmod(layer - 1, 2)
+    stream = 32 * pair + 2 * part + place_in_pair
+    bits = draw(stream_key(seed, stream), np.arange(count, dtype=np.uint32))
+    return (bits >> 8) / UNIT
