@@ -1,4 +1,7 @@
-"""A layer's (edge_index, alpha) or its matrix, checked and put in the order of targets."""
+"""A layer's (edge_index, alpha) or its matrix, checked and put in the order of targets.
+
+Throughout, `where` names a layer and its model, to begin a sentence.
+"""
 
 from typing import Any
 
@@ -12,20 +15,26 @@ from supergat.runs.run import RecordedLayer
 
 
 def by_target(source: np.ndarray, target: np.ndarray, nodes: int) -> tuple[Edges, np.ndarray]:
-    """The edges, and for each the place that it had."""
+    """Sort edges by target and then source. Return them, and the place that each one had."""
     order = np.argsort(target.astype(np.int64) * nodes + source, kind="stable")
     starts = np.append(0, np.bincount(target, minlength=nodes).cumsum())
     return Edges(source[order].astype(np.int32), starts.astype(np.int32)), order
 
 
 def as_matrix(alpha: Any, nodes: int) -> Any:
-    """A [target, source, head] view of a matrix with any heads first or last, or else None."""
-    while alpha.ndim > 2 and len(alpha) == 1:
+    """Return a [target, source, head] view of α, or None if it is no matrix of so many nodes.
+
+    α is a tensor or an array, with any heads first or last.
+    """
+    while alpha.ndim > 2 and len(alpha) == 1:  # a batch of one graph
         alpha = alpha[0]
-    alpha = alpha[None] if alpha.ndim == 2 else alpha
+    if alpha.ndim == 2:
+        alpha = alpha[None]
     if tuple(alpha.shape[1:]) == (nodes, nodes):
         return alpha.swapaxes(0, 1).swapaxes(1, 2)
-    return alpha if tuple(alpha.shape[:-1]) == (nodes, nodes) else None
+    if tuple(alpha.shape[:-1]) == (nodes, nodes):
+        return alpha
+    return None
 
 
 def matrix_ends(matrix: np.ndarray) -> np.ndarray:
@@ -35,26 +44,28 @@ def matrix_ends(matrix: np.ndarray) -> np.ndarray:
 
 
 def require_finite(alpha: np.ndarray, where: str) -> None:
-    if bad := int((~np.isfinite(alpha)).any(axis=1).sum()):
+    """Refuse [edge, head] α that holds NaN or infinity."""
+    bad_edges = int((~np.isfinite(alpha)).any(axis=1).sum())
+    if bad_edges:
         raise RecordingError(
-            f"{where} has NaN or infinite α on {bad:,} of its {len(alpha):,} edges. Check its "
-            "input and its weights."
+            f"{where} has NaN or infinite α on {bad_edges:,} of its {len(alpha):,} edges. Check "
+            "its input and its weights."
         )
 
 
-def _matrix(given: Any, nodes: int) -> Any:
-    return as_matrix(as_array(given), nodes) if hasattr(given, "shape") else None
-
-
-def _pair(given: Any, nodes: int, where: str) -> tuple[np.ndarray, np.ndarray]:
+def _index_and_alpha(given: Any, nodes: int, where: str) -> tuple[np.ndarray, np.ndarray]:
+    """Read a pair of arrays or a matrix as an edge_index and α, whose shapes are not checked."""
     try:
-        if (matrix := _matrix(given, nodes)) is not None:
-            places = (matrix != 0).any(axis=2).nonzero()
-            given = places[::-1], matrix[places]
-        elif hasattr(given, "shape"):
-            raise ValueError(f"its shape is {tuple(given.shape)}")
-        index, alpha = map(as_array, given)
-        return index, alpha.astype(np.float64 if alpha.dtype == np.float64 else np.float32)
+        if hasattr(given, "shape"):
+            matrix = as_matrix(as_array(given), nodes)
+            if matrix is None:
+                raise ValueError(f"its shape is {tuple(given.shape)}")
+            index = matrix_ends(matrix)
+            alpha = matrix[index[1], index[0]]
+        else:
+            index, alpha = map(as_array, given)
+        precision = np.float64 if alpha.dtype == np.float64 else np.float32
+        return index, alpha.astype(precision)
     except (TypeError, ValueError) as error:
         raise RecordingError(
             f"{where} is not a pair of arrays, (edge_index, alpha), nor a {nodes} × {nodes} "
@@ -62,23 +73,34 @@ def _pair(given: Any, nodes: int, where: str) -> tuple[np.ndarray, np.ndarray]:
         ) from error
 
 
-def _layer(given: Any, nodes: int, where: str) -> RecordedLayer:
-    """`where` names the layer and its model, to begin a sentence."""
-    index, alpha = _pair(given, nodes, where)
+def _require_edge_index(index: np.ndarray, nodes: int, where: str) -> None:
     if index.ndim != 2 or len(index) != 2 or not index.size:
         raise RecordingError(f"{where} has an edge_index of shape {index.shape}, not (2, edges).")
     if index.dtype.kind not in "iu":
         raise RecordingError(f"{where} has an edge_index of {index.dtype}, not of whole numbers.")
     if not 0 <= index.min() <= index.max() < nodes:
         raise RecordingError(f"{where} has an edge at a node outside 0 to {nodes - 1}.")
-    count, shape = index.shape[1], alpha.shape
-    if shape[:1] != (count,) or not alpha.size or alpha.size > count * max(shape[1:], default=1):
-        hint = " Use the edge_index that the layer returns, with its self-loops."
-        raise RecordingError(
-            f"{where} has α of shape {shape} for {count:,} edges, not ({count}, heads)."
-            + (hint if shape and count < shape[0] <= count + nodes else "")
-        )
-    require_finite(alpha := alpha.reshape(count, -1), where)
+
+
+def _require_row_for_each_edge(alpha: np.ndarray, edges: int, nodes: int, where: str) -> None:
+    """Refuse α that is not [edge] or [edge, head], apart from axes of length 1."""
+    shape = alpha.shape
+    heads = max(shape[1:], default=1)
+    if shape[:1] == (edges,) and 0 < alpha.size <= edges * heads:
+        return
+    message = f"{where} has α of shape {shape} for {edges:,} edges, not ({edges}, heads)."
+    if shape and edges < shape[0] <= edges + nodes:
+        message += " Use the edge_index that the layer returns, with its self-loops."
+    raise RecordingError(message)
+
+
+def _layer(given: Any, nodes: int, where: str) -> RecordedLayer:
+    """Check one layer's arrays, and put them in the order of targets."""
+    index, alpha = _index_and_alpha(given, nodes, where)
+    _require_edge_index(index, nodes, where)
+    _require_row_for_each_edge(alpha, index.shape[1], nodes, where)
+    alpha = alpha.reshape(index.shape[1], -1)
+    require_finite(alpha, where)
     if alpha.min() < 0:
         raise RecordingError(f"{where} has negative α. Give the weights after the softmax.")
     source, target = index.astype(np.int64)
@@ -86,31 +108,38 @@ def _layer(given: Any, nodes: int, where: str) -> RecordedLayer:
     return RecordedLayer("from arrays", edges, alpha[order])
 
 
-def _is_one_layer(given: Any, nodes: int) -> bool:
-    """(edge_index, alpha) as PyG returns it, outside a list."""
-    if hasattr(given[0], "shape"):
-        return as_array(given[0]).dtype.kind in "iu" or _matrix(given[0], nodes) is None
+def _is_edge_index(first: Any, nodes: int) -> bool:
+    """Say whether the first of two things is an edge_index, and not a whole layer."""
+    if hasattr(first, "shape"):
+        values = as_array(first)
+        return values.dtype.kind in "iu" or as_matrix(values, nodes) is None
     try:
-        return np.ndim(given[0][0][0]) == 0
+        return np.ndim(first[0][0]) == 0
     except (TypeError, LookupError, ValueError):
         return False
 
 
 def layers_from_arrays(name: str, given: Any, nodes: int) -> list[RecordedLayer]:
+    """Read a model's list of layers. A lone layer may stand outside a list, as PyG returns it."""
     if hasattr(given, "shape"):
         given = [given]
     elif not isinstance(given, list | tuple) or not given:
+        kind = type(given).__name__
+        what = f"an empty {kind}" if isinstance(given, list | tuple) else kind
         raise RecordingError(
             f"{name!r} must be a torch module, or a list with (edge_index, alpha) for each layer, "
-            f"not {'an empty ' if isinstance(given, list | tuple) else ''}{type(given).__name__}."
+            f"not {what}."
         )
-    elif len(given) == 2 and _is_one_layer(given, nodes):
+    elif len(given) == 2 and _is_edge_index(given[0], nodes):
         given = [given]
-    return [_layer(x, nodes, f"Layer {n} of {name!r}") for n, x in enumerate(given, start=1)]
+    return [
+        _layer(arrays, nodes, f"Layer {number} of {name!r}")
+        for number, arrays in enumerate(given, start=1)
+    ]
 
 
 def sum_note(layer: RecordedLayer, where: str) -> str:
-    """If α is not a softmax over each target's edges."""
+    """Return a note if α is not a softmax over each target's edges, or else an empty string."""
     if sums_to_one(layer.edges, layer.alpha):
         return ""
     if layer.alpha.min() < 0:
@@ -118,7 +147,8 @@ def sum_note(layer: RecordedLayer, where: str) -> str:
     note = (
         f"{where} has α that does not sum to 1 at each target, so “uniform” is a target's mean α."
     )
-    by_source = np.bincount(layer.edges.source, layer.alpha[:, 0])[layer.edges.source]
-    if (abs(by_source - 1) <= SUM_TOLERANCE).all():
+    source = layer.edges.source
+    source_totals = np.bincount(source, layer.alpha[:, 0])[source]
+    if (abs(source_totals - 1) <= SUM_TOLERANCE).all():
         note += " It does at each source: are the rows of edge_index the wrong way round?"
     return note

@@ -105,7 +105,9 @@ def _targets(calls: list[Call]) -> list[Target]:
 def _hidden_state(layers: list[Call]) -> np.ndarray | None:
     if len(layers) > 1:
         return layers[-1].input
-    return layers[0].output if layers else None
+    if layers:
+        return layers[0].output
+    return None
 
 
 def _with_untapped_softmax(watched: Watched) -> list[str]:
@@ -114,7 +116,7 @@ def _with_untapped_softmax(watched: Watched) -> list[str]:
     origins = NO_ORIGINS
     for array, of_array in zip(watched.output.arrays, watched.origins, strict=True):
         # A model may also return its α from before the tap, for the user to look at.
-        is_by_example = array.shape[:1] == (len(watcher.examples),)
+        is_by_example = array.shape[:1] == (watcher.level.num_examples,)
         if is_by_example and as_matrix(array, watcher.num_nodes) is None:
             origins |= of_array
     with_softmax = softmaxes.finished_in(origins)

@@ -16,17 +16,20 @@ MOST_COLUMNS = 16
 
 
 def _pairs(data: Any) -> np.ndarray:
-    """[edge, 2], in the order that the data has them."""
+    """Return [edge, 2] of (source, target), in the order that a Data or a Graph has them."""
     if isinstance(data, Graph):
         return np.stack(both_directions(data.edges), axis=1)
-    return read_pyg(data, Log()).pairs if data.edge_index is None else as_array(data.edge_index).T
+    if data.edge_index is None:
+        return read_pyg(data, Log()).pairs
+    return as_array(data.edge_index).T
 
 
 def marked_edges(truth: Any, data: Any) -> np.ndarray:
-    """[edge, 2] of (source, target), from a mask over the edges of a Data or a Graph."""
-    pairs, mask = _pairs(data).astype(np.int64), as_array(truth)
+    """Return the [edge, 2] edges of a Data or a Graph at which the mask `truth` is true."""
+    pairs = _pairs(data).astype(np.int64)
+    mask = as_array(truth)
     if isinstance(data, Graph) and mask.shape == (data.num_edges,):
-        mask = np.tile(mask, 2)
+        mask = np.tile(mask, 2)  # one value served both directions
     if mask.shape != (len(pairs),) or set(mask.tolist()) != {0, 1}:
         raise RecordingError(
             f"`truth` must be true or false for each of the {len(pairs):,} columns of edge_index, "
@@ -36,33 +39,42 @@ def marked_edges(truth: Any, data: Any) -> np.ndarray:
 
 
 def edge_columns(data: Any) -> dict[str, np.ndarray]:
-    """A Data's values by edge, a column at a time."""
+    """Return a Data's values by edge as named columns, such as edge_weight or edge_attr_2."""
     columns: dict[str, np.ndarray] = {}
     for name in ("edge_weight", "edge_type", "edge_attr"):
         values = getattr(data, name, None)
-        if values is not None and data.edge_index is not None and len(values) == data.num_edges > 0:
-            own = as_array(values).reshape(len(values), -1)[:, :MOST_COLUMNS].T.astype(np.float32)
-            columns |= {f"{name}_{n}" if own[1:].size else name: x for n, x in enumerate(own, 1)}
+        if values is None or data.edge_index is None or not len(values) == data.num_edges > 0:
+            continue
+        table = as_array(values).reshape(len(values), -1)[:, :MOST_COLUMNS].astype(np.float32)
+        if table.shape[1] == 1:
+            columns[name] = table[:, 0]
+        else:
+            columns |= {f"{name}_{number}": x for number, x in enumerate(table.T, start=1)}
     return columns
 
 
 def with_edge_values(replicas: list[Replica], data: Any) -> list[Replica]:
-    """Each layer's edges get the values of the data's. Repeated edges are matched in order."""
-    if not (columns := edge_columns(data)):
+    """Give each layer's edges the values that the data has for them, or NaN where it has none."""
+    columns = edge_columns(data)
+    if not columns:
         return replicas
-    order = np.argsort(keys := pair_keys(*_pairs(data).T), kind="stable")
-    keys = np.append(keys[order], -1)
+    data_keys = pair_keys(*_pairs(data).T)
+    order = np.argsort(data_keys, kind="stable")
+    sorted_keys = data_keys[order]
 
-    def filled(layer: RecordedLayer) -> RecordedLayer:
-        own = pair_keys(layer.edges.source, layer.edges.target)
-        repeat = np.arange(len(own)) - np.searchsorted(own, own)
-        places = (np.searchsorted(keys[:-1], own) + repeat).clip(max=len(order))
-        rows, found = order.take(places, mode="clip"), keys[places] == own
-        values = ((name, np.where(found, x[rows], np.nan)) for name, x in columns.items())
+    def with_values(layer: RecordedLayer) -> RecordedLayer:
+        """Look a layer's edges up. The nth copy of a repeated edge gets the data's nth."""
+        keys = pair_keys(layer.edges.source, layer.edges.target)
+        copy_number = np.arange(len(keys)) - np.searchsorted(keys, keys)
+        places = np.searchsorted(sorted_keys, keys) + copy_number
+        in_data = (places < len(order)) & (sorted_keys.take(places, mode="clip") == keys)
+        rows = order.take(places, mode="clip")
+        values = ((name, np.where(in_data, x[rows], np.nan)) for name, x in columns.items())
         return layer._replace(edge_values=tuple(values))
 
-    return [
-        replace(x, recording=replace(x.recording, layers=tuple(map(filled, x.recording.layers))))
-        for x in replicas
-        if x.recording
-    ]
+    filled = []
+    for replica in replicas:
+        if replica.recording:
+            layers = tuple(map(with_values, replica.recording.layers))
+            filled.append(replace(replica, recording=replace(replica.recording, layers=layers)))
+    return filled

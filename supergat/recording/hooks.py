@@ -15,8 +15,8 @@ from supergat.nn import AttentionTap
 from supergat.nn.conv import as_edge_index
 from supergat.recording import layers, poolers
 from supergat.recording.arrays import as_matrix, by_target, matrix_ends
-from supergat.recording.examples import Examples
 from supergat.recording.flow import Origins
+from supergat.recording.levels import Level
 from supergat.runs.run import RecordedLayer
 
 
@@ -80,9 +80,9 @@ class SortedAlpha(NamedTuple):
 class Hooks:
     """What watching a pass and tampering with one share. A subclass says what a tap does."""
 
-    def __init__(self, model: torch.nn.Module, examples: Examples) -> None:
-        self.examples = examples
-        self.graph = examples.graph
+    def __init__(self, model: torch.nn.Module, level: Level) -> None:
+        self.level = level
+        self.graph = level.graph
         self.num_nodes = self.graph.num_nodes
         self.stack = [Frame("", model)]  # the first is for what runs outside any module
 
@@ -103,7 +103,7 @@ class Hooks:
 
     def follows(self, module: Any) -> bool:
         """Say whether a module is pooling whose weights pass through `tap`."""
-        return self.examples.are_pooled and poolers.is_followed(module)
+        return self.level.has_pooling and poolers.is_followed(module)
 
     def attach(self, path: str, module: Any) -> None:
         """Hook one module. Only this instance changes, and `borrowed` undoes that."""
@@ -126,6 +126,7 @@ class Hooks:
 
         @wraps(forward)
         def framed(*args: Any, **kwargs: Any) -> Any:
+            """Run the module's own `forward`, and report when it has returned."""
             frame = Frame(path, module, (*args, *kwargs.values()))
             self.stack.append(frame)
             try:

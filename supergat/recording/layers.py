@@ -21,6 +21,7 @@ from supergat.models.scores.scaled_dot import ScaledDot
 from supergat.models.scores.v2 import V2
 from supergat.nn import AttentionTap, SupervisedGATConv
 
+Tap = Callable[[Tensor], Tensor]
 _WITHOUT_ATTENTION = re.compile(
     "APPNP|LabelPropagation|(Dense)?(GCN|GIN|Graph|SAGE)Conv|(ARMA|CG|Cheb|ClusterGCN|DynamicEdge"
     "|Edge|EG|FastRGCN|FiLM|GatedGraph|GCN2|GEN|General|GINE|GMM|LE|LG|MF|MixHop|NN|PNA|PointGNN"
@@ -29,7 +30,7 @@ _WITHOUT_ATTENTION = re.compile(
 
 
 class Parts(NamedTuple):
-    """Of a Score, in PyG's shapes."""
+    """What a Score is made of, in PyG's shapes."""
 
     score: type[Score]
     z: list[Tensor]
@@ -38,20 +39,27 @@ class Parts(NamedTuple):
 
 
 class LayerType(NamedTuple):
-    """Within `method`, α is the argument "alpha", what "softmax" returns, what "dropout" is given,
-    or what is left in "_alpha", where it cannot be replaced."""
+    """A kind of attention layer, and the point within its `method` at which α is taken.
+
+    - "alpha": α is the argument of that name.
+    - "softmax": α is what that function returns.
+    - "dropout": α is what that function is given.
+    - "_alpha": α is left in that attribute, where it cannot be replaced.
+    """
 
     layer: type[torch.nn.Module]
     point: Literal["alpha", "softmax", "dropout", "_alpha"]
     score: Callable[[Any, dict[str, Any]], Parts] | None = None  # from `propagate`'s arguments
     method: str = "message"
-    when: Callable[[Any], bool] = lambda _: True
+    when: Callable[[Any], bool] = lambda _: True  # whether a layer's settings make it this kind
 
     def why_fixed(self, module: Any) -> str:
-        """Why its α cannot be replaced, if so."""
+        """Say why a layer's α cannot be replaced, or return an empty string."""
         if getattr(type(module), "message", None) is not getattr(self.layer, "message", None):
             return "has a `message` of its own"  # which may send anything
-        return "does not let its α be replaced" if self.point == "_alpha" else ""
+        if self.point == "_alpha":
+            return "does not let its α be replaced"
+        return ""
 
 
 def _gat_score(layer: Any, given: dict[str, Any]) -> Parts:
@@ -99,47 +107,66 @@ KINDS = (
 
 
 def kind_of(module: torch.nn.Module) -> LayerType | None:
-    """None also for a subclass with a tap, which says better where its α is."""
-    kind = next((x for x in KINDS if isinstance(module, x.layer) and x.when(module)), None)
-    return None if kind and any(isinstance(x, AttentionTap) for x in module.modules()) else kind
+    """Return the kind of attention layer that a module is, or None."""
+    for kind in KINDS:
+        if isinstance(module, kind.layer) and kind.when(module):
+            # A subclass with a tap says better where its α is.
+            has_tap = any(isinstance(part, AttentionTap) for part in module.modules())
+            if has_tap:
+                return None
+            return kind
+    return None
 
 
 def is_pygs(module: torch.nn.Module, package: str = "") -> bool:
+    """Say whether a module's class is defined in PyG, or in one of its packages."""
     return type(module).__module__.startswith(f"torch_geometric.{package}")
 
 
 def has_no_attention(module: torch.nn.Module) -> bool:
-    """Known to have none. An aggregation or an inner network may bring some."""
-    parts = " ".join(type(x).__name__ for x in module.modules())
-    listed = is_pygs(module) and _WITHOUT_ATTENTION.fullmatch(type(module).__name__)
-    attends = kind_of(module) or re.search("Softmax|Attention|Transformer", parts)
-    return bool(listed) and not attends
+    """Say whether a module is known to have no attention."""
+    if not is_pygs(module) or not _WITHOUT_ATTENTION.fullmatch(type(module).__name__):
+        return False
+    # A setting, an aggregation or an inner network may bring some.
+    parts = " ".join(type(part).__name__ for part in module.modules())
+    return not kind_of(module) and not re.search("Softmax|Attention|Transformer", parts)
 
 
 def with_names(method: Any, module: Any, stand_ins: dict[str, Any]) -> MethodType:
-    """Where a layer offers no hook, its own code runs with a global name replaced."""
+    """Bind a copy of a method that sees other values for some global names, in place of a hook."""
     names = method.__globals__ | stand_ins
     copy = FunctionType(method.__code__, names, None, method.__defaults__, method.__closure__)
     return MethodType(copy, module)
 
 
-def intercept(kind: LayerType, module: Any, tap: Callable[[Tensor], Tensor]) -> None:
+def intercept(kind: LayerType, module: Any, tap: Tap) -> None:
     """Send the layer's α through `tap`. Only this instance changes, and `borrowed` undoes that."""
-    own, method = getattr(module, kind.method), getattr(kind.layer, kind.method)
+    if kind.point in ("alpha", "_alpha"):
+        vars(module)["message"] = _tapped_message(kind, module, tap)
+        return
+    method = getattr(kind.layer, kind.method)
+    if getattr(type(module), kind.method) is method:  # a subclass's own may have α elsewhere
+        vars(module)[kind.method] = with_names(method, module, _stand_ins(kind, tap))
 
-    def message(**given: Any) -> Tensor:
-        if kind.point == "alpha" and "alpha" in given:
-            given["alpha"] = tap(given["alpha"])
-        sent = own(**given)
+
+def _tapped_message(kind: LayerType, module: Any, tap: Tap) -> Callable[..., Tensor]:
+    """Return the layer's `message`, with a tap on the α that it is given or that it leaves."""
+    message = module.message
+
+    def tapped(**arguments: Any) -> Tensor:
+        if kind.point == "alpha" and "alpha" in arguments:
+            arguments["alpha"] = tap(arguments["alpha"])
+        sent = message(**arguments)
         if kind.point == "_alpha":
             tap(module._alpha)
         return sent
 
-    if kind.point in ("alpha", "_alpha"):
-        vars(module)["message"] = message
-    elif getattr(type(module), kind.method) is method:
-        stand_ins: dict[str, Any] = {
-            "softmax": {"softmax": lambda *args, **options: tap(softmax(*args, **options))},
-            "dropout": {"F": SimpleNamespace(**vars(F) | {"dropout": lambda x, **_: tap(x)})},
-        }
-        vars(module)[kind.method] = with_names(method, module, stand_ins[kind.point])
+    return tapped
+
+
+def _stand_ins(kind: LayerType, tap: Tap) -> dict[str, Any]:
+    """Return the global names that put a tap on a method's softmax or in place of its dropout."""
+    if kind.point == "softmax":
+        return {"softmax": lambda *args, **options: tap(softmax(*args, **options))}
+    functions = vars(F) | {"dropout": lambda alpha, **_: tap(alpha)}
+    return {"F": SimpleNamespace(**functions)}

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from supergat.recording.examples import Examples
 from supergat.recording.flow import Origins
+from supergat.recording.levels import Level
 
 UNKNOWN_ORDER = "unknown order"  # the origin of values whose nodes cannot be told any more
 
@@ -26,9 +26,9 @@ class Numbering:
     [2, edge] edges among those rows.
     """
 
-    def __init__(self, examples: Examples) -> None:
-        self.examples = examples
-        self.graph = examples.graph
+    def __init__(self, level: Level) -> None:
+        self.level = level
+        self.graph = level.graph
         self.original = np.arange(self.graph.num_nodes)
         self.counts = {self.graph.num_nodes}  # of nodes, also after each pooling
         self._selections: dict[Hashable, np.ndarray] = {}  # the nodes that each pooling call kept
@@ -82,14 +82,18 @@ class Numbering:
             return self.original
         # The original order comes last: it is that of features shuffled over unchanged edges.
         for nodes in (*orders, self.original):
-            if self.examples.is_readout(ends, nodes) or self.are_graphs_edges(ends, nodes):
+            if self.level.is_readout(ends, nodes) or self.are_graphs_edges(ends, nodes):
                 return nodes
-        return self.original if orders[0] is self.original else None
+        if orders[0] is self.original:
+            return self.original
+        return None
 
     def order_of(self, origins: Origins) -> np.ndarray:
         """Return the nodes of a tensor's rows, from the last reordering that it went through."""
         moves = self._reorderings_in(origins)
-        return self._order_after(moves[-1]) if moves else self.original
+        if moves:
+            return self._order_after(moves[-1])
+        return self.original
 
     def are_graphs_edges(self, ends: np.ndarray, nodes: np.ndarray) -> bool:
         """Say whether every edge is one of the graph's, or a self-loop."""
@@ -106,4 +110,6 @@ class Numbering:
         if len(move.rows) != len(self.original):  # of pooled nodes, which `after_pooling` refuses
             return self.order_of(move.upstream)
         nodes = self.order_of(move.upstream)[move.rows]
-        return self.original if np.array_equal(nodes, self.original) else nodes
+        if np.array_equal(nodes, self.original):
+            return self.original
+        return nodes

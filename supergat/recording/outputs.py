@@ -1,4 +1,4 @@
-"""Class scores, from whatever a user's model returns."""
+"""The arrays in whatever a user's model returns, and how to read class scores from them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from supergat.core.task import TEST, TRAIN, UNUSED
 from supergat.core.words import counted
 from supergat.data.importing.read.arrays import as_array
 
-_EDGE = 1e-7  # keeps a probability of 0 or 1 from giving an infinite logit
+_MARGIN = 1e-7  # keeps a probability of 0 or 1 from giving an infinite logit
 LEAST_KAPPA = 0.4  # of the way from chance to a perfect fit
 NO_EVIDENCE = (
     "the output predicts the known labels too poorly to be told from an embedding (if it is class "
@@ -21,40 +21,47 @@ NEGATIVE_COLUMN = (
     "the output is one negative column, of logits or of log-probabilities (if it is logits, pass "
     "class_scores=True)"
 )
+ToLogits = Callable[[np.ndarray], np.ndarray]
 
 
 class Output(NamedTuple):
+    """What a model returned in one pass."""
+
     arrays: list[np.ndarray]
     named: bool  # whether the model calls it "logits"
 
 
-class ClassOutput(NamedTuple):
-    """Settled on the first pass, so that the controls' passes are read in the same way."""
+class Reading(NamedTuple):
+    """How to get logits from an output. The first pass settles it for the controls' passes too."""
 
     place: int  # among the arrays of the output
-    convert: Callable[[np.ndarray], np.ndarray]
+    convert: ToLogits
     columns: np.ndarray  # the class of each
     classes: int
 
     def logits(self, output: Output) -> np.ndarray:
-        """[example, class]. A class that has no column is ruled out."""
-        own = self.convert(output.arrays[self.place])
-        logits = np.full((len(own), self.classes), -np.inf, own.dtype)
-        logits[:, self.columns] = own
+        """Return [example, class]. A class that has no column is ruled out."""
+        by_column = self.convert(output.arrays[self.place])
+        logits = np.full((len(by_column), self.classes), -np.inf, by_column.dtype)
+        logits[:, self.columns] = by_column
         return logits
 
 
 def arrays_in(parts: Any) -> list[np.ndarray]:
-    """Copies of the tensors among them, without a dense layer's batch of one graph."""
-    arrays = (as_array(x).copy() for x in parts if hasattr(x, "detach"))
+    """Copy the tensors among `parts` to arrays, without a dense layer's batch of one graph."""
+    arrays = (as_array(part).copy() for part in parts if hasattr(part, "detach"))
     return [x[0] if x.ndim == 3 and len(x) == 1 else x for x in arrays]
 
 
 def parts_of(output: Any) -> list[Any]:
-    """Of a tensor, tuple, list or dictionary."""
+    """List the parts of a tensor, tuple, list or dictionary. An entry "logits" is the only one."""
     if isinstance(output, Mapping):
-        return [output["logits"]] if "logits" in output else list(output.values())
-    return list(output) if isinstance(output, tuple | list) else [output]
+        if "logits" in output:
+            return [output["logits"]]
+        return list(output.values())
+    if isinstance(output, tuple | list):
+        return list(output)
+    return [output]
 
 
 def tensor_parts(output: Any) -> list[Any]:
@@ -63,18 +70,23 @@ def tensor_parts(output: Any) -> list[Any]:
 
 
 def output_of(output: Any) -> Output:
-    return Output(arrays_in(parts_of(output)), isinstance(output, Mapping) and "logits" in output)
+    named = isinstance(output, Mapping) and "logits" in output
+    return Output(arrays_in(parts_of(output)), named)
 
 
 def is_same(first: np.ndarray, second: np.ndarray, tolerance: float = 1e-3) -> bool:
-    """Apart from rounding, since a GPU adds in no fixed order."""
-    slack = tolerance * abs(first[np.isfinite(first)]).max(initial=0)
-    return first.shape == second.shape and np.allclose(first, second, 0, slack, equal_nan=True)
+    """Say whether two arrays are equal, within a share of the first one's largest value."""
+    if first.shape != second.shape:
+        return False
+    slack = tolerance * abs(first[np.isfinite(first)]).max(initial=0)  # a GPU adds in any order
+    return np.allclose(first, second, rtol=0, atol=slack, equal_nan=True)
 
 
 def is_sound(values: np.ndarray) -> bool:
-    """Minus infinity may rule a class out, but not all of a node's."""
-    return not values.size or bool(np.isfinite(np.atleast_1d(values).max(axis=-1)).all())
+    """Say whether each row's largest value is finite. Minus infinity may rule some classes out."""
+    if not values.size:
+        return True
+    return bool(np.isfinite(np.atleast_1d(values).max(axis=-1)).all())
 
 
 def _from_one_logit(values: np.ndarray) -> np.ndarray:
@@ -82,95 +94,126 @@ def _from_one_logit(values: np.ndarray) -> np.ndarray:
 
 
 def _from_one_probability(values: np.ndarray) -> np.ndarray:
-    return _from_one_logit(logit(values.clip(_EDGE, 1 - _EDGE)))
+    return _from_one_logit(logit(values.clip(_MARGIN, 1 - _MARGIN)))
 
 
 def _from_probabilities(values: np.ndarray) -> np.ndarray:
     return np.log(np.maximum(values, np.finfo(values.dtype).tiny))
 
 
-def _columns(width: int, graph: Graph) -> np.ndarray | None:
-    """The classes that so many columns stand for. One that is in no mask needs no column."""
+def _conversion(values: np.ndarray, is_one_column: bool) -> ToLogits:
+    """Choose how to turn scores into logits, by whether they could be probabilities."""
+    if is_one_column:
+        are_probabilities = values.min() >= 0 and values.max() <= 1
+        if are_probabilities:
+            return _from_one_probability
+        return _from_one_logit
+    are_probabilities = values.min() >= 0 and np.allclose(values.sum(axis=1), 1, atol=0.01)
+    if are_probabilities:
+        return _from_probabilities
+    return np.asarray
+
+
+def _classes_of_columns(width: int, graph: Graph) -> np.ndarray | None:
+    """Return the class of each of so many columns, or None. One in no mask needs no column."""
     used = np.unique(graph.task.labels[graph.task.split != UNUSED])
-    if width == graph.num_classes or (len(used) > 1 and used[-1] < width < graph.num_classes):
+    if width == graph.num_classes:
         return np.arange(width)
-    return used if width == len(used) > 1 else None
+    if len(used) < 2:
+        return None
+    if used[-1] < width < graph.num_classes:  # only the last classes are unused
+        return np.arange(width)
+    if width == len(used):
+        return used
+    return None
 
 
-def _reading(place: int, values: np.ndarray, graph: Graph, declared: bool) -> ClassOutput | str:
-    rows, classes = len(graph.task.labels), graph.num_classes
-    binary = values.shape in ((rows,), (rows, 1)) and classes > 1  # a score of the second class
-    by_row = values.ndim == 2 and len(values) == rows
-    columns = _columns(2 if binary else values.shape[1], graph) if binary or by_row else None
+def _reading(place: int, values: np.ndarray, graph: Graph, declared: bool) -> Reading | str:
+    """Return how to read one array as class scores, or why it cannot be them."""
+    examples = len(graph.task.labels)
+    classes = graph.num_classes
+    is_one_column = values.shape in ((examples,), (examples, 1)) and classes > 1
+    is_table = values.ndim == 2 and len(values) == examples
+    columns = None
+    if is_one_column:  # a score of the second class
+        columns = _classes_of_columns(2, graph)
+    elif is_table:
+        columns = _classes_of_columns(values.shape[1], graph)
     if columns is None:
-        wider = by_row and values.shape[1] > classes
-        hint = " (if each column is a class, give data.class_names)" if wider else ""
-        expected = f"{counted(rows, graph.task.unit)} in {classes} classes"
-        return f"the output has shape {values.shape}, for {expected}{hint}"
-    if binary and values.max() < 0 and not declared:
+        expected = f"{counted(examples, graph.task.unit)} in {classes} classes"
+        cause = f"the output has shape {values.shape}, for {expected}"
+        if is_table and values.shape[1] > classes:
+            cause += " (if each column is a class, give data.class_names)"
+        return cause
+    if is_one_column and values.max() < 0 and not declared:
         return NEGATIVE_COLUMN
-    convert: Any = _from_one_logit if binary else np.asarray
-    if values.min() >= 0 and binary and values.max() <= 1:
-        convert = _from_one_probability
-    elif values.min() >= 0 and not binary and np.allclose(values.sum(axis=1), 1, atol=0.01):
-        convert = _from_probabilities
-    return ClassOutput(place, convert, columns, classes)
+    return Reading(place, _conversion(values, is_one_column), columns, classes)
 
 
 def _fits(predicted: np.ndarray, labels: np.ndarray, classes: int) -> bool:
-    """Far better than chance, and about as well as in any other order of the columns."""
+    """Say whether predictions beat chance by far, and no other order of the columns does better."""
     from scipy.optimize import linear_sum_assignment
 
-    table = np.bincount(labels * classes + predicted, minlength=classes**2).reshape(classes, -1)
-    right, count = table.trace(), max(len(labels), 1)
-    chance = table.sum(axis=0) @ table.sum(axis=1) / count**2
-    best = table[linear_sum_assignment(table, maximize=True)].sum()
-    enough = max(count * (chance + LEAST_KAPPA * (1 - chance)), 0.9 * best, 1)
-    return bool(right >= enough and bdtrc(right - 1, count, chance) < 0.01)
+    confusion = np.bincount(labels * classes + predicted, minlength=classes**2).reshape(classes, -1)
+    right = confusion.trace()
+    count = max(len(labels), 1)
+    chance = confusion.sum(axis=0) @ confusion.sum(axis=1) / count**2
+    right_at_least_kappa = count * (chance + LEAST_KAPPA * (1 - chance))
+    right_in_best_order = confusion[linear_sum_assignment(confusion, maximize=True)].sum()
+    if right < max(right_at_least_kappa, 0.9 * right_in_best_order, 1):
+        return False
+    p_value = bdtrc(right - 1, count, chance)  # of so many right guesses, or more
+    return bool(p_value < 0.01)
 
 
-def _has_evidence(reading: ClassOutput, output: Output, graph: Graph) -> bool:
-    """That it is class scores, and no embedding of the same width. Test labels are not read."""
-    logits = reading.logits(output)
-    if output.named or (reading.convert is np.asarray and abs(logsumexp(logits, 1)).max() < 0.01):
+def _has_evidence(reading: Reading, output: Output, graph: Graph) -> bool:
+    """Say whether an array is class scores, and no embedding of the same width."""
+    if output.named:
         return True
-    labels, split = graph.task.labels, graph.task.split
-    known = np.isin(labels, reading.columns) & (split != TEST)
-    groups = (known & (split == TRAIN), known)
-    return any(_fits(logits[x].argmax(axis=1), labels[x], reading.classes) for x in groups)
+    logits = reading.logits(output)
+    if reading.convert is np.asarray and abs(logsumexp(logits, 1)).max() < 0.01:
+        return True  # they are log-probabilities
+    task = graph.task
+    known = np.isin(task.labels, reading.columns) & (task.split != TEST)
+    return any(
+        _fits(logits[group].argmax(axis=1), task.labels[group], reading.classes)
+        for group in (known & (task.split == TRAIN), known)
+    )
 
 
-def _readings(output: Output, graph: Graph, declared: bool) -> tuple[list[ClassOutput], str]:
-    """Each array that has the shape of class scores, and why the first has not."""
+def _choose(output: Output, graph: Graph, declared: bool) -> tuple[Reading | str, bool]:
+    """Return the reading of an output's class scores or why it has none, and if it has evidence."""
     tried = [
-        _reading(n, x, graph, declared) for n, x in enumerate(output.arrays) if x.dtype.kind == "f"
+        _reading(place, values, graph, declared)
+        for place, values in enumerate(output.arrays)
+        if values.dtype.kind == "f"
     ]
-    cause = next((x for x in tried if isinstance(x, str)), "the output holds no class scores")
-    return [x for x in tried if isinstance(x, ClassOutput)], cause
+    possible = [reading for reading in tried if isinstance(reading, Reading)]
+    if not possible:
+        return next(iter(tried), "the output holds no class scores"), False
+    evident = [reading for reading in possible if _has_evidence(reading, output, graph)]
+    candidates = evident or possible
+    predictions = {reading.logits(output).argmax(axis=1).tobytes() for reading in candidates}
+    if len(predictions) > 1:
+        cause = f"{len(candidates)} outputs could be the class scores (pick one with forward=)"
+        return cause, bool(evident)
+    return candidates[0], bool(evident)
 
 
 def readings_of(
     outputs: Sequence[Output], graph: Graph, class_scores: bool | None
-) -> list[ClassOutput | str]:
-    """For each seed, how to read its output as class scores, or why not. Unless the user says
-    whether it is, most seeds must give evidence."""
-    if class_scores is False or not graph.num_classes:
-        cause = (
-            "the output is not class scores" if graph.num_classes else "the graph has no classes"
-        )
-        return [cause] * len(outputs)
-    readings: list[ClassOutput | str] = []
-    evidence = 0
-    for output in outputs:
-        found, cause = _readings(output, graph, bool(class_scores) or output.named)
-        evident = [x for x in found if _has_evidence(x, output, graph)]
-        found, evidence = evident or found, evidence + bool(evident)
-        if len({x.logits(output).argmax(axis=1).tobytes() for x in found}) > 1:
-            found, cause = (
-                [],
-                f"{len(found)} outputs could be the class scores (pick one with forward=)",
-            )
-        readings.append(found[0] if found else cause)
-    if class_scores or 2 * evidence > len(outputs):
+) -> list[Reading | str]:
+    """Return, for each seed's output, how to read it as class scores or why not.
+
+    Unless `class_scores` says whether it is, most seeds must give evidence.
+    """
+    if not graph.num_classes:
+        return ["the graph has no classes"] * len(outputs)
+    if class_scores is False:
+        return ["the output is not class scores"] * len(outputs)
+    chosen = [_choose(output, graph, bool(class_scores) or output.named) for output in outputs]
+    readings = [reading for reading, _ in chosen]
+    with_evidence = sum(1 for _, has_evidence in chosen if has_evidence)
+    if class_scores or with_evidence > len(outputs) / 2:
         return readings
-    return [x if isinstance(x, str) else NO_EVIDENCE for x in readings]
+    return [NO_EVIDENCE if isinstance(reading, Reading) else reading for reading in readings]

@@ -61,7 +61,9 @@ def _replayed(operation: Operation, place: int, count: int) -> Tensor:
         arguments[0] = numbers.new_zeros(moved.shape)
     options = {key: value for key, value in operation.kwargs.items() if key in _SAYING_WHERE}
     result = operation.function(*arguments, **options)
-    return (arguments[0] if result is None else result) - 1
+    if operation.name == "setitem":
+        result = arguments[0]
+    return result - 1
 
 
 def is_renumbering(ends: np.ndarray, edges: np.ndarray, nodes: int) -> bool:

@@ -20,27 +20,29 @@ _PAIRS_AT_ONCE = 100_000
 
 
 def _heads_last(values: Any) -> np.ndarray:
-    """PyG has [row, head, channel], or [row, channel] with one head."""
+    """Return [row, channel, head] from [row, head, channel], or [row, channel] of one head."""
     values = as_array(values)
     values = values.reshape(len(values), -1, values.shape[-1])
     return np.array(values.transpose(0, 2, 1), np.float32, order="C")
 
 
 def _listed(module: Any, edges: Edges, graph: Graph) -> Listed:
-    """The layer's own `score` on every pair that the analysis of a whole graph asks for."""
+    """Run the layer's own `score` on every pair that the analysis of a whole graph asks for."""
     samples = [sampled_non_edges(graph, matched) for matched in (False, True)]
     ends = [(edges.source, edges.target), *map(both_directions, samples)]
-    keys = np.unique(np.concatenate([pair_keys(*x) for x in ends]))
-    pairs = torch.from_numpy(np.stack([keys & 0xFFFFFFFF, keys >> 32])).to(module.f_e.device)
+    keys = np.unique(np.concatenate([pair_keys(source, target) for source, target in ends]))
+    sources = keys & 0xFFFFFFFF
+    targets = keys >> 32
+    pairs = torch.from_numpy(np.stack([sources, targets])).to(module.f_e.device)
     e = torch.cat([module.scores(part) for part in pairs.split(_PAIRS_AT_ONCE, dim=1)])
-    values, f_e = (as_array(x).astype(np.float32) for x in (e, module.f_e))
-    return Listed((), None, f_e, NUMPY, keys, values, *samples)
+    f_e = as_array(module.f_e).astype(np.float32)
+    return Listed((), None, f_e, NUMPY, keys, as_array(e).astype(np.float32), *samples)
 
 
 def score_of(
     kind: LayerType, module: Any, given: dict[str, Any], edges: Edges, graph: Graph
 ) -> Score | str:
-    """Or why it has none. `given` holds the arguments of the layer's `propagate`."""
+    """Return a layer's score, or why it has none. `given` are the arguments of its `propagate`."""
     if getattr(module, "lin_edge", None) is not None:
         return "uses edge features, which a non-edge lacks"
     if getattr(module, "has_own_score", False):
@@ -59,24 +61,23 @@ def score_of(
     if sum(x.numel() for x in z) > MOST_VALUES:
         return "has projections that are too large to keep"
     a = np.concatenate([_heads_last(x) for x in vectors]) if vectors else None
-    own_f_e = None if f_e is None else as_array(f_e).astype(np.float32)
-    return score([_heads_last(x) for x in z], a, own_f_e, NUMPY)
+    f_e_values = None if f_e is None else as_array(f_e).astype(np.float32)
+    return score([_heads_last(x) for x in z], a, f_e_values, NUMPY)
 
 
 def _links(edges: Edges) -> np.ndarray:
-    """Each node's first self-loop is left out."""
+    """Return [2, edge] without each node's first self-loop."""
     ends = np.stack([edges.source, edges.target])
     repeated = np.append(False, (ends[:, 1:] == ends[:, :-1]).all(axis=0))
     return ends[:, (ends[0] != ends[1]) | repeated]
 
 
 def obstacle(layer: RecordedLayer, graph: Graph) -> str:
-    """Why its score must not be shown; empty if it may."""
+    """Say why a layer's score must not be shown, or return an empty string."""
     if not np.array_equal(_links(layer.edges), _links(graph.incoming)):
         return f"{layer.name} has directed or repeated edges, or other edges than the graph's"
-    e = Layer(graph, layer.edges, layer.alpha, layer.score).e(
-        layer.edges.source, layer.edges.target
-    )
-    if e.shape != layer.alpha.shape or abs(layer.edges.softmax(e) - layer.alpha).max() > TOLERANCE:
+    edges = layer.edges
+    e = Layer(graph, edges, layer.alpha, layer.score).e(edges.source, edges.target)
+    if e.shape != layer.alpha.shape or abs(edges.softmax(e) - layer.alpha).max() > TOLERANCE:
         return f"{layer.name} has α that its usual equation does not give"
     return ""

@@ -9,8 +9,8 @@ from torch import Tensor
 
 from supergat.analysis.snapshot import Reweigh
 from supergat.data.importing.read.arrays import as_array
-from supergat.recording.examples import Examples
 from supergat.recording.hooks import Hooks
+from supergat.recording.levels import Level
 
 
 class Target(NamedTuple):
@@ -24,15 +24,14 @@ class Target(NamedTuple):
 class Tamperer(Hooks):
     """Hooks that replace the α of some calls with what `reweigh` makes of it."""
 
-    def __init__(
-        self, model: Any, examples: Examples, reweigh: Reweigh, targets: list[Target]
-    ) -> None:
-        super().__init__(model, examples)
+    def __init__(self, model: Any, level: Level, reweigh: Reweigh, targets: list[Target]) -> None:
+        super().__init__(model, level)
         self.reweigh = reweigh
         self.targets = {target.call: target for target in targets}
         self.call_numbers = count()
 
     def tap(self, path: str, module: Any, alpha: Tensor, edge_index: Any = None) -> Tensor:
+        """Return another α if this call is a target, and otherwise its own."""
         target = self.targets.get(next(self.call_numbers))
         if target is None or not alpha.numel():
             return alpha

@@ -12,9 +12,9 @@ from supergat.data.importing.read.arrays import as_array
 from supergat.nn import AttentionTap
 from supergat.recording import layers, poolers, scores, softmaxes
 from supergat.recording.arrays import as_matrix, matrix_ends
-from supergat.recording.examples import Examples
 from supergat.recording.flow import NO_ORIGINS, RANKING, Flow, Operation, Origins, tensors_in
 from supergat.recording.hooks import Call, Frame, Hooks, title_of
+from supergat.recording.levels import Level
 from supergat.recording.numbering import UNKNOWN_ORDER, Numbering
 from supergat.recording.outputs import arrays_in
 from supergat.recording.reordering import is_renumbering, moved_rows
@@ -32,11 +32,11 @@ RELABELLED = (
 class Watcher(Hooks):
     """Hooks that keep a `Call` for each α. `scored` says whether e is wanted too."""
 
-    def __init__(self, model: torch.nn.Module, examples: Examples, scored: bool) -> None:
-        super().__init__(model, examples)
+    def __init__(self, model: torch.nn.Module, level: Level, scored: bool) -> None:
+        super().__init__(model, level)
         self.scored = scored
         self.flow = Flow(self._observe)
-        self.numbering = Numbering(examples)
+        self.numbering = Numbering(level)
         self.calls: list[Call] = []
         self.finished: list[Frame] = []  # in the order in which they returned
         self.untapped: list[Frame] = []  # those that passed messages without a call
@@ -70,13 +70,13 @@ class Watcher(Hooks):
 
     def _may_pool(self, operation: Operation) -> bool:
         """Say whether an operation ranks or weighs nodes outside the known layers."""
-        if not self.examples.are_pooled or operation.name not in (*RANKING, "exp", "softmax"):
+        if not self.level.has_pooling or operation.name not in (*RANKING, "exp", "softmax"):
             return False
         in_known_layer = self._pooler or isinstance(self.frame.module, MessagePassing)
         if in_known_layer or not operation.is_on_floats:
             return False
         values = operation.args[0]
-        is_by_graph = values.ndim <= 2 and values.shape[:1] == (len(self.examples),)
+        is_by_graph = values.ndim <= 2 and values.shape[:1] == (self.level.num_examples,)
         return operation.name in RANKING or not is_by_graph
 
     # Each α
@@ -106,9 +106,13 @@ class Watcher(Hooks):
     def _keep(self, call: Call, alpha: Tensor, edge_index: Tensor | None) -> str:
         """Give a call its layer or its step of pooling, or else return the obstacle."""
         values = as_array(alpha)
-        ends = None if edge_index is None else as_array(edge_index)
         of_values = self.flow.origins(alpha)
-        of_edges = of_values if edge_index is None else self.flow.origins(edge_index)
+        if edge_index is None:  # a matrix is its own edges
+            ends = None
+            of_edges = of_values
+        else:
+            ends = as_array(edge_index)
+            of_edges = self.flow.origins(edge_index)
         links = self._links(values, ends)
         self.numbering.add_edges(links)
 
@@ -117,8 +121,9 @@ class Watcher(Hooks):
         if nodes is self.numbering.original:
             nodes = self.numbering.after_reordering(links, of_edges | of_values)
             why_unknown = REORDERED
-            call.order = None if nodes is self.numbering.original else nodes
-        reads_out = nodes is not None and self.examples.is_readout(links, nodes)
+            if nodes is not self.numbering.original:
+                call.order = nodes
+        reads_out = nodes is not None and self.level.is_readout(links, nodes)
         call.pools = reads_out or poolers.is_followed(call.module)
 
         pooler = self._pooler
@@ -142,7 +147,9 @@ class Watcher(Hooks):
         if ends is not None:
             return ends
         matrix = as_matrix(alpha, self.num_nodes)
-        return np.empty((2, 0), int) if matrix is None else matrix_ends(matrix)
+        if matrix is None:
+            return np.empty((2, 0), int)
+        return matrix_ends(matrix)
 
     def _node_counts(self, edges: int) -> set[int]:
         """Return how many sources and targets the running layer has."""
@@ -169,12 +176,16 @@ class Watcher(Hooks):
                 return f"its α has shape {alpha.shape}, and its edges {ends.shape}"
             if len(alpha) and ends.max() >= count:
                 return f"it runs on more nodes than {whose} {count:,}"
-        return "" if alpha.any() else "it has no edges"
+        if alpha.any():
+            return ""
+        return "it has no edges"
 
     def _misnumbering(self, call: Call, links: np.ndarray, nodes: np.ndarray) -> str:
         """Say why a layer's rows may not be these nodes, or return an empty string."""
         if nodes is self.numbering.original:
-            return RELABELLED if is_renumbering(links, self.graph.edges, self.num_nodes) else ""
+            if is_renumbering(links, self.graph.edges, self.num_nodes):
+                return RELABELLED
+            return ""
         if call.order is None and not self.numbering.are_graphs_edges(links, nodes):
             return f"{AFTER_POOLING}, and changed the edges"
         return ""
@@ -235,7 +246,7 @@ class Watcher(Hooks):
         if isinstance(frame.module, Select):
             self.flow.add(output.node_index, frozenset({UNKNOWN_ORDER}))
         pools = poolers.is_pooling(frame.module) or (frame.weighs and not frame.calls)
-        if self.examples.are_pooled and pools and not outer:
+        if self.level.has_pooling and pools and not outer:
             self.unfollowed.append(frame.title)
 
     def _by_node(self, value: Any, call: Call) -> np.ndarray | None:

@@ -1,8 +1,8 @@
 """Recordings of several models on one graph, alone or beside a run."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from itertools import chain, count, cycle, islice
+from dataclasses import dataclass, field, replace
+from itertools import chain, count, cycle
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ LONGEST_MODEL_NAME = 40
 
 
 def require_names(models: Any, others: Sequence[Model]) -> None:
+    """Refuse models that are not given by name, or whose names are unfit or taken by `others`."""
     if not isinstance(models, Mapping) or not models:
         raise RecordingError('Give the models with their names, as in {"mine": model}.')
     taken = {text.lower() for other in others for text in (other.name, other.title)}
@@ -38,12 +39,13 @@ def require_names(models: Any, others: Sequence[Model]) -> None:
 
 
 def colours(others: Sequence[Model]) -> Iterator[str]:
+    """Yield colours for recorded models without end, first those that `others` do not have."""
     taken = {other.colour for other in others}
     return chain((x for x in RECORDED_COLOURS if x not in taken), cycle(RECORDED_COLOURS))
 
 
 def with_replicas(run: Run, replicas: Sequence[Replica], notes: Sequence[str]) -> Run:
-    """They come before any earlier recordings, and so are shown first."""
+    """Add recorded replicas to a run. They come before earlier ones, and so are shown first."""
     ordered = (*run.trained, *replicas, *run.replicas[len(run.trained) :])
     return replace(run, replicas=ordered, notes=tuple(dict.fromkeys([*notes, *run.notes])))
 
@@ -59,20 +61,22 @@ class Options(NamedTuple):
 
 
 def _modules(name: str, given: Any) -> list[Any]:
-    """A model's seeds; none if it is given as arrays."""
+    """Return a model's module for each seed, or none if it is given as arrays."""
     listed = list(given) if isinstance(given, list | tuple) else [given]
-    if classes := [x for x in listed if isinstance(x, type)]:
-        raise RecordingError(
-            f"{name!r} is the class {classes[0].__name__}. Give an instance of it."
-        )
+    for item in listed:
+        if isinstance(item, type):
+            raise RecordingError(f"{name!r} is the class {item.__name__}. Give an instance of it.")
     modules = [getattr(x, "_orig_mod", x) for x in listed if hasattr(x, "named_modules")]
-    if len(set(modules)) not in (0, len(listed)):
+    if modules and len(set(modules)) != len(listed):
         raise RecordingError(f"The list of {name!r} must hold a different module for each seed.")
     return modules
 
 
 def _input(data: Any, graph: Graph, scale: bool | None) -> tuple[Any, bool | None]:
-    """The Data for a module, and whether it has the graph's features scaled."""
+    """Return the Data for a module, and whether it has the run's features scaled.
+
+    The latter is None if its features are not those of the run's graph.
+    """
     if not isinstance(data, Graph):
         if scale is not None:
             raise RecordingError(
@@ -85,65 +89,113 @@ def _input(data: Any, graph: Graph, scale: bool | None) -> tuple[Any, bool | Non
             "your model was trained on: scale_features=True, or False for the features as stored. "
             "For weights that were exported from a run, give run.to_pyg() as the data."
         )
-    own = as_one(as_data(data.with_split(graph.split, graph.split_note), bool(scale)))
-    return own, bool(scale) if data.fingerprint == graph.fingerprint else None
+    with_runs_split = data.with_split(graph.split, graph.split_note)
+    module_input = as_one(as_data(with_runs_split, bool(scale)))
+    if data.fingerprint != graph.fingerprint:
+        return module_input, None
+    return module_input, bool(scale)
 
 
 def _from_modules(
     name: str, modules: dict[int, Any], data: Any, graph: Graph, options: Options
 ) -> tuple[dict[int, recordings.Recorded], str]:
-    """By seed, and the device."""
+    """Record a model's module for each seed. Return them by seed, and the device they ran on."""
     from supergat.recording.passes import Subject  # arrays need no torch
 
     subjects = [Subject(name, module, data, graph, options.forward) for module in modules.values()]
     passes = [subject.watch() for subject in subjects]
     for subject, seen in zip(subjects, passes, strict=True):
         if not (seen.layers or seen.poolings):
-            raise RecordingError(subject.nothing_seen(seen))
+            raise RecordingError(subject.why_nothing_seen(seen))
     readings = readings_of([seen.output for seen in passes], graph, options.class_scores)
-    each = map(recordings.from_module, subjects, passes, readings, modules)
-    return dict(zip(modules, each, strict=True)), subjects[0].device.type
+    by_seed = {
+        seed: recordings.from_module(subject, seen, reading, seed)
+        for seed, subject, seen, reading in zip(modules, subjects, passes, readings, strict=True)
+    }
+    return by_seed, subjects[0].device.type
+
+
+@dataclass
+class _Recorder:
+    """The replicas and notes of one call of `record`, as its models are added."""
+
+    data: Any
+    run_graphs: graphs.RunGraphs
+    known_seeds: Sequence[int]  # of the run beside
+    options: Options
+    replicas: list[Replica] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    device: str = ""
+
+    def _seeds(self) -> Iterator[int]:
+        """Yield the seeds of the run beside, so that they pair up, and then unused numbers."""
+        yield from self.known_seeds
+        yield from (seed for seed in count() if seed not in self.known_seeds)
+
+    def add(self, name: str, given: Any, colour: str) -> None:
+        """Record one model, given as a module, a list of modules or arrays."""
+        graph, scored, _ = self.run_graphs
+        modules = _modules(name, given)
+        missing: recordings.Missing = {"curves": "it was not trained here"}
+        if not modules or not isinstance(given, list | tuple):
+            missing |= dict.fromkeys(("seeds", "stability"), "a recording is one pass")
+        if scored is not graph:
+            missing["comparison"] = f"it was trained on some of this run's test {graph.task.unit}s"
+
+        if modules:
+            data, scale = _input(self.data, graph, self.options.scale_features)
+            seeded = dict(zip(self._seeds(), modules, strict=False))
+            by_seed, self.device = _from_modules(name, seeded, data, scored, self.options)
+        else:
+            scale = None
+            by_seed = {next(self._seeds()): recordings.from_arrays(name, given, graph)}
+        model = Model(name, name, colour, (), tuple(missing.items()), scale_features=scale)
+        self.replicas += edges.with_edge_values(recordings.replicas_of(model, by_seed), self.data)
+        for recorded in by_seed.values():
+            self.notes += recorded.notes
+
+    def new_run(self, name: str) -> Run:
+        """Return a run on the recorded graph that has no replicas yet."""
+        graph = self.run_graphs.graph
+        if not graph.num_edges:  # as for a point cloud, whose edges the model makes
+            layers = (layer for x in self.replicas if x.recording for layer in x.recording.layers)
+            pairs = [np.stack([x.edges.source, x.edges.target], axis=1) for x in layers]
+            graph = graph.with_edges(np.concatenate(pairs))
+        return Run(name=name, graph=graph, replicas=(), device=self.device)
+
+
+def _run_name(name: str | None, models: Mapping[str, Any], beside: Run | None) -> str:
+    if name is not None:
+        return checked_name(str(name))
+    usual = f"{joined(models)}, recorded"
+    if beside:
+        usual += f" beside {beside.name}"
+    return checked_name(usual[:LONGEST_NAME])
 
 
 def record_run(
     models: Any, data: Any, beside: Run | None, name: str | None, options: Options
 ) -> Run:
-    """`data` is a Graph, or one or many of PyG's."""
-    others, known = (beside.models, beside.seeds) if beside else ((), ())
-    require_names(models, others)
-    usual = f"{joined(models)}, recorded" + (f" beside {beside.name}" if beside else "")
-    name = checked_name(usual[:LONGEST_NAME] if name is None else str(name))
-    data, source, unused = graphs.read(data)
-    graph, scored, notes = graphs.graph_for(source, beside, options.split_number)
-    notes += [] if beside else unused
-    truth = beside.truth if beside else None
+    """Record models on a Graph, or on one or many of PyG's, as a new run that is not yet saved."""
+    other_models: Sequence[Model] = ()
+    other_seeds: Sequence[int] = ()
+    truth = None
+    if beside:
+        other_models = beside.models
+        other_seeds = beside.seeds
+        truth = beside.truth
+    require_names(models, other_models)
+    name = _run_name(name, models, beside)
+    given = graphs.read(data)
+    run_graphs = graphs.graphs_for(given.source, beside, options.split_number)
     if options.truth is not None:
-        truth = edges.marked_edges(options.truth, data)
+        truth = edges.marked_edges(options.truth, given.data)
 
-    made, device = [], ""
-    for (title, given), colour in zip(models.items(), colours(others), strict=False):
-        missing: recordings.Missing = {"curves": "it was not trained here"}
-        modules, scale = _modules(title, given), None
-        numbers = chain(known, (n for n in count() if n not in known))
-        if not modules or not isinstance(given, list | tuple):
-            missing |= dict.fromkeys(("seeds", "stability"), "a recording is one pass")
-        if scored is not graph:
-            missing["comparison"] = f"it was trained on some of this run's test {graph.task.unit}s"
-        if modules:
-            own, scale = _input(data, graph, options.scale_features)
-            seeds = dict(zip(islice(numbers, len(modules)), modules, strict=True))
-            by_seed, device = _from_modules(title, seeds, own, scored, options)
-        else:
-            by_seed = {next(numbers): recordings.from_arrays(title, given, graph)}
-        model = Model(title, title, colour, (), tuple(missing.items()), scale_features=scale)
-        made += edges.with_edge_values(recordings.replicas_of(model, by_seed), data)
-        notes += [note for recorded in by_seed.values() for note in recorded.notes]
-
-    if not graph.num_edges and not beside:  # as for a point cloud, whose edges the model makes
-        layers = (layer for x in made if x.recording for layer in x.recording.layers)
-        ends = [np.stack([x.edges.source, x.edges.target], 1) for x in layers]
-        graph = graph.with_edges(np.concatenate(ends))
-    run = beside or Run(name=name, graph=graph, replicas=(), device=device)
-    return replace(
-        with_replicas(run, made, notes), id=new_id(), name=name, created=now(), truth=truth
-    )
+    recorder = _Recorder(given.data, run_graphs, other_seeds, options)
+    recorder.notes += run_graphs.notes
+    if not beside:  # whose labels and split are used instead
+        recorder.notes += given.notes
+    for (title, model), colour in zip(models.items(), colours(other_models), strict=False):
+        recorder.add(title, model, colour)
+    run = with_replicas(beside or recorder.new_run(name), recorder.replicas, recorder.notes)
+    return replace(run, id=new_id(), name=name, created=now(), truth=truth)

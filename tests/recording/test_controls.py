@@ -86,7 +86,7 @@ def test_a_layer_with_a_message_of_its_own_is_recorded_but_not_tampered_with():
 
 
 def test_a_large_recording_leaves_out_single_layers_and_says_so(monkeypatch):
-    monkeypatch.setattr("supergat.recording.recordings.MOST_EXTRA_VALUES", 100)
+    monkeypatch.setattr("supergat.recording.reruns.MOST_EXTRA_VALUES", 100)
     run = record({"mine": two_layers()}, directed_data(), save=False)
     assert supergat.controls(run)["control"].tolist() == ["learned", "uniform", "shuffled"]
     assert "Single layers were not tried" in of_run.controls(View.of(run)).caption
