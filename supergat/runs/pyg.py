@@ -1,5 +1,9 @@
-"""A Graph as PyTorch Geometric's Data. torch loads only when one is asked for."""
+"""A Graph as PyTorch Geometric's Data.
 
+Looking at a run must not need torch, so it is imported by name when a Data is asked for.
+"""
+
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -20,13 +24,11 @@ def scaling_matters(graph: Graph) -> bool:
 
 def _new_data(attributes: dict[str, Any]) -> Any:
     """Return a Data in which every NumPy array has become a tensor."""
-    import torch
-    from torch_geometric.data import Data
-
+    torch = import_module("torch")
     for name, value in attributes.items():
         if isinstance(value, np.ndarray):
             attributes[name] = torch.from_numpy(value)
-    return Data(**attributes)
+    return import_module("torch_geometric.data").Data(**attributes)
 
 
 def as_data(graph: Graph, scale_features: bool) -> Any:
@@ -68,10 +70,8 @@ def as_one(data: Any) -> Any:
     """Join a list of Data into the Batch that a module takes. A single Data stays as it is."""
     if not isinstance(data, list):
         return data
-    from torch_geometric.data import Batch
-
     try:
-        return Batch.from_data_list(data)
+        return import_module("torch_geometric.data").Batch.from_data_list(data)
     except (KeyError, RuntimeError, TypeError) as error:
         raise DataError(
             f"The graphs do not make one Batch ({cause_of(error)}). Each needs the same "
