@@ -1,7 +1,7 @@
 // What starts in the app: the component of supergat/app/components.py, which is a chart, a figure
 // or the explorer.
 import { createServedExplorer } from "./hosts/server.js";
-import { watchAddress } from "./hosts/streamlit.js";
+import { readView, watchAddress, writeColour } from "./hosts/streamlit.js";
 import { createChart } from "./painting/chart.js";
 import { createFigure } from "./painting/figure.js";
 import { visNetwork } from "./painting/libraries.js";
@@ -21,8 +21,11 @@ const keepers = new WeakMap();
  * @returns {Keeper} */
 function createKeeper(kind, element, onPick) {
   if (kind === "chart") return createChart(element, { onPick });
-  if (kind === "figure") return createFigure(element, onPick);
-  return createServedExplorer(element);
+  if (kind === "explorer") return createServedExplorer(element);
+  // A slide's words are about its own colours. Any other figure is for a glance.
+  if (element.closest(".st-key-slide")) return createFigure(element, { pick: onPick });
+  const glance = { readColour: () => readView().colour, writeColour };
+  return createFigure(element, { pick: onPick, glance });
 }
 
 /** Show a component's data, in place if it has shown any before. Return a function that ends it.

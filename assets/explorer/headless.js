@@ -3,14 +3,14 @@
 /** @import { Neighbourhood } from "./numbers/neighbourhood.js" */
 import { openFigure, openRun } from "./examples/open.js";
 import { nodeRows } from "./numbers/pooling.js";
-import { WHOLE, mapPanel } from "./scenes/map.js";
+import { mapPanel } from "./scenes/map.js";
 import { fitted } from "./scenes/molecule.js";
 import { nearest, queryOf } from "./view/query.js";
 import { TABS, changed, options } from "./view/view.js";
 import { workings } from "./words/arithmetic.js";
 import { graphNote } from "./words/graph.js";
 import { mapNote } from "./words/map.js";
-import { partNote, partsDrawn } from "./words/neighbourhood.js";
+import { partNote, partsOnASlide } from "./words/neighbourhood.js";
 
 /** Return a link as the explorer would rewrite it.
  * @param {Run} run @param {Query} query */
@@ -85,7 +85,7 @@ export function neighbourhood(figure, frame) {
     count: around.heard.length,
     finding: picture.finding(),
     note: partNote(around),
-    scene: { kind: picture.kind, frame, legend, leftOut: partsDrawn(around), panels },
+    scene: { kind: picture.kind, frame, legend, leftOut: partsOnASlide(around), panels },
   };
 }
 
@@ -96,7 +96,7 @@ export function wholeGraph(figure, frame) {
   const map = picture.subject;
   const { headings, legend } = picture.framing();
   const panels = headed(
-    headings.map((_, side) => mapPanel(map, side, frame, WHOLE)),
+    headings.map((_, side) => mapPanel(map, side, frame, map.view.camera)),
     headings,
   );
   return {

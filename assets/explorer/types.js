@@ -57,12 +57,12 @@
 /** @typedef {{ unit: string, node: string, marks: string }} CollectionWords */
 
 /**
- * What is being looked at. supergat/analysis/views.py explains each field.
+ * What is being looked at. supergat/analysis/views.py explains each field but the map's `camera`.
  * @typedef {{ run: Run, left: Model, right: Model, seed: number, layer: number,
  *   head: number | null, magnify: boolean, node: number, hops: number, colour: string,
  *   epoch: number | null, neighbours: number, likely: number, named: number[], edits: number[][],
  *   edge: number[] | null, ranking: string, paint: string, arrangement: string, strongest: number,
- *   pool: number, show: string, tab: string }} View
+ *   pool: number, show: string, tab: string, camera: Camera }} View
  */
 
 /**
@@ -102,6 +102,8 @@
  * @property {boolean} [untitled] Without the models' names and predictions.
  * @property {boolean} [live] With steady places and scales, while a model trains.
  * @property {boolean} [allClasses] With every class in the legend.
+ * @property {boolean} [glance] Without the signs that a legend of one line cannot explain.
+ * @property {number} [mostNodes] That have room for a legible name.
  */
 
 /**
@@ -143,17 +145,19 @@
 /** @typedef {{ run: Run, query: Query, records: Record<string, any>, style: Style }} Figure */
 
 /**
- * @typedef {{ ink: string, paper: string, shades: string[], pooling: string[],
- *   gates: string[] }} Theme
+ * @typedef {[number, string][]} Ramp Colours at places along a scale, as in palette.py.
+ * @typedef {{ ink: string, paper: string, shades: string[], attention: Ramp, belief: Ramp,
+ *   pooling: Ramp, gates: Ramp }} Theme
  * @typedef {{ width: number, height: number, text: number }} Frame One panel's room, in pixels.
  * @typedef {Point & { zoom: number }} Camera
  * @typedef {{ title: string, subtitle: string }} Heading
  * @typedef {{ id: string, text: string, x: number, y: number, width: number, size: number,
  *   colour: string, align: "left" | "center" | "right", bold: boolean, halo?: string,
  *   of?: number | string }} Label
- * @typedef {{ title: string, magnified: string, ticks: string[], shades: string[] }} ScaleKey
+ * @typedef {{ title: string, brief: string[], magnified: string, ticks: string[],
+ *   shades: string[] }} ScaleKey
  * @typedef {string[]} Swatch Its name, its fill and its border.
- * @typedef {{ scale: ScaleKey | null, second?: ScaleKey, swatches: Swatch[],
+ * @typedef {{ scale: ScaleKey | null, otherScales?: ScaleKey[], swatches: Swatch[],
  *   keys: string[] }} Legend
  * @typedef {{ node?: number, edge?: number[], rest?: boolean }} Pick What the pointer is on.
  */

@@ -1,35 +1,62 @@
 """Colours that stay apart for colour-blind viewers, on light and on dark.
 
-Around a node and on the map, hue means class and nothing else, and attention is a shade of ink.
-Blue and orange are GAT's and SuperGAT's in charts, so no class has them.
+Each hue has one meaning. Attention α runs from green through grey to purple, the belief φ is teal,
+and pooling weights are gold. Strong blue and orange are GAT's and SuperGAT's in charts. Classes
+have muted blues, ochres and roses, so that the eye goes to the attention first.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 NEUTRAL = "#8a8f98"
 CLASS_COLOURS = (
-    *("#03a98e", "#ff5e8b", "#386635", "#e1c02b", "#7c4ed0"),
-    *("#7ad2e3", "#a32672", "#93d06f", "#886d25", "#ca9ef5"),
+    *("#4f8cae", "#e7cf8c", "#c57282", "#6f5220", "#aacfe8"),
+    *("#913d43", "#a88e52", "#325c72", "#fcacaf", "#6dbefb"),
 )
-# `shades` run from little attention through an even share to much.
-THEMES = {
-    "light": {"ink": "#1b2030", "paper": "#ffffff", "shades": ("#dfe1e6", "#9da2ad", "#141824")},
-    "dark": {"ink": "#e8eaf0", "paper": "#11141c", "shades": ("#333947", "#767c8a", "#ffffff")},
+
+Ramp = list[tuple[float, str]]  # colours at places along a scale, whose least range is -1 to 1
+# In doublings of an even share. Within 8% of one, attention is still nearly grey. Then colour comes
+# quickly, so that 0.8× and 1.1× differ at a glance. It goes on to 8×, so that a share keeps its
+# colour from picture to picture.
+_ATTENTION_PLACES = (-3, -1, -1 / 3, -1 / 9, 0, 1 / 9, 1 / 3, 1, 3)
+
+
+def _ramp(colours: str, places: Sequence[float] = (-1, 0, 1)) -> Ramp:
+    return list(zip(places, colours.split(), strict=True))
+
+
+THEMES: dict[str, dict[str, Any]] = {
+    "light": {
+        "ink": "#1b2030",
+        "paper": "#ffffff",
+        "shades": ("#dfe1e6", "#979ca7"),  # greys for what is quiet, and for what is plain
+        "attention": _ramp(
+            "#1d7a1f #43a52f #6fae5a #90a09c #979ca7 #9b92b0 #a763c9 #861fb3 #47086b",
+            _ATTENTION_PLACES,
+        ),
+        "belief": _ramp("#c3c9cc #46adb4 #004a55"),
+        # These two lie behind a molecule's ink. A gate of 0 erases a node and one of -1 reverses
+        # it, so only the first is blank.
+        "pooling": _ramp("#fdf9e8 #fae69a #eebb0c"),
+        "gates": _ramp("#d3d7df #fbfaf6 #f7cd32"),
+    },
+    "dark": {
+        "ink": "#e8eaf0",
+        "paper": "#11141c",
+        "shades": ("#333947", "#7b818f"),
+        "attention": _ramp(
+            "#3aa815 #45a02e #5c984a #758584 #7b818f #857f9c #ab79d6 #d987ff #f5ccff",
+            _ATTENTION_PLACES,
+        ),
+        "belief": _ramp("#434b53 #22979f #8cf5f2"),
+        "pooling": _ramp("#211f18 #453a14 #80640a"),
+        "gates": _ramp("#3c414d #181a1f #80640a"),
+    },
 }
-# The same for pooling weights, which lie behind a molecule's ink. No class has a colour there. A
-# gate of 0 erases a node and one of -1 reverses it, so only the first is blank.
-THEMES["light"] |= {
-    "pooling": ("#f1f2fa", "#cdd3f7", "#7486f2"),
-    "gates": ("#dad6cd", "#f8f8fb", "#7486f2"),
-}
-THEMES["dark"] |= {
-    "pooling": ("#1b1f2e", "#2f3a72", "#5568e6"),
-    "gates": ("#46443f", "#171a24", "#5568e6"),
-}
-# For heat maps, whose cells have one colour in both themes.
-SHADES = ("#eceef1", "#a9adb5", "#4b515e")
+# For heat maps, whose cells have one colour in both themes: α, and a gain over the baseline.
+SHADES = ("#58ab4e", "#d0d2d6", "#8e45b8")
 DIVERGING = ("#2f86d0", "#d0d2d6", "#e8730c")
 
 

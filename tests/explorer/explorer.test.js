@@ -69,17 +69,27 @@ test("an arrow stops short of its target", () => {
   );
 });
 
+const GREYS = ["#000000", "#404040", "#808080", "#c0c0c0", "#ffffff"];
+const THEME = { attention: [-3, -1, 0, 1, 3].map((place, stop) => [place, GREYS[stop]]) };
+
 test("half and double are equally far, and flat attention looks flat unless magnified", () => {
-  const theme = { shades: ["#000000", "#808080", "#ffffff"] };
   const [flat, fitted] = [false, true].map((magnify) =>
-    scaleOf(RATIO, [0.973, 1.015, NaN], theme.shades, { magnify }),
+    scaleOf(RATIO, [0.973, 1.015, NaN], THEME, { magnify }),
   );
-  assert.deepEqual([0.5, 1, 2, 0.973].map(flat.colour), [...theme.shades, "#7c7c7c"]);
+  assert.deepEqual([0.5, 1, 2, 0.973].map(flat.colour), [...GREYS.slice(1, 4), "#7d7d7d"]);
   assert.deepEqual(
     [flat.key.magnified, fitted.key.magnified, fitted.colour(0.973)],
-    ["", "magnified 25×", "#000000"],
+    ["", "magnified 25×", GREYS[1]],
   );
-  assert.deepEqual(scaleOf(RATIO, [0, 3], theme.shades).key.ticks, ["≤ 0.125×", "1×", "≥ 8×"]);
+});
+
+test("a share keeps its colour on a wider scale, whose bar has the colours of its ticks", () => {
+  const narrow = scaleOf(RATIO, [0.8, 1.1], THEME);
+  const wide = scaleOf(RATIO, [0, 3], THEME);
+  assert.deepEqual([0.6, 0.8, 1.1].map(wide.colour), [0.6, 0.8, 1.1].map(narrow.colour));
+  assert.deepEqual(wide.key.ticks, ["≤ 0.125×", "1×", "≥ 8×"]);
+  assert.deepEqual([wide.key.shades[0], wide.key.shades.at(-1)], [0.125, 8].map(wide.colour));
+  assert.deepEqual([narrow.key.shades[0], narrow.key.shades.at(-1)], [0.5, 2].map(narrow.colour));
 });
 
 test("weights that do not sum to 1 are set against an even share of their own sum", () => {
@@ -105,12 +115,13 @@ test("search ignores case and accents, puts exact matches first and forgives sli
     ids: ["17", "007", "7", "x", "y", "z"],
     names: ["Zürich", "Bob (7", "Łódź", "BOB", "bob", "Python"],
   };
-  assert.deepEqual(search(run, "7"), { exact: [2], near: [2, 0, 1] });
+  assert.deepEqual(search(run, "7"), { exact: [2], near: [2, 0, 1], holders: 3 });
   assert.deepEqual(
     ["zurich", " lodz", "bob", "Bob"].map((text) => search(run, text).exact),
     [[0], [2], [4], [3, 4]],
   );
-  assert.deepEqual(search(run, "pyhton"), { exact: [], near: [5] });
+  assert.deepEqual(search({ ...run, nodes: [3, 8, 20, 21, 40, 77] }, "ytho").near, [77]);
+  assert.deepEqual(search(run, "pyhton"), { exact: [], near: [5], holders: 0 });
 });
 
 test("the distance between names is that of its recursive definition", () => {

@@ -47,8 +47,19 @@ def test_links_and_their_arithmetic_match_dense_formulas(run, model, layer, head
     assert not re.search(r"[\\${}]|NaN", " ".join(line["text"] for line in lines))
 
 
+def test_the_mean_over_heads_is_worked_out_from_every_head(run):
+    e, alpha, _ = dense_attention(run, "gat", 0, 1)
+    lines = steps_of(View.of(run, left="gat", node=7, edge="0-7"))[0]
+    scores, shares = (
+        list(map(float, re.findall(r"-?\d\.\d+", lines[row]["text"].replace("−", "-"))))
+        for row in (1, 3)
+    )
+    assert len(scores) > 1 and scores == pytest.approx(e[7, 0], abs=0.0051)
+    assert shares == pytest.approx(alpha[7, 0], abs=0.00051)
+
+
 def test_v2s_displayed_terms_add_up_to_its_score(run):
-    line = steps_of(View.of(run, left="gatv2", node=0, edge="3-0"))[0][1]["text"]
+    line = steps_of(View.of(run, left="gatv2", node=0, head=2, edge="3-0"))[0][1]["text"]
     above, slope, below, e = map(float, re.findall(r"-?[\d.]+", line.replace("−", "-")))
     assert above + slope * below == pytest.approx(e, abs=1e-3)
 

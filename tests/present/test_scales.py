@@ -11,8 +11,8 @@ import supergat
 from supergat.analysis.views import COLOURINGS, View
 from supergat.present.charts.marks import Axis, Panel, Points, accuracy_axis, ratio_axis
 from supergat.present.charts.of_run import CHARTS
-from supergat.present.explorer.figures import explore
-from supergat.present.palette import SHADES
+from supergat.present.explorer.figures import explore, graph_scene
+from supergat.present.palette import SHADES, THEMES
 from supergat.present.scales import RATIO, log_ticks
 from tests.present.export.files import dense_attention
 
@@ -68,6 +68,37 @@ def test_plot_is_true_to_scale_unless_magnified():
     assert (true.data[0].zmin, true.data[0].zmax) == (0.5, 2) and "agnified" not in true.to_json()
     assert fitted.data[0].zmax < 1.1 and "magnified" in fitted.layout.annotations[0].text
     assert "layer 1" in true.layout.title.subtitle.text
+
+
+def ramp_at(name, place):
+    places, colours = zip(*THEMES["light"][name], strict=True)
+    return [np.interp(place, places, channel) for channel in np.array([*map(channels, colours)]).T]
+
+
+@pytest.mark.parametrize("node", [1, 7])
+def test_a_links_colour_is_that_of_its_number(run, node):
+    _, alpha, logit = dense_attention(run, "supergat", 0, 1)
+    doublings = np.log2(np.maximum(alpha[node].mean(1), 1e-9) * (run.graph.degrees[node] + 1))
+    places = {"alpha": ("attention", doublings), "phi": ("belief", np.tanh(logit[node] / 2))}
+    for colouring, (ramp, place) in places.items():
+        panel = explore(View.of(run, node=node, colour=colouring)).scene["panels"][1]
+        for link in panel["links"]:
+            expected = ramp_at(ramp, place[link["source"]])
+            assert channels(link["colour"]) == pytest.approx(expected, abs=0.6)
+
+
+def test_a_bond_has_the_colour_of_its_attention():
+    drugs = supergat.open_run("example-drugs")
+    scene = graph_scene(View.of(drugs, graph="paracetamol"))
+    rows = supergat.pooling(drugs, "supergat", drugs.seeds[0]).query("graph == 'paracetamol'")
+    graphs = drugs.graph.graphs
+    first = graphs.starts[graphs.names.index("paracetamol")]
+    assert rows["kept"].iloc[0]  # the methyl group, whose only bond is drawn first
+    into = View.of(drugs).snapshot(drugs.model("supergat")).layer(1).into(first)
+    (alpha,) = into.alpha[into.source != first].mean(1)
+    drawn = channels(scene["panels"][1]["strokes"][0]["colour"])
+    assert drawn == pytest.approx(ramp_at("attention", np.log2(2 * alpha)), abs=0.6)
+    assert scene["legend"]["otherScales"][0]["title"].startswith("α")
 
 
 @pytest.mark.parametrize("colouring", COLOURINGS)

@@ -4,7 +4,7 @@
 /** @import { Session } from "../session/explorer.js" */
 /** @import { Column } from "../session/screen.js" */
 import { field, segments, select } from "../controls/choices.js";
-import { button, make } from "../painting/dom.js";
+import { make, toggleButton } from "../painting/dom.js";
 import { nodeAt } from "../view/run.js";
 import { attending, having } from "../view/view.js";
 import { applying, capital, counted } from "../words/format.js";
@@ -52,14 +52,15 @@ export function createGraphColumn(session) {
     }),
   );
   const count = make("span", "sg-muted");
-  const resize = button("", () =>
+  const resize = toggleButton("", () =>
     session.change({ tab: session.view().tab === "map" ? "" : "map" }),
   );
   const tiles = createTiles(session);
   const key = make("div", "sg-legend sg-muted");
   const tabBar = segments(
     field(session, "tab", "Details", {
-      options: (view) => (attending(view).length ? ["", "edge"] : []),
+      every: ["", "edge"],
+      options: (view) => (attending(view).length ? ["", "edge"] : [""]),
       value: ({ tab }) => (tab === "edge" ? tab : ""),
       words: (tab) => (tab ? `α on ${edgeWord}` : `${capital(words.node)}s`),
     }),

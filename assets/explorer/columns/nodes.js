@@ -4,7 +4,7 @@
 /** @import { Session } from "../session/explorer.js" */
 /** @import { Column } from "../session/screen.js" */
 import { field, segments, select } from "../controls/choices.js";
-import { button, make } from "../painting/dom.js";
+import { make, toggleButton } from "../painting/dom.js";
 import { attending, options } from "../view/view.js";
 import { mapNote } from "../words/map.js";
 import { createSmallMap } from "./small-map.js";
@@ -16,7 +16,7 @@ const MAP_HINT = "Click a node to open it. Drag to pan; Ctrl + wheel zooms.";
  * @param {Session} session @returns {Column} */
 export function createNodeColumn(session) {
   const paint = select(field(session, "paint", "Map"));
-  const resize = button("", () =>
+  const resize = toggleButton("", () =>
     session.change({ tab: session.view().tab === "map" ? "" : "map" }),
   );
   const arrangement = segments(
@@ -45,7 +45,7 @@ export function createNodeColumn(session) {
     tabs.element.hidden = areMapsLarge;
     ofLargeMaps.hidden = !areMapsLarge;
     resize.textContent = areMapsLarge ? "Neighbourhood" : "Enlarge";
-    resize.hidden = !attending(view).length;
+    resize.disabled = !attending(view).length;
     if (areMapsLarge) {
       note.textContent = `${mapNote(subject)} ${MAP_HINT}`;
     } else {
@@ -58,6 +58,7 @@ export function createNodeColumn(session) {
     element: make("div", "sg-side", mapBox, tabs.element, smallMap.tip),
     show,
     pick: session.pick,
+    settle: session.settle,
     light(node) {
       smallMap.light(node);
       tabs.light(node);

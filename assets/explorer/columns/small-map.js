@@ -41,7 +41,12 @@ export function createSmallMap(session) {
   const legend = make("div", "sg-legend");
   const element = make("div", "sg-small", surface, legend);
   const tip = makeTip();
-  const painter = createMapPainter(surface, { tip, pick: session.pick, light: session.light });
+  const painter = createMapPainter(surface, {
+    tip,
+    pick: session.pick,
+    light: session.light,
+    settle: session.settle,
+  });
 
   /** Show the map with a neighbourhood on it, once its records have come.
    * @param {Neighbourhood} around */

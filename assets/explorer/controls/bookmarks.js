@@ -4,7 +4,6 @@
 /** @import { Control } from "./choices.js" */
 import { button, fill, make, problemLine } from "../painting/dom.js";
 import { isSameView, nearest, queryOf } from "../view/query.js";
-import { clipped } from "../words/format.js";
 import { menu } from "./menu.js";
 
 const LONGEST_NOTE = 120;
@@ -31,6 +30,9 @@ export function createBookmarks(session) {
   const list = make("div", "sg-list");
   const { element, opener, close } = menu("Bookmarks", form, list);
 
+  opener.className = "sg-bookmarks";
+  note.autofocus = Boolean(run.writable); // when the menu opens
+
   /** Bookmark the view with a note, or with null remove its bookmark.
    * @param {string | null} words */
   async function save(words) {
@@ -41,14 +43,15 @@ export function createBookmarks(session) {
       problem.textContent = /** @type {Error} */ (error).message;
       return;
     }
-    update(session.view());
     close();
+    note.blur();
+    update(session.view());
   }
 
   /** Make the button that opens a bookmark.
    * @param {{ view: View, note: string }} bookmark */
   function entry(bookmark) {
-    return button(clipped(bookmark.note, 60), () => {
+    return button(bookmark.note, () => {
       close();
       session.change(bookmark.view);
     });
@@ -62,7 +65,8 @@ export function createBookmarks(session) {
       view: nearest(run, saved.query).view,
     }));
     const here = bookmarks.find((bookmark) => isSameView(bookmark.view, view));
-    note.value = here?.note ?? "";
+    // A picture that arrives late must not wipe out what is being typed.
+    if (document.activeElement !== note) note.value = here?.note ?? "";
     removeButton.disabled = !here;
     problem.textContent = "";
     opener.textContent = here ? "Bookmarked" : "Bookmarks";

@@ -41,7 +41,7 @@ export function createDownloads(session) {
     element,
     update(view) {
       const kinds = run.examples.fileKinds(view);
-      for (const format of buttons) format.hidden = !kinds.includes(format.value);
+      for (const format of buttons) format.disabled = !kinds.includes(format.value);
     },
   };
 }

@@ -2,8 +2,8 @@
 /** @import { View } from "../types.js" */
 /** @import { Session } from "../session/explorer.js" */
 /** @import { Control } from "./choices.js" */
-import { button, make } from "../painting/dom.js";
-import { options } from "../view/view.js";
+import { make, toggleButton } from "../painting/dom.js";
+import { everyOption, options } from "../view/view.js";
 import { field, slider } from "./choices.js";
 
 const PLAY_MILLISECONDS = 900;
@@ -40,13 +40,15 @@ export function createReplay(session) {
     if (playing === thisReplay) stop();
   }
 
-  const playButton = button("Play", () => (playing ? stop() : play()), {
+  const playButton = toggleButton("Play", () => (playing ? stop() : play()), {
+    className: "sg-play",
     title: "Replay training, checkpoint by checkpoint",
   });
   session.onLeaving.push(stop);
   const epochs = slider(
     field(session, "epoch", "Epoch", {
-      help: "Checkpoints of the first seed's training, and then the epoch that validation kept",
+      help: "Checkpoints of training, and then the epoch that validation kept. Only the first seed of a model that was trained here can have checkpoints",
+      every: [...everyOption(session.run, "epoch"), null],
       options: (view) => [...options(view, "epoch"), null],
       words: (epoch) => `${epoch ?? "kept"}`,
       choose(epoch, replace) {
@@ -55,16 +57,17 @@ export function createReplay(session) {
       },
     }),
   );
-  const why = "Only the first seed of a model that was trained here can have checkpoints";
-  const none = make("span", { className: "sg-muted", title: why }, "No epochs to replay");
-  const element = make("div", "sg-control", epochs.element);
-  if (session.host.isApp) element.append(playButton, none);
+  const element = make(
+    "div",
+    { className: "sg-control", hidden: epochs.element.hidden },
+    epochs.element,
+    session.host.isApp && playButton,
+  );
   return {
     element,
     update(view) {
       epochs.update(view);
-      playButton.hidden = epochs.element.hidden;
-      none.hidden = !epochs.element.hidden;
+      playButton.disabled = !options(view, "epoch").length;
     },
   };
 }

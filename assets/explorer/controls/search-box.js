@@ -9,10 +9,13 @@ import { className } from "../words/names.js";
 /** @type {Record<string, number>} */
 const ARROW_STEPS = { ArrowDown: 1, ArrowUp: -1 };
 
-/** Return the nodes that a text may mean. The start of a name will do, but not that of a number.
+/** Return the nodes that a text may mean. A part will do if only one node has it, and so will
+ * the start of a name. A slip will not.
  * @param {Run} run @param {string} text @param {ReturnType<typeof search>} matches */
-function meantBy(run, text, { exact, near }) {
-  if (exact.length || !hasLetters(text)) return exact;
+function meantBy(run, text, { exact, near, holders }) {
+  if (exact.length) return exact;
+  if (holders === 1) return near.slice(0, 1);
+  if (!hasLetters(text)) return [];
   return near.filter((node) =>
     factsOf(run, node).name.toLowerCase().startsWith(text.toLowerCase()),
   );

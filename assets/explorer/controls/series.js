@@ -1,5 +1,5 @@
 // The controls that move the right model along a series: by its λ, and by its kind of non-edges.
-/** @import { Model, View } from "../types.js" */
+/** @import { View } from "../types.js" */
 /** @import { Session } from "../session/explorer.js" */
 import { modelCalled } from "../view/run.js";
 import { changed } from "../view/view.js";
@@ -19,33 +19,51 @@ function seriesOf(view, kind) {
   return models.filter((right) => changed(view, { right }).right === right);
 }
 
+/** Return the model with the right one's λ in a series, if that series has one.
+ * @param {View} view @param {string} kind */
+function twinIn(view, kind) {
+  return seriesOf(view, kind).find(({ stop }) => stop === view.right.stop);
+}
+
 /** Make the slider along the right model's series.
  * @param {Session} session */
 export function createSeriesSlider(session) {
-  const [label, meaning] = session.run.slider;
+  const { run } = session;
+  const [label, meaning] = run.slider;
   return slider(
     field(session, "right", label, {
       help: `${meaning}. Each stop is a right model of its own, trained with that value`,
+      every: Object.values(run.series)
+        .flat()
+        .map((name) => modelCalled(run, name)),
       options: (view) => seriesOf(view, kindOf(view)),
       words: (model) => `${model.stop}`,
     }),
   );
 }
 
-/** Make the choice between the series.
+/** Make the choice between the series. It keeps λ, so it offers only the series that have this λ.
  * @param {Session} session */
 export function createNonEdges(session) {
-  const kinds = Object.keys(session.run.series);
+  const { run } = session;
+  const kinds = Object.keys(run.series).filter((kind) => run.series[kind].length);
+  const [lambda] = run.slider;
+
+  /** Return whether a view can switch to a kind of non-edges.
+   * @param {View} view @param {string} kind */
+  function isOffered(view, kind) {
+    const right = kindOf(view) && twinIn(view, kind);
+    return Boolean(right && session.offers(view, { right }));
+  }
+
   return select({
     label: "Non-edges",
-    help: "What the right model learned to tell edges from: random pairs, or pairs of equally popular nodes",
+    help:
+      "The unlinked pairs that the right model learned to tell from edges: random pairs, or " +
+      `pairs as well connected as the ends of edges. At ${lambda} = 0 it learns from none`,
+    every: kinds,
     value: kindOf,
-    options: (view) => (kindOf(view) ? kinds.filter((kind) => seriesOf(view, kind).length) : []),
-    choose(kind) {
-      const view = session.view();
-      const gap = (/** @type {Model} */ model) => Math.abs(model.stop - view.right.stop);
-      const [right] = seriesOf(view, kind).sort((a, b) => gap(a) - gap(b));
-      return session.change({ right });
-    },
+    options: (view) => kinds.filter((kind) => isOffered(view, kind)),
+    choose: (kind) => session.change({ right: twinIn(session.view(), kind) }),
   });
 }

@@ -1,8 +1,9 @@
 // The row of controls above the picture.
 /** @import { View } from "../types.js" */
 /** @import { Session } from "../session/explorer.js" */
+/** @import { Choice } from "./choices.js" */
 import { button, make } from "../painting/dom.js";
-import { attending, options, scoring } from "../view/view.js";
+import { attending, everyOption, options, scoring } from "../view/view.js";
 import { counted } from "../words/format.js";
 import { createBookmarks } from "./bookmarks.js";
 import { field, segments, select, slider } from "./choices.js";
@@ -17,11 +18,11 @@ const MOST_LAYER_BUTTONS = 4;
 /** Return a field's options if the view shows a neighbourhood, and else none.
  * @param {View} view @param {string} name */
 function neighbourhoodOptions(view, name) {
-  const isShown = view.run.examples.haveNeighbours && view.tab !== "map" && attending(view).length;
+  const isShown = view.tab !== "map" && attending(view).length;
   return isShown ? options(view, name) : [];
 }
 
-/** Return the mean and each head, unless there is only one head.
+/** Return the mean and each head, unless the layer has only one head.
  * @param {View} view */
 function headOptions(view) {
   const heads = options(view, "head");
@@ -29,7 +30,18 @@ function headOptions(view) {
   return canChoose ? [null, ...heads] : [];
 }
 
-/** Return what links can be shaded by. A difference needs two models.
+/** Return the choice of a field that only a neighbourhood has.
+ * @param {Session} session @param {keyof View} name @param {string} label
+ * @param {Partial<Choice>} [overrides] */
+function neighbourhoodField(session, name, label, overrides = {}) {
+  const choice = field(session, name, label, {
+    options: (view) => neighbourhoodOptions(view, name),
+    ...overrides,
+  });
+  return session.run.examples.haveNeighbours ? choice : { ...choice, every: [] };
+}
+
+/** Return what links can be coloured by. A difference needs two models.
  * @param {View} view */
 function colourOptions(view) {
   const colours = neighbourhoodOptions(view, "colour");
@@ -40,17 +52,19 @@ function colourOptions(view) {
 /** Make the controls that are always in sight.
  * @param {Session} session */
 function mainControls(session) {
-  const isDeep = session.run.models.some(({ heads }) => heads.length > MOST_LAYER_BUTTONS);
+  const isDeep = everyOption(session.run, "layer").length > MOST_LAYER_BUTTONS;
+  const heads = everyOption(session.run, "head");
   const layer = field(session, "layer", "Layer", {
     help: "Layer 1 reads the features; the last leads to the classes",
     options: (view) => (attending(view).length ? options(view, "layer") : []),
   });
   const head = field(session, "head", "Head", {
     help: "Each head has its own attention",
+    every: heads.length > 1 ? [null, ...heads] : [],
     options: headOptions,
     words: (number) => `${number ?? "mean"}`,
   });
-  const colour = field(session, "colour", "Shade", {
+  const colour = neighbourhoodField(session, "colour", "Colour", {
     help: "α is attention, φ the belief that there is an edge, and Difference is α minus the other model's",
     options: colourOptions,
   });
@@ -68,18 +82,12 @@ function mainControls(session) {
 /** Make the controls under More.
  * @param {Session} session */
 function furtherControls(session) {
-  const hops = field(session, "hops", "Hops", {
-    options: (view) => neighbourhoodOptions(view, "hops"),
-  });
-  const neighbours = field(session, "neighbours", "Most neighbours", {
-    options: (view) => neighbourhoodOptions(view, "neighbours"),
-  });
-  const likely = field(session, "likely", "Likely missing links", {
+  const likely = neighbourhoodField(session, "likely", "Likely missing links", {
     help: "The unlinked nodes with the highest φ in each model, as dashed lines",
     options: (view) => (scoring(view).length ? neighbourhoodOptions(view, "likely") : []),
   });
   const magnify = field(session, "magnify", "Magnify", {
-    help: "Fits the shades to the values, however close they lie, and says by how much",
+    help: "Fits the colours to the values, however close they lie, and says by how much",
     words: (isOn) => (isOn ? "On" : "Off"),
   });
   return [
@@ -88,8 +96,8 @@ function furtherControls(session) {
     select(
       field(session, "seed", "Seed", { help: "For one seed, both trained models start alike" }),
     ),
-    segments(hops),
-    slider(neighbours),
+    segments(neighbourhoodField(session, "hops", "Hops")),
+    slider(neighbourhoodField(session, "neighbours", "Most neighbours")),
     slider(likely),
     segments(magnify),
     createDownloads(session),

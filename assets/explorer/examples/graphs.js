@@ -7,6 +7,7 @@ import { drawingsKey, graphsKey, verdictsKey } from "../view/keys.js";
 import { rowCalled } from "../view/run.js";
 import { attending, pairOf } from "../view/view.js";
 import { describeGraph, graphNote, graphTip } from "../words/graph.js";
+import { nameInFile } from "../words/names.js";
 
 /** Return the row of the graph with this name, if need be in another letter case, or -1.
  * @param {Run} run @param {string} text */
@@ -52,7 +53,7 @@ export function graphsOf({ unit }) {
     haveNeighbours: false,
     rowCalled: rowInAnyCase,
     isReplayed: () => true, // a model without attention still pools
-    fileName: () => unit,
+    fileName: ({ run, node }) => nameInFile(run, node),
     fileKinds: () => ["svg", "png", "pdf", "csv", "tex"],
     onFinding: ({ tab }) => (tab === "map" ? { tab: "" } : {}), // the large gallery gives way
     requiredKeys,

@@ -10,7 +10,7 @@ import { LAYOUT_KEY, mapKey, nodesKey, pairsKey, pointsKey, rankingsKey } from "
 import { has, rowCalled } from "../view/run.js";
 import { attending, having, pairOf, scoring } from "../view/view.js";
 import { describeMap, mapHeading } from "../words/map.js";
-import { nameOf } from "../words/names.js";
+import { nameInFile, nameOf } from "../words/names.js";
 import {
   absent,
   describeNeighbourhood,
@@ -128,7 +128,8 @@ export const NODES = {
   haveNeighbours: true,
   rowCalled,
   isReplayed: (model) => has(model, "attention"),
-  fileName: (view) => (showsMap(view) ? "map" : "neighbourhood"),
+  fileName: (view) =>
+    showsMap(view) ? `map-${view.paint}` : `neighbourhood-${nameInFile(view.run, view.node)}`,
   fileKinds: (view) =>
     showsMap(view) ? PICTURE_KINDS : [...PICTURE_KINDS, "graphml", "csv", "tex"],
   onFinding: () => ({}), // an open map stays open, and shows where the node is

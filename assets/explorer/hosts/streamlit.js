@@ -2,6 +2,7 @@
 // that only when it needs to.
 /** @import { Query } from "../types.js" */
 import { NAMES } from "../view/query.js";
+import { DEFAULTS } from "../view/view.js";
 
 /** @type {Record<string, number>} */
 const TOUR_STEPS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
@@ -10,7 +11,7 @@ let hasActed = false; // whether the viewer has done something since the last hi
 let isServerBehind = false; // whether the address has a view that Streamlit has not heard of
 
 /** Write the address with the browser's own methods, which `watchAddress` hides from Streamlit.
- * @param {URL | string | null | undefined} url */
+ * @param {URL} url */
 function write(url, replace = false, state = null) {
   History.prototype[replace ? "replaceState" : "pushState"].call(history, state, "", url);
 }
@@ -20,20 +21,34 @@ function tellStreamlit() {
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
-/** Return the fields in the address.
+/** Return the fields in the address. The map's zoom stands after the #, which the server never sees.
  * @returns {Query} */
 export function readView() {
-  return Object.fromEntries(new URLSearchParams(location.search));
+  const fields = Object.fromEntries(new URLSearchParams(location.search));
+  const zoom = new URLSearchParams(location.hash.slice(1)).get("zoom");
+  return zoom ? { ...fields, zoom } : fields;
 }
 
 /** Put a view into the address, in the place of the last one.
  * @param {Query} query @param {boolean} replace */
-export function writeView(query, replace) {
+export function writeView({ zoom, ...fields }, replace) {
   const url = new URL(location.href);
   for (const name of [...NAMES, "graph"]) url.searchParams.delete(name);
-  for (const [name, text] of Object.entries(query)) url.searchParams.set(name, text);
+  for (const [name, text] of Object.entries(fields)) url.searchParams.set(name, text);
+  url.hash = zoom ? `zoom=${zoom}` : "";
   write(url, replace);
   isServerBehind = true;
+}
+
+/** Put a figure's colour into the address, from which the figure and the server both read it.
+ * @param {string} colour */
+export function writeColour(colour) {
+  if (colour === (readView().colour ?? DEFAULTS.colour)) return;
+  const url = new URL(location.href);
+  if (colour === DEFAULTS.colour) url.searchParams.delete("colour");
+  else url.searchParams.set("colour", colour);
+  write(url);
+  tellStreamlit();
 }
 
 /** Move the tour, if it is open. Streamlit itself would merge presses that come while it is busy.
@@ -91,6 +106,17 @@ function onReach({ target }) {
   if (isServerBehind && isInHead) tellStreamlit();
 }
 
+/** Return an address that the server writes, with the map's zoom while the page and run stay.
+ * @param {URL | string | null | undefined} address */
+function withZoom(address) {
+  const url = new URL(address ?? "", location.href);
+  const run = readView().run ?? url.searchParams.get("run"); // a link need not name it
+  if (url.pathname === location.pathname && url.searchParams.get("run") === run) {
+    url.hash = location.hash;
+  }
+  return url;
+}
+
 /** Allow one history entry for each action.
  * Streamlit adds one whenever the server changes the address, also when it only completes or
  * corrects a link, and Back would then have nothing to undo. */
@@ -109,7 +135,7 @@ function limitHistory() {
     isServerBehind = false;
   });
   history.pushState = (state, _, url) => {
-    write(url, !hasActed, state);
+    write(withZoom(url), !hasActed, state);
     hasActed = false;
   };
 }

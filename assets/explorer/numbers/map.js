@@ -46,6 +46,17 @@ export function mapOf(view, records) {
 /** @typedef {ReturnType<typeof mapOf>} GraphMap */
 /** @typedef {GraphMap["sides"][number]} MapSide */
 
+/** Return the view's camera, moved onto its node if the map is zoomed in and has that node.
+ * @param {View} view @param {Records} records */
+export function cameraOnNode(view, records) {
+  const { zoom } = view.camera;
+  const layout = records.get(LAYOUT_KEY);
+  const points = layout && records.get(pointsKey(view, view.right));
+  const place = points ? rowOf(layout, view.node) : -1;
+  if (zoom === 1 || place < 0) return view.camera;
+  return { x: points.x[place], y: points.y[place], zoom };
+}
+
 /** Count the nodes at these places whose class a model gets right.
  * @param {GraphMap} map @param {MapSide} side @param {number[]} places */
 export function countRight({ labels }, { predicted }, places) {

@@ -6,7 +6,7 @@
 import { nodesKey, pairsKey } from "../view/keys.js";
 import { factsOf } from "../view/run.js";
 import { attending } from "../view/view.js";
-import { sum } from "./basics.js";
+import { clip, sum } from "./basics.js";
 import { holds, linksIn, ofHead } from "./links.js";
 
 const MOST_NODES_IN_TWO_HOPS = 52;
@@ -61,9 +61,9 @@ function editedAt({ edits }, node) {
   return edits.filter((ends) => ends.includes(node)).map(([a, b]) => (a === node ? b : a));
 }
 
-/** Return as many of the centre's strongest and weakest neighbours as the view allows.
- * @param {View} view @param {ModelLinks[]} models */
-function extremeNeighbours({ node: centre, head, neighbours }, models) {
+/** Return so many of the centre's strongest and weakest neighbours.
+ * @param {View} view @param {ModelLinks[]} models @param {number} count */
+function extremeNeighbours({ node: centre, head }, models, count) {
   const rankings = models.flatMap(({ kept }) => {
     const strongestFirst = [...kept.into(centre).edges]
       .filter(([source]) => source !== centre)
@@ -72,7 +72,7 @@ function extremeNeighbours({ node: centre, head, neighbours }, models) {
       .map(({ source }) => source);
     return [strongestFirst, strongestFirst.toReversed()];
   });
-  return inTurns(rankings, neighbours);
+  return inTurns(rankings, count);
 }
 
 /** Return the nodes that the view asks for by name, by an edit, by a click or as likely links.
@@ -83,8 +83,9 @@ function singledOut(view, pairs) {
 }
 
 /** Choose the second hop's nodes, each with the neighbour through which it is drawn.
- * @param {View} view @param {ModelLinks[]} models @param {number[]} heard @param {number[]} ring */
-function chooseSecondHop(view, models, heard, ring) {
+ * @param {View} view @param {ModelLinks[]} models @param {number[]} heard @param {number[]} ring
+ * @param {number} mostNodes In both hops. */
+function chooseSecondHop(view, models, heard, ring, mostNodes) {
   const near = new Set([view.node, ...ring, ...heard]);
   // Cut edges stay in sight.
   const reached = view.hops === 2 ? [...heard, ...editedAt(view, view.node)] : [];
@@ -99,7 +100,8 @@ function chooseSecondHop(view, models, heard, ring) {
   }
 
   // Neighbours take turns, so that one hub among them cannot fill the picture.
-  const room = Math.max(FEWEST_IN_SECOND_HOP, MOST_NODES_IN_TWO_HOPS - ring.length);
+  const usualRoom = Math.max(FEWEST_IN_SECOND_HOP, MOST_NODES_IN_TWO_HOPS - ring.length);
+  const room = clip(mostNodes - ring.length, 0, usualRoom);
   const families = ring.map((parent) => {
     const candidates = children.get(parent)?.slice(0, 2 * room) ?? [];
     return candidates.map((child) => ({ child, parent }));
@@ -135,22 +137,26 @@ export function explore(view, records, style = {}) {
   const heard = sourcesOf(models, centre);
   const tables = models.map(({ link }) => [centre, ...heard].map((source) => link(source, centre)));
 
+  const { mostNodes = Infinity } = style;
+  const asked = singledOut(view, records.get(pairsKey(view)));
+  const count = clip(Math.floor(mostNodes / view.hops) - asked.length, 0, view.neighbours);
   // While a model trains, its strongest links change from moment to moment.
-  const chosen = style.live ? heard.slice(0, view.neighbours) : extremeNeighbours(view, models);
+  const chosen = style.live ? heard.slice(0, count) : extremeNeighbours(view, models, count);
   const favourites = style.live
     ? []
     : tables.flatMap((links) => favouriteOf(links, run.flat)?.source ?? []);
-  const drawn = new Set([
-    centre,
-    ...chosen,
-    ...favourites,
-    ...singledOut(view, records.get(pairsKey(view))),
-  ]);
+  const drawn = new Set([centre, ...chosen, ...favourites, ...asked]);
   const ring = [...drawn].slice(1);
   ring.sort((a, b) => factsOf(run, a).label - factsOf(run, b).label || a - b);
   const linked = new Set(heard);
   const unlinked = ring.filter((node) => !linked.has(node));
-  const { parents, secondHop, secondHopKnown } = chooseSecondHop(view, models, heard, ring);
+  const { parents, secondHop, secondHopKnown } = chooseSecondHop(
+    view,
+    models,
+    heard,
+    ring,
+    mostNodes,
+  );
 
   const ends = [...[centre, ...ring].map((source) => [source, centre]), ...parents];
   const sides = models.map((links, side) => ({

@@ -27,6 +27,16 @@ export function button(text, onclick, properties = {}) {
   return make("button", { type: "button", onclick, ...properties }, text);
 }
 
+/** Make a button whose second press undoes its first. A double click counts as one press.
+ * @param {string} text @param {() => unknown} toggle @param {Record<string, any>} [properties] */
+export function toggleButton(text, toggle, properties) {
+  const element = make("button", { type: "button", ...properties }, text);
+  element.onclick = ({ detail: clickCount }) => {
+    if (clickCount < 2) toggle();
+  };
+  return element;
+}
+
 /** Make a line for a problem, which shows only while it has text. */
 export function problemLine() {
   return make("div", { className: "sg-problem", role: "alert" });

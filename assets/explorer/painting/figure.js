@@ -1,16 +1,77 @@
 // A stage for a figure that brings its own records: on Compare, on a slide or in a report.
-/** @import { Figure, Pick } from "../types.js" */
+//
+// A figure fills its element, whatever the size. One that is meant for a glance has a legend of one
+// line, with a switch between α and φ.
+/** @import { Figure, Pick, Records, Style, View } from "../types.js" */
+/** @import { Neighbourhood } from "../numbers/neighbourhood.js" */
+import { segments } from "../controls/choices.js";
 import { openFigure } from "../examples/open.js";
+import { legibleCount } from "../scenes/layout.js";
+import { changed, options } from "../view/view.js";
 import { themeOf, watch } from "./dom.js";
 import { visNetwork } from "./libraries.js";
 import { createStage } from "./stage.js";
 
+const SWITCHED = ["alpha", "phi"];
+
+/**
+ * @typedef {object} Glance Where the switch keeps its choice.
+ * @property {() => string | undefined} readColour
+ * @property {(colour: string) => void} writeColour
+ */
+
+/** Make the switch between α and φ.
+ * @param {(colour: string) => void} choose */
+function createSwitch(choose) {
+  return segments({
+    label: "Colour",
+    help: "α is the attention that a link gets; φ is the model's belief that the link is an edge",
+    every: SWITCHED,
+    options: (view) => options(view, "colour").filter((colour) => SWITCHED.includes(colour)),
+    value: ({ colour }) => colour,
+    words: (colour, { run }) => run.words[colour],
+    choose,
+  });
+}
+
 /** Keep figures in an element.
- * @param {HTMLElement} element @param {(pick: Pick) => void} [pick] */
-export function createFigure(element, pick) {
-  const stageReady = visNetwork().then((vis) => createStage(element, vis, { pick }));
+ * @param {HTMLElement} element @param {{ pick?: (pick: Pick) => void, glance?: Glance }} [how] */
+export function createFigure(element, { pick, glance } = {}) {
+  const colourSwitch = glance && createSwitch(glance.writeColour);
+  const stageReady = visNetwork().then((vis) =>
+    createStage(element, vis, { pick }, colourSwitch?.element),
+  );
   /** @type {Figure | undefined} */
   let latest;
+
+  /** Return a figure's view in the switch's colour, and bring the switch in step.
+   * @param {View} view @param {Style} style */
+  function switched(view, style) {
+    if (!glance || !colourSwitch) return view;
+    // A model that is still training has no probe to give its φ.
+    const canSwitch = view.run.examples.haveNeighbours && !style.live;
+    const colour = canSwitch && glance.readColour() === "phi" ? "phi" : "alpha";
+    const chosen = changed(view, { colour });
+    colourSwitch.update(chosen);
+    colourSwitch.element.hidden = !canSwitch;
+    return chosen;
+  }
+
+  /** Show a view, with no more nodes than have room for a legible name.
+   * @param {ReturnType<typeof createStage>} stage @param {View} view @param {Records} records
+   * @param {Style} style @param {boolean} moving */
+  function draw(stage, view, records, style, moving) {
+    const { examples } = view.run;
+    const theme = themeOf(element, view.run);
+    const picture = examples.picture(view, records, style, theme);
+    stage.show(picture, moving);
+    if (picture.kind !== "neighbourhood") return;
+    /** @type {Neighbourhood} */
+    const { ring, parents } = picture.subject;
+    const mostNodes = legibleCount(stage.room());
+    if (ring.length + parents.size <= mostNodes) return;
+    stage.show(examples.picture(view, records, { ...style, mostNodes }, theme));
+  }
 
   /** Draw a figure, or the latest one again.
    * @param {Figure} [figure] */
@@ -19,17 +80,19 @@ export function createFigure(element, pick) {
     const stage = await stageReady;
     if (!latest) return;
     const { view, records } = openFigure(latest);
-    const { run } = view;
-    // Moving a live figure would take time from training.
-    const moving = Boolean(figure) && !latest.style.live;
-    stage.show(run.examples.picture(view, records, latest.style, themeOf(element, run)), moving);
+    const style = { ...latest.style, glance: Boolean(glance) };
+    const moving = Boolean(figure) && !style.live; // moving a live figure takes time from training
+    draw(stage, switched(view, style), records, style, moving);
   }
 
-  const stopWatching = watch(element, show);
+  const redraw = () => show();
+  const stopWatching = watch(element, redraw);
+  if (glance) addEventListener("popstate", redraw);
   return {
     show,
     async remove() {
       stopWatching();
+      removeEventListener("popstate", redraw);
       const stage = await stageReady;
       stage.remove();
     },

@@ -4,14 +4,14 @@
 /** @import { ColouredMap } from "../scenes/map-legend.js" */
 /** @import { Room } from "./dom.js" */
 import { clip } from "../numbers/basics.js";
-import { WHOLE, fitOf, mapPanel } from "../scenes/map.js";
+import { fitOf, mapPanel } from "../scenes/map.js";
 import { rowOf } from "../view/run.js";
+import { MOST_ZOOM, WHOLE_MAP } from "../view/view.js";
 import { mapTip } from "../words/map.js";
 import { button, make } from "./dom.js";
 import { showTip } from "./legend.js";
 import { createLayers } from "./map-layers.js";
 
-const MOST_ZOOM = 30;
 const ZOOM_STEP = 1.8;
 const REPAINT_MILLISECONDS = 150; // after the last move
 const NEAR_A_DOT = 8; // pixels
@@ -33,41 +33,50 @@ function placeAt({ order, x, y, radii }, point) {
   return nearest;
 }
 
-/** Return the camera for a new map: whole in another arrangement, or zoomed on a new node.
- * @param {Camera} camera @param {ColouredMap | undefined} before @param {MapChoice} choice */
-function cameraFor(camera, before, { map, side }) {
-  if (before?.view.arrangement !== map.view.arrangement) return WHOLE;
-  const centre = rowOf(map.layout, map.view.node);
-  if (before.view.node === map.view.node || camera.zoom === 1 || centre < 0) return camera;
-  const { points } = map.sides[side];
-  return { x: points.x[centre], y: points.y[centre], zoom: camera.zoom };
+/** Return a camera whose middle lies on the map.
+ * @param {Camera} camera @param {ColouredMap} map */
+function keptOnMap({ x, y, zoom }, { layout }) {
+  const [width, height] = layout.extent;
+  return { x: clip(x, -width / 2, width / 2), y: clip(y, -height / 2, height / 2), zoom };
 }
 
 /** Keep a map on a surface. Without a listener for moves, it follows its own.
  * @param {HTMLElement} surface
  * @param {{ tip: HTMLElement, pick: (pick: Pick) => void, light: (node: number | null) => void,
- *   move?: (camera: Camera) => void }} on */
+ *   move?: (camera: Camera) => void, settle?: (camera: Camera) => void }} on */
 export function createMapPainter(surface, on) {
   const layers = createLayers();
   const marker = make("div", { className: "sg-marker", hidden: true });
   const glass = make("div", "sg-glass");
   /** @type {MapChoice & { room: Room, panel: MapPanel, camera: Camera }} As last painted. */
   let shown;
-  let camera = WHOLE;
+  let camera = WHOLE_MAP;
   let repainting = 0;
   /** @type {{ x: number, y: number, camera: Camera, isDragged: boolean } | null} */
   let grip = null;
 
-  /** Paint a map, and return its shapes.
+  /** Paint a map for the current camera, and return its shapes.
    * @param {MapChoice} choice @param {Room} room */
-  function show(choice, room) {
-    const { map, side, neighbours } = choice;
-    camera = cameraFor(camera, shown?.map, choice);
+  function paint({ map, side, neighbours }, room) {
     const panel = mapPanel(map, side, room, camera, neighbours);
     shown = { map, side, neighbours, room, panel, camera };
     layers.paint(panel, room, map.theme);
     layers.element.style.transform = "";
     return panel;
+  }
+
+  /** Show a map as its view's camera has it, unless the viewer is moving it.
+   * @param {MapChoice} choice @param {Room} room */
+  function show(choice, room) {
+    if (!repainting) camera = keptOnMap(choice.map.view.camera, choice.map);
+    return paint(choice, room);
+  }
+
+  /** Paint the map where it has come to rest, and report that. */
+  function settle() {
+    repainting = 0;
+    paint(shown, shown.room);
+    on.settle?.(camera);
   }
 
   /** Return the pixels for each unit of the layout. */
@@ -77,15 +86,14 @@ export function createMapPainter(surface, on) {
 
   /** Shift the painted picture to a camera at once, and paint it afresh after a pause.
    * @param {Camera} next */
-  function follow({ x, y, zoom }) {
-    const [width, height] = shown.map.layout.extent;
-    camera = { x: clip(x, -width / 2, width / 2), y: clip(y, -height / 2, height / 2), zoom };
+  function follow(next) {
+    camera = keptOnMap(next, shown.map);
     const shiftX = (shown.camera.x - camera.x) * scale();
     const shiftY = (shown.camera.y - camera.y) * scale();
-    const growth = zoom / shown.camera.zoom;
+    const growth = camera.zoom / shown.camera.zoom;
     layers.element.style.transform = `translate(${shiftX}px, ${shiftY}px) scale(${growth})`;
     clearTimeout(repainting);
-    repainting = setTimeout(() => show(shown, shown.room), REPAINT_MILLISECONDS);
+    repainting = setTimeout(settle, REPAINT_MILLISECONDS);
   }
   const move = on.move ?? follow;
 
@@ -95,7 +103,7 @@ export function createMapPainter(surface, on) {
     if (!shown) return;
     const zoom = clip(camera.zoom * factor, 1, MOST_ZOOM);
     const shift = (1 - camera.zoom / zoom) / scale();
-    move(zoom === 1 ? WHOLE : { x: camera.x + x * shift, y: camera.y + y * shift, zoom });
+    move(zoom === 1 ? WHOLE_MAP : { x: camera.x + x * shift, y: camera.y + y * shift, zoom });
   }
 
   /** Return where the pointer is, in pixels from the middle.

@@ -12,7 +12,7 @@ import { pickAt } from "./picking.js";
 const MOVE_MILLISECONDS = 320;
 const FRAME_MILLISECONDS = 16;
 const ACCENT = "#6273e0";
-const THINNEST = 0.6; // so that a link never vanishes
+const THINNEST = 1; // so that a link never vanishes
 
 /** Paint a band behind the selected link and the lit one, and behind their names.
  * @param {CanvasRenderingContext2D} context @param {Panel} panel @param {number | null} lit */
@@ -46,17 +46,16 @@ function paintLinks(context, { links }) {
   context.setLineDash([]);
 }
 
-/** Paint a cross on each dot that has one, in white with a dark edge.
+/** Paint a cross on each dot that has one, in the ink of the centre's name.
  * @param {CanvasRenderingContext2D} context @param {Panel} panel */
-function paintCrosses(context, { nodes }) {
+function paintCrosses(context, { nodes, labels }) {
   context.lineCap = "round";
   context.lineJoin = "round";
   for (const { x, y, cross } of nodes.filter((node) => node.cross)) {
     const falling = [x - cross, y - cross, x + cross, y + cross];
     const rising = [x - cross, y + cross, x + cross, y - cross];
     tracePath(context, [...falling, x, y, ...rising]);
-    stroke(context, "#1b2030", 0.9 * cross);
-    stroke(context, "#fff", 0.45 * cross);
+    stroke(context, labels[0].colour, Math.max(0.45 * cross, 1));
   }
 }
 
@@ -131,7 +130,10 @@ export function createNeighbourhoodPainter(surface, on, vis) {
       on.move({ position: network.getViewPosition(), scale: network.getScale() }),
     );
   }
-  network.on("click", (/** @type {any} */ { pointer }) => on.pick(pickOn(pointer.canvas) ?? {}));
+  network.on("click", (/** @type {any} */ { pointer, event }) => {
+    // The second half of a double click would land on whatever has moved under the pointer.
+    if (event.tapCount === 1) on.pick(pickOn(pointer.canvas) ?? {});
+  });
   surface.onmousemove = ({ offsetX, offsetY }) =>
     on.hover(pickOn(network.DOMtoCanvas({ x: offsetX, y: offsetY })));
   surface.onmouseleave = () => on.hover(null);

@@ -1,10 +1,10 @@
 // The main picture: the models' neighbourhoods, maps or molecules side by side, and their legend.
 // The explorer, slides, the report and the first page all draw through it.
-/** @import { Heading, Legend, Pick, Picture } from "../types.js" */
+/** @import { Camera, Heading, Legend, Pick, Picture } from "../types.js" */
 /** @import { Room } from "./dom.js" */
 import { fill, make, roomIn } from "./dom.js";
 import { createGraphPainter } from "./graph.js";
-import { legendParts, makeTip, showTip } from "./legend.js";
+import { briefLegendParts, legendParts, makeTip, showTip } from "./legend.js";
 import { createMapPainter } from "./map.js";
 import { createNeighbourhoodPainter } from "./neighbourhood.js";
 
@@ -23,6 +23,7 @@ import { createNeighbourhoodPainter } from "./neighbourhood.js";
  * @property {(pick: Pick | null) => void} hover
  * @property {(node: number | null) => void} light
  * @property {(camera: any) => void} move
+ * @property {(camera: Camera) => void} [settle] When a map has come to rest.
  */
 
 /** @type {Record<Picture["kind"], (surface: HTMLElement, on: Listeners, vis: any) => Painter>} */
@@ -34,12 +35,16 @@ const PAINTERS = {
 
 /** Keep pictures in an element.
  * @param {HTMLElement} element @param {any} vis
- * @param {{ pick?: (pick: Pick) => void, light?: (node: number | null) => void }} on */
-export function createStage(element, vis, on) {
+ * @param {{ pick?: (pick: Pick) => void, light?: (node: number | null) => void,
+ *   settle?: (camera: Camera) => void }} on
+ * @param {HTMLElement} [beforeLegend] With it, the legend takes only the rest of its line. */
+export function createStage(element, vis, on, beforeLegend) {
   const row = make("div", "sg-row");
   const legend = make("div", "sg-legend");
   const tip = makeTip();
-  fill(element, row, legend, tip).classList.add("sg-stage");
+  const footer = beforeLegend ? make("div", "sg-brief", beforeLegend, legend) : legend;
+  const partsOf = beforeLegend ? briefLegendParts : legendParts;
+  fill(element, row, footer, tip).classList.add("sg-stage");
   /** @type {{ heading: HTMLElement, surface: HTMLElement, painter: Painter }[]} */
   let panels = [];
   /** @type {Picture | undefined} */
@@ -64,6 +69,7 @@ export function createStage(element, vis, on) {
   const listeners = {
     tip,
     light,
+    settle: on.settle,
     pick(pick) {
       showTip(tip, []);
       light(null);
@@ -108,7 +114,7 @@ export function createStage(element, vis, on) {
       surface.ariaLabel = `The ${kind} in ${title || "the graph"}`;
     });
     const newLegend = JSON.stringify(framing.legend);
-    if (newLegend !== shownLegend) fill(legend, ...legendParts(framing.legend));
+    if (newLegend !== shownLegend) fill(legend, ...partsOf(framing.legend));
     shownLegend = newLegend;
   }
 
@@ -131,5 +137,5 @@ export function createStage(element, vis, on) {
     state.scene = { panels: painted };
   }
 
-  return { show, light, remove };
+  return { show, light, remove, room: () => roomIn(panels[0].surface) };
 }

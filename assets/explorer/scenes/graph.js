@@ -7,7 +7,7 @@ import { attending } from "../view/view.js";
 import { applying } from "../words/format.js";
 import { predictionWords } from "../words/names.js";
 import { CLEAR, shapesOf } from "./molecule.js";
-import { GATE, SHARE, scaleOf } from "./scale.js";
+import { GATE, RATIO, SHARE, scaleOf } from "./scale.js";
 
 /** Return the shades of these models' weights. Gates and shares each have a scale of their own.
  * @param {(Weights | null)[]} models @param {Theme} theme
@@ -15,8 +15,8 @@ import { GATE, SHARE, scaleOf } from "./scale.js";
 export function weightShading(models, theme, options) {
   const gates = models.flatMap((weights) => (weights?.gated ? weights.shown : []));
   const shares = models.flatMap((weights) => (weights && !weights.gated ? weights.shown : []));
-  const gateScale = scaleOf(GATE, gates, theme.gates, options);
-  const shareScale = scaleOf(SHARE, shares, theme.pooling, options);
+  const gateScale = scaleOf(GATE, gates, theme, options);
+  const shareScale = scaleOf(SHARE, shares, theme, options);
   const keys = [];
   if (gates.length) keys.push(gateScale.key);
   if (shares.length) keys.push(shareScale.key);
@@ -39,6 +39,17 @@ export function weightShading(models, theme, options) {
 function shadingOf({ view, style, sides }, theme) {
   const models = sides.map(({ weights }) => weights);
   return weightShading(models, theme, { magnify: view.magnify, steady: style.live });
+}
+
+/** Return the scale of α on the graph's edges in both panels, or null if neither has α.
+ * @param {Pooled} pooling @param {Theme} theme */
+function attentionScale({ view, style, graph, sides }, theme) {
+  const links = sides.flatMap(({ link }) =>
+    graph.edges.flatMap(({ a, b }) => [link(a, b), link(b, a)]),
+  );
+  const ratios = links.flatMap((link) => link?.ratio ?? []);
+  if (!ratios.length) return null;
+  return scaleOf(RATIO, ratios, theme, { magnify: view.magnify, steady: style.live });
 }
 
 /** Return the words above one model's panel.
@@ -65,17 +76,19 @@ function keysOf({ view, style, graph, sides, words }) {
   return applying([
     graph.nodes.some(({ marked }) => marked) && "◯ marked",
     sides.some(({ weights }) => weights?.kept.includes(0)) && "faded: dropped",
-    hasReversed && "grey: reversed",
-    showsAlpha && `${line} width: α from its nearer ${words.node}`,
+    hasReversed && "grey disc: reversed",
+    showsAlpha && !style.glance && `each half of a ${line}: its ${words.node}'s α for the other`,
   ]);
 }
 
 /** Return what stands around the panels, which does not depend on their size.
  * @param {Pooled} pooling @param {Theme} theme */
 export function graphFraming(pooling, theme) {
-  const [scale = null, second] = shadingOf(pooling, theme).keys;
+  const { keys } = shadingOf(pooling, theme);
+  const attention = attentionScale(pooling, theme);
+  const [scale = null, ...otherScales] = attention ? [...keys, attention.key] : keys;
   /** @type {Legend} */
-  const legend = { scale, second, swatches: [], keys: keysOf(pooling) };
+  const legend = { scale, otherScales, swatches: [], keys: keysOf(pooling) };
   return { headings: pooling.sides.map((side) => headingOf(pooling, side)), legend };
 }
 
@@ -84,9 +97,13 @@ export function graphFraming(pooling, theme) {
 export function graphPanels(pooling, frame, theme) {
   const { graph, sides, style } = pooling;
   const { looks } = shadingOf(pooling, theme);
+  const scale = attentionScale(pooling, theme);
   return sides.map(({ weights, link }) =>
     shapesOf(graph, frame, theme, looks(graph, weights), {
-      ratioOf: (source, target) => link(source, target)?.ratio ?? NaN,
+      attentionOf(source, target) {
+        const ratio = link(source, target)?.ratio ?? NaN;
+        return scale && !Number.isNaN(ratio) ? { ratio, colour: scale.colour(ratio) } : null;
+      },
       withMarks: !style.bare,
     }),
   );

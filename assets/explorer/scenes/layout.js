@@ -6,6 +6,18 @@
 /** @import { Frame, Point } from "../types.js" */
 import { clip } from "../numbers/basics.js";
 
+const MARGINS = 3.2; // above and below the rows, in the text's size
+const NAME_IN_ROW = 0.88; // a name's size, as a share of its row's height
+const LEGIBLE = 0.75; // the least size of a name in a figure, as a share of the text around it
+const FEWEST_NODES = 12;
+
+/** Count the nodes whose names are still legible in a frame.
+ * @param {Frame} frame */
+export function legibleCount({ height, text }) {
+  const rows = Math.floor(((height - MARGINS * text) * NAME_IN_ROW) / (LEGIBLE * text));
+  return Math.max(FEWEST_NODES, 2 * rows);
+}
+
 /** Divide the nodes between the two arcs. A neighbour stays with its second hop.
  * @param {number[]} ring @param {Map<number, number>} parents */
 function twoArcs(ring, parents) {
@@ -34,15 +46,15 @@ function twoArcs(ring, parents) {
 export function arrange(ring, parents, { width, height, text }, longestName) {
   const { right, left } = twoArcs(ring, parents);
   const hasTwoHops = parents.size > 0;
-  const span = height - 3.2 * text;
+  const span = height - MARGINS * text;
   const rows = Math.max(right.length, left.length, 1);
   const step = Math.min(span / rows, 6.5 * text);
-  const size = Math.min(text, 0.88 * step);
+  const size = Math.min(text, NAME_IN_ROW * step);
   const largest = Math.min(0.44 * step, 0.95 * text);
   const hub = Math.min(2.25 * text, 0.13 * width, 0.15 * height);
   const mostForNames = (hasTwoHops ? 0.2 : 0.26) * width;
   const forNames = clip(longestName * size, 6.6 * size, mostForNames) + largest + 10;
-  const reach = clip(width / 2 - forNames, 0.2 * width, 0.7 * height);
+  const reach = clip(width / 2 - forNames, 0.2 * width, 0.85 * height);
   const curvature = hasTwoHops ? 0.25 : 0.62;
 
   /** @type {Map<number, Point>} */

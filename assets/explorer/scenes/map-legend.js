@@ -65,7 +65,7 @@ function paintedClasses({ view, labels, sides }) {
 function keysOf({ view, sides }, strength) {
   const { ticks, magnified } = strength.key;
   const hasLines = sides.some(({ strongest }) => strongest.length);
-  const lines = `lines: the ${whole(view.strongest)} strongest links, solid at ${ticks[2]} an even share and unseen at 1×`;
+  const lines = `purple lines: the ${whole(view.strongest)} strongest links, solid at ${ticks[2]} an even share and unseen at 1×`;
   return applying([
     "dot size: its links",
     hasLines && applying([lines, magnified]).join(" "),
@@ -80,11 +80,11 @@ export function colouredMap(map, theme) {
   const options = { magnify: view.magnify };
   const showsReceived = view.paint === "received" && attending(view).length > 0;
   const received = showsReceived ? sides.flatMap((side) => side.received) : [];
-  const scale = scaleOf(RECEIVED, received, theme.shades, options);
+  const scale = scaleOf(RECEIVED, received, theme, options);
   const strength = scaleOf(
     RATIO,
     sides.flatMap((side) => side.strongest),
-    theme.shades,
+    theme,
     options,
   );
   const named = namedLooks(view.paint, theme);

@@ -6,7 +6,6 @@ import { rowOf } from "../view/run.js";
 import { createLabels } from "./map-labels.js";
 import { translucent } from "./scale.js";
 
-export const WHOLE = { x: 0, y: 0, zoom: 1 };
 const MOST_ENDS_ON_A_SMALL_MAP = 3000;
 const CLOSEST_ZOOM_WITH_REGIONS = 4;
 
@@ -36,13 +35,13 @@ function backgroundOf({ view, layout }, isSmall) {
 
 /** Return a line for each of a model's strongest links.
  * @param {ColouredMap} map @param {number} side @returns {Lines[]} */
-function strongestLines({ sides, strength, theme }, side) {
+function strongestLines({ sides, strength }, side) {
   const { head, strongest } = sides[side];
   if (!head) return [];
   return strongest.map((ratio, rank) => ({
     ends: [head.source[rank], head.target[rank]],
-    colour: translucent(theme.ink, strength.position(ratio)),
-    width: 1,
+    colour: translucent(strength.colour(ratio), strength.position(ratio)),
+    width: 1.5,
     dashed: false,
   }));
 }

@@ -4,20 +4,24 @@
 /** @import { Graph } from "../numbers/graph.js" */
 import { clip, largest, smallest } from "../numbers/basics.js";
 import { atomLabel } from "../words/atoms.js";
+import { mixed } from "./scale.js";
 import { widthOf } from "./text.js";
 
 export const CLEAR = "#00000000";
 const BOND = 150; // its length in the units of a record's points
 const LARGEST_RING = 8;
+const EVEN_WIDTH = 1.5; // in pens, since a thinner line would not show its colour
 const THINNEST = 0.25; // of a bond, in the widths of an even share
 const WIDEST = 5;
+const FADING = 0.4; // of the way to the paper's colour, for a dropped node's part of an edge
 
 /**
  * @typedef {Graph["edges"][number]} Edge
  * @typedef {{ fill: string, faded: boolean }} NodeLook
  * @typedef {NodeLook & Point & { text: string, marked: boolean, ink: string }} Spot
  * @typedef {{ bond: number, radius: number, text: number, pen: number }} Sizes In pixels.
- * @typedef {(source: number, target: number) => number} RatioOf α over an even share, or NaN.
+ * @typedef {{ ratio: number, colour: string }} EdgeAttention α over an even share, and its colour.
+ * @typedef {(source: number, target: number) => EdgeAttention | null} AttentionOf
  */
 
 /** Return the neighbour of `a` through which the smallest ring leads back to `b`, if one does.
@@ -81,20 +85,29 @@ function gapAt(graph, sizes, { text }, direction) {
   return Math.hypot(direction.x * halfWidth, direction.y * 0.62 * sizes.text);
 }
 
-/** Return an edge's lines in halves. Each half shows what its own end takes from the other.
+/** Return the width and the colour of the half of an edge that ends at a node.
+ * @param {Sizes} sizes @param {Theme} theme @param {Spot} spot
+ * @param {EdgeAttention | null} attention What the node takes from the edge's other end. */
+function halfLook({ pen }, theme, spot, attention) {
+  if (!attention) return { width: pen, colour: spot.ink };
+  const { ratio, colour } = attention;
+  return {
+    width: EVEN_WIDTH * pen * clip(ratio, THINNEST, WIDEST),
+    colour: spot.faded ? mixed(colour, theme.paper, FADING) : colour,
+  };
+}
+
+/** Return an edge's lines in halves.
  * @param {Graph} graph @param {Sizes} sizes @param {Spot[]} spots @param {Edge} edge
- * @param {RatioOf} ratioOf */
-function strokesOf(graph, sizes, spots, edge, ratioOf) {
+ * @param {ReturnType<typeof halfLook>[]} halves At its ends `a` and `b`. */
+function strokesOf(graph, sizes, spots, edge, halves) {
   const from = spots[edge.a];
   const to = spots[edge.b];
   const length = Math.hypot(to.x - from.x, to.y - from.y) || 1;
   const direction = { x: (to.x - from.x) / length, y: (to.y - from.y) / length };
-  const ratios = [ratioOf(edge.b, edge.a), ratioOf(edge.a, edge.b)];
-  const widths = ratios.map(
-    (ratio) => sizes.pen * (Number.isNaN(ratio) ? 1 : clip(ratio, THINNEST, WIDEST)),
-  );
+
   const offsets = offsetsOf(graph, edge);
-  const apart = Math.max(0.16 * sizes.bond, 1.5 * Math.max(...widths));
+  const apart = Math.max(0.16 * sizes.bond, 1.5 * Math.max(halves[0].width, halves[1].width));
 
   /** Return the point that lies so far along the edge, and so far beside it.
    * @param {number} along @param {number} aside */
@@ -113,8 +126,8 @@ function strokesOf(graph, sizes, spots, edge, ratioOf) {
     const aside = offset * apart;
     const middle = pointAt((start + end) / 2, aside);
     return [
-      { shaft: [...pointAt(start, aside), ...middle], width: widths[0], colour: from.ink },
-      { shaft: [...pointAt(end, aside), ...middle], width: widths[1], colour: to.ink },
+      { shaft: [...pointAt(start, aside), ...middle], ...halves[0] },
+      { shaft: [...pointAt(end, aside), ...middle], ...halves[1] },
     ];
   });
 }
@@ -128,13 +141,13 @@ function outlineOf(graph, { pen }, spot, theme) {
 
 /** Return a graph's discs, strokes and labels.
  * @param {Graph} graph @param {Frame} frame @param {Theme} theme @param {NodeLook[]} looks
- * @param {{ ratioOf?: RatioOf, withMarks?: boolean }} [options] */
+ * @param {{ attentionOf?: AttentionOf, withMarks?: boolean }} [options] */
 export function shapesOf(
   graph,
   frame,
   theme,
   looks,
-  { ratioOf = () => NaN, withMarks = true } = {},
+  { attentionOf = () => null, withMarks = true } = {},
 ) {
   const fit = fitted(graph, frame);
   const bond = BOND * fit.zoom;
@@ -164,7 +177,14 @@ export function shapesOf(
       ...outlineOf(graph, sizes, spot, theme),
     };
   });
-  const strokes = graph.edges.flatMap((edge) => strokesOf(graph, sizes, spots, edge, ratioOf));
+  const strokes = graph.edges.flatMap((edge) => {
+    const { a, b } = edge;
+    const halves = [
+      halfLook(sizes, theme, spots[a], attentionOf(b, a)),
+      halfLook(sizes, theme, spots[b], attentionOf(a, b)),
+    ];
+    return strokesOf(graph, sizes, spots, edge, halves);
+  });
   /** @type {Label[]} */
   const labels = spots.flatMap(({ x, y, text, ink }, node) => {
     if (!text) return [];

@@ -1,4 +1,4 @@
-// What a neighbourhood's shades mean, and the headings and the legend around its panels.
+// What a neighbourhood's colours mean, and the headings and the legend around its panels.
 /** @import { Heading, Legend, Run, Theme } from "../types.js" */
 /** @import { Link } from "../numbers/links.js" */
 /** @import { Neighbourhood, Side } from "../numbers/neighbourhood.js" */
@@ -12,13 +12,13 @@ import { BELIEF, DIFFERENCE, RATIO, scaleOf } from "./scale.js";
 /** @type {Record<string, Quantity>} By the view's `colour`. */
 const QUANTITIES = { alpha: RATIO, phi: BELIEF, both: BELIEF, difference: DIFFERENCE };
 
-/** Return whether links are shaded by φ.
+/** Return whether links are coloured by φ.
  * @param {string} colour */
 export function showsPhi(colour) {
   return QUANTITIES[colour] === BELIEF;
 }
 
-/** Return the value by which each side's links are shaded.
+/** Return the value by which each side's links are coloured.
  * @param {Link[][]} linksBySide @param {string} colour */
 function shadedValues(linksBySide, colour) {
   const otherSides = linksBySide.toReversed();
@@ -43,7 +43,7 @@ export function shadingOf({ view, sides, style }, theme) {
   );
   const covered = [...values, ...keptValues].flat();
   const options = { magnify: view.magnify, steady: style.live };
-  return { values, scale: scaleOf(QUANTITIES[view.colour], covered, theme.shades, options) };
+  return { values, scale: scaleOf(QUANTITIES[view.colour], covered, theme, options) };
 }
 
 /** Return the class that a model predicts for a node, or -1, and whether that is wrong.
@@ -79,16 +79,19 @@ function headingOf(around, { model, record }) {
 function keysOf(around, others) {
   const { view, centre, sides, style } = around;
   const { run, colour } = view;
+  const nonEdges = hasNonEdges(around) && "- - not an edge";
+  if (style.glance) return applying([nonEdges]);
+  const isSecondHopCut = style.mostNodes && around.secondHop > around.parents.size;
   const hasTrainingNodes = [centre, ...others].some((node) => factsOf(run, node).split === "train");
   const hasErrors = sides.some((side) => others.some((node) => guessOf(run, side, node).isWrong));
   return applying([
-    !style.bare && "arrow width: attention α",
-    showsPhi(colour) && "φ: the belief that it is an edge",
-    colour === "difference" && "faint: less α than the other model",
+    !style.bare && "arrow width: α",
+    colour === "difference" && "green: less α than the other model; purple: more",
     others.length && "dot size: its links",
     hasTrainingNodes && "■ training node",
     hasErrors && !style.untitled && "✕ class predicted wrongly",
-    hasNonEdges(around) && "- - not an edge",
+    nonEdges,
+    isSecondHopCut && `second hop: ${around.parents.size} drawn`,
   ]);
 }
 

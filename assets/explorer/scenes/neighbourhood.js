@@ -9,11 +9,12 @@ import { givenWords } from "../words/names.js";
 import { classColour } from "./classes.js";
 import { arrange, arrow } from "./layout.js";
 import { guessOf, shadingOf } from "./neighbourhood-legend.js";
-import { translucent } from "./scale.js";
+import { mixed, translucent } from "./scale.js";
 import { BOLD_WIDTH, LINE_HEIGHT, distinctNames, widthOf, wrapped } from "./text.js";
 
 const ORIGIN = { x: 0, y: 0 };
 const SQUARE_SIDE = 0.886; // in radii of a circle of the same area
+const CLASS_WASH = 0.4; // how much paper is in a dot's fill, so that the arrows take the eye
 const PLAIN_WIDTH = 1.5; // of a link without α
 
 /**
@@ -33,7 +34,7 @@ function fullWidth({ heard, ring, parents, sides, style }, { text }) {
   const links = sides.flatMap((side) => [...side.links, ...side.keptLinks]);
   const alphas = links.map(({ alpha }) => Math.abs(alpha) || 0);
   const strongest = style.live ? Math.min(2.5 / sources, 1) : Math.max(...alphas);
-  const evenWidth = clip(70 / (ring.length + 1), 1.6, 4.5);
+  const evenWidth = clip(80 / (ring.length + 1), 2, 5);
   const widest = parents.size ? 9 : 20; // a second hop's links are short, and pass between names
   return Math.min(evenWidth * sources, widest / (strongest || 1)) * (text / 14);
 }
@@ -54,7 +55,7 @@ function planOf(around, frame, theme) {
   const longestName = Math.max(0, ...others.map(({ name }) => widthOf(clipped(name))));
   const { places, step, size, largest, hub, pole } = arrange(ring, parents, frame, longestName);
   const largestBulk = Math.max(...others.map(({ degree }) => bulkOf(degree)));
-  const radiusUnit = Math.min(0.2 * text, largest / largestBulk);
+  const radiusUnit = Math.min(0.135 * text, largest / largestBulk);
 
   const withNumbers = !style.bare && step >= 1.8 * text;
   const nameSize = withNumbers ? Math.min(text, step / 2.25) : size;
@@ -103,7 +104,7 @@ function numbersOf({ around, shading }, side, row) {
     const digits = fixed(difference, 3);
     return digits.startsWith("−") ? `${digits}×` : `+${digits}×`;
   }
-  // Without their count, the width of repeated edges would belie their shade.
+  // Without their count, the width of repeated edges would belie their colour.
   if (link.repeats > 1) return `${share}, ${link.repeats} edges`;
   return applying([share, givenWords(link, 1)]).join(", ");
 }
@@ -134,18 +135,26 @@ function labelsOf(plan, of, lines, numbers, { x, y }, look = {}) {
   });
 }
 
-/** Return a node's dot: square if it is trained on, and crossed if its class is predicted wrongly.
+/** Return whether a node is drawn as a square, which says that it is trained on.
+ * @param {Neighbourhood} around @param {number} node */
+function isSquare({ view, style }, node) {
+  return !style.glance && factsOf(view.run, node).split === "train";
+}
+
+/** Return a node's dot, which is crossed if its class is predicted wrongly.
  * @param {Plan} plan @param {number} side @param {number} node @param {Point} point
  * @param {number} radius @returns {Dot} */
-function dotOf({ around }, side, node, { x, y }, radius) {
+function dotOf({ around, theme }, side, node, { x, y }, radius) {
   const { run } = around.view;
-  const { label, split } = factsOf(run, node);
+  const { label } = factsOf(run, node);
   const { predicted, isWrong } = guessOf(run, around.sides[side], node);
-  const fill = classColour(run, label);
-  const square = split === "train";
+  const colour = classColour(run, label);
+  const fill = mixed(colour, theme.paper, CLASS_WASH);
+  const square = isSquare(around, node);
   const size = square ? SQUARE_SIDE * radius : radius;
-  const cross = isWrong && !around.style.untitled ? 0.4 * radius : 0;
-  return { id: node, x, y, size, square, fill, colour: fill, border: 0, cross, predicted };
+  const { untitled, glance } = around.style;
+  const cross = isWrong && !untitled && !glance ? 0.42 * radius : 0;
+  return { id: node, x, y, size, square, fill, colour, border: 1.5, cross, predicted };
 }
 
 /** Return how far short of its target a link must stop.
@@ -153,7 +162,7 @@ function dotOf({ around }, side, node, { x, y }, radius) {
 function clearanceOf({ around, frame, hub }, from, target) {
   if (target) return target.radius + 1;
   const gap = 0.3 * frame.text;
-  if (factsOf(around.view.run, around.centre).split !== "train") return hub + gap;
+  if (!isSquare(around, around.centre)) return hub + gap;
   // A square's corner reaches further than its side.
   const slant = Math.hypot(from.x, from.y) / Math.max(Math.abs(from.x), Math.abs(from.y));
   return SQUARE_SIDE * hub * slant + gap;
@@ -182,7 +191,7 @@ function addCentre(panel, plan, side) {
   const { around, frame, theme, hub } = plan;
   const { name } = factsOf(around.view.run, around.centre);
   const dot = dotOf(plan, side, around.centre, ORIGIN, hub);
-  panel.nodes.push({ ...dot, fill: theme.paper, border: 0.3 * frame.text, cross: 0 });
+  panel.nodes.push({ ...dot, fill: theme.paper, border: 0.2 * frame.text, cross: 0 });
   const [firstWord] = name.split(/\s/);
   const size = clip((1.6 * hub) / widthOf(firstWord), 0.72 * frame.text, frame.text);
   const lines = wrapped(name, (1.64 * hub) / size, 2);
@@ -224,7 +233,7 @@ function addOthers(panel, plan, side) {
 function addRest(panel, plan, side) {
   const { around, frame, theme, pole, poleRadius, poleTextSize } = plan;
   const dot = dotOf(plan, side, around.centre, { x: 0, y: pole - poleRadius }, poleRadius);
-  const hollow = { fill: theme.paper, colour: around.view.run.neutral, border: 1.5 };
+  const hollow = { fill: theme.paper, colour: around.view.run.neutral };
   panel.nodes.push({ ...dot, ...hollow, id: "rest", square: false, cross: 0 });
   const { count, share } = around.sides[side].rest;
   let words = counted(count, "other");

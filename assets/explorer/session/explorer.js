@@ -1,9 +1,10 @@
 // The explorer: it keeps one view, loads the records that the view needs, and has it drawn.
-/** @import { Pick, Query, Records, Run, View } from "../types.js" */
+/** @import { Camera, Pick, Query, Records, Run, View } from "../types.js" */
 import { openRun } from "../examples/open.js";
+import { cameraOnNode } from "../numbers/map.js";
 import { watch } from "../painting/dom.js";
 import { visNetwork } from "../painting/libraries.js";
-import { isSameView, nearest, queryOf } from "../view/query.js";
+import { linkOf, nearest } from "../view/query.js";
 import { changed, scoring } from "../view/view.js";
 import { applying } from "../words/format.js";
 import { createLoader } from "./loader.js";
@@ -39,6 +40,7 @@ const COSTLY_FIELDS = ["left", "right", "seed", "epoch", "likely", "arrangement"
  *   `replace` it is no new step for Back.
  * @property {(view: View, changes: Partial<View>) => boolean} offers Whether it has the records.
  * @property {(pick: Pick) => void} pick
+ * @property {(camera: Camera) => void} settle Notes the map's zoom in the link, as no new step.
  * @property {(keys: string[]) => Promise<any[]>} fetch Returns records without keeping them.
  * @property {(node: number | null) => void} light
  * @property {(work: () => void) => void} later After the picture, unless newer work replaces it.
@@ -144,6 +146,13 @@ export async function createExplorer(element, host) {
     }
   }
 
+  /** Put a view into the address, unless it has the link of the one that is shown.
+   * @param {View} view @param {boolean} replace */
+  function writeAddress(view, replace) {
+    const link = linkOf(view);
+    if (JSON.stringify(link) !== JSON.stringify(linkOf(shown))) host.write(link, replace);
+  }
+
   /** @type {Session} */
   const session = {
     run,
@@ -155,9 +164,8 @@ export async function createExplorer(element, host) {
     view: () => wanted,
     async change(changes, { replace = false, quiet = false } = {}) {
       const view = changed(wanted, changes);
-      const refusal = await open(view, () => {
-        if (!isSameView(view, shown)) host.write(queryOf(view), replace);
-      });
+      if (view.node !== wanted.node) view.camera = cameraOnNode(view, records);
+      const refusal = await open(view, () => writeAddress(view, replace));
       if (refusal) draw(); // so that the controls show again what the numbers are of
       screen.say(quiet ? "" : refusal);
       return refusal;
@@ -168,6 +176,11 @@ export async function createExplorer(element, host) {
       return [...requiredKeys(next), ...overviewKeys(next)].every(host.has);
     },
     pick: (pick) => session.change(changesOnPick(wanted, pick)),
+    settle(camera) {
+      writeAddress({ ...shown, camera }, true);
+      shown = { ...shown, camera };
+      wanted = { ...wanted, camera };
+    },
     fetch: (keys) => Promise.all(keys.map((key) => records.get(key) ?? host.load(key))),
     light: (node) => screen.light(node),
     later(work) {
@@ -184,6 +197,7 @@ export async function createExplorer(element, host) {
     const { view, problems } = nearest(run, host.read());
     const refusal = await open(view);
     if (refusal && !isDrawn) await open(nearest(run, {}).view);
+    if (refusal) host.write(linkOf(shown), true); // the address must not name what is not shown
     const ignored = problems.length && `Part of this link was ignored. ${problems.join(" ")}`;
     screen.say(applying([ignored, refusal]).join(" "));
   }

@@ -14,10 +14,21 @@ import { applying } from "../words/format.js";
  * @property {(view: View, picture: Picture) => void} show
  * @property {(node: number | null) => void} light
  * @property {Session["pick"]} [pick] What a click in the picture does.
+ * @property {Session["settle"]} [settle] What follows when a large map has come to rest.
  */
 
 /** @type {Record<string, (session: Session) => Column>} By the kind of the run's examples. */
 const COLUMNS = { node: createNodeColumn, graph: createGraphColumn };
+
+/** Set the opening's words in the largest of its sizes that fits.
+ * Its height is fixed, or a longer sentence would push the controls from under the pointer.
+ * @param {HTMLElement} opening */
+function fitWords(opening) {
+  for (const size of ["large", "medium", "small"]) {
+    opening.dataset.size = size;
+    if (opening.scrollHeight <= opening.clientHeight) return;
+  }
+}
 
 /** Fill the session's element with the explorer's parts.
  * @param {Session} session @param {any} vis */
@@ -25,6 +36,7 @@ export function createScreen(session, vis) {
   const { run, element, records } = session;
   const finding = make("div", { className: "sg-finding", role: "status" });
   const detail = make("div", "sg-detail sg-muted");
+  const opening = make("div", "sg-opening", finding, " ", detail);
   const problem = problemLine();
   const note = make("span", { className: "sg-muted", title: run.credit ?? "" });
   const toolbar = createToolbar(session);
@@ -33,7 +45,7 @@ export function createScreen(session, vis) {
   const stage = createStage(stageElement, vis, column);
   fill(
     element,
-    make("div", "sg-opening", finding, detail),
+    opening,
     toolbar.element,
     make("div", "sg-main", problem, stageElement, make("div", "sg-note", toolbar.reset, note)),
     column.element,
@@ -54,6 +66,7 @@ export function createScreen(session, vis) {
     note.textContent = applying([...picture.notes(), run.note]).join(" ");
     column.show(view, picture);
     stage.show(picture, moving);
+    fitWords(opening);
   }
 
   /** Show a problem above the picture, or with "" none.

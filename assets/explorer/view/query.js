@@ -1,8 +1,8 @@
 // A view as a link. These are the links that supergat/analysis/views.py reads and writes.
-/** @import { Query, Run, View } from "../types.js" */
+/** @import { Camera, Query, Run, View } from "../types.js" */
 import { clip } from "../numbers/basics.js";
 import { factsOf, modelCalled, nodeAt, rowOf } from "./run.js";
-import { DEFAULTS, both, changed, options } from "./view.js";
+import { DEFAULTS, MOST_ZOOM, WHOLE_MAP, both, changed, options } from "./view.js";
 
 // In the order in which they limit one another.
 export const NAMES = ["left", "right", "seed", "node", ...Object.keys(DEFAULTS)];
@@ -52,7 +52,23 @@ export function queryOf(view, names = NAMES, always = ["node"]) {
   return query;
 }
 
-/** Return whether two views have the same link.
+/** Return a view's whole link: its fields, and the map's zoom, which only the browser knows.
+ * @param {View} view @returns {Query} */
+export function linkOf(view) {
+  const { x, y, zoom } = view.camera;
+  if (zoom === 1) return queryOf(view);
+  return { ...queryOf(view), zoom: [zoom.toFixed(2), Math.round(x), Math.round(y)].join("_") };
+}
+
+/** Read the map's zoom and its middle, as in 3.24_1200_-400. Any other text is the whole map.
+ * @returns {Camera} */
+function readCamera(text = "") {
+  const [zoom, x, y] = text.split("_").map(Number);
+  if (![zoom, x, y].every(Number.isFinite) || zoom <= 1) return WHOLE_MAP;
+  return { x, y, zoom: Math.min(zoom, MOST_ZOOM) };
+}
+
+/** Return whether two views have the same fields, whatever their zoom.
  * @param {View} first @param {View} second */
 export function isSameView(first, second) {
   return JSON.stringify(queryOf(first)) === JSON.stringify(queryOf(second));
@@ -117,7 +133,15 @@ function read(view, name, text) {
 export function nearest(run, query) {
   const [left, right] = run.pair.map((name) => modelCalled(run, name));
   /** @type {View} */
-  let view = { ...DEFAULTS, run, left, right, seed: -1, node: run.centre };
+  let view = {
+    ...DEFAULTS,
+    run,
+    left,
+    right,
+    seed: -1,
+    node: run.centre,
+    camera: readCamera(query.zoom),
+  };
   const problems = [];
   for (const name of NAMES) {
     if (name === "seed") view = changed(view, {}); // to the first seed that this pair has

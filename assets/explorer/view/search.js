@@ -71,13 +71,14 @@ function bestSpelt(run, rows, typed) {
   return byName.length ? byName : rows;
 }
 
-/** Return the nodes whose id or name is the text, and up to `count` that come near it.
+/** Return the nodes whose id or name is the text, up to `count` that come near it, and how many
+ * hold it.
  * Those that hold the text come before those that differ by a slip.
  * @param {Run} run @param {string} text */
 export function search(run, text, count = 8) {
   const { ids, names } = indexOf(run);
   const wanted = folded(text);
-  if (!wanted) return { exact: [], near: [] };
+  if (!wanted) return { exact: [], near: [], holders: 0 };
   const holding = [...ids.keys()].filter(
     (row) => ids[row].includes(wanted) || names[row].includes(wanted),
   );
@@ -96,5 +97,6 @@ export function search(run, text, count = 8) {
   return {
     exact: exact.map((row) => nodeAt(run, row)),
     near: [...near].slice(0, count).map((row) => nodeAt(run, row)),
+    holders: holding.length,
   };
 }

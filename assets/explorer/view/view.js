@@ -12,6 +12,8 @@ export const TABS = {
   "what-if": "What if",
   find: "Find",
 };
+export const WHOLE_MAP = { x: 0, y: 0, zoom: 1 };
+export const MOST_ZOOM = 30;
 export const DEFAULTS = {
   pool: 1,
   layer: 1,
@@ -154,6 +156,31 @@ export function options(view, name) {
   }
 }
 
+/** Return every value that a field can have in any view of a run.
+ * @param {Run} run @param {string} name @returns {any[]} */
+export function everyOption(run, name) {
+  const { models } = run;
+  switch (name) {
+    case "left":
+    case "right":
+      return models;
+    case "seed":
+      return run.seeds;
+    case "pool":
+      return upTo(Math.max(...models.map(({ poolings }) => poolings.length)));
+    case "layer":
+      return upTo(Math.max(...models.map(({ heads }) => heads.length)));
+    case "head":
+      return upTo(Math.max(0, ...models.flatMap(({ heads }) => heads)));
+    case "epoch":
+      return [...new Set(models.flatMap(({ epochs }) => Object.values(epochs).flat()))];
+    case "tab":
+      return Object.keys(TABS);
+    default:
+      return run.options[name];
+  }
+}
+
 /** Return changed edges in order, each once.
  * @param {number[][]} edits */
 function sortedEdits(edits) {
@@ -173,6 +200,7 @@ export function changed(view, changes) {
     if (allowed.includes(next[name])) continue;
     next[name] = NULL_BY_DEFAULT.includes(name) ? null : allowed[0];
   }
+  if (next.arrangement !== view.arrangement) next.camera = changes.camera ?? WHOLE_MAP;
   next.edits = both(next, "weights") ? sortedEdits(next.edits) : [];
   return next;
 }

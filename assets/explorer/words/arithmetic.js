@@ -7,6 +7,8 @@ import { fixed } from "./format.js";
 
 const LARGEST_PLAIN_SCORE = 20; // beyond it, exp is written with the largest score taken off
 const ROUNDING = 5e-4; // of an α with three decimals
+const NO_ALPHA = { text: "A non-edge has no α." };
+const NO_SOFTMAX = "α_ij, as recorded, is no softmax of e:";
 
 /** @typedef {{ text: string, result?: string }} Line A `result` is a number in the picture. */
 
@@ -34,7 +36,7 @@ function scoreLine(template, { e, terms }, index) {
   return { text: `= ${filled.replace("+ −", "− ")} ${result}` };
 }
 
-/** Work out one head's softmax up to its last equals sign, or say that α is not one.
+/** Work out one head's softmax up to its last equals sign, or return null if α is not that.
  * @param {Side} side @param {Link} link @param {Scores} scores @param {number} index */
 function softmaxText(side, { target, repeats, alphas }, { e }, index) {
   const { peaks, expSums } = side.into(target);
@@ -42,25 +44,36 @@ function softmaxText(side, { target, repeats, alphas }, { e }, index) {
   const above = repeats * Math.exp(e[index] - shift);
   const below = expSums[index] * Math.exp(peaks[index] - shift);
   const isSoftmax = Math.abs(above / below - alphas[index]) < ROUNDING;
-  if (!isSoftmax) return "α_ij, as recorded, is no softmax of e:";
+  if (!isSoftmax) return null;
   const less = shift ? ` ${plus(-shift)}` : "";
   const count = repeats > 1 ? `${repeats} ` : "";
   return `α_ij = ${count}exp(e_ij${less}) / Σ_k exp(e_ik${less}) = ${short(above)} / ${short(below)} =`;
 }
 
-/** Work out α for one head, and then its mean over heads if no head is chosen.
- * @param {Side} side @param {Link} link @param {Scores} scores @param {number | null} head
- * @returns {Line[]} */
-function alphaLines(side, link, scores, head) {
-  if (!link.repeats) return [{ text: "A non-edge has no α." }];
-  const { heads } = side.layer;
-  const text = softmaxText(side, link, scores, (head ?? 1) - 1);
-  const result = fixed(link.alpha, 3);
-  if (head || heads === 1) return [{ text, result }];
-  const terms = link.alphas.map((alpha) => fixed(alpha, 3));
+/** Work out the score and α in one head.
+ * @param {Side} side @param {Link} link @param {Scores} scores @param {string} template
+ * @param {number} index The head's, from 0. @returns {Line[]} */
+function headLines(side, link, scores, template, index) {
+  const score = scoreLine(template, scores, index);
+  if (!link.repeats) return [score, NO_ALPHA];
+  const softmax = softmaxText(side, link, scores, index);
+  return [score, { text: softmax ?? NO_SOFTMAX, result: fixed(link.alpha, 3) }];
+}
+
+/** Work out the score and α in every head, and α's mean.
+ * @param {Side} side @param {Link} link @param {Scores} scores @returns {Line[]} */
+function meanLines(side, link, scores) {
+  const score = { text: `= ${scores.e.map((e) => fixed(e, 2)).join(", ")}, by head` };
+  if (!link.repeats) return [score, NO_ALPHA];
+  const { alphas, repeats } = link;
+  const isSoftmax = alphas.every((_, index) => softmaxText(side, link, scores, index));
+  const count = repeats > 1 ? `${repeats} ` : "";
+  const softmax = `α_ij = mean of ${count}exp(e_ij) / Σ_k exp(e_ik)`;
+  const terms = alphas.map((alpha) => fixed(alpha, 3)).join(" + ");
   return [
-    { text: `${text} ${terms[0]}` },
-    { text: `mean = (${terms.join(" + ")}) / ${heads} =`, result },
+    score,
+    { text: isSoftmax ? softmax : NO_SOFTMAX },
+    { text: `= (${terms}) / ${alphas.length} =`, result: fixed(link.alpha, 3) },
   ];
 }
 
@@ -90,10 +103,9 @@ export function workings(side, link, head) {
   const { scores } = link;
   if (!scores || !side.layer.formulas) return [];
   const [equation, template, logitEquation] = side.layer.formulas;
-  return [
-    { text: `e_ij = ${equation}` },
-    scoreLine(template, scores, (head ?? 1) - 1),
-    ...alphaLines(side, link, scores, head),
-    ...phiLines(side, link, scores, logitEquation),
-  ];
+  const isMean = head === null && side.layer.heads > 1;
+  const steps = isMean
+    ? meanLines(side, link, scores)
+    : headLines(side, link, scores, template, (head ?? 1) - 1);
+  return [{ text: `e_ij = ${equation}` }, ...steps, ...phiLines(side, link, scores, logitEquation)];
 }

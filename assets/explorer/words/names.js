@@ -25,6 +25,15 @@ export function nameOf(run, node) {
   return hasLetters(name) ? `“${name}”` : `${run.examples.unit} ${name}`;
 }
 
+/** Return a node's or a graph's name as a part of a file's name.
+ * A name that loses signs, as a SMILES does, gets its number too, so that no two are alike.
+ * @param {Run} run @param {number} node */
+export function nameInFile(run, node) {
+  const spaced = factsOf(run, node).name.replaceAll(" ", "-");
+  const safe = clipped(spaced, 60).replace(/[^\p{L}\p{N}(),+=_-]/gu, "");
+  return safe === spaced ? safe : `${safe}-${node}`.replace(/^-/, "");
+}
+
 /** Name a link by its ends.
  * @param {Run} run @param {{ source: number, target: number }} link */
 export function nameOfLink(run, { source, target }) {

@@ -128,13 +128,22 @@ function drawnNeighbours({ view, style, sides, heard, hidden, chosen }) {
 
 /** Return a phrase for each hop of which the picture shows only a part.
  * @param {Neighbourhood} around */
-export function partsDrawn(around) {
+function partsDrawn(around) {
   const { hidden, parents, secondHop, secondHopKnown } = around;
   const phrases = hidden ? [drawnNeighbours(around)] : [];
   const nodes = counted(secondHop, "second-hop node");
   if (!secondHopKnown) phrases.push(`${parents.size} of at least ${nodes}`);
   else if (secondHop > parents.size) phrases.push(`${parents.size} of ${nodes}`);
   return phrases;
+}
+
+/** Return such phrases for a slide. They do not count the drawn nodes, as its room decides that.
+ * @param {Neighbourhood} around */
+export function partsOnASlide({ heard, hidden, parents, secondHop, secondHopKnown }) {
+  return applying([
+    hidden && `the strongest and weakest of ${whole(heard.length)} neighbours`,
+    (secondHop > parents.size || !secondHopKnown) && "part of the second hop",
+  ]);
 }
 
 /** Say in sentences what part of the neighbourhood is drawn, or return "" if all of it is.

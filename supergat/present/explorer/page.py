@@ -79,11 +79,17 @@ def choose_contents(
 
 
 def _run_record(contents: Contents, examples: np.ndarray | None) -> Record:
-    """Return the run's record, with only the file's models and seeds, and these examples."""
+    """Return the run's record, with these examples and the file's models, seeds and epochs."""
     view = contents.view
     record = records.run_record(view, examples)
     names = [model.name for model in contents.models]
     record["models"] = [model for model in record["models"] if model["name"] in names]
+    epochs = {shown.epoch for shown in contents.views}
+    for model in record["models"]:
+        model["epochs"] = {
+            seed: [epoch for epoch in checkpoints if epoch in epochs]
+            for seed, checkpoints in model["epochs"].items()
+        }
     record["series"] = {
         label: [name for name in series if name in names]
         for label, series in record["series"].items()

@@ -12,7 +12,6 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Polygon, Rectangle
-from matplotlib.patheffects import withStroke
 
 from supergat.present import notation
 from supergat.present.export.images import MOST_VECTOR_POINTS
@@ -57,8 +56,7 @@ def _draw_node(axes: Any, node: Json, pen: float) -> None:
         axes.add_patch(Circle((x, y), size, **style))
     if node["cross"]:
         reach = pen * node["cross"]
-        outline = [withStroke(linewidth=0.9 * reach, foreground=INK)]
-        axes.plot(x, y, "wx", ms=2 * reach, mew=0.45 * reach, path_effects=outline, zorder=3)
+        axes.plot(x, y, "x", color=INK, ms=2 * reach, mew=0.45 * reach, zorder=3)
 
 
 def _draw_neighbourhood(axes: Any, panel: Json, pen: float) -> None:
@@ -188,7 +186,7 @@ def scene_bytes(scene: Json, kind: str, title: str, notes: str, width: float | N
     sheet = Sheet.of(kind, width, on_screen=max(5.5 * count, 7.5))
     columns = 1 if sheet.width < NARROW else count
     rows = count // columns
-    scales = [scale for scale in (legend["scale"], legend.get("second")) if scale]
+    scales = [scale for scale in (legend["scale"], *legend.get("otherScales", ())) if scale]
     inches_per_unit = (sheet.width / columns - 0.1) / frame["width"]
 
     def draw(figure: Figure) -> Keys:

@@ -37,6 +37,30 @@ def test_the_first_screen_needs_no_scrolling_and_leads_to_a_neighbourhood(server
     assert "/neighbourhood" in viewer.page.url
 
 
+def test_compares_picture_switches_between_alpha_and_phi_in_place(server, visit):
+    viewer = visit(server)
+    stage, line = viewer.page.locator(".sg-stage"), viewer.page.locator(".sg-brief")
+
+    def seen():
+        colours = [link["colour"] for link in viewer.settle().panels()[1]["links"]]
+        return colours, line.inner_text()
+
+    by_alpha, places = seen(), [x.bounding_box() for x in (stage, line, viewer.button("φ"))]
+    viewer.press("φ")
+    by_phi = seen()
+    assert "Attention" in by_alpha[1] and "Belief" in by_phi[1]
+    assert not set(by_alpha[0]) & set(by_phi[0]) and viewer.query("colour") == "phi"
+    assert [x.bounding_box() for x in (stage, line, viewer.button("φ"))] == places
+    assert line.evaluate("(x) => x.scrollHeight <= x.clientHeight && x.clientHeight < 30")
+    viewer.page.reload()
+    expect(line).to_contain_text("Belief")
+    viewer.page.go_back()
+    expect(line).to_contain_text("Attention")
+    assert seen() == by_alpha
+    viewer.press("φ").page.locator(".sg-surface").first.click(position={"x": 8, "y": 8})
+    expect(viewer.page.locator(".sg-explorer .sg-scale")).to_contain_text("belief in an edge")
+
+
 def test_one_picker_on_every_page(server, visit):
     viewer = visit(server, "/attention").select("Run", "Example: Spam (synthetic)")
     for page in ("Compare", "Neighbourhood", "Experiments", "Data", "Runs", "Tour"):
@@ -116,11 +140,16 @@ def test_enter_saves_a_bookmark_whose_slide_shows_all_its_words(server, visit, r
     note = ("Why the second layer prefers WELL-CONNECTED neighbours " * 3)[:120]
     request.addfinalizer(partial(shutil.rmtree, server.home / "example-foldoc"))
     viewer = visit(server, "/neighbourhood?run=example-foldoc&node=Unix&colour=both")
-    viewer.press("Bookmarks").type("Note", note)
+    viewer.press("Bookmarks").page.keyboard.type(f"{note}\n")  # the note has the focus
+    expect(viewer.button("Bookmarked")).to_be_visible()
     assert [mark.note for mark in bookmarks(runs.open_run("example-foldoc"))] == [note]
     page = viewer.open("/tour?step=10").page
     expect(page.locator(".slide-title")).to_have_text(note)
     expect(page.locator(".sg-subtitle").last).to_contain_text("sure, right)")
+    right = viewer.panels()[1]
+    assert min(label["size"] for label in right["labels"] if label["align"] != "center") >= 18
+    neighbours = len(right["links"]) - 1
+    assert neighbours >= 12 and right["labels"][-1]["text"].startswith(f"{267 - neighbours} others")
     for part in page.locator(".slide-title, .sg-subtitle, .sg-legend, .slide-about").all():
         expect(part).to_be_in_viewport(ratio=1)
         assert part.evaluate("(x) => x.scrollWidth <= x.clientWidth")

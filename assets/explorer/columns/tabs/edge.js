@@ -31,7 +31,10 @@ function lineOf({ text, result }) {
 function workingsOf(view, side, row) {
   const { model, layer, links } = side;
   const lines = workings(side, links[row], view.head);
-  let about = ` head ${view.head ?? 1} of ${layer.heads}`;
+  const isMean = view.head === null && layer.heads > 1;
+  let about = isMean
+    ? ` mean of ${layer.heads} heads`
+    : ` head ${view.head ?? 1} of ${layer.heads}`;
   if (model.probed.includes(view.layer)) about += "; φ is a fitted probe";
   const heading = make("div", {}, make("b", {}, model.title), make("span", "sg-muted", about));
   return make(

@@ -53,8 +53,8 @@ export function createHeadsTab(session) {
     const ratios = sides.map(({ links, layer }) =>
       rows.map((row) => upTo(layer.heads).map((head) => links[row].ratios[head - 1] ?? NaN)),
     );
-    const { shades } = themeOf(session.element, view.run);
-    const scale = scaleOf(RATIO, ratios.flat(2), shades, { magnify: view.magnify });
+    const theme = themeOf(session.element, view.run);
+    const scale = scaleOf(RATIO, ratios.flat(2), theme, { magnify: view.magnify });
     const chart = drawChart({
       columns: sides.map(({ model }, side) => ({
         title: model.title,
@@ -73,7 +73,7 @@ export function createHeadsTab(session) {
     return [
       chart,
       remark(
-        `A column for each head, and a row for ${which}. From faint to strong, α runs from ${range}.`,
+        `A column for each head, and a row for ${which}. From green through grey to purple, α runs from ${range}.`,
       ),
     ];
   };

@@ -4,7 +4,7 @@
 /** @import { Session } from "../../session/explorer.js" */
 /** @import { Tab } from "./parts.js" */
 import { searchBox } from "../../controls/search-box.js";
-import { button, make, problemLine, remark } from "../../painting/dom.js";
+import { make, problemLine, remark, toggleButton } from "../../painting/dom.js";
 import { both, pairOf } from "../../view/view.js";
 import { counted } from "../../words/format.js";
 import { leftOut } from "../../words/names.js";
@@ -44,7 +44,7 @@ export function createWhatIfTab(session) {
   const linkChoice = createLinkChoice(session);
   const problem = problemLine();
   const chosenLink = () => shown.sides[0].links[chosenRow(shown)];
-  const toggle = button("", async () => {
+  const toggle = toggleButton("", async () => {
     const { source, target } = chosenLink();
     problem.textContent = await toggleEdge(session, source, target);
   });
