@@ -92,6 +92,13 @@ class Table:
         """The first rows, which hold any titles and the header."""
         return self.rows(0, 2 * TITLE_ROWS)
 
+    @property
+    def possible_headers(self) -> list[list[str]]:
+        """The first rows of a grid, or else the headings."""
+        if self.is_grid:
+            return self.top
+        return [self.columns]
+
     @cached_property
     def extents(self) -> np.ndarray:
         """How far each row of a grid is filled."""
@@ -155,3 +162,10 @@ def pick(setting: str, wanted: str, file: str, names: Sequence[str], what: str =
         cause = f"{file} has no {what} {wanted!r}. It has: {examples(names, 12)}."
         raise OpenQuestion(cause, "Choose one", setting)
     return name
+
+
+def declared_column(table: Table, setting: str, wanted: str | None) -> str | None:
+    """Return the column that the user named for a setting. None and "" stay as they are."""
+    if not wanted:
+        return wanted
+    return pick(setting, wanted, table.file, table.columns)

@@ -17,8 +17,9 @@ from supergat.data.splits import split_from_masks
 
 
 def class_labels(given: GraphArrays) -> tuple[np.ndarray, np.ndarray]:
-    """Labels from 0 without gaps (-1 for negative or NaN), and the value that each stands for."""
-    values, nodes = given.labels, given.nodes
+    """Return labels from 0 without gaps, -1 for negative or NaN, and the value of each label."""
+    values = given.labels
+    nodes = given.nodes
     if len(values) == given.graphs < nodes:
         raise DataError(
             f"There is one label for each whole graph ({given.graphs:,}), not one for each of the "
@@ -38,16 +39,18 @@ def class_labels(given: GraphArrays) -> tuple[np.ndarray, np.ndarray]:
         if (values[known] % 1).any():
             raise DataError("The labels are not whole numbers, so they are not classes.")
         values = np.where(known, values, -1).astype(int)
-    found, labels = np.unique(values[known], return_inverse=True)
-    result = np.full(len(values), -1)
-    result[known] = labels
-    return result, found
+    class_values, known_labels = np.unique(values[known], return_inverse=True)
+    labels = np.full(len(values), -1)
+    labels[known] = known_labels
+    return labels, class_values
 
 
 def node_mask(values: np.ndarray, nodes: int, part: str) -> np.ndarray:
-    """[split, node], from a mask ([node], [split, node] or [node, split]) or from node indices."""
+    """Return [split, node] from node indices or a mask: [node], [split, node] or [node, split]."""
     if nodes in values.shape and np.isin(values, (0, 1)).all():
-        return np.atleast_2d(values if values.shape[-1] == nodes else values.T).astype(bool)
+        if values.shape[-1] != nodes:
+            values = values.T
+        return np.atleast_2d(values).astype(bool)
     if values.dtype == bool:
         raise DataError(f"The {part} mask has shape {values.shape}, for {nodes:,} nodes.")
     if (values % 1).any() or not 0 <= values.min(initial=0) <= values.max(initial=0) < nodes:
@@ -59,6 +62,7 @@ def node_mask(values: np.ndarray, nodes: int, part: str) -> np.ndarray:
 
 
 def _splits(given: dict[str, Any], nodes: int, notes: list[str]) -> np.ndarray | None:
+    """Return [split, node] from the masks by part, or None if there are no test nodes."""
     train, validation, test = (
         None if values is None else node_mask(values, nodes, part) for part, values in given.items()
     )
@@ -77,26 +81,33 @@ def _splits(given: dict[str, Any], nodes: int, notes: list[str]) -> np.ndarray |
 
 
 def names_for(values: Any, count: int) -> list[str]:
-    """The names, if there are at least so many."""
-    fits = values is not None and values.ndim == 1 and len(values) >= count > 0
-    return list(values.astype(str).tolist()) if fits else []
+    """Return the names as text if there are at least `count` of them, or else []."""
+    if values is None or values.ndim != 1 or not 0 < count <= len(values):
+        return []
+    return list(values.astype(str).tolist())
 
 
 def direction_notes(pairs: np.ndarray) -> list[str]:
+    """Return a note if some edges run one way only."""
     one_way = 2 * len(undirected_edges(pairs)) - directed_edges(pairs)
-    return [f"{MADE_UNDIRECTED}: {one_way:,} edge(s) ran one way only."] if one_way else []
+    if not one_way:
+        return []
+    return [f"{MADE_UNDIRECTED}: {one_way:,} edge(s) ran one way only."]
 
 
 def array_features(values: Any, log: Log) -> tuple[Any, bool]:
-    """With whether they are word counts."""
-    values = values if sparse.issparse(values) else as_array(values)
-    values = values.reshape(-1, 1) if values.ndim == 1 else values
+    """Return the features, standardised if they are dense, and whether they are word counts."""
+    if not sparse.issparse(values):
+        values = as_array(values)
+    if values.ndim == 1:
+        values = values.reshape(-1, 1)
     filled = values.nnz if sparse.issparse(values) else np.count_nonzero(values)
     limits.require_graph_size(0, features=values.shape[1], values=int(filled))
     matrix = sparse.csr_array(values, dtype=np.float32)
     if np.isinf(matrix.data).any():
         raise DataError("The features hold infinite values.")
-    if missing := int(np.isnan(matrix.data).sum()):
+    missing = int(np.isnan(matrix.data).sum())
+    if missing:
         log.note(f"{missing:,} missing feature value(s) were filled in with a neutral value.")
     if matrix.nnz > 0.3 * np.prod(matrix.shape):
         log.note(f"{STANDARDISED}.")
@@ -105,34 +116,56 @@ def array_features(values: Any, log: Log) -> tuple[Any, bool]:
     return matrix, looks_like_word_counts(matrix)
 
 
+def _class_names(given: GraphArrays, values: np.ndarray) -> list[str]:
+    """Return a name for each different label: its word, the given name, or "Class 3"."""
+    if values.dtype.kind == "U":
+        return list(values.tolist())
+    if values.dtype.kind in "iu":
+        names = names_for(given.class_names, values.max(initial=0) + 1)
+        if names:
+            return [names[value] for value in values]
+    return [f"Class {value}" for value in values.astype(str)]
+
+
 def array_classes(
     given: GraphArrays, chosen: Columns, log: Log, unit: str = "node"
 ) -> tuple[np.ndarray, list[str]]:
+    """Return the labels and the classes' names, without those that the user calls unlabelled."""
     if chosen.label == COMMUNITIES:
         return communities.community_classes(given.pairs, range(given.nodes), log)
     if given.labels is None:
         question = OpenQuestion(f"The graph from {given.source} has no labels.", "Add y", "label")
         raise communities.offering_communities(question, given.pairs, range(given.nodes))
-    labels, found = class_labels(given)
-    values = found.astype(str).tolist()
-    names = values if found.dtype.kind == "U" else [f"Class {value}" for value in values]
-    if found.dtype.kind in "iu" and (own := names_for(given.class_names, found.max(initial=0) + 1)):
-        names = [own[value] for value in found]
-    kept = ~np.isin(values, classes.named_unlabelled(values, chosen.unlabelled, log, unit))
-    numbers = np.append(np.where(kept, kept.cumsum() - 1, -1), -1)
-    return numbers[labels], [name for name, keep in zip(names, kept, strict=True) if keep]
+    labels, values = class_labels(given)
+    names = _class_names(given, values)
+    written = values.astype(str).tolist()
+    kept = ~np.isin(written, classes.named_unlabelled(written, chosen.unlabelled, log, unit))
+    new_labels = np.where(kept, kept.cumsum() - 1, -1)
+    new_labels = np.append(new_labels, -1)  # so that -1 stays -1
+    return new_labels[labels], [name for name, keep in zip(names, kept, strict=True) if keep]
 
 
 def graph_from_arrays(name: str, given: GraphArrays, chosen: Columns, log: Log) -> Graph:
+    """Make a graph whose nodes have classes."""
     limits.require_graph_size(given.nodes)
     if not len(given.pairs):
         raise DataError(f"The graph from {given.source} has no edges, in edge_index or adj_t.")
     labels, class_names = array_classes(given, chosen, log)
-    features, counts = (
-        (None, False) if given.features is None else array_features(given.features, log)
-    )
+    features = None
+    word_counts = False
+    if given.features is not None:
+        features, word_counts = array_features(given.features, log)
     splits = _splits(given.masks, given.nodes, log.notes)
     log.notes += direction_notes(given.pairs)
-    details: dict[str, Any] = {"class_names": class_names, "bag_of_words": counts}
-    details["node_names"] = names_for(given.node_names, given.nodes)[: given.nodes]
-    return assemble(name, given.source, given.pairs, labels, features, splits, log, **details)
+    return assemble(
+        name,
+        given.source,
+        given.pairs,
+        labels,
+        features,
+        splits,
+        log,
+        class_names=class_names,
+        bag_of_words=word_counts,
+        node_names=names_for(given.node_names, given.nodes)[: given.nodes],
+    )

@@ -1,4 +1,4 @@
-"""The last step of every import: defaults for what is missing, and notes with counts."""
+"""The last step of importing one graph: defaults for what is missing, and notes with counts."""
 
 from typing import Any
 
@@ -16,14 +16,16 @@ TINY_CLASS = 5
 
 
 def directed_edges(pairs: np.ndarray) -> int:
-    """How many different edges there are, if the two directions count apart."""
+    """Count the different edges, with the two directions apart."""
     upward = pairs[:, 0] < pairs[:, 1]
     return len(undirected_edges(pairs[upward])) + len(undirected_edges(pairs[~upward]))
 
 
 def _counted_notes(pairs: np.ndarray, edges: np.ndarray, labels: np.ndarray) -> list[str]:
-    loops, directed = (pairs[:, 0] == pairs[:, 1]).sum(), directed_edges(pairs)
-    sizes = np.unique(labels[labels >= 0], return_counts=True)[1]
+    """Say how many edges were dropped or merged, and how many nodes lack something."""
+    loops = (pairs[:, 0] == pairs[:, 1]).sum()
+    directed = directed_edges(pairs)
+    _, sizes = np.unique(labels[labels >= 0], return_counts=True)
     counts = {
         "self-loop(s) were dropped": loops,
         "duplicate edge(s) were merged": len(pairs) - loops - directed,
@@ -33,6 +35,25 @@ def _counted_notes(pairs: np.ndarray, edges: np.ndarray, labels: np.ndarray) -> 
         f"class(es) have fewer than {TINY_CLASS} nodes, too few to judge": sum(sizes < TINY_CLASS),
     }
     return [f"{count:,} {what}." for what, count in counts.items() if count]
+
+
+def _final_splits(
+    given: np.ndarray | None, labels: np.ndarray, notes: list[str]
+) -> tuple[np.ndarray, str]:
+    """Return the given splits with validation nodes, or else a new one, and their description."""
+    description = "The split that came with the graph"
+    if given is None:
+        given, description = random_split(labels, seed=0)
+    splits = np.atleast_2d(given)
+    if len(splits) > 1:
+        description = f"The first of {len(splits)} splits that came with the graph"
+    if not (splits == VALIDATION).any():
+        splits = np.stack([with_validation(split, labels) for split in splits])
+        notes.append(
+            f"The split has no validation nodes, so {(splits[0] == VALIDATION).sum():,} were drawn "
+            "from outside its test nodes, which are kept."
+        )
+    return splits, description
 
 
 def assemble(
@@ -45,7 +66,18 @@ def assemble(
     log: Log,
     **details: Any,
 ) -> Graph:
-    """`pairs` are [edge, 2] node numbers as the user gave them. Features and splits may be None."""
+    """Check a graph's classes, fill in what is missing, and make the Graph.
+
+    Args:
+        name: What the dataset is called.
+        source: The files that it came from.
+        pairs: [edge, 2] node numbers, as the user gave them.
+        labels: [node], with -1 for no class.
+        features: [node, feature], or None to make them from the edges.
+        splits: [node] or [split, node], or None to draw one.
+        log: Holds the notes so far.
+        **details: Further arguments of `build_graph`.
+    """
     limits.require_at_most(labels.max() + 1, limits.CLASSES, "classes", "Choose another column.")
     if pairs.size and not 0 <= pairs.min() <= pairs.max() < len(labels):
         raise DataError(f"An edge names a node outside 0 to {len(labels) - 1}.")
@@ -58,19 +90,17 @@ def assemble(
     if features is None:
         features, note = structural_features(edges, len(labels), details.get("node_ids", ()))
         notes.append(note)
-    split_note = "The split that came with the graph"
-    if splits is None:
-        splits, split_note = random_split(labels, seed=0)
-    elif splits.ndim == 2 and len(splits) > 1:
-        split_note = f"The first of {len(splits)} splits that came with the graph"
-    splits = np.atleast_2d(splits)
-    if not (splits == VALIDATION).any():
-        splits = np.stack([with_validation(split, labels) for split in splits])
-        notes.append(
-            f"The split has no validation nodes, so {(splits[0] == VALIDATION).sum():,} were drawn "
-            "from outside its test nodes, which are kept."
-        )
-    details |= {"split_note": split_note, "source": f"Imported from {source}."}
-    graph = build_graph(name, features, edges, labels, splits, notes=tuple(notes), **details)
+    splits, split_note = _final_splits(splits, labels, notes)
+    graph = build_graph(
+        name,
+        features,
+        edges,
+        labels,
+        splits,
+        split_note=split_note,
+        source=f"Imported from {source}.",
+        notes=tuple(notes),
+        **details,
+    )
     require_trainable(graph)
     return graph.named(name)

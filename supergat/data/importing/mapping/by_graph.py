@@ -19,7 +19,9 @@ NUMBERED = "repeated name(s) were numbered"
 
 
 def marks_note(smarts: str | None) -> str:
-    return f"the atoms that match {smarts}" if smarts else ""
+    if not smarts:
+        return ""
+    return f"the atoms that match {smarts}"
 
 
 def distinct_names(names: Sequence[str], fallbacks: Sequence[str], log: Log) -> list[str]:

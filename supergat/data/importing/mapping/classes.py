@@ -5,13 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from supergat.data.importing.cells import ERRORS, MISSING, NUMBER, loosely
+from supergat.data.importing.cells import ERRORS, MAY_BE_WORDS, MISSING, NUMBER, loosely
 from supergat.data.importing.choices import Log, OpenQuestion, examples
 from supergat.data.importing.mapping.lists import has_several
 from supergat.data.importing.table import Table
 
 _MAY_MEAN_UNKNOWN = ("-1", "na", "none", "unknown", "unlabeled", "unlabelled", "missing")
-_MAY_BE_WORDS = {"na", "none"}  # North America, or no side effect
 
 
 def named_unlabelled(
@@ -45,15 +44,15 @@ def _unlabelled_spellings(
     table: Table, name: str, spellings: dict[str, str], declared: Sequence[str], log: Log, unit: str
 ) -> set[str]:
     """Return the loose spellings that mean no class: those declared, and the usual ones."""
-    usual = (ERRORS | MISSING) - _MAY_BE_WORDS
+    usual = (ERRORS | MISSING) - MAY_BE_WORDS
     if "+" in spellings:
         usual.remove("-")
     named = named_unlabelled(list(spellings.values()), declared, log, unit)
     unlabelled = usual | set(map(loosely, named))
-    classes = spellings.keys() - unlabelled - _MAY_BE_WORDS
+    classes = spellings.keys() - unlabelled - MAY_BE_WORDS
     are_codes = all(NUMBER.fullmatch(value) or value in ("true", "false") for value in classes)
     if are_codes and len(classes) > 1:
-        unlabelled |= _MAY_BE_WORDS
+        unlabelled |= MAY_BE_WORDS
     if classes == {"-1", "0", "1"} and not declared:
         raise _ask_about_minus_one(table, name, unit, log)
     others = classes - {"-1"}
@@ -65,7 +64,9 @@ def _unlabelled_spellings(
 
 def _class_order(spelling: str) -> tuple[int, str]:
     """Sort whole numbers by their size, and before words."""
-    return (len(spelling) if spelling.isdecimal() else 99), spelling
+    if spelling.isdecimal():
+        return len(spelling), spelling
+    return 99, spelling
 
 
 def column_classes(

@@ -11,45 +11,54 @@ from supergat.core.collection import Collection
 from supergat.core.errors import DataError
 from supergat.core.graph import Graph, build_graph, undirected_edges
 from supergat.data.importing.choices import Columns, Log
-from supergat.data.importing.mapping import arrays, given_split, structural
+from supergat.data.importing.mapping import arrays, structural
 from supergat.data.importing.mapping.by_graph import assemble_graphs, distinct_names, marks_note
+from supergat.data.importing.mapping.given_split import read_split
 from supergat.data.importing.read.graph_sets import GraphSet, read_pyg_graphs
 
 NO_MOLECULES = (
-    "Marks need molecules: a table with a column called smiles, an SDF file, or PyG graphs that "
-    "each have a smiles."
+    "Marks need molecules: a table with a column of SMILES, an SDF file, or PyG graphs that each "
+    "have a smiles."
 )
 
 
 def _molecules(given: GraphSet, smarts: str | None, log: Log) -> list[Any]:
-    """If each graph has a SMILES with its atoms and bonds, in its order."""
+    """Return the graphs as molecules if each has a SMILES with its atoms and bonds, or else []."""
     if "smiles" not in given.about.columns:
         return []
     from supergat.data.molecules import read_molecules
 
-    found = read_molecules(given.about.text("smiles").tolist(), smarts, log.report)
+    molecules = read_molecules(given.about.text("smiles").tolist(), smarts, log.report)
     edges = undirected_edges(given.whole.pairs)
-    own = np.split(edges, np.searchsorted(edges[:, 0], given.starts[1:-1]))
-    for number, molecule in enumerate(found):
+    edges_by_graph = np.split(edges, np.searchsorted(edges[:, 0], given.starts[1:-1]))
+    for number, molecule in enumerate(molecules):
         start, end = given.starts[number : number + 2]
-        fits = molecule and np.array_equal(molecule.bonds[:, :2] + start, own[number])
-        if not molecule or not fits or len(molecule.names) != end - start:
+        fits = (
+            molecule is not None
+            and len(molecule.names) == end - start
+            and np.array_equal(molecule.bonds[:, :2] + start, edges_by_graph[number])
+        )
+        if not fits:
             cause = f"The SMILES of graph {number} does not match its nodes and edges"
             if smarts:
                 raise DataError(f"{cause}, so a SMARTS pattern cannot mark them.")
             log.note(f"{cause}, so all are drawn as plain graphs.")
             return []
-    return found
+    return molecules
 
 
 def _structure(given: GraphSet, smarts: str | None, log: Log) -> tuple[dict[str, Any], list[Any]]:
-    """The arguments of `build_graph` that need neither classes nor features, and any molecules."""
-    about, whole = given.about, given.whole
-    names = about.text("name").tolist() if "name" in about.columns else [""] * len(about)
-    if molecules := _molecules(given, smarts, log):
+    """Return the arguments of `build_graph` that need no classes or features, and any molecules."""
+    about = given.about
+    whole = given.whole
+    names = [""] * len(about)
+    if "name" in about.columns:
+        names = about.text("name").tolist()
+    molecules = _molecules(given, smarts, log)
+    if molecules:
         from supergat.data.molecules import collected
 
-        names = distinct_names(names, [x.smiles for x in molecules], log)
+        names = distinct_names(names, [molecule.smiles for molecule in molecules], log)
         parts = collected(molecules, names, marks_note(smarts))
     elif smarts:
         raise DataError(NO_MOLECULES)
@@ -66,54 +75,78 @@ def _structure(given: GraphSet, smarts: str | None, log: Log) -> tuple[dict[str,
 
 
 def _split(given: GraphSet) -> np.ndarray | None:
-    return given_split.read_split(given.about, "split" if "split" in given.about.columns else "")
+    column = "split" if "split" in given.about.columns else ""
+    return read_split(given.about, column)
+
+
+def _features(given: GraphSet, molecules: list[Any], log: Log) -> sparse.csr_array:
+    """Return the given features, or else those of atoms, or else the degrees."""
+    whole = given.whole
+    if whole.features is not None:
+        features, _ = arrays.array_features(whole.features, log)
+        return sparse.csr_array(features)
+    if molecules:
+        from supergat.data.molecules import atom_features
+
+        return atom_features(molecules)
+    log.note("There are no features, so each node gets its degree, one-hot.")
+    return structural.degree_features(undirected_edges(whole.pairs), whole.nodes)
 
 
 def collection_from_set(name: str, given: GraphSet, chosen: Columns, log: Log) -> Graph:
+    """Make a collection that can be trained on."""
     if given.no_classes:
         raise DataError(given.no_classes)
-    whole, split = given.whole, _split(given)
-    classes = arrays.array_classes(replace(whole, nodes=len(given.about)), chosen, log, "graph")
+    whole = given.whole
+    split = _split(given)
+    by_graph = replace(whole, nodes=len(given.about))
+    labels, class_names = arrays.array_classes(by_graph, chosen, log, "graph")
     parts, molecules = _structure(given, chosen.marks, log)
-    edges = undirected_edges(whole.pairs)
-    if whole.features is not None:
-        features = sparse.csr_array(arrays.array_features(whole.features, log)[0])
-    elif molecules:
-        from supergat.data.molecules import atom_features
-
-        features = atom_features(molecules)
-    else:
-        features = structural.degree_features(edges, whole.nodes)
-        log.note("There are no features, so each node gets its degree, one-hot.")
+    features = _features(given, molecules, log)
     if not molecules:
-        numbers = structural.duplicate_numbers(edges, features, given.starts)
+        numbers = structural.duplicate_numbers(
+            undirected_edges(whole.pairs), features, given.starts
+        )
         parts["collection"] = replace(parts["collection"], duplicates=numbers)
-    return assemble_graphs(name, whole.source, parts, features, *classes, split, log)
+    return assemble_graphs(name, whole.source, parts, features, labels, class_names, split, log)
+
+
+def _recorded_labels(given: GraphSet) -> np.ndarray:
+    """Return the labels. Whole numbers keep their values, which are the output's columns."""
+    if given.no_classes:
+        raise DataError(given.no_classes)
+    labels, classes = arrays.class_labels(replace(given.whole, nodes=len(given.about)))
+    if classes.dtype.kind in "iu" and classes.min(initial=0) >= 0:
+        labels = np.append(classes, -1).astype(int)[labels]
+    if labels.max() >= limits.CLASSES:
+        raise DataError(f"They run past {limits.CLASSES} classes.")
+    return labels
 
 
 def _as_recorded(name: str, given: GraphSet, log: Log) -> Graph:
-    labels, split = np.full(len(given.about), -1), None
+    """Make a collection without features, and leave out labels or a split that are unfit."""
+    labels = np.full(len(given.about), -1)
+    split = None
     try:
-        if given.no_classes:
-            raise DataError(given.no_classes)
-        found, classes = arrays.class_labels(replace(given.whole, nodes=len(labels)))
-        if classes.dtype.kind in "iu" and classes.min(initial=0) >= 0:
-            found = np.append(classes, -1).astype(int)[found]  # they are the output's columns
-        if found.max() >= limits.CLASSES:
-            raise DataError(f"They run past {limits.CLASSES} classes.")
-        labels, split = found, _split(given)
+        labels = _recorded_labels(given)
+        split = _split(given)
     except DataError as error:
         what = "split is" if labels.max() >= 0 else "labels are"
-        log.note(f"The {what} left out. {str(error).partition('. ')[0].rstrip('.')}.")
-    parts = _structure(given, None, log)[0]
+        first_sentence = str(error).partition(". ")[0].rstrip(".")
+        log.note(f"The {what} left out. {first_sentence}.")
+    parts, _ = _structure(given, None, log)
+    split_note = "The split that came with the graphs"
+    if split is None:
+        split = np.zeros_like(labels)
+        split_note = "No split"
     spread = parts["collection"].spread
     return build_graph(
         name,
         sparse.csr_array((given.whole.nodes, 0)),
         labels=spread(labels),
-        splits=spread(np.zeros_like(labels) if split is None else split),
+        splits=spread(split),
         class_names=arrays.names_for(given.whole.class_names, labels.max() + 1),
-        split_note="No split" if split is None else "The split that came with the graphs",
+        split_note=split_note,
         notes=tuple(log.notes),
         **parts,
     )
@@ -122,8 +155,15 @@ def _as_recorded(name: str, given: GraphSet, log: Log) -> Graph:
 def collection_from_pyg(
     name: str, graphs: list[Any], *, recorded: bool = False, log: Log | None = None
 ) -> Graph:
-    """The graphs and their nodes stay in order. A `recorded` collection keeps no features and
-    needs no labels. Its labels keep their values, and its split is as given, or else all unused."""
+    """Make a collection of PyG's graphs, which stay in order, as their nodes do.
+
+    Args:
+        name: What the collection is called.
+        graphs: A `Data` for each.
+        recorded: Whether it is for a recording. That keeps no features and needs no labels. Its
+            labels keep their values, and its split is as given, or else all unused.
+        log: Receives the notes.
+    """
     log = log or Log()
     given = read_pyg_graphs(graphs, log, features=not recorded)
     if recorded:

@@ -41,14 +41,18 @@ def _feature_kind(nodes: Table, name: str) -> FeatureKind | None:
     if len(set(map(loosely, values))) <= min(MOST_CATEGORIES, REPEATING * len(nodes)):
         return "category"
     words = sum(len(value.split()) for value in values)
-    return "text" if words >= _WORDS_OF_A_TEXT * len(values) else None
+    if words >= _WORDS_OF_A_TEXT * len(values):
+        return "text"
+    return None
 
 
 def _gives_away(cells: Cells, labels: np.ndarray) -> bool:
     """Return whether a column is coarser or finer than the class, with or without its gaps."""
     if 5 * len(cells.present) > 3 * len(labels):  # values that hardly repeat prove nothing
         return False
-    codes = category_codes(cells) + 1 if cells.numbers is None else cells.codes
+    codes = cells.codes
+    if cells.numbers is None:
+        codes = category_codes(cells) + 1
     labelled = labels >= 0
     selections = [labelled]
     if not cells.filled.all():

@@ -172,7 +172,9 @@ def _category_block(table: Table, name: str, log: Log) -> sparse.csr_array:
 
 def _note_treatment(treatment: str, names: list[str], log: Log) -> None:
     if names:
-        shown = ", ".join(names) if len(names) <= 8 else f"{len(names):,} columns"
+        shown = f"{len(names):,} columns"
+        if len(names) <= 8:
+            shown = ", ".join(names)
         log.note(f"Features, {treatment}: {shown}.")
 
 
@@ -197,7 +199,9 @@ def table_features(
     blocks += [_category_block(table, name, log) for name in by_kind["category"]]
     blocks += [_word_block(table, name, kinds[name]) for name in by_kind["text"] + tags]
 
-    scaling = "kept as word counts" if word_counts else "scaled to zero mean and unit variance"
+    scaling = "scaled to zero mean and unit variance"
+    if word_counts:
+        scaling = "kept as word counts"
     _note_treatment(scaling, numeric, log)
     _note_treatment("one-hot", by_kind["category"], log)
     _note_treatment("as TF-IDF", by_kind["text"], log)

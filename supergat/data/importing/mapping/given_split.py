@@ -30,7 +30,9 @@ def mask_columns(table: Table) -> dict[int, str]:
         part = key(name).endswith("mask") and part_named(key(name).removesuffix("mask"))
         if part:
             masks[part] = name
-    return masks if {TRAIN, TEST} <= set(masks) else {}
+    if {TRAIN, TEST} <= set(masks):
+        return masks
+    return {}
 
 
 def _decoded(

@@ -104,7 +104,9 @@ def collection_from_table(name: str, given: MoleculeTable, chosen: Columns, log:
     unused = [heading for heading in table.columns if heading not in roles]
     if unused:
         log.note(f"The models read only the structures, and no other column: {examples(unused)}.")
-    names = table.text(roles.name).tolist() if roles.name else [""] * len(table)
+    names = [""] * len(table)
+    if roles.name:
+        names = table.text(roles.name).tolist()
     names = distinct_names(names, [molecule.smiles for molecule in kept], log)
     parts = molecules.collected(kept, names, marks_note(chosen.marks))
     features = molecules.atom_features(kept)

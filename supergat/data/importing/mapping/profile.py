@@ -6,7 +6,7 @@ from enum import Enum, auto
 import numpy as np
 
 from supergat.core.task import TRAIN, UNUSED
-from supergat.data.importing.cells import NUMBER, Cells
+from supergat.data.importing.cells import MAY_BE_WORDS, NUMBER, Cells
 from supergat.data.importing.mapping.given_split import part_named
 from supergat.data.importing.mapping.lists import holds_lists
 from supergat.data.importing.structures import are_structures
@@ -51,7 +51,9 @@ def _profile(table: Table, name: str) -> Content:
     if cells.numbers is None and _holds_split_words(cells, name):
         return Content.SPLIT_WORDS
     if len(cells.present) < 2:
-        return Content.FEW_VALUES if _has_negative_class(cells) else Content.CONSTANT
+        if _has_negative_class(cells):
+            return Content.FEW_VALUES
+        return Content.CONSTANT
     if cells.numbers is not None:
         return _profile_numbers(cells, name)
     if are_structures(cells.present[:_SAMPLE].to_pylist()):
@@ -64,7 +66,9 @@ def _profile(table: Table, name: str) -> Content:
             return Content.MEASUREMENT
     if has_few_values(cells):
         return Content.FEW_VALUES
-    return Content.IDS if cells.variety > REPEATING else Content.OTHER
+    if cells.variety > REPEATING:
+        return Content.IDS
+    return Content.OTHER
 
 
 def _profile_numbers(cells: Cells, name: str) -> Content:
@@ -96,7 +100,7 @@ def _has_negative_class(cells: Cells) -> bool:
     if cells.numbers is not None:
         return False
     values = {value.casefold() for value in cells.distinct.to_pylist()}
-    return bool(values & {"none", "na"}) or values >= {"+", "-"}
+    return bool(values & MAY_BE_WORDS) or values >= {"+", "-"}
 
 
 def has_few_values(cells: Cells) -> bool:

@@ -20,7 +20,7 @@ from supergat.data.importing.mapping.profile import (
     is_continuous,
     profile_columns,
 )
-from supergat.data.importing.table import Table, find_name, key, pick
+from supergat.data.importing.table import Table, declared_column, find_name, key
 
 MOST_OFFERS = 18
 _SHORTEST_VECTOR = 4  # columns with numbered headings, such as f1 to f4
@@ -52,7 +52,9 @@ def _preview(table: Table, name: str, content: Content | None) -> str:
     if len(values) > len(shown):
         shown.append("…")
     words = ", ".join(shown)
-    return f"a measurement: {words}" if content is Content.MEASUREMENT else words
+    if content is Content.MEASUREMENT:
+        return f"a measurement: {words}"
+    return words
 
 
 def offering(
@@ -203,11 +205,6 @@ def _choose_molecule_name(table: Table, profiles: Profiles) -> str:
     return candidates[0] if candidates else ""
 
 
-def _declared(table: Table, setting: str, wanted: str | None) -> str | None:
-    """Return the column that the user named. None and "" stay as they are."""
-    return pick(setting, wanted, table.file, table.columns) if wanted else wanted
-
-
 def _without(profiles: Profiles, *taken: str | None) -> Profiles:
     return {name: content for name, content in profiles.items() if name not in taken}
 
@@ -237,12 +234,12 @@ def choose_roles(
     label = chosen.label or None
     if label and not molecules and key(label) == COMMUNITIES and not find_name(label, others):
         label = ""
-    label = _declared(table, "label", label)
+    label = declared_column(table, "label", label)
     if label is not None:
         log.decide("label", label_options, label or COMMUNITIES)
-    name = _declared(table, "display_name", chosen.name)
+    name = declared_column(table, "display_name", chosen.name)
     log.decide("display_name", options, name)
-    split = _declared(table, "split", chosen.split)
+    split = declared_column(table, "split", chosen.split)
 
     profiles = _without(profile_columns(table, others), *mask_columns(table).values())
     if split is None:
