@@ -151,9 +151,11 @@ def read_delimited(upload: Upload, of_edges: bool) -> Table:
         raise DataError(f"{file} is empty.")
     if upload.suffix in SMILES_SUFFIXES:
         text = _CXSMILES.sub(r'"\1 \2"', text)  # its ending belongs in the same cell
-    elif of_edges and (edges := multiline_as_edges(file, text)):
-        declared["multi-line"] = True
-        text = edges
+    elif of_edges:
+        edge_lines = multiline_as_edges(file, text)
+        if edge_lines:
+            declared["multi-line"] = True
+            text = edge_lines
     if "'weight': " in text:  # in networkx's dicts
         declared["weighted"] = True
 

@@ -9,8 +9,8 @@ import pandas as pd
 from supergat.core import limits
 from supergat.core.errors import DataError
 from supergat.data.importing.choices import Log, ReadOptions
-from supergat.data.importing.read import formats, header, json_graphs, text_graphs, xml_graphs
-from supergat.data.importing.read.arrays import GraphArrays, read_npz, read_pyg
+from supergat.data.importing.read import formats, gml, header, json_graphs, pajek, xml_graphs
+from supergat.data.importing.read.arrays import GraphArrays, read_pyg
 from supergat.data.importing.read.builder import read_networkx
 from supergat.data.importing.read.delimited import read_delimited
 from supergat.data.importing.read.graph_sets import (
@@ -20,12 +20,14 @@ from supergat.data.importing.read.graph_sets import (
     read_pyg_graphs,
 )
 from supergat.data.importing.read.layouts import edge_table
+from supergat.data.importing.read.matrix_market import read_matrix_market
 from supergat.data.importing.read.molecule_files import (
     MoleculeTable,
     molecule_sheet,
     molecule_table,
     read_sdf,
 )
+from supergat.data.importing.read.npz import read_npz
 from supergat.data.importing.read.parquet import read_parquet
 from supergat.data.importing.read.tu import read_tu
 from supergat.data.importing.read.upload import Upload, parsing
@@ -37,10 +39,10 @@ OWN_LABELS = "This graph has its own labels, so node tables and columns do not a
 _GRAPH_READERS: dict[str, Callable[[Upload, Log], Read]] = {
     formats.GRAPHML: xml_graphs.read_xml,
     formats.GEXF: xml_graphs.read_xml,
-    formats.GML: text_graphs.read_gml,
-    formats.PAJEK: text_graphs.read_pajek,
-    formats.PARTITION: text_graphs.read_pajek,
-    formats.MATRIX_MARKET: text_graphs.read_matrix_market,
+    formats.GML: gml.read_gml,
+    formats.PAJEK: pajek.read_pajek,
+    formats.PARTITION: pajek.read_pajek,
+    formats.MATRIX_MARKET: read_matrix_market,
     formats.JSON: json_graphs.read_node_link,
     formats.NPZ: read_npz,
     formats.SDF: read_sdf,
@@ -75,7 +77,7 @@ def _node_file(upload: Upload, options: ReadOptions, log: Log) -> Table:
             case formats.JSON:
                 return json_graphs.read_json_table(upload)
             case formats.PARTITION:
-                return text_graphs.read_partition(upload)
+                return pajek.read_partition(upload)
             case _:
                 raise DataError(f"{upload.name} is a whole graph ({kind}), not a table of nodes.")
         return _without_blank_rows(grid, False, log)
@@ -137,7 +139,9 @@ def _graph_object(source: Any, log: Log) -> Read:
         return read_networkx(source, log)
     graphs = listed_graphs(source)
     if graphs:
-        return read_pyg_graphs(graphs, log) if len(graphs) > 1 else read_pyg(graphs[0], log)
+        if len(graphs) > 1:
+            return read_pyg_graphs(graphs, log)
+        return read_pyg(graphs[0], log)
     if is_data(source):
         return read_pyg(source, log)
     kind = type(source).__name__

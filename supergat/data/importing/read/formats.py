@@ -8,10 +8,20 @@ from supergat.core.errors import DataError
 from supergat.core.files import require_modest_archive
 from supergat.data.importing.read.upload import UTF16_BOMS, Upload, parsing
 
-TEXT, WORKBOOK, PARQUET, NPZ = "text", "a workbook", "Parquet", "an .npz graph"
-GRAPHML, GEXF, GML, JSON = "GraphML", "GEXF", "GML", "JSON"
-PAJEK, PARTITION, MATRIX_MARKET = "Pajek", "a Pajek partition", "Matrix Market"
-SDF, TU = "an SDF file", "the TU format"
+# The formats, as a message calls them.
+TEXT = "text"
+WORKBOOK = "a workbook"
+PARQUET = "Parquet"
+NPZ = "an .npz graph"
+GRAPHML = "GraphML"
+GEXF = "GEXF"
+GML = "GML"
+JSON = "JSON"
+PAJEK = "Pajek"
+PARTITION = "a Pajek partition"
+MATRIX_MARKET = "Matrix Market"
+SDF = "an SDF file"
+TU = "the TU format"
 INDICATOR = "graph_indicator.txt"  # how the name of one of its files ends
 
 _BY_SUFFIX = {
@@ -22,6 +32,7 @@ _BY_SUFFIX = {
     ".gexf": GEXF,
     ".gml": GML,
     ".sdf": SDF,
+    ".json": JSON,
 }
 _BY_START = {
     rb"PAR1\x15": PARQUET,
@@ -75,12 +86,13 @@ _OTHER_XML = re.compile(rb"\s*<(\?xml|\w+[^>]*xmlns)")
 
 
 def tu_stems(names: list[str]) -> list[str]:
-    """Such as "MUTAG/MUTAG_". A Mac adds hidden twins."""
-    found = (x for x in names if x.endswith(INDICATOR) and not re.search(r"(^|/)\._", x))
-    return [name.removesuffix(INDICATOR) for name in found]
+    """Return how the files of each TU dataset in an archive start, as in "MUTAG/MUTAG_"."""
+    visible = [name for name in names if not re.search(r"(^|/)\._", name)]  # a Mac adds twins
+    return [name.removesuffix(INDICATOR) for name in visible if name.endswith(INDICATOR)]
 
 
 def _zipped_format(upload: Upload) -> str:
+    """Return the format of a file that is a zip archive, by the names in it."""
     with parsing(upload.name, _BY_SUFFIX.get(upload.suffix, "an archive")):
         archive = zipfile.ZipFile(io.BytesIO(upload.content))
     require_modest_archive(archive, upload.name)
@@ -96,23 +108,28 @@ def _zipped_format(upload: Upload) -> str:
     raise DataError(f"{upload.name} is an archive. {_UNPACK}")
 
 
+def _refuse_foreign(upload: Upload, start: bytes) -> None:
+    """Raise for a kind of file that is known but is not read, with advice."""
+    for advice, kinds in _FOREIGN.items():
+        for what, pattern, suffixes in kinds:
+            if upload.suffix in suffixes.split() or (pattern and re.match(pattern, start)):
+                raise DataError(f"{upload.name} appears to be {what}. {advice}")
+
+
 def format_of(upload: Upload) -> str:
-    """Anything that cannot be read is refused with what it appears to be."""
+    """Return a file's format, or raise with what it appears to be if that cannot be read."""
     start = upload.content[:4096].removeprefix(b"\xef\xbb\xbf")
     if start.startswith(UTF16_BOMS):
         start = start[2:].replace(b"\0", b"")  # enough to know UTF-16 by its ASCII keywords
     if not upload.content or upload.content.isspace():
         raise DataError(f"{upload.name} is empty.")
-    for advice, kinds in _FOREIGN.items():
-        for what, pattern, suffixes in kinds:
-            if upload.suffix in suffixes.split() or (pattern and re.match(pattern, start)):
-                raise DataError(f"{upload.name} appears to be {what}. {advice}")
+    _refuse_foreign(upload, start)
     if start.startswith(b"PK\x03\x04"):
         return _zipped_format(upload)
-    found = next((name for pattern, name in _BY_START.items() if re.match(pattern, start)), None)
-    named = _BY_SUFFIX.get(upload.suffix)
-    if not found and named not in (GRAPHML, GEXF) and _OTHER_XML.match(start):
+    by_start = next((kind for pattern, kind in _BY_START.items() if re.match(pattern, start)), None)
+    by_suffix = _BY_SUFFIX.get(upload.suffix)
+    if not by_start and by_suffix not in (GRAPHML, GEXF) and _OTHER_XML.match(start):
         raise DataError(f"{upload.name} is XML, but neither GraphML nor GEXF. {_EXPORT}")
     if upload.suffix in (".clu", ".vec"):
-        return PARTITION if found == PAJEK else TEXT
-    return found or named or (JSON if upload.suffix == ".json" else TEXT)
+        return PARTITION if by_start == PAJEK else TEXT
+    return by_start or by_suffix or TEXT

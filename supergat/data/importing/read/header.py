@@ -42,14 +42,20 @@ def names_columns(cells: list[str], of_edges: bool) -> bool:
     return filled_cells(cells) > 1 and telling
 
 
+def _id_cells(row: list[str], of_edges: bool) -> set[str]:
+    """Return the cells in which a row usually names its nodes."""
+    if of_edges:
+        return set(row[:2])
+    return set(row[:1])
+
+
 def _is_data(row: list[str], below: np.ndarray, ids: set[str], of_edges: bool) -> bool:
     """Return whether a row without usual headings is like the rows below it."""
     filled = list(filter(None, row))
     columns = [set(map(cell_text, set(column))) - {""} for column in below.T]
     if not row[0] and columns[0]:
         return False  # a header after an unnamed index
-    id_cells = filled[:2] if of_edges else filled[:1]
-    if ids >= set(id_cells) or all(map(NUMBER.fullmatch, filled)):
+    if ids >= _id_cells(filled, of_edges) or all(map(NUMBER.fullmatch, filled)):
         return True
     if len(filled) < 2:
         is_lone_column = not of_edges and not any(columns[1:])
@@ -68,7 +74,7 @@ def _is_data(row: list[str], below: np.ndarray, ids: set[str], of_edges: bool) -
 def _heads(above: list[str], first: list[str], width: int) -> bool:
     """Return whether the row above the first row of data is a header, and not a title."""
     lacks_row_names = len(above) == len(first) - 1 and first[0] == "1"  # as R writes it
-    fewest = 2 if width > 1 else 1
+    fewest = min(width, 2)
     return (len(above) == width or lacks_row_names) and filled_cells(above) >= fewest
 
 
@@ -123,6 +129,7 @@ def split_header(
     else:
         start, has_header = first_data_row(grid, listed, of_edges)
         if header is not None and header != has_header:
+            # The row that was taken for the header becomes data, or the other way round.
             start += 1 if header else -1
             has_header = header
     names = top[start - 1] if has_header else []
@@ -131,8 +138,7 @@ def split_header(
     skipped = dict(zip(grid.frame.index[:doubtful_rows], top, strict=False))
 
     rows = _without_repeated_header(grid.frame.iloc[start:], names)
-    id_cells = last[:2] if of_edges else last[:1]
-    if key(last[0]) in ("total", "sum", "grandtotal") and not listed >= set(id_cells):
+    if key(last[0]) in ("total", "sum", "grandtotal") and not listed >= _id_cells(last, of_edges):
         log.note(f"{file}: row {grid.frame.index[-1]} was passed over as a total.")
         rows = rows.iloc[:-1]
     if rows.empty:

@@ -14,6 +14,7 @@ from supergat.data.importing.table import GraphTables, Table
 
 
 def _load(upload: Upload) -> Any:
+    """Parse JSON or JSON lines, unless counting its keys shows that it is too large."""
     content = upload.content
     edges = content.count(b'"target"') + content.count(b'"to"')
     if b'"adjacency"' not in content:  # parsed, a file takes ten times its size
@@ -25,11 +26,13 @@ def _load(upload: Upload) -> Any:
             return [json.loads(line) for line in text.split("\n") if line.strip()]
         return json.loads(text)
     except json.JSONDecodeError as error:
-        at_end = re.fullmatch(r'"[^"]*|[\w.+-]*', error.doc[error.pos :])
-        raise (EOFError() if at_end else error) from None
+        if re.fullmatch(r'"[^"]*|[\w.+-]*', error.doc[error.pos :]):  # within the last value
+            raise EOFError from None
+        raise
 
 
 def _unwrapped(record: Any) -> dict[str, Any]:
+    """Return a node or an edge as one flat object, also where its values have a wrapper."""
     if not isinstance(record, dict):
         return {"id": record}
     for name in ("data", "attributes", "metadata", "properties"):
@@ -40,36 +43,48 @@ def _unwrapped(record: Any) -> dict[str, Any]:
 
 
 def _records(value: Any, name: str) -> list[dict[str, Any]]:
-    """From a list of objects, or from an object whose keys are ids."""
-    if isinstance(value, dict):
-        records = (_unwrapped(x) if isinstance(x, dict) else {name: x} for x in value.values())
-        return [{"id": node} | record for node, record in zip(value, records, strict=True)]
-    return [_unwrapped(record) for record in value]
+    """Read a list of objects, or an object whose keys are ids and whose plain values get `name`."""
+    if not isinstance(value, dict):
+        return [_unwrapped(record) for record in value]
+    records = []
+    for node, item in value.items():
+        attributes = _unwrapped(item) if isinstance(item, dict) else {name: item}
+        records.append({"id": node} | attributes)
+    return records
 
 
 def _ends(link: Any) -> list[str]:
+    """Return the ids of a link's two ends."""
     if isinstance(link, dict):
-        names = ("from", "to") if "to" in link and "target" not in link else ("source", "target")
+        names = ("source", "target")
+        if "to" in link and "target" not in link:
+            names = ("from", "to")
         link = [link[name] for name in names]
     return [cell_text(end["id"] if isinstance(end, dict) else end) for end in link[:2]]
 
 
 def _node_ids(file: str, nodes: list[dict[str, Any]], linked: set[str], log: Log) -> list[str]:
-    """Links name an id, a key or a name, or else count the nodes from 0."""
-    common = [name for name in ("id", "key", "name", "label") if all(name in x for x in nodes)]
-    options = {name: [cell_text(node[name]) for node in nodes] for name in common}
+    """Return what the links call the nodes: an id, a key, a name, or a place from 0."""
+    options = {}
+    for name in ("id", "key", "name", "label"):
+        if all(name in node for node in nodes):
+            options[name] = [cell_text(node[name]) for node in nodes]
     options["place in the list, from 0"] = list(map(str, range(len(nodes))))
     name = max(options, key=lambda name: len(linked.intersection(options[name])))
-    if "id" in options and 2 * len(linked.intersection(options["id"])) > len(linked):
-        name = "id" if linked.difference(options[name]) else name
+    ids_mostly_fit = 2 * len(linked.intersection(options.get("id", ()))) > len(linked)
+    if ids_mostly_fit and linked.difference(options[name]):  # only a perfect fit beats the ids
+        name = "id"
     log.note(f"The links of {file} name each node by its {name}.")
-    for node in nodes if name == "id" else ():
-        del node["id"]
+    if name == "id":
+        for node in nodes:
+            del node["id"]
     return options[name]
 
 
 def read_node_link(upload: Upload, log: Log) -> GraphTables:
-    file, document = upload.name, _load(upload)
+    """Read a graph with a list of nodes and a list of links, or an adjacency for each node."""
+    file = upload.name
+    document = _load(upload)
     if isinstance(document, list) and document:  # of edges alone
         document = {"edges": document}
     for wrapper in ("elements", "graph"):
@@ -78,29 +93,37 @@ def read_node_link(upload: Upload, log: Log) -> GraphTables:
     nodes = _records(document.get("nodes", []), "value")
     links = document.get("links") or document.get("edges")
     if "adjacency" in document:
-        lists = zip(nodes, document["adjacency"], strict=True)
-        links = [x | {"source": node["id"], "target": x["id"]} for node, row in lists for x in row]
+        links = [
+            neighbour | {"source": node["id"], "target": neighbour["id"]}
+            for node, neighbours in zip(nodes, document["adjacency"], strict=True)
+            for neighbour in neighbours
+        ]
     if not links:
         raise DataError(
             f"{file} is JSON, but not a node-link graph: it needs a list of links or edges, each "
             f"with a source and a target, and it has {examples(list(document), 8) or 'nothing'}."
         )
     links = [_unwrapped(link) if isinstance(link, dict) else link for link in links]
-    pairs, builder = list(map(_ends, links)), Builder(file, log)
+    pairs = list(map(_ends, links))
+    builder = Builder(file, log)
     if nodes:
         ids = _node_ids(file, nodes, {end for pair in pairs for end in pair}, log)
         for node, attributes in zip(ids, nodes, strict=True):
             builder.add_node(node, attributes)
     for link, (source, target) in zip(links, pairs, strict=True):
-        builder.add_edge(source, target, link if isinstance(link, dict) else {})
+        attributes = link if isinstance(link, dict) else {}
+        builder.add_edge(source, target, attributes)
     return builder.tables()
 
 
 def read_json_table(upload: Upload) -> Table:
+    """Read JSON as a node table."""
     document = _load(upload)
-    document = document.get("nodes", document) if isinstance(document, dict) else document
+    if isinstance(document, dict):
+        document = document.get("nodes", document)
     limits.require_rows(upload.name, len(document), of_edges=False)
     records = _records(document, upload.name.partition(".")[0])
-    if not (cells := attribute_columns(records, upload.name)):
+    columns = attribute_columns(records, upload.name)
+    if not columns:
         raise DataError(f"{upload.name} is empty.")
-    return Table.of(upload.name, cells, "entry")
+    return Table.of(upload.name, columns, "entry")

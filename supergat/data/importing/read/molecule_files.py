@@ -51,22 +51,20 @@ def _has_smiles_heading(table: Table) -> bool:
     return False
 
 
-def is_headed_as_edges(table: Table) -> bool:
+def _is_headed_as_edges(table: Table) -> bool:
     """Return whether there are headings for a source and a target."""
-    rows = table.top if table.is_grid else [table.columns]
-    return any(header.names_columns(row, of_edges=True) for row in rows)
+    return any(header.names_columns(row, of_edges=True) for row in table.possible_headers)
 
 
 def _holds_molecules(table: Table) -> bool:
     """Return whether a table without the heading smiles has a molecule in each row."""
-    if is_headed_as_edges(table):
+    if _is_headed_as_edges(table):
         return False
     places = _structure_places(table)
     if places[:2] != [0, 1]:
         return bool(places)
     # Pairs of molecules are edges, unless the headings tell of two ways to write one.
-    rows = table.top if table.is_grid else [table.columns]
-    return any("smiles" in key(row[0]) for row in rows)
+    return any("smiles" in key(row[0]) for row in table.possible_headers)
 
 
 def _start_of_molecules(grid: Table, place: int) -> header.Start:
@@ -94,7 +92,7 @@ def molecule_table(
     table: Table, suffix: str, with_nodes: bool, how: ReadOptions, log: Log
 ) -> MoleculeTable | None:
     """Read a table as molecules, or return None if it is one of edges."""
-    if how.layout or (with_nodes and is_headed_as_edges(table)):
+    if how.layout or (with_nodes and _is_headed_as_edges(table)):
         return None
     headed = _has_smiles_heading(table)
     is_smiles_file = suffix in SMILES_SUFFIXES

@@ -3,6 +3,7 @@
 import io
 import zipfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,54 +20,97 @@ from supergat.data.importing.table import Table
 
 
 def packed(folder: Path) -> Upload:
-    """A folder as the zip that it came in. PyG keeps the files under raw/."""
-    inside = folder / "raw" if (folder / "raw").is_dir() else folder
+    """Return a TU folder as the zip that it came in."""
+    inside = folder / "raw" if (folder / "raw").is_dir() else folder  # PyG keeps them under raw/
     if not any(inside.glob(f"*{INDICATOR}")):
         raise DataError(f"{folder} is a folder, and has no *_{INDICATOR} as the TU format does.")
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
         for file in inside.glob("*.txt"):
             archive.writestr(file.name, Upload.of(file).content)
     return Upload(folder.resolve().name, buffer.getvalue())
 
 
-def read_tu(upload: Upload, log: Log) -> GraphSet:
-    archive, file = zipfile.ZipFile(io.BytesIO(upload.content)), upload.name
-    stem, *others = tu_stems(names := archive.namelist())
-    if others:
-        raise DataError(
-            f"{file} holds several TU datasets ({examples([stem, *others])}). Keep one."
-        )
+class _Files:
+    """The files of one dataset, whose names all start with one stem, such as "MUTAG_"."""
 
-    def numbers(part: str, rows: int = 0, width: int = 0, kind: type = int) -> np.ndarray:
-        if (name := f"{stem}{part}.txt") not in names:
-            raise DataError(f"{file} has no {name}, which classifying its graphs needs.")
+    def __init__(self, upload: Upload) -> None:
+        self.upload = upload
+        self.archive = zipfile.ZipFile(io.BytesIO(upload.content))
+        self.names = self.archive.namelist()
+        stems = tu_stems(self.names)
+        if len(stems) > 1:
+            cause = f"{upload.name} holds several TU datasets ({examples(stems)})."
+            raise DataError(f"{cause} Keep one.")
+        self.stem = stems[0]
+
+    def has(self, part: str) -> bool:
+        return f"{self.stem}{part}.txt" in self.names
+
+    def numbers(self, part: str, rows: int = 0, width: int = 0, kind: type = int) -> np.ndarray:
+        """Read one file as [row, column], and check its `rows` and `width` unless those are 0."""
+        name = f"{self.stem}{part}.txt"
+        if not self.has(part):
+            raise DataError(
+                f"{self.upload.name} has no {name}, which classifying its graphs needs."
+            )
         with parsing(name, "whole numbers" if kind is int else "numbers"):
-            text = io.StringIO(Upload(name, archive.read(name), upload.encoding).text())
-            found: np.ndarray = np.loadtxt(text, kind, delimiter=",", ndmin=2)
-        if found.shape != (wanted := (rows or len(found), width or found.shape[1])):
-            sizes = ("{:,} rows of {:,}".format(*shape) for shape in (found.shape, wanted))
-            raise DataError("{} has {} number(s), and needs {}.".format(name, *sizes))
-        return found
+            text = Upload(name, self.archive.read(name), self.upload.encoding).text()
+            numbers: np.ndarray = np.loadtxt(io.StringIO(text), kind, delimiter=",", ndmin=2)
+        needed = rows or len(numbers), width or numbers.shape[1]
+        if numbers.shape != needed:
+            raise DataError(
+                f"{name} has {len(numbers):,} rows of {numbers.shape[1]:,} number(s), and needs "
+                f"{needed[0]:,} rows of {needed[1]:,}."
+            )
+        return numbers
 
-    graph_of = numbers("graph_indicator", width=1).ravel()
-    limits.require_graph_size(nodes := len(graph_of), collection=True)
+
+def _edges(files: _Files, graph_of: np.ndarray) -> np.ndarray:
+    """Return [edge, 2] node numbers from 0, each pair within one graph."""
+    pairs = files.numbers("A", width=2) - 1
+    nodes = len(graph_of)
+    outside = np.flatnonzero(((pairs < 0) | (pairs >= nodes)).any(axis=1))
+    if len(outside):
+        raise DataError(f"{files.stem}A.txt, row {outside[0] + 1}: the nodes are 1 to {nodes:,}.")
+    across = np.flatnonzero(np.diff(graph_of[pairs]))
+    if len(across):
+        raise DataError(f"{files.stem}A.txt, row {across[0] + 1}: the edge joins two graphs.")
+    return pairs
+
+
+def _features(files: _Files, nodes: int) -> Any:
+    """Return the nodes' labels, one-hot, beside their attributes, or None if there are neither."""
+    blocks = []
+    if files.has("node_labels"):
+        for column in files.numbers("node_labels", nodes).T:
+            _, codes = np.unique(column, return_inverse=True)
+            blocks.append(sparse.csr_array((np.ones(nodes), (np.arange(nodes), codes))))
+    if files.has("node_attributes"):
+        blocks.append(sparse.csr_array(files.numbers("node_attributes", nodes, kind=float)))
+    if not blocks:
+        return None
+    return sparse.hstack(blocks, "csr")
+
+
+def read_tu(upload: Upload, log: Log) -> GraphSet:
+    """Read a zip in the TU format."""
+    files = _Files(upload)
+    graph_of = files.numbers("graph_indicator", width=1).ravel()
+    nodes = len(graph_of)
+    limits.require_graph_size(nodes, collection=True)
     steps = np.diff(graph_of, prepend=0)
     if not nodes or graph_of[0] != 1 or not np.isin(steps, (0, 1)).all():
-        raise DataError(f"{stem}{INDICATOR} must number the graphs from 1, in order, without gaps.")
-    starts, pairs = np.append(np.flatnonzero(steps), nodes), numbers("A", width=2) - 1
-    if len(outside := np.flatnonzero(((pairs < 0) | (pairs >= nodes)).any(axis=1))):
-        raise DataError(f"{stem}A.txt, row {outside[0] + 1}: the nodes are 1 to {nodes:,}.")
-    if len(across := np.flatnonzero(np.diff(graph_of[pairs]))):
-        raise DataError(f"{stem}A.txt, row {across[0] + 1}: the edge joins two graphs.")
-    labels, blocks = numbers("graph_labels", len(starts) - 1, 1).ravel(), []
-    for column in numbers("node_labels", nodes).T if f"{stem}node_labels.txt" in names else ():
-        places = np.arange(nodes), np.unique(column, return_inverse=True)[1]
-        blocks.append(sparse.csr_array((np.ones(nodes), places)))
-    if f"{stem}node_attributes.txt" in names:
-        blocks.append(sparse.csr_array(numbers("node_attributes", nodes, kind=float)))
-    if any(name.startswith(f"{stem}edge_") for name in names):
+        file = f"{files.stem}{INDICATOR}"
+        raise DataError(f"{file} must number the graphs from 1, in order, without gaps.")
+    starts = np.append(np.flatnonzero(steps), nodes)
+    pairs = _edges(files, graph_of)
+    labels = files.numbers("graph_labels", len(starts) - 1, 1).ravel()
+    if labels.min() < 0:
+        labels = labels.astype(str)  # since -1 is a class here
+    features = _features(files, nodes)
+    if any(name.startswith(f"{files.stem}edge_") for name in files.names):
         log.note("The edges' labels and attributes are not used.")
-    features = sparse.hstack(blocks, "csr") if blocks else None
-    labels = labels.astype(str) if labels.min() < 0 else labels  # here -1 is a class
-    whole = GraphArrays(file, nodes, pairs, labels, features, {}, None, None)
-    return GraphSet(whole, starts, Table.of(file, pd.DataFrame(index=range(len(labels))), "graph"))
+    whole = GraphArrays(upload.name, nodes, pairs, labels, features, {}, None, None)
+    about = Table.of(upload.name, pd.DataFrame(index=range(len(labels))), "graph")
+    return GraphSet(whole, starts, about)

@@ -43,7 +43,9 @@ def parsing(file: str, kind: str) -> Iterator[None]:
     except SuperGATError:
         raise
     except Exception as error:
-        detail = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
+        detail = str(error).rstrip(".")
+        if isinstance(error, KeyError):
+            detail = f"{error} is missing"
         if isinstance(error, EOFError) or _CUT_OFF.search(detail):
             detail = "it is cut off before its end. Download or export it again"
         raise DataError(f"{file} is not readable as {kind}: {detail[:200]}.") from error
@@ -95,9 +97,9 @@ class Upload:
                 return replace(self, content=content)
         return self
 
-    def text(self, declared: str | None = None) -> str:
+    def text(self, declared: str = "UTF-8") -> str:
         """Decode the file as Unicode, or as it `declared` itself, or else as the user said."""
-        own = "UTF-16" if self.content.startswith(UTF16_BOMS) else declared or "UTF-8"
+        own = "UTF-16" if self.content.startswith(UTF16_BOMS) else declared
         try:
             return self._decoded(own)
         except OpenQuestion:
