@@ -84,7 +84,9 @@ def _sample_lines(graph: "Graph") -> list[str]:
         return preview.sample_graphs(graph).to_string(index=False, max_colwidth=40).split("\n")
     lines = []
     for node in preview.sample_nodes(graph).to_dict("records"):
-        name = node["name"] if node["name"] == node["id"] else f"{node['name']} [{node['id']}]"
+        name = f"{node['name']} [{node['id']}]"
+        if node["name"] == node["id"]:
+            name = node["name"]
         lines.append(f"  {name} ({node['class']}): {node['neighbours'] or 'no neighbours'}")
     return lines
 

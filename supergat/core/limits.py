@@ -3,7 +3,8 @@
 from supergat.core.errors import SpecError
 
 NODES = 500_000
-GRAPHS, NODES_IN_GRAPHS = 150_000, 4_000_000  # of a collection
+GRAPHS = 150_000  # of a collection
+NODES_IN_GRAPHS = 4_000_000
 ATOMS = 1_000  # of one molecule, since the time to lay it out grows with their cube
 EDGES = 5_000_000
 FEATURES = 100_000
@@ -21,6 +22,7 @@ CELLS = FILE_BYTES // 2  # what the largest text file can hold
 
 
 def require_at_most(count: int, limit: int, what: str, remedy: str) -> None:
+    """Raise if there are more of `what` than the limit."""
     if count > limit:
         raise SpecError(f"{count:,} {what} is past the limit of {limit:,}. {remedy}")
 
@@ -28,11 +30,13 @@ def require_at_most(count: int, limit: int, what: str, remedy: str) -> None:
 def require_graph_size(
     nodes: int, edges: int = 0, features: int = 0, values: int = 0, *, collection: bool = False
 ) -> None:
-    remedy = "Use fewer graphs." if collection else "Use a subgraph with fewer {}."
-    require_at_most(
-        nodes, NODES_IN_GRAPHS if collection else NODES, "nodes", remedy.format("nodes")
-    )
-    require_at_most(edges, EDGES, "edges", remedy.format("edges"))
+    """Raise if a graph or a collection is too large. `values` counts its non-zero features."""
+    if collection:
+        require_at_most(nodes, NODES_IN_GRAPHS, "nodes", "Use fewer graphs.")
+        require_at_most(edges, EDGES, "edges", "Use fewer graphs.")
+    else:
+        require_at_most(nodes, NODES, "nodes", "Use a subgraph with fewer nodes.")
+        require_at_most(edges, EDGES, "edges", "Use a subgraph with fewer edges.")
     require_at_most(features, FEATURES, "features", "Use fewer feature columns.")
     require_at_most(values, FEATURE_VALUES, "non-zero feature values", "Use fewer features.")
 
@@ -42,11 +46,12 @@ def require_cells(file: str, cells: int) -> None:
 
 
 def require_rows(file: str, count: int, of_edges: bool) -> None:
+    """Raise if a table is too long. Edges may be listed in both directions."""
     most, what = (2 * EDGES, "rows of edges") if of_edges else (NODES, "nodes")
     if count > most + SPARE_ROWS:
         raise passed(file, most, what)
 
 
 def passed(file: str, limit: int, what: str) -> SpecError:
-    """For a count that stops at the limit."""
+    """Return the error for a file whose counting stopped at the limit."""
     return SpecError(f"{file} is past the limit of {limit:,} {what}. Use a subgraph.")

@@ -1,0 +1,1 @@
+"""Datasets: the included ones, imports, splits, molecules and synthetic graphs."""

@@ -30,6 +30,7 @@ _HOW_TO_REPLACE = "ask to replace it (--replace, or replace=True)"
 
 
 def _imported_path(name: str) -> Path:
+    """Return where an imported dataset is stored, if the name is safe as a file's."""
     if not _NAME.fullmatch(name):
         raise DataError(
             f"{name!r} cannot name a dataset. Use up to 64 letters, digits, hyphens and "
@@ -53,21 +54,24 @@ def _imported_title(path: Path, modified: int) -> str:
 
 
 def dataset_title(name: str) -> str:
+    """Return a dataset's title, without loading its arrays."""
     if is_built_in(name):
         return BUILT_IN[name]
     try:
-        return _imported_title(path := _imported_path(name), path.stat().st_mtime_ns)
+        path = _imported_path(name)
+        return _imported_title(path, path.stat().st_mtime_ns)
     except DAMAGE:  # it is gone or broken, which loading it reports
         return name
 
 
 def dataset_titles() -> dict[str, str]:
+    """Return the title of each dataset by its name, the built-in ones first."""
     return {name: dataset_title(name) for name in [*BUILT_IN, *imported_names()]}
 
 
 @remembered
 def load_built_in(name: str) -> Graph:
-    """The included graph, even where an imported one has its name."""
+    """Load an included graph, even where an imported one has its name."""
     if name == "cora":
         return load_cora()
     return read_graph(BUNDLED_FOLDER / f"{name}.npz", f"The dataset {name}")
@@ -75,24 +79,39 @@ def load_built_in(name: str) -> Graph:
 
 @remembered
 def _imported(path: Path, modified: int) -> Graph:
+    """Read a stored dataset. `modified` is part of the cache's key, so a new file is read anew."""
     return read_graph(path, f"The dataset {path.stem}")
 
 
 def load_dataset(name: str) -> Graph:
-    """A built-in or imported graph. Letter case in the name does not matter."""
+    """Load a built-in or imported dataset.
+
+    Args:
+        name: Its name, in any letter case.
+
+    Returns:
+        The graph, or the collection as one disjoint graph.
+
+    Raises:
+        DataError: There is no such dataset, or Cora cannot be downloaded.
+        StoreError: Its file is damaged, or was saved by a later version.
+    """
     name = name.strip().lower()
     if is_built_in(name):
         return load_built_in(name)
     if name not in imported_names():
         raise DataError(f"Unknown dataset {name!r}. Choose from {', '.join(dataset_titles())}.")
     path = _imported_path(name)
-    return _imported(path, path.stat().st_mtime_ns if path.exists() else 0)  # or a broken link
+    modified = path.stat().st_mtime_ns if path.exists() else 0  # it may be a broken link
+    return _imported(path, modified)
 
 
 def stored_dataset(name: str) -> Graph | None:
-    """The dataset, if it opens without a download."""
+    """Return the dataset if it opens without a download, or else None."""
+    if name == "cora" and not is_here(CORA):
+        return None
     try:
-        return None if name == "cora" and not is_here(CORA) else load_dataset(name)
+        return load_dataset(name)
     except SuperGATError:
         return None
 
@@ -112,7 +131,7 @@ def save_dataset(graph: Graph, replace: bool = False) -> None:
 
 
 def delete_dataset(name: str) -> None:
-    """Saved runs are untouched: they keep their own copy of the graph."""
+    """Delete an imported dataset. Saved runs keep their own copy of the graph."""
     path = _imported_path(name)
     with writing(path):
         path.unlink(missing_ok=True)

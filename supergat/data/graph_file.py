@@ -26,6 +26,7 @@ _DESCRIPTION = ("split_note", "source", "credit", "notes")
 
 
 def require_known_format(found: int, newest: int, what: str) -> None:
+    """Raise if `what` was saved in a later format than the `newest` that can be read."""
     if found > newest:
         raise NewerFormatError(
             f"{what} was saved by a newer version of SuperGAT Explorer (format {found}; this one "
@@ -34,15 +35,23 @@ def require_known_format(found: int, newest: int, what: str) -> None:
 
 
 def graph_bytes(graph: Graph) -> bytes:
+    """Return the content of a graph's file."""
     header = {"format": 1} | {name: getattr(graph, name) for name in _TEXT + _DESCRIPTION}
-    of_graphs: dict[str, Any] = {}
-    if graphs := graph.collection:
-        own = {name: getattr(graphs, name) for name in TEXT}
-        header |= {"format": FORMAT, "kind": graph.kind, "collection": own}
+    collection_arrays: dict[str, Any] = {}
+    collection = graph.collection
+    if collection:
+        header["format"] = FORMAT
+        header["kind"] = graph.kind
+        header["collection"] = {name: getattr(collection, name) for name in TEXT}
         numbers = tuple(map(str, range(graph.num_nodes)))  # which reading makes again
         if graph.node_ids == numbers:
-            header |= {name: () for name in ("node_ids", "node_names") if header[name] == numbers}
-        of_graphs = {f"collection_{name}": getattr(graphs, name) for name in ARRAYS}
+            header["node_ids"] = ()
+            if graph.node_names == numbers:
+                header["node_names"] = ()
+        for name in ARRAYS:
+            array = getattr(collection, name)
+            if array is not None:
+                collection_arrays[f"collection_{name}"] = array
     buffer = io.BytesIO()
     np.savez_compressed(
         buffer,
@@ -54,7 +63,7 @@ def graph_bytes(graph: Graph) -> bytes:
         edges=graph.edges,
         labels=graph.labels,
         splits=graph.splits,
-        **{name: x for name, x in of_graphs.items() if x is not None},
+        **collection_arrays,
     )
     return buffer.getvalue()
 
@@ -65,26 +74,31 @@ def read_title(file: Path) -> str:
 
 
 def _collection(header: dict[str, Any], arrays: Any) -> Collection | None:
+    """Take a collection's entries out of the header, and return it, or None for one graph."""
     if not header.pop("kind", None):
         return None
-    given = header.pop("collection")
-    text: Any = {name: x if isinstance(x, str) else tuple(x) for name, x in given.items()}
+    text: dict[str, Any] = {}
+    for name, value in header.pop("collection").items():
+        text[name] = value if isinstance(value, str) else tuple(value)
     return Collection(**text, **{name: arrays.get(f"collection_{name}") for name in ARRAYS})
 
 
 def read_graph(file: Path | IO[bytes], what: str) -> Graph:
+    """Read a graph's file. `what` is what an error calls it."""
     try:
         with np.load(file, allow_pickle=False) as arrays:
             header = json.loads(arrays["header"].tobytes())
             require_known_format(header.pop("format"), FORMAT, what)
+            header["notes"] = tuple(header["notes"])
+            collection = _collection(header, arrays)
             parts = tuple(arrays[f"feature_{part}"] for part in ("values", "columns", "starts"))
             return build_graph(
                 features=sparse.csr_array(parts, shape=tuple(arrays["feature_shape"])),
                 edges=arrays["edges"],
                 labels=arrays["labels"],
                 splits=arrays["splits"],
-                collection=_collection(header, arrays),
-                **header | {"notes": tuple(header["notes"])},
+                collection=collection,
+                **header,
             )
     except DAMAGE as error:
         raise StoreError(f"{what} is missing or damaged ({error}).") from error

@@ -77,11 +77,15 @@ def _atom_name(symbol: str, hydrogens: int, charge: int) -> str:
     """Write an atom as chemists do: CH3, OH, N+ or Ca(2+)."""
     name = symbol
     if hydrogens:
-        name += "H" if hydrogens == 1 else f"H{hydrogens}"
-    if charge:
-        sign = "+" if charge > 0 else "-"
-        name += sign if abs(charge) == 1 else f"({abs(charge)}{sign})"
-    return name
+        name += "H"
+    if hydrogens > 1:
+        name += str(hydrogens)
+    if not charge:
+        return name
+    sign = "+" if charge > 0 else "-"
+    if abs(charge) == 1:
+        return name + sign
+    return f"{name}({abs(charge)}{sign})"
 
 
 def _read_atoms(mol: Any) -> tuple[list[str], np.ndarray]:
@@ -131,7 +135,9 @@ def _parent(mol: Any, in_pieces: bool, charged: bool) -> Any:
         mol = _salt_remover().StripMol(mol, dontRemoveEverything=True)
         mol = rdMolStandardize.LargestFragmentChooser(preferOrganic=True).choose(mol)
         Chem.FastFindRings(mol)
-    return rdMolStandardize.Uncharger().uncharge(mol) if charged else mol
+    if charged:
+        return rdMolStandardize.Uncharger().uncharge(mol)
+    return mol
 
 
 def _scaffold(mol: Any) -> str:

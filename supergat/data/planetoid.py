@@ -57,6 +57,7 @@ CORA_CLASSES = (
 
 
 def _download(release: Release, name: str, cache: Path) -> Path:
+    """Download one file into the cache, or say how to do without a network."""
     import pooch
 
     pooch.get_logger().setLevel("WARNING")
@@ -68,7 +69,9 @@ def _download(release: Release, name: str, cache: Path) -> Path:
             )
         )
     except (OSError, ValueError) as error:
-        cause = "failed" if isinstance(error, OSError) else "did not match its checksum"
+        cause = "did not match its checksum"
+        if isinstance(error, OSError):
+            cause = "failed"
         raise DataError(
             f"Cora with the public split is not on this machine, and the download of {name} "
             f"{cause}. Use cora-linqs (Cora's original release, included), or put the eight "
@@ -82,8 +85,10 @@ def _cache(release: Release) -> Path:
 
 
 def _find(release: Release, name: str) -> Path | None:
+    """Return a file under SUPERGAT_DATA or in the cache, if it is in either."""
     folders = [_cache(release)]
-    if shared := os.environ.get("SUPERGAT_DATA"):
+    shared = os.environ.get("SUPERGAT_DATA")
+    if shared:
         folders.insert(0, Path(shared).expanduser() / release.folder / "raw")
     return next((folder / name for folder in folders if (folder / name).is_file()), None)
 
@@ -93,10 +98,11 @@ def is_here(release: Release) -> bool:
 
 
 def fetch(release: Release) -> dict[str, bytes]:
-    """Each verified file by its ending, from SUPERGAT_DATA, the cache or a download."""
+    """Return each verified file by its ending, from SUPERGAT_DATA, the cache or a download."""
     contents = {}
     for name, checksum in release.checksums.items():
-        if not (path := _find(release, name)):
+        path = _find(release, name)
+        if not path:
             with writing(_cache(release) / name):
                 path = _download(release, name, _cache(release))
         content = path.read_bytes()
@@ -115,10 +121,12 @@ def planetoid_graph(contents: dict[str, bytes], name: str, **details: Any) -> Gr
             for ending in ("y", "allx", "ally", "tx", "ty", "graph")
         }
     test = np.array(contents["test.index"].split(), dtype=int)
-    nodes, training = int(test.max()) + 1, len(part["y"])
+    nodes = int(test.max()) + 1
+    training = len(part["y"])
+    # The files hold the other nodes in order, and then the test nodes in the order of their index.
     known = np.concatenate([np.arange(len(part["ally"])), test])
-    placement = (np.ones(len(known)), (known, np.arange(len(known))))
-    features = sparse.csr_array(placement) @ sparse.vstack([part["allx"], part["tx"]])
+    placement = sparse.csr_array((np.ones(len(known)), (known, np.arange(len(known)))))
+    features = placement @ sparse.vstack([part["allx"], part["tx"]])
     labels = np.full(nodes, -1)
     labels[known] = np.concatenate([part["ally"], part["ty"]]).argmax(axis=1)
     split = np.full(nodes, UNUSED)
@@ -139,6 +147,7 @@ def planetoid_graph(contents: dict[str, bytes], name: str, **details: Any) -> Gr
 
 
 def load_cora() -> Graph:
+    """Load Cora with its public split, and download it first if it is not on this machine."""
     return planetoid_graph(
         fetch(CORA),
         "cora",

@@ -41,7 +41,9 @@ def _offers_hydrogen(atom: str) -> bool:
 def read_pattern(smarts: str) -> Any:
     """Return a SMARTS pattern as RDKit's query, or raise if it could mark the wrong atoms."""
     with rdBase.BlockLogs():
-        pattern = Chem.MolFromSmarts(smarts, mergeHs=True) if smarts.isascii() else None
+        pattern = None
+        if smarts.isascii():
+            pattern = Chem.MolFromSmarts(smarts, mergeHs=True)
     if pattern is None or not pattern.GetNumAtoms() or len(smarts.split()) > 1:
         raise DataError(f"{smarts!r} is not a SMARTS pattern. An amide's is '[CX3](=O)[NX3]'.")
     atoms = _bracket_atoms(smarts)

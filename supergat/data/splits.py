@@ -10,7 +10,9 @@ from supergat.core.graph import Graph
 from supergat.core.task import SPLIT_NAMES, TEST, TRAIN, UNUSED, VALIDATION
 from supergat.runs.spec import RunSpec
 
-PER_CLASS, VALIDATION_NODES, TEST_NODES = 20, 500, 1000
+PER_CLASS = 20
+VALIDATION_NODES = 500
+TEST_NODES = 1000
 GRAPH_SHARES = {TRAIN: 0.8, VALIDATION: 0.1, TEST: 0.1}
 
 
@@ -20,7 +22,7 @@ def _shuffled(nodes: np.ndarray, seed: int) -> np.ndarray:
 
 
 def planetoid_split(labels: np.ndarray, seed: int) -> np.ndarray:
-    """20 training nodes a class, then 500 validation and 1,000 test nodes from the rest."""
+    """Draw 20 training nodes a class, then 500 validation and 1,000 test nodes from the rest."""
     split = np.full(len(labels), UNUSED, np.int8)
     order = _shuffled(np.flatnonzero(labels >= 0), seed)
     for label in np.unique(labels[order]):
@@ -32,7 +34,7 @@ def planetoid_split(labels: np.ndarray, seed: int) -> np.ndarray:
 
 
 def stratified_split(labels: np.ndarray, seed: int) -> np.ndarray:
-    """40 / 20 / 40% of each class. A class's first node trains and its second is tested."""
+    """Draw 40 / 20 / 40% of each class. A class's first node trains and its second is tested."""
     split = np.full(len(labels), UNUSED, np.int8)
     order = _shuffled(np.flatnonzero(labels >= 0), seed)
     turns = np.array([TRAIN, TEST, VALIDATION, TRAIN, TEST], np.int8)
@@ -43,75 +45,106 @@ def stratified_split(labels: np.ndarray, seed: int) -> np.ndarray:
 
 
 def random_split(labels: np.ndarray, seed: int) -> tuple[np.ndarray, str]:
-    """The citation benchmarks' proportions where the graph is large enough, and a description."""
+    """Draw a split as the citation benchmarks do if the graph is large enough, and describe it."""
     sizes = np.unique(labels[labels >= 0], return_counts=True)[1]
     needed = PER_CLASS * len(sizes) + VALIDATION_NODES + TEST_NODES
     if sizes.sum() >= needed and sizes.min() >= 2 * PER_CLASS:
         note = f"Random split (seed {seed}): 20 a class / 500 / 1,000, not a public split"
         return planetoid_split(labels, seed), note
-    return stratified_split(
-        labels, seed
-    ), f"Random split (seed {seed}): 40 / 20 / 40% of each class"
+    note = f"Random split (seed {seed}): 40 / 20 / 40% of each class"
+    return stratified_split(labels, seed), note
 
 
 def group_numbers(keys: Iterable[Hashable]) -> np.ndarray:
-    """Equal keys get one number."""
+    """Number the keys in the order in which they first occur, so that equal ones share a number."""
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
+
+
+def _deal_groups(counts: np.ndarray, wanted: np.ndarray, seed: int) -> np.ndarray:
+    """Return each group's part, given the [group, class] counts and the [part, class] wanted.
+
+    Groups go, largest first, to the part with the most room, but none takes over half of what a
+    smaller part has left.
+    """
+    room = wanted[:, : counts.shape[1]].astype(float)
+    capacity = np.maximum(room, 1e-9)
+    is_wanted = room.any(axis=1)
+    sizes = counts.sum(axis=1)
+    shuffled = _shuffled(np.arange(len(counts)), seed)
+    parts = np.empty(len(counts), np.int8)
+    for group in shuffled[np.argsort(-sizes[shuffled], kind="stable")]:
+        free = np.where(is_wanted, room.sum(axis=1), -np.inf)
+        fits = (sizes[group] <= np.maximum(free / 2, 1)) | (free == free.max())
+        # Room counts as a share of the part, so that all parts fill alike. Free room breaks ties.
+        need = room / capacity @ counts[group] + 1e-12 * free
+        part = np.where(fits, need, -np.inf).argmax()
+        parts[group] = part
+        room[part] -= counts[group]
+    return parts
 
 
 def grouped_split(
     labels: np.ndarray, groups: np.ndarray | None, seed: int, wanted: np.ndarray | None = None
 ) -> np.ndarray:
-    """[graph]. The graphs of a group stay together. `wanted` is [part, class], and by default
-    80 / 10 / 10% of each class. Groups go, largest first, to the part with the most room, but
-    none takes over half of what a smaller part has left."""
-    known = np.flatnonzero(labels >= 0)
-    group = np.unique(known if groups is None else groups[known], return_inverse=True)[1]
-    counts = np.zeros((group.max(initial=-1) + 1, labels.max(initial=0) + 1))
-    np.add.at(counts, (group, labels[known]), 1)
+    """Draw a split of graphs in which those of one group stay together.
+
+    Args:
+        labels: [graph]. Those of -1 stay unused.
+        groups: [graph], or None if each graph stands alone.
+        seed: Orders the groups of one size.
+        wanted: [part, class] counts. By default they are 80 / 10 / 10% of each class.
+    """
+    labelled = np.flatnonzero(labels >= 0)
+    if groups is None:
+        groups = np.arange(len(labels))
+    _, group_of = np.unique(groups[labelled], return_inverse=True)
+    counts = np.zeros((group_of.max(initial=-1) + 1, labels.max(initial=0) + 1))
+    np.add.at(counts, (group_of, labels[labelled]), 1)
     if wanted is None:
         wanted = np.outer([0, *GRAPH_SHARES.values()], counts.sum(axis=0))
-    room, parts = wanted[:, : counts.shape[1]].astype(float), np.empty(len(counts), np.int8)
-    order, sizes = _shuffled(np.arange(len(counts)), seed), counts.sum(axis=1)
-    whole, unwanted = np.maximum(room, 1e-9), np.where(room.any(axis=1), 0, np.inf)
-    for number in order[np.argsort(-sizes[order], kind="stable")]:
-        # Room counts as a share of the part, so that all parts fill alike.
-        own, free = counts[number], room.sum(axis=1) - unwanted
-        fits = (sizes[number] <= np.maximum(free / 2, 1)) | (free == free.max())
-        need = room / whole @ own + 1e-12 * free
-        parts[number] = part = np.where(fits, need, -np.inf).argmax()
-        room[part] -= own
     split = np.full(len(labels), UNUSED, np.int8)
-    split[known] = parts[group]
+    split[labelled] = _deal_groups(counts, wanted, seed)[group_of]
     return split
 
 
+def _stored_counts(graph: Graph) -> np.ndarray | None:
+    """Return the [part, class] counts of a collection's own split, or None if a part is empty."""
+    task = graph.task
+    in_parts = np.array([task.class_counts(part) for part in GRAPH_SHARES])
+    if not in_parts.any(axis=1).all():
+        return None
+    in_all = np.bincount(task.labels[task.labels >= 0], minlength=graph.num_classes)
+    unused = in_all - in_parts.sum(axis=0)
+    return np.vstack([unused, in_parts])
+
+
 def _split_by_graph(graph: Graph, graphs: Collection, kind: str, seed: int) -> Graph:
-    """With as many of each class in each part as the dataset's own split has."""
+    """Draw a random or scaffold split with as many of each class in each part as the stored one."""
     if kind == "scaffold" and graphs.scaffolds is None:
         raise SpecError(f"A scaffold split needs molecules, and {graph.title} holds other graphs.")
-    task, groups = graph.task, graphs.scaffolds if kind == "scaffold" else graphs.duplicates
-    own = [np.bincount(task.labels[task.labels >= 0], minlength=graph.num_classes)]
-    own += [task.class_counts(part) for part in GRAPH_SHARES]
-    own[UNUSED] -= sum(own[TRAIN:])
-    wanted = np.array(own) if all(x.any() for x in own[TRAIN:]) else None
-    split = grouped_split(task.labels, groups, seed, wanted)
+    groups = graphs.scaffolds if kind == "scaffold" else graphs.duplicates
+    split = grouped_split(graph.task.labels, groups, seed, _stored_counts(graph))
     sizes = " / ".join(f"{(split == part).sum():,}" for part in GRAPH_SHARES)
     note = f"{kind.title()} split (seed {seed}): {sizes} {graphs.unit}s"
     return graph.with_split(graphs.spread(split), note)
 
 
 def split_from_masks(train: np.ndarray, validation: np.ndarray, test: np.ndarray) -> np.ndarray:
+    """Return each node's part, if no node is in two masks."""
     masks = np.stack([train, validation, test]).astype(bool)
-    if overlap := int((masks.sum(axis=0) > 1).sum()):
+    overlap = int((masks.sum(axis=0) > 1).sum())
+    if overlap:
         raise DataError(f"The split puts {overlap:,} nodes in more than one of its three parts.")
-    return (masks[0] * TRAIN + masks[1] * VALIDATION + masks[2] * TEST).astype(np.int8)
+    return np.select(list(masks), [TRAIN, VALIDATION, TEST], UNUSED).astype(np.int8)
 
 
 def with_validation(split: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Validation nodes for a split that has none: labelled nodes that it leaves unused, and if
-    those are too few, every fourth training node of each class. Test nodes stay as they are."""
+    """Add validation nodes to a split that has none, and leave its test nodes as they are.
+
+    They are labelled nodes that it leaves unused and, if those are too few, every fourth training
+    node of each class.
+    """
     split = split.copy()
     training = _shuffled(np.flatnonzero((split == TRAIN) & (labels >= 0)), seed=0)
     spare = _shuffled(np.flatnonzero((split == UNUSED) & (labels >= 0)), seed=0)
@@ -123,6 +156,7 @@ def with_validation(split: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def require_trainable(graph: Graph) -> None:
+    """Raise unless each part of the split has a labelled example."""
     unit = graph.task.unit
     for part in (TRAIN, VALIDATION, TEST):
         if not (graph.split == part).any():
@@ -133,8 +167,9 @@ def require_trainable(graph: Graph) -> None:
 
 
 def apply_split(graph: Graph, spec: RunSpec) -> Graph:
-    """The graph with the one split that the spec asks for."""
-    number, stored = spec.split_number, len(graph.splits)
+    """Return the graph with the one split that the spec asks for."""
+    number = spec.split_number
+    stored = len(graph.splits)
     if graph.collection and spec.split != "stored":
         graph = _split_by_graph(graph, graph.collection, spec.split, number)
     elif spec.split == "scaffold":
@@ -144,8 +179,7 @@ def apply_split(graph: Graph, spec: RunSpec) -> Graph:
     elif number >= stored:
         raise SpecError(f"{graph.title} stores splits 0 to {stored - 1}; there is no {number}.")
     elif stored > 1:
-        graph = graph.with_split(
-            graph.splits[number], f"Stored split {number} (of 0 to {stored - 1})"
-        )
+        note = f"Stored split {number} (of 0 to {stored - 1})"
+        graph = graph.with_split(graph.splits[number], note)
     require_trainable(graph)
     return graph

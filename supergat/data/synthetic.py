@@ -13,11 +13,11 @@ SIGNAL = 1.5  # length of a class's mean feature vector, against unit noise in e
 def _distinct_edges(
     count: int, nodes: int, classes: int, same_class: bool, generator: np.random.Generator
 ) -> np.ndarray:
-    """Node n is of class n mod `classes`, so a partner's class can be set by arithmetic."""
+    """Draw so many different edges, all within a class or all between classes."""
     edges = np.empty((0, 2), np.int32)
     while len(edges) < count:
         first, second = generator.integers(nodes, size=(2, 2 * count))
-        if same_class:
+        if same_class:  # node n is of class n mod `classes`
             second += (first - second) % classes
         wanted = (second < nodes) & ((first % classes == second % classes) == same_class)
         edges = undirected_edges(np.concatenate([edges, np.stack([first, second], 1)[wanted]]))
@@ -33,8 +33,20 @@ def synthetic_graph(
     features: int = 32,
     seed: int = 0,
 ) -> Graph:
-    """`homophily` is the share of edges within a class and `degree` the mean degree, exactly up to
-    rounding. Features are Gaussian around a random mean for each class."""
+    """Generate a graph whose features are Gaussian around a random mean for each class.
+
+    Args:
+        name: What the graph is called.
+        nodes: How many there are. They are dealt evenly to the classes.
+        homophily: The share of edges within a class, which is met exactly up to rounding.
+        degree: The mean degree, likewise.
+        classes: How many there are.
+        features: How many each node has.
+        seed: Decides the edges, the features and the split.
+
+    Raises:
+        SpecError: No such graph exists, or it is past a limit.
+    """
     if not (0 <= homophily <= 1 and degree >= 0 and features >= 1 and 2 <= classes <= nodes / 3):
         raise SpecError(
             "A synthetic graph needs a homophily from 0 to 1, a degree of 0 or more, a feature, "
@@ -44,8 +56,11 @@ def synthetic_graph(
     limits.require_graph_size(nodes, count, features, nodes * features)
     labels = np.arange(nodes) % classes
     sizes = np.bincount(labels)
-    within, room_within = round(homophily * count), int((sizes * (sizes - 1)).sum()) // 2
-    if within > room_within or count - within > nodes * (nodes - 1) // 2 - room_within:
+    within = round(homophily * count)
+    between = count - within
+    room_within = int((sizes * (sizes - 1)).sum()) // 2
+    room_between = nodes * (nodes - 1) // 2 - room_within
+    if within > room_within or between > room_between:
         raise SpecError(
             f"{nodes:,} nodes have no room for a mean degree of {degree:g} at homophily "
             f"{homophily:g}. Lower the degree or add nodes."
@@ -53,7 +68,7 @@ def synthetic_graph(
     generator = np.random.default_rng(seed)
     edges = [
         _distinct_edges(within, nodes, classes, True, generator),
-        _distinct_edges(count - within, nodes, classes, False, generator),
+        _distinct_edges(between, nodes, classes, False, generator),
     ]
     means = generator.normal(size=(classes, features))
     means *= SIGNAL / np.linalg.norm(means, axis=1, keepdims=True)

@@ -22,6 +22,7 @@ Answers = dict[str, Any]  # what the user has set, by setting
 
 _ENCODINGS = {"": "UTF-8"} | {code: f"{name} ({code})" for code, name in ENCODINGS.items()}
 _LAYOUTS = {layout: layout.replace("-", " ").capitalize() for layout in LAYOUTS}
+_WORDS = {"layout": _LAYOUTS}  # that a decision's list shows in place of its options
 _HEADERS = {"": "Guess", True: "Yes", False: "No"}
 _READING_OPTIONS: dict[str, dict[Any, str]] = {
     "encoding": _ENCODINGS,
@@ -156,7 +157,7 @@ def decision_controls(answers: Answers, log: Log, with_marks: bool) -> None:
                     _marks_control(answers)
                     continue
                 options, value = log.decisions[setting]
-                _select(answers, setting, options, value, _LAYOUTS if setting == "layout" else {})
+                _select(answers, setting, options, value, _WORDS.get(setting, {}))
 
 
 def _all_features_toggle(answers: Answers) -> None:
