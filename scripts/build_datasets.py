@@ -19,12 +19,14 @@ from supergat.data.splits import random_split
 
 
 def planetoid(folder: Path, name: str, classes: list[str], source: str, credit: str) -> Graph:
+    """Read a citation graph with its public split."""
     contents = {path.name.split(".", 2)[2]: path.read_bytes() for path in folder.glob("raw/ind.*")}
     details = {"class_names": classes, "source": source, "credit": f"{credit} {CREDIT}"}
     return planetoid_graph(contents, name, title=BUILT_IN[name], **details)
 
 
 def cora_linqs(folder: Path) -> Graph:
+    """Read Cora's original release, and draw a split for it."""
     content = np.loadtxt(folder / "cora.content", dtype=str)
     ids = content[:, 0].tolist()
     number = {paper: node for node, paper in enumerate(ids)}
@@ -48,11 +50,13 @@ def cora_linqs(folder: Path) -> Graph:
 
 
 def karate() -> Graph:
+    """Take PyG's Karate Club, and split the nodes that it does not train on."""
     data = KarateClub()[0]
-    labels, training = data.y.numpy(), data.train_mask.numpy()
-    rest = np.flatnonzero(~training)
+    labels = data.y.numpy()
+    rest = np.flatnonzero(~data.train_mask.numpy())
+    by_class = rest[np.argsort(labels[rest], kind="stable")]
     split = np.full(len(labels), TRAIN)
-    split[rest[np.argsort(labels[rest], kind="stable")]] = np.resize([TEST, VALIDATION, TEST], 30)
+    split[by_class] = np.resize([TEST, VALIDATION, TEST], len(rest))
     return build_graph(
         "karate",
         data.x.numpy(),
@@ -68,6 +72,7 @@ def karate() -> Graph:
 
 
 def main(folder: Path) -> None:
+    """Write the four datasets into the package."""
     graphs = [
         planetoid(
             folder / "CiteSeer",

@@ -47,6 +47,8 @@ _POINTER = re.compile(r"(?:<[^<>]*> )?(?:See )?\{([^{}]+)\}\.?(?: \([\d-]+\))?")
 
 @dataclass(frozen=True)
 class Entry:
+    """One entry of the dictionary."""
+
     names: tuple[str, ...]  # the headword, then its aliases
     text: str
 
@@ -78,11 +80,12 @@ def parse_entry(raw: str) -> Entry:
 
 
 def _number(digits: str) -> int:
+    """Read a number as dictd's index writes it, in base 64."""
     return sum(_DIGITS.index(digit) * 64**place for place, digit in enumerate(reversed(digits)))
 
 
 def read_entries(folder: Path = DICTD) -> list[Entry]:
-    """Without dictd's header, and without Debian's additions, which have another licence."""
+    """Read the entries, without dictd's header or Debian's additions, whose licence differs."""
     content = gzip.decompress((folder / "foldoc.dict.dz").read_bytes())
     rows = (row.split("\t") for row in (folder / "foldoc.index").read_text("utf-8").splitlines())
     spans = {(_number(at), _number(size)) for key, at, size in rows if key[:7] != "00-data"}
@@ -97,6 +100,8 @@ def _singulars(link: str) -> Iterator[str]:
 
 
 class Dictionary:
+    """The entries by every name that a link may use."""
+
     def __init__(self, entries: list[Entry]) -> None:
         named = {name: entry for entry in entries for name in entry.names}
         # Links often leave out "Inc." and the like.
@@ -106,16 +111,16 @@ class Dictionary:
             self.spellings.setdefault(name.lower(), []).append(name)
 
     def name_of(self, link: str) -> str | None:
-        """Letter case tells entries apart (icon, Icon), so it is ignored only as a last resort,
-        and never to turn a plain word into a name in capitals."""
+        """Return the name of the entry that a link means, if there is one."""
         forms = [link, *_singulars(link)]
         for form in forms:
             if form in self.entry:
                 return form
+        # Letter case tells entries apart (icon, Icon), so it is ignored only as a last resort.
         for form in forms:
+            if form.islower() and " " not in form:  # a plain word is never a name in capitals
+                continue
             names = self.spellings.get(form.lower(), [])
-            if form.islower() and " " not in form:
-                names = []
             if form.istitle() and form.lower() in names:  # it began a sentence
                 return form.lower()
             if len({self.entry[name] for name in names}) == 1:
@@ -123,29 +128,31 @@ class Dictionary:
         return None
 
     def follow(self, link: str) -> Entry | None:
-        """The entry that a link ends at, past any that only point on."""
+        """Return the entry that a link ends at, past any that only point on."""
         passed = set()
-        while (name := self.name_of(link)) and name not in passed:
+        name = self.name_of(link)
+        while name and name not in passed:
             passed.add(name)
-            if (onward := self.entry[name].points_to) is None:
+            onward = self.entry[name].points_to
+            if onward is None:
                 return self.entry[name]
-            link = onward
+            name = self.name_of(onward)
         return None
 
 
 def _usual_names(nodes: list[Entry], entries: list[Entry], dictionary: Dictionary) -> list[str]:
-    """The headword, or a short name that links use more: IBM for International Business Machines.
-    Aliases without a capital are passed over, as most are other words (recursive for recursion)."""
+    """Return each node's headword, or a short name that links use more, such as IBM."""
     uses = Counter(dictionary.name_of(link) for entry in entries for link in entry.links)
     choices = {node: [node.names[0]] for node in nodes}
     for name, entry in dictionary.entry.items():
+        # Most aliases without a capital are other words, as "recursive" is for "recursion".
         if entry in choices and not name.islower() and len(name) < len(entry.names[0]):
             choices[entry].append(name)
     return [max(choices[node], key=uses.__getitem__) for node in nodes]
 
 
 def _word_presence(nodes: list[Entry]) -> sparse.csr_array:
-    """Of the words that the most entries use."""
+    """Return which of the commonest words each entry uses."""
     words = [node.words for node in nodes]
     counts = Counter(word for each in words for word in each)
     vocabulary = sorted(counts, key=lambda word: (-counts[word], word))[:WORDS]
@@ -165,6 +172,7 @@ def _largest_component(nodes: list[Entry], edges: np.ndarray) -> list[Entry]:
 
 
 def foldoc(entries: list[Entry]) -> Graph:
+    """Make the graph of the largest connected part of the chosen subjects."""
     dictionary = Dictionary(entries)
     nodes = [entry for entry in entries if entry.subject in CLASSES and not entry.points_to]
     nodes = _largest_component(nodes, _edges(nodes, dictionary))

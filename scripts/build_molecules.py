@@ -25,42 +25,61 @@ from supergat.data.splits import grouped_split
 AMIDE = "[CX3](=O)[NX3]"
 BOND = 1.5
 ATOMS = range(8, 46)
-TRAINING, VALIDATING = 15, 50  # of each class
+TRAINING = 15  # of each class
+VALIDATING = 50
 ALWAYS_TESTED = ("aspirin", "paracetamol")  # so that what an audience sees of them is unlearnt
 SOLUBILITIES = {"(A) low": "low", "(B) medium": "medium", "(C) high": "high"}
 
 
 def _canonical(smiles: str, pattern: Any = None) -> Molecule:
-    """With the atoms in the order of the SMILES that is stored."""
-    molecule = read_molecule(Chem.CanonSmiles(smiles), pattern)
+    """Read a molecule with its atoms in the order of its canonical SMILES, and lay it out well."""
+    canonical = Chem.CanonSmiles(smiles)
+    molecule = read_molecule(canonical, pattern)
     assert molecule, smiles
-    if (gap := pdist(molecule.points).min(initial=BOND)) < BOND / 2:
-        # RDKit's other method is too slow for imports, but lays out some bridged rings better.
-        rdCoordGen.AddCoords(mol := Chem.MolFromSmiles(Chem.CanonSmiles(smiles)))
-        points = (BOND * mol.GetConformer().GetPositions()[:, :2]).round(2).astype(np.float32)
-        return molecule._replace(points=points) if pdist(points).min() > gap else molecule
-    return molecule
+    closest = pdist(molecule.points).min(initial=BOND)
+    if closest >= BOND / 2:
+        return molecule
+    # RDKit's other method is too slow for imports, but lays out some bridged rings better.
+    mol = Chem.MolFromSmiles(canonical)
+    rdCoordGen.AddCoords(mol)
+    points = (BOND * mol.GetConformer().GetPositions()[:, :2]).round(2).astype(np.float32)
+    return molecule._replace(points=points) if pdist(points).min() > closest else molecule
 
 
 def _graph(name: str, molecules: list[Molecule], parts: dict[str, Any], **details: Any) -> Graph:
-    spread = parts["collection"].spread
-    details |= {key: spread(details[key]) for key in ("labels", "splits")}
+    """Make a collection, from `details` whose labels and splits are by molecule."""
+    for key in ("labels", "splits"):
+        details[key] = parts["collection"].spread(details[key])
     return build_graph(name, atom_features(molecules), title=BUILT_IN[name], **parts, **details)
 
 
-def drugs(folder: Path) -> Graph:
+def _distinct_drugs(folder: Path) -> dict[str, Molecule]:
+    """Return the drugs in one piece and of a fit size, one of each set of stereoisomers."""
     table = pd.read_parquet(folder / "chembl_approved_drugs.parquet")
-    pattern, distinct = read_pattern(AMIDE), dict[str, tuple[str, Molecule]]()
+    pattern = read_pattern(AMIDE)
+    by_parent: dict[str, tuple[str, Molecule]] = {}
     for name, smiles in zip(table.pref_name.str.lower(), table.smiles, strict=True):
-        if "." not in smiles and len((molecule := _canonical(smiles, pattern)).names) in ATOMS:
-            name = "paracetamol" if name == "acetaminophen" else name
-            if name == "deucravacitinib" and "[2H]" not in smiles:  # it is listed both ways
-                name += " without deuterium"
-            distinct.setdefault(molecule.parent, (name, molecule))
-    by_name = dict(sorted(distinct.values(), key=lambda drug: drug[0]))
-    names, molecules = list(by_name), list(by_name.values())
-    labels = np.array([np.any(x.marks) for x in molecules], int)
+        if "." in smiles:
+            continue
+        molecule = _canonical(smiles, pattern)
+        if len(molecule.names) not in ATOMS:
+            continue
+        if name == "acetaminophen":
+            name = "paracetamol"
+        if name == "deucravacitinib" and "[2H]" not in smiles:  # it is listed both ways
+            name += " without deuterium"
+        by_parent.setdefault(molecule.parent, (name, molecule))
+    return dict(sorted(by_parent.values(), key=lambda drug: drug[0]))
+
+
+def drugs(folder: Path) -> Graph:
+    """Make the approved drugs, classed and marked by their amide groups, with a balanced split."""
+    by_name = _distinct_drugs(folder)
+    names = list(by_name)
+    molecules = list(by_name.values())
+    labels = np.array([np.any(molecule.marks) for molecule in molecules], int)
     order = np.random.RandomState(0).permutation(len(names))
+    # Those that are always tested go first, since the test part is filled first.
     order = order[np.argsort(~np.isin(names, ALWAYS_TESTED)[order], kind="stable")]
     tested = labels.sum() - TRAINING - VALIDATING
     parts = np.repeat([TEST, TRAIN, VALIDATION], [tested, TRAINING, VALIDATING])
@@ -85,12 +104,14 @@ def drugs(folder: Path) -> Graph:
 
 
 def solubility(folder: Path) -> Graph:
+    """Make Huuskonen's molecules, in three classes of solubility."""
     files = (str(folder / f"solubility.{part}.sdf") for part in ("train", "test"))
     records = [mol for file in files for mol in Chem.SDMolSupplier(file)]
     molecules = [_canonical(Chem.MolToSmiles(mol)) for mol in records]
     # The files write a space as an underscore, and have a prime in a wrong encoding.
     names = [mol.GetProp("NAME").replace("_", " ").replace("\uffb4", "'") for mol in records]
-    labels = np.array([[*SOLUBILITIES].index(x.GetProp("SOL_classification")) for x in records])
+    classes = list(SOLUBILITIES)
+    labels = np.array([classes.index(mol.GetProp("SOL_classification")) for mol in records])
     parts = collected(molecules, names)
     return _graph(
         "solubility",
