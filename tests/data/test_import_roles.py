@@ -195,3 +195,26 @@ def test_a_headless_table_of_words_ends_in_its_class():
     )
     graph = read(edge_list(), table)
     assert graph.labels.tolist() == sides and "'column 7'" in notes(graph)
+
+
+def test_levels_of_a_measurement_are_classes_only_if_they_are_named():
+    table = node_table(smiles=SMILES, dose=[0.5, 1, 2.5] * 8)
+    assert offers(table) == ["dose"]
+    assert read(table, label="dose").num_classes == 3
+
+
+def test_split_words_typed_in_full_width():
+    graph = read(node_table(smiles=SMILES, a=ACTIVE, set=["ｔｒａｉｎ", *PARTS[1:]]))
+    assert graph.task.split[0] == 1
+
+
+def test_a_table_sorted_by_molecule_whose_names_are_rare():
+    rows = [(n, target) for n in range(6) for target in range(50)]
+    table = node_table(
+        **{"Molecule Name": [f"pair {n}" if n < 3 else "" for n in range(300)]},
+        Pair_ID=[f"P{n}-{target}" for n, target in rows],
+        Drug=[SMILES[n] for n, _ in rows],
+        Y=[n % 2 for n, _ in rows],
+    )
+    graph = read(table)
+    assert len(graph.graphs) == 300 and graph.graphs.names[-1] == "P5-49"

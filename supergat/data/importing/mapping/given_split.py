@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
+from supergat.data.importing.cells import loosely
 from supergat.data.importing.choices import OpenQuestion
 from supergat.data.importing.table import Table, key
 from supergat.data.splits import split_from_masks
@@ -20,7 +21,7 @@ _TRUTH = {"": 0, "0": 0, "false": 0, "1": 1, "true": 1}
 
 def part_named(word: str) -> int | None:
     """Return the part of a split that a word such as "val" or "Training set" stands for."""
-    return _PARTS.get(key(word).removesuffix("set"))
+    return _PARTS.get(key(loosely(word)).removesuffix("set"))
 
 
 def mask_columns(table: Table) -> dict[int, str]:

@@ -52,7 +52,7 @@ def _preview(table: Table, name: str, content: Content | None) -> str:
     if len(values) > len(shown):
         shown.append("…")
     words = ", ".join(shown)
-    if content is Content.MEASUREMENT:
+    if content is Content.MEASUREMENT and is_continuous(table.cells(name)):
         return f"a measurement: {words}"
     return words
 
@@ -133,13 +133,19 @@ def _no_class(table: Table, molecules: bool) -> OpenQuestion:
     return OpenQuestion(cause, "Add a node table that has one, or name the class", "label")
 
 
+def _is_in_levels(table: Table, name: str, profiles: Profiles) -> bool:
+    """Return whether a column is a measurement with so few values that they may be classes."""
+    return profiles[name] is Content.MEASUREMENT and not is_continuous(table.cells(name))
+
+
 def _choose_class(table: Table, profiles: Profiles, molecules: bool) -> str:
     """Return the one candidate for what is predicted, or ask."""
     if molecules:
         candidates = _having(profiles, Content.FEW_VALUES, Content.MEASUREMENT)
     else:
         candidates = _node_candidates(table, profiles)
-    candidates = _headed_as_class(table, profiles, candidates) or candidates
+    headed = _headed_as_class(table, profiles, candidates)
+    candidates = headed or candidates
     if not candidates:
         raise _no_class(table, molecules)
     first = candidates[0]
@@ -147,6 +153,8 @@ def _choose_class(table: Table, profiles: Profiles, molecules: bool) -> str:
         cause = f"Several columns of {table.file} could be the class ({examples(candidates, 4)})."
     elif _BOOKKEEPING.fullmatch(key(first)):
         cause = f"In {table.file} only {first!r} looks like a class, and it may be bookkeeping."
+    elif not headed and _is_in_levels(table, first, profiles):
+        cause = f"In {table.file} only {first!r} could be the class, and it may be a measurement."
     else:
         return first
     question = OpenQuestion(cause, "Name the class column", "label")
@@ -197,11 +205,13 @@ def _choose_molecule_name(table: Table, profiles: Profiles) -> str:
     ids = []
     for name in _having(profiles, Content.IDS):
         cells = table.cells(name)
-        if cells.filled.mean() > 0.5 and not cells.counts_rows and not cells.match("InChI=.*")[0]:
+        if not cells.counts_rows and not cells.match("InChI=.*")[0]:
             ids.append(name)
     words = [name for name in ids if table.cells(name).numbers is None]
     numbers = [name for name in ids if key(name).endswith("id")]
     candidates = _headed_as_name(table, profiles) + words + numbers
+    # In ChEMBL's tables few molecules have a name, and all have an id.
+    candidates.sort(key=lambda name: table.cells(name).filled.mean() <= 0.5)
     return candidates[0] if candidates else ""
 
 

@@ -1,7 +1,7 @@
 """Tables with a SMILES in each row, and SDF files as such tables."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import Any
 
@@ -20,6 +20,7 @@ from supergat.data.importing.table import TITLE_ROWS, Table, key, pick, smiles_h
 
 _PROPERTY = re.compile(r"(?m)^>[^<\n]*<(.+?)>.*\n((?:(?!>.*<).*\S.*\n?)*)")
 _MOL_BLOCK = "mol block"
+_SAMPLE = 40  # rows
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,11 @@ class MoleculeTable:
 
 
 def _structure_places(table: Table) -> list[int]:
-    """Return the places of the columns whose first cells are mostly SMILES."""
-    columns = zip_longest(*table.top, fillvalue="")
+    """Return the places of the columns whose cells are mostly SMILES."""
+    # The sample is spread over the table, since one molecule may fill all of its first rows.
+    step = max(len(table) // _SAMPLE, 1)
+    sample = replace(table, frame=table.frame.iloc[::step]).rows(0)
+    columns = zip_longest(*table.top, *sample, fillvalue="")
     return [place for place, cells in enumerate(columns) if are_structures(cells)]
 
 
@@ -70,7 +74,8 @@ def _holds_molecules(table: Table) -> bool:
 def _start_of_molecules(grid: Table, place: int) -> header.Start:
     """Find the header above the first structure in a column: the fullest row without numbers."""
     cells = [row[place] if place < len(row) else "" for row in grid.top]
-    first = next((number for number, cell in enumerate(cells) if is_structure(cell)), 0)
+    structures = (number for number, cell in enumerate(cells) if is_structure(cell))
+    first = next(structures, len(cells))
     # Titles are narrower than the table, whose first rows may hold no molecule.
     width = header.usual_width(grid)
     fewest = min(2, width)
