@@ -209,12 +209,12 @@ def test_split_words_typed_in_full_width():
 
 
 def test_a_table_sorted_by_molecule_whose_names_are_rare():
-    rows = [(n, target) for n in range(6) for target in range(50)]
+    rows = [(0, target) for target in range(45)] + [(n, 0) for n in range(1, 24)]
     table = node_table(
-        **{"Molecule Name": [f"pair {n}" if n < 3 else "" for n in range(300)]},
+        **{"Molecule Name": [f"pair {n}" if n < 3 else "" for n in range(68)]},
         Pair_ID=[f"P{n}-{target}" for n, target in rows],
         Drug=[SMILES[n] for n, _ in rows],
-        Y=[n % 2 for n, _ in rows],
+        Y=[(n + target) % 2 for n, target in rows],
     )
     graph = read(table)
-    assert len(graph.graphs) == 300 and graph.graphs.names[-1] == "P5-49"
+    assert len(graph.graphs) == 68 and graph.graphs.names[-1] == "P23-0"

@@ -210,7 +210,7 @@ def _offer_label(setting: str, value: str, preview: str) -> str:
         name = ENCODINGS[value]
     elif setting == "unlabelled":
         name = f"{value or 'Nothing'} means unlabelled"
-    return f"**{text.literal(clipped(name, 60))}:** {text.literal(clipped(preview, 60))}"
+    return f"**{text.literal(clipped(name, 60))}:**  \n{text.literal(preview)}"
 
 
 def offer_controls(answers: Answers, question: OpenQuestion) -> None:
@@ -226,6 +226,7 @@ def offer_controls(answers: Answers, question: OpenQuestion) -> None:
                 on_click=_answer,
                 args=(answers, setting, value),
                 width="stretch",
+                wrap=True,
             )
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from supergat.core.words import clipped
 from supergat.data.importing.choices import COMMUNITIES, Columns, Log, OpenQuestion, examples
 from supergat.data.importing.mapping.given_split import mask_columns
 from supergat.data.importing.mapping.profile import (
@@ -45,10 +46,17 @@ def _having(profiles: Profiles, *contents: Content) -> list[str]:
     return [name for name, content in profiles.items() if content in contents]
 
 
+def _shortened(value: str) -> str:
+    """Cut a long value short, and round a number such as 457.4320000000001."""
+    if re.fullmatch(r"-?\d+\.\d{5,}", value):
+        return f"{float(value):.6g}"
+    return clipped(value, 24)
+
+
 def _preview(table: Table, name: str, content: Content | None) -> str:
     """Return a few of a column's values."""
     values = table.cells(name).present
-    shown = [value[:24] for value in values[:3].to_pylist()]
+    shown = [_shortened(value) for value in values[:3].to_pylist()]
     if len(values) > len(shown):
         shown.append("…")
     words = ", ".join(shown)
@@ -165,7 +173,7 @@ def _refuse_measurement(table: Table, label: str, profiles: Profiles) -> None:
     """Raise if the column to predict is a measurement, and offer the columns of classes."""
     if profiles.get(label) is not Content.MEASUREMENT or not is_continuous(table.cells(label)):
         return
-    values = ", ".join(table.cells(label).present[:3].to_pylist())
+    values = ", ".join(map(_shortened, table.cells(label).present[:3].to_pylist()))
     cause = f"{label} in {table.file} is continuous, with values such as {values}."
     cause += " A measurement cannot be predicted, only a class."
     question = OpenQuestion(cause, "Divide it into classes first, or name another column", "label")
