@@ -20,6 +20,9 @@ class Metric(ABC):
     worse: ClassVar[str]
     behind: ClassVar[str] = "below"  # as in "GAT is below label propagation"
     is_percentage: ClassVar[bool] = False
+    # How a table writes a value and a difference, as printf patterns. Percentages count to 100.
+    pattern: ClassVar[str] = "%.3f"
+    difference_pattern: ClassVar[str] = "%+.3f"
     bounds: ClassVar[tuple[float, float]]  # the values that are possible
     # The least range of an axis, so that a small difference looks small.
     least_range: float
@@ -46,6 +49,10 @@ class Metric(ABC):
     def difference_words(self, difference: float) -> str:
         """Write a difference with its unit, as in "+0.52 points"."""
         return f"{self.format_difference(difference)} {self.difference_unit}".strip()
+
+    def with_difference_unit(self, heading: str) -> str:
+        """Add the unit of a difference to a heading, as in "Change (points)"."""
+        return f"{heading} ({self.difference_unit})" if self.difference_unit else heading
 
     @property
     def difference_unit(self) -> str:
@@ -101,6 +108,8 @@ class Accuracy(Metric):
     better = "is more accurate than"
     worse = "is less accurate than"
     is_percentage = True
+    pattern = "%.1f"
+    difference_pattern = "%+.2f"
     bounds = (0, 1)
     least_range = 0.1
 
@@ -116,3 +125,4 @@ class Accuracy(Metric):
 
 
 ACCURACY = Accuracy()
+METRICS: dict[str, Metric] = {ACCURACY.name: ACCURACY}  # by which a table's columns are read
