@@ -1,103 +1,53 @@
 """Questions about attention over the whole graph, each answered from the run."""
 
-from collections.abc import Callable
-from functools import partial
-
 import streamlit as st
 
-from supergat.analysis.attention import agreement, controls
-from supergat.analysis.pooling import controls as of_pooling
-from supergat.analysis.results.observations import observations
+from supergat.analysis.results.observations import Observation, observations
+from supergat.analysis.statistics import Finding
 from supergat.analysis.views import View
 from supergat.app import blocks, current, state, text
 from supergat.app.prefetch import prefetch
 from supergat.core.errors import SpecError
-from supergat.present import pooling, questions
-from supergat.present.charts import of_run
-from supergat.present.charts.of_controls import control_layers
-from supergat.runs.model import having
+from supergat.present import story
+from supergat.present.passes import Passes
+from supergat.present.questions import Topic
 
-SYMBOLS = {"e": "Score e", "alpha": "Attention α", "phi": "Edge probability φ"}
-
-
-def show_observations(view: View) -> None:
-    found = observations(view.run, view.left, view.right, view.layer)
-    if found:
-        heads = ", over all heads" if view.head else ""
-        text.remark(f"The paper's claims, for {view.right.title} against {view.left.title}{heads}:")
-    for seen in found:
-        st.metric(
-            seen.claim,
-            seen.figure,
-            seen.finding,
-            "green" if seen.finding == "holds" else "gray",
-            delta_arrow="off",
-            delta_description=seen.detail,
-            help=text.literal(seen.explanation),
-        )
+QUANTITIES = {"e": "Score e", "alpha": "Attention α", "phi": "Edge probability φ"}
+CHART_HEIGHT = 330
 
 
-def passes_needed(view: View, question: str, chart: str) -> list[Callable[[], object]]:
-    run, jobs = view.run, list[Callable[[], object]]()
-    if run.graph.collection:
-        for replica in (x for x in pooling.replicas(view) if x[0].has("weights")):
-            if chart == "controls":
-                jobs.append(partial(of_pooling.control_table, run, [replica]))
-            if chart == "deletion" and of_pooling.can_delete(replica[:1]):
-                jobs.append(partial(of_pooling.deletion_table, run, [replica]))
-        return jobs
-    for replica in (x for x in view.sample_replicas if x[0].has("weights")):
-        if chart == "agreement":
-            jobs.append(partial(agreement.effects_of, run, *replica))
-        elif question == "matter" and not controls.why_not(run, view.models):
-            layers = control_layers(view) if chart == "controls" else [None]
-            jobs += [partial(controls.control_table, run, [replica], layer) for layer in layers]
-            if chart == "deletion":
-                jobs.append(partial(controls.deletion_table, run, [replica], view.layer, view.head))
-    return jobs
+def open_tab_of_linked_chart(view: View, questions: dict[str, Topic]) -> None:
+    """Choose the tab for a link that names only its chart."""
+    if view.tab == "heads" and not view.chart:  # in a saved link
+        state.put(chart="head-spread")
+    if view.tab in questions:
+        return
+    for name, topic in questions.items():
+        if state.get("chart") in topic.exhibits:
+            state.put(tab=name)
 
 
-def run_again(jobs: list[Callable[[], object]]) -> None:
-    """Here, under a progress bar, so that the sentence and the chart find it done."""
+def run_with_progress(passes: Passes) -> None:
     bar = st.empty()
-    for done, job in enumerate(jobs):
-        bar.progress(done / len(jobs), "Running the trained models again")
-        job()
+    for done, forward_pass in enumerate(passes):
+        bar.progress(done / len(passes), "Running the trained models again")
+        forward_pass()
     bar.empty()
 
 
-view = current.begin()
-blocks.header(view)
-graph, topics = view.run.graph, questions.questions_for(view.run.graph)
-titles = {name: x.words for name, x in topics.items()}
-first = "follow" if having("attention", view.pair) and not having("scores", view.pair) else ""
-if graph.collection and having("pooling", view.pair):
-    first = "matter" if graph.marks is None else "marks"
-if view.tab == "heads" and not view.chart:  # in a saved link
-    state.put(chart="head-spread")
-for question in titles:
-    if state.get("chart") in of_run.charts_under(question, graph) and view.tab not in titles:
-        state.put(tab=question)
-name, tab = state.open_tab("attention", titles, first)
-with st.sidebar:
-    current.pair_controls(view)
-    if graph.collection and name in questions.OF_POOLING:
-        current.pooling_controls(view)
-    else:
-        current.attention_controls(view)
-        text.remark(view.absent)
-with tab:
-    charts = of_run.charts_under(name, graph)
-    chart = state.pick("chart", list(charts), next(iter(charts)))
-    with st.container():
-        run_again(passes_needed(view, name, chart))
-        text.opening(answer := topics[name].answer(view.changed(chart=chart)))
+def chart_controls(view: View, topic: Topic, chart: str) -> None:
+    """Offer the question's other charts, and what the box plots are of."""
+    names = list(topic.exhibits)
     with st.container(horizontal=True, horizontal_alignment="distribute"):
-        shown = {"label_visibility": "collapsed"}
-        options = (list(charts), chart)
-        if len(charts) > 1:
+        if len(names) > 1:
             state.choice(
-                st.segmented_control, "Chart", "chart", *options, format_func=charts.get, **shown
+                st.segmented_control,
+                "Chart",
+                "chart",
+                names,
+                chart,
+                format_func=lambda name: topic.exhibits[name].label,
+                label_visibility="collapsed",
             )
         if chart == "boxes":
             current.control(
@@ -105,21 +55,78 @@ with tab:
                 "Box plots of",
                 view,
                 "quantity",
-                format_func=SYMBOLS.get,
-                **shown,
+                format_func=QUANTITIES.get,
+                label_visibility="collapsed",
             )
+
+
+def show_claims(view: View, claims: list[Observation]) -> None:
+    """Show whether each of the paper's claims on the scores holds."""
+    heads = ", over all heads" if view.head else ""
+    text.remark(f"The paper's claims, for {view.right.title} against {view.left.title}{heads}:")
+    for claim in claims:
+        st.metric(
+            claim.claim,
+            claim.figure,
+            claim.finding,
+            "green" if claim.finding == "holds" else "gray",
+            delta_arrow="off",
+            delta_description=claim.detail,
+            help=text.literal(claim.explanation),
+        )
+
+
+def claims_beside(view: View, chart: str) -> list[Observation]:
+    """Return the paper's claims, if this chart is theirs."""
+    if chart != "boxes" or not view.has("scores"):
+        return []
+    if view.right.has("pooling") and not view.right.lambda_e:  # they are on edge supervision
+        return []
+    return observations(view.run, view.left, view.right, view.layer)
+
+
+def show_chart(view: View, chart: str, headline: Finding) -> None:
+    """Draw a chart, or say once why this run has nothing to draw."""
     try:
-        drawn = of_run.chart(view, chart)
-    except SpecError as error:  # this run has nothing to draw, which is no fault
-        if str(error) not in answer:
+        drawn = story.chart(view, chart)
+    except SpecError as error:
+        if str(error) not in headline:
             text.notice(str(error))
+        return
+    claims = claims_beside(view, chart)
+    columns = st.columns([5, 2] if claims else 1)
+    with columns[0]:
+        blocks.chart(drawn, chart, CHART_HEIGHT)
+    if claims:
+        with columns[1]:
+            show_claims(view, claims)
+
+
+def show_answer(view: View, topic: Topic) -> None:
+    """Show one of a question's charts under its headline."""
+    names = list(topic.exhibits)
+    chart = state.pick("chart", names, names[0])
+    with st.container():
+        run_with_progress(topic.exhibits[chart].needs(view))
+        headline = story.headline(view, chart)
+        text.opening(headline)
+    chart_controls(view, topic, chart)
+    show_chart(view, chart, headline)
+
+
+view = current.begin()
+blocks.header(view)
+told = story.story_of(view.run.graph)
+open_tab_of_linked_chart(view, told.questions)
+tab_titles = {name: topic.words for name, topic in told.questions.items()}
+question, tab = state.open_tab("attention", tab_titles, told.first_question(view))
+with st.sidebar:
+    current.pair_controls(view)
+    if told.questions[question].of_pooling:
+        current.pooling_controls(view)
     else:
-        claimed = view.has("seeds") and view.has("scores")  # the claims are on edge supervision
-        claimed &= bool(view.right.lambda_e or not graph.collection)
-        picture, *beside = st.columns([5, 2] if chart == "boxes" and claimed else 1)
-        with picture:
-            blocks.chart(drawn, chart, 330)
-        for column in beside:
-            with column:
-                show_observations(view)
+        current.attention_controls(view)
+        text.remark(view.absent)
+with tab:
+    show_answer(view, told.questions[question])
 prefetch(view)

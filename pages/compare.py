@@ -15,10 +15,10 @@ from supergat.app.forms.dataset_choice import graph_called, name_of_graph
 from supergat.app.forms.training_form import device_caption, training_form
 from supergat.app.jobs import Job, read_only
 from supergat.app.prefetch import prefetch
-from supergat.present import questions, titles
-from supergat.present.charts import of_run
-from supergat.present.charts.curves import ACCURACIES
-from supergat.present.charts.marks import Chart, Panel
+from supergat.present import story, titles
+from supergat.present.charts import of_scores
+from supergat.present.charts.curves import part_titles
+from supergat.present.charts.elements import Chart, Panel
 from supergat.present.explorer.figures import explore, figure
 from supergat.runs.model import having, left_out
 from supergat.runs.run import Run
@@ -77,7 +77,7 @@ def show_graph(view: View, curves: list[Panel]) -> None:
 
 
 def show_glance(view: View) -> None:
-    curves = of_run.curves(view).panels if having("curves", view.run.models) else []
+    curves = story.chart(view, "curves").panels if having("curves", view.run.models) else []
     if view.run.graph.collection:
         return show_graph(view, curves)
     accuracy = curves[:1]
@@ -86,7 +86,7 @@ def show_glance(view: View) -> None:
             components.chart(Chart(accuracy), "glance", 330)
         return
     scored = view.models == view.scored_models
-    boxes = of_run.box_plots(view if scored else view.changed(quantity="alpha"), matched=False)
+    boxes = of_scores.boxes(view if scored else view.changed(quantity="alpha"), matched=False)
     words = [f"{x.y.title} by epoch" for x in accuracy] + [x.y.title for x in boxes.panels]
     glance_at([*accuracy, *boxes.panels], words)
     view = view.changed(neighbours=GLANCE_NEIGHBOURS, hops=1, colour="alpha", tab="")
@@ -100,9 +100,13 @@ def show_details(view: View) -> None:
     run = view.run
     if having("curves", run.models):
         current.control(
-            st.segmented_control, "Accuracy curve", view, "accuracy", format_func=ACCURACIES.get
+            st.segmented_control,
+            f"{run.metric.heading} curve",
+            view,
+            "accuracy",
+            format_func=part_titles(run.metric).get,
         )
-        blocks.chart(of_run.curves(view), "curves", 330)
+        blocks.chart(story.chart(view, "curves"), "curves", 330)
     else:
         text.remark(left_out("curves", run.models))
     if has_summary(run):
@@ -115,7 +119,7 @@ def show_details(view: View) -> None:
 def show_run(view: View) -> None:
     verdict = verdict_of(view.run, view.left, view.right)
     blocks.header(view)
-    text.opening(Finding(questions.lesson(view), questions.introduction(view)))
+    text.opening(Finding(story.lesson(view), story.story_of(view.run.graph).introduction(view)))
     show_cautions(view, verdict)
     show_glance(view.first_look())
     text.paragraph("prose", f"{verdict.headline}.")

@@ -1,40 +1,42 @@
 """The open run as slides."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from supergat.app import blocks, components, current, state, text
-from supergat.present.charts.marks import Chart
-from supergat.present.tour import slides
+from supergat.present.charts.elements import Chart
+from supergat.present.story import slides
+from supergat.present.tour.slide import Slide
 
 TITLE_LINE = 45  # letters
 
 
-def picked(event: dict[str, Any]) -> None:
-    assert slide.view
-    if "node" in event:
+def select_link(slide: Slide, event: dict[str, Any]) -> None:
+    """Select the link from a clicked node to the slide's centre."""
+    if slide.view and "node" in event:
         current.change(edge=(event["node"], slide.view.centre))
 
 
 view = current.begin()
-told = slides(view)
-step = state.pick("step", range(1, len(told) + 1), 1)
-title, build = told[step - 1]
+outline = slides(view)
+step = state.pick("step", range(1, len(outline) + 1), 1)
+title, build = outline[step - 1]
 with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="slide-head"):
     text.paragraph("slide-title long" if len(title) > TITLE_LINE else "slide-title", title)
     blocks.run_picker(view.run, width=210)
-    st.container(key="slide-count", width="content").markdown(f"{step} / {len(told)}")
+    st.container(key="slide-count", width="content").markdown(f"{step} / {len(outline)}")
     # assets/explorer/app.js works these two, and the keys.
     st.button("Back", "tour-back", disabled=step == 1)
-    st.button("Next", "tour-next", disabled=step == len(told), type="primary")
+    st.button("Next", "tour-next", disabled=step == len(outline), type="primary")
 with st.container(key="slide", gap="xxsmall"):
     slide = build()
     text.paragraph("slide-text", slide.words)
     if isinstance(slide.picture, Chart):
         components.chart(slide.picture, "tour-chart")
     elif slide.picture:
-        on_pick = picked if slide.asks_for_a_link else None
+        on_pick = partial(select_link, slide) if slide.asks_for_a_link else None
         components.network(slide.picture, "tour-network", on_pick=on_pick)
     if slide.note:
         text.paragraph("slide-note", slide.note)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from supergat.analysis.views import View
 from supergat.core.files import write_bytes
 from supergat.data.catalogue import load_built_in
-from supergat.present.questions import lesson
+from supergat.present.story import lesson
 from supergat.runs.presets import PRESETS, make_spec
 from supergat.runs.run import Run
 from supergat.runs.spec import RunSpec

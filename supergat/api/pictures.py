@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from supergat.analysis.views import View
 from supergat.api import door
 from supergat.api.saved import RunLike, as_run
-from supergat.present.charts import of_run
+from supergat.present import story
 from supergat.present.charts.plotly_json import plotly_json
 from supergat.present.export.files import write_export
 from supergat.present.export.notebook import Panels, notebook_explorer
@@ -50,7 +50,7 @@ def plot(
     shown = View.of(
         as_run(run), left=left, right=right, seed=seed, layer=layer, head=head, magnify=magnify
     )
-    return go.Figure(plotly_json(of_run.chart(shown, chart), title))
+    return go.Figure(plotly_json(story.chart(shown, chart), title))
 
 
 @door.public()

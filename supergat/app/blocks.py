@@ -15,7 +15,7 @@ from supergat.app import components, current, downloads, state, text
 from supergat.core.words import counted, percent, points
 from supergat.models.samplers.registry import SAMPLERS
 from supergat.present import headings, notation, titles
-from supergat.present.charts.marks import Chart
+from supergat.present.charts.elements import Chart
 from supergat.runs.model import having
 from supergat.runs.run import Run
 from supergat.store import runs

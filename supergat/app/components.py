@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from supergat.app import text
-from supergat.present.charts.marks import Chart
+from supergat.present.charts.elements import Chart
 from supergat.present.charts.plotly_json import plotly_json
 from supergat.present.scripts import script_json
 

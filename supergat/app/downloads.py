@@ -9,7 +9,7 @@ import streamlit as st
 from supergat.analysis.views import View
 from supergat.app import text
 from supergat.app.jobs import read_only
-from supergat.present.charts.marks import Chart
+from supergat.present.charts.elements import Chart
 from supergat.present.export import recipe
 from supergat.present.export.files import content
 from supergat.present.export.tables import table_bytes

@@ -157,7 +157,9 @@ def live(job: Job) -> None:
     shown, drawn_at, curves = st.session_state.get("live-curves-drawn", ("", 0.0, None))
     if any(histories.values()):
         if shown != job.id or now - drawn_at > CURVE_SECONDS:
-            curves = curves_chart({Model.of(arm): own for arm, own in histories.items()})
+            assert job.training
+            metric = job.training[0].task.metric
+            curves = curves_chart({Model.of(arm): own for arm, own in histories.items()}, metric)
             st.session_state["live-curves-drawn"] = (job.id, now, curves)
         components.chart(curves, "live-curves", 215 if job.picture else 430, revision=job.id)
     if job.picture and (drawn := job.picture()):

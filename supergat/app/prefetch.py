@@ -8,7 +8,7 @@ from supergat.analysis.inspect import inspect
 from supergat.analysis.views import View
 from supergat.core.cache import BUDGET, remembered
 from supergat.core.errors import StoreError
-from supergat.present.questions import lesson
+from supergat.present.story import lesson
 from supergat.runs.model import Model
 from supergat.runs.run import Run
 from supergat.store import runs

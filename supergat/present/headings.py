@@ -6,20 +6,29 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from supergat.core.metrics import ACCURACY, METRICS, Metric
 from supergat.core.words import hundredths
 from supergat.data.catalogue import dataset_title
 from supergat.models.table import MODELS
 from supergat.present.notation import Verbatim
 from supergat.runs.spec import SETTINGS
 
+SLIDERS = {
+    "lambda_e": ("λ_E", "How much the attention was also trained to predict edges"),
+    "lambda_p": ("λ_P", "How much the pooling was also trained to find the marks"),
+}
+_ROWS_SEARCHED = 50  # for a sign that needs a footnote
+
 
 def model_title(name: str) -> str:
-    """From an arm's name, which may go on with its variant."""
+    """Return the title for an arm's name, which may go on with its variant."""
     model, space, variant = name.partition(" ")
     return MODELS[model].title + space + variant if model in MODELS else name
 
 
 class ColumnStyle(NamedTuple):
+    """How one column is headed and written."""
+
     heading: str
     pattern: str = "%.4f"  # printf, which both Python and Streamlit read
     factor: float = 1
@@ -27,22 +36,27 @@ class ColumnStyle(NamedTuple):
     words: Callable[[str], str] = Verbatim  # for a column of text
 
 
-def _percent(heading: str, *sd: str) -> ColumnStyle:
-    return ColumnStyle(f"{heading} (%)", "%.1f", 100, sd)
+def _percent(heading: str) -> ColumnStyle:
+    return ColumnStyle(f"{heading} (%)", "%.1f", 100)
 
 
-# A column that is not listed gets its name as words. One such as auc_2 gets its layer added.
-COLUMNS = {
+def _result(metric: Metric, heading: str, *sd: str) -> ColumnStyle:
+    """Return the style of a column of values of a metric."""
+    if metric.is_percentage:
+        return ColumnStyle(f"{heading} (%)", metric.pattern, 100, sd)
+    return ColumnStyle(heading, metric.pattern, sd=sd)
+
+
+def _difference(metric: Metric, heading: str) -> ColumnStyle:
+    """Return the style of a column of differences in a metric."""
+    heading = metric.with_difference_unit(heading)
+    return ColumnStyle(heading, metric.difference_pattern, metric.difference_factor)
+
+
+_STYLES = {
     **{name: ColumnStyle(setting.label, "%.3g") for name, setting in SETTINGS.items()},
     "dataset": ColumnStyle("Dataset", words=lambda name: Verbatim(dataset_title(name))),
     "model": ColumnStyle("Model", words=model_title),
-    "test_accuracy": _percent("Test accuracy", "test_accuracy_sd", "sd"),
-    "val_accuracy": _percent("Validation accuracy"),
-    "best_so_far": _percent("Best so far"),
-    "published": _percent("Published", "published_sd"),
-    "gat_test_accuracy": _percent("GAT's test accuracy", "gat_sd"),
-    **{name: _percent(model.title) for name, model in MODELS.items()},
-    "minus_gat": ColumnStyle("Minus GAT (points)", "%+.2f", 100),
     "kept_epoch": ColumnStyle("Kept epoch", "%.0f"),
     "epochs": ColumnStyle("Epochs", "%.0f"),
     "auc": ColumnStyle("Edge AUC", "%.3f", sd=("sd",)),
@@ -55,14 +69,13 @@ COLUMNS = {
     "gat_probe_auc": ColumnStyle("GAT's probe AUC", "%.3f"),
     "degree_auc": ColumnStyle("AUC of degree product", "%.3f"),
     "cosine_auc": ColumnStyle("AUC of feature cosine", "%.3f"),
-    "difference": ColumnStyle("Difference (points)", "%+.2f", 100),
     "phi_is_probe": ColumnStyle("φ is a fitted probe"),
     "gap": ColumnStyle("Gap in e", "%.3f"),
     "spread": ColumnStyle("Spread of e", "%.3f"),
     "outliers": _percent("Non-edge outliers"),
     "share": ColumnStyle("False edges added (%)", "%.0f", 100),
     "false_to_true_attention": ColumnStyle(
-        "α on false over true, layer 1", "%.3f", 1, ("attention_sd",)
+        "α on false over true, layer 1", "%.3f", sd=("attention_sd",)
     ),
     "false_to_true_layer": ColumnStyle("α on false over true", "%.3f"),
     "homophily": ColumnStyle("Homophily", "%g"),
@@ -77,26 +90,58 @@ COLUMNS = {
     "exp_sum": ColumnStyle("Sum of exp(e)"),
     "dot": ColumnStyle("Dot product"),
 }
-SLIDERS = {
-    "lambda_e": ("λ_E", "How much the attention was also trained to predict edges"),
-    "lambda_p": ("λ_P", "How much the pooling was also trained to find the marks"),
-}
-_NOT_ALONE = {"sign", "high", *(name for column in COLUMNS.values() for name in column.sd)}
 
 
-def _column(name: str) -> ColumnStyle:
-    if listed := COLUMNS.get(name.replace(" ", "_")):
-        return listed
-    if found := re.fullmatch(r"(\w+)_(\d)", name):
-        of = _column(found[1])
-        words, bracket, unit = of.heading.partition(" (")
-        return of._replace(heading=f"{words}, layer {found[2]}{bracket}{unit}", sd=())
+def _styles(metric: Metric) -> dict[str, ColumnStyle]:
+    """Return the styles of all known columns, for a table whose results are in this metric."""
+    styles = dict(_STYLES)
+    for named in METRICS.values():  # these columns say themselves which metric they hold
+        tested = named.test_column
+        spreads = (f"{tested}_sd", "sd") if named.name == metric.name else (f"{tested}_sd",)
+        styles[tested] = _result(named, f"Test {named.title}", *spreads)
+        styles[named.validation_column] = _result(named, f"Validation {named.title}")
+        styles[f"gat_{tested}"] = _result(named, f"GAT's test {named.title}", "gat_sd")
+    for name, model in MODELS.items():
+        styles[name] = _result(metric, model.title)
+    styles["best_so_far"] = _result(metric, "Best so far")
+    styles["published"] = _result(metric, "Published", "published_sd")
+    styles["minus_gat"] = _difference(metric, "Minus GAT")
+    styles["difference"] = _difference(metric, "Difference")
+    return styles
+
+
+def _metric_of(table: pd.DataFrame) -> Metric:
+    """Return the metric of a table's results: that of its first column that names one.
+
+    A table without such a column gives the metric's name as `attrs["metric"]`.
+    """
+    for name in table:
+        for metric in METRICS.values():
+            if name in metric.columns:
+                return metric
+    return METRICS[table.attrs.get("metric", ACCURACY.name)]
+
+
+def _style(name: str, styles: dict[str, ColumnStyle]) -> ColumnStyle:
+    """Return a column's style. One such as auc_2 gets its layer added, and others their name."""
+    key = name.replace(" ", "_")
+    if key in styles:
+        return styles[key]
+    of_a_layer = re.fullmatch(r"(\w+)_(\d\d?)", name)
+    if of_a_layer:
+        measure, layer = of_a_layer.groups()
+        style = _style(measure, styles)
+        words, bracket, unit = style.heading.partition(" (")
+        return style._replace(heading=f"{words}, layer {layer}{bracket}{unit}", sd=())
     words = name.replace("_", " ") if name.isidentifier() else name
-    return ColumnStyle(words[0].upper() + words[1:] if re.match("[a-z]{2}", words) else words)
+    if re.match("[a-z]{2}", words):  # a single letter is a symbol
+        words = words[0].upper() + words[1:]
+    return ColumnStyle(words)
 
 
 def heading(name: str) -> str:
-    return _column(name).heading
+    """Return the heading of a column that holds no result, such as a setting's."""
+    return _style(name, _STYLES).heading
 
 
 class Shown(NamedTuple):
@@ -109,63 +154,102 @@ class Shown(NamedTuple):
 
     @property
     def cells(self) -> list[str]:
+        """Its values as text."""
         if not self.pattern:
             return self.values
-        return ["" if pd.isna(x) else (self.pattern % x).replace("-", "−") for x in self.values]
+        return [_number_cell(self.pattern, value) for value in self.values]
 
 
-def _numbers(heading: str, values: pd.Series, pattern: str, factor: float) -> Shown:
-    """Rounded here, because a browser breaks ties the other way."""
-    scaled = hundredths(values) if factor == 100 else values
-    return Shown(heading, [float(pattern % x) + 0.0 for x in scaled], pattern)
+def _number_cell(pattern: str, value: float) -> str:
+    return "" if pd.isna(value) else (pattern % value).replace("-", "−")
+
+
+def _text_cell(style: ColumnStyle, value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "" if pd.isna(value) else style.words(str(value))
+
+
+def _numbers(style: ColumnStyle, values: pd.Series) -> Shown:
+    """Return a column of numbers, rounded here because a browser breaks ties the other way."""
+    values = values.astype(float)
+    if style.factor == 100:
+        values = hundredths(values)
+    rounded = [float(style.pattern % value) + 0.0 for value in values]  # so that −0.0 is 0.0
+    return Shown(style.heading, rounded, style.pattern)
 
 
 def _paired(first: Shown, sign: str, second: Shown) -> Shown:
+    """Join two columns into one of text, as in "81.7 ± 1.1"."""
     pairs = zip(first.cells, second.cells, strict=True)
-    return Shown(first.heading, [f"{a} {sign} {b}" if b else a for a, b in pairs])
+    return Shown(
+        first.heading, [f"{left} {sign} {right}" if right else left for left, right in pairs]
+    )
 
 
-def _word(column: ColumnStyle, value: Any) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return "" if pd.isna(value) else column.words(str(value))
+def _interval(table: pd.DataFrame, metric: Metric) -> Shown:
+    """Return the columns `low` and `high` as one: the interval of the difference before them."""
+    style = _difference(metric, "")._replace(heading="95% interval")
+    widest = metric.widest_difference
+    low = _numbers(style, table["low"].astype(float).clip(-widest, widest))
+    high = _numbers(style, table["high"].astype(float).clip(-widest, widest))
+    return _paired(low, "to", high)
+
+
+def _column(table: pd.DataFrame, name: str, style: ColumnStyle) -> Shown:
+    """Return one column as it is shown, with its standard deviation if the table has that."""
+    values = table[name]
+    if values.dtype.kind in "iu":
+        return Shown(style.heading, (style.factor * values).tolist(), "%d")
+    if values.dtype.kind != "f":
+        cells = [_text_cell(style, value) for value in values.tolist()]
+        return Shown(style.heading, cells, numeric=False)
+    means = _numbers(style, values)
+    for sd in style.sd:
+        if sd in table:
+            return _paired(means, "±", _numbers(style, table[sd]))
+    return means
 
 
 def shown_columns(table: pd.DataFrame) -> Iterator[Shown]:
-    for name in (name for name in table if name not in _NOT_ALONE):
-        column, values = _column(name), table[name]
-        if name == "low":  # of the difference in the column before it
-            ends = (table[end].astype(float).clip(-1, 1) for end in ("low", "high"))
-            low, high = (_numbers("95% interval", x, "%+.2f", 100) for x in ends)
-            yield _paired(low, "to", high)
-        elif values.dtype.kind in "iu":
-            yield Shown(column.heading, (column.factor * values).tolist(), "%d")
-        elif values.dtype.kind == "f":
-            names = (name, *(other for other in column.sd if other in table))
-            mean, *sd = (
-                _numbers(column.heading, table[x].astype(float), column.pattern, column.factor)
-                for x in names
-            )
-            yield _paired(mean, "±", sd[0]) if sd else mean
-        else:
-            yield Shown(column.heading, [_word(column, x) for x in values.tolist()], numeric=False)
+    """Yield a table's columns as they are shown. Deviations and intervals join their figures."""
+    metric = _metric_of(table)
+    styles = _styles(metric)
+    never_alone = {"sign", "high", *(name for style in styles.values() for name in style.sd)}
+    for name in table:
+        if name == "low":
+            yield _interval(table, metric)
+        elif name not in never_alone:
+            yield _column(table, name, _style(name, styles))
 
 
 def compact(table: pd.DataFrame) -> tuple[list[Shown], str]:
-    """The columns whose rows differ, and a line that gives the others. Accuracy always stays."""
-    columns, always = list(shown_columns(table)), heading("test_accuracy")
-    alike = [x for x in columns[1:] if len(set(x.cells)) == 1 < len(table) and x.heading != always]
-    listed = "; ".join(f"{x.heading}: {x.cells[0]}" for x in alike if x.cells[0])
-    return [x for x in columns if x not in alike], listed and f"In every row: {listed}."
+    """Return the columns whose rows differ, and a line that gives the others.
+
+    The first column and the test result always stay.
+    """
+    metric = _metric_of(table)
+    test_heading = _styles(metric)[metric.test_column].heading
+    kept = []
+    alike = []
+    for place, column in enumerate(shown_columns(table)):
+        is_constant = len(table) > 1 and len(set(column.cells)) == 1
+        if place == 0 or column.heading == test_heading or not is_constant:
+            kept.append(column)
+        elif column.cells[0]:
+            alike.append(f"{column.heading}: {column.cells[0]}")
+    return kept, f"In every row: {'; '.join(alike)}." if alike else ""
 
 
 def footnote(table: pd.DataFrame) -> str:
-    spread = any("±" in cell for x in shown_columns(table) if x.numeric for cell in x.cells[:50])
-    return "Mean ± standard deviation over seeds." if spread else ""
+    """Explain the sign ±, if the table has it."""
+    numeric = (column for column in shown_columns(table) if column.numeric)
+    has_spread = any("±" in cell for column in numeric for cell in column.cells[:_ROWS_SEARCHED])
+    return "Mean ± standard deviation over seeds." if has_spread else ""
 
 
 def as_lines(table: pd.DataFrame) -> str:
-    """For a terminal."""
+    """Write a table for a terminal."""
     columns, alike = compact(table)
     rows = pd.DataFrame({column.heading: column.cells for column in columns})
     return f"{rows.to_string(index=False)}\n{alike}".rstrip()

@@ -19,8 +19,8 @@ from supergat.core.baselines import MAJORITY, PROPAGATION
 from supergat.core.errors import SpecError
 from supergat.core.graph import build_graph
 from supergat.core.task import TEST, TRAIN
-from supergat.present import questions
-from supergat.present.questions import tells_edges
+from supergat.present.findings.controls import attention_matters
+from supergat.present.findings.edges import tells_edges
 from tests import oracles
 from tests.graphs import random_graph
 
@@ -179,14 +179,14 @@ def one_class():
 )
 def test_a_control_that_cannot_be_computed_says_why(graph, models, reason):
     run = supergat.compare(graph, models=models, seeds=2, epochs=2, save=False)
-    assert reason in questions.matters(View.of(run)).plain
+    assert reason in attention_matters(View.of(run)).plain
     with pytest.raises(SpecError, match=reason):
         supergat.controls(run)
 
 
 def test_one_seed_gives_the_accuracies_but_no_answer():
     run = supergat.compare("karate", seeds=1, epochs=2, save=False)
-    answer = questions.matters(View.of(run))
+    answer = attention_matters(View.of(run))
     assert answer.plain.startswith("One seed cannot tell") and "no interval" in answer.detail
 
 
@@ -196,7 +196,7 @@ def test_one_seed_gives_the_accuracies_but_no_answer():
 def test_whether_attention_matters_follows_from_the_controls(example, opening):
     run = supergat.open_run(example)
     means = supergat.controls(run).groupby(["model", "control"])["test_accuracy"].mean()["supergat"]
-    sentence = questions.matters(View.of(run)).plain
+    sentence = attention_matters(View.of(run)).plain
     assert sentence.startswith(opening)
     assert (
         f"{means['learned']:.1%} with its attention and {means['uniform']:.1%} without" in sentence

@@ -15,20 +15,19 @@ from supergat.analysis.attention import agreement, stability
 from supergat.analysis.snapshot import Layer
 from supergat.analysis.views import View
 from supergat.core.errors import RecordingError
-from supergat.present import questions
-from supergat.present.charts import of_run
+from supergat.present import story
 from tests.graphs import random_graph
 from tests.present.test_headlines import ratios, views
 from tests.recorded import Stack, as_pyg, record, two_layers
 
 
 def cited(view, chart):
-    words = questions.explains(view.changed(chart=chart)).plain
+    words = story.headline(view, chart).plain
     return [float(x.replace("−", "-")) for x in re.findall(r"\((\S+)\)", words)]
 
 
 def drawn(view, chart):
-    marks = of_run.chart(view, chart).panels[0].marks
+    marks = story.chart(view, chart).panels[0].elements
     return list(next(x.y for x in marks if x.name == view.right.title))
 
 

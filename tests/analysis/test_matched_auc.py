@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 import supergat
 from supergat.analysis.attention import pairs
 from supergat.analysis.views import View
-from supergat.present.questions import tells_edges
+from supergat.present.findings.edges import tells_edges
 from tests import oracles
 
 

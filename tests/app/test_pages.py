@@ -12,10 +12,8 @@ from streamlit.testing.v1 import AppTest
 import supergat
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
-from supergat.present.charts.of_run import charts_under
 from supergat.present.explorer.figures import explore, map_scene
-from supergat.present.questions import QUESTIONS, questions_for
-from supergat.present.tour import slides
+from supergat.present.story import CHARTS, slides, story_of
 from supergat.store import runs
 from tests.graphs import random_graph
 
@@ -47,8 +45,7 @@ LACKS = {
     "one model": {"stability"},
     "one edge": {"same-class", "classes", "agreement"},
     "complete": {"roc"},
-    "no attention": {name for x in QUESTIONS for name in charts_under(x, random_graph())}
-    - {"gain"},
+    "no attention": set(CHARTS) - {"curves", "gain"},
 }
 
 
@@ -79,8 +76,8 @@ def show(script, query, **session):
 
 def show_charts(run, query, lacking):
     """Each is drawn, or else the page says once why not."""
-    for tab in questions_for(run.graph):
-        for chart in charts_under(tab, run.graph):
+    for tab, topic in story_of(run.graph).questions.items():
+        for chart in topic.exhibits:
             words = show("pages/attention.py", query | {"tab": tab, "chart": chart})
             if chart in lacking:
                 with pytest.raises(SpecError) as refusal:

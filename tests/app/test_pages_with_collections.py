@@ -9,10 +9,9 @@ from torch_geometric import nn
 import supergat
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
-from supergat.present.charts.of_run import CHARTS
 from supergat.present.explorer.figures import graph_scene
 from supergat.present.export.files import EXPORTS
-from supergat.present.tour import slides
+from supergat.present.story import CHARTS, slides
 from supergat.runs.pyg import as_data
 from tests.app.test_pages import show, show_charts
 from tests.graphs import random_collection

@@ -9,11 +9,9 @@ from torch_geometric.nn import AGNNConv, GATConv
 import supergat
 from supergat.analysis.views import View
 from supergat.core.errors import SuperGATError
-from supergat.present.charts.of_run import CHARTS
 from supergat.present.explorer.records import answer
 from supergat.present.export.files import EXPORTS
-from supergat.present.questions import lesson
-from supergat.present.tour import slides
+from supergat.present.story import CHARTS, lesson, slides
 from tests.app.test_pages import show, show_charts, show_explorer
 from tests.graphs import random_graph
 from tests.present.export.files import exported

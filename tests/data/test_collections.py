@@ -12,7 +12,7 @@ from supergat.core.errors import DataError
 from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
 from supergat.data.catalogue import load_dataset
 from supergat.data.splits import apply_split, grouped_split
-from supergat.present.charts.of_nodes import structure_chart
+from supergat.present.charts.of_dataset import sizes_and_classes
 from supergat.runs.presets import make_spec
 from tests.imports import node_table, read
 
@@ -79,7 +79,7 @@ def test_the_shipped_molecules_are_their_smiles(name, classes, parts):
     split = apply_split(graph, make_spec(graph, split="scaffold")).task.split
     scaffolds = [MurckoScaffoldSmiles(mol=x) or number for number, x in enumerate(mols)]
     assert together(scaffolds, split) and set(split) >= PARTS
-    chart = structure_chart(graph)
+    chart = sizes_and_classes(graph)
     assert graph.credit in chart.caption and "node" not in chart.caption + chart.title
 
 

@@ -26,5 +26,5 @@ def test_the_interval_is_across_splits_that_each_have_their_own_seeds():
     assert table["difference"].tolist() == pytest.approx(after - before)
     low, high = stats.ttest_rel(after, before).confidence_interval()
     assert f"{points(low)} to {points(high)}) over 3 random splits" in sentence
-    band = experiment_chart(plan, table).panels[1].marks[1]
+    band = experiment_chart(plan, table).panels[1].elements[1]
     assert band.y[0] + band.sd[0] == pytest.approx(100 * high)

@@ -12,8 +12,7 @@ import supergat
 from supergat.analysis.views import View
 from supergat.models.scores.base import Score
 from supergat.models.table import MODELS, ModelType
-from supergat.present.charts.of_run import registered
-from supergat.present.tour import slides
+from supergat.present.story import slides
 from supergat.runs.run import RecordedLayer, Recording, Replica, Run
 from supergat.store import runs
 from tests.app.test_pages import show, show_charts, show_explorer
@@ -53,11 +52,6 @@ def test_a_recording_with_a_new_score_opens_again(trained):
     runs.save_run(run := Run(name="Recorded", graph=trained.graph, replicas=(replica,)))
     saved, original = (supergat.attention(x, "near") for x in (supergat.open_run(run.id), trained))
     np.testing.assert_array_equal(saved["e"], original["e"])
-
-
-def test_a_chart_under_a_mistyped_question_is_an_error():
-    with pytest.raises(ValueError, match="no question 'edge'"):
-        registered("edge", "Mine")
 
 
 def test_one_name_means_one_type():

@@ -12,9 +12,8 @@ from scipy.spatial.distance import pdist
 import supergat
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
-from supergat.present.charts import of_run
+from supergat.present import story
 from supergat.present.explorer.figures import graph_scene
-from supergat.present.questions import questions_for
 from tests.present.export.files import Svg, exported
 
 CLEAR = "#00000000"
@@ -105,13 +104,13 @@ def test_the_command_line_trains_reports_and_exports(command, tmp_path):
     assert len(sums) == 2 * 1487 and np.allclose(sums, 1, atol=1e-4)
 
 
-def cited(view, question, chart):
-    sentence = questions_for(view.run.graph)[question].answer(view.changed(chart=chart)).plain
+def cited(view, chart):
+    sentence = story.headline(view, chart).plain
     return [float(x.replace("−", "-")) for x in re.findall(r"[−+]?\d[\d.]*\b", sentence)]
 
 
 def drawn(view, chart, title, panel=0):
-    (mark,) = (x for x in of_run.chart(view, chart).panels[panel].marks if x.name == title)
+    (mark,) = (x for x in story.chart(view, chart).panels[panel].elements if x.name == title)
     return np.asarray(mark.y)
 
 
@@ -120,14 +119,14 @@ def test_every_headline_on_pooling_cites_its_picture(pooled, pair):
     view = View.of(pooled, left=pair[0], right=pair[1])
     titles = [view.right.title, view.left.title]
     means = [100 * drawn(view, "agreement", title)[0] for title in titles]
-    assert cited(view, "marks", "agreement") == pytest.approx(means, abs=0.51)
+    assert cited(view, "agreement") == pytest.approx(means, abs=0.51)
     means = [drawn(view, "stability", title)[0] for title in titles]
-    assert cited(view, "explain", "stability") == pytest.approx(means, abs=0.0051)
+    assert cited(view, "stability") == pytest.approx(means, abs=0.0051)
     means = [100 * x for title in titles for x in drawn(view, "controls", title)[:2]]
-    assert cited(view, "matter", "controls") == pytest.approx(means, abs=0.051)
+    assert cited(view, "controls") == pytest.approx(means, abs=0.051)
     orders = ("At random", "Most attended first")
     means = [100 * drawn(view, "deletion", x, panel)[1] for panel in (1, 0) for x in orders]
-    assert cited(view, "matter", "deletion") == pytest.approx([means[0], 10, *means[1:]], abs=0.051)
+    assert cited(view, "deletion") == pytest.approx([means[0], 10, *means[1:]], abs=0.051)
 
 
 def test_gates_that_look_alike_are_not_ranked_in_a_headline(drugs):

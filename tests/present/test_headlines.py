@@ -9,10 +9,12 @@ from scipy.stats import spearmanr
 
 import supergat
 from supergat.analysis.views import View
-from supergat.present import questions
-from supergat.present.charts import of_run
-from supergat.present.charts.marks import Box
+from supergat.present import story
+from supergat.present.charts.elements import Box
 from supergat.present.explorer.figures import explore
+from supergat.present.findings.attention import follows, heads_differ
+from supergat.present.findings.controls import attention_matters
+from supergat.present.findings.edges import tells_edges
 from tests.graphs import random_graph
 
 
@@ -31,43 +33,41 @@ def ratios(view, arm, seed):
 
 
 def check_edges(view):
-    answer, legend = questions.tells_edges(view.changed(chart="roc")), of_run.roc(view)
-    drawn = map(float, re.findall(r"\d\.\d+", legend.panels[0].marks[1].name))
+    answer, legend = tells_edges(view.changed(chart="roc")), story.chart(view, "roc")
+    drawn = map(float, re.findall(r"\d\.\d+", legend.panels[0].elements[1].name))
     cited = [int(x) / 100 for x in re.findall(r"(\d+)%", answer.plain)]
     assert cited == pytest.approx(list(drawn), abs=0.0055)
     assert (f"head {view.head}" in answer.plain) == bool(view.head)
-    assert "head" not in questions.tells_edges(view.changed(quantity="phi")).plain
+    assert "head" not in tells_edges(view.changed(quantity="phi")).plain
 
 
 def check_matters(view):
-    learned, uniform, _ = of_run.controls(view).panels[0].marks[1].y
-    cited = re.search(r"scores (\S+)% with its attention and (\S+)%", questions.matters(view).plain)
+    learned, uniform, _ = story.chart(view, "controls").panels[0].elements[1].y
+    cited = re.search(r"scores (\S+)% with its attention and (\S+)%", attention_matters(view).plain)
     assert list(map(float, cited.groups())) == pytest.approx(
         [100 * learned, 100 * uniform], abs=0.051
     )
 
 
 def check_follows(view):
-    answer, correlations = questions.follows(view), []
+    answer, correlations = follows(view), []
     for seed in view.sample_seeds:
         own = ratios(view, view.right, seed).reset_index().query("source != target")
         degrees = view.run.graph.degrees[own["source"].astype(int)]
         correlations.append(spearmanr(own["alpha"].round(6), degrees)[0])
     cited = re.search(r"×, (\S+);", answer.detail)[1]
     assert float(cited.replace("−", "-")) == pytest.approx(np.mean(correlations), abs=0.006)
-    assert f"{cited} in SuperGAT" in of_run.degree(view).caption
+    assert f"{cited} in SuperGAT" in story.chart(view, "degree").caption
     assert f"layer {view.layer}" in answer.plain
     assert (f"head {view.head}" in answer.plain) == bool(view.head)
     if view.layer > 1 or view.head:
         head = f", head {view.head}," if view.head else ""
-        assert f"in layer {view.layer}{head} " in questions.lesson(view)
+        assert f"in layer {view.layer}{head} " in story.lesson(view)
 
 
 def check_heads(view):
-    cited = re.search(
-        r"Head (\d) varies most, from (\S+)× to (\S+)×", questions.heads_differ(view).detail
-    )
-    boxes = [x for x in of_run.head_spread(view).panels[0].marks if isinstance(x, Box)]
+    cited = re.search(r"Head (\d) varies most, from (\S+)× to (\S+)×", heads_differ(view).detail)
+    boxes = [x for x in story.chart(view, "head-spread").panels[0].elements if isinstance(x, Box)]
     low, *_, high = [x for x in boxes if x.name == "SuperGAT"][int(cited[1]) - 1].summary
     assert (f"{low:.2f}", f"{high:.2f}") == cited.groups()[1:]
 
@@ -117,6 +117,6 @@ def test_long_names_are_cut_in_headlines():
 )
 @pytest.mark.parametrize("magnify", [False, True])
 def test_panels_of_one_quantity_share_their_axis(run, chart, pairs, magnify):
-    panels = of_run.chart(View.of(run, magnify=magnify), chart).panels
+    panels = story.chart(View.of(run, magnify=magnify), chart).panels
     for first in pairs:
         assert panels[first].y_range == panels[first + 1].y_range

@@ -9,11 +9,14 @@ from hypothesis import strategies as st
 
 import supergat
 from supergat.analysis.views import COLOURINGS, View
-from supergat.present.charts.marks import Axis, Panel, Points, accuracy_axis, ratio_axis
-from supergat.present.charts.of_run import CHARTS
+from supergat.core.metrics import ACCURACY
+from supergat.present import story
+from supergat.present.charts.axes import metric_axis, ratio_axis
+from supergat.present.charts.elements import Axis, Panel, Points
 from supergat.present.explorer.figures import explore, graph_scene
 from supergat.present.palette import SHADES, THEMES
 from supergat.present.scales import RATIO, log_ticks
+from supergat.present.story import CHARTS
 from tests.present.export.files import dense_attention
 
 
@@ -37,7 +40,7 @@ def test_colours_say_when_they_stop_short_of_the_values():
 
 @given(
     st.lists(st.floats(0.01, 1), min_size=1, max_size=4),
-    st.sampled_from([accuracy_axis(""), ratio_axis(""), Axis(least=(-5, 5))]),
+    st.sampled_from([metric_axis(ACCURACY), ratio_axis(""), Axis(least=(-5, 5))]),
 )
 def test_an_axis_holds_all_values_and_states_its_magnification(values, axis):
     true = Panel(Axis(), axis, [Points("", "", range(len(values)), values)])
@@ -57,7 +60,7 @@ def test_a_log_axis_has_ticks_that_say_their_values(start, decades):
 
 @pytest.mark.parametrize("name", CHARTS)
 def test_every_chart_has_a_title_and_a_least_range(run, name):
-    chart = CHARTS[name](View.of(run))
+    chart = story.chart(View.of(run), name)
     assert chart.title.startswith("test: ")
     assert all(panel.scale or panel.y.least or panel.y.span for panel in chart.panels)
 

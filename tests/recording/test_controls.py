@@ -12,8 +12,8 @@ from supergat.analysis.attention import controls
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
 from supergat.nn import SupervisedGATConv
-from supergat.present import questions
-from supergat.present.charts import of_run
+from supergat.present import story
+from supergat.present.findings.controls import attention_matters
 from tests import oracles
 from tests.recorded import CLASSES, FEATURES, Stack, as_pyg, directed_data, record, two_layers
 
@@ -89,7 +89,7 @@ def test_a_large_recording_leaves_out_single_layers_and_says_so(monkeypatch):
     monkeypatch.setattr("supergat.recording.reruns.MOST_EXTRA_VALUES", 100)
     run = record({"mine": two_layers()}, directed_data(), save=False)
     assert supergat.controls(run)["control"].tolist() == ["learned", "uniform", "shuffled"]
-    assert "Single layers were not tried" in of_run.controls(View.of(run)).caption
+    assert "Single layers were not tried" in story.chart(View.of(run), "controls").caption
     with pytest.raises(SpecError, match="layer 2 alone: the recording is too large"):
         supergat.controls(run, layer=2)
 
@@ -97,11 +97,11 @@ def test_a_large_recording_leaves_out_single_layers_and_says_so(monkeypatch):
 def test_controls_name_the_layers_that_they_changed(run):
     both = record({"mine": two_layers(11)}, as_pyg(run.graph), beside=run, save=False)
     view = View.of(both, left="gat", right="mine")
-    finding, chart = questions.matters(view), of_run.controls(view)
+    finding, chart = attention_matters(view), story.chart(view, "controls")
     for words in (finding.detail, chart.caption):
         assert "convs.0 (GATConv) and convs.1 (GATConv) of mine, and in every layer of GAT" in words
     assert "with α uniform in its recorded layers" in finding.plain
-    assert "in every layer and head" in questions.matters(View.of(run)).detail
+    assert "in every layer and head" in attention_matters(View.of(run)).detail
 
 
 def test_a_model_of_any_depth_has_controls_in_each_layer():
@@ -110,7 +110,7 @@ def test_a_model_of_any_depth_has_controls_in_each_layer():
     run = record({"mine": model}, directed_data(), save=False)
     assert supergat.controls(run, layer=16)["control"].tolist() == list(controls.CONTROLS)
     expected = "the 16 recorded layers of mine, from convs.0 (GATConv) to convs.15 (GATConv)"
-    assert expected in questions.matters(View.of(run)).detail
+    assert expected in attention_matters(View.of(run)).detail
 
 
 def test_a_layer_that_only_arrays_have_is_not_called_too_large():

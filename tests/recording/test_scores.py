@@ -13,7 +13,7 @@ from supergat.analysis.views import View
 from supergat.core.errors import SpecError
 from supergat.core.graph import both_directions
 from supergat.nn import SupervisedGATConv
-from supergat.present.questions import tells_edges
+from supergat.present.findings.edges import tells_edges
 from tests.graphs import random_graph
 from tests.recorded import as_pyg, every_kind_of_layer, record
 

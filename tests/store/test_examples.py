@@ -8,8 +8,8 @@ from supergat.analysis.attention import profiles
 from supergat.analysis.views import View
 from supergat.core.errors import StoreError
 from supergat.core.task import TEST
-from supergat.present import questions
-from supergat.present.tour import slides
+from supergat.present import story
+from supergat.present.story import slides
 from supergat.store import runs
 from tests.app.test_pages import opened
 
@@ -22,7 +22,7 @@ def test_the_examples_are_small():
 @pytest.mark.parametrize("name", runs.EXAMPLES)
 def test_an_example_is_labelled_protected_and_teaches_what_its_numbers_say(name):
     run = runs.open_run(name)
-    assert run.name.startswith("Example: ") and runs.lesson(name) == questions.lesson(View.of(run))
+    assert run.name.startswith("Example: ") and runs.lesson(name) == story.lesson(View.of(run))
     assert ("synthetic" in run.name) == (run.graph.name in ("experts", "spam"))
     with pytest.raises(StoreError, match="cannot be renamed or deleted"):
         runs.delete_run(name)

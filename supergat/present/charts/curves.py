@@ -2,51 +2,78 @@
 
 import pandas as pd
 
-from supergat.analysis.results.curves import curve
-from supergat.present.charts.marks import (
-    Axis,
-    Chart,
-    Dash,
-    Line,
-    Mark,
-    Panel,
-    Points,
-    accuracy_axis,
-    categories,
-)
-from supergat.runs.model import Model
+from supergat.analysis.results.curves import curve, histories_of
+from supergat.analysis.views import View
+from supergat.core.errors import SpecError
+from supergat.core.metrics import Metric
+from supergat.core.words import seed_words, sentences
+from supergat.present import titles
+from supergat.present.charts.axes import categories, metric_axis
+from supergat.present.charts.elements import Axis, Chart, Dash, Element, Line, Panel, Points
+from supergat.runs.model import Model, having, left_out
 from supergat.runs.replica import History
 
-ACCURACIES = {"val_accuracy": "Validation", "test_accuracy": "Test", "train_accuracy": "Training"}
+LEAST_LOSS_RANGE = 0.5
+MOST_NAMED_SEEDS = 30  # on an axis
+
+
+def part_titles(metric: Metric) -> dict[str, str]:
+    """Return the title of each part of the split, by the history column of its metric."""
+    return {
+        metric.validation_column: "Validation",
+        metric.test_column: "Test",
+        metric.train_column: "Training",
+    }
 
 
 def mean_lines(tables: dict[Model, pd.DataFrame]) -> list[Line]:
-    """From columns x, mean and sd. Arms of one model share its colour, so later ones are dotted."""
+    """Return a line with a band for each model, from its columns x, mean and sd."""
     lines: list[Line] = []
     for model, table in tables.items():
-        dash: Dash = "dot" if any(line.colour == model.colour for line in lines) else "solid"
+        # Arms of one model share its colour, so the later ones are dotted.
+        colour_is_taken = any(line.colour == model.colour for line in lines)
+        dash: Dash = "dot" if colour_is_taken else "solid"
         lines.append(Line(model.title, model.colour, table["x"], table["mean"], table["sd"], dash))
     return lines
 
 
-def curves_chart(histories: dict[Model, list[History]], accuracy: str = "val_accuracy") -> Chart:
-    models, panels = [model for model, seeds in histories.items() if seeds], []
-    pooled = any("loss_p" in histories[model][0].columns for model in models)
+def curve_panel(histories: dict[Model, list[History]], column: str, y: Axis) -> Panel:
+    """Return one column of these models' histories, by epoch."""
+    tables = {model: curve(by_seed, column).round(5) for model, by_seed in histories.items()}
+    return Panel(Axis("Epoch"), y, [*mean_lines(tables)])
 
-    def measured(column: str) -> list[Model]:
-        return [model for model in models if histories[model][0][column].any()]
 
-    supervised = [x for x in measured("loss_p") if x.lambda_p or not x.arm] if pooled else []
-    for column, y, drawn in (
-        (accuracy, accuracy_axis(f"{ACCURACIES[accuracy]} accuracy"), models),
-        ("loss_v", Axis("Class loss" if pooled else "Node loss L_V", span=0.5), models),
-        ("loss_e", Axis("Edge loss L_E", span=0.5), measured("loss_e")),
-        ("loss_p", Axis("Pooling loss L_P", span=0.5), supervised),
+def _loss_panels(histories: dict[Model, list[History]]) -> list[Panel]:
+    """Return a panel for each loss that any of these models has."""
+    first_seeds = {model: by_seed[0] for model, by_seed in histories.items()}
+    pooled = {model: first for model, first in first_seeds.items() if "loss_p" in first.columns}
+    with_edge_loss = [model for model, first in first_seeds.items() if first["loss_e"].any()]
+    # A built-in model measures L_P even where it does not train it.
+    with_pooling_loss = [
+        model
+        for model, first in pooled.items()
+        if first["loss_p"].any() and (model.lambda_p or not model.has("weights"))
+    ]
+    panels = []
+    for column, title, models in (
+        ("loss_v", "Class loss" if pooled else "Node loss L_V", list(histories)),
+        ("loss_e", "Edge loss L_E", with_edge_loss),
+        ("loss_p", "Pooling loss L_P", with_pooling_loss),
     ):
-        if lines := mean_lines(
-            {model: curve(histories[model], column).round(5) for model in drawn}
-        ):
-            panels.append(Panel(Axis("Epoch"), y, [*lines]))
+        if models:
+            drawn = {model: histories[model] for model in models}
+            panels.append(curve_panel(drawn, column, Axis(title, span=LEAST_LOSS_RANGE)))
+    return panels
+
+
+def curves_chart(histories: dict[Model, list[History]], metric: Metric, column: str = "") -> Chart:
+    """Draw the metric and the losses by epoch. `column` is by default that of validation."""
+    column = column or metric.validation_column
+    started = {model: by_seed for model, by_seed in histories.items() if by_seed}
+    panels = []
+    if started:
+        y = metric_axis(metric, part_titles(metric)[column])
+        panels = [curve_panel(started, column, y), *_loss_panels(started)]
     return Chart(
         panels,
         "Mean ± one standard deviation over the seeds still training, until most have stopped. "
@@ -55,13 +82,29 @@ def curves_chart(histories: dict[Model, list[History]], accuracy: str = "val_acc
     )
 
 
-def seeds_chart(table: pd.DataFrame, models: list[Model]) -> Chart:
-    """Each seed's test accuracy, from `results.replica_table`."""
+def curves(view: View) -> Chart:
+    """Draw a run's learning curves. Of a series of models, only those in view are drawn."""
+    run = view.run
+    trained = having("curves", run.models)
+    missing = left_out("curves", run.models)
+    if not trained:
+        raise SpecError(missing)
+    models = [model for model in trained if model in view.pair or not run.series_of(model)]
+    chart = curves_chart(histories_of(run, models), run.metric, view.accuracy)
+    seeds = seed_words(replica.seed for replica in run.replicas if replica.model in trained)
+    return chart._replace(
+        title=titles.of_models(run, models, "learning curves", seeds),
+        caption=sentences(chart.caption, missing),
+    )
+
+
+def seeds_panel(table: pd.DataFrame, models: list[Model], metric: Metric) -> Panel:
+    """Draw each seed's test result, from a `replica_table`."""
     seeds = sorted(table["seed"].unique())
-    marks: list[Mark] = []
+    elements: list[Element] = []
     for place, model in enumerate(dict.fromkeys(models)):
-        own = table[table["model"] == model.name]
-        at = [seeds.index(seed) + 0.1 * place - 0.05 for seed in own["seed"]]
-        marks.append(Points(model.title, model.colour, at, own["test_accuracy"], size=16))
-    x = categories("Seed", seeds) if len(seeds) <= 30 else Axis("Seeds, in order")
-    return Chart([Panel(x, accuracy_axis("Test accuracy"), marks)])
+        rows = table[table["model"] == model.name]
+        at = [seeds.index(seed) + 0.1 * place - 0.05 for seed in rows["seed"]]
+        elements.append(Points(model.title, model.colour, at, rows[metric.test_column], size=16))
+    x = categories("Seed", seeds) if len(seeds) <= MOST_NAMED_SEEDS else Axis("Seeds, in order")
+    return Panel(x, metric_axis(metric), elements)

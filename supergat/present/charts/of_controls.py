@@ -1,129 +1,221 @@
-"""The charts of whether attention matters. `of_run.py` registers them."""
+"""The charts of whether attention or pooling matters."""
 
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.attention import controls
 from supergat.analysis.baselines import floors
+from supergat.analysis.controls import tables as controls
+from supergat.analysis.controls.tampering import (
+    CONTROLS,
+    LEARNED,
+    SHUFFLED,
+    SHUFFLED_POOLING,
+    UNIFORM,
+    UNIFORM_POOLING,
+)
 from supergat.analysis.statistics import FEWEST_SEEDS, estimate
 from supergat.analysis.views import View
-from supergat.core.baselines import MAJORITY
-from supergat.core.words import seed_words
+from supergat.core.words import seed_words, sentences
 from supergat.present import titles
-from supergat.present.charts.marks import (
+from supergat.present.charts.axes import across, aside, categories, difference_axis, metric_axis
+from supergat.present.charts.elements import (
     Axis,
     Chart,
     Dash,
+    Element,
     Line,
-    Mark,
     Panel,
     Points,
-    accuracy_axis,
-    categories,
     reference,
     sharing_y,
 )
+from supergat.present.findings.controls import (
+    attention_results,
+    by_model,
+    pair_replicas,
+    pooling_results,
+)
+from supergat.present.findings.tables import Tables
 from supergat.present.palette import NEUTRAL
-from supergat.runs.model import Model, having, left_out
+from supergat.runs.model import having, left_out
 
-_ORDERS: dict[str, tuple[str, Dash]] = {
-    "most attended": ("#008a5e", "solid"),
-    "least attended": ("#8e2fc9", "solid"),
-    "random": (NEUTRAL, "dot"),
+_ORDER_LINES: dict[str, tuple[str, str, Dash]] = {  # name, colour and dash
+    "most attended": ("Most attended first", "#008a5e", "solid"),
+    "least attended": ("Least attended first", "#8e2fc9", "solid"),
+    "random": ("At random", NEUTRAL, "dot"),
 }
+_ON_A_COLLECTION = {
+    LEARNED: "As learned",
+    UNIFORM_POOLING: "Uniform pooling",
+    SHUFFLED_POOLING: "Shuffled pooling",
+    UNIFORM: "Uniform α",
+    SHUFFLED: "Shuffled α",
+}
+_PREDICTIONS_CHANGED = Axis("Predictions changed", percent=True, span=0.1, within=(0, 1))
 
 
-def _estimates(values: pd.DataFrame) -> tuple[list[float], list[float]]:
-    """Each column's mean over the seeds in its rows, and half its 95% interval."""
-    found = [estimate(values[column]) for column in values]
-    return [x.mean for x in found], [x.high - x.mean for x in found]
+def _means_and_margins(by_seed: pd.DataFrame) -> tuple[list[float], list[float]]:
+    """Return each column's mean over the seeds in its rows, and half its 95% interval."""
+    estimates = [estimate(by_seed[column]) for column in by_seed]
+    return [each.mean for each in estimates], [each.high - each.mean for each in estimates]
 
 
-def spread_note(view: View) -> str:
-    if len(view.sample_seeds) < 2:
+def _spread_words(view: View) -> str:
+    """Say over which seeds the means are taken, and whether they have intervals."""
+    seeds = view.sample_seeds
+    if len(seeds) < 2:
         return f"One {'seed' if view.has('seeds') else 'pass'} gives no interval."
-    if len(view.sample_seeds) < FEWEST_SEEDS:
-        return f"Means over {seed_words(view.sample_seeds)}, which are too few for intervals."
-    return f"Means and 95% intervals over {seed_words(view.sample_seeds)}."
+    if len(seeds) < FEWEST_SEEDS:
+        return f"Means over {seed_words(seeds)}, which are too few for intervals."
+    return f"Means and 95% intervals over {seed_words(seeds)}."
+
+
+def _points(tables: Tables) -> list[Element]:
+    """Return a point for each model and column, from a row for each seed."""
+    elements: list[Element] = []
+    for place, (model, table) in enumerate(tables.items()):
+        at = np.arange(table.shape[1]) + aside(place, len(tables), 0.24)
+        means, margins = _means_and_margins(table)
+        elements.append(Points(model.title, model.colour, at, means, margins, size=12))
+    return elements
+
+
+def _results_panel(view: View, tables: Tables, x_title: str, names: dict[str, str]) -> Panel:
+    """Draw the test result under each control, whose `names` are by column.
+
+    The baseline that ignores its input is drawn too, if any result comes near it.
+    """
+    metric = view.run.metric
+    tables = {model: table.reindex(columns=list(names)) for model, table in tables.items()}
+    elements = _points(tables)
+    results = pd.concat(tables.values())
+    for baseline, floor in list(floors(view.run.graph).items())[:1]:
+        leads = metric.direction * (results - floor)
+        if (leads < metric.least_range).any(axis=None):
+            ends = across(len(names))
+            elements.append(Line(baseline.title, NEUTRAL, ends, [floor, floor], dash="dot"))
+    return Panel(categories(x_title, names.values()), metric_axis(metric), elements)
 
 
 def control_layers(view: View) -> list[int | None]:
-    """All layers at once, then each that both models have by itself."""
-    depths = (controls.layers_alone(view.run, model) for model in having("controls", view.models))
+    """Return None for all layers at once, and then each that both models have by itself."""
+    depths = [controls.layers_alone(view.run, model) for model in having("controls", view.models)]
     depth = min(depths, default=0)
     return [None, *range(1, depth + 1)] if depth > 1 else [None]
 
 
-def points(values: dict[Model, pd.DataFrame]) -> list[Mark]:
-    """A point for each model and column, from a row for each seed."""
-    marks: list[Mark] = []
-    for place, (model, own) in enumerate(values.items()):
-        at = np.arange(own.shape[1]) + 0.24 * (place - (len(values) - 1) / 2)
-        marks.append(Points(model.title, model.colour, at, *_estimates(own), size=12))
-    return marks
+def _change_panel(view: View, control: str, by_layer: dict[str, Tables]) -> Panel:
+    """Draw what one control changes in each layer, paired by seed."""
+    metric = view.run.metric
+    changes = {}
+    for model in having("controls", view.models):
+        columns = {
+            layer: tables[model][control] - tables[model][LEARNED]
+            for layer, tables in by_layer.items()
+        }
+        changes[model] = metric.difference_factor * pd.DataFrame(columns)
+    zero = reference("No change", across(len(by_layer)), [0, 0])
+    x = categories(f"{control.title()} in layer", by_layer)
+    return Panel(x, difference_axis(metric, "Change"), [*_points(changes), zero])
 
 
-def controls_chart(view: View) -> Chart:
-    layers = control_layers(view)
-    tables = (controls.control_table(view.run, view.sample_replicas, x) for x in layers)
-    table = pd.concat(tables, keys=range(len(layers)), names=["place"]).reset_index("place")
-    own = {
-        model: table[table["model"] == model.name].pivot(
-            index="seed", columns=["control", "place"], values="test_accuracy"
-        )
-        for model in having("controls", view.models)
-    }
-    overall = {model: x[[(name, 0) for name in controls.CONTROLS]] for model, x in own.items()}
-    accuracy, majority = points(overall), floors(view.run.graph).get(MAJORITY, np.nan)
-    if table["test_accuracy"].min() < majority + 0.1:
-        accuracy.append(Line("Majority class", NEUTRAL, [-0.5, 2.5], [majority] * 2, dash="dot"))
-    is_recorded = any(model.layer_names for model in own)
-    together = "All recorded" if is_recorded else "All"
-    changes = []
-    for control in (controls.UNIFORM, controls.SHUFFLED):
-        moved = {model: 100 * (x[control] - x[controls.LEARNED]) for model, x in own.items()}
-        marks = [*points(moved), reference("No change", [-0.5, len(layers) - 0.5], [0, 0])]
-        where = categories(f"{control.title()} in layer", (layer or together for layer in layers))
-        changes.append(Panel(where, Axis("Change (points)", least=(-5, 5)), marks))
-    kinds = categories("Attention", map(str.title, controls.CONTROLS))
-    pairing = "" if not view.has("seeds") else "Changes are paired by seed."
-    notes = [pairing, spread_note(view), left_out("controls", view.models)]
-    if is_recorded:
-        notes.insert(0, f"α is changed only in {controls.layers_changed(list(own))}.")
-    if not all(controls.layers_alone(view.run, model) for model in own):
-        notes.append("Single layers were not tried, since a recording this large would take long.")
-    return Chart(
-        [Panel(kinds, accuracy_axis("Test accuracy"), accuracy), *sharing_y(changes)],
+def _attention_caption(view: View) -> str:
+    """Say what the controls of α did, and what they could not do."""
+    models = having("controls", view.models)
+    lines = [
         "The trained weights, with α made uniform or shuffled within each neighbourhood; nothing "
-        f"is retrained. {' '.join(filter(None, notes))}",
-        titles.of_pair(view, "accuracy without learned attention", view.sample_seeds),
+        "is retrained."
+    ]
+    if any(model.layer_names for model in models):
+        lines.append(f"α is changed only in {controls.layers_changed(models)}.")
+    if view.has("seeds"):
+        lines.append("Changes are paired by seed.")
+    lines += [_spread_words(view), left_out("controls", view.models)]
+    if not all(controls.layers_alone(view.run, model) for model in models):
+        lines.append("Single layers were not tried, since a recording this large would take long.")
+    return sentences(*lines)
+
+
+def attention_controls(view: View) -> Chart:
+    """Draw the test result with α as learned, uniform and shuffled, and the change by layer."""
+    in_all = attention_results(view)
+    is_recorded = any(model.layer_names for model in in_all)
+    by_layer = {"All recorded" if is_recorded else "All": in_all}
+    for layer in control_layers(view)[1:]:
+        by_layer[str(layer)] = attention_results(view, layer)
+    results = _results_panel(view, in_all, "Attention", {name: name.title() for name in CONTROLS})
+    changes = [_change_panel(view, control, by_layer) for control in (UNIFORM, SHUFFLED)]
+    subject = f"{view.run.metric.title} without learned attention"
+    return Chart(
+        [results, *sharing_y(changes)],
+        _attention_caption(view),
+        titles.of_pair(view, subject, view.sample_seeds),
     )
 
 
-def deletion_panels(table: pd.DataFrame, models: list[Model], removed: str) -> list[Panel]:
-    x, panels = Axis(removed, percent=True), []
-    for column, title in (("test_accuracy", "Test accuracy"), ("changed", "Predictions changed")):
-        pair = []
-        for model in models:
-            marks: list[Mark] = []
-            for order, rows in table[table["model"] == model.name].groupby("order", sort=False):
-                values, (colour, dash) = (
-                    rows.pivot(index="seed", columns="share", values=column),
-                    _ORDERS[order],
-                )
-                name = f"{order.capitalize()} first" if order != "random" else "At random"
-                marks.append(Line(name, colour, values.columns, *_estimates(values), dash))
-            pair.append(Panel(x, accuracy_axis(title), marks, model.title))
-        panels += sharing_y(pair)
+def pooling_controls(view: View) -> Chart:
+    """Draw a collection's test result with its pooling or its α uniform or shuffled."""
+    tables = pooling_results(view)
+    graphs = view.run.graph.graphs
+    measured = {control for table in tables.values() for control in table}
+    names = {control: name for control, name in _ON_A_COLLECTION.items() if control in measured}
+    caption = (
+        f"Nothing is retrained. Uniform pooling gives every {graphs.node_word} the mean weight of "
+        f"those that its {graphs.unit} kept, and a shuffle deals the weights out again within it. "
+        "Shuffled weights keep their sizes, which can tell the class by themselves."
+    )
+    subject = f"{view.run.metric.title} without learned pooling or attention"
+    return Chart(
+        [_results_panel(view, tables, "", names)],
+        sentences(caption, _spread_words(view), left_out("controls", view.models)),
+        titles.of_pair(view, subject, view.sample_seeds),
+    )
+
+
+def _deletion_panels(view: View, table: pd.DataFrame, removed: str) -> list[Panel]:
+    """Draw each model's test result, and then its changed predictions, by the share removed."""
+    metric = view.run.metric
+    x = Axis(removed, percent=True)
+    panels = []
+    for column, y in ((metric.test_column, metric_axis(metric)), ("changed", _PREDICTIONS_CHANGED)):
+        of_models = []
+        for model, by_order in by_model(view, table, ["order", "share"], column).items():
+            lines: list[Element] = []
+            for order, (name, colour, dash) in _ORDER_LINES.items():
+                means, margins = _means_and_margins(by_order[order])
+                lines.append(Line(name, colour, by_order[order].columns, means, margins, dash))
+            of_models.append(Panel(x, y, lines, model.title))
+        panels += sharing_y(of_models)
     return panels
 
 
-def deletion_chart(view: View) -> Chart:
+def edge_deletion(view: View) -> Chart:
+    """Draw what removing edges does: the most attended first, the least, or random ones."""
     table = controls.deletion_table(view.run, view.sample_replicas, view.layer, view.head)
+    caption = (
+        "Directed edges leave every layer, in the order of their α over uniform in layer "
+        f"{view.layer}; self-loops stay, and nothing is retrained."
+    )
+    unable = left_out("weights", view.models, "removing of edges")
     return Chart(
-        deletion_panels(table, having("weights", view.models), "Edges removed"),
-        f"Directed edges leave every layer, in the order of their α over uniform in layer "
-        f"{view.layer}; self-loops stay, and nothing is retrained. {spread_note(view)} "
-        f"{left_out('weights', view.models, 'removing of edges')}".strip(),
+        _deletion_panels(view, table, "Edges removed"),
+        sentences(caption, _spread_words(view), unable),
         titles.of_attention(view, "removing edges by attention", view.sample_seeds),
+    )
+
+
+def node_deletion(view: View) -> Chart:
+    """Draw what removing each graph's nodes does, in the order of their pooling scores."""
+    table = controls.deletion_table(view.run, pair_replicas(view))
+    graphs = view.run.graph.graphs
+    nodes = f"{graphs.node_word}s"
+    models = controls.can_delete(view.run, view.pair)
+    caption = (
+        f"Each test {graphs.unit} loses this share of its {nodes}, in the order of their pooling "
+        "scores. The others keep their features, and nothing is retrained."
+    )
+    return Chart(
+        _deletion_panels(view, table, f"{nodes.capitalize()} removed"),
+        sentences(caption, _spread_words(view), left_out("weights", view.pair, "removing")),
+        titles.of_models(view.run, models, f"removing {nodes}", view.passes(view.sample_seeds)),
     )

@@ -9,6 +9,7 @@ import pandas as pd
 from supergat.analysis.statistics import estimate
 from supergat.analysis.structure import facts
 from supergat.core.errors import SuperGATError
+from supergat.core.metrics import ACCURACY
 from supergat.core.words import counted, joined, points
 from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.experiments.conditions import MapPlan
@@ -17,24 +18,21 @@ from supergat.experiments.splits import SplitsPlan
 from supergat.experiments.sweep import SweepPlan
 from supergat.models.table import BASELINE, CHALLENGER, MODELS, PAIR
 from supergat.present import notation, scales
-from supergat.present.charts.marks import (
-    BASELINE_LINES,
+from supergat.present.charts.axes import BASELINE_LINES, categories, metric_axis, ratio_axis
+from supergat.present.charts.elements import (
     Axis,
     Chart,
+    Element,
     Heat,
     Line,
-    Mark,
     Panel,
     Points,
-    accuracy_axis,
-    categories,
-    ratio_axis,
     reference,
 )
 from supergat.present.headings import heading, model_title
 from supergat.present.palette import NEUTRAL
 
-_ACCURACY = accuracy_axis("Test accuracy ± sd")
+_ACCURACY = metric_axis(ACCURACY)._replace(title="Test accuracy ± sd")
 _AUCS = (0.5, 1)
 
 
@@ -49,7 +47,7 @@ def _beside(at: np.ndarray, model: str, models: Sequence[str]) -> np.ndarray:
     return at + 0.7 * ((models.index(model) + 0.5) / len(models) - 0.5)
 
 
-def _baselines(table: pd.DataFrame, at: Any) -> list[Mark]:
+def _baselines(table: pd.DataFrame, at: Any) -> list[Element]:
     known = ((name, *style) for name, style in BASELINE_LINES.items() if name in table)
     return [Line(title, NEUTRAL, at, table[name], dash=dash) for name, title, dash in known]
 
@@ -57,7 +55,7 @@ def _baselines(table: pd.DataFrame, at: Any) -> list[Mark]:
 def _table(_: Plan, table: pd.DataFrame) -> list[Panel]:
     panels = []
     for dataset, rows in table.groupby("dataset", sort=False):
-        marks: list[Mark] = [
+        marks: list[Element] = [
             Points(*_style(row.model), [place - 0.22], [row.test_accuracy], [row.sd], size=9)
             for place, row in enumerate(rows.itertuples())
         ]
@@ -76,7 +74,7 @@ def _tuning(_: Plan, table: pd.DataFrame) -> list[Panel]:
     } | {name: heading(name) for name in ("lambda_2", "lambda_e", "lambda_p")}
     panels = []
     for column in (name for name in axes if name in table):
-        marks: list[Mark] = []
+        marks: list[Element] = []
         for model, rows in table.groupby("model", sort=False):
             if column == "trial":
                 marks.append(Line(*_style(model), rows["trial"], rows["best_so_far"]))
@@ -85,7 +83,7 @@ def _tuning(_: Plan, table: pd.DataFrame) -> list[Panel]:
         x = Axis(axes[column], least=(0, 10))
         if column != "trial":
             x = Axis(axes[column], log=True, span=1)
-        panels.append(Panel(x, accuracy_axis("Validation accuracy"), marks))
+        panels.append(Panel(x, metric_axis(ACCURACY, "Validation"), marks))
     return panels
 
 
@@ -105,31 +103,31 @@ def _sweep(plan: SweepPlan, table: pd.DataFrame) -> list[Panel]:
         (_ACCURACY, "test_accuracy", "sd", "gat_test_accuracy", "gat_sd"),
         second,
     ):
-        marks: list[Mark] = [
+        marks: list[Element] = [
             Line(*_style(BASELINE), at, table[gat_mean], table.get(gat_sd), picks=arms),
             Line(*_style(plan.model), at, table[mean], table[sd], picks=arms),
             Points(*_style(plan.model), at, table[mean], size=14, picks=arms),
         ]
         panels.append(Panel(x, y, marks))
-    panels[-1].marks.extend([] if marked else _baselines(table, at))
+    panels[-1].elements.extend([] if marked else _baselines(table, at))
     return panels
 
 
 def _splits(plan: SplitsPlan, table: pd.DataFrame) -> list[Panel]:
     x, at = categories("Split", table["split"]), np.arange(len(table))
-    accuracy: list[Mark] = [
+    accuracy: list[Element] = [
         Points(*_style(model), _beside(at, model, plan.models), table[model], size=13)
         for model in plan.models
     ]
     gain, (title, colour) = estimate(100 * table["difference"]), _style(plan.models[1])
     ends, margin = [-0.5, len(table) - 0.5], gain.high - gain.mean
-    differences: list[Mark] = [
+    differences: list[Element] = [
         Points(title, colour, at, 100 * table["difference"], size=13),
         Line("Mean, with its 95% interval", colour, ends, [gain.mean] * 2, [margin] * 2, "dash"),
         reference("No difference", ends, [0, 0]),
     ]
     y = Axis("Difference (points)", least=(-scales.GAIN.least, scales.GAIN.least))
-    return [Panel(x, accuracy_axis("Test accuracy"), accuracy), Panel(x, y, differences)]
+    return [Panel(x, metric_axis(ACCURACY), accuracy), Panel(x, y, differences)]
 
 
 def _grid(table: pd.DataFrame) -> list[Panel]:
@@ -159,7 +157,7 @@ def _links(_: Plan, table: pd.DataFrame) -> list[Panel]:
     x = categories("Edges", ["Training", "Hidden validation", "Hidden test"], 12)
     y = Axis("AUC of φ ± sd", least=(lowest, 1))
     for layer, rows in table.groupby("layer"):
-        marks: list[Mark] = []
+        marks: list[Element] = []
         for model, own in rows.groupby("model", sort=False):
             at = _beside(np.arange(3), model, models)
             name, colour = _style(model)
@@ -189,7 +187,7 @@ def _noise(_: Plan, table: pd.DataFrame) -> list[Panel]:
             Line(*_style(model), rows["share"], rows[mean], rows[sd]) for model, rows in models
         )
         panels.append(Panel(x, y, [*lines]))
-    panels[-1].marks.append(reference("Equal attention", [0, table["share"].max()], [1, 1]))
+    panels[-1].elements.append(reference("Equal attention", [0, table["share"].max()], [1, 1]))
     return panels
 
 
@@ -210,7 +208,7 @@ def _map(plan: MapPlan, table: pd.DataFrame) -> list[Panel]:
     across = np.interp(own["homophily"], gain.columns, range(gain.shape[1]))
     up = np.interp(np.log(max(own["mean_degree"], 1)), np.log(gain.index), range(len(gain)))
     name = f"{graph.title}: homophily {own['homophily']:.2f}, degree {own['mean_degree']:.1f}"
-    panel.marks.append(
+    panel.elements.append(
         Points(name, MODELS[CHALLENGER].colour, [across], [up], size=22, symbol="star")
     )
     return [panel]

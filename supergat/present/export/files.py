@@ -4,14 +4,15 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from supergat.analysis.attention.tables import attention_parts, pooling_parts, prediction_parts
 from supergat.analysis.results.notices import warnings_on_results
 from supergat.analysis.results.tables import replica_table, summary_table
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
 from supergat.core.files import atomic
-from supergat.present import titles
-from supergat.present.charts.of_run import CHARTS
+from supergat.present import story, titles
 from supergat.present.explorer.page import shared_page
 from supergat.present.export import recipe
 from supergat.present.export.report import report_bytes
@@ -26,10 +27,7 @@ EXPORTS = {
     "pooling": "Every node's pooling weight, in a collection (.csv).",
     "summary": "Results by model (.csv, .tex).",
     "seeds": "Results by model and seed (.csv, .tex).",
-    **{
-        name: f"{str(build.__doc__).rstrip('.')} (.svg, .png, .pdf)."
-        for name, build in CHARTS.items()
-    },
+    **{name: f"{summary} (.svg, .png, .pdf)." for name, summary in story.CHARTS.items()},
     "neighbourhood": "Around --node, or all of --graph (.svg, .png, .pdf, .graphml, .csv, .tex).",
     "weights": "A state dict for PyG's layers (.safetensors).",
     "command": "The command that repeats the run.",
@@ -39,6 +37,21 @@ EXPORTS = {
     "report": "An interactive offline report (.html).",
 }
 _TABLES = {"attention": attention_parts, "predictions": prediction_parts, "pooling": pooling_parts}
+
+
+def _picture(view: View, what: str, kind: str, title: bool, width: float | None) -> bytes:
+    """Draw a chart or the neighbourhood. Only these need matplotlib, which is slow to import."""
+    from supergat.present.export.images import chart_bytes
+    from supergat.present.export.neighbourhood import neighbourhood_bytes
+
+    if what == "neighbourhood":
+        return neighbourhood_bytes(view, kind, title, width)
+    return chart_bytes(story.chart(view, what), kind, title, width)
+
+
+def _results(run: Run, table: pd.DataFrame, kind: str, title: bool) -> bytes:
+    heading = titles.of_results(run) if title else ""
+    return table_bytes(table, kind, heading, warnings_on_results(run))
 
 
 def content(
@@ -51,42 +64,59 @@ def content(
     title: bool = True,
     width: float | None = None,
 ) -> Iterable[bytes]:
-    """The file in pieces. `kind` is its ending, where an export has several formats. Tables of the
-    whole graph cover every model and seed unless one is named; `width` is in inches."""
+    """Return an export's bytes, in pieces.
+
+    Args:
+        view: The run, and what of it is shown.
+        what: One of `EXPORTS`.
+        kind: The file's ending, where an export has several formats.
+        model: The one model that a table of the whole graph covers. By default it has all.
+        seed: Likewise its one seed.
+        title: Whether a picture or a table has its title and caption.
+        width: A picture's width in inches.
+
+    Raises:
+        SpecError: If there is no such export, or this run cannot give it.
+    """
     run = view.run
     if what in _TABLES:
         return csv_chunks(_TABLES[what](run, model, seed))
-    if what in ("summary", "seeds"):
-        table = summary_table(run) if what == "summary" else replica_table(run)
-        heading = titles.of_results(run) if title else ""
-        return [table_bytes(table, kind, heading, warnings_on_results(run))]
-    if what in ("command", "python"):
-        return [(f"{recipe.command(run)}\n" if what == "command" else recipe.python(run)).encode()]
-    if what == "bundle":
-        return [bundle_bytes(run)]
-    if what == "weights":
-        return [weights_bytes(run, run.replica(view.right, view.seed))]
-    if what == "explorer":
-        return [shared_page(view).html.encode()]
-    if what == "report":
-        return [report_bytes(view)]
-    from supergat.present.export.images import chart_bytes  # matplotlib is slow to import
-    from supergat.present.export.neighbourhood import neighbourhood_bytes
-
-    if what == "neighbourhood":
-        return [neighbourhood_bytes(view, kind, title, width)]
-    if what in CHARTS:
-        return [chart_bytes(CHARTS[what](view), kind, title, width)]
+    if what in story.CHARTS or what == "neighbourhood":
+        return [_picture(view, what, kind, title, width)]
+    match what:
+        case "summary":
+            return [_results(run, summary_table(run), kind, title)]
+        case "seeds":
+            return [_results(run, replica_table(run), kind, title)]
+        case "command":
+            return [f"{recipe.command(run)}\n".encode()]
+        case "python":
+            return [recipe.python(run).encode()]
+        case "bundle":
+            return [bundle_bytes(run)]
+        case "weights":
+            return [weights_bytes(run, run.replica(view.right, view.seed))]
+        case "explorer":
+            return [shared_page(view).html.encode()]
+        case "report":
+            return [report_bytes(view)]
     raise SpecError(f"Unknown export {what!r}. Choose from {', '.join(EXPORTS)}.")
 
 
 def write_export(run: Run, what: str, path: Path, model: str | None = None, **choices: Any) -> None:
-    """`choices` are a View's, with `title` and `width`. `model` stands for the right one."""
-    options: dict[str, Any] = {x: choices.pop(x) for x in ("title", "width") if x in choices}
+    """Write an export to a file, whose ending chooses the format.
+
+    `choices` are a View's, and `content`'s title and width. `model` stands for the right one.
+    """
+    options: dict[str, Any] = {
+        name: choices.pop(name) for name in ("title", "width") if name in choices
+    }
     if what in _TABLES:  # these need no pair of models
-        view, options = View.of(run), {"model": model, "seed": choices.get("seed")}
+        view = View.of(run)
+        options = {"model": model, "seed": choices.get("seed")}
     else:
-        view = View.of(run, **choices | {"right": choices.get("right") or model})
+        choices["right"] = choices.get("right") or model
+        view = View.of(run, **choices)
     pieces = content(view, what, path.suffix.lower().lstrip("."), **options)
     with atomic(path.absolute()) as draft, draft.open("wb") as file:
         file.writelines(pieces)

@@ -1,4 +1,4 @@
-"""Charts as SVG, PNG and PDF. Matplotlib draws the marks, so no browser is needed."""
+"""Charts as SVG, PNG and PDF. Matplotlib draws the elements, so no browser is needed."""
 
 from typing import Any, assert_never
 
@@ -9,21 +9,21 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator, PercentFormatter
 
 from supergat.present import notation
-from supergat.present.charts.marks import (
+from supergat.present.charts.elements import (
     Axis,
     Bars,
     Box,
     Chart,
+    Element,
     Heat,
     Line,
-    Mark,
     Panel,
     Points,
     Range,
 )
 from supergat.present.export.sheet import Keys, Sheet
 
-MOST_VECTOR_POINTS = 2000  # of one mark; more become an image inside the file
+MOST_VECTOR_POINTS = 2000  # of one element; more become an image inside the file
 _DASHES = {"solid": "-", "dash": "--", "dot": ":"}
 _SYMBOLS: Any = {
     "circle": {"fmt": "o"},
@@ -32,37 +32,65 @@ _SYMBOLS: Any = {
 }
 
 
-def _draw(axes: Axes, mark: Mark, pen: float) -> Any:
-    """Returns what stands for the mark in a legend. `pen` is points per pixel of a page."""
-    match mark:
+def _draw(axes: Axes, element: Element, pen: float) -> Any:
+    """Draw an element, and return what stands for it in a legend.
+
+    `pen` is the number of points for one pixel of a page.
+    """
+    match element:
         case Line():
-            if mark.sd is not None:
-                y, sd = np.asarray(mark.y, float), np.nan_to_num(np.asarray(mark.sd, float))
-                axes.fill_between(mark.x, y - sd, y + sd, color=mark.colour, alpha=0.2, linewidth=0)
-            style: Any = {
-                "linestyle": _DASHES[mark.dash],
-                "marker": "o" if mark.shows_points else "",
-            }
-            style |= {"linewidth": pen * mark.width, "markersize": 7 * pen}
-            return axes.plot(mark.x, mark.y, color=mark.colour, **style)[0]
+            return _line(axes, element, pen)
         case Points():
-            style = {"color": mark.colour, "alpha": mark.opacity, "markersize": pen * mark.size}
-            style["rasterized"] = len(mark.x) > MOST_VECTOR_POINTS
-            return axes.errorbar(mark.x, mark.y, mark.error, **_SYMBOLS[mark.symbol], **style)
+            return _points(axes, element, pen)
         case Bars():
-            return axes.bar(mark.x, mark.y, mark.width, color=mark.colour)
+            return axes.bar(element.x, element.y, element.width, color=element.colour)
         case Box():
-            return _box(axes, mark)
+            return _box(axes, element)
         case Heat():
-            return _heat(axes, mark)
-    assert_never(mark)
+            return _heat(axes, element)
+    assert_never(element)
+
+
+def _line(axes: Axes, line: Line, pen: float) -> Any:
+    """Draw a line over its band."""
+    if line.sd is not None:
+        y = np.asarray(line.y, float)
+        sd = np.nan_to_num(np.asarray(line.sd, float))
+        axes.fill_between(line.x, y - sd, y + sd, color=line.colour, alpha=0.2, linewidth=0)
+    (drawn,) = axes.plot(
+        line.x,
+        line.y,
+        color=line.colour,
+        linestyle=_DASHES[line.dash],
+        linewidth=pen * line.width,
+        marker="o" if line.shows_points else "",
+        markersize=7 * pen,
+    )
+    return drawn
+
+
+def _points(axes: Axes, points: Points, pen: float) -> Any:
+    """Draw points with their error bars."""
+    return axes.errorbar(
+        points.x,
+        points.y,
+        points.error,
+        color=points.colour,
+        alpha=points.opacity,
+        markersize=pen * points.size,
+        rasterized=len(points.x) > MOST_VECTOR_POINTS,
+        **_SYMBOLS[points.symbol],
+    )
 
 
 def _box(axes: Axes, box: Box) -> Any:
-    parts = dict(zip(("whislo", "q1", "med", "q3", "whishi"), box.summary, strict=True))
-    lines: Any = {f"{x}props": {"color": box.colour} for x in ("whisker", "cap", "median", "mean")}
-    return axes.bxp(
-        [parts | {"mean": box.mean}],
+    """Draw a box from its figures."""
+    figures = dict(zip(("whislo", "q1", "med", "q3", "whishi"), box.summary, strict=True))
+    figures["mean"] = box.mean
+    parts = ("whisker", "cap", "median", "mean")
+    line_styles: Any = {f"{part}props": {"color": box.colour} for part in parts}
+    drawn = axes.bxp(
+        [figures],
         positions=[box.x],
         widths=box.width,
         patch_artist=True,
@@ -71,31 +99,45 @@ def _box(axes: Axes, box: Box) -> Any:
         showmeans=True,
         meanline=True,
         boxprops={"edgecolor": box.colour, "facecolor": (box.colour, box.opacity)},
-        **lines,
-    )["boxes"][0]
+        **line_styles,
+    )
+    return drawn["boxes"][0]
 
 
 def _heat(axes: Axes, heat: Heat) -> Any:
-    z = np.asarray(heat.z, float)
+    """Draw a heat map with its cells' labels."""
     for row, texts in enumerate(heat.labels or ()):
         for column, text in enumerate(texts):
             axes.text(column, row, text, ha="center", va="center", size="small", weight="bold")
-    borders = (np.arange(size + 1) - 0.5 for size in z.shape[::-1])
+    z = np.asarray(heat.z, float)
     low, high = heat.scale.values(2)
-    norm = LogNorm(low, high) if heat.scale.log else Normalize(low, high)
-    z = np.maximum(z, 1e-9) if heat.scale.log else z  # a zero is a value, not a blank
-    colours = LinearSegmentedColormap.from_list("", heat.scale.colours)
-    return axes.pcolormesh(*borders, z, cmap=colours, norm=norm, edgecolor="white", linewidth=0.3)
+    norm = Normalize(low, high)
+    if heat.scale.log:
+        norm = LogNorm(low, high)
+        z = np.maximum(z, 1e-9)  # a zero is a value, not a blank
+    rows, columns = z.shape
+    return axes.pcolormesh(
+        np.arange(columns + 1) - 0.5,
+        np.arange(rows + 1) - 0.5,
+        z,
+        cmap=LinearSegmentedColormap.from_list("", heat.scale.colours),
+        norm=norm,
+        edgecolor="white",
+        linewidth=0.3,
+    )
 
 
 def _style_axis(drawn: Any, axis: Axis, shown: Range | None, **labels: Any) -> None:
+    """Give one of matplotlib's axes its title, ticks and range. `labels` styles the ticks."""
     letter = drawn.axis_name
     drawn.set_label_text(notation.matplotlib(axis.title), wrap=True)
     if axis.log:
         drawn.axes.set(**{f"{letter}scale": "log"})
         drawn.set_minor_locator(NullLocator())
-    if ticks := axis.ticks(shown):
-        drawn.set_ticks([*ticks], [*map(notation.matplotlib, ticks.values())], **labels)
+    ticks = axis.ticks(shown)
+    if ticks:
+        texts = [notation.matplotlib(text) for text in ticks.values()]
+        drawn.set_ticks(list(ticks), texts, **labels)
     if axis.percent:
         drawn.set_major_formatter(PercentFormatter(1))
     if not axis.numbered:
@@ -108,13 +150,15 @@ def _style_axis(drawn: Any, axis: Axis, shown: Range | None, **labels: Any) -> N
 def _draw_panel(
     axes: Any, panel: Panel, has_bar: bool, sheet: Sheet, slant: dict[str, Any]
 ) -> Keys:
+    """Draw a panel, and return its legend's entries."""
     keys: Keys = {}
-    for mark in panel.marks:
-        drawn = _draw(axes, mark, sheet.text_size / 18)
-        keys.setdefault(mark.name, drawn)
-        if has_bar and isinstance(mark, Heat):
-            bar, ticks = axes.figure.colorbar(drawn, label=mark.scale.title), mark.scale.ticks()
-            bar.set_ticks([*ticks], labels=[*ticks.values()])
+    for element in panel.elements:
+        drawn = _draw(axes, element, sheet.text_size / 18)
+        keys.setdefault(element.name, drawn)
+        if has_bar and isinstance(element, Heat):
+            ticks = element.scale.ticks()
+            bar = axes.figure.colorbar(drawn, label=element.scale.title)
+            bar.set_ticks(list(ticks), labels=list(ticks.values()))
             bar.minorticks_off()
     axes.set_title(notation.matplotlib(panel.title), wrap=True)
     _style_axis(axes.xaxis, panel.x, panel.x_range, **slant)
@@ -123,41 +167,51 @@ def _draw_panel(
 
 
 def _longest(axis: Axis) -> int:
+    """Count the letters in the longest line of an axis's names."""
     return max((len(line) for name in axis.names or () for line in name.split("\n")), default=0)
 
 
 def _slant(axis: Axis, room: float, text_size: float) -> dict[str, Any]:
-    """How to turn the names along an x axis of `room` inches, so that they stay apart."""
-    each = 72 * room / len(axis.names or [""])
-    if 0.6 * text_size * _longest(axis) <= each:
+    """Return how to turn the names along an x axis of `room` inches, so that they stay apart."""
+    points_each = 72 * room / len(axis.names or [""])
+    if 0.6 * text_size * _longest(axis) <= points_each:
         return {}
-    if each > 1.7 * text_size:
+    if points_each > 1.7 * text_size:
         return {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
-    return {"rotation": 90, "size": min(text_size, max(each, 4))}
+    return {"rotation": 90, "size": min(text_size, max(points_each, 4))}
 
 
 def chart_bytes(chart: Chart, kind: str, title: bool = True, width: float | None = None) -> bytes:
-    """Without `title` the caption goes too, as a paper sets its own. Narrow sheets stack panels."""
-    count, first = len(chart.panels), chart.panels[0]
+    """Draw a chart as a file with the ending `kind`. A narrow sheet stacks its panels.
+
+    Without `title` the caption goes too, as a paper sets its own. `width` is in inches.
+    """
+    count = len(chart.panels)
+    first = chart.panels[0]
     sheet = Sheet.of(kind, width, on_screen=5 + 2.6 * count)
-    stacked, em = sheet.width / count < 2, sheet.text_size / 72
-    room = (sheet.width - (4 + 0.55 * _longest(first.y)) * em) / (1 if stacked else count) - 4 * em
-    slanted = [_slant(panel.x, room, sheet.text_size) for panel in chart.panels]
-    height = em * max(16 if stacked else 25, 6 + 1.4 * len(first.y.names or ()))
-    if any(slanted):
-        height += 0.4 * em * max(_longest(panel.x) for panel in chart.panels)
+    stacked = sheet.width / count < 2
+    rows, columns = (count, 1) if stacked else (1, count)
+    em = sheet.text_size / 72  # in inches
+    y_labels_width = (4 + 0.55 * _longest(first.y)) * em
+    room = (sheet.width - y_labels_width) / columns - 4 * em
+    slants = [_slant(panel.x, room, sheet.text_size) for panel in chart.panels]
+    row_height = em * max(16 if stacked else 25, 6 + 1.4 * len(first.y.names or ()))
+    if any(slants):
+        row_height += 0.4 * em * max(_longest(panel.x) for panel in chart.panels)
 
     def draw(figure: Figure) -> Keys:
-        grid = figure.subplots(*((count, 1) if stacked else (1, count)), squeeze=False).ravel()
+        """Draw the panels, and return the legend's entries."""
+        grid = figure.subplots(rows, columns, squeeze=False).ravel()
+        has_bar = chart.colour_bars()
         keys: Keys = {}
-        for axes, panel, bar, slant in zip(
-            grid, chart.panels, chart.colour_bars(), slanted, strict=True
-        ):
+        for place, panel in enumerate(chart.panels):
             if stacked and not panel.y.numbered:  # side by side, it would borrow the first's axis
                 panel = panel._replace(y=first.y)
-            for name, drawn in _draw_panel(axes, panel, bar or stacked, sheet, slant).items():
-                keys.setdefault(name, drawn)
-        return {name: drawn for name, drawn in keys.items() if name}
+            drawn = _draw_panel(grid[place], panel, has_bar[place] or stacked, sheet, slants[place])
+            for name, key in drawn.items():
+                keys.setdefault(name, key)
+        keys.pop("", None)
+        return keys
 
     texts = (chart.title, chart.caption) if title else ("", "")
-    return sheet.save(draw, height * (count if stacked else 1), *texts)
+    return sheet.save(draw, rows * row_height, *texts)

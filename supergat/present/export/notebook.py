@@ -12,9 +12,8 @@ from supergat.analysis.results.tables import has_summary, summary_table
 from supergat.analysis.results.verdict import verdict_of
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
-from supergat.present import notation, questions, titles
-from supergat.present.charts import of_run
-from supergat.present.charts.marks import Chart
+from supergat.present import notation, story, titles
+from supergat.present.charts.elements import Chart
 from supergat.present.charts.plotly_json import plotly_json
 from supergat.present.explorer.page import page_within
 from supergat.present.export import tables
@@ -22,6 +21,8 @@ from supergat.runs.model import having, left_out
 from supergat.runs.run import Run
 
 HEIGHT = 680
+# These classes keep MathJax, old and new, from reading dollar signs in a name.
+_NO_MATH = "tex2jax_ignore mathjax_ignore"
 _NOTICE_STYLE = "border-left:4px solid #d9a400;padding-left:.6em"
 # A frame takes its colour scheme from its element. These are the themes of JupyterLab, VS Code and
 # Colab; elsewhere the browser's own holds.
@@ -33,9 +34,10 @@ _THEMES = (
 
 
 def _paragraph(words: str, style: str = "opacity:.75") -> str:
-    """The classes keep MathJax, old and new, from reading dollar signs in a name."""
-    ignored = "tex2jax_ignore mathjax_ignore"
-    return f'<p class="{ignored}" style="{style}">{notation.html(words)}</p>' if words else ""
+    """Write words as a paragraph, or return "" if there are none."""
+    if not words:
+        return ""
+    return f'<p class="{_NO_MATH}" style="{style}">{notation.html(words)}</p>'
 
 
 def _finding(words: str) -> str:
@@ -43,7 +45,7 @@ def _finding(words: str) -> str:
 
 
 def _picture(chart: Chart) -> str:
-    """An image needs no script, so it also shows where a notebook is only read."""
+    """Write a chart as an image, which needs no script and so shows where a notebook is read."""
     from supergat.present.export.images import chart_bytes  # matplotlib is slow to import
 
     source = f"data:image/png;base64,{b64encode(chart_bytes(chart, 'png')).decode()}"
@@ -51,28 +53,36 @@ def _picture(chart: Chart) -> str:
 
 
 def _table(table: pd.DataFrame, title: str) -> str:
-    return f'<div class="tex2jax_ignore mathjax_ignore">{tables.html(table, title)}</div>'
+    return f'<div class="{_NO_MATH}">{tables.html(table, title)}</div>'
 
 
 def run_html(run: Run) -> str:
+    """Write a run's lesson, verdict, curves and results."""
     view = View.of(run)
     parts = [
-        _finding(questions.lesson(view)),
+        _finding(story.lesson(view)),
         _paragraph(verdict_of(run, view.left, view.right).sentence),
         _paragraph(" ".join(notices(run, run.models)), _NOTICE_STYLE),
-        _picture(of_run.curves(view)) if having("curves", run.models) else "",
-        _table(summary_table(run), titles.of_results(run)) if has_summary(run) else "",
-        _paragraph(left_out("curves", run.models)),
-        _paragraph(
-            f"Run {run.id}. supergat.view shows it {run.graph.task.unit} by {run.graph.task.unit}."
-        ),
     ]
+    if having("curves", run.models):
+        parts.append(_picture(story.chart(view, "curves")))
+    if has_summary(run):
+        parts.append(_table(summary_table(run), titles.of_results(run)))
+    unit = run.graph.task.unit
+    parts.append(_paragraph(left_out("curves", run.models)))
+    parts.append(_paragraph(f"Run {run.id}. supergat.view shows it {unit} by {unit}."))
     return "".join(parts)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class ExperimentResult:
-    """A finished experiment. `supergat experiments` and the app know it by its id."""
+    """A finished experiment.
+
+    Attributes:
+        id: What `supergat experiments` and the app know it by.
+        sentence: What it found.
+        table: Its figures.
+    """
 
     id: str
     sentence: str
@@ -81,7 +91,8 @@ class ExperimentResult:
 
     @property
     def chart(self) -> go.Figure:
-        return go.Figure(plotly_json(self._drawn, True))
+        """Its chart, as a plotly figure."""
+        return go.Figure(plotly_json(self._drawn, titled=True))
 
     def __repr__(self) -> str:
         return f"Experiment {self.id}: {self.sentence}"
@@ -112,6 +123,7 @@ class Panels:
 
 
 def notebook_explorer(view: View, megabytes: float) -> Panels:
-    if not (having("attention", view.pair) or view.run.graph.collection):
+    """Return the explorer for a notebook, in a page of at most so many megabytes."""
+    if not story.story_of(view.run.graph).can_explore(view):
         raise SpecError("None of these models has attention.")
     return Panels(*page_within(view, megabytes))

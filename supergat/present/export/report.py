@@ -12,21 +12,21 @@ from supergat.analysis.results.verdict import verdict_of
 from supergat.analysis.views import View
 from supergat.models.table import BASELINE, MODELS
 from supergat.present import notation, titles
-from supergat.present.charts import of_run
-from supergat.present.charts.marks import Chart
+from supergat.present.charts.elements import Chart
 from supergat.present.charts.plotly_json import plotly_json
 from supergat.present.explorer.figures import FRAME, call, map_figure
 from supergat.present.explorer.page import choose_contents, page_of
 from supergat.present.export import tables
 from supergat.present.export.recipe import command
 from supergat.present.scripts import asset
-from supergat.present.tour import Slide, slides
+from supergat.present.story import chart, slides
+from supergat.present.tour.slide import Slide
 from supergat.runs.model import arms_of, having, left_out
 from supergat.runs.run import Run
 
 
-def _chart_slide(chart: Chart) -> Slide:
-    return Slide("", chart, chart.title, chart.caption)
+def _chart_slide(drawn: Chart) -> Slide:
+    return Slide("", drawn, drawn.title, drawn.caption)
 
 
 def _story(view: View) -> list[tuple[str, Slide]]:
@@ -34,10 +34,10 @@ def _story(view: View) -> list[tuple[str, Slide]]:
     run = view.run
     story = [(heading, build()) for heading, build in slides(view)]
     if having("curves", run.models):
-        story.append(("Training", _chart_slide(of_run.curves(view))))
+        story.append(("Training", _chart_slide(chart(view, "curves"))))
     if view.models and run.graph.num_edges:
         others = "self-loops" if view.quantity == "alpha" else "non-edges"
-        story.append((f"Attention on edges and {others}", _chart_slide(of_run.boxes(view))))
+        story.append((f"Attention on edges and {others}", _chart_slide(chart(view, "boxes"))))
     return story
 
 

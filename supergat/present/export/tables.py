@@ -11,31 +11,47 @@ from supergat.core.errors import SpecError
 from supergat.present import notation
 from supergat.present.headings import Shown, compact, footnote
 
-_FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.]+$)")
+_FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.]+$)")  # how a spreadsheet's formula starts
 
 
 def _inert(value: Any) -> Any:
-    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
 def inert(table: pd.DataFrame) -> pd.DataFrame:
+    """Return a table in which no heading or cell can run as a formula."""
     table = table.rename(columns=_inert)
     for column in table.select_dtypes(exclude=["number", "bool"]):
-        if risky := {x: _inert(x) for x in table[column].dropna().unique() if _inert(x) != x}:
-            table[column] = table[column].astype(object).replace(risky)
+        values = table[column].dropna().unique()
+        replacements = {value: _inert(value) for value in values if _inert(value) != value}
+        if replacements:
+            table[column] = table[column].astype(object).replace(replacements)
     return table
 
 
 def csv_chunks(parts: Iterable[pd.DataFrame]) -> Iterator[bytes]:
+    """Yield one CSV file in pieces, from the parts of a table."""
     for number, part in enumerate(parts):
-        yield inert(part).to_csv(index=False, header=not number, lineterminator="\n").encode()
+        yield inert(part).to_csv(index=False, header=number == 0, lineterminator="\n").encode()
 
 
 def _heading_lines(column: Shown) -> list[str]:
-    """Wrapped to the cells' width, so that long headings do not push the table off the page."""
+    """Wrap a heading to its cells' width, or long ones would push the table off the page."""
     width = max(10, *map(len, column.cells), 0)
     return textwrap.wrap(column.heading, width, break_long_words=False, break_on_hyphens=False)
+
+
+def _stacked(lines: list[str], side: str) -> str:
+    """Write the lines of a heading as one LaTeX cell."""
+    words = r"\\".join(map(notation.latex, lines))
+    if len(lines) <= 1:
+        return words
+    return rf"\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{words}\end{{tabular}}"
+
+
+def _rows(columns: list[Shown]) -> Iterator[tuple[str, ...]]:
+    return zip(*(column.cells for column in columns), strict=True)
 
 
 def latex(table: pd.DataFrame, title: str = "", notices: Sequence[str] = ()) -> str:
@@ -46,30 +62,27 @@ def latex(table: pd.DataFrame, title: str = "", notices: Sequence[str] = ()) -> 
     columns, alike = compact(table)
     sides = ["r" if column.numeric else "l" for column in columns]
     headings = [_heading_lines(column) for column in columns]
-    width = sum(
-        max(map(len, [*lines, *x.cells])) + 2 for lines, x in zip(headings, columns, strict=True)
-    )
+    widths = [
+        max(map(len, [*lines, *column.cells])) + 2
+        for lines, column in zip(headings, columns, strict=True)
+    ]
+    width = max(sum(widths), 40)  # in letters
 
     def across(words: str) -> list[str]:
-        lines = (x for line in words.splitlines() for x in textwrap.wrap(line, max(width, 40)))
-        return [rf"\multicolumn{{{len(columns)}}}{{l}}{{{notation.latex(x)}}} \\" for x in lines]
+        lines = [line for part in words.splitlines() for line in textwrap.wrap(part, width)]
+        start = rf"\multicolumn{{{len(columns)}}}{{l}}"
+        return [rf"{start}{{{notation.latex(line)}}} \\" for line in lines]
 
-    def stacked(lines: list[str], side: str) -> str:
-        words = r"\\".join(map(notation.latex, lines))
-        return (
-            rf"\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{words}\end{{tabular}}"
-            if lines[1:]
-            else words
-        )
+    def row(cells: Iterable[str]) -> str:
+        return " & ".join(notation.latex(cell) or "--" for cell in cells) + r" \\"
 
-    rows = zip(*(column.cells for column in columns), strict=True)
     lines = [
         rf"\begin{{tabular}}{{{''.join(sides)}}}",
         *across(title),
         r"\toprule",
-        " & ".join(map(stacked, headings, sides)) + r" \\",
+        " & ".join(map(_stacked, headings, sides)) + r" \\",
         r"\midrule",
-        *(" & ".join(notation.latex(cell) or "--" for cell in row) + r" \\" for row in rows),
+        *map(row, _rows(columns)),
         r"\bottomrule",
         *across(footnote(table) if title else ""),
         *across(alike),
@@ -80,20 +93,25 @@ def latex(table: pd.DataFrame, title: str = "", notices: Sequence[str] = ()) -> 
 
 
 def html(table: pd.DataFrame, title: str) -> str:
+    """Write a table as HTML, with its title and notes as the caption."""
+
     def row(tag: str, cells: Iterable[str]) -> str:
-        return f"<tr>{''.join(f'<{tag}>{notation.html(cell)}</{tag}>' for cell in cells)}</tr>"
+        tagged = (f"<{tag}>{notation.html(cell)}</{tag}>" for cell in cells)
+        return f"<tr>{''.join(tagged)}</tr>"
 
     columns, alike = compact(table)
     caption = notation.html(f"{title}. {footnote(table)} {alike}".replace("\n", " · "))
-    body = "".join(row("td", x) for x in zip(*(column.cells for column in columns), strict=True))
     header = row("th", (column.heading for column in columns))
+    body = "".join(row("td", cells) for cells in _rows(columns))
     return f'<table><caption class="caption">{caption}</caption>{header}{body}</table>'
 
 
 def table_bytes(
     table: pd.DataFrame, kind: str, title: str = "", notices: Sequence[str] = ()
 ) -> bytes:
-    """A CSV file has the raw columns and no title, as programs read it."""
-    if kind not in ("csv", "tex"):
-        raise SpecError(f"A table is saved as .csv or .tex, not .{kind}.")
-    return latex(table, title, notices).encode() if kind == "tex" else b"".join(csv_chunks([table]))
+    """Write a table as a file with the ending `kind`."""
+    if kind == "tex":
+        return latex(table, title, notices).encode()
+    if kind == "csv":  # programs read it, so it has the raw columns and no title
+        return b"".join(csv_chunks([table]))
+    raise SpecError(f"A table is saved as .csv or .tex, not .{kind}.")

@@ -8,8 +8,7 @@ from playwright.sync_api import expect
 import supergat
 from supergat.analysis.finder import find_node
 from supergat.models.table import MODELS
-from supergat.present.charts.of_run import charts_under
-from supergat.present.questions import QUESTIONS
+from supergat.present.questions import ON_ONE_GRAPH
 from tests.graphs import hostile_graph
 from tests.recorded import uneven_pair
 
@@ -213,9 +212,9 @@ def test_users_text_stays_text_on_every_page_and_in_the_report(server, visit, tm
     graph = supergat.import_graph("hostile", hostile_graph())
     run = supergat.compare(graph, seeds=2, epochs=3)
     viewer = visit(server, f"/?run={run.id}&dataset=hostile").go("Data").go("Attention")
-    for name, question in QUESTIONS.items():
+    for question in ON_ONE_GRAPH.values():
         viewer.tab(question.words)
-        for label in list(charts_under(name, graph).values())[1:]:
+        for label in [exhibit.label for exhibit in question.exhibits.values()][1:]:
             viewer.segment(label)
     page = viewer.go("Neighbourhood").type("Find a node", "onerror").page
     page.get_by_role("option", name="<img src=x onerror=alert(1)>1").click()

@@ -11,10 +11,11 @@ from PIL import Image
 
 import supergat
 from supergat.core.graph import build_graph
-from supergat.present.charts.marks import Axis, Bars, Chart, Panel, Points, categories
-from supergat.present.charts.of_run import CHARTS
+from supergat.present.charts.axes import categories
+from supergat.present.charts.elements import Axis, Bars, Chart, Panel, Points
 from supergat.present.export.fonts import families_for
 from supergat.present.export.images import chart_bytes
+from supergat.present.story import CHARTS
 from tests.graphs import random_graph
 from tests.present.export.files import Svg, exported
 
