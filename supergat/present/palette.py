@@ -47,7 +47,7 @@ THEMES: dict[str, dict[str, Any]] = {
         "paper": "#11141c",
         "shades": ("#333947", "#7b818f"),
         "attention": _ramp(
-            "#3aa815 #45a02e #5c984a #758584 #7b818f #857f9c #ab79d6 #d987ff #f5ccff",
+            "#8fdc52 #45a02e #5c984a #758584 #7b818f #857f9c #ab79d6 #d987ff #f5ccff",
             _ATTENTION_PLACES,
         ),
         "belief": _ramp("#434b53 #22979f #8cf5f2"),

@@ -61,6 +61,7 @@ def test_uneven_attention_shows_at_a_glance_and_flat_attention_looks_flat(vision
 
     assert pdist(seen(0.8, 1.1)) > 20
     assert pdist(seen(0.5, 1, 2)).min() > 20
+    assert pdist(seen(0.125, 0.5, 2, 8)).min() > 12
     assert cdist(seen(0.95, 1.05), seen(1)).max() < 8
     assert cdist(seen(0.125, 0.25, 0.5, 0.8), seen(1.25, 2, 4, 8)).min() > 20
 

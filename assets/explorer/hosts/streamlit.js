@@ -21,7 +21,7 @@ function tellStreamlit() {
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
-/** Return the fields in the address. The map's zoom stands after the #, which the server never sees.
+/** Return the fields in the address. The map's zoom stands after the #, out of the server's sight.
  * @returns {Query} */
 export function readView() {
   const fields = Object.fromEntries(new URLSearchParams(location.search));

@@ -2,8 +2,9 @@
 //
 // A figure fills its element, whatever the size. One that is meant for a glance has a legend of one
 // line, with a switch between α and φ.
-/** @import { Figure, Pick, Records, Style, View } from "../types.js" */
+/** @import { Figure, Pick, Picture, Style, View } from "../types.js" */
 /** @import { Neighbourhood } from "../numbers/neighbourhood.js" */
+/** @import { Stage } from "./stage.js" */
 import { segments } from "../controls/choices.js";
 import { openFigure } from "../examples/open.js";
 import { legibleCount } from "../scenes/layout.js";
@@ -34,6 +35,23 @@ function createSwitch(choose) {
   });
 }
 
+/** Show a view on a stage, with no more nodes than have room for a legible name.
+ * @param {Stage} stage @param {(mostNodes?: number) => Picture} pictureWith
+ * @param {boolean} moving */
+function showLegibly(stage, pictureWith, moving) {
+  let picture = pictureWith();
+  stage.show(picture, moving);
+  // Fewer nodes can bring a longer legend, which leaves room for fewer still.
+  for (let round = 0; round < 2 && picture.kind === "neighbourhood"; round++) {
+    /** @type {Neighbourhood} */
+    const { ring, parents } = picture.subject;
+    const mostNodes = legibleCount(stage.room());
+    if (ring.length + parents.size <= mostNodes) return;
+    picture = pictureWith(mostNodes);
+    stage.show(picture);
+  }
+}
+
 /** Keep figures in an element.
  * @param {HTMLElement} element @param {{ pick?: (pick: Pick) => void, glance?: Glance }} [how] */
 export function createFigure(element, { pick, glance } = {}) {
@@ -57,22 +75,6 @@ export function createFigure(element, { pick, glance } = {}) {
     return chosen;
   }
 
-  /** Show a view, with no more nodes than have room for a legible name.
-   * @param {ReturnType<typeof createStage>} stage @param {View} view @param {Records} records
-   * @param {Style} style @param {boolean} moving */
-  function draw(stage, view, records, style, moving) {
-    const { examples } = view.run;
-    const theme = themeOf(element, view.run);
-    const picture = examples.picture(view, records, style, theme);
-    stage.show(picture, moving);
-    if (picture.kind !== "neighbourhood") return;
-    /** @type {Neighbourhood} */
-    const { ring, parents } = picture.subject;
-    const mostNodes = legibleCount(stage.room());
-    if (ring.length + parents.size <= mostNodes) return;
-    stage.show(examples.picture(view, records, { ...style, mostNodes }, theme));
-  }
-
   /** Draw a figure, or the latest one again.
    * @param {Figure} [figure] */
   async function show(figure) {
@@ -82,7 +84,13 @@ export function createFigure(element, { pick, glance } = {}) {
     const { view, records } = openFigure(latest);
     const style = { ...latest.style, glance: Boolean(glance) };
     const moving = Boolean(figure) && !style.live; // moving a live figure takes time from training
-    draw(stage, switched(view, style), records, style, moving);
+    const chosen = switched(view, style);
+    const theme = themeOf(element, view.run);
+    showLegibly(
+      stage,
+      (mostNodes) => view.run.examples.picture(chosen, records, { ...style, mostNodes }, theme),
+      moving,
+    );
   }
 
   const redraw = () => show();

@@ -55,7 +55,7 @@ function paintCrosses(context, { nodes, labels }) {
     const falling = [x - cross, y - cross, x + cross, y + cross];
     const rising = [x - cross, y + cross, x + cross, y - cross];
     tracePath(context, [...falling, x, y, ...rising]);
-    stroke(context, labels[0].colour, Math.max(0.45 * cross, 1));
+    stroke(context, labels[0].colour, Math.max(0.4 * cross, 1));
   }
 }
 

@@ -139,3 +139,5 @@ export function createStage(element, vis, on, beforeLegend) {
 
   return { show, light, remove, room: () => roomIn(panels[0].surface) };
 }
+
+/** @typedef {ReturnType<typeof createStage>} Stage */

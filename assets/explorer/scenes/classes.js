@@ -1,12 +1,21 @@
 // The colours of classes.
-/** @import { Run, Swatch } from "../types.js" */
+/** @import { Run, Swatch, Theme } from "../types.js" */
 import { clipped } from "../words/format.js";
 import { className } from "../words/names.js";
+import { mixed } from "./scale.js";
+
+const WASH = 0.3;
 
 /** Return a class's colour. Rare classes and unlabelled nodes are grey.
  * @param {Run} run @param {number} label */
 export function classColour(run, label) {
   return run.classColours[label] ?? run.neutral;
+}
+
+/** Return the fill of a dot among arrows: its colour with some paper, so that they take the eye.
+ * @param {string} colour @param {Theme} theme */
+export function washed(colour, { paper }) {
+  return mixed(colour, paper, WASH);
 }
 
 /** Return what a legend calls a class's colour.

@@ -6,7 +6,7 @@
 import { factsOf, rowOf } from "../view/run.js";
 import { applying } from "../words/format.js";
 import { predictionWords } from "../words/names.js";
-import { classSwatches } from "./classes.js";
+import { classSwatches, washed } from "./classes.js";
 import { BELIEF, DIFFERENCE, RATIO, scaleOf } from "./scale.js";
 
 /** @type {Record<string, Quantity>} By the view's `colour`. */
@@ -108,7 +108,11 @@ export function neighbourhoodFraming(around, theme) {
   /** @type {Legend} */
   const legend = {
     scale: canVary && !style.bare ? scale.key : null,
-    swatches: classSwatches(view.run, labels),
+    swatches: classSwatches(view.run, labels).map(([name, colour]) => [
+      name,
+      washed(colour, theme),
+      colour,
+    ]),
     keys: keysOf(around, others),
   };
   return { headings: sides.map((side) => headingOf(around, side)), legend };

@@ -6,15 +6,14 @@ import { clip } from "../numbers/basics.js";
 import { factsOf } from "../view/run.js";
 import { applying, clipped, counted, fixed, percent } from "../words/format.js";
 import { givenWords } from "../words/names.js";
-import { classColour } from "./classes.js";
+import { classColour, washed } from "./classes.js";
 import { arrange, arrow } from "./layout.js";
 import { guessOf, shadingOf } from "./neighbourhood-legend.js";
-import { mixed, translucent } from "./scale.js";
+import { translucent } from "./scale.js";
 import { BOLD_WIDTH, LINE_HEIGHT, distinctNames, widthOf, wrapped } from "./text.js";
 
 const ORIGIN = { x: 0, y: 0 };
 const SQUARE_SIDE = 0.886; // in radii of a circle of the same area
-const CLASS_WASH = 0.4; // how much paper is in a dot's fill, so that the arrows take the eye
 const PLAIN_WIDTH = 1.5; // of a link without α
 
 /**
@@ -55,7 +54,7 @@ function planOf(around, frame, theme) {
   const longestName = Math.max(0, ...others.map(({ name }) => widthOf(clipped(name))));
   const { places, step, size, largest, hub, pole } = arrange(ring, parents, frame, longestName);
   const largestBulk = Math.max(...others.map(({ degree }) => bulkOf(degree)));
-  const radiusUnit = Math.min(0.135 * text, largest / largestBulk);
+  const radiusUnit = Math.min(0.135 * text, (0.85 * largest) / largestBulk);
 
   const withNumbers = !style.bare && step >= 1.8 * text;
   const nameSize = withNumbers ? Math.min(text, step / 2.25) : size;
@@ -149,12 +148,12 @@ function dotOf({ around, theme }, side, node, { x, y }, radius) {
   const { label } = factsOf(run, node);
   const { predicted, isWrong } = guessOf(run, around.sides[side], node);
   const colour = classColour(run, label);
-  const fill = mixed(colour, theme.paper, CLASS_WASH);
+  const fill = washed(colour, theme);
   const square = isSquare(around, node);
   const size = square ? SQUARE_SIDE * radius : radius;
   const { untitled, glance } = around.style;
-  const cross = isWrong && !untitled && !glance ? 0.42 * radius : 0;
-  return { id: node, x, y, size, square, fill, colour, border: 1.5, cross, predicted };
+  const cross = isWrong && !untitled && !glance ? 0.36 * radius : 0;
+  return { id: node, x, y, size, square, fill, colour, border: 2, cross, predicted };
 }
 
 /** Return how far short of its target a link must stop.

@@ -59,8 +59,9 @@ def figure(view: View, **style: bool) -> Record:
     """
     view = view.pinned()
     graph = view.run.graph
-    held = layout_of(graph).nodes if view.shows_map else source_of(graph).needed_by(view)
-    return _figure(view, held, style)
+    if view.shows_map:
+        return _figure(view, layout_of(graph).nodes, style)
+    return _figure(view, source_of(graph).needed_by(view), style)
 
 
 def map_figure(view: View, held: np.ndarray) -> Record:

@@ -9,6 +9,13 @@ from supergat.present.explorer.packing import Record
 from supergat.store.layouts import points_of
 
 
+def _as_bytes(values: np.ndarray | None, rows: np.ndarray) -> np.ndarray | None:
+    """Return some rows of small numbers that a collection may lack."""
+    if values is None:
+        return None
+    return values[rows].astype(np.int8)
+
+
 def graphs_record(graph: Graph, held: np.ndarray) -> Record:
     """Return what it takes to draw the held graphs: their nodes, places, edges and marks."""
     graphs = graph.graphs
@@ -24,10 +31,10 @@ def graphs_record(graph: Graph, held: np.ndarray) -> Record:
         "words": words.tolist(),
         "names": names,
         "points": np.rint(100 * points_of(graph, held)).astype(np.int32),
-        "marks": None if graphs.marks is None else graphs.marks[nodes].astype(np.int8),
+        "marks": _as_bytes(graphs.marks, nodes),
         "edgeStarts": np.append(edge_starts, is_held_edge.sum()),
         "ends": graphs.places[graph.edges[is_held_edge]],  # from 0 within each graph
-        "bonds": None if graphs.bonds is None else graphs.bonds[is_held_edge].astype(np.int8),
+        "bonds": _as_bytes(graphs.bonds, is_held_edge),
     }
 
 

@@ -24,7 +24,9 @@ FEWEST_FOR_REGIONS = 100  # with fewer nodes, a region's name would hide most of
 def _is_mapped(graph: Graph, held: np.ndarray | None) -> np.ndarray:
     """Return a mask of the layout's nodes that are held."""
     nodes = layout_of(graph).nodes
-    return np.ones(len(nodes), bool) if held is None else np.isin(nodes, held)
+    if held is None:
+        return np.ones(len(nodes), bool)
+    return np.isin(nodes, held)
 
 
 def _places(graph: Graph, mask_bytes: bytes) -> np.ndarray:

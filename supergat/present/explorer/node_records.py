@@ -24,6 +24,13 @@ def _rows_into(edges: Edges, targets: np.ndarray) -> np.ndarray:
     return np.arange(sizes.sum()) + np.repeat(edges.starts[targets] - edges_before, sizes)
 
 
+def _nodes(snapshot: Snapshot, chosen: np.ndarray | None) -> np.ndarray:
+    """Return the chosen nodes, or all of them for None."""
+    if chosen is None:
+        return np.arange(snapshot.graph.num_nodes)
+    return chosen
+
+
 def _percent(probabilities: np.ndarray) -> np.ndarray:
     return np.rint(100 * probabilities.astype(float)).astype(np.int8)
 
@@ -74,7 +81,7 @@ def _layer_record(layer: Layer, rows: np.ndarray, nodes: np.ndarray, recorded: b
 def attention_record(snapshot: Snapshot, held: np.ndarray | None) -> Record:
     """Return every layer's edges into the held nodes. Its `nodes` are the ends of those edges."""
     layers = snapshot.layers
-    nodes = np.arange(snapshot.graph.num_nodes) if held is None else held
+    nodes = _nodes(snapshot, held)
     layer_rows = [(layer, _rows_into(layer.edges, nodes)) for layer in layers]
     record: Record = {"nodes": None, "held": None}
     if held is not None:
@@ -89,8 +96,7 @@ def attention_record(snapshot: Snapshot, held: np.ndarray | None) -> Record:
 def neighbourhood_record(snapshot: Snapshot, held: np.ndarray | None) -> Record:
     """Return the attention into the held nodes, with a verdict on each node that it touches."""
     record = attention_record(snapshot, held)
-    nodes = np.arange(snapshot.graph.num_nodes) if held is None else record["nodes"]
-    return record | verdicts(snapshot, nodes)
+    return record | verdicts(snapshot, _nodes(snapshot, record["nodes"]))
 
 
 def _influence(snapshot: Snapshot, nodes: np.ndarray) -> Record:
@@ -109,7 +115,7 @@ def _influence(snapshot: Snapshot, nodes: np.ndarray) -> Record:
 
 def prediction_record(snapshot: Snapshot, held: np.ndarray | None, unchanged: Snapshot) -> Record:
     """Return the held nodes' probabilities, and how many predictions differ from `unchanged`."""
-    nodes = np.arange(snapshot.graph.num_nodes) if held is None else held
+    nodes = _nodes(snapshot, held)
     record = {
         "nodes": held,
         "percent": _percent(snapshot.probabilities[nodes]),

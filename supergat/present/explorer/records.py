@@ -13,7 +13,7 @@ from supergat.analysis import views
 from supergat.analysis.attention.profiles import FLAT
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
-from supergat.core.task import SPLIT_NAMES
+from supergat.core.split import SPLIT_NAMES
 from supergat.models.samplers.registry import SAMPLERS
 from supergat.models.scores.additive import Additive
 from supergat.present import headings, notation, palette

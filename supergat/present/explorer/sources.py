@@ -16,8 +16,9 @@ from supergat.analysis.node.neighbourhood import nodes_around
 from supergat.analysis.snapshot import Snapshot
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
+from supergat.core.examples import Examples, Graphs, Nodes
 from supergat.core.graph import Graph
-from supergat.core.task import TEST
+from supergat.core.split import TEST
 from supergat.present.explorer import graph_records, map_records, node_records
 from supergat.present.explorer.packing import Record
 
@@ -192,9 +193,14 @@ class GraphSource(Source):
             return graph_records.pooling_record(snapshot, held)
         if kind != "attention":
             raise SpecError(f"A collection has no record of the kind {kind!r}.")
-        nodes = None if len(held) == len(self.graphs) else self.graphs.nodes_in(held)
-        return node_records.attention_record(snapshot, nodes)
+        if len(held) == len(self.graphs):
+            return node_records.attention_record(snapshot, None)
+        return node_records.attention_record(snapshot, self.graphs.nodes_in(held))
+
+
+_SOURCES: dict[type[Examples], type[Source]] = {Nodes: NodeSource, Graphs: GraphSource}
 
 
 def source_of(graph: Graph) -> Source:
-    return GraphSource(graph) if graph.collection else NodeSource(graph)
+    """Return the source that answers for a graph's examples."""
+    return _SOURCES[type(graph.examples)](graph)

@@ -10,8 +10,9 @@ import pandas as pd
 from supergat.analysis.node.neighbourhood import Neighbourhood
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
+from supergat.core.examples import Graphs, Nodes
 from supergat.core.graph import Graph
-from supergat.core.task import SPLIT_NAMES
+from supergat.core.split import SPLIT_NAMES
 from supergat.core.words import counted
 from supergat.present import titles
 from supergat.present.explorer.figures import FRAME, explore, graph_scene, map_scene
@@ -120,11 +121,15 @@ def _node_bytes(view: View, kind: str, title: bool, width: float | None) -> byte
     around = explore(view, FRAME | {"height": max(360, 60 + 19 * rows)})
     if kind == "graphml":
         return _graphml(around)
+    heading = ""
+    if title:
+        heading = titles.of_node(around, "links into" if kind in TABLES else "attention around")
     if kind in TABLES:
-        heading = titles.of_node(around, "links into") if title else ""
         return table_bytes(neighbour_table(around), kind, heading)
-    heading = titles.of_node(around, "attention around") if title else ""
     return scene_bytes(around.scene, kind, heading, around.note, width)
+
+
+_WRITERS = {Nodes: _node_bytes, Graphs: _graph_bytes}
 
 
 def neighbourhood_bytes(
@@ -141,7 +146,7 @@ def neighbourhood_bytes(
     Raises:
         SpecError: If it cannot be saved with that ending.
     """
-    write = _graph_bytes if view.run.graph.collection else _node_bytes
+    write = _WRITERS[type(view.run.graph.examples)]
     return write(view, kind, title, width)
 
 

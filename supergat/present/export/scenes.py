@@ -56,7 +56,7 @@ def _draw_node(axes: Any, node: Json, pen: float) -> None:
         axes.add_patch(Circle((x, y), size, **style))
     if node["cross"]:
         reach = pen * node["cross"]
-        axes.plot(x, y, "x", color=INK, ms=2 * reach, mew=0.45 * reach, zorder=3)
+        axes.plot(x, y, "x", color=INK, ms=2 * reach, mew=0.4 * reach, zorder=3)
 
 
 def _draw_neighbourhood(axes: Any, panel: Json, pen: float) -> None:

@@ -62,7 +62,7 @@ export function createHeadsTab(session) {
       })),
       names: rows.map((row) => rowName(around, sides[0].links[row].source, 14)),
       xAxis: { dtick: 1, showgrid: false },
-      rowHeight: 16,
+      rowHeight: 1.25,
     });
     const { ticks, magnified } = scale.key;
     const which =

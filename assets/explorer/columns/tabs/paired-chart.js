@@ -1,12 +1,13 @@
 // A small plotly chart with a column for each model and a row for each name.
 /** @import { Session } from "../../session/explorer.js" */
 import { createChart } from "../../painting/chart.js";
-import { make } from "../../painting/dom.js";
+import { make, roomIn } from "../../painting/dom.js";
 import { clipped } from "../../words/format.js";
 
-const MARGIN = { l: 4, r: 4, t: 22, b: 22 };
+const TITLE_HEIGHT = 1.7; // in the size of the text, and likewise of the axis below
 
 /**
+ * A row's height is in the size of the text.
  * @typedef {{ title: string, traces: object[] }} ChartColumn
  * @typedef {{ columns: ChartColumn[], names: string[], xAxis: object, rowHeight: number }} Paired
  */
@@ -24,12 +25,12 @@ function axisNumber(place) {
 }
 
 /** Return the chart's layout.
- * @param {Paired} chart */
-function layoutOf({ columns, names, xAxis }) {
+ * @param {Paired} chart @param {number} text Its size, in pixels. */
+function layoutOf({ columns, names, xAxis }, text) {
   const share = 1 / columns.length;
   /** @type {Record<string, any>} */
   const layout = {
-    margin: MARGIN,
+    margin: { l: 4, r: 4, t: TITLE_HEIGHT * text, b: TITLE_HEIGHT * text },
     showlegend: false,
     dragmode: false,
     bargap: 0.25,
@@ -68,11 +69,11 @@ export function createPairedChart(session) {
   session.onRemoval.push(chart.remove);
   return (/** @type {Paired} */ paired) => {
     const { columns, names, rowHeight } = paired;
-    element.style.height = `${rowHeight * names.length + MARGIN.t + MARGIN.b + 2}px`;
+    element.style.height = `${rowHeight * names.length + 2 * TITLE_HEIGHT}em`;
     const data = columns.flatMap(({ traces }, place) =>
       traces.map((trace) => ({ ...trace, xaxis: `x${axisNumber(place)}`, hoverinfo: "text" })),
     );
-    session.later(() => chart.show({ data, layout: layoutOf(paired) }));
+    session.later(() => chart.show({ data, layout: layoutOf(paired, roomIn(element).text) }));
     return element;
   };
 }

@@ -137,7 +137,7 @@ export function createPredictionTab(session) {
         (shown) => (shown === label ? "✓ " : "") + clipped(className(run, shown), 16),
       ),
       xAxis: PERCENT_AXIS,
-      rowHeight: 18,
+      rowHeight: 1.4,
     });
     const key = applying([
       label >= 0 && "✓ is the true class.",
