@@ -21,28 +21,30 @@ MOVE_PAUSE_SECONDS = 0.05
 
 
 def home() -> Path:
+    """Return the folder of the store."""
     return Path(os.environ.get("SUPERGAT_HOME") or user_data_path("supergat")).expanduser()
 
 
 def dataset_file(name: str) -> Path:
-    """Where an imported dataset of this name is, or would be."""
+    """Return where an imported dataset of this name is, or would be."""
     return home() / "datasets" / f"{name}.npz"
 
 
 def app_folder() -> Path:
-    """The folder with app.py and assets/: inside the package in a wheel, else the checkout."""
+    """Return the folder with app.py and assets/: in the package of a wheel, else the checkout."""
     package = Path(__file__).parents[1]
     return package / "_app" if (package / "_app").is_dir() else package.parent
 
 
 def is_read_only() -> bool:
-    """Replaced by the app's server. Commands and Python may write to a store that it only shows."""
+    """Tell whether this process may not write. The app's server replaces this function."""
+    # Commands and Python may write to a store that a read-only app only shows.
     return False
 
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """Every change goes through here. A full or read-only disk becomes a message that names it."""
+    """Guard a change to `path`, and turn a full or read-only disk into a message that names it."""
     if is_read_only():
         raise StoreError(f"This app is read-only, so it does not write {path.name}.")
     try:
@@ -64,31 +66,44 @@ def move(source: Path, target: Path) -> None:
     source.replace(target)
 
 
+def _flush(draft: Path) -> None:
+    """Wait until a file, or each file in a folder, is on the disk."""
+    files = draft.iterdir() if draft.is_dir() else [draft]
+    for file in files:
+        with file.open("rb+") as written:
+            os.fsync(written.fileno())
+
+
+def _copy_owner_and_mode(original: os.stat_result, draft: Path) -> None:
+    with suppress(OSError, AttributeError):  # it is not allowed, or this is Windows
+        os.chown(draft, original.st_uid, original.st_gid)
+    draft.chmod(original.st_mode)
+
+
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """Yield a hidden sibling of `path` to make a file or folder at; move it in on success. A link
-    is followed, a file keeps its mode and owner, and a pipe or device is written to as it is."""
+    """Yield a hidden sibling of `path` to make a file or folder at, and move it in on success.
+
+    A link is followed, a file keeps its mode and owner, and a pipe or device is written directly.
+    """
     with writing(path):
-        old = None
+        original = None
         with suppress(FileNotFoundError):
-            old = path.stat()
-        if old and not (path.is_file() or path.is_dir()):
+            original = path.stat()
+        if original and not (path.is_file() or path.is_dir()):
             yield path
             return
         path = path.resolve()
         draft = path.with_name(f".{secrets.token_hex(4)}-{path.name}")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            if replaces_a_file := path.is_file():
-                draft.touch(0o600)
+            replaces_a_file = path.is_file()
+            if replaces_a_file:
+                draft.touch(0o600)  # private, until it has the original's mode
             yield draft
-            for file in draft.iterdir() if draft.is_dir() else [draft]:
-                with file.open("rb+") as written:
-                    os.fsync(written.fileno())
-            if old and replaces_a_file:
-                with suppress(OSError, AttributeError):  # it is not allowed, or this is Windows
-                    os.chown(draft, old.st_uid, old.st_gid)
-                draft.chmod(old.st_mode)
+            _flush(draft)
+            if original and replaces_a_file:
+                _copy_owner_and_mode(original, draft)
             move(draft, path)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
@@ -112,12 +127,17 @@ def store_locked() -> Iterator[None]:
 
 
 def remove_unused_graphs() -> None:
-    """With their layouts. Headers are searched and not parsed, so that a damaged run, or one from
-    a newer version, keeps its graph. A file that cannot be read keeps them all."""
+    """Delete the graphs that no run names, with their layouts.
+
+    If any run's header cannot be read, all graphs stay.
+    """
     with suppress(StoreError), store_locked():
         unused = {path.stem for path in home().glob("graphs/[!.]*.npz")}
-        for folder in (*home().glob("runs/[!.]*/"), *home().glob("experiments/[!.]*/runs/[!.]*/")):
+        saved_runs = home().glob("runs/[!.]*/")
+        runs_of_sweeps = home().glob("experiments/[!.]*/runs/[!.]*/")
+        for folder in (*saved_runs, *runs_of_sweeps):
             with suppress(FileNotFoundError):
+                # Searched and not parsed, so that a damaged or newer run keeps its graph.
                 header = (folder / "run.json").read_bytes()
                 unused = {name for name in unused if name.encode() not in header}
         for name in unused:
@@ -126,9 +146,10 @@ def remove_unused_graphs() -> None:
 
 
 def require_modest_archive(archive: zipfile.ZipFile, name: str) -> None:
-    """Refuse from the directory alone; zipfile never reads past an entry's declared size."""
+    """Refuse an archive that expands past both the limit and its own size."""
+    # The directory is enough, since zipfile never reads past an entry's declared size.
     expanded = sum(entry.file_size for entry in archive.infolist())
-    if expanded > max(limits.EXPANDED_BYTES, archive.start_dir):  # or its own size
+    if expanded > max(limits.EXPANDED_BYTES, archive.start_dir):
         raise DataError(
             f"{name} expands to {expanded >> 20:,} MB, "
             f"past the limit of {limits.EXPANDED_BYTES >> 20:,} MB."
