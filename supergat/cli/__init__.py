@@ -3,6 +3,7 @@
 import signal
 import sys
 import warnings
+from typing import NoReturn
 
 import typer
 
@@ -32,24 +33,26 @@ app.command("map")(experiments.homophily_map)
 app.command("experiments")(experiments.manage)
 
 
+def _fail(message: str, status: int) -> NoReturn:
+    print(f"Error: {' '.join(message.split())}", file=sys.stderr)
+    sys.exit(status)
+
+
 def main() -> None:
-    """Every error is one line on stderr."""
+    """Run the command that the arguments name, and report any error as one line on stderr."""
     # Not every terminal or pipe can encode λ or a node's name.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         status = app(sys.argv[1:] or ["--help"], prog_name="supergat", standalone_mode=False)
-        sys.exit(128 + signal.SIGTERM if console.terminated.is_set() else status)
     except SuperGATError as error:
-        message, status = str(error), 1
+        _fail(str(error), 1)
     except typer.Abort:
-        message, status = "Interrupted.", 130
+        _fail("Interrupted.", 128 + signal.SIGINT)
     except Exception as error:
         if hasattr(error, "format_message"):  # typer does not export its usage error's class
-            message, status = error.format_message(), 2
-        elif is_out_of_memory(error):
-            message, status = f"This command ran out of memory ({cause_of(error)}).", 1
-        else:
-            raise
-    print(f"Error: {' '.join(message.split())}", file=sys.stderr)
-    sys.exit(status)
+            _fail(error.format_message(), 2)
+        if is_out_of_memory(error):
+            _fail(f"This command ran out of memory ({cause_of(error)}).", 1)
+        raise
+    sys.exit(128 + signal.SIGTERM if console.terminated.is_set() else status)

@@ -26,23 +26,27 @@ Dataset = Annotated[str, typer.Argument(help="A name from `supergat datasets`.")
 Device = Annotated[str, typer.Option(help="auto (the default), cpu or cuda.")]
 Models = Annotated[str | None, typer.Option(help="Model names, separated by commas.")]
 STOPPING = b"Stopping, and saving what is trained. Press Ctrl-C again to give that up.\n"
+_CLEAR_LINE = b"\r\x1b[2K"
 terminated = Event()  # by SIGTERM; the exit status still says so, once the work is saved
 
 
 def setting_options(settings: dict[str, Setting]) -> dict[str, Any]:
-    """For `with_options`."""
-    return {
-        name: Annotated[x.kind | None, typer.Option(help=f"{x.help} {x.requirement.capitalize()}.")]
-        for name, x in settings.items()
-    }
+    """Return an annotated type for each setting, as `with_options` takes them."""
+    options: dict[str, Any] = {}
+    for name, setting in settings.items():
+        flag = typer.Option(help=f"{setting.help} {setting.requirement.capitalize()}.")
+        options[name] = Annotated[setting.kind | None, flag]
+    return options
 
 
 def with_options(options: dict[str, Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Give a command that ends in `**keywords` a flag for each name, from its `Annotated` type.
-    A flag that is not given arrives as None; a `Dataset` is required."""
+
+    A flag that is not given arrives as None; a `Dataset` is required.
+    """
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        *fixed, _ = inspect.signature(command).parameters.values()
+        *fixed, _keywords = inspect.signature(command).parameters.values()
         keyword = partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY)
         added = [
             keyword(name, annotation=kind, default=... if kind is Dataset else None)
@@ -56,11 +60,15 @@ def with_options(options: dict[str, Any]) -> Callable[[Callable[..., None]], Cal
 
 
 def listed(text: str | None) -> list[str] | None:
-    return None if text is None else [part.strip() for part in text.split(",") if part.strip()]
+    """Split a flag's value at its commas. A flag that was not given stays None."""
+    if text is None:
+        return None
+    return [part.strip() for part in text.split(",") if part.strip()]
 
 
 def names(text: str | None) -> list[str] | None:
-    return listed(text and text.lower())
+    """Split a flag's value into names in lower case."""
+    return None if text is None else listed(text.lower())
 
 
 def print_json(value: Any) -> None:
@@ -68,7 +76,7 @@ def print_json(value: Any) -> None:
 
 
 def records(table: "pd.DataFrame") -> list[dict[str, Any]]:
-    """With null for NaN."""
+    """Return a table's rows for JSON, with None for NaN."""
     return json.loads(table.to_json(orient="records"))
 
 
@@ -77,11 +85,10 @@ def print_table(table: "pd.DataFrame") -> None:
 
 
 @contextmanager
-def watching() -> Iterator[tuple["Watcher", Event]]:
-    """A progress bar on stderr, and an event that Ctrl-C or SIGTERM sets."""
-    from supergat.runs.progress import duration
-
-    stop, console = Event(), Console(stderr=True)
+def _stop_on_signal(is_terminal: bool) -> Iterator[Event]:
+    """Yield an event that Ctrl-C or SIGTERM sets. A second Ctrl-C interrupts as usual."""
+    stop = Event()
+    message = _CLEAR_LINE + STOPPING if is_terminal else STOPPING
 
     def interrupt(number: int, _: Any) -> None:
         if number == signal.SIGTERM:
@@ -90,29 +97,39 @@ def watching() -> Iterator[tuple["Watcher", Event]]:
             return
         stop.set()
         with suppress(OSError):  # unbuffered, as the signal may have come in the middle of a print
-            os.write(2, (b"\r\x1b[2K" if console.is_terminal else b"") + STOPPING)
+            os.write(2, message)
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
-    columns = (
+    previous_handlers = {}
+    for number in (signal.SIGINT, signal.SIGTERM):
+        previous_handlers[number] = signal.signal(number, interrupt)
+    try:
+        yield stop
+    finally:
+        for number, handler in previous_handlers.items():
+            signal.signal(number, signal.SIG_IGN if terminated.is_set() else handler)
+
+
+@contextmanager
+def watching() -> Iterator[tuple["Watcher", Event]]:
+    """Yield a watcher that draws a progress bar on stderr, and an event that asks to stop."""
+    from supergat.runs.progress import duration
+
+    console = Console(stderr=True)
+    bar = bars.Progress(
         "{task.description}",
         bars.BarColumn(),
         bars.TaskProgressColumn(),
         "{task.fields[left]}",
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
     )
-    previous = {x: signal.signal(x, interrupt) for x in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        with bars.Progress(
-            *columns, console=console, transient=True, disable=not console.is_terminal
-        ) as bar:
-            task = bar.add_task("", total=1, left="")
+    with _stop_on_signal(console.is_terminal) as stop, bar:
+        task = bar.add_task("", total=1, left="")
 
-            def watch(progress: "Progress") -> None:
-                left = (
-                    f"up to {duration(progress.seconds_left)} left" if progress.seconds_left else ""
-                )
-                bar.update(task, description=progress.phase, completed=progress.fraction, left=left)
+        def watch(progress: "Progress") -> None:
+            left = f"up to {duration(progress.seconds_left)} left" if progress.seconds_left else ""
+            bar.update(task, description=progress.phase, completed=progress.fraction, left=left)
 
-            yield watch, stop
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, signal.SIG_IGN if terminated.is_set() else handler)
+        yield watch, stop

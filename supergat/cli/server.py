@@ -1,4 +1,4 @@
-"""supergat app"""
+"""The command `supergat app`, which starts Streamlit on the app."""
 
 import os
 import sys
