@@ -8,6 +8,7 @@ from supergat.core.words import counted, percent
 from supergat.present.headings import model_title
 from supergat.runs.names import LONGEST_NAME
 from supergat.store import bundle, runs
+from supergat.store.listings import RunListing
 
 RUNS_PER_PAGE = 12
 
@@ -39,7 +40,7 @@ def open_run(run_id: str) -> None:
     state.leave_for("compare")
 
 
-def describe(run: runs.RunListing) -> None:
+def describe(run: RunListing) -> None:
     status = "" if run.status == "saved" else f" ({run.status})"
     text.paragraph("prose", run.name + " (open)" * (run.id == state.get("run")) + status)
     text.paragraph("prose", runs.lesson(run.id))
@@ -58,7 +59,7 @@ def describe(run: runs.RunListing) -> None:
     text.remark(run.problem)
 
 
-def show(run: runs.RunListing) -> None:
+def show(run: RunListing) -> None:
     with st.container(
         border=True, horizontal=True, vertical_alignment="center", key=f"run-{run.id}"
     ):

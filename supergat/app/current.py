@@ -13,6 +13,7 @@ from supergat.present.notation import unicode
 from supergat.runs.model import having
 from supergat.runs.run import Run
 from supergat.store import runs
+from supergat.store.listings import RunListing, unsaved_listing
 
 MOST_SEGMENTS = 4  # that fit in the sidebar
 
@@ -35,9 +36,9 @@ def current_run() -> Run:
     raise StoreError("No example opens. Install the app again, or open a saved run by its link.")
 
 
-def listed_runs() -> list[runs.RunListing]:
+def listed_runs() -> list[RunListing]:
     """Those that could not be saved, then the store's. The queue shows this server's jobs."""
-    unsaved = [runs.unsaved_listing(run, why) for run, why in [*JOBS.unsaved.values()] if why]
+    unsaved = [unsaved_listing(run, why) for run, why in [*JOBS.unsaved.values()] if why]
     shown = {x.id for x in unsaved} | {job.id for job in JOBS.active()}
     return [*reversed(unsaved), *(x for x in runs.list_runs() if x.id not in shown)]
 

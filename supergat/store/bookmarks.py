@@ -22,8 +22,9 @@ class Bookmark(NamedTuple):
 
 
 def _path(run_id: str) -> Path:
-    """An example's own folder belongs to the installation, so its bookmarks go in the store."""
-    return (home() / run_id if run_id in runs.EXAMPLES else runs.run_folder(run_id)) / FILE
+    if run_id in runs.EXAMPLES:  # whose own folder belongs to the installation
+        return home() / run_id / FILE
+    return runs.run_folder(run_id) / FILE
 
 
 def as_document(marks: list[Bookmark]) -> dict[str, Any]:
@@ -31,27 +32,36 @@ def as_document(marks: list[Bookmark]) -> dict[str, Any]:
 
 
 def from_bytes(content: bytes, run: Run) -> list[Bookmark]:
-    what, marks = f"The bookmark file of run {run.id}", []
+    """Read the content of a bookmark file, in any format."""
+    what = f"The bookmark file of run {run.id}"
+    marks = []
     with reading(what):
         document = parse_document(content, what)
         for entry in document["bookmarks"]:
-            view = {"node": entry["node"]} if document["format"] == 1 else entry["view"]
-            marks.append(Bookmark({name: str(x) for name, x in view.items()}, str(entry["note"])))
+            stored = {"node": entry["node"]} if document["format"] == 1 else entry["view"]
+            view = {name: str(value) for name, value in stored.items()}
+            marks.append(Bookmark(view, str(entry["note"])))
     return marks
 
 
 def bookmarks(run: Run) -> list[Bookmark]:
-    """In the order they were made."""
+    """Return a run's bookmarks in the order they were made."""
     path = _path(run.id)
     return from_bytes(path.read_bytes(), run) if path.is_file() else []
 
 
 def set_bookmark(run: Run, view: dict[str, str], note: str | None) -> None:
-    """A note of None removes the view's bookmark."""
-    if not runs.run_folder(run.id).is_dir():
+    """Add a bookmark for a view, or change its note. A note of None removes the bookmark."""
+    folder = runs.run_folder(run.id)
+    if not folder.is_dir():
         raise StoreError("This run is not in the store, so a bookmark cannot be saved with it.")
-    with editing(runs.run_folder(run.id), "run"):
+    with editing(folder, "run"):
         marks = bookmarks(run)
-        place = next((n for n, mark in enumerate(marks) if mark.view == view), len(marks))
-        marks[place : place + 1] = [] if note is None else [Bookmark(view, note)]
+        views = [mark.view for mark in marks]
+        place = len(marks)
+        if view in views:
+            place = views.index(view)
+            del marks[place]
+        if note is not None:
+            marks.insert(place, Bookmark(view, note))
         write_document(_path(run.id), as_document(marks))

@@ -25,12 +25,14 @@ def is_id(text: str) -> bool:
 
 
 def folders_in(parent: Path) -> list[Path]:
-    """Newest first. Drafts are hidden files, so they never count."""
-    return sorted((path for path in parent.glob("*/") if is_id(path.name)), reverse=True)
+    """List the folders that are named by an id, newest first. Drafts are hidden, so none counts."""
+    folders = [path for path in parent.glob("*/") if is_id(path.name)]
+    return sorted(folders, reverse=True)
 
 
 @contextmanager
 def reading(what: str) -> Iterator[None]:
+    """Turn whatever a damaged file raises into a StoreError that names `what`."""
     try:
         yield
     except (*DAMAGE, SafetensorError) as error:
@@ -46,6 +48,7 @@ def write_document(path: Path, content: dict[str, Any]) -> None:
 
 
 def parse_document(content: bytes, what: str) -> dict[str, Any]:
+    """Parse JSON, and refuse a format that is newer than this version's."""
     with reading(what):
         document = json.loads(content)
         require_known_format(document["format"], FORMAT, what)
@@ -80,6 +83,7 @@ def remove_folder(folder: Path) -> None:
 
 
 def is_locked(path: Path) -> bool:
+    """Tell whether a living process holds the lock on this file."""
     if not path.exists():
         return False
     try:

@@ -24,20 +24,30 @@ def _checksum(rows: Rows) -> str:
     return hashlib.sha256(json.dumps(rows, sort_keys=True).encode()).hexdigest()
 
 
+def _is_sound(part: dict[str, Any]) -> bool:
+    rows = list(part["rows"])
+    if "sha256" in part:
+        return bool(part["sha256"] == _checksum(rows))
+    # An older part has no checksum, so its values must do.
+    return all(row["model"].strip() and 0 <= row["val_accuracy"] <= 1 for row in rows)
+
+
 @dataclass(frozen=True)
 class ExperimentFolder:
+    """The files of one saved experiment."""
+
     id: str
 
     @classmethod
     def create(cls, plan: dict[str, Any], datasets: dict[str, Any]) -> "ExperimentFolder":
-        """`datasets` holds the fingerprints of their graphs and splits."""
+        """Save a new experiment. `datasets` holds the fingerprints of its graphs and splits."""
         folder = cls(new_id())
         folder.save_header({"created": now(), "plan": plan, **datasets})
         return folder
 
     @classmethod
     def all(cls) -> list["ExperimentFolder"]:
-        """Newest first, then the example."""
+        """List the user's experiments, newest first, and then the example."""
         names = [path.name for path in documents.folders_in(home() / "experiments")]
         return [cls(name) for name in (*names, runs.EXAMPLE)]
 
@@ -51,6 +61,7 @@ class ExperimentFolder:
 
     @property
     def what(self) -> str:
+        """Its name in a message."""
         return f"Experiment {self.id}"
 
     def header(self) -> dict[str, Any]:
@@ -62,54 +73,65 @@ class ExperimentFolder:
         write_document(self.path / "experiment.json", header)
 
     def _part(self, path: Path) -> Rows | None:
-        """None if it is damaged."""
+        """Read a part's rows, or return None if it is damaged."""
         try:
             with reading(self.what):
                 part = read_document(path, self.what)
-                rows = list(part["rows"])
-                if "sha256" in part:
-                    return rows if part["sha256"] == _checksum(rows) else None
-                sound = all(x["model"].strip() and 0 <= x["val_accuracy"] <= 1 for x in rows)
-                return rows if sound else None
+                return list(part["rows"]) if _is_sound(part) else None
         except NewerFormatError:
             raise
         except StoreError:
             return None
 
     def _parts(self) -> dict[str, Rows | None]:
-        paths = sorted(p for p in self.path.glob("parts/*.json") if documents.is_id(p.stem))
-        return {path.stem: self._part(path) for path in paths}
+        paths = sorted(self.path.glob("parts/*.json"))
+        return {path.stem: self._part(path) for path in paths if documents.is_id(path.stem)}
 
     def parts(self) -> dict[str, Rows]:
-        """The finished parts that can be read, by key."""
+        """Return the finished parts that can be read, by key."""
         return {key: rows for key, rows in self._parts().items() if rows is not None}
 
+    def _run_folder(self, key: str) -> Path:
+        return self.path / "runs" / key
+
+    def _run_opens(self, key: str, thorough: bool) -> bool:
+        read = runs.read_run if thorough else runs.checked_header
+        try:
+            read(self._run_folder(key))
+        except NewerFormatError:
+            raise
+        except StoreError:
+            return False
+        return True
+
     def damaged(self, thorough: bool = False) -> list[str]:
-        """The parts whose rows or kept run cannot be read. `thorough` reads the runs' arrays."""
-        keeps_runs, keys = (self.path / "runs").is_dir(), []
+        """List the parts whose rows or kept run cannot be read. `thorough` reads runs' arrays."""
+        keeps_runs = (self.path / "runs").is_dir()
+        keys = []
         for key, rows in self._parts().items():
-            try:
-                if keeps_runs and rows and not all(DIVERGED in row for row in rows):
-                    (runs.read_run if thorough else runs.checked_header)(self.path / "runs" / key)
-            except NewerFormatError:
-                raise
-            except StoreError:
-                rows = None
-            keys += [key] if rows is None else []
+            if rows is None:
+                keys.append(key)
+                continue
+            has_run = keeps_runs and any(DIVERGED not in row for row in rows)
+            if has_run and not self._run_opens(key, thorough):
+                keys.append(key)
         return keys
 
     def save_part(self, key: str, rows: Rows, run: Run | None = None) -> None:
+        """Save a finished part, with the run behind it if that is to be kept."""
         if run is not None:
-            if (self.path / "runs" / key).exists():
+            folder = self._run_folder(key)
+            if folder.exists():
                 with editing(self.path, "experiment"):
-                    documents.remove_folder(self.path / "runs" / key)
-            runs.write_run(run, self.path / "runs" / key)
+                    documents.remove_folder(folder)
+            runs.write_run(run, folder)
         part = {"rows": rows, "sha256": _checksum(rows)}
         write_document(self.path / "parts" / f"{key}.json", part)
 
     def run(self, key: str) -> Run:
+        """Read the run that a part kept."""
         try:
-            return runs.read_run(self.path / "runs" / key)
+            return runs.read_run(self._run_folder(key))
         except NewerFormatError:
             raise
         except StoreError as error:
@@ -117,7 +139,7 @@ class ExperimentFolder:
             raise StoreError(f"{error} {remedy}") from error
 
     def kept_runs(self) -> Iterator[Run]:
-        """Those that can be read."""
+        """Yield the kept runs that can be read."""
         for folder in documents.folders_in(self.path / "runs"):
             with suppress(StoreError):
                 yield runs.read_run(folder)
@@ -128,6 +150,7 @@ class ExperimentFolder:
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
+        """Keep others from running or deleting the experiment meanwhile."""
         lock = FileLock(self.path / "lock", timeout=1)
         with editing(self.path, "experiment"), writing(self.path):
             try:
@@ -140,6 +163,7 @@ class ExperimentFolder:
             lock.release()
 
     def delete(self) -> None:
+        """Delete the experiment, and the graphs that only its runs had."""
         if self.id == runs.EXAMPLE:
             raise StoreError("The example ships with the app and cannot be deleted.")
         with editing(self.path, "experiment"):

@@ -23,25 +23,29 @@ def layout_file(folder: Path, graph: Graph) -> Path:
 
 
 def write_layout(folder: Path, graph: Graph, layout: Layout) -> None:
-    arrays = {name: np.ascontiguousarray(x) for name, x in layout._asdict().items()}
+    arrays = {name: np.ascontiguousarray(array) for name, array in layout._asdict().items()}
     write_bytes(layout_file(folder, graph), save(arrays))
 
 
 def read_layout(folder: Path, graph: Graph) -> Layout:
+    """Read a graph's layout, and refuse one that does not fit it."""
     with reading("The layout"):
-        nodes, points = layout = Layout(**load(layout_file(folder, graph).read_bytes()))
+        layout = Layout(**load(layout_file(folder, graph).read_bytes()))
+        nodes, points = layout
         count = min(graph.num_nodes, MOST_NODES)
-        if (nodes.dtype, nodes.shape, points.shape) != (np.int32, (count,), (count, 2)):
+        if nodes.dtype != np.int32 or nodes.shape != (count,) or points.shape != (count, 2):
             raise ValueError("it has the wrong shape")
         ascending = (np.diff(nodes, prepend=-1, append=graph.num_nodes) > 0).all()
-        if not (ascending and (abs(points) <= ASPECT).all()):
+        in_frame = (abs(points) <= ASPECT).all()
+        if not (ascending and in_frame):
             raise ValueError("its values are out of range")
         return layout
 
 
 @remembered
 def layout_of(graph: Graph) -> Layout:
-    """A layout can always be made again, so a damaged or unwritable file only costs time."""
+    """Return a graph's shipped or stored layout, or else compute and store one."""
+    # A layout can always be made again, so a damaged or unwritable file only costs time.
     for folder in (SHIPPED, home() / "layouts"):
         with suppress(StoreError):
             return read_layout(folder, graph)
@@ -53,6 +57,7 @@ def layout_of(graph: Graph) -> Layout:
 
 @remembered
 def _stored_points(graph: Graph) -> np.ndarray:
+    """Return [node, 2] for a whole collection, which is computed once and stored."""
     file = layout_file(home() / "layouts", graph)
     with suppress(StoreError), reading("The layout"):
         points = load(file.read_bytes())["points"]
@@ -65,8 +70,10 @@ def _stored_points(graph: Graph) -> np.ndarray:
 
 
 def points_of(graph: Graph, numbers: np.ndarray) -> np.ndarray:
-    """[node, 2] for these graphs of a collection, in ascending order."""
+    """Return [node, 2] for these graphs of a collection, whose numbers are in ascending order."""
     points = graph.graphs.points
-    if points is None and (graph.num_nodes > MOST_STORED or len(numbers) == 1):
-        return lay_out_graphs(graph, numbers)
-    return (_stored_points(graph) if points is None else points)[graph.graphs.nodes_in(numbers)]
+    if points is None:
+        if graph.num_nodes > MOST_STORED or len(numbers) == 1:
+            return lay_out_graphs(graph, numbers)
+        points = _stored_points(graph)
+    return points[graph.graphs.nodes_in(numbers)]

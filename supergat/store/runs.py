@@ -1,12 +1,10 @@
 """Saving, listing, opening, renaming and deleting runs."""
 
-import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
-from statistics import fmean
 from threading import RLock
 from typing import Any
 
@@ -26,50 +24,28 @@ from supergat.core.files import (
 from supergat.core.graph import Graph
 from supergat.data.catalogue import load_built_in, stored_dataset
 from supergat.data.graph_file import graph_bytes, read_graph
-from supergat.runs.names import LONGEST_NAME, settings_line
-from supergat.runs.presets import Described
-from supergat.runs.run import Run, divergence_words, now
-from supergat.runs.spec import RunSpec
+from supergat.runs.names import LONGEST_NAME
+from supergat.runs.run import Run, now
 from supergat.store import documents, run_files
 from supergat.store.documents import editing, read_document, reading, write_document
+from supergat.store.listings import RunListing, saved_listing
 from supergat.store.run_files import ARRAYS, HEADER, UNANALYSED
 
 EXAMPLE = "example"  # Cora's
 EXAMPLES = (
-    *("example-foldoc", "example-experts", "example-spam", "example-drugs", "example-karate"),
+    "example-foldoc",
+    "example-experts",
+    "example-spam",
+    "example-drugs",
+    "example-karate",
     EXAMPLE,
 )
 LESSON = "lesson.txt"  # in an example's folder: what it teaches, computed when it was built
 _in_use: dict[Path, RLock] = defaultdict(RLock)  # viewers of one run wait for one analysis
 
 
-@dataclass(frozen=True)
-class RunListing:
-    """A line in the list of runs. `problem` says why one is not "saved"."""
-
-    id: str
-    status: str  # saved, unsaved, training, interrupted or unreadable
-    name: str = ""
-    created: str = ""
-    dataset: str = ""
-    seeds: int = 0
-    test_accuracy: dict[str, float] = field(default_factory=dict)
-    stopped: bool = False
-    problem: str = ""
-    diverged: str = ""  # which replicas did, in words
-    recorded: tuple[str, ...] = ()  # the names of users' models
-    settings: str = ""  # in words
-
-    @property
-    def opens(self) -> bool:
-        return self.status in ("saved", "unsaved")
-
-    @property
-    def when(self) -> str:
-        return self.created[:16].replace("T", " ")
-
-
 def lesson(run_id: str) -> str:
+    """Return what an example teaches, or nothing for any other run."""
     with suppress(OSError, ValueError):
         return (run_folder(run_id) / LESSON).read_text("utf-8")
     return ""
@@ -78,15 +54,23 @@ def lesson(run_id: str) -> str:
 def run_folder(run_id: str) -> Path:
     if not documents.is_id(run_id):
         raise StoreError(f"There is no run {run_id[:80]!r}.")
-    return (app_folder() / "assets" if run_id in EXAMPLES else home() / "runs") / run_id
+    if run_id in EXAMPLES:
+        return app_folder() / "assets" / run_id
+    return home() / "runs" / run_id
 
 
 def _marker(run_id: str, ending: str) -> Path:
+    """Return the path of one of the two files that mark a run in progress."""
     return home() / "training" / f"{run_id}.{ending}"
 
 
+def _is_training(run_id: str) -> bool:
+    return documents.is_locked(_marker(run_id, "lock"))
+
+
 def write_run(run: Run, folder: Path) -> None:
-    """The graph goes beside all runs under its fingerprint, so changing a dataset harms none."""
+    """Write a run into a new folder, and its graph into the store unless a sound copy is there."""
+    # Runs keep a copy of their graph, so that replacing or deleting a dataset harms none.
     graph_path = home() / "graphs" / f"{run.graph.fingerprint}.npz"
     with store_locked():
         try:
@@ -104,9 +88,13 @@ def save_run(run: Run) -> None:
 
 
 def keep_analysis(run: Run, folder: Path) -> bool:
-    """Put a run in the place of its unanalysed self. If that fails, opening analyses it again."""
+    """Put an analysed run in the place of its unanalysed self, and return whether that worked.
+
+    If it did not, opening the run analyses it again.
+    """
     with _in_use[folder], suppress(StoreError, OSError, KeyError), editing(folder, "run"):
-        files = run_files.encode(replace(run, name=read_document(folder / HEADER, run.id)["name"]))
+        latest_name = read_document(folder / HEADER, run.id)["name"]  # it may have been renamed
+        files = run_files.encode(replace(run, name=latest_name))
         for name in (ARRAYS, HEADER):
             write_bytes(folder / name, files[name])
         with suppress(PermissionError):  # on Windows, another process may still be reading it
@@ -122,21 +110,25 @@ def _graph(path: Path) -> Graph:
 
 @remembered
 def _read_graph(path: Path, modified: int) -> Graph:
+    """Read a graph file. `modified` only tells the cache when to read it again."""
     return read_graph(path, "The run's graph file")
 
 
 def _graph_of(name: str, fingerprint: str) -> Graph:
-    """Runs share a graph file, so its loss would take them all. Their dataset may stand in."""
+    """Return a run's graph from its file, or else from an unchanged dataset of its name."""
     try:
         return _graph(home() / "graphs" / f"{Path(fingerprint).name}.npz")
     except StoreError:
-        if (graph := stored_dataset(name)) and graph.fingerprint == fingerprint:
+        # Runs share a graph file, so its loss would otherwise take them all.
+        graph = stored_dataset(name)
+        if graph and graph.fingerprint == fingerprint:
             return graph
         raise
 
 
 @remembered
 def _read_run(folder: Path, modified: tuple[int, ...]) -> Run:
+    """Read a run's files. `modified` only tells the cache when to read them again."""
     what = f"Run {folder.name}"
     header = read_document(folder / HEADER, what)
     if folder in map(run_folder, EXAMPLES):
@@ -146,22 +138,24 @@ def _read_run(folder: Path, modified: tuple[int, ...]) -> Run:
     content = (folder / run_files.arrays_name(header)).read_bytes()
     run = run_files.decode(folder.name, header, content, graph, what)
     if not run.analysed:
-        from supergat.analysis.measuring import (
-            analysed,  # slow to import, and seldom needed
-        )
+        from supergat.analysis.measuring import analysed  # slow to import, and seldom needed
 
-        keep_analysis(run := analysed(run), folder)
+        run = analysed(run)
+        keep_analysis(run, folder)
     return run
 
 
 def read_run(folder: Path) -> Run:
+    """Read the run in a folder, and analyse it if that has not been done."""
     with _in_use[folder], reading(f"Run {folder.name}"):
         header = read_document(folder / HEADER, f"Run {folder.name}")
         files = (HEADER, run_files.arrays_name(header))
-        return _read_run(folder, tuple((folder / name).stat().st_mtime_ns for name in files))
+        modified = tuple((folder / name).stat().st_mtime_ns for name in files)
+        return _read_run(folder, modified)
 
 
 def open_run(run_id: str) -> Run:
+    """Return a saved run or an example, or raise a StoreError that says what became of it."""
     folder = run_folder(run_id)
     if folder.is_dir():
         return read_run(folder)
@@ -173,7 +167,7 @@ def open_run(run_id: str) -> Run:
 
 
 def checked_header(folder: Path) -> dict[str, Any]:
-    """A quick test of a run's files, which reads no arrays."""
+    """Return a run's header, after a quick test of its files that reads no arrays."""
     with reading(f"Run {folder.name}"):
         header = read_document(folder / HEADER, f"Run {folder.name}")
         arrays = folder / run_files.arrays_name(header)
@@ -182,90 +176,47 @@ def checked_header(folder: Path) -> dict[str, Any]:
         return header
 
 
-def _settings(header: dict[str, Any]) -> str:
-    with suppress(SpecError):  # opening it names the model that this version lacks
-        if spec := header["spec"] and RunSpec(**header["spec"]):
-            dataset = Described(header["graph"]["name"], header["graph"].get("kind", "nodes"))
-            return settings_line(dataset, spec, spec.arms)
-    return ""
-
-
-def unsaved_listing(run: Run, reason: str) -> RunListing:
-    accuracies = {
-        model.name: fmean(x.kept("test_accuracy") for x in run.replicas_of(model))
-        for model in run.models
-    }
-    facts = (run.name, run.created, run.graph.title, len(run.seeds), accuracies, run.stopped)
-    settings = run.settings_line(run.models)
-    return RunListing(run.id, "unsaved", *facts, problem=reason, settings=settings)
-
-
 def _listing(folder: Path) -> RunListing:
-    what = f"Run {folder.name}"
     try:
-        with reading(what):
-            header, accuracies = checked_header(folder), defaultdict(list)
-            for replica in header["replicas"]:
-                if not math.isfinite(replica["test_accuracy"]):
-                    raise ValueError("an accuracy is not a number")
-                accuracies[str(replica["arm"])].append(replica["test_accuracy"])
-            recorded = Counter(str(x["arm"]["model"]) for x in header.get("recordings", ()))
-            for entry in header.get("recordings", ()):
-                if "test_accuracy" in (own := entry["accuracies"]):
-                    accuracies[str(entry["arm"]["model"])].append(own["test_accuracy"])
-            trained = Counter(str(x["arm"]) for x in header["replicas"])
-            if not trained and not recorded:
-                raise ValueError("it lists no trained model")
-            seeds = max([*trained.values(), *(n for n in recorded.values() if n > 1)], default=0)
-            return RunListing(
-                id=folder.name,
-                status="saved",
-                name=str(header["name"]),
-                created=str(header["created"]),
-                dataset=str(header["graph"]["title"]),
-                seeds=seeds,
-                test_accuracy={arm: fmean(values) for arm, values in accuracies.items()},
-                stopped=bool(header["stopped"]),
-                diverged=divergence_words(run_files.divergences(header)),
-                recorded=tuple(recorded),
-                settings=_settings(header),
-            )
+        with reading(f"Run {folder.name}"):
+            return saved_listing(folder.name, checked_header(folder))
     except StoreError as error:
         return RunListing(folder.name, "unreadable", folder.name, problem=str(error))
 
 
 def _unfinished(run_id: str) -> RunListing:
+    """Make the line of a run that is still training, or whose process died."""
     details: dict[str, Any] = {"name": run_id}
     with suppress(StoreError, KeyError):
         marker = read_document(_marker(run_id, "json"), run_id)
         details = {name: str(marker[name]) for name in ("name", "created", "dataset")}
-    if documents.is_locked(_marker(run_id, "lock")):
+    if _is_training(run_id):
         return RunListing(run_id, "training", problem=f"Run {run_id} is still training.", **details)
     problem = f"Run {run_id} was interrupted before it was saved. Train it again."
     return RunListing(run_id, "interrupted", problem=problem, **details)
 
 
 def list_runs() -> list[RunListing]:
-    """Newest first, then the examples."""
-    markers = [path.stem for path in (home() / "training").glob("*.json")]
-    listed = {
-        folder.name: _listing(folder)
-        for folder in documents.folders_in(home() / "runs")
-        if not documents.is_locked(_marker(folder.name, "lock"))  # saved, but being analysed
-    }
-    listed |= {
-        name: _unfinished(name) for name in filter(documents.is_id, set(markers) - {*listed})
-    }
-    examples = (_listing(run_folder(name)) for name in EXAMPLES)
-    return [*(listed[name] for name in sorted(listed, reverse=True)), *examples]
+    """List the user's runs, newest first, and then the examples."""
+    marked_ids = [path.stem for path in (home() / "training").glob("*.json")]
+    listed = {}
+    for folder in documents.folders_in(home() / "runs"):
+        if not _is_training(folder.name):  # a run is saved before its analysis is over
+            listed[folder.name] = _listing(folder)
+    for run_id in marked_ids:
+        if documents.is_id(run_id) and run_id not in listed:
+            listed[run_id] = _unfinished(run_id)
+    newest_first = [listed[run_id] for run_id in sorted(listed, reverse=True)]
+    examples = [_listing(run_folder(run_id)) for run_id in EXAMPLES]
+    return newest_first + examples
 
 
 @contextmanager
 def training_marker(run_id: str, name: str, dataset: str) -> Iterator[None]:
-    """Leave a trace that outlives a killed process. An unwritable store does not stop training."""
+    """Mark a run as in progress, with a trace that outlives a killed process."""
     with ExitStack() as stack:
         stack.callback(_remove_marker, run_id)
-        with suppress(OSError, StoreError):
+        with suppress(OSError, StoreError):  # an unwritable store does not stop training
             stack.enter_context(FileLock(_marker(run_id, "lock")))
             details = {"name": name, "created": now(), "dataset": dataset}
             write_document(_marker(run_id, "json"), details)
@@ -278,13 +229,14 @@ def _remove_marker(run_id: str) -> None:
             _marker(run_id, ending).unlink()
 
 
-def _own_folder(run_id: str) -> Path:
+def _changeable_folder(run_id: str) -> Path:
     if run_id in EXAMPLES:
         raise StoreError("An example ships with the app and cannot be renamed or deleted.")
     return run_folder(run_id)
 
 
 def checked_name(name: str) -> str:
+    """Return a run's name with single spaces, or refuse one that is empty or too long."""
     name = " ".join(name.split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise SpecError(f"A run's name needs 1 to {LONGEST_NAME} characters.")
@@ -293,7 +245,7 @@ def checked_name(name: str) -> str:
 
 def rename_run(run_id: str, name: str) -> None:
     name = checked_name(name)
-    path = _own_folder(run_id) / HEADER
+    path = _changeable_folder(run_id) / HEADER
     with _in_use[path.parent], editing(path.parent, "run"):
         with reading(f"Run {run_id}"):
             header = run_files.migrated(read_document(path, f"Run {run_id}"))
@@ -301,8 +253,9 @@ def rename_run(run_id: str, name: str) -> None:
 
 
 def delete_run(run_id: str) -> None:
-    folder = _own_folder(run_id)
-    if documents.is_locked(_marker(run_id, "lock")):  # it would be saved after its deletion
+    """Delete a saved or interrupted run, and its graph if no other run has it."""
+    folder = _changeable_folder(run_id)
+    if _is_training(run_id):  # it would be saved after its deletion
         raise StoreError(f"Run {run_id} is still training. Stop it first.")
     if folder.is_dir():
         with editing(folder, "run"):

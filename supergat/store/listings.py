@@ -1,0 +1,111 @@
+"""A run's line in the list of runs, which is made without reading its arrays."""
+
+import math
+from collections import Counter, defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any
+
+from supergat.core.errors import SpecError
+from supergat.runs.names import settings_line
+from supergat.runs.presets import Described
+from supergat.runs.run import Run, divergence_words
+from supergat.runs.spec import RunSpec
+from supergat.store import run_files
+
+
+@dataclass(frozen=True)
+class RunListing:
+    """A line in the list of runs. `problem` says why one is not "saved"."""
+
+    id: str
+    status: str  # saved, unsaved, training, interrupted or unreadable
+    name: str = ""
+    created: str = ""
+    dataset: str = ""
+    seeds: int = 0
+    test_accuracy: dict[str, float] = field(default_factory=dict)
+    stopped: bool = False
+    problem: str = ""
+    diverged: str = ""  # which replicas did, in words
+    recorded: tuple[str, ...] = ()  # the names of users' models
+    settings: str = ""  # in words
+
+    @property
+    def opens(self) -> bool:
+        return self.status in ("saved", "unsaved")
+
+    @property
+    def when(self) -> str:
+        """The date and time, to the minute."""
+        return self.created[:16].replace("T", " ")
+
+
+def _settings(header: dict[str, Any]) -> str:
+    """Describe the settings of the built-in models, if there are any."""
+    if not header["spec"]:
+        return ""
+    with suppress(SpecError):  # opening the run names the model that this version lacks
+        spec = RunSpec(**header["spec"])
+        dataset = Described(header["graph"]["name"], header["graph"].get("kind", "nodes"))
+        return settings_line(dataset, spec, spec.arms)
+    return ""
+
+
+def _mean_accuracies(header: dict[str, Any]) -> dict[str, float]:
+    """Return each model's test accuracy, averaged over its seeds."""
+    by_model = defaultdict(list)
+    for replica in header["replicas"]:
+        if not math.isfinite(replica["test_accuracy"]):
+            raise ValueError("an accuracy is not a number")
+        by_model[str(replica["arm"])].append(replica["test_accuracy"])
+    for recording in header.get("recordings", ()):
+        accuracies = recording["accuracies"]
+        if "test_accuracy" in accuracies:
+            by_model[str(recording["arm"]["model"])].append(accuracies["test_accuracy"])
+    return {model: fmean(accuracies) for model, accuracies in by_model.items()}
+
+
+def saved_listing(run_id: str, header: dict[str, Any]) -> RunListing:
+    """Make the line of a saved run from its run.json."""
+    accuracies = _mean_accuracies(header)
+    trained = Counter(str(replica["arm"]) for replica in header["replicas"])
+    recorded = Counter(str(entry["arm"]["model"]) for entry in header.get("recordings", ()))
+    if not trained and not recorded:
+        raise ValueError("it lists no trained model")
+    # A model that was recorded once has no seed to count.
+    recorded_seeds = [count for count in recorded.values() if count > 1]
+    return RunListing(
+        id=run_id,
+        status="saved",
+        name=str(header["name"]),
+        created=str(header["created"]),
+        dataset=str(header["graph"]["title"]),
+        seeds=max([*trained.values(), *recorded_seeds], default=0),
+        test_accuracy=accuracies,
+        stopped=bool(header["stopped"]),
+        diverged=divergence_words(run_files.divergences(header)),
+        recorded=tuple(recorded),
+        settings=_settings(header),
+    )
+
+
+def unsaved_listing(run: Run, reason: str) -> RunListing:
+    """Make the line of a run that is only in memory."""
+    accuracies = {
+        model.name: fmean(replica.kept("test_accuracy") for replica in run.replicas_of(model))
+        for model in run.models
+    }
+    return RunListing(
+        id=run.id,
+        status="unsaved",
+        name=run.name,
+        created=run.created,
+        dataset=run.graph.title,
+        seeds=len(run.seeds),
+        test_accuracy=accuracies,
+        stopped=run.stopped,
+        problem=reason,
+        settings=run.settings_line(run.models),
+    )
