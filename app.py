@@ -6,6 +6,7 @@ from supergat.app import server
 
 
 def main() -> None:
+    """Draw the page that the viewer has chosen."""
     from supergat.app import shell  # with pandas, which the server should not wait for
 
     shell.run(

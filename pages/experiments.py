@@ -15,7 +15,8 @@ with st.sidebar:
     experiment_form(run)
 
 listed = {line.id: line for line in list_experiments()}
-if (wanted := state.get("experiment")) and wanted not in listed:
+wanted = state.get("experiment")
+if wanted and wanted not in listed:
     text.flash(f"There is no experiment {wanted[:80]!r}. It may have been deleted.")
     state.put(experiment=None)
 
@@ -27,16 +28,22 @@ def label(experiment_id: str) -> str:
 
 
 with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-    options = {"format_func": label, "label_visibility": "collapsed"}
     chosen = state.choice(
-        st.selectbox, "Saved experiments", "experiment", list(listed), next(iter(listed)), **options
+        st.selectbox,
+        "Saved experiments",
+        "experiment",
+        options=list(listed),
+        default=next(iter(listed)),  # the newest
+        format_func=label,
+        label_visibility="collapsed",
     )
     experiment_view.delete_button(chosen, ExperimentFolder(chosen).delete)
 state.put(experiment=chosen)  # or another viewer's new experiment would replace it
 experiment = Experiment.open(chosen)
 with st.container():
     experiment_view.controls(experiment)
-if outcome := experiment.outcome():
+outcome = experiment.outcome()
+if outcome:
     experiment_view.show_outcome(experiment, outcome)
 else:
     text.finding(f"{experiment.plan.title}: results appear here as each part finishes.")

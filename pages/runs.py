@@ -22,7 +22,8 @@ def rename(run_id: str) -> None:
 @text.guarded
 def delete(run_id: str) -> None:
     require_writable()
-    if not JOBS.unsaved.pop(run_id, None):
+    was_unsaved = JOBS.unsaved.pop(run_id, None)
+    if not was_unsaved:
         runs.delete_run(run_id)
     if state.get("run") == run_id:
         state.open_run(runs.EXAMPLES[0])
@@ -31,8 +32,10 @@ def delete(run_id: str) -> None:
 @text.guarded
 def add() -> None:
     require_writable()
-    if file := st.session_state["run-file"]:
-        state.open_run(bundle.add_bundle(file.getvalue(), file.name).id)
+    file = st.session_state["run-file"]
+    if file:
+        run = bundle.add_bundle(file.getvalue(), file.name)
+        state.open_run(run.id)
 
 
 def open_run(run_id: str) -> None:
@@ -40,26 +43,38 @@ def open_run(run_id: str) -> None:
     state.leave_for("compare")
 
 
+def facts(run: RunListing) -> list[str]:
+    """List what a run that opens was trained on, and how it did."""
+    lines = [run.dataset]
+    if run.seeds:
+        lines.append(counted(run.seeds, "seed"))
+    if run.recorded:
+        lines.append(f"your own: {', '.join(run.recorded)}")
+    for model, accuracy in run.test_accuracy.items():
+        lines.append(f"{model_title(model)} {percent(accuracy)}")
+    lines += [run.diverged, run.when]
+    if run.stopped:
+        lines.append("stopped early")
+    return lines
+
+
 def describe(run: RunListing) -> None:
-    status = "" if run.status == "saved" else f" ({run.status})"
-    text.paragraph("prose", run.name + " (open)" * (run.id == state.get("run")) + status)
+    """Write a run's name, its facts and any problem."""
+    title = run.name
+    if run.id == state.get("run"):
+        title += " (open)"
+    if run.status != "saved":
+        title += f" ({run.status})"
+    text.paragraph("prose", title)
     text.paragraph("prose", runs.lesson(run.id))
     if run.opens:
-        facts = [
-            run.dataset,
-            counted(run.seeds, "seed") if run.seeds else "",
-            f"your own: {', '.join(run.recorded)}" if run.recorded else "",
-            *(f"{model_title(name)} {percent(x)}" for name, x in run.test_accuracy.items()),
-            run.diverged,
-            run.when,
-            "stopped early" if run.stopped else "",
-        ]
-        text.remark(" · ".join(filter(None, facts)))
+        text.remark(" · ".join(filter(None, facts(run))))
         text.remark(" · ".join(filter(None, [run.settings, f"id {run.id}"])))
     text.remark(run.problem)
 
 
 def show(run: RunListing) -> None:
+    """Draw a run's row, with the buttons that apply to it."""
     with st.container(
         border=True, horizontal=True, vertical_alignment="center", key=f"run-{run.id}"
     ):
@@ -81,9 +96,9 @@ def show(run: RunListing) -> None:
 job_view.follow_training()
 opened = current.current_run()
 listed = current.listed_runs()
-saved = sum(run.status == "saved" and run.id not in runs.EXAMPLES for run in listed)
+saved = [run for run in listed if run.status == "saved" and run.id not in runs.EXAMPLES]
 with st.container(horizontal=True, vertical_alignment="center"):
-    text.finding(f"{counted(saved, 'saved run')}, and {len(runs.EXAMPLES)} examples.")
+    text.finding(f"{counted(len(saved), 'saved run')}, and {len(runs.EXAMPLES)} examples.")
     blocks.run_picker(opened)
     with st.popover("Add a run file", disabled=read_only()):
         st.file_uploader("A file from Export on another machine", key="run-file", on_change=add)

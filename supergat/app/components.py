@@ -17,13 +17,15 @@ export default mount;"""
 
 
 def _mount(key: str, kind: str, content: Any, height: int = 0, on_pick: OnPick = None) -> None:
+    """Hand `content` to assets/explorer/app.js, which draws it as this `kind` of figure."""
     # Registering an unchanged component again is free, and works in every Streamlit runtime.
     component = st.components.v2.component(
         "supergat_figure", html='<div class="sg-figure"></div>', js=_LOADER, isolate_styles=False
     )
 
     def picked() -> None:
-        if on_pick and (event := st.session_state[key].get("picked")):
+        event = st.session_state[key].get("picked")
+        if on_pick and event:
             text.guarded(on_pick)(event["value"])
 
     data = {"kind": kind, "content": script_json(content), "clickable": bool(on_pick)}
@@ -35,17 +37,24 @@ def _mount(key: str, kind: str, content: Any, height: int = 0, on_pick: OnPick =
 def chart(
     drawn: Chart, key: str, height: int = 400, on_pick: OnPick = None, revision: str = ""
 ) -> None:
-    """The viewer's zoom lasts while `revision` stays the same; by default, while the data does."""
+    """Draw a chart.
+
+    The viewer's zoom lasts while `revision` stays the same, or by default while the data does.
+    """
     figure = plotly_json(drawn)
-    description = f"Chart of {drawn.panels[0].y.title} by {drawn.panels[0].x.title}"
-    details = {"description": description, "revision": revision or str(hash(script_json(figure)))}
+    first_panel = drawn.panels[0]
+    details = {
+        "description": f"Chart of {first_panel.y.title} by {first_panel.x.title}",
+        "revision": revision or str(hash(script_json(figure))),
+    }
     _mount(key, "chart", figure | details, height, on_pick)
 
 
 def network(figure: dict[str, Any], key: str, height: int = 420, on_pick: OnPick = None) -> None:
-    """`figure` is from `present.explorer.figures`."""
+    """Draw a figure from `present.explorer.figures`."""
     _mount(key, "figure", figure, height, on_pick)
 
 
 def explorer(run_id: str) -> None:
+    """Draw the explorer, which fetches the run's records itself."""
     _mount("explorer", "explorer", run_id)

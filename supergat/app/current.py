@@ -19,7 +19,7 @@ MOST_SEGMENTS = 4  # that fit in the sidebar
 
 
 def current_run() -> Run:
-    """The run in the URL, or else the first example that opens, with the reason why."""
+    """Return the run in the URL, or else the first example that opens, and then say why."""
     wanted = state.get("run") or runs.EXAMPLES[0]
     for run_id in dict.fromkeys((wanted, *runs.EXAMPLES)):
         try:
@@ -37,14 +37,17 @@ def current_run() -> Run:
 
 
 def listed_runs() -> list[RunListing]:
-    """Those that could not be saved, then the store's. The queue shows this server's jobs."""
-    unsaved = [unsaved_listing(run, why) for run, why in [*JOBS.unsaved.values()] if why]
-    shown = {x.id for x in unsaved} | {job.id for job in JOBS.active()}
-    return [*reversed(unsaved), *(x for x in runs.list_runs() if x.id not in shown)]
+    """List the runs that could not be saved, newest first, and then the store's."""
+    in_memory = list(JOBS.unsaved.values())  # a copy, since a job may add one meanwhile
+    unsaved = [unsaved_listing(run, reason) for run, reason in reversed(in_memory) if reason]
+    shown_elsewhere = {listing.id for listing in unsaved}
+    shown_elsewhere.update(job.id for job in JOBS.active())  # the queue shows those
+    stored = [listing for listing in runs.list_runs() if listing.id not in shown_elsewhere]
+    return unsaved + stored
 
 
 def current_view() -> View:
-    """The view in the URL. What it cannot use is said once, and taken out of the URL."""
+    """Return the view in the URL. What it cannot use is said once, and taken out of the URL."""
     with st.spinner("Opening the run"):  # a stopped one is analysed now
         run = current_run()
     view, problems = View.nearest(run, st.query_params.to_dict())
@@ -55,42 +58,51 @@ def current_view() -> View:
 
 
 def begin() -> View:
-    """How a page other than Compare starts: note any training, then open the view."""
-    if job := job_view.follow_training():
+    """Start a page other than Compare: show the viewer's training, if any, and return the view."""
+    job = job_view.follow_training()
+    if job:
         job_view.in_background(job)
     return current_view()
 
 
 def change(**changes: Any) -> None:
-    """It starts from the URL, not from the last redraw, so that two quick actions both count."""
+    """Change fields of the open view."""
+    # From the URL, not from the last redraw, so that two quick actions both count.
     view, _ = View.nearest(current_run(), st.query_params.to_dict())
     state.put_view(view.changed(**changes).query())
 
 
 def control(widget: Callable[..., Any], label: str, view: View, name: str, **extra: Any) -> None:
-    """A widget for one of the view's fields."""
+    """Draw a widget for one of the view's fields."""
+
+    def set_field(value: Any) -> None:
+        change(**{name: value})
+
     if widget in (st.selectbox, st.segmented_control):
         extra.setdefault("options", list(view.options(name)))
-    state.control(widget, label, name, getattr(view, name), lambda x: change(**{name: x}), **extra)
+    state.control(widget, label, name, getattr(view, name), set_field, **extra)
+
+
+def _has_other_pairs(view: View) -> bool:
+    """Tell whether the run has a pair of models that neither the view nor its slider offers."""
+    run = view.run
+    if not run.series_of(view.right):
+        return len(run.models) > 2
+    off_the_slider = [model for model in run.models if not run.series_of(model)]
+    return len(off_the_slider) > 1
 
 
 def pair_controls(view: View) -> None:
-    """Where there is a choice that the λ_E slider does not offer."""
-    run = view.run
-    others = [model for model in run.models if not run.series_of(model)]
-    if len(others) > 1 if run.series_of(view.right) else len(run.models) > 2:
-        for side in ("left", "right"):
-            control(
-                st.selectbox,
-                f"{side.title()} model",
-                view,
-                side,
-                format_func=lambda model: unicode(model.title),
-            )
+    """Draw pickers for the left and the right model, if there is anything to choose."""
+    if not _has_other_pairs(view):
+        return
+    for side in ("left", "right"):
+        label = f"{side.title()} model"
+        control(st.selectbox, label, view, side, format_func=lambda model: unicode(model.title))
 
 
-def _layers(view: View) -> str:
-    """What the user's own code calls the chosen layer."""
+def _own_layer_names(view: View) -> str:
+    """Say what the user's own code calls the chosen layer."""
     return " ".join(
         f"Layer {view.layer} of {model.title} is {model.layer_names[view.layer - 1]}."
         for model in view.models
@@ -113,14 +125,13 @@ def pooling_controls(view: View) -> None:
 
 
 def attention_controls(view: View) -> None:
+    """Draw the controls for the layer, the head, the seed and magnifying."""
     explanation = "Layer 1 reads the features; the last leads to the classes."
-    if _layers(view):
-        explanation = text.literal(
-            f"Attention layers, in the order in which they ran. {_layers(view)}"
-        )
-    widget: Any = (
-        st.segmented_control if len(view.options("layer")) <= MOST_SEGMENTS else st.selectbox
-    )
+    own_names = _own_layer_names(view)
+    if own_names:
+        explanation = text.literal(f"Attention layers, in the order in which they ran. {own_names}")
+    fits = len(view.options("layer")) <= MOST_SEGMENTS
+    widget: Any = st.segmented_control if fits else st.selectbox
     control(widget, "Layer", view, "layer", help=explanation, width="stretch")
     state.control(
         st.selectbox,

@@ -1,6 +1,7 @@
 """Running an experiment, and showing it."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -23,25 +24,28 @@ def _job(experiment: Experiment) -> Job:
 
 
 def start(plan: Plan) -> None:
-    state.put(experiment=job_view.submit(plan, lambda: _job(Experiment.create(plan))).id)
+    """Save a new experiment, put it in the queue and open it."""
+    job = job_view.submit(plan, lambda: _job(Experiment.create(plan)))
+    state.put(experiment=job.id)
 
 
 @st.fragment(run_every=1)
 def _progress(job: Job, experiment: Experiment, finished_rows: int) -> None:
+    """Show the job's progress, and redraw the page when there are new results."""
     job_view.status(job)
     if len(experiment.rows()) != finished_rows:
         st.rerun()
 
 
 def controls(experiment: Experiment) -> None:
-    """Progress while it runs; otherwise why it is not finished, and Resume."""
-    job, status = JOBS.get(experiment.id), experiment.status
+    """Show the experiment's progress, or else why it is not finished and a button to resume."""
+    job = JOBS.get(experiment.id)
+    status = experiment.status
     if job and not job.done.is_set():
         _progress(job, experiment, len(experiment.rows()))
         return
-    if job and job.error:
-        text.problem(job.error)
-    elif problem := experiment.problem:
+    problem = job.error if job and job.error else experiment.problem
+    if problem:
         text.problem(problem)
     if status == "running":
         text.notice("Another process is running this experiment. Reload to see its latest results.")
@@ -56,7 +60,9 @@ def controls(experiment: Experiment) -> None:
             )
 
 
-def delete_button(experiment_id: str, delete: Any) -> None:
+def delete_button(experiment_id: str, delete: Callable[[], None]) -> None:
+    """Offer to delete an experiment, and take it out of the queue if it waits there."""
+
     def confirmed() -> None:
         require_writable()
         job = JOBS.get(experiment_id)
@@ -71,35 +77,40 @@ def delete_button(experiment_id: str, delete: Any) -> None:
         st.button("Delete this experiment", type="primary", on_click=text.guarded(confirmed))
 
 
+def _open_point(experiment: Experiment, plan: SweepPlan, name: str) -> None:
+    """Open one point of a sweep as a run on the Compare page."""
+    if read_only():
+        run = plan.open_point(experiment.folder, name)
+        JOBS.keep_unsaved(run, "")
+    else:
+        run = save_point(plan, experiment.folder, name)
+    state.open_run(run.id, right=name)
+    state.leave_for("compare")
+
+
+@text.guarded
+def _train_best(experiment: Experiment, plan: TuningPlan) -> None:
+    experiment.require_same_graphs()
+    job_view.start_training(load_dataset(plan.dataset), plan.best_spec(experiment.rows()))
+    state.leave_for("compare")
+
+
 def show_outcome(experiment: Experiment, outcome: Outcome) -> None:
+    """Show an experiment's finding, its chart and its table."""
     plan = experiment.plan
-
-    def open_point(name: str) -> None:
-        assert isinstance(plan, SweepPlan)
-        if read_only():
-            run = plan.open_point(experiment.folder, name)
-            JOBS.keep_unsaved(run, "")
-        else:
-            run = save_point(plan, experiment.folder, name)
-        state.open_run(run.id, right=name)
-        state.leave_for("compare")
-
-    def train_best() -> None:
-        assert isinstance(plan, TuningPlan)
-        experiment.require_same_graphs()
-        job_view.start_training(load_dataset(plan.dataset), plan.best_spec(experiment.rows()))
-        state.leave_for("compare")
-
     text.finding(outcome.sentence)
     drawn = experiment_chart(plan, outcome.table)
     if isinstance(plan, SweepPlan):
         hint = "Click a point to open it as a comparison."
-        blocks.chart(drawn, plan.kind, 380, hint, on_pick=open_point)
+        blocks.chart(drawn, plan.kind, 380, hint, on_pick=partial(_open_point, experiment, plan))
     else:
         blocks.chart(drawn, plan.kind, 380)
     if isinstance(plan, TuningPlan):
-        action = text.guarded(train_best)
         st.button(
-            "Train with the best values", type="primary", on_click=action, disabled=read_only()
+            "Train with the best values",
+            type="primary",
+            on_click=_train_best,
+            args=(experiment, plan),
+            disabled=read_only(),
         )
     blocks.table(outcome.table, f"{plan.kind}-table", drawn.title)

@@ -13,7 +13,9 @@ from supergat.runs.run import Run
 from supergat.store import runs
 from supergat.store.bookmarks import bookmarks, set_bookmark
 
-MOST_NODES, MOST_EDGES = 20_000, 150_000  # of a graph that goes to the browser whole
+# Of a graph that goes to the browser whole.
+MOST_NODES = 20_000
+MOST_EDGES = 150_000
 LONGEST_NOTE = 120
 
 
@@ -25,30 +27,42 @@ def _run_record(run: Run) -> records.Record:
     }
 
 
+def _as_bookmarked(view: View) -> dict[str, str]:
+    """Return a view's query as its bookmark has it, since several queries can mean one view."""
+    marks = zip(bookmarks(view.run), records.marked_views(view.run), strict=True)
+    for mark, (marked_view, _) in marks:
+        if marked_view == view:
+            return mark.view
+    return view.query()
+
+
 def _bookmark(run: Run, query: dict[str, str]) -> list[records.Record]:
-    """Without a note, the view's bookmark is removed."""
+    """Set the bookmark of a view, or remove it if there is no note. Return all of the run's."""
     require_writable()
     note = query.pop("note", None)
-    view = View.of(run, **query)
-    stored = zip(bookmarks(run), records.marked_views(run), strict=True)
-    same = (mark.view for mark, (marked, _) in stored if marked == view)
-    set_bookmark(run, next(same, view.query()), note and note.strip()[:LONGEST_NOTE])
+    if note is not None:
+        note = note.strip()[:LONGEST_NOTE]
+    set_bookmark(run, _as_bookmarked(View.of(run, **query)), note)
     return records.bookmark_records(records.marked_views(run))
 
 
 def _file(run: Run, query: dict[str, str]) -> bytes:
+    """Build a download of the view's neighbourhood or map."""
     from supergat.present.export import neighbourhood  # matplotlib is slow to import
 
-    kind, title = query.pop("kind", ""), query.pop("title", "true") == "true"
+    kind = query.pop("kind", "")
+    with_title = query.pop("title", "true") == "true"
     view = View.of(run, **query)
     build = neighbourhood.map_bytes if view.shows_map else neighbourhood.neighbourhood_bytes
-    return build(view, kind, title)
+    return build(view, kind, with_title)
 
 
 def respond(method: str, what: str, parameters: Mapping[str, str]) -> Response:
+    """Answer a request for explorer/`what`."""
     query = dict(parameters)
-    run_id, record = query.pop("run", ""), object()
+    run_id = query.pop("run", "")
     run, _ = JOBS.unsaved.get(run_id) or (runs.open_run(run_id), "")
+    record: object
     match method, what:
         case "GET", "file":
             return Response(_file(run, query), media_type="application/octet-stream")

@@ -39,6 +39,8 @@ def _progress(phase: str = "", fraction: float = 0) -> "Progress":
 
 @dataclass(eq=False)
 class Job:
+    """A training or an experiment, which waits, runs or is over."""
+
     id: str  # of the run or experiment that it makes
     title: str
     work: Callable[["Job"], None] | None
@@ -55,8 +57,16 @@ class Job:
     def watch(self, progress: "Progress") -> None:
         self.progress = progress
 
+    def release(self) -> None:
+        """Let go of the graph and the weights, since a finished job is remembered for long."""
+        self.work = None
+        self.picture = None
+        self.training = None
+
 
 class Jobs:
+    """The queue, its one worker thread, and the runs that could not be saved."""
+
     def __init__(self) -> None:
         self._jobs: dict[str, Job] = {}
         self._queue: SimpleQueue[Job] = SimpleQueue()
@@ -65,16 +75,18 @@ class Jobs:
         self.unsaved: dict[str, tuple[Run, str]] = {}  # with the reason
 
     def submit(self, job: Job) -> None:
+        """Put a job in the queue, unless one with its id is active."""
         require_writable()
         with self._lock:
-            active = [other.id for other in self.active()]
-            if job.id in active:
+            active_ids = [other.id for other in self.active()]
+            if job.id in active_ids:
                 return
-            if len(active) >= MOST_WAITING:
+            if len(active_ids) >= MOST_WAITING:
                 raise SpecError(f"{MOST_WAITING} jobs are already waiting. Try again later.")
-            finished = [name for name in self._jobs if name not in active]
-            for name in [*finished[:-REMEMBERED_JOBS], job.id]:
-                self._jobs.pop(name, None)
+            finished_ids = [job_id for job_id in self._jobs if job_id not in active_ids]
+            for job_id in finished_ids[:-REMEMBERED_JOBS]:
+                del self._jobs[job_id]
+            self._jobs.pop(job.id, None)  # a resumed experiment goes to the end of the order
             self._jobs[job.id] = job
             self._queue.put(job)
             if self._worker is None:
@@ -82,17 +94,18 @@ class Jobs:
                 self._worker.start()
 
     def submit_once(self, request: object, make: Callable[[], Job]) -> Job:
-        """A repeated request, as from a double click, gets the job that is already under way."""
+        """Queue a new job, or return the active one with this request, as after a double click."""
         require_writable()
         with self._lock:
-            job = next((job for job in self.active() if job.request == request), None)
-            if job is None:
-                job = replace(make(), request=request)
-                self.submit(job)
+            for job in self.active():
+                if job.request == request:
+                    return job
+            job = replace(make(), request=request)
+            self.submit(job)
             return job
 
     def active(self) -> list[Job]:
-        """The running job, then the waiting ones."""
+        """List the running job, then the waiting ones."""
         with self._lock:
             return [job for job in self._jobs.values() if not job.done.is_set()]
 
@@ -104,44 +117,52 @@ class Jobs:
         return active.index(job) if job in active else 0
 
     def request_stop(self, job: Job) -> None:
-        """A job that has not started leaves the queue at once."""
+        """Ask a job to stop. One that has not started leaves the queue at once."""
         with self._lock:
             job.stop.set()
             if not job.started:
                 job.error = "The job was taken out of the queue before it started."
-                job.work = job.picture = job.training = None
+                job.release()
                 job.done.set()
 
     def keep_unsaved(self, run: "Run", reason: str) -> None:
-        """Without a reason it is a sweep's point in read-only mode, of which a room opens many."""
+        """Keep a run in memory, and forget the oldest ones of its kind.
+
+        One without a reason is a sweep's point in read-only mode, of which a room opens many.
+        """
+        most = REMEMBERED_UNSAVED_RUNS if reason else REMEMBERED_POINTS
         with self._lock:
             self.unsaved[run.id] = (run, reason)
-            alike = [name for name, (_, why) in self.unsaved.items() if bool(why) == bool(reason)]
-            for name in alike[: -(REMEMBERED_UNSAVED_RUNS if reason else REMEMBERED_POINTS)]:
-                del self.unsaved[name]
+            alike = [kept.id for kept, why in self.unsaved.values() if bool(why) == bool(reason)]
+            for run_id in alike[:-most]:
+                del self.unsaved[run_id]
 
     def stop_all(self, seconds: float) -> None:
-        """At shutdown: let the running job save what it has."""
+        """Stop every job, and wait up to `seconds` for the running one to save what it has."""
         for job in reversed(list(self._jobs.values())):
             self.request_stop(job)
             job.done.wait(seconds)
 
     def _serve(self) -> None:
         while True:
-            job = self._queue.get()
-            with self._lock:
-                job.started, work = True, job.work
-            try:
-                if work:
-                    work(job)
-            except SuperGATError as error:
-                job.error = str(error)
-            except Exception as error:  # whatever went wrong, the queue must go on
-                logging.getLogger(__name__).exception("Job %s failed", job.id)
-                job.error = f"The job failed ({type(error).__name__}: {error})."
-            job.work = job.picture = job.training = work = None
-            job.progress = _progress(job.progress.phase, 1.0)
-            job.done.set()
+            self._run(self._queue.get())
+
+    def _run(self, job: Job) -> None:
+        """Do a job's work, and keep any failure as its error."""
+        with self._lock:
+            job.started = True
+            work = job.work  # None if it was stopped while it waited
+        try:
+            if work:
+                work(job)
+        except SuperGATError as error:
+            job.error = str(error)
+        except Exception as error:  # whatever went wrong, the queue must go on
+            logging.getLogger(__name__).exception("Job %s failed", job.id)
+            job.error = f"The job failed ({type(error).__name__}: {error})."
+        job.release()
+        job.progress = _progress(job.progress.phase, 1.0)
+        job.done.set()
 
 
 JOBS = Jobs()

@@ -17,6 +17,7 @@ _worker = ThreadPoolExecutor(1, "supergat-prefetch")
 
 
 def _inspect_seeds(run: Run, wanted: tuple[tuple[Model, int], ...]) -> None:
+    """Fill the cache with these replicas' passes, and with what the slider's stops need."""
     for model, seed in wanted:
         if inspect(run, model, seed).nbytes * len(wanted) > BUDGET:
             return  # they would only push each other out
@@ -30,9 +31,11 @@ def _submit_once(run: Run, wanted: tuple[tuple[Model, int], ...]) -> None:
 
 
 def first_example() -> None:
+    """Fill the cache with what the first screen needs."""
     with suppress(StoreError):  # the page says why
         lesson(View.of(runs.open_run(runs.EXAMPLES[0])))
 
 
 def prefetch(view: View) -> None:
+    """Start on what the viewer is likely to ask for next, in the background."""
     _submit_once(view.run, tuple(view.sample_replicas))

@@ -30,20 +30,26 @@ files.is_read_only = read_only
 
 
 class _UnknownHost(BaseRoute):
-    """Takes every request for a name that is not the server's, as after DNS rebinding. Streamlit
-    applies `server.allowedHosts` to its WebSocket alone."""
+    """A route that refuses each request for a name that is not the server's, as in DNS rebinding.
+
+    Streamlit applies `server.allowedHosts` to its WebSocket alone.
+    """
 
     def matches(self, scope: Scope) -> tuple[Match, Scope]:
         known = is_host_allowed(HTTPConnection(scope).headers.get("host"))
         return Match.NONE if known else Match.FULL, {}
 
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = PlainTextResponse("To use this name, add it to --server.allowedHosts.", 403)
-        await (refusal if scope["type"] == "http" else WebSocketClose())(scope, receive, send)
+        if scope["type"] == "http":
+            refusal = PlainTextResponse("To use this name, add it to --server.allowedHosts.", 403)
+            await refusal(scope, receive, send)
+        else:
+            await WebSocketClose()(scope, receive, send)
 
 
 def _allow_own_names() -> None:
-    """On loopback. A shared server cannot know all the names by which a room reaches it."""
+    """Make a server on loopback answer only to its own names, unless the user has listed some."""
+    # A shared server cannot know all the names by which a room reaches it.
     address = str(st.get_option("server.address"))
     loopback = address in ("localhost", "::1") or address.startswith("127.")
     if loopback and not st.get_option("server.allowedHosts"):
@@ -61,6 +67,7 @@ def _explorer(request: Request) -> Response:
 
 
 async def _library(request: Request) -> Response:
+    """Serve the explorer's script, or a drawing library from its installed package."""
     if request.path_params["name"] == "explorer.js":
         code = f"export default {linked('app.js')}.start();"
         return Response(code, media_type="text/javascript", headers={"Cache-Control": "no-cache"})
@@ -73,8 +80,9 @@ async def _library(request: Request) -> Response:
 
 
 async def _page(_: Request) -> Response:
-    """Streamlit's page, told where its server is. On a deep link it would guess, and log 404s."""
+    """Serve Streamlit's page, with our script added."""
     page = (Path(file_util.get_static_dir()) / "index.html").read_text("utf-8")
+    # On a deep link the page would guess where its server is, and log 404s.
     hint = "<script>window.__streamlit = {BACKEND_BASE_URL: new URL('.', location).href}</script>"
     ours = '<script type="module" src="vendor/explorer.js"></script>'
     headers = {"Cache-Control": "no-cache"}
@@ -82,13 +90,17 @@ async def _page(_: Request) -> Response:
 
 
 def routes() -> list[BaseRoute]:
-    """As files, the drawing libraries stay in the browser's cache and out of every redraw."""
-    prefixes = {"", f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")}
-    pages = [""] + [path.stem for path in (files.app_folder() / "pages").glob("*.py")]
-    handlers = {"vendor/{name}": _library} | dict.fromkeys(pages, _page)
-    own = [Route(f"{prefix}/{path}", x) for prefix in prefixes for path, x in handlers.items()]
-    own += [Route(f"{x}/explorer/{{what}}", _explorer, methods=["GET", "PUT"]) for x in prefixes]
-    return [_UnknownHost(), *own]
+    """Return the app's own routes, at the root and under any `server.baseUrlPath`."""
+    base_path = st.get_option("server.baseUrlPath").strip("/")
+    prefixes = ["", f"/{base_path}"] if base_path else [""]
+    pages = [path.stem for path in (files.app_folder() / "pages").glob("*.py")]
+    own_routes: list[BaseRoute] = [_UnknownHost()]
+    for prefix in prefixes:
+        # As files, the drawing libraries stay in the browser's cache and out of every redraw.
+        own_routes.append(Route(prefix + "/vendor/{name}", _library))
+        own_routes.append(Route(prefix + "/explorer/{what}", _explorer, methods=["GET", "PUT"]))
+        own_routes += [Route(f"{prefix}/{page}", _page) for page in ("", *pages)]
+    return own_routes
 
 
 def _welcome() -> None:
@@ -100,7 +112,7 @@ def _welcome() -> None:
 
 
 def _prepare_first_page() -> None:
-    """While the browser is still fetching Streamlit."""
+    """Import and compute what the first page needs, while the browser is fetching Streamlit."""
     usual = sys.getswitchinterval()
     sys.setswitchinterval(usual / 10)  # or each file that it fetches would wait for the imports
     try:
@@ -113,6 +125,7 @@ def _prepare_first_page() -> None:
 
 @asynccontextmanager
 async def lifespan(_: Any) -> AsyncIterator[None]:
+    """Adjust Streamlit as the server starts, and let the running job save its work as it stops."""
     # Streamlit asks a web service for the public address when shared; no option turns that off.
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
     ticks.install()

@@ -21,7 +21,7 @@ SIDEBAR_WIDTH = 270
 
 @cache
 def _warm_up() -> None:
-    """Once the first page is out, load what later clicks would otherwise wait for."""
+    """Load what later clicks would otherwise wait for, once the first page is out."""
 
     def load() -> None:
         for name in _SLOW_IMPORTS:
@@ -34,6 +34,7 @@ def _warm_up() -> None:
 
 
 def run(pages: list[Any]) -> None:
+    """Draw the navigation, the chosen page, and any messages above it."""
     assets = app_folder() / "assets"
     st.set_page_config(
         "SuperGAT Explorer", str(assets / "icon.svg"), "wide", initial_sidebar_state=SIDEBAR_WIDTH

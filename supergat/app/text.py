@@ -12,7 +12,7 @@ from supergat.present import notation
 
 
 def paragraph(style: str, words: str) -> None:
-    """`style` is a class in assets/css/app.css."""
+    """Write plain text in a style, which is a class in assets/css/app.css."""
     role = ' role="alert"' if style == "problem" else ""
     st.html(f'<p class="{style}"{role}>{notation.html(words)}</p>')
 
@@ -27,6 +27,7 @@ def remark(words: str) -> None:
 
 
 def opening(answer: Finding) -> None:
+    """Write a page's answer, with its detail under it."""
     with st.container(gap="xxsmall"):
         finding(answer.plain)
         remark(answer.detail)
@@ -41,22 +42,28 @@ def problem(words: str) -> None:
 
 
 def bullets(lines: tuple[str, ...]) -> None:
-    st.html(f"<ul>{''.join(f'<li>{notation.html(line)}</li>' for line in lines)}</ul>")
+    items = "".join(f"<li>{notation.html(line)}</li>" for line in lines)
+    st.html(f"<ul>{items}</ul>")
 
 
 def flash(words: str) -> None:
-    """A problem to show above the page, once it is drawn."""
+    """Keep a problem to show above the page, once that is drawn."""
     if words:
         st.session_state.setdefault("flash", []).append(words)
 
 
 def show_flash() -> None:
-    if messages := st.session_state.pop("flash", ()):
+    """Show each problem that `flash` has kept, once."""
+    messages = st.session_state.pop("flash", ())
+    if messages:
         problem(" ".join(dict.fromkeys(messages)))
 
 
 def guarded(callback: Callable[..., Any]) -> Callable[..., None]:
-    """Callbacks run before the page and its error handling, so they need their own."""
+    """Wrap a callback so that its errors become messages above the page.
+
+    Callbacks run before the page and its error handling, so they need their own.
+    """
 
     @wraps(callback)
     def call(*arguments: Any) -> None:
@@ -69,5 +76,5 @@ def guarded(callback: Callable[..., Any]) -> Callable[..., None]:
 
 
 def literal(words: str) -> str:
-    """For labels, captions and help, which are Markdown."""
+    """Escape text for a label, a caption or a help, which are Markdown."""
     return notation.markdown(words)

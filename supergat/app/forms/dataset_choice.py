@@ -11,7 +11,8 @@ OWN = "(run)"  # a run's copy of a graph that is no dataset here
 
 
 def name_of_graph(run: Run) -> str:
-    """Its dataset may have been deleted or replaced, or be on another machine."""
+    """Return the name of the dataset that is the run's graph, or OWN if there is none."""
+    # It may have been deleted or replaced, or be on another machine.
     stored = stored_dataset(run.graph.name)
     return run.graph.name if stored and stored.fingerprint == run.graph.fingerprint else OWN
 
@@ -21,7 +22,9 @@ def graph_called(name: str, run: Run) -> Graph:
 
 
 def dataset_choice(run: Run, offer_own: bool = False) -> str:
-    titles, default = dataset_titles(), name_of_graph(run)
+    """Draw the picker, and return the chosen name. `offer_own` allows the run's own copy."""
+    titles = dataset_titles()
+    default = name_of_graph(run)
     if state.get("dataset") == OWN:  # which is the default wherever it is offered
         state.put(dataset=None)
     if default == OWN and offer_own:

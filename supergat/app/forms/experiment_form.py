@@ -28,23 +28,41 @@ KINDS = {
     "noise": "False edges",
     "map": "Homophily × degree",
 }
-_SWEEPS = {
-    **{
-        name: SETTINGS[name].label
-        for name in ("lambda_p", "lambda_e", "readout", "p_e", "heads", "layers")
-    },
-    GRID: "λ_E × p_e",
-    **{name: SETTINGS[name].label for name in ("negatives", "inductive")},
-}
+_SWEPT = (
+    "lambda_p",
+    "lambda_e",
+    "readout",
+    "p_e",
+    "heads",
+    "layers",
+    GRID,
+    "negatives",
+    "inductive",
+)
 _PAPERS = ["cora", "citeseer", "pubmed"]
 
 
 def _labels(titles: dict[str, str]) -> dict[str, Any]:
+    """Return a picker's arguments for these options and their titles."""
     return {"options": titles, "format_func": lambda name: notation.unicode(titles[name])}
 
 
+def _sweeps(dataset: str) -> dict[str, str]:
+    """Return the labels of what can be swept on a dataset, by name."""
+    useful = settings_for(dataset)
+    labels = {}
+    for name in _SWEPT:
+        if name == GRID:
+            labels[name] = "λ_E × p_e"
+        elif name in useful:
+            labels[name] = SETTINGS[name].label
+    return labels
+
+
 def _model_choice(form: Form, kind: str) -> None:
-    fields, titles = PLANS[kind].model_fields, {name: x.title for name, x in MODELS.items()}
+    """Add a picker for the model or models of this kind of experiment, if it has any."""
+    fields = PLANS[kind].model_fields
+    titles = {name: model.title for name, model in MODELS.items()}
     if "model" in fields:
         supervised = {name: title for name, title in titles.items() if MODELS[name].supervised}
         form.add(st.selectbox, "model", "Model", fields["model"].default, **_labels(supervised))
@@ -56,17 +74,27 @@ def _model_choice(form: Form, kind: str) -> None:
         form.add(st.multiselect, "models", "Models", start, max_selections=most, **_labels(titles))
 
 
+def _require_enough(kind: str, values: Values) -> None:
+    """Refuse a form in which too few datasets or models are chosen."""
+    if "datasets" in values and not values["datasets"]:
+        raise SpecError(f"Choose at least {counted(1, 'dataset')}.")
+    least_models = 2 if kind == "splits" else 1
+    if "models" in values and len(values["models"]) < least_models:
+        raise SpecError(f"Choose at least {counted(least_models, 'model')}.")
+
+
 def experiment_form(run: Run) -> None:
+    """Draw the form, which starts on the open run's dataset."""
     kind = st.selectbox("New experiment", key="kind", **_labels(KINDS))
-    form, fixed = Form(kind), {}
+    form = Form(kind)
+    fixed = {}  # what the URL holds, and not the form
     if kind == "table":
         titles = {name: BUILT_IN[name] for name in (*_PAPERS, "cora-linqs")}
         form.add(st.multiselect, "datasets", "Datasets", _PAPERS, **_labels(titles))
     else:
         fixed["dataset"] = dataset_choice(run)
     if kind == "sweep":
-        useful = (GRID, *settings_for(fixed["dataset"]))
-        offered = {name: label for name, label in _SWEEPS.items() if name in useful}
+        offered = _sweeps(fixed["dataset"])
         form.add(st.selectbox, "parameter", "Setting", next(iter(offered)), **_labels(offered))
     if kind == "tuning":
         form.add(st.toggle, "tune_p_e", "Search p_e too", False)
@@ -81,9 +109,7 @@ def experiment_form(run: Run) -> None:
     )
 
     def plan(values: Values) -> Plan:
-        for name, least in (("datasets", 1), ("models", 2 if kind == "splits" else 1)):
-            if name in values and len(values[name]) < least:
-                raise SpecError(f"Choose at least {counted(least, name[:-1])}.")
+        _require_enough(kind, values)
         return make_plan(kind, size, **fixed, **values)
 
     form.button("Start", lambda values: experiment_view.start(plan(values)), width="stretch")

@@ -20,7 +20,7 @@ Values = dict[str, Any]
 
 @dataclass
 class Form:
-    """A field follows its starting value until the viewer changes it, and then keeps the change."""
+    """A group of fields. Each follows its starting value until the viewer changes it."""
 
     name: str
     afresh: bool = False  # drop all changes
@@ -29,8 +29,11 @@ class Form:
 
     @property
     def _starts(self) -> Values:
-        """As of the last redraw."""
+        """Each field's starting value, as of the last redraw."""
         return st.session_state.setdefault(f"{self.name}-starts", {})
+
+    def _key(self, field_name: str) -> str:
+        return f"{self.name}-{field_name}"
 
     def keep_all(self) -> None:
         """Count all that the fields hold as the viewer's changes."""
@@ -45,12 +48,14 @@ class Form:
         read: Callable[[Any], Any] = lambda value: value,
         **options: Any,
     ) -> None:
-        """A widget, with any error right under it."""
-        key, held = f"{self.name}-{name}", st.session_state
+        """Draw a field, with any error right under it. `read` turns its content into its value."""
+        key = self._key(name)
+        held = st.session_state
         follows = self.afresh or key not in held or held[key] == self._starts.get(name)
         if follows and held.get(key) != start:  # writing it every time would wipe out typing
             held[key] = start
-        self._starts[name], self._readers[name] = start, read
+        self._starts[name] = start
+        self._readers[name] = read
         label = text.literal(label)
         if self.marks_changes and held[key] != start:
             was = f", was {text.literal(start)}" if widget is st.text_input else ""
@@ -62,10 +67,14 @@ class Form:
                 text.problem(error.words)
 
     def setting(self, setting: Setting, start: Any) -> None:
-        name, label, words = setting.name, setting.label, text.literal(setting.help)
+        """Draw the field that suits a setting: a switch, a picker or a box to type in."""
+        name = setting.name
+        label = setting.label
+        words = text.literal(setting.help)
+        options = setting.options
         if setting.kind is bool:
             self.add(st.toggle, name, label, start, help=words)
-        elif options := setting.options:
+        elif options:
             choices: Values = {"options": options, "format_func": options.__getitem__}
             self.add(st.selectbox, name, label, start, help=words, **choices)
         else:
@@ -73,11 +82,12 @@ class Form:
             self.add(st.text_input, name, label, setting.typed(start), setting.read, help=words)
 
     def values(self) -> Values:
-        """As they stand now, even if typed after the last redraw."""
-        return {x: read(st.session_state[f"{self.name}-{x}"]) for x, read in self._readers.items()}
+        """Return the fields' values as they stand now, even if typed after the last redraw."""
+        held = st.session_state
+        return {name: read(held[self._key(name)]) for name, read in self._readers.items()}
 
     def button(self, label: str, submit: Callable[[Values], None], **options: Any) -> None:
-        """Controls that are added after the button count too."""
+        """Draw a button that submits all fields, including those that are added after it."""
         refusal = f"{self.name}-refusal"
 
         def clicked() -> None:
@@ -90,5 +100,6 @@ class Form:
         options["disabled"] = options.get("disabled") or read_only()
         with st.container(gap="xxsmall"):
             st.button(label, type="primary", on_click=clicked, **options)
-            if words := st.session_state.pop(refusal, ""):
+            words = st.session_state.pop(refusal, "")
+            if words:
                 text.problem(words)

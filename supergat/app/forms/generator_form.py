@@ -11,6 +11,8 @@ from supergat.data.synthetic import synthetic_graph
 
 
 class Recipe(Spec):
+    """The settings of a synthetic graph."""
+
     nodes: int = setting(2000, "Nodes", "The graph's size.", ge=30, le=200_000)
     homophily: float = setting(
         0.8, "Homophily", "Share of edges within a class.", ge=0, le=1, step=0.05
@@ -31,11 +33,13 @@ def _generate(values: Values) -> None:
 
 
 def generator_form() -> None:
+    """Draw the form, whose button saves the graph as a dataset."""
     text.remark("A random-partition graph whose features are noisy hints of the class.")
-    form, columns = Form("generator"), [*st.columns(3), *st.columns(3)]
-    for column, each in zip(columns, Recipe.settings().values(), strict=True):
+    form = Form("generator")
+    columns = [*st.columns(3), *st.columns(3)]
+    for column, field in zip(columns, Recipe.settings().values(), strict=True):
         with column:
-            form.setting(each, each.default)
+            form.setting(field, field.default)
     form.add(st.text_input, "name", "Dataset name", "synthetic", width=260)
     explanation = "Saved runs keep their own copy of the old graph."
     form.add(st.checkbox, "replace", "Replace a dataset of this name", False, help=explanation)

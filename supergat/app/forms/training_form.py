@@ -34,6 +34,7 @@ MAIN = {
 
 
 def _spec(dataset: Described, start: RunSpec, values: Values) -> RunSpec:
+    """Return the starting spec with the form's values."""
     settings = {name: values[name] for name in SETTINGS if name in values}
     if values.get("readout") == "mean" and "lambda_p" in values:  # which has no scores
         settings["lambda_p"] = 0.0
@@ -41,82 +42,106 @@ def _spec(dataset: Described, start: RunSpec, values: Values) -> RunSpec:
 
 
 def _exceptions(spec: RunSpec, shown: Values) -> list[str]:
-    """What each model gets where that is not what the form shows."""
+    """Say what each model gets where that is not what the form shows."""
     lines = []
     if shown.get("lambda_p") and not any(arm.scores_nodes for arm in spec.arms):
         lines.append("The mean readout has no scores to supervise, so λ_P does nothing.")
     for arm in spec.arms:
-        names = [name for name in Arm.settings() if name in shown and arms_using(name, [arm])]
         if not arm.has_attention:
             lines.append(f"{arm.title} keeps its fixed recipe, with {arm.layers} layers.")
-        elif own := [name for name in names if getattr(arm, name) != shown[name]]:
-            values = (setting_words(name, getattr(arm, name)) for name in own)
+            continue
+        used = [name for name in Arm.settings() if name in shown and arms_using(name, [arm])]
+        differing = [name for name in used if getattr(arm, name) != shown[name]]
+        if differing:
+            values = (setting_words(name, getattr(arm, name)) for name in differing)
             lines.append(f"{arm.title} gets {', '.join(values)}.")
     return lines
 
 
-def _tuning_note(dataset: Described, start: float) -> str:
-    tuned, usual = default_arm(dataset, CHALLENGER), shown_settings(dataset, starting_spec(dataset))
-    if start == usual["lambda_e"] != tuned.lambda_e:
-        return (
-            f"λ_E starts at {start:g} so that supervision shows; tuning chose {tuned.lambda_e:g}."
-        )
+def _tuning_note(dataset: Described, lambda_e: float) -> str:
+    """Explain the starting λ_E, if the form shows that and tuning chose another."""
+    tuned = default_arm(dataset, CHALLENGER).lambda_e
+    usual = shown_settings(dataset, starting_spec(dataset))["lambda_e"]
+    if lambda_e == usual and usual != tuned:
+        return f"λ_E starts at {lambda_e:g} so that supervision shows; tuning chose {tuned:g}."
     return ""
 
 
 def _form_for(subject: str) -> Form:
-    """Changes belong to one run, job or dataset. Those that led to a failed job are kept."""
-    before, st.session_state["form-subject"] = st.session_state.get("form-subject"), subject
-    failed = bool((job := JOBS.get(before)) and job.error)
-    form = Form("training", afresh=before != subject and not failed, marks_changes=True)
-    if failed:
+    """Return the form, afresh if it is now about another run, job or dataset."""
+    last_subject = st.session_state.get("form-subject")
+    st.session_state["form-subject"] = subject
+    last_job = JOBS.get(last_subject)
+    failed = bool(last_job and last_job.error)
+    form = Form("training", afresh=last_subject != subject and not failed, marks_changes=True)
+    if failed:  # the viewer will want to mend the changes that led to it
         form.keep_all()
     return form
 
 
+def _advanced_fields(form: Form, start: RunSpec, defaults: Values) -> None:
+    """Add the models, the settings in `defaults`, and the device."""
+    models = [arm.model for arm in start.arms]
+    choices: Values = {"options": MODELS, "format_func": lambda name: MODELS[name].title}
+    form.add(st.multiselect, "models", "Models", models, **choices)
+    explanation = "Otherwise each model keeps its own preset for what you leave unchanged."
+    form.add(st.toggle, "alike", "Same settings for all", False, help=explanation)
+    for name, default in defaults.items():
+        form.setting(SETTINGS[name], default)
+    st.selectbox("Device", DEVICES, key="device", persist_state="session")
+
+
+def _show_notes(dataset: Described, start: RunSpec, values: Values) -> None:
+    for line in _exceptions(_spec(dataset, start, values), values):
+        text.remark(line)
+    text.remark(_tuning_note(dataset, values["lambda_e"]))
+    if dataset.kind == "graphs":
+        text.remark("This dataset has no marks, so only its edges can supervise attention.")
+
+
 def training_form(run: Run, shown: Model, job: Job | None) -> None:
-    """It starts from the job's settings, or else from those of the run's arm that is in view."""
-    if job and job.training:
-        graph, spec = job.training
+    """Draw the form. It starts from the job's settings, or else from those of the model in view."""
+    training = job.training if job else None  # the job drops it when it ends
+    if job and training:
+        graph, spec = training
         st.selectbox("Dataset", [graph.title], disabled=True)
-        subject, dataset, start = job.id, described(graph), spec.one_arm_per_model()
+        subject = job.id
+        dataset = described(graph)
+        start = spec.one_arm_per_model()
     else:
         chosen = dataset_choice(run, offer_own=run.graph.num_features > 0)
         dataset = described(run.graph if chosen == OWN else chosen)
-        subject, start = f"dataset {chosen}", starting_spec(dataset)
         if run.trained and chosen == name_of_graph(run):
+            subject = run.id
             arm = shown.arm or run.trained_pair()[1]
-            subject, start = run.id, run.trained_spec.one_arm_per_model(arm)
+            start = run.trained_spec.one_arm_per_model(arm)
+        else:
+            subject = f"dataset {chosen}"
+            start = starting_spec(dataset)
 
     def train(values: Values) -> None:
         spec = _spec(dataset, start, values)
         job_view.start_training(graph_called(chosen, run), spec, st.session_state["device"])
 
-    form, defaults = _form_for(subject), shown_settings(dataset, start)
-    for name in MAIN[dataset.kind]:
+    form = _form_for(subject)
+    defaults = shown_settings(dataset, start)
+    main = MAIN[dataset.kind]
+    for name in main:
         form.setting(SETTINGS[name], defaults[name])
     form.button("Train", train, width="stretch", disabled=job is not None)
     notes = st.container(gap="xxsmall")
     with st.expander("Advanced"):
-        models = [arm.model for arm in start.arms]
-        choices: Values = {"options": MODELS, "format_func": lambda name: MODELS[name].title}
-        form.add(st.multiselect, "models", "Models", models, **choices)
-        explanation = "Otherwise each model keeps its own preset for what you leave unchanged."
-        form.add(st.toggle, "alike", "Same settings for all", False, help=explanation)
-        for name in (name for name in defaults if name not in MAIN[dataset.kind]):
-            form.setting(SETTINGS[name], defaults[name])
-        st.selectbox("Device", DEVICES, key="device", persist_state="session")
+        others = {name: value for name, value in defaults.items() if name not in main}
+        _advanced_fields(form, start, others)
     with notes, suppress(SpecError):  # each bad value is marked beside its control
-        values = form.values()
-        for line in _exceptions(_spec(dataset, start, values), values):
-            text.remark(line)
-        text.remark(_tuning_note(dataset, values["lambda_e"]))
-        if dataset.kind == "graphs":
-            text.remark("This dataset has no marks, so only its edges can supervise attention.")
+        _show_notes(dataset, start, form.values())
 
 
 def device_caption() -> None:
-    """Call it last: finding out loads torch and tries the GPU, and the page should not wait."""
+    """Name the device, and say how to mend a GPU that torch cannot use.
+
+    Call it last: finding out loads torch and tries the GPU, and the page should not wait.
+    """
     slot = st.caption("Finding the device…")
     if "torch" not in sys.modules:
         time.sleep(2)  # on a small machine, the browser needs both cores to draw the first page
