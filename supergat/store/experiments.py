@@ -95,6 +95,7 @@ class ExperimentFolder:
         return self.path / "runs" / key
 
     def _run_opens(self, key: str, thorough: bool) -> bool:
+        """Tell whether a part's kept run can be read."""
         read = runs.read_run if thorough else runs.checked_header
         try:
             read(self._run_folder(key))
