@@ -1,8 +1,8 @@
 """Pieces that several pages are built from."""
 
 import math
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
@@ -20,11 +20,16 @@ from supergat.runs.model import having
 from supergat.runs.run import Run
 from supergat.store import runs
 
+FIGURES_IN_A_ROW = 5
+
 
 def run_picker(run: Run, width: int = 330) -> None:
-    """The user's own runs, newest first, then the examples."""
-    listed = [x for x in current.listed_runs() if x.opens]
-    names = {x.id: x.name if x.id in runs.EXAMPLES else f"{x.name} ({x.when})" for x in listed}
+    """Draw a picker of the user's own runs, newest first, and then the examples."""
+    names = {}
+    for listing in current.listed_runs():
+        if listing.opens:
+            date = "" if listing.id in runs.EXAMPLES else f" ({listing.when})"
+            names[listing.id] = listing.name + date
     names.setdefault(run.id, run.name)
     state.control(
         st.selectbox,
@@ -39,59 +44,77 @@ def run_picker(run: Run, width: int = 330) -> None:
     )
 
 
-def _trained_choices(view: View) -> None:
-    """Each stop is a trained model; there is nothing between them."""
-    run, (symbol, meaning) = view.run, headings.SLIDERS[view.run.varied]
+def _supervision_slider(view: View) -> None:
+    """Draw a slider on which each stop is a trained model; there is nothing between them."""
+    run = view.run
+    symbol, meaning = headings.SLIDERS[run.varied]
     explanation = f"{meaning}. Each stop is a model of this run; the sidebar trains new ones."
     st.markdown(text.literal(f"Showing {symbol}"), width="content", help=explanation)
-    series = run.series_of(view.right)
     state.control(
         st.select_slider,
         "Trained supervision",
         "lambda-e",
         view.right,
         lambda model: current.change(right=model),
-        options=series,
+        options=run.series_of(view.right),
         format_func=lambda model: f"{run.stop_of(model):g}",
         label_visibility="collapsed",
     )
-    if len(kinds := run.series) < 2:
-        return
+
+
+def _non_edges_switch(view: View) -> None:
+    """Draw a switch between the series of models that were trained with different non-edges."""
+    run = view.run
+    shown_series = run.series_of(view.right)
+    shown_kind = next(kind for kind, series in run.series.items() if series == shown_series)
 
     def switch(kind: str) -> None:
         stop = run.stop_of(view.right)
-        current.change(right=min(kinds[kind], key=lambda x: abs(run.stop_of(x) - stop)))
+        nearest = min(run.series[kind], key=lambda model: abs(run.stop_of(model) - stop))
+        current.change(right=nearest)
 
     st.markdown("Non-edges", width="content")
     state.control(
         st.segmented_control,
         "Non-edges",
         "negatives",
-        next(kind for kind in kinds if kinds[kind] == series),
+        shown_kind,
         switch,
-        options=list(kinds),
+        options=list(run.series),
         format_func=lambda kind: SAMPLERS[kind].label,
         label_visibility="collapsed",
     )
 
 
-def header(view: View) -> None:
+def _about_the_pair(view: View) -> str:
+    """Say in one line what the two models in view were trained on, and how."""
     run = view.run
+    seeds = counted(len(view.options("seed")), "seed")
+    sources = [seeds if model.has("seeds") else "recorded" for model in view.pair]
+    facts = [run.graph.title, *dict.fromkeys(sources)]
+    if run.stopped:
+        facts.append("stopped early")
+    facts.append(run.settings_line(view.pair))
+    return " · ".join(filter(None, facts))
+
+
+def header(view: View) -> None:
+    """Draw a page's top row: the run's picker, its slider or its facts, and Export."""
+    run = view.run
+    has_switch = len(run.series) > 1
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="header"):
-        run_picker(run, 330 if len(run.series) < 2 else 215)
+        run_picker(run, 215 if has_switch else 330)
         if run.series_of(view.right):
-            _trained_choices(view)
+            _supervision_slider(view)
+            if has_switch:
+                _non_edges_switch(view)
         else:
-            seeds = counted(len(view.options("seed")), "seed")
-            sources = (seeds if model.has("seeds") else "recorded" for model in view.pair)
-            facts = [run.graph.title, *dict.fromkeys(sources), "stopped early" * run.stopped]
-            facts.append(run.settings_line(view.pair))
-            text.remark(" · ".join(filter(None, facts)))
+            text.remark(_about_the_pair(view))
         downloads.run_menu(view)
 
 
 def chart(drawn: Chart, name: str, height: int = 400, hint: str = "", **options: Any) -> None:
-    """A chart with its caption and its downloads. `hint` says what a click does."""
+    """Draw a chart with its caption and its downloads. `hint` says what a click does."""
     components.chart(drawn, f"chart-{name}", height, **options)
     with st.container(horizontal=True, vertical_alignment="top", wrap=False):
         text.remark(f"{drawn.caption} {hint}")
@@ -99,12 +122,14 @@ def chart(drawn: Chart, name: str, height: int = 400, hint: str = "", **options:
 
 
 def grid(rows: pd.DataFrame, **options: Any) -> None:
-    """Rows under readable headings."""
+    """Draw rows under readable headings."""
     _grid(headings.shown_columns(rows), **options)
 
 
 def _grid(columns: Iterable[headings.Shown], **options: Any) -> None:
-    cells, formats = {}, {}
+    """Draw columns as a table. Those with a number format stay numbers, and so sort rightly."""
+    cells = {}
+    formats = {}
     for column in columns:
         name = notation.unicode(column.heading)
         if column.pattern:
@@ -119,7 +144,7 @@ def _grid(columns: Iterable[headings.Shown], **options: Any) -> None:
 def table(
     rows: pd.DataFrame, name: str, title: str, notices: Sequence[str] = (), **options: Any
 ) -> None:
-    """A table with its downloads. `title` is from `figures.titles`."""
+    """Draw a table with its downloads. `title` is from `present.titles`."""
     columns, alike = headings.compact(rows)
     _grid(columns, **options)
     with st.container(horizontal=True, vertical_alignment="top", wrap=False):
@@ -128,41 +153,72 @@ def table(
 
 
 def headline_numbers(view: View, result: Verdict) -> None:
+    """Show the pair's main figures, with a line on where they come from."""
     run = view.run
     if having("accuracy", view.pair):
-        _accuracies(view, result)
-    settings = run.settings_line(view.pair) * bool(run.series_of(view.right))
+        figures = [
+            *_accuracies(view, result),
+            *_difference(view, result),
+            *_roc_auc(view),
+            *_floors(run),
+        ]
+        columns = st.columns(max(FIGURES_IN_A_ROW, len(figures)))
+        for column, figure in zip(columns, figures, strict=False):
+            column.metric(figure.label, figure.value, help=figure.explanation)
+    # Without a slider, the header has given the settings.
+    settings = run.settings_line(view.pair) if run.series_of(view.right) else ""
     facts = (run.graph.title, settings, run.graph.split_note, titles.origin(run))
     text.remark(" · ".join(filter(None, facts)))
 
 
-def _accuracies(view: View, result: Verdict) -> None:
-    run, gain = view.run, result.difference
-    columns = iter(st.columns(5))
+class _Figure(NamedTuple):
+    """One of the headline numbers. Its label and explanation are Markdown."""
+
+    label: str
+    value: str
+    explanation: str
+
+
+def _accuracies(view: View, result: Verdict) -> Iterator[_Figure]:
+    """Yield the test accuracy of each model in view that has one."""
     accuracies = dict(zip((view.left, view.right), result.accuracy, strict=True))
     for model in having("accuracy", accuracies):
-        explanation = "Mean test accuracy at the epoch that validation chose."
-        explanation = explanation if model.has("curves") else "Test accuracy as recorded."
-        next(columns).metric(
-            text.literal(model.title), percent(accuracies[model]), help=explanation
+        if model.has("curves"):
+            explanation = "Mean test accuracy at the epoch that validation chose."
+        else:
+            explanation = "Test accuracy as recorded."
+        yield _Figure(text.literal(model.title), percent(accuracies[model]), explanation)
+
+
+def _difference(view: View, result: Verdict) -> Iterator[_Figure]:
+    """Yield the right model's gain over the left, if the two can be compared."""
+    gain = result.difference
+    if not (math.isfinite(gain.mean) and len(view.pair) > 1 and view.has("comparison")):
+        return
+    if view.has("seeds"):
+        explanation = (
+            "Right minus left, paired by seed, with half the 95% interval. It covers the luck of "
+            "seeds on this one split; the Random splits experiment covers the luck of the split."
         )
-    margin = f" ± {100 * (gain.high - gain.mean):.2f}" if gain.has_interval else ""
-    explanation = (
-        "Right minus left, paired by seed, with half the 95% interval. It covers the luck of seeds "
-        "on this one split; the Random splits experiment covers the luck of the split."
-    )
-    if not view.has("seeds"):
+    else:
         explanation = "Right minus left. One recorded pass gives no interval."
-    if math.isfinite(gain.mean) and view.pair[1:] and view.has("comparison"):
-        next(columns).metric("Difference, points", points(gain.mean) + margin, help=explanation)
-    if not math.isnan((aucs := _roc_aucs(view))[-1]):
-        explanation = "How often a test graph of one class is ranked above one of the other. "
-        explanation += f"{titles.names(view.pair)}, in that order."
-        listed = " · ".join(f"{x:.2f}" for x in aucs if not math.isnan(x))
-        next(columns).metric("ROC AUC", listed, help=text.literal(explanation))
+    margin = f" ± {100 * (gain.high - gain.mean):.2f}" if gain.has_interval else ""
+    yield _Figure("Difference, points", points(gain.mean) + margin, explanation)
+
+
+def _roc_auc(view: View) -> Iterator[_Figure]:
+    """Yield the pair's ROC AUCs as one figure, if the right model has one."""
+    aucs = [mean_auc(view.run, model, view.options("seed"), "roc_auc") for model in view.pair]
+    if math.isnan(aucs[-1]):
+        return
+    explanation = (
+        "How often a test graph of one class is ranked above one of the other. "
+        f"{titles.names(view.pair)}, in that order."
+    )
+    listed = " · ".join(f"{auc:.2f}" for auc in aucs if not math.isnan(auc))
+    yield _Figure("ROC AUC", listed, text.literal(explanation))
+
+
+def _floors(run: Run) -> Iterator[_Figure]:
     for baseline, floor in reversed(floors(run.graph).items()):
-        next(columns).metric(baseline.title, run.metric.format(floor), help=baseline.explanation)
-
-
-def _roc_aucs(view: View) -> list[float]:
-    return [mean_auc(view.run, model, view.options("seed"), "roc_auc") for model in view.pair]
+        yield _Figure(baseline.title, run.metric.format(floor), baseline.explanation)

@@ -27,7 +27,10 @@ def button(
 
 
 def _menu(name: str, formats: dict[str, str], build: Callable[[str, bool], bytes]) -> None:
-    """`formats` maps labels to endings. `build` takes an ending, and whether to add the title."""
+    """Draw a Download menu with a button for each format.
+
+    `formats` maps labels to endings. `build` takes an ending, and whether to add the title.
+    """
     with st.popover("Download", key=f"save-{name}"):
         row = st.container(horizontal=True)
         explanation = "Names the dataset, models, layer, head and seeds. A paper sets its own."
@@ -53,45 +56,56 @@ def table_menu(table: pd.DataFrame, name: str, title: str, notices: Sequence[str
     _menu(name, {"CSV": "csv", "LaTeX": "tex"}, build)
 
 
+def _offer(view: View, label: str, what: str, ending: str, explanation: str) -> None:
+    """Draw a button for one of the run's exports, which `what` names as `supergat export` does."""
+
+    def build() -> bytes:
+        return b"".join(content(view, what, ending, seed=view.seed))
+
+    button(label, f"{view.run.id}-{what}.{ending}", build, explanation)
+
+
+def _whole_run_buttons(view: View) -> None:
+    """Offer the files that show, carry or repeat the run."""
+    offer = partial(_offer, view)
+    with st.container(horizontal=True):
+        offer("Explorer", "explorer", "html", "One file to share; needs no server.")
+        offer("Offline report", "report", "html", "The findings and the explorer in one file.")
+        if not read_only():
+            explanation = "For another Runs page. It holds the whole dataset, and your bookmarks."
+            offer("Run file", "bundle", "supergat", explanation)
+        if view.run.trained:
+            offer("Python", "python", "py", "A script that repeats this run.")
+    if read_only():
+        st.caption("A read-only app gives no run file, as that holds the dataset's features.")
+
+
+def _seed_buttons(view: View) -> None:
+    """Offer the numbers of the seed in view."""
+    run = view.run
+    offer = partial(_offer, view)
+    if run.trained:
+        st.caption(f"For seed {view.seed} (`supergat export` writes all seeds at once):")
+    with st.container(horizontal=True):
+        if having("attention", run.models):
+            offer("Attention CSV", "attention", "csv", "e, α and φ of every edge and head.")
+        if having("predictions", run.models):
+            offer("Predictions CSV", "predictions", "csv", "The class probabilities.")
+        if having("pooling", run.models):
+            offer("Pooling CSV", "pooling", "csv", "Every node's pooling weight.")
+        if view.right.has("weights"):
+            offer("Weights", "weights", "safetensors", "The right model's, for PyG.")
+    text.remark(left_out("weights", run.models, "weights or script"))
+
+
 def run_menu(view: View) -> None:
+    """Draw the Export menu, which is filled only while it is open."""
     menu = st.popover("Export", key="export", on_change="rerun")
     if not menu.open:
         return
-    run = view.run
-
-    def offer(label: str, what: str, ending: str, explanation: str) -> None:
-        def build() -> bytes:
-            return b"".join(content(view, what, ending, seed=view.seed))
-
-        button(label, f"{run.id}-{what}.{ending}", build, explanation)
-
     with menu:
-        with st.container(horizontal=True):
-            offer("Explorer", "explorer", "html", "One file to share; needs no server.")
-            offer("Offline report", "report", "html", "The findings and the explorer in one file.")
-            if not read_only():
-                offer(
-                    "Run file",
-                    "bundle",
-                    "supergat",
-                    "For another Runs page. It holds the whole dataset, and your bookmarks.",
-                )
-            if run.trained:
-                offer("Python", "python", "py", "A script that repeats this run.")
-        if read_only():
-            st.caption("A read-only app gives no run file, as that holds the dataset's features.")
-        if run.trained:
-            st.caption(f"For seed {view.seed} (`supergat export` writes all seeds at once):")
-        with st.container(horizontal=True):
-            if any(model.has("attention") for model in run.models):
-                offer("Attention CSV", "attention", "csv", "e, α and φ of every edge and head.")
-            if having("predictions", run.models):
-                offer("Predictions CSV", "predictions", "csv", "The class probabilities.")
-            if having("pooling", run.models):
-                offer("Pooling CSV", "pooling", "csv", "Every node's pooling weight.")
-            if view.right.has("weights"):
-                offer("Weights", "weights", "safetensors", "The right model's, for PyG.")
-        text.remark(left_out("weights", run.models, "weights or script"))
-        if run.trained:
+        _whole_run_buttons(view)
+        _seed_buttons(view)
+        if view.run.trained:
             st.caption("The command that repeats this run:")
-            st.code(recipe.command(run), "bash", wrap_lines=True, width=480)
+            st.code(recipe.command(view.run), "bash", wrap_lines=True, width=480)
