@@ -22,7 +22,8 @@ from supergat.training.kernels.interface import Ops
 
 MEMORY_SHARE = 0.7
 CPU_CHUNK = 40  # replicas in training at once; more would only delay the first finished ones
-CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+CGROUPS = Path("/sys/fs/cgroup")
+OWN_CGROUPS = Path("/proc/self/cgroup")
 # By controller, which version 2 leaves empty: the limit, the use, and the cache within that use.
 _CGROUP_NAMES = {
     "": ("memory.max", "memory.current", "inactive_file"),
@@ -47,7 +48,7 @@ class Route(Enum):
 
 
 def cuda_fault() -> str:
-    """Why the machine's GPU cannot be used. Empty if it can, or if there is no sign of one."""
+    """Say why the GPU cannot be used, or return nothing if it can or there is no sign of one."""
     if torch.cuda.is_available():
         return ""
     if not torch.version.cuda:
@@ -60,6 +61,7 @@ def cuda_fault() -> str:
 
 
 def choose_device(name: str) -> torch.device:
+    """Return the device that auto, cpu or cuda stands for here."""
     if name not in DEVICES:
         raise SpecError(f"Unknown device {name!r}. Choose from {', '.join(DEVICES)}.")
     if name == "cuda" and not torch.cuda.is_available():
@@ -85,6 +87,7 @@ def empty_cache(device: torch.device) -> None:
 
 
 def ops_for(device: torch.device) -> Ops:
+    """Return the operations that train on a device: the kernels on a CPU, else plain torch."""
     if device.type != "cpu":
         return plain
     # numba takes a while to import, and a GPU never needs it.
@@ -103,9 +106,11 @@ def _parameter_bytes(graph: Graph, arm: Arm) -> int:
 
 
 def step_bytes(graph: Graph, arm: Arm, device: torch.device) -> int:
-    """A generous estimate of what one replica holds at the peak of a step."""
-    network, edges = Network(arm, graph.num_features, graph.task.num_outputs), graph.looped.nnz
-    width = len(network.layout.matrices) * sum(x.channels * x.heads for x in network.layers)
+    """Estimate generously what one replica holds at the peak of a step."""
+    network = Network(arm, graph.num_features, graph.task.num_outputs)
+    edges = graph.looped.nnz
+    units = sum(layer.channels * layer.heads for layer in network.layers)
+    width = len(network.layout.matrices) * units
     heads = sum(layer.heads for layer in network.layers)
     values = 8 * graph.num_nodes * width + edges * (3 * heads + 10) + 2 * graph.features.nnz
     if not _has_kernel(arm, device):  # plain torch builds [pair, channel, head] tensors
@@ -114,28 +119,39 @@ def step_bytes(graph: Graph, arm: Arm, device: torch.device) -> int:
     return 4 * values + 10 * _parameter_bytes(graph, arm)
 
 
+def _free_in_cgroup(controller: str, group: Path) -> int:
+    """Return what is left of a control group's memory, counting its file cache as free."""
+    folder = CGROUPS / controller / group
+    limit_file, use_file, cache_entry = _CGROUP_NAMES[controller]
+    limit = int((folder / limit_file).read_text())
+    used = int((folder / use_file).read_text())
+    statistics = dict(line.split() for line in (folder / "memory.stat").read_text().splitlines())
+    return limit - used + int(statistics.get(cache_entry, 0))
+
+
 def _free_bytes() -> Iterator[int]:
-    """What is left of the machine's memory, of each `ulimit`, and of each enclosing container's."""
+    """Yield what is left of the machine's memory, of each `ulimit`, and of each container's."""
     yield psutil.virtual_memory().available
     if not psutil.LINUX:
         return
     process = psutil.Process()
     held = process.memory_info()
     for kind, used in ((psutil.RLIMIT_AS, held.vms), (psutil.RLIMIT_DATA, held.data)):
-        if (limit := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
+        limit, _hard_limit = process.rlimit(kind)
+        if limit != psutil.RLIM_INFINITY:
             yield limit - used
-    for line in OWN_CGROUPS.read_text().splitlines() if OWN_CGROUPS.exists() else ():
-        _, controller, group = line.split(":", 2)
-        for level in (own := Path(group.lstrip("/")), *own.parents):
+    if not OWN_CGROUPS.exists():
+        return
+    for line in OWN_CGROUPS.read_text().splitlines():
+        _, controller, path = line.split(":", 2)
+        own_group = Path(path.lstrip("/"))
+        for group in (own_group, *own_group.parents):
             with suppress(KeyError, OSError, ValueError):  # it sets no limit on memory
-                folder, (most, use, cache) = CGROUPS / controller / level, _CGROUP_NAMES[controller]
-                limit, used = (int((folder / name).read_text()) for name in (most, use))
-                stat = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
-                yield limit - used + int(stat.get(cache, 0))
+                yield _free_in_cgroup(controller, group)
 
 
 def capacity(graph: Graph, spec: RunSpec, device: torch.device) -> int:
-    """How many replicas can be mid-step at once. Refuses a run that cannot fit at all."""
+    """Return how many replicas can be mid-step at once, or refuse a run that cannot fit."""
     kept = len(spec.seeds) * sum(_parameter_bytes(graph, arm) for arm in spec.arms)
     remedy = "Lower the seeds, models, heads or hidden units."
     limits.require_at_most(kept >> 20, limits.KEPT_WEIGHT_BYTES >> 20, "MB of weights", remedy)
@@ -151,8 +167,10 @@ def capacity(graph: Graph, spec: RunSpec, device: torch.device) -> int:
             f"{free / 2**30:.1f} GB free, of which training may use {MEMORY_SHARE:.0%}. "
             "Lower the heads or hidden units, or use a smaller graph."
         )
+    fit_in_memory = int(MEMORY_SHARE * free // needed)
     stacked_rows = max(graph.features.nnz, graph.looped.nnz, graph.num_features)
-    return min(int(MEMORY_SHARE * free // needed), (2**31 - 1) // stacked_rows)  # int32 offsets
+    fit_in_int32 = (2**31 - 1) // stacked_rows  # the type of the offsets into stacked replicas
+    return min(fit_in_memory, fit_in_int32)
 
 
 def _work_alone() -> None:
@@ -163,10 +181,14 @@ def _work_alone() -> None:
 
 @contextmanager
 def workers(most: int) -> Iterator[ThreadPoolExecutor]:
-    """A thread per core, each with torch on that core alone, so results ignore the core count.
-    They also ignore the caller's settings: a new thread has its own grad mode, autocast and default
-    device, and the rest are set aside meanwhile."""
-    cores, backends = torch.get_num_threads(), (torch.backends.cuda, torch.backends.mkldnn)
+    """Yield a pool with a thread for each core, up to `most`.
+
+    Each has torch on its core alone, so results ignore the core count. They also ignore the
+    caller's settings: a new thread has its own grad mode, autocast and default device, and the rest
+    are set aside meanwhile.
+    """
+    cores = torch.get_num_threads()
+    backends = (torch.backends.cuda, torch.backends.mkldnn)
     matmuls = [backend.matmul for backend in backends]
     precisions = [matmul.fp32_precision for matmul in matmuls]
     try:

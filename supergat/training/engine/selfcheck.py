@@ -41,7 +41,9 @@ TOLERANCE = 1e-3
 # A softmax ignores what is added to all its scores. This bias therefore has no true gradient, and
 # Adam turns its rounding errors into full steps, which differ from one device to the next.
 _WITHOUT_GRADIENT = "pool.gate_nn.bias"
-TIMED_DATASET, WARM_UP_EPOCHS, TIMED_EPOCHS = "cora-linqs", 5, 40
+TIMED_DATASET = "cora-linqs"
+WARM_UP_EPOCHS = 5
+TIMED_EPOCHS = 40
 _LOSSES = ("loss_v", "loss_e", "val_loss")
 
 
@@ -51,9 +53,13 @@ class CheckResult(NamedTuple):
 
 
 def check(route: Route, timed: bool = False) -> CheckResult:
+    """Run `trial` in a new process, and report a crash or a hang as the route's fault."""
+    command = [*COMMAND, route.name]
+    if timed:
+        command.append("timed")
     try:
         ended = subprocess.run(
-            [*COMMAND, route.name, *(["timed"] if timed else [])],
+            command,
             capture_output=True,
             text=True,
             errors="replace",
@@ -73,48 +79,69 @@ def check(route: Route, timed: bool = False) -> CheckResult:
 
 
 def _numbers(replica: Replica) -> np.ndarray:
-    """Accuracies are left out, as rounding can tip a prediction. The kept weights count only by
-    their mean size, as Adam magnifies the rounding of a gradient near zero."""
+    """Return what must agree between two routes: every loss, and the weights' mean size."""
+    # Accuracies are left out, as rounding can tip a prediction. So are single weights, as Adam
+    # magnifies the rounding of a gradient near zero.
     weights = [weight for name, weight in replica.weights.items() if name != _WITHOUT_GRADIENT]
     size = np.mean([np.abs(weight).mean() for weight in weights])
     return np.append([replica.history[name] for name in _LOSSES], size)
 
 
-def _trials() -> Iterator[tuple[Graph, RunSpec]]:
-    """Every model on one graph, and the pair under each readout on a few molecules."""
-    settings: dict[str, Any] = {"heads": 2, "hidden": 4, "learning_rate": 0.02, "stopping": "loss"}
-    settings |= {"seeds": 2, "epochs": EPOCHS, "checkpoints": ()}
-    graph = synthetic_graph(nodes=60, classes=3, features=8)
-    yield graph, make_spec(graph, list(MODELS), **settings)
+def _few_molecules() -> Graph:
+    """Return four drugs from each part of the split, with noise for features."""
     drugs = load_built_in("drugs")
     firsts = [drugs.task.examples_in(part)[:4] for part in (TRAIN, VALIDATION, TEST)]
-    few = drugs.subgraph(drugs.graphs.nodes_in(np.sort(np.concatenate(firsts))))
+    chosen = np.sort(np.concatenate(firsts))
+    few = drugs.subgraph(drugs.graphs.nodes_in(chosen))
     # Symmetric atoms would tie, and rounding would then decide which of them SAGPool keeps.
     noise = np.random.RandomState(0).normal(size=few.features.shape).astype(np.float32)
-    few = replace(few, features=sparse.csr_array(noise))
+    return replace(few, features=sparse.csr_array(noise))
+
+
+def _trials() -> Iterator[tuple[Graph, RunSpec]]:
+    """Yield a run of every model on one graph, and one of the pair under each readout."""
+    settings: dict[str, Any] = {
+        "heads": 2,
+        "hidden": 4,
+        "learning_rate": 0.02,
+        "stopping": "loss",
+        "seeds": 2,
+        "epochs": EPOCHS,
+        "checkpoints": (),
+    }
+    graph = synthetic_graph(nodes=60, classes=3, features=8)
+    yield graph, make_spec(graph, list(MODELS), **settings)
+    molecules = _few_molecules()
     for readout in READOUTS:
-        yield few, make_spec(few, readout=readout, lambda_e=1, **settings)
+        yield molecules, make_spec(molecules, readout=readout, lambda_e=1, **settings)
 
 
 def disagreement(route: Route) -> str:
-    """Empty if the route gives the reference's numbers."""
-    return next(filter(None, (_disagreement(route, *trial) for trial in _trials())), "")
+    """Say where a route first differs from the reference, or return nothing if it never does."""
+    for graph, spec in _trials():
+        fault = _disagreement(route, graph, spec)
+        if fault:
+            return fault
+    return ""
 
 
 def _disagreement(route: Route, graph: Graph, spec: RunSpec) -> str:
+    """Train one run by the route and by plain torch on the CPU, and say how they differ."""
     trained = Trainer(graph, spec, route.device, capture=route.capture).train()
-    found = {(replica.arm, replica.seed): _numbers(replica) for replica in trained}
-    for replica in Trainer(graph, spec, torch.device("cpu"), plain).train():
-        ours, expected = found.get((replica.arm, replica.seed), np.empty(0)), _numbers(replica)
-        if ours.shape != expected.shape:
-            return f"{replica.arm.title} did not train to its end"
-        if not (gap := np.abs(ours - expected).max()) <= TOLERANCE:
-            return f"{replica.arm.title}'s results are {gap:.2g} away from the reference"
+    by_route = {(replica.arm, replica.seed): _numbers(replica) for replica in trained}
+    for reference in Trainer(graph, spec, torch.device("cpu"), plain).train():
+        expected = _numbers(reference)
+        actual = by_route.get((reference.arm, reference.seed))
+        if actual is None or actual.shape != expected.shape:
+            return f"{reference.arm.title} did not train to its end"
+        gap = np.abs(actual - expected).max()
+        if np.isnan(gap) or gap > TOLERANCE:
+            return f"{reference.arm.title}'s results are {gap:.2g} away from the reference"
     return ""
 
 
 def epoch_seconds(route: Route) -> float:
-    """A step and an evaluation of one GAT and SuperGAT pair."""
+    """Time a step and an evaluation of one GAT and SuperGAT pair."""
     spec = make_spec(TIMED_DATASET, seeds=1, checkpoints=())
     trainer = Trainer(load_dataset(TIMED_DATASET), spec, route.device, capture=route.capture)
     batches = trainer.batches(next(trainer.chunks()))
@@ -127,12 +154,16 @@ def epoch_seconds(route: Route) -> float:
 
 
 def trial(route: Route, timed: bool = False) -> CheckResult:
+    """Compare a route with the reference in this process, and time it if asked."""
     try:
         fault = disagreement(route)
-        return CheckResult(fault, epoch_seconds(route) if timed and not fault else None)
+        if fault or not timed:
+            return CheckResult(fault)
+        return CheckResult(epoch_seconds=epoch_seconds(route))
     except Exception as error:  # any failure is the answer
         return CheckResult(cause_of(error))
 
 
 if __name__ == "__main__":
-    print(json.dumps(trial(Route[sys.argv[1]], "timed" in sys.argv)._asdict()), flush=True)
+    result = trial(Route[sys.argv[1]], timed="timed" in sys.argv)
+    print(json.dumps(result._asdict()), flush=True)
