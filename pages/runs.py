@@ -4,7 +4,7 @@ import streamlit as st
 
 from supergat.app import blocks, current, job_view, state, text
 from supergat.app.jobs import JOBS, read_only, require_writable
-from supergat.core.words import counted, percent
+from supergat.core.words import counted
 from supergat.present.headings import model_title
 from supergat.runs.names import LONGEST_NAME
 from supergat.store import bundle, runs
@@ -50,8 +50,8 @@ def facts(run: RunListing) -> list[str]:
         lines.append(counted(run.seeds, "seed"))
     if run.recorded:
         lines.append(f"your own: {', '.join(run.recorded)}")
-    for model, accuracy in run.test_accuracy.items():
-        lines.append(f"{model_title(model)} {percent(accuracy)}")
+    for model in run.results:
+        lines.append(f"{model_title(model)} {run.result_words(model)}")
     lines += [run.diverged, run.when]
     if run.stopped:
         lines.append("stopped early")

@@ -52,7 +52,7 @@ def with_more_training(graph: Graph, each: int) -> Graph:
             np.flatnonzero((split == TEST) & (labels == label))
         )
         split[tested[:-200]] = UNUSED
-        split[tested[: each - graph.task.class_counts(TRAIN)[label]]] = TRAIN
+        split[tested[: each - graph.classes.class_counts(TRAIN)[label]]] = TRAIN
     return graph.with_split(graph.graphs.spread(split), f"{each} of each class")
 
 

@@ -60,3 +60,21 @@ def random_collection(graphs=40, features=6, classes=2, marks=True, seed=0, name
     wanted = np.outer([0, 0.5, 0.25, 0.25], np.bincount(labels))
     split = grouped_split(labels, None, seed, wanted)
     return build_graph(name, x, edges, own.spread(labels), own.spread(split), collection=own)
+
+
+def measured(graph, offset=100, factor=7):
+    """The same graph with a number to predict, which its first feature nearly gives away."""
+    first = graph.features[:, [0]].toarray()[:, 0].astype(float)
+    if graph.collection:
+        first = graph.graphs.spread(graph.graphs.sum(first))
+    values = np.where(graph.labels >= 0, offset + factor * first, np.nan)
+    return build_graph(
+        graph.name,
+        graph.features,
+        graph.edges,
+        np.full(graph.num_nodes, -1),
+        graph.splits,
+        collection=graph.collection,
+        measurements=values,
+        measurement_name="yield",
+    )

@@ -70,6 +70,8 @@ def dense_network(graph, arm, w, drop=no_dropout):
         last, bias = layer == arm.layers, w[f"conv{layer}.bias"]
         heads = arm.output_heads if last else arm.heads
         out, *attention = dense_layer(h, w, layer, heads, linked, arm.model, drop)
+        if arm.residual:
+            bias = bias + drop(layer, "input", h) @ w[f"conv{layer}.res.weight"].T
         h = out.mean(1) + bias if last else F.elu(out.flatten(1) + bias)
         layers.append(attention)
     return h, layers
@@ -99,9 +101,10 @@ class PyGNetwork(torch.nn.Module):
         layer = layer or (PYG_LAYERS[score_of(arm.model)] if arm.has_attention else plain)
         for number in range(1, arm.layers + 1):
             last = number == arm.layers
-            channels = graph.num_classes if last else arm.hidden
+            channels = graph.task.num_outputs if last else arm.hidden
             heads = (arm.output_heads, False) if last else (arm.heads, True)
-            conv = layer(inputs, channels, *heads if arm.has_attention else ())
+            skip = {"residual": True} if arm.residual else {}
+            conv = layer(inputs, channels, *heads if arm.has_attention else (), **skip)
             self.add_module(f"conv{number}", conv)
             inputs = channels * (arm.heads if arm.has_attention else 1)
         self.double().eval()
@@ -144,14 +147,18 @@ class PyGPooled(torch.nn.Module):
         for number in range(1, arm.layers + 1):
             conv = GCNConv(units, arm.hidden)
             if arm.has_attention:
-                conv = PYG_LAYERS[score_of(arm.model)](units, arm.hidden, arm.heads, residual=True)
+                conv = PYG_LAYERS[score_of(arm.model)](
+                    units, arm.hidden, arm.heads, residual=arm.residual
+                )
             self.add_module(f"conv{number}", conv)
             units = arm.hidden * arm.heads_in(number)
         if arm.readout == "sag":
             self.pool = pyg.SAGPooling(units, arm.keep_ratio)
         elif arm.readout == "attention":
             self.pool = pyg.aggr.AttentionalAggregation(torch.nn.Linear(units, 1))
-        self.classifier = torch.nn.Linear(units * (1 + (arm.readout == "sag")), graph.num_classes)
+        self.classifier = torch.nn.Linear(
+            units * (1 + (arm.readout == "sag")), graph.task.num_outputs
+        )
         self.double().eval()
 
     def forward(self, graph):
@@ -167,6 +174,8 @@ class PyGPooled(torch.nn.Module):
                 None,
                 1 / batch.bincount()[batch],
             )
+        if self.arm.readout == "sum":  # the engine's factor is in the exported classifier
+            return self.classifier(pyg.global_add_pool(h, batch)), None, torch.full((len(h),), 0.05)
         if self.arm.readout == "attention":
             s = self.pool.gate_nn(h)[:, 0]
             return self.classifier(self.pool(h, batch)), s, softmax(s, batch)

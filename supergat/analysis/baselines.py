@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from supergat.core.baselines import Baseline
+from supergat.analysis import forest
+from supergat.core.baselines import FOREST, Baseline
 from supergat.core.cache import remembered
 from supergat.core.graph import Graph
 from supergat.core.split import TEST, TRAIN
@@ -11,12 +12,20 @@ _PAIRS_AT_ONCE = 20_000
 
 
 @remembered
-def floors(graph: Graph) -> dict[Baseline, float]:
-    """Return the test metric of each of the task's baselines. The first ignores its input."""
+def _quick_floors(graph: Graph) -> dict[Baseline, float]:
     task = graph.task
     if not len(task.examples_in(TEST)) or not len(task.examples_in(TRAIN)):  # as in some recordings
         return {}
     return {baseline: task.score(outputs) for baseline, outputs in task.baseline_outputs().items()}
+
+
+def floors(graph: Graph) -> dict[Baseline, float]:
+    """Return the test metric of each baseline. The first is the one that ignores its input."""
+    scores = dict(_quick_floors(graph))
+    of_forest = forest.outputs_if_due(graph)
+    if of_forest is not None:
+        scores[FOREST] = graph.task.score(of_forest)
+    return scores
 
 
 def degree_product(graph: Graph, pairs: np.ndarray) -> np.ndarray:

@@ -49,27 +49,29 @@ def _attention_difference(run: Run, left: Model, right: Model, seed: int) -> np.
     return abs(first - second).sum(axis=1).astype(float) / 2
 
 
-def _correct_by_seed(run: Run, model: Model, seeds: list[int]) -> np.ndarray:
-    """Return [seed, node]: whether the model was right."""
-    return np.array(
-        [run.graph.task.correct(run.replica(model, seed).predictions) for seed in seeds]
-    )
+def _improved_by_seed(run: Run, first: Model, second: Model, seeds: list[int]) -> np.ndarray:
+    """Return [seed, node]: whether the second model does well where the first does badly."""
+    rows = []
+    for seed in seeds:
+        before = run.replica(first, seed).predictions
+        after = run.replica(second, seed).predictions
+        rows.append(run.graph.task.improved(before, after))
+    return np.array(rows)
 
 
 @remembered
 def node_table(run: Run, left: Model, right: Model, seed: int) -> pd.DataFrame:
     """Return a row for each node, with what the rankings sort by.
 
-    "Fixed" means that the left model is wrong and the right one is not. Training nodes never count.
+    "Fixed" means that the left model is wrong and the right one is not or, for a measurement, that
+    the right one is clearly nearer. Training nodes never count.
     """
     graph = run.graph
     seeds = run.shared_seeds(left, right)
-    before = _correct_by_seed(run, left, seeds)
-    after = _correct_by_seed(run, right, seeds)
     both_predict = left.has("predictions") and right.has("predictions")
     counts = (graph.split != TRAIN) & both_predict
-    fixed = ~before & after & counts
-    broken = before & ~after & counts
+    fixed = _improved_by_seed(run, left, right, seeds) & counts
+    broken = _improved_by_seed(run, right, left, seeds) & counts
     labelled_neighbours = graph.adjacency @ (graph.labels >= 0).astype(float)
     share_of_other_classes = np.nan_to_num(1 - local_homophily(graph))
     return pd.DataFrame(
@@ -138,7 +140,7 @@ def telling_graph(run: Run, left: Model, right: Model, seed: int) -> int:
     """Choose a graph on which the models disagree, whichever is right."""
     before = run.replica(left, seed).predictions
     after = run.replica(right, seed).predictions
-    return int(graphs_by_interest(run.graph, before != after)[0])
+    return int(graphs_by_interest(run.graph, run.graph.task.changed(before, after))[0])
 
 
 def find_graph(graph: Graph, text: str) -> int:

@@ -6,8 +6,6 @@ A recording stores none of this. Its figures are measured when they are wanted.
 from dataclasses import replace
 from threading import Event
 
-import numpy as np
-
 from supergat.analysis.attention.pairs import attention_measures
 from supergat.analysis.further import further_names, measure_further
 from supergat.analysis.inspect import inspect
@@ -26,7 +24,7 @@ def _measured(graph: Graph, replica: Replica) -> Replica:
     return replace(
         replica,
         weights=snapshot.weights,
-        predictions=snapshot.predictions.astype(np.int16),
+        predictions=snapshot.predictions,
         measures=attention_measures(snapshot),
         aucs=measure_further(snapshot),
     )

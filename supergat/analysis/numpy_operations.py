@@ -74,6 +74,9 @@ class NumpyOperations:
         ]
         return np.stack(by_head, axis=2), layer
 
+    def at_targets(self, x: np.ndarray, neighbourhoods: Edges) -> np.ndarray:
+        return x
+
     def tanh(self, s: np.ndarray) -> np.ndarray:
         return np.tanh(s)
 

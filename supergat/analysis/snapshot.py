@@ -18,7 +18,7 @@ from supergat.core.errors import SpecError
 from supergat.core.graph import Graph
 from supergat.models.network import ForwardPass, Network
 from supergat.models.output_heads import GraphHead, Weighing
-from supergat.models.parameters import Weights
+from supergat.models.parameters import SKIP, Weights
 from supergat.models.readouts.base import Members, Pooling
 from supergat.runs.model import Model, left_out
 from supergat.runs.replica import Replica
@@ -32,7 +32,7 @@ class Snapshot:
     model: Model
     layers: tuple[Layer, ...]  # empty without attention
     embeddings: np.ndarray  # [node, unit]: the last hidden layer, or a lone layer's output
-    logits: np.ndarray  # [example, class]
+    logits: np.ndarray  # [example, output]: class logits, or a measurement in its own units
     weights: Weights
     poolings: tuple[Pooling, ...] = ()  # of a collection
     projected: tuple[np.ndarray, ...] = ()  # see `NumpyOperations`
@@ -66,6 +66,19 @@ class Snapshot:
         ops = NumpyOperations(self.graph, reweigh, list(self.projected))
         return _forward(_network(self.graph, self.model), ops, self.weights, incoming).outputs
 
+    @cached_property
+    def skip_outputs(self) -> np.ndarray | None:
+        """What the last layer's skip adds to each node's outputs, if the model has one."""
+        matrix = self.weights.get(f"conv{len(self.layers)}.{SKIP}.weight")
+        if matrix is None or self.poolings:
+            return None
+        layers = _network(self.graph, self.model).layers
+        if len(layers) == 1:  # its skip is one of the features' projections
+            added = self.projected[-1]
+        else:
+            added = self.embeddings[:, layers[-2].pyg_order] @ matrix.T
+        return added * self.graph.scale.sd
+
     def logits_pooled(self, pooling: Pooling) -> np.ndarray:
         """Classify the same final node vectors under other pooling weights."""
         network = _network(self.graph, self.model)
@@ -76,7 +89,8 @@ class Snapshot:
         members = Members.of(self.graph, network.arm.keep_ratio)
         readout = network.head.readout(NumpyOperations(self.graph), members)
         parameters = network.layout.from_pyg(self.weights)
-        return network.head.classify(readout, parameters, self.embeddings, weighing)
+        outputs = network.head.classify(readout, parameters, self.embeddings, weighing)
+        return self.graph.task.in_units(outputs)
 
     def with_f_e(self, f_e_by_layer: list[np.ndarray]) -> "Snapshot":
         """Return the snapshot with another f_e in each layer, which changes only φ."""
@@ -101,7 +115,8 @@ def _forward(
     arm = network.arm
     features = ops.graph.model_input(arm.scale_features)
     members = Members.of(ops.graph, arm.keep_ratio) if arm.pooling else None
-    return network.forward(ops, network.layout.from_pyg(weights), features, incoming, members)
+    result = network.forward(ops, network.layout.from_pyg(weights), features, incoming, members)
+    return result._replace(outputs=ops.graph.task.in_units(result.outputs))
 
 
 def _as_pooling(weighing: Weighing, gated: bool) -> Pooling:

@@ -6,13 +6,14 @@ from typing import Any
 
 from supergat.api import door
 from supergat.core.graph import Graph
+from supergat.core.notes import NoteKind, of_kind
 from supergat.data import catalogue
-from supergat.data.importing.choices import LEFT_OUT, Columns, ReadOptions
+from supergat.data.importing.choices import Columns, ReadOptions
 from supergat.data.importing.pipeline import read_any
 
 
 def warn_of_left_out_rows(graph: Graph) -> None:
-    door.warn(note for note in graph.notes if note.startswith(LEFT_OUT))
+    door.warn(of_kind(graph.notes, NoteKind.LEFT_OUT))
 
 
 @door.public()
@@ -94,10 +95,11 @@ def import_graph(
             file, a TU folder, and a list, dataset or loader of `Data` become collections, with a
             class for each graph.
         nodes: A node table, or several.
-        id: The node table's id column, or one for each table.
+        id: The node table's id column, or one for each table. For molecules, the column
+            of structures.
         join_on: The attribute of a graph file's nodes that the node table's ids match.
         label: The class column. "communities" computes classes from the edges.
-        unlabelled: Values in that column that mean no class.
+        unlabelled: Values in that column that mean no class. "" says that -1 is a class.
         marks: For molecules, a SMARTS pattern for the atoms that are known to matter.
         display_name: The column of names to show in pictures.
         source_column: The column with one end of each edge.

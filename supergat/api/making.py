@@ -15,7 +15,7 @@ from supergat.data.importing.choices import Columns, ReadOptions
 from supergat.data.importing.pipeline import read_any
 from supergat.data.importing.read.graph_sets import listed_graphs
 from supergat.models.table import CHALLENGER, PAIR
-from supergat.recording.edges import marked_edges
+from supergat.recording.edges import truth_edges
 from supergat.recording.whole_run import Options, record_run
 from supergat.runs.cell_progress import watching_in_cell
 from supergat.runs.presets import make_spec
@@ -74,10 +74,14 @@ def compare(
     dropout: float | None = None,
     learning_rate: float | None = None,
     lambda_2: float | None = None,
+    residual: bool | None = None,
+    scale_features: bool | None = None,
     inductive: bool | None = None,
     readout: str | None = None,
     lambda_p: float | None = None,
     keep_ratio: float | None = None,
+    batch_size: int | None = None,
+    metric: str | None = None,
     epochs: int | None = None,
     patience: int | None = None,
     stopping: str | None = None,
@@ -97,7 +101,7 @@ def compare(
 
     Args:
         graph: A dataset's name, a `Graph`, a networkx graph, a PyG `Data`, or a list, dataset or
-            loader of `Data` with a class each.
+            loader of `Data` with a class or a measurement each.
         lambda_e: λ_E, the weight of the edge loss. At 0, SuperGAT is GAT.
         models: Built-in models, from gat, supergat, supergat-mx, supergat-sd, uniform, gatv2,
             supergat-v2, supergat-dc, gcn and mlp.
@@ -106,20 +110,26 @@ def compare(
         seeds: How many seeds to train, or a list of them.
         p_e: The chance that a pair takes part in the edge loss at each step.
         negatives: How non-edges are drawn: "uniform", "degree" or "two-hop".
-        layers: The number of attention layers.
+        layers: The number of attention layers, up to 12.
         heads: The attention heads in each hidden layer.
         hidden: The units of each head in a hidden layer.
         output_heads: The heads of the last layer, which are averaged.
         dropout: The share of inputs and attention that a step drops.
         learning_rate: Adam's step size.
         lambda_2: λ_2, the weight decay.
+        residual: Whether each attention layer adds a linear map of its input.
+        scale_features: Whether rows of word counts, or of 0s and 1s, are scaled to sum to 1.
         inductive: Whether validation and test nodes, and their edges, are hidden in training.
-        readout: For a collection, how nodes are pooled: "mean", "attention" or "sag".
+        readout: For a collection, how nodes are pooled: "mean", "sum", "attention" or "sag".
         lambda_p: λ_P. For a collection with marks, the weight of the loss on them.
         keep_ratio: The share of each graph's nodes that the "sag" readout keeps.
+        batch_size: For a collection, the most graphs in a training step. 0 is all at once.
+        metric: What judges the models: "accuracy", "roc_auc" for two classes, or "rmse" for a
+            measurement.
         epochs: The most epochs to train.
         patience: How many epochs without improvement end a seed's training.
-        stopping: What picks the kept epoch on validation: "both", "loss" or "accuracy".
+        stopping: What picks the kept epoch on validation: "loss", "accuracy" for the metric, or
+            "both".
         split: "stored" for the dataset's own, "random", or "scaffold" for molecules.
         split_number: Which stored split to use, or the seed of another one.
         truth: A mask of the edges that should matter, to judge attention against.
@@ -145,7 +155,7 @@ def compare(
     else:
         run_spec = RunSpec(**spec)
     if truth is not None:
-        truth = marked_edges(truth, graph if data is None else as_one(data))
+        truth = truth_edges(truth, graph if data is None else as_one(data))
     own_models = None if own is None else _own_models(own, graph, data, run_spec, settings)
 
     unsaved = None

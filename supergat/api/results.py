@@ -59,7 +59,8 @@ def controls(run: RunLike, *, layer: int | None = None) -> pd.DataFrame:
 
     Args:
         run: A run, its id or a run file's path.
-        layer: The one layer to change, from 1. By default all are changed.
+        layer: The one layer to change, from 1. By default all are changed, which in a model of
+            your own means those that were recorded: `run.model(name).layer_names`.
 
     Returns:
         The columns model, seed, control and test_accuracy. A collection adds the controls

@@ -105,7 +105,6 @@ def manage(
     as_json: console.AsJson = False,
 ) -> None:
     """List saved runs, after adding, renaming or deleting one."""
-    from supergat.core.words import percent
     from supergat.store import bundle, runs
 
     if add:
@@ -123,7 +122,7 @@ def manage(
         console.print_json([asdict(listing) for listing in listings])
         return
     for listing in listings:
-        results = ", ".join(f"{name} {percent(x)}" for name, x in listing.test_accuracy.items())
+        results = ", ".join(f"{name} {listing.result_words(name)}" for name in listing.results)
         results += f" ({listing.diverged})" if listing.diverged else ""
         results += f" (recorded: {', '.join(listing.recorded)})" if listing.recorded else ""
         results += f" ({listing.settings})" if listing.settings else ""

@@ -31,6 +31,18 @@ PROPAGATION = Baseline(
     "label propagation, which needs no features",
     "A floor: the training labels spread along the edges, with no features.",
 )
+MEAN = Baseline(
+    "mean",
+    "Training mean",
+    "always guessing the mean",
+    "A floor: always guessing the mean of the training set.",
+)
+FOREST = Baseline(
+    "forest",
+    "Random forest",
+    "a random forest on Morgan fingerprints",
+    "The usual baseline on molecules: 200 trees on counts of each atom's surroundings.",
+)
 
 
 def propagate_labels(

@@ -14,6 +14,12 @@ ARRAYS = ("starts", "marks", "duplicates", "scaffolds", "points", "bonds")
 TEXT = ("names", "marks_note", "smiles")
 
 
+def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Join ranges of whole numbers, each given by its start and its size."""
+    starts_in_result = sizes.cumsum() - sizes
+    return np.arange(sizes.sum()) + np.repeat(starts - starts_in_result, sizes)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Collection:
     """The division of a Graph into small graphs, each of which has consecutive nodes."""
@@ -61,10 +67,7 @@ class Collection:
 
     def nodes_in(self, graphs: np.ndarray) -> np.ndarray:
         """Return the nodes of these graphs, one graph after another."""
-        sizes = self.sizes[graphs]
-        starts_in_result = sizes.cumsum() - sizes
-        offsets = self.starts[graphs] - starts_in_result
-        return np.arange(sizes.sum()) + np.repeat(offsets, sizes)
+        return ranges(self.starts[graphs], self.sizes[graphs])
 
     def spread(self, values: np.ndarray) -> np.ndarray:
         """Repeat [graph, ...] values for each node, as [node, ...]."""
@@ -75,7 +78,7 @@ class Collection:
         return np.add.reduceat(values, self.starts[:-1])
 
     def part(self, nodes: np.ndarray, edges: np.ndarray) -> "Collection":
-        """Keep these nodes (ascending) and this mask of the edges, and drop emptied graphs."""
+        """Keep these nodes (ascending) and the edges at these places, and drop emptied graphs."""
         graphs, sizes = np.unique(self.graph_of[nodes], return_counts=True)
 
         def at(values: np.ndarray | None, places: np.ndarray) -> np.ndarray | None:

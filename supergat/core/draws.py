@@ -70,3 +70,11 @@ def uniform(seed: int, layer: int, part: int, count: int) -> np.ndarray:
     stream = 32 * pair + 2 * part + place_in_pair
     bits = draw(stream_key(seed, stream), np.arange(count, dtype=np.uint32))
     return (bits >> 8) / UNIT
+
+
+def step_salts(steps: int) -> np.ndarray:
+    """Return an int32 for each step of an epoch, whose XOR with the epoch's keys gives its own.
+
+    The first is 0, so an epoch of one step uses the keys as they are.
+    """
+    return draw(np.zeros(1, np.uint32), np.arange(steps, dtype=np.uint32)).view(np.int32)

@@ -127,7 +127,7 @@ def store_locked() -> Iterator[None]:
 
 
 def remove_unused_graphs() -> None:
-    """Delete the graphs that no run names, with their layouts.
+    """Delete the graphs that no run names, with their layouts and forests.
 
     If any run's header cannot be read, all graphs stay.
     """
@@ -143,6 +143,8 @@ def remove_unused_graphs() -> None:
         for name in unused:
             for file in (f"layouts/{name}.safetensors", f"graphs/{name}.npz"):
                 (home() / file).unlink(missing_ok=True)
+            for forest in home().glob(f"forests/{name}-*"):
+                forest.unlink(missing_ok=True)
 
 
 def require_modest_archive(archive: zipfile.ZipFile, name: str) -> None:

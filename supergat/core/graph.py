@@ -11,21 +11,17 @@ import numpy as np
 from scipy import sparse
 
 from supergat.core import limits
-from supergat.core.collection import Collection
+from supergat.core.collection import Collection, ranges
 from supergat.core.edges import Edges, adjacency_of, undirected_edges
 from supergat.core.edges import both_directions as both_directions  # TEMPORARY
 from supergat.core.edges import entries as entries  # TEMPORARY
-from supergat.core.errors import DataError
+from supergat.core.errors import DataError, SpecError
 from supergat.core.examples import Examples, Graphs, Kind, Nodes
-from supergat.core.metrics import ACCURACY
-from supergat.core.split import UNUSED
-from supergat.core.task import Classification
-
-# How an import's notes begin where they bear on the meaning of a run.
-MADE_UNDIRECTED = "The graph was made undirected"
-STANDARDISED = "Features were scaled to zero mean and unit variance"
-COMPUTED_CLASSES = "The classes were computed from the edges"
-FROM_STRUCTURE = "The class and the marks are computed from the structure"
+from supergat.core.metrics import METRICS, Rmse
+from supergat.core.notes import CHANGES, NoteKind, of_kind
+from supergat.core.split import TRAIN, UNUSED
+from supergat.core.task import Classification, Regression, Standardisation, Task
+from supergat.core.words import counted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,6 +36,8 @@ class Graph:
         features: A sparse matrix, [node, feature].
         edges: Pairs of node numbers, [edge, 2]. Each edge is listed once, with its low end first.
         labels: Each node's class number, or -1 where it is unknown.
+        measurements: Each node's number to predict, or NaN where it is unknown. It is None if the
+            dataset has classes. Otherwise `class_names` is empty, and every label is -1.
         split: Each node's part: 0 unused, 1 training, 2 validation or 3 test.
         node_ids: Each node's id in the imported files.
         node_names: What pictures call each node.
@@ -62,6 +60,11 @@ class Graph:
     credit: str = ""
     notes: tuple[str, ...] = field(default=())  # what an import changed or ignored
     collection: Collection | None = None  # if whole graphs are classified, not nodes
+    measurements: np.ndarray | None = None  # [node], float64
+    measurement_name: str = ""
+    # From the training examples of the split. A subgraph keeps it, even if it has none of them.
+    scale: Standardisation = field(default_factory=Standardisation)
+    metric_name: str = "accuracy"  # what judges classes. A run sets it, as it sets the split.
 
     def __repr__(self) -> str:
         graphs = f"graphs={len(self.collection)}, " if self.collection else ""
@@ -98,10 +101,24 @@ class Graph:
         return Nodes(self.node_ids, self.node_names, self.edges)
 
     @cached_property
-    def task(self) -> Classification:
-        labels = self.examples.from_nodes(self.labels)
-        split = self.examples.from_nodes(self.split)
-        return Classification(self.examples, labels, split, ACCURACY, self.class_names)
+    def task(self) -> Task:
+        """What is predicted: a class, or a measured number."""
+        examples = self.examples
+        split = examples.from_nodes(self.split)
+        if self.measurements is None:
+            labels = examples.from_nodes(self.labels)
+            metric = METRICS[self.metric_name]
+            return Classification(examples, labels, split, metric, self.class_names)
+        values = examples.from_nodes(self.measurements)
+        metric = Rmse(self.scale.sd)
+        return Regression(examples, values, split, metric, self.measurement_name, self.scale)
+
+    @property
+    def classes(self) -> Classification:
+        """The task, for code that cannot work without classes."""
+        if not isinstance(self.task, Classification):
+            raise SpecError(f"This needs classes, and {self.title} has a measured number instead.")
+        return self.task
 
     @property
     def graphs(self) -> Collection:
@@ -119,19 +136,23 @@ class Graph:
         return self.examples.kind
 
     @property
+    def has_label(self) -> np.ndarray:
+        """[node]: true where its class or its measurement is known."""
+        return self.labels >= 0 if self.measurements is None else ~np.isnan(self.measurements)
+
+    @property
     def has_node_classes(self) -> bool:
         """Whether single nodes have classes. In a collection they only carry their graph's."""
         return self.kind == "nodes" and self.num_classes > 0
 
     @property
     def has_computed_classes(self) -> bool:
-        return any(note.startswith(COMPUTED_CLASSES) for note in self.notes)
+        return bool(of_kind(self.notes, NoteKind.COMPUTED_CLASSES))
 
     @property
     def changes(self) -> tuple[str, ...]:
         """The notes that a run on this graph repeats."""
-        starts = (MADE_UNDIRECTED, STANDARDISED, COMPUTED_CLASSES, FROM_STRUCTURE)
-        return tuple(note for note in self.notes if note.startswith(starts))
+        return of_kind(self.notes, *CHANGES)
 
     def named(self, name: str) -> "Graph":
         """Return the same graph under another name."""
@@ -198,6 +219,9 @@ class Graph:
         digest.update(self.features.data.astype("<f4").tobytes())
         if self.collection:
             digest.update(self.collection.fingerprint)
+        if self.measurements is not None:
+            digest.update(self.measurement_name.encode())
+            digest.update(np.nan_to_num(self.measurements, nan=np.inf).astype("<f8").tobytes())
         return digest.hexdigest()[:32]
 
     @cached_property
@@ -211,7 +235,32 @@ class Graph:
 
     def with_split(self, split: np.ndarray, note: str) -> "Graph":
         """Return the graph with this one split, [node], and a note that describes it."""
-        return replace(self, splits=split.astype(np.int8)[None], split_note=note)
+        return replace(self, splits=split.astype(np.int8)[None], split_note=note).standardised()
+
+    def standardised(self) -> "Graph":
+        """Return the graph with the `scale` that its training examples alone give."""
+        if self.measurements is None:
+            return self
+        values = self.task.labels[self.task.examples_in(TRAIN)]
+        return replace(self, scale=Standardisation.of(values))
+
+    def judged_by(self, metric_name: str) -> "Graph":
+        """Return the graph with another metric, which must suit what is predicted."""
+        if self.measurements is not None:
+            suitable = ["rmse"]
+        else:
+            suitable = ["accuracy", "roc_auc"] if self.num_classes == 2 else ["accuracy"]
+        if metric_name not in suitable:
+            has = (
+                counted(self.num_classes, "class", "classes")
+                if self.num_classes
+                else "a measurement"
+            )
+            choices = " or ".join(suitable)
+            raise SpecError(
+                f"{self.title} has {has}, so its metric is {choices}, not {metric_name}."
+            )
+        return self if metric_name == self.metric_name else replace(self, metric_name=metric_name)
 
     def subgraph(self, nodes: np.ndarray) -> "Graph":
         """Return the graph induced by `nodes` (ascending), renumbered from 0."""
@@ -219,16 +268,49 @@ class Graph:
         number[nodes] = np.arange(len(nodes))
         edges = number[self.edges]
         inside = (edges >= 0).all(axis=1)
+        return self._part(nodes, edges[inside], inside)
+
+    def of_graphs(self, numbers: np.ndarray) -> "Graph":
+        """Return some of a collection's graphs (ascending), without a pass over the others."""
+        graphs = self.graphs
+        nodes = graphs.nodes_in(numbers)
+        starts = self._first_edges[numbers]
+        edge_places = ranges(starts, self._first_edges[numbers + 1] - starts)
+        edges = np.searchsorted(nodes, self.edges[edge_places]).astype(np.int32)
+        return self._part(nodes, edges, edge_places)
+
+    @cached_property
+    def _first_edges(self) -> np.ndarray:
+        """[graph + 1]: where each graph's edges start, since they are sorted by their low end."""
+        return np.searchsorted(self.edges[:, 0], self.graphs.starts)
+
+    def _part(self, nodes: np.ndarray, edges: np.ndarray, edge_places: np.ndarray) -> "Graph":
+        """Keep these nodes, with these renumbered edges, which were at these places."""
         return replace(
             self,
             features=self.features[nodes],
-            edges=edges[inside],
-            collection=self.collection and self.collection.part(nodes, inside),
+            edges=edges,
+            collection=self.collection and self.collection.part(nodes, edge_places),
             labels=self.labels[nodes],
+            measurements=None if self.measurements is None else self.measurements[nodes],
             splits=self.splits[:, nodes],
             node_ids=tuple(self.node_ids[node] for node in nodes),
             node_names=tuple(self.node_names[node] for node in nodes),
         )
+
+
+def _checked_measurements(
+    measurements: np.ndarray, labels: np.ndarray, class_names: Sequence[str]
+) -> np.ndarray:
+    """Return a measurement for each node in double precision, or raise."""
+    values = np.asarray(measurements, np.float64)
+    if values.shape != labels.shape:
+        raise DataError(f"There are {len(labels):,} nodes, but {values.size:,} measurements.")
+    if len(class_names) or (labels >= 0).any():
+        raise DataError("A dataset has either classes or a measurement, not both.")
+    if (abs(values) > np.finfo(np.float32).max).any():
+        raise DataError("A measurement is infinite, or too large for single precision.")
+    return values
 
 
 def build_graph(
@@ -243,12 +325,13 @@ def build_graph(
     node_names: Sequence[str] = (),
     class_names: Sequence[str] = (),
     collection: Collection | None = None,
+    measurements: np.ndarray | None = None,
     **details: Any,
 ) -> Graph:
     """Check raw arrays, and return them as a Graph in canonical form.
 
     Features may be dense or sparse. A collection's `bonds` must already be in the order of
-    `undirected_edges`.
+    `undirected_edges`. With `measurements`, one for each node, every label must be -1.
     """
     nodes = len(labels)
     matrix = sparse.csr_array(features, dtype=np.float32, copy=True)
@@ -270,8 +353,14 @@ def build_graph(
     limits.require_graph_size(
         nodes, len(edges), matrix.shape[1], matrix.nnz, collection=bool(collection)
     )
+    is_labelled = labels >= 0
+    by_node = [labels, splits.T]
+    if measurements is not None:
+        measurements = _checked_measurements(measurements, labels, class_names)
+        is_labelled = ~np.isnan(measurements)
+        by_node.append(np.nan_to_num(measurements, nan=np.inf))  # NaN would not equal itself
     if collection is not None:
-        collection.check(edges, labels, splits.T)
+        collection.check(edges, *by_node)
     classes = len(class_names) or int(labels.max(initial=-1)) + 1
     limits.require_at_most(classes, limits.CLASSES, "classes", "Choose another class column.")
     ids = tuple(node_ids) or tuple(map(str, range(nodes)))
@@ -284,10 +373,11 @@ def build_graph(
         features=matrix,
         edges=edges,
         labels=np.maximum(labels, -1).astype(np.int32),
-        splits=np.where(labels >= 0, splits, UNUSED).astype(np.int8),
+        splits=np.where(is_labelled, splits, UNUSED).astype(np.int8),
         node_ids=ids,
         node_names=names,
         class_names=tuple(class_names) or tuple(f"Class {label}" for label in range(classes)),
         collection=collection,
+        measurements=measurements,
         **details,
-    )
+    ).standardised()

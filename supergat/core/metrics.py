@@ -1,13 +1,15 @@
 """The measures by which predictions are judged, and how each is written."""
 
+import math
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from supergat.core.words import percent, points
+from supergat.core.words import percent, points, signed
 
 Array = Any  # a torch tensor or a NumPy array
+_SIDES: tuple[Literal["left"], Literal["right"]] = ("left", "right")
 
 
 class Metric(ABC):
@@ -124,5 +126,88 @@ class Accuracy(Metric):
         return points(difference)
 
 
+class RocAuc(Metric):
+    """How often an example of the second class is ranked above one of the first.
+
+    A tie counts half. Unlike accuracy, it gains nothing from guessing the commoner class.
+    """
+
+    name = "roc_auc"
+    title = "ROC AUC"
+    better = "has a higher ROC AUC than"
+    worse = "has a lower ROC AUC than"
+    bounds = (0, 1)
+    least_range = 0.1
+
+    @property
+    def test_column(self) -> str:
+        return self.name
+
+    def measure(self, xp: Any, outputs: Array, labels: Array) -> Array:
+        log_odds = outputs[..., 1] - outputs[..., 0]
+        positives = labels.sum()
+        negatives = len(labels) - positives
+        # Mann and Whitney's U, doubled so that it is a whole number and adds up exactly.
+        twice_u = _twice_rank_sum(xp, log_odds, labels) - positives * positives
+        pairs = xp.asarray(positives * negatives, dtype=outputs.dtype)
+        return xp.asarray(twice_u, dtype=outputs.dtype) / (2 * pairs)
+
+    def format(self, value: float) -> str:
+        return f"{value:.3f}"
+
+    def format_difference(self, difference: float) -> str:
+        return signed(difference, 3)
+
+
+def _twice_rank_sum(xp: Any, values: Array, labels: Array) -> Array:
+    """Sum, over the examples of class 1, how many values lie below each and how many not above."""
+    if xp is not np:  # torch searches each replica's own row, and needs fixed shapes
+        ordered = values.sort(-1).values
+        below = xp.searchsorted(ordered, values)
+        not_above = xp.searchsorted(ordered, values, right=True)
+        return ((below + not_above) * labels).sum(-1)
+    sums = []
+    for row in np.atleast_2d(values):
+        ordered = np.sort(row)
+        wanted = np.sort(row[labels == 1])  # sorted queries are found several times as fast
+        sums.append(sum(ordered.searchsorted(wanted, side).sum() for side in _SIDES))
+    return np.reshape(sums, values.shape[:-1])
+
+
+class Rmse(Metric):
+    """The root of the mean squared error, in the units of the measurement."""
+
+    name = "rmse"
+    title = "RMSE"
+    direction = -1
+    better = "has a lower RMSE than"
+    worse = "has a higher RMSE than"
+    behind = "worse than"
+    bounds = (0, math.inf)
+    pattern = "%.4g"  # a measurement may be of any size
+    difference_pattern = "%+.3g"
+
+    def __init__(self, spread: float = 1) -> None:
+        """`spread` is the measurements' standard deviation, which says what a small error is."""
+        self.least_range = spread / 4
+        self.digits = max(2 - math.floor(math.log10(spread)), 0)
+
+    @property
+    def test_column(self) -> str:
+        return self.name
+
+    def measure(self, xp: Any, outputs: Array, labels: Array) -> Array:
+        errors = outputs[..., 0] - labels
+        return (errors * errors).mean(-1) ** 0.5
+
+    def format(self, value: float) -> str:
+        return f"{value:,.{self.digits}f}"
+
+    def format_difference(self, difference: float) -> str:
+        return signed(difference, self.digits + 1)
+
+
 ACCURACY = Accuracy()
-METRICS: dict[str, Metric] = {ACCURACY.name: ACCURACY}  # by which a table's columns are read
+ROC_AUC = RocAuc()
+# By the values of the setting `metric`. A dataset's own Rmse also knows its measurements' spread.
+METRICS: dict[str, Metric] = {metric.name: metric for metric in (ACCURACY, ROC_AUC, Rmse())}

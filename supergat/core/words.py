@@ -29,10 +29,11 @@ def percent(fraction: float) -> str:
     return f"{hundredths(fraction):.1f}%"
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str, plural: str = "") -> str:
     """Write a count with its noun, as in "1 seed" or "2,708 nodes"."""
-    ending = "" if count == 1 else "s"
-    return f"{count:,} {noun}{ending}"
+    if count != 1:
+        noun = plural or f"{noun}s"
+    return f"{count:,} {noun}"
 
 
 def clipped(name: str, most: int = 40) -> str:

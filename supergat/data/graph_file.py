@@ -14,8 +14,9 @@ from scipy import sparse
 from supergat.core.collection import ARRAYS, TEXT, Collection
 from supergat.core.errors import NewerFormatError, StoreError
 from supergat.core.graph import Graph, build_graph
+from supergat.core.notes import restored, stored_kinds
 
-FORMAT = 2  # which added collections. One graph is still written as format 1.
+FORMAT = 4  # as of runs. Graph files were 1, or 2 for a collection, in the formats before it.
 # What reading a truncated, edited or foreign file can raise.
 DAMAGE = (
     *(OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError, EOFError),
@@ -36,11 +37,14 @@ def require_known_format(found: int, newest: int, what: str) -> None:
 
 def graph_bytes(graph: Graph) -> bytes:
     """Return the content of a graph's file."""
-    header = {"format": 1} | {name: getattr(graph, name) for name in _TEXT + _DESCRIPTION}
-    collection_arrays: dict[str, Any] = {}
+    header = {"format": FORMAT} | {name: getattr(graph, name) for name in _TEXT + _DESCRIPTION}
+    header["note_kinds"] = stored_kinds(graph.notes)
+    optional_arrays: dict[str, Any] = {}
+    if graph.measurements is not None:
+        header["measurement_name"] = graph.measurement_name
+        optional_arrays["measurements"] = graph.measurements
     collection = graph.collection
     if collection:
-        header["format"] = FORMAT
         header["kind"] = graph.kind
         header["collection"] = {name: getattr(collection, name) for name in TEXT}
         numbers = tuple(map(str, range(graph.num_nodes)))  # which reading makes again
@@ -51,7 +55,7 @@ def graph_bytes(graph: Graph) -> bytes:
         for name in ARRAYS:
             array = getattr(collection, name)
             if array is not None:
-                collection_arrays[f"collection_{name}"] = array
+                optional_arrays[f"collection_{name}"] = array
     buffer = io.BytesIO()
     np.savez_compressed(
         buffer,
@@ -63,7 +67,7 @@ def graph_bytes(graph: Graph) -> bytes:
         edges=graph.edges,
         labels=graph.labels,
         splits=graph.splits,
-        **collection_arrays,
+        **optional_arrays,
     )
     return buffer.getvalue()
 
@@ -89,7 +93,7 @@ def read_graph(file: Path | IO[bytes], what: str) -> Graph:
         with np.load(file, allow_pickle=False) as arrays:
             header = json.loads(arrays["header"].tobytes())
             require_known_format(header.pop("format"), FORMAT, what)
-            header["notes"] = tuple(header["notes"])
+            header["notes"] = restored(header["notes"], header.pop("note_kinds", None))
             collection = _collection(header, arrays)
             parts = tuple(arrays[f"feature_{part}"] for part in ("values", "columns", "starts"))
             return build_graph(
@@ -98,6 +102,7 @@ def read_graph(file: Path | IO[bytes], what: str) -> Graph:
                 labels=arrays["labels"],
                 splits=arrays["splits"],
                 collection=collection,
+                measurements=arrays.get("measurements"),
                 **header,
             )
     except DAMAGE as error:

@@ -110,11 +110,14 @@ def grouped_split(
 
 def _stored_counts(graph: Graph) -> np.ndarray | None:
     """Return the [part, class] counts of a collection's own split, or None if a part is empty."""
-    task = graph.task
-    in_parts = np.array([task.class_counts(part) for part in GRAPH_SHARES])
+    strata = graph.task.strata
+    count = max(graph.num_classes, 1)
+    in_parts = np.array(
+        [np.bincount(strata[graph.task.split == part], minlength=count) for part in GRAPH_SHARES]
+    )
     if not in_parts.any(axis=1).all():
         return None
-    in_all = np.bincount(task.labels[task.labels >= 0], minlength=graph.num_classes)
+    in_all = np.bincount(strata[strata >= 0], minlength=count)
     unused = in_all - in_parts.sum(axis=0)
     return np.vstack([unused, in_parts])
 
@@ -124,7 +127,7 @@ def _split_by_graph(graph: Graph, graphs: Collection, kind: str, seed: int) -> G
     if kind == "scaffold" and graphs.scaffolds is None:
         raise SpecError(f"A scaffold split needs molecules, and {graph.title} holds other graphs.")
     groups = graphs.scaffolds if kind == "scaffold" else graphs.duplicates
-    split = grouped_split(graph.task.labels, groups, seed, _stored_counts(graph))
+    split = grouped_split(graph.task.strata, groups, seed, _stored_counts(graph))
     sizes = " / ".join(f"{(split == part).sum():,}" for part in GRAPH_SHARES)
     note = f"{kind.title()} split (seed {seed}): {sizes} {graphs.unit}s"
     return graph.with_split(graphs.spread(split), note)

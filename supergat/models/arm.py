@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from supergat.core.limits import MOST_LAYERS
+from supergat.core.limits import GRAPHS, MOST_LAYERS
 from supergat.core.settings import Spec, setting
 from supergat.models.readouts.base import Readout
 from supergat.models.readouts.registry import READOUTS
@@ -44,7 +44,7 @@ class Arm(Spec):
     layers: int = setting(
         2,
         "Layers",
-        "Attention layers. The last gives the classes, or feeds the readout.",
+        "Attention layers. The last gives the outputs, or feeds the readout.",
         ge=1,
         le=MOST_LAYERS,
     )
@@ -90,21 +90,36 @@ class Arm(Spec):
         le=1,
         step=0.05,
     )
-    scale_features: bool = True
+    residual: bool = setting(
+        False, "Skip connections", "Add a linear map of each attention layer's input to its result."
+    )
+    scale_features: bool = setting(
+        True, "Scale features", "Scale each row of word counts, or of 0s and 1s, to sum to 1."
+    )
+    batch_size: int = setting(
+        0,
+        "Batch size",
+        "For a collection: the most graphs in a training step. 0 is all at once.",
+        ge=0,
+        le=GRAPHS,
+        step=32,
+    )
     drop_projection: bool = True  # dropout on z before aggregation
     negative_ratio: float = Field(1.0, gt=0, le=1)
     max_epochs: int | None = Field(None, ge=1)  # a cap below the run's, as GCN's 200
 
     @model_validator(mode="before")
     @classmethod
-    def _negatives_follow_the_model(cls, values: Any) -> Any:
-        """Fill in the model's own sampler, unless another is given."""
+    def _defaults_follow_the_model(cls, values: Any) -> Any:
+        """Fill in the model's own sampler, and a skip under a readout, unless these are given."""
         if not isinstance(values, dict):
             return values
         model_type = MODELS.get(str(values.get("model")))
         if model_type is None:  # the field's own check will say so
             return values
-        return {"negatives": model_type.negatives} | values
+        # Without a skip, an atom's own element would be blurred with its neighbours' at once.
+        residual = bool(values.get("readout")) and model_type.score is not None
+        return {"negatives": model_type.negatives, "residual": residual} | values
 
     @model_validator(mode="after")
     def _losses_need_supervision(self) -> Self:

@@ -61,14 +61,17 @@ class Operations(PoolingOperations, Protocol):
         inspection its attention.
         """
 
+    def at_targets(self, x: Array, neighbourhoods: Any) -> Array:
+        """Return the rows of x, [N, D], that belong to a layer's T wanted nodes."""
+
 
 def _apply_each(
     ops: Operations, operation: str, x: Any, weights: list[Array], *arguments: Any
 ) -> list[Array]:
     """Apply `project` or `linear` with each weight."""
-    # The CPU kernels can do two in one pass over x.
+    # The CPU kernels can do two of one shape in one pass over x.
     together = getattr(ops, f"{operation}_together", None)
-    if together and len(weights) == 2:
+    if together and len(weights) == 2 and weights[0].shape == weights[1].shape:
         return together(x, weights, *arguments)
     return [getattr(ops, operation)(x, weight, *arguments) for weight in weights]
 
@@ -96,8 +99,7 @@ class Network:
         self.head: OutputHead = NodeHead()
         if arm.pooling:
             self.head = GraphHead(arm.pooling, self.layers[-1].units, num_outputs, self.elu_alpha)
-        # Without a skip, an atom's own element would be blurred with its neighbours' at once.
-        self.has_skip = bool(arm.pooling and self.score)
+        self.has_skip = arm.residual and arm.has_attention
         self.layout = ParameterLayout(self.layers, self.score, self.has_skip, self.head)
 
     def forward(
@@ -157,7 +159,7 @@ class Network:
         else:
             x = by_head.mean(-1)
         if self.has_skip:
-            x = x + projected[-1]
+            x = x + ops.at_targets(projected[-1], attention.neighbourhoods)
         return x, report
 
     def _dropouts(self, layer: int, noise: Noise | None) -> Dropouts:

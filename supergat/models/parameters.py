@@ -75,7 +75,8 @@ class ParameterLayout:
         if self._vectors:
             shapes["att"] = (len(self._vectors), layer.channels, layer.heads)
         for name in other_matrices:
-            shapes[name] = (layer.inputs, layer.units)
+            # The skip is added after the last layer's heads have been averaged.
+            shapes[name] = (layer.inputs, layer.outputs if name == SKIP else layer.units)
         return {f"{layer.name}.{name}": shape for name, shape in shapes.items()}
 
     def start(self, seed: int) -> np.ndarray:
@@ -117,12 +118,13 @@ class ParameterLayout:
         for layer in self._layers:
             conv = layer.name
             units = layer.pyg_order
+            outputs = units if layer.hidden else np.arange(layer.outputs)
             for name in self.matrices:  # PyG has outputs before inputs
-                places[f"{conv}.{name}.weight"] = ours[f"{conv}.{name}"][inputs].T[units]
+                rows = outputs if name == SKIP else units
+                places[f"{conv}.{name}.weight"] = ours[f"{conv}.{name}"][inputs].T[rows]
             for number, name in enumerate(self._vectors):
                 places[f"{conv}.{name}"] = ours[f"{conv}.att"][number].T[None]
-            bias = ours[f"{conv}.bias"]
-            places[f"{conv}.bias"] = bias[units] if layer.hidden else bias
+            places[f"{conv}.bias"] = ours[f"{conv}.bias"][outputs]
             if f"{conv}.f_e" in ours:
                 places[f"{conv}.f_e"] = ours[f"{conv}.f_e"]
             inputs = units

@@ -63,7 +63,8 @@ _STYLES = {
     "edge_auc": ColumnStyle("Edge AUC, layer 1", "%.3f", sd=("edge_auc_sd",)),
     "auc_matched": ColumnStyle("Degree-matched AUC", "%.3f"),
     "edge_auc_matched": ColumnStyle("Degree-matched AUC, layer 1", "%.3f"),
-    "roc_auc": ColumnStyle("ROC AUC", "%.3f"),
+    "mae": ColumnStyle("Test MAE", "%.4g"),
+    "r2": ColumnStyle("Test R²", "%.3f"),
     "marks_auc": ColumnStyle("AUC on the marks", "%.3f", sd=("marks_auc_sd",)),
     "gat_marks_auc": ColumnStyle("GAT's AUC on the marks", "%.3f"),
     "gat_probe_auc": ColumnStyle("GAT's probe AUC", "%.3f"),
@@ -111,15 +112,14 @@ def _styles(metric: Metric) -> dict[str, ColumnStyle]:
 
 
 def _metric_of(table: pd.DataFrame) -> Metric:
-    """Return the metric of a table's results: that of its first column that names one.
-
-    A table without such a column gives the metric's name as `attrs["metric"]`.
-    """
+    """Return a table's metric: the one in `attrs["metric"]`, or else in its first such column."""
+    if "metric" in table.attrs:
+        return METRICS[table.attrs["metric"]]
     for name in table:
         for metric in METRICS.values():
             if name in metric.columns:
                 return metric
-    return METRICS[table.attrs.get("metric", ACCURACY.name)]
+    return ACCURACY
 
 
 def _style(name: str, styles: dict[str, ColumnStyle]) -> ColumnStyle:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from supergat.core.notes import Note, NoteKind
 from supergat.core.words import joined
 from supergat.models.readouts.base import Pooling
 from supergat.nn import AttentionTap
@@ -18,7 +19,7 @@ from supergat.recording.layers import has_no_attention, is_pygs
 from supergat.recording.outputs import Output, is_same
 from supergat.recording.tamperer import Target
 from supergat.recording.watcher import Watcher
-from supergat.runs.run import WITHOUT_ATTENTION, RecordedLayer
+from supergat.runs.run import RecordedLayer
 
 
 class Watched(NamedTuple):
@@ -187,7 +188,8 @@ def pass_of(name: str, first: Watched, second: Watched) -> Pass:
     notes += pooling_notes + attention_notes
     plain = [frame.title for frame in watcher.untapped if has_no_attention(frame.module)]
     if layers and plain:
-        notes.append(f"{WITHOUT_ATTENTION} in {name}: {joined(plain)}.")
+        words = f"Layers without attention also ran in {name}: {joined(plain)}."
+        notes.append(Note(NoteKind.WITHOUT_ATTENTION, words))
     why_random = ""
     drawn = [call.title for call in kept if call.number not in repeating]
     if drawn:

@@ -24,7 +24,7 @@ def _pairs(data: Any) -> np.ndarray:
     return as_array(data.edge_index).T
 
 
-def marked_edges(truth: Any, data: Any) -> np.ndarray:
+def truth_edges(truth: Any, data: Any) -> np.ndarray:
     """Return the [edge, 2] edges of a Data or a Graph at which the mask `truth` is true."""
     pairs = _pairs(data).astype(np.int64)
     mask = as_array(truth)

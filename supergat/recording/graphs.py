@@ -7,11 +7,12 @@ import numpy as np
 
 from supergat.core.errors import RecordingError
 from supergat.core.graph import Graph
-from supergat.core.task import TEST, TRAIN, VALIDATION
-from supergat.data.importing.mapping.by_graph import NUMBERED
+from supergat.core.notes import CHANGES, NoteKind, of_kind
+from supergat.core.task import TEST, TRAIN, VALIDATION, Regression, Task
 from supergat.data.importing.mapping.collection import collection_from_pyg
 from supergat.data.importing.read.graph_sets import listed_graphs
 from supergat.recording.pyg_graph import NAME, Masks, chosen_split, graph_from_pyg
+from supergat.runs.presets import default_metric
 from supergat.runs.pyg import as_one
 from supergat.runs.run import Run
 
@@ -45,7 +46,8 @@ def read(data: Any) -> Given:
     if "y" in batch and len(batch.y) == batch.num_nodes > len(graphs):
         return Given(batch, batch, [])
     graph = collection_from_pyg(NAME, graphs, recorded=True)
-    notes = [note for note in graph.notes if note not in graph.changes and NUMBERED not in note]
+    harmless = of_kind(graph.notes, *CHANGES, NoteKind.NUMBERED_NAMES)
+    notes = [note for note in graph.notes if note not in harmless]
     return Given(batch, replace(graph, title=f"Your {graph.graphs.unit}s"), notes)
 
 
@@ -55,6 +57,17 @@ def _have_same_examples(first: Graph, second: Graph) -> bool:
     if type(first.examples) is not type(second.examples):
         return False
     return np.array_equal(first.examples.from_nodes(nodes), second.examples.from_nodes(nodes))
+
+
+def _differing_labels(first: Task, second: Task) -> int:
+    """Count the examples that have a label in both tasks, but not the same one."""
+    known = first.labelled & second.labelled
+    if isinstance(first, Regression) or isinstance(second, Regression):
+        # A Data holds measurements in single precision.
+        return int((~np.isclose(first.labels[known], second.labels[known], 1e-6, 0)).sum())
+    # The two may number their classes differently, so each class is replaced by its rank.
+    ranks = [np.unique(task.labels[known], return_inverse=True)[1] for task in (first, second)]
+    return int((ranks[0] != ranks[1]).sum())
 
 
 def _difference(given: Graph, beside: Run) -> str:
@@ -72,12 +85,9 @@ def _difference(given: Graph, beside: Run) -> str:
     if not _have_same_examples(given, other):
         return "its nodes do not make up the same list of graphs"
 
-    # The two may number their classes differently, so each class is replaced by its rank.
-    known = (given.task.labels >= 0) & (other.task.labels >= 0)
-    ranks = [np.unique(x.task.labels[known], return_inverse=True)[1] for x in (given, other)]
-    differing = int((ranks[0] != ranks[1]).sum())
+    differing = _differing_labels(given.task, other.task)
     if differing:
-        return f"{differing:,} of its {other.task.unit}s have another class"
+        return f"{differing:,} of its {other.task.unit}s have another {other.task.label_word}"
     return ""
 
 
@@ -140,5 +150,6 @@ def graphs_for(source: Any, beside: Run | None, split_number: int | None) -> Run
         graph, masks = graph_from_pyg(source, split_number, notes)
     if beside:
         return _graphs_beside(graph, masks, beside)
-    notes += _overlap_notes(graph, masks.test & (graph.labels >= 0), masks)
+    notes += _overlap_notes(graph, masks.test & graph.has_label, masks)
+    graph = graph.judged_by(default_metric(graph))
     return RunGraphs(graph, graph, [*notes, *graph.changes])

@@ -1,4 +1,4 @@
-"""The arrays in whatever a user's model returns, and how to read class scores from them."""
+"""The arrays in whatever a user's model returns, and how to read predictions from them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import bdtrc, logit, logsumexp
 
 from supergat.core.graph import Graph
-from supergat.core.task import TEST, TRAIN, UNUSED
+from supergat.core.task import TEST, TRAIN, UNUSED, Task
 from supergat.core.words import counted
 from supergat.data.importing.read.arrays import as_array
 
@@ -20,6 +20,10 @@ NO_EVIDENCE = (
 NEGATIVE_COLUMN = (
     "the output is one negative column, of logits or of log-probabilities (if it is logits, pass "
     "class_scores=True)"
+)
+OTHER_SCALE = (
+    "the output does not seem to be in the units of the known measurements (if it is standardised, "
+    "undo that with forward=; to take it as it is, pass class_scores=True)"
 )
 ToLogits = Callable[[np.ndarray], np.ndarray]
 
@@ -200,13 +204,56 @@ def _choose(output: Output, graph: Graph, declared: bool) -> tuple[Reading | str
     return candidates[0], bool(evident)
 
 
+def _as_column(values: np.ndarray) -> np.ndarray:
+    return values.reshape(-1, 1)
+
+
+def _is_in_units(predicted: np.ndarray, task: Task) -> bool:
+    """Say whether numbers are on the scale of the measurements outside the test set.
+
+    Models often learn standardised values, whose error would be wrong in the user's units.
+    """
+    known = task.labelled & (task.split != TEST)
+    if known.sum() < 2:
+        return False
+    measured = task.labels[known]
+    predicted = predicted[known].astype(float)
+    error = np.mean((predicted - measured) ** 2)
+    error_if_standardised = np.mean((task.in_units(predicted) - measured) ** 2)
+    # Where the two scales are all but the same, either reading gives the right figure.
+    return bool(error < measured.var() and error <= 1.05 * error_if_standardised)
+
+
+def _number_reading(output: Output, task: Task, declared: bool) -> Reading | str:
+    """Return how to read an output as a measurement, or why it is not one."""
+    examples = len(task.labels)
+    places = [
+        place
+        for place, values in enumerate(output.arrays)
+        if values.dtype.kind == "f" and values.shape in ((examples,), (examples, 1))
+    ]
+    if not places:
+        return f"the output holds no single number for each of {counted(examples, task.unit)}"
+    if len({output.arrays[place].tobytes() for place in places}) > 1:
+        return f"{len(places)} outputs could be the predictions (pick one with forward=)"
+    predicted = output.arrays[places[0]].ravel()
+    # One that is not finite is refused later, by the name of its model.
+    if not declared and np.isfinite(predicted).all() and not _is_in_units(predicted, task):
+        return OTHER_SCALE
+    return Reading(places[0], _as_column, np.array([0]), 1)
+
+
 def readings_of(
     outputs: Sequence[Output], graph: Graph, class_scores: bool | None
 ) -> list[Reading | str]:
-    """Return, for each seed's output, how to read it as class scores or why not.
+    """Return, for each seed's output, how to read predictions from it or why there are none.
 
-    Unless `class_scores` says whether it is, most seeds must give evidence.
+    Unless `class_scores` says whether it holds any, most seeds must give evidence of class scores.
     """
+    if graph.measurements is not None:
+        if class_scores is False:
+            return ["the output is not a prediction"] * len(outputs)
+        return [_number_reading(output, graph.task, bool(class_scores)) for output in outputs]
     if not graph.num_classes:
         return ["the graph has no classes"] * len(outputs)
     if class_scores is False:

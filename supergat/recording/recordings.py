@@ -8,9 +8,9 @@ import numpy as np
 
 from supergat.core.errors import RecordingError
 from supergat.core.graph import Graph
-from supergat.core.task import TEST, VALIDATION
+from supergat.core.task import TEST, VALIDATION, Task
 from supergat.recording.arrays import layers_from_arrays, require_finite, sum_note
-from supergat.recording.outputs import NO_EVIDENCE, Reading, is_same, is_sound
+from supergat.recording.outputs import NO_EVIDENCE, OTHER_SCALE, Reading, is_same, is_sound
 from supergat.recording.reruns import Reruns
 from supergat.runs.listed import Listed
 from supergat.runs.model import OF_ATTENTION, Ability, Model
@@ -129,30 +129,31 @@ def _missing(subject: "Subject", seen: "Pass", why_no_predictions: str) -> Missi
     return {ability: cause for ability, cause in causes.items() if cause}
 
 
-def _accuracies(logits: np.ndarray, graph: Graph) -> dict[str, float]:
-    """Return the test and validation accuracy, where the split has such examples."""
+def _results(logits: np.ndarray, graph: Graph) -> dict[str, float]:
+    """Return the test and validation metrics, where the split has such examples."""
     task = graph.task
-    accuracies = {}
-    parts = {task.metric.test_column: TEST, task.metric.validation_column: VALIDATION}
-    for column, part in parts.items():
+    results: dict[str, float] = {}
+    for part in (TEST, VALIDATION):
         examples = task.examples_in(part)
         if len(examples):
-            accuracies[column] = task.score(logits[examples], part)
-    return accuracies
+            results |= task.scores(logits[examples], part)
+    return results
 
 
 def _controls(reruns: Reruns, seed: int) -> tuple[Control, ...]:
+    """Measure the controls of attention and of pooling."""
     measured: list[Control] = []
     if reruns.seen.layers and not reruns.seen.why_fixed:
         measured += reruns.attention_controls(seed)
     measured += reruns.pooling_controls(seed)
-    return tuple(dict.fromkeys(measured))  # both kinds begin with "learned"
+    # Both kinds begin with "learned", which is kept once.
+    return tuple({(each.layer, each.control): each for each in measured}.values())
 
 
 def from_module(subject: "Subject", seen: "Pass", reading: Reading | str, seed: int) -> Recorded:
     """Record a module that has been watched, and measure its controls and effects.
 
-    `reading` says how its output gives class scores, or why it does not.
+    `reading` says how its output gives predictions, or why it does not.
     """
     name = subject.name
     notes = seen.notes + _sum_notes(name, seen.layers)
@@ -163,6 +164,8 @@ def from_module(subject: "Subject", seen: "Pass", reading: Reading | str, seed: 
         if cause:
             reading = cause
             notes.append(f"{name} has no predictions, accuracy or controls: {cause}.")
+    if reading == OTHER_SCALE:
+        notes.append(f"{name} has no predictions or controls: {reading}.")
     missing = _missing(subject, seen, reading if isinstance(reading, str) else "")
 
     parts: dict[str, Any] = {"poolings": tuple(seen.poolings.values())}
@@ -171,7 +174,7 @@ def from_module(subject: "Subject", seen: "Pass", reading: Reading | str, seed: 
     if isinstance(reading, Reading):
         reruns = Reruns(subject, seen, reading)
         parts["logits"] = reruns.logits
-        parts["accuracies"] = _accuracies(reruns.logits, subject.graph)
+        parts["results"] = _results(reruns.logits, subject.graph)
         if "accuracy" not in missing:
             parts["controls"] = _controls(reruns, seed)
         effects = missing.get("effects") or reruns.effects()
@@ -189,7 +192,7 @@ def _limited_to(model: Model, recording: Recording) -> Recording:
         layers = tuple(layer._replace(score=None) for layer in recording.layers)
         recording = replace(recording, layers=layers)
     if not model.has("predictions"):
-        recording = replace(recording, logits=recording.logits[:, :0], accuracies={}, controls=())
+        recording = replace(recording, logits=recording.logits[:, :0], results={}, controls=())
     if not model.has("effects"):
         recording = replace(recording, effects=None)
     return recording
@@ -207,7 +210,7 @@ def _have_same_edges(first: Recording, second: Recording) -> bool:
     )
 
 
-def replicas_of(model: Model, by_seed: Mapping[int, Recorded]) -> list[Replica]:
+def replicas_of(task: Task, model: Model, by_seed: Mapping[int, Recorded]) -> list[Replica]:
     """Return a replica for each seed, with a model that describes them all.
 
     `model` has a name and a colour, and is missing what its origin rules out.
@@ -237,6 +240,6 @@ def replicas_of(model: Model, by_seed: Mapping[int, Recorded]) -> list[Replica]:
         poolings=first.poolings,
     )
     return [
-        Replica.recorded(model, seed, _limited_to(model, recorded.recording))
+        Replica.recorded(task, model, seed, _limited_to(model, recorded.recording))
         for seed, recorded in by_seed.items()
     ]

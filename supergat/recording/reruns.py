@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from supergat.analysis.attention import agreement, controls
+from supergat.analysis.attention import agreement
+from supergat.analysis.controls import tampering
 from supergat.analysis.snapshot import Reweigh, sums_to_one
 from supergat.core.errors import RecordingError
 from supergat.core.graph import Edges
@@ -23,8 +24,8 @@ MOST_EXTRA_VALUES = 10_000_000  # of α, in the two further passes that each lay
 
 def _tampered(control: str, seed: int, layer: int, edges: Edges, alpha: np.ndarray) -> np.ndarray:
     """Return α made uniform or shuffled."""
-    changed = controls.tampered(control, seed, layer, edges, alpha)
-    if control == controls.UNIFORM and not sums_to_one(edges, alpha):
+    changed = tampering.tampered_alpha(control, seed, layer, edges, alpha)
+    if control == tampering.UNIFORM and not sums_to_one(edges, alpha):
         # α that is no softmax keeps each target's total, so that only its sharing out changes.
         return changed * edges.sum(alpha)[edges.target]
     return changed
@@ -36,16 +37,15 @@ def _repooled(control: str, seed: int, step: int, edges: Edges, table: np.ndarra
     Uniform pooling keeps every node, with the mean of the weights that its graph kept.
     """
     is_readouts_alpha = table.shape[1] == 1
-    if control == controls.SHUFFLED or is_readouts_alpha:
+    if control == tampering.SHUFFLED or is_readouts_alpha:
         return _tampered(control, seed, step, edges, table)
     score, weight, place = table.T
-    kept = (place >= 0).astype(np.float64)
-    mean = edges.sum(weight * kept)[edges.target] / edges.sum(kept)[edges.target]
-    return np.column_stack([score, mean, np.arange(len(table))])
+    even = tampering.uniform_weights(edges, weight.astype(np.float64), kept=place >= 0)
+    return np.column_stack([score, even, np.arange(len(table))])
 
 
 class Reruns:
-    """Further passes of a module that has class scores."""
+    """Further passes of a module that makes predictions."""
 
     def __init__(self, subject: "Subject", seen: "Pass", reading: Reading) -> None:
         self.subject = subject
@@ -63,12 +63,12 @@ class Reruns:
     def _control(self, layer: int | None, name: str, logits: np.ndarray) -> Control:
         graph = self.subject.graph
         before = graph.task.predict(self.logits)
-        scores = controls.scores_on_test(graph, before, logits[graph.task.examples_in(TEST)])
-        return Control(layer, name, **scores)
+        scores = tampering.scores_on_test(graph, before, logits[graph.task.examples_in(TEST)])
+        return Control(layer, name, scores)
 
     def _controls_in(self, layer: int | None, seed: int) -> list[Control]:
-        measured = [self._control(layer, controls.LEARNED, self.logits)]
-        for name in (controls.UNIFORM, controls.SHUFFLED):
+        measured = [self._control(layer, tampering.LEARNED, self.logits)]
+        for name in (tampering.UNIFORM, tampering.SHUFFLED):
             logits = self._logits_with(partial(_tampered, name, seed), layer)
             measured.append(self._control(layer, name, logits))
         return measured
@@ -91,8 +91,8 @@ class Reruns:
         targets = self.seen.pooling_targets
         if not targets:
             return
-        yield self._control(None, controls.LEARNED, self.logits)
-        for name in (controls.UNIFORM, controls.SHUFFLED):
+        yield self._control(None, tampering.LEARNED, self.logits)
+        for name in (tampering.UNIFORM, tampering.SHUFFLED):
             try:
                 output = self.subject.output_with(partial(_repooled, name, seed), targets)
             except RecordingError:  # a model may need just so many nodes to be kept
@@ -113,5 +113,8 @@ class Reruns:
         if not is_same(self.logits[spared_targets], logits[spared_targets], 1e-5):
             return "its nodes affect one another from further away than its layers reach"
         return agreement.measure_effects(
-            cuts, self.logits, lambda reweigh, nodes: self._logits_with(reweigh)[nodes]
+            self.subject.graph.task,
+            cuts,
+            self.logits,
+            lambda reweigh, nodes: self._logits_with(reweigh)[nodes],
         )

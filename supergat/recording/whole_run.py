@@ -150,7 +150,8 @@ class _Recorder:
             scale = None
             by_seed = {next(self._seeds()): recordings.from_arrays(name, given, graph)}
         model = Model(name, name, colour, (), tuple(missing.items()), scale_features=scale)
-        self.replicas += edges.with_edge_values(recordings.replicas_of(model, by_seed), self.data)
+        replicas = recordings.replicas_of(graph.task, model, by_seed)
+        self.replicas += edges.with_edge_values(replicas, self.data)
         for recorded in by_seed.values():
             self.notes += recorded.notes
 
@@ -189,7 +190,7 @@ def record_run(
     given = graphs.read(data)
     run_graphs = graphs.graphs_for(given.source, beside, options.split_number)
     if options.truth is not None:
-        truth = edges.marked_edges(options.truth, given.data)
+        truth = edges.truth_edges(options.truth, given.data)
 
     recorder = _Recorder(given.data, run_graphs, other_seeds, options)
     recorder.notes += run_graphs.notes

@@ -4,15 +4,15 @@ import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
-from zipfile import BadZipFile, ZipFile
 
 from supergat.core.errors import SpecError
 from supergat.core.examples import Kind
 from supergat.core.files import dataset_file
-from supergat.core.graph import Graph
 from supergat.models.arm import SUPERVISION, Arm
 from supergat.models.readouts.registry import READOUTS
 from supergat.models.table import CHALLENGER, PAIR, model_named
+from supergat.runs.described import Dataset, built_in_kind, described
+from supergat.runs.described import Described as Described  # TEMPORARY
 from supergat.runs.spec import SETTINGS, Repeats, RunSpec
 
 # Values by section: "run" for the protocol, "attention" for every model that has it, and then one
@@ -40,54 +40,63 @@ _OF_COLLECTIONS: Presets = {
     "attention": {"heads": 8, "hidden": 4, "dropout": 0.0, "learning_rate": 0.01},
 }
 _BY_KIND: dict[Kind, KindDefaults] = {
-    "nodes": KindDefaults("", 0.0, {}, ("readout", "lambda_p", "keep_ratio")),
+    "nodes": KindDefaults("", 0.0, {}, ("readout", "lambda_p", "keep_ratio", "batch_size")),
     "graphs": KindDefaults(
         "attention", 0.0, _OF_COLLECTIONS, ("inductive", "output_heads", "lambda_p")
     ),
     "marks": KindDefaults("sag", UNTUNED_LAMBDA_P, _OF_COLLECTIONS, ("inductive", "output_heads")),
 }
-_BUILT_IN_KINDS: dict[str, Kind] = {"drugs": "marks", "solubility": "graphs"}
+# On top of those, for a user's dataset with many labels. Like them, "plain" is for GCN and the MLP.
+_FOR_NODES: Presets = {
+    "run": {"epochs": 500, "stopping": "accuracy"},
+    "attention": {
+        "layers": 4,
+        "residual": True,
+        "scale_features": False,
+        "hidden": 4,
+        "dropout": 0.2,
+        "learning_rate": 0.01,
+        "lambda_2": 0.0,
+    },
+}
+_FOR_GRAPHS: Presets = {
+    "run": {"epochs": 200, "patience": 50, "stopping": "accuracy"},
+    "attention": {"layers": 3, "batch_size": 128, "learning_rate": 0.005, "lambda_2": 0.0},
+    "plain": {"batch_size": 128},
+}
+_WITH_MANY_LABELS: dict[Kind, Presets] = {
+    "nodes": _FOR_NODES,
+    "graphs": _FOR_GRAPHS,
+    "marks": _FOR_GRAPHS,
+}
 
 
-class Described(NamedTuple):
-    """All that defaults depend on."""
-
-    name: str
-    kind: Kind
-
-
-Dataset = str | Graph | Described
-
-
-def described(dataset: Dataset) -> Described:
-    """Return a dataset's name and kind, without loading its arrays."""
-    if not isinstance(dataset, str):
-        return Described(dataset.name, dataset.kind)
-    try:
-        with ZipFile(dataset_file(dataset)) as stored:
-            arrays = stored.namelist()
-    except (OSError, ValueError, BadZipFile):  # it is not a user's
-        return Described(dataset, _BUILT_IN_KINDS.get(dataset, "nodes"))
-    if "collection_marks.npy" in arrays:
-        return Described(dataset, "marks")
-    if "collection_starts.npy" in arrays:
-        return Described(dataset, "graphs")
-    return Described(dataset, "nodes")
+def is_built_in(dataset: Dataset) -> bool:
+    """Tell whether a dataset ships with the package, and is not a user's that has such a name."""
+    name, kind, *_ = described(dataset)
+    return name in PRESETS and kind == built_in_kind(name) and not dataset_file(name).exists()
 
 
 def presets_of(dataset: Dataset) -> Presets:
-    """Return a dataset's own presets, on top of those of its kind."""
-    name, kind = described(dataset)
-    # A user's graph does not take the values of a built-in one whose name it has.
-    is_built_in = (
-        name in PRESETS
-        and kind == _BUILT_IN_KINDS.get(name, "nodes")
-        and not dataset_file(name).exists()
-    )
-    of_dataset = PRESETS[name] if is_built_in else {}
-    of_kind = _BY_KIND[kind].presets
-    sections = [*of_kind, *of_dataset]
-    return {section: of_kind.get(section, {}) | of_dataset.get(section, {}) for section in sections}
+    """Return the values for a dataset: those of its kind, under its own or those of the rule."""
+    dataset = described(dataset)
+    layers = [_BY_KIND[dataset.kind].presets]
+    if is_built_in(dataset):
+        layers.append(PRESETS[dataset.name])
+    else:
+        layers.append({"run": {"metric": dataset.metric}})
+        if dataset.recipe == "many labels":
+            layers.append(_WITH_MANY_LABELS[dataset.kind])
+    merged: Presets = {}
+    for presets in layers:
+        for section, values in presets.items():
+            merged[section] = merged.get(section, {}) | values
+    return merged
+
+
+def default_metric(dataset: Dataset) -> str:
+    """Name the metric that judges models on a dataset unless another is asked for."""
+    return str(presets_of(dataset).get("run", {}).get("metric", SETTINGS["metric"].default))
 
 
 def default_arm(dataset: Dataset, model: str) -> Arm:
@@ -96,9 +105,9 @@ def default_arm(dataset: Dataset, model: str) -> Arm:
     model_type = model_named(model)
     of_kind = _BY_KIND[dataset.kind]
     values: dict[str, Any] = {"readout": of_kind.readout}
-    if not model_type.score:  # GCN and the MLP keep their published recipe
-        return Arm(model=model, **values, **model_type.defaults)
     presets = presets_of(dataset)
+    if not model_type.score:  # GCN and the MLP keep their published recipe
+        return Arm(model=model, **values | model_type.defaults | presets.get("plain", {}))
     values |= {"lambda_e": UNTUNED_LAMBDA_E, "lambda_p": of_kind.lambda_p}
     values |= presets.get("attention", {})
     values |= model_type.defaults
@@ -120,12 +129,14 @@ def changed_arm(arm: Arm, values: dict[str, Any]) -> Arm:
 
 def require_fit(dataset: Dataset, arms: Iterable[Arm]) -> None:
     """Raise unless every arm can be trained on this kind of dataset."""
-    name, kind = described(dataset)
+    name, kind, *_ = described(dataset)
     for arm in arms:
         if kind == "nodes" and (arm.readout or arm.lambda_p):
             raise SpecError(
                 f"readout and lambda_p are for collections of graphs, and {name} is one graph."
             )
+        if kind == "nodes" and arm.batch_size:
+            raise SpecError(f"batch_size is for collections of graphs, and {name} is one graph.")
         if kind != "nodes" and not arm.readout:
             raise SpecError(f"{name} is a collection of graphs, so {arm.name} needs a readout.")
         if kind == "graphs" and arm.lambda_p:
@@ -147,7 +158,7 @@ def settings_of(model: str) -> list[str]:
     """Return the arm settings that reach a model."""
     model_type = model_named(model)
     if not model_type.score:  # a fixed baseline
-        return ["inductive", "readout", "keep_ratio"]
+        return ["inductive", "readout", "keep_ratio", "batch_size"]
     return [name for name in Arm.settings() if model_type.supervised or name not in SUPERVISION]
 
 
@@ -170,6 +181,7 @@ def make_spec(
 
     The settings are fields of Arm or RunSpec, and None leaves one at its default.
     """
+    dataset = described(dataset)
     given = {name: value for name, value in settings.items() if value is not None}
     for_run = {name: given[name] for name in given if name in RunSpec.model_fields}
     for_arms = {name: given[name] for name in given if name not in for_run}

@@ -37,7 +37,7 @@ def as_data(graph: Graph, scale_features: bool) -> Any:
     A Data's edges come as `graph.edges` lists them, and then reversed.
     """
     features = graph.model_input(scale_features).toarray()
-    by_example = {"y": graph.task.loss_labels()}
+    by_example = {"y": graph.task.pyg_labels()}
     for name, part in MASKS.items():
         by_example[name] = graph.task.split == part
 

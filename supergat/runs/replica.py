@@ -7,6 +7,7 @@ import numpy as np
 
 from supergat.core.edges import Edges
 from supergat.core.errors import SpecError
+from supergat.core.task import Task
 from supergat.models.arm import Arm
 from supergat.models.parameters import Weights
 from supergat.models.readouts.base import Pooling
@@ -48,16 +49,15 @@ class Control(NamedTuple):
 
     layer: int | None  # None is all at once
     control: str
-    test_accuracy: float
-    changed: float  # the share of test predictions
+    scores: dict[str, float]  # the test metrics by their columns, and the share `changed`
 
 
 class Effects(NamedTuple):
-    """How far a target's class probabilities move when it stops attending to one source."""
+    """How far a target's prediction moves when it stops attending to one source."""
 
     source: np.ndarray
     target: np.ndarray
-    effect: np.ndarray  # total variation distance
+    effect: np.ndarray  # as `Task.distance` measures it
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,9 +65,9 @@ class Recording:
     """What was seen of a user's model, which cannot be run again."""
 
     layers: tuple[RecordedLayer, ...]
-    logits: np.ndarray  # [example, class]; no columns if the model has no predictions
+    logits: np.ndarray  # [example, output]; no columns if the model has no predictions
     embeddings: np.ndarray  # [node, unit], likewise
-    accuracies: dict[str, float]  # by the names of a history's columns, as far as the split allows
+    results: dict[str, float]  # by the names of a history's columns, as far as the split allows
     controls: tuple[Control, ...] = ()
     effects: Effects | None = None
     poolings: tuple[Pooling, ...] = ()  # in the order of the model's `poolings`
@@ -85,13 +85,15 @@ class Replica:
     checkpoints: dict[int, Weights] = field(default_factory=dict)  # half precision
     predictions: np.ndarray = field(default_factory=lambda: np.empty(0, np.int16))
     measures: tuple[dict[str, float], ...] = ()  # of attention at the kept epoch, by layer
-    aucs: dict[str, float] = field(default_factory=dict)  # a collection's roc_auc and marks_auc
+    aucs: dict[str, float] = field(default_factory=dict)  # see analysis/further.py
     recording: Recording | None = None
 
     @classmethod
-    def recorded(cls, model: Model, seed: int, recording: Recording, **training: Any) -> "Replica":
-        logits = recording.logits  # TEMPORARY
-        predictions = logits.argmax(-1) if logits.shape[-1] else np.full(len(logits), -1)
+    def recorded(
+        cls, task: Task, model: Model, seed: int, recording: Recording, **training: Any
+    ) -> "Replica":
+        """Make the replica of a recording. `training` is its history and kept epoch, if any."""
+        predictions = task.predict(recording.logits)
         return cls(model, seed, predictions=predictions, recording=recording, **training)
 
     @property
@@ -117,6 +119,6 @@ class Replica:
     def kept(self, column: str) -> float:
         """Return a result at the kept epoch, by the name of its column in a history."""
         if self.recording:
-            return self.recording.accuracies.get(column, np.nan)
+            return self.recording.results.get(column, np.nan)
         value = self.history[column][self.kept_epoch - 1]
         return float(str(value))  # through its text, which drops float32's trailing noise

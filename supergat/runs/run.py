@@ -11,14 +11,9 @@ from typing import Any
 import numpy as np
 
 from supergat.core.errors import SpecError
-from supergat.core.graph import (
-    COMPUTED_CLASSES,
-    FROM_STRUCTURE,
-    MADE_UNDIRECTED,
-    STANDARDISED,
-    Graph,
-)
+from supergat.core.graph import Graph
 from supergat.core.metrics import Metric
+from supergat.core.notes import CHANGES, NoteKind, of_kind
 from supergat.models.arm import Arm
 from supergat.models.table import BASELINE
 from supergat.runs.divergence import DivergedError as DivergedError  # TEMPORARY
@@ -35,10 +30,6 @@ from supergat.runs.spec import RunSpec, named
 
 VERSION = "0.1.0"  # the project's, which each run records
 SHORTEST_SERIES = 3  # fewer models are a pair, which needs no slider
-
-# How the notes begin that state a fact. Any other note is a caution.
-WITHOUT_ATTENTION = "Layers without attention also ran"
-_FACTS = (MADE_UNDIRECTED, STANDARDISED, COMPUTED_CLASSES, FROM_STRUCTURE, WITHOUT_ATTENTION)
 
 
 def new_id() -> str:
@@ -105,7 +96,8 @@ class Run:
     @property
     def cautions(self) -> tuple[str, ...]:
         """The notes that warn of something, and do not just state a fact."""
-        return tuple(note for note in self.notes if not note.startswith(_FACTS))
+        facts = of_kind(self.notes, *CHANGES, NoteKind.WITHOUT_ATTENTION)
+        return tuple(note for note in self.notes if note not in facts)
 
     def to_pyg(self, model: str | None = None) -> Any:
         """Return the features, edges, labels and split exactly as they were trained on.

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from supergat.core import limits
 from supergat.core.errors import SpecError
+from supergat.core.metrics import METRICS
 from supergat.core.settings import Spec, setting
 from supergat.models.arm import Arm
 
@@ -32,11 +33,17 @@ class RunSpec(Spec):
     patience: int = setting(
         100, "Patience", "Stop after this many epochs without improvement.", ge=1, le=10_000
     )
+    metric: Literal[tuple(METRICS)] = setting(  # type: ignore[valid-type]
+        "accuracy",
+        "Metric",
+        "What the curves, the stopping rule, the verdict and the baselines use.",
+        options={name: metric.heading for name, metric in METRICS.items()},
+    )
     stopping: Stopping = setting(
         "both",
         "Stopping rule",
         "What picks the kept epoch, on the validation set.",
-        options={"both": "Accuracy and loss", "loss": "Loss", "accuracy": "Accuracy"},
+        options={"both": "Metric and loss", "loss": "Loss", "accuracy": "Metric"},
     )
     split: Literal["stored", "random", "scaffold"] = setting(
         "stored",

@@ -16,7 +16,7 @@ from supergat.core.errors import StoreError, cause_of
 from supergat.core.files import move, store_locked, write_bytes, writing
 from supergat.data.graph_file import DAMAGE, require_known_format
 
-FORMAT = 3
+FORMAT = 4
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,79}")
 
 

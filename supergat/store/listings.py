@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from supergat.core.errors import SpecError
+from supergat.core.metrics import ACCURACY, METRICS
 from supergat.runs.names import settings_line
 from supergat.runs.presets import Described
 from supergat.runs.run import Run, divergence_words
@@ -31,6 +32,15 @@ class RunListing:
     diverged: str = ""  # which replicas did, in words
     recorded: tuple[str, ...] = ()  # the names of users' models
     settings: str = ""  # in words
+    metric: str = ACCURACY.name
+    results: dict[str, float] = field(default_factory=dict)  # each model's mean of that, on test
+
+    def result_words(self, model: str) -> str:
+        """Write a model's result, with the name of any metric that its unit does not give away."""
+        metric = METRICS[self.metric]
+        if metric.is_percentage:
+            return metric.format(self.results[model])
+        return f"{metric.title} {metric.pattern % self.results[model]}"
 
     @property
     def opens(self) -> bool:
@@ -48,28 +58,31 @@ def _settings(header: dict[str, Any]) -> str:
         return ""
     with suppress(SpecError):  # opening the run names the model that this version lacks
         spec = RunSpec(**header["spec"])
-        dataset = Described(header["graph"]["name"], header["graph"].get("kind", "nodes"))
+        entry = {"kind": "nodes", **header["graph"]}  # before format 4, it has only some of these
+        dataset = Described(**{name: entry[name] for name in Described._fields if name in entry})
         return settings_line(dataset, spec, spec.arms)
     return ""
 
 
-def _mean_accuracies(header: dict[str, Any]) -> dict[str, float]:
-    """Return each model's test accuracy, averaged over its seeds."""
-    by_model = defaultdict(list)
-    for replica in header["replicas"]:
-        if not math.isfinite(replica["test_accuracy"]):
-            raise ValueError("an accuracy is not a number")
-        by_model[str(replica["arm"])].append(replica["test_accuracy"])
+def _means(header: dict[str, Any], column: str) -> dict[str, float]:
+    """Return each model's value of a result, averaged over its seeds, if it has one."""
+    results = [(str(replica["arm"]), replica) for replica in header["replicas"]]
     for recording in header.get("recordings", ()):
-        accuracies = recording["accuracies"]
-        if "test_accuracy" in accuracies:
-            by_model[str(recording["arm"]["model"])].append(accuracies["test_accuracy"])
-    return {model: fmean(accuracies) for model, accuracies in by_model.items()}
+        results.append((str(recording["arm"]["model"]), recording["accuracies"]))
+    by_model = defaultdict(list)
+    for model, values in results:
+        if column not in values:
+            continue
+        if not math.isfinite(values[column]):
+            raise ValueError("a result is not a number")
+        by_model[model].append(values[column])
+    return {model: fmean(values) for model, values in by_model.items()}
 
 
 def saved_listing(run_id: str, header: dict[str, Any]) -> RunListing:
     """Make the line of a saved run from its run.json."""
-    accuracies = _mean_accuracies(header)
+    metric = METRICS[header.get("metric", ACCURACY.name)]
+    results = _means(header, metric.test_column)
     trained = Counter(str(replica["arm"]) for replica in header["replicas"])
     recorded = Counter(str(entry["arm"]["model"]) for entry in header.get("recordings", ()))
     if not trained and not recorded:
@@ -83,7 +96,9 @@ def saved_listing(run_id: str, header: dict[str, Any]) -> RunListing:
         created=str(header["created"]),
         dataset=str(header["graph"]["title"]),
         seeds=max([*trained.values(), *recorded_seeds], default=0),
-        test_accuracy=accuracies,
+        test_accuracy=_means(header, ACCURACY.test_column),
+        metric=metric.name,
+        results=results,
         stopped=bool(header["stopped"]),
         diverged=divergence_words(run_files.divergences(header)),
         recorded=tuple(recorded),
@@ -93,8 +108,9 @@ def saved_listing(run_id: str, header: dict[str, Any]) -> RunListing:
 
 def unsaved_listing(run: Run, reason: str) -> RunListing:
     """Make the line of a run that is only in memory."""
-    accuracies = {
-        model.name: fmean(replica.kept("test_accuracy") for replica in run.replicas_of(model))
+    column = run.metric.test_column
+    results = {
+        model.name: fmean(replica.kept(column) for replica in run.replicas_of(model))
         for model in run.models
     }
     return RunListing(
@@ -104,7 +120,8 @@ def unsaved_listing(run: Run, reason: str) -> RunListing:
         created=run.created,
         dataset=run.graph.title,
         seeds=len(run.seeds),
-        test_accuracy=accuracies,
+        metric=run.metric.name,
+        results=results,
         stopped=run.stopped,
         problem=reason,
         settings=run.settings_line(run.models),

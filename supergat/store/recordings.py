@@ -46,8 +46,11 @@ def _entry(replica: Replica, recording: Recording) -> dict[str, Any]:
             {"name": name, "gated": step.gated}
             for name, step in zip(model.poolings, recording.poolings, strict=True)
         ],
-        "accuracies": recording.accuracies,
-        "controls": [control._asdict() for control in recording.controls],
+        "accuracies": recording.results,
+        "controls": [
+            {"layer": each.layer, "control": each.control, **each.scores}
+            for each in recording.controls
+        ],
     }
 
 
@@ -114,6 +117,10 @@ def take(listed: Iterable[dict[str, Any]], named: Arrays, graph: Graph) -> list[
     return [
         _replica(entry, f"recorded/{number}", named, graph) for number, entry in enumerate(listed)
     ]
+
+
+def _control(layer: int | None, control: str, **scores: float) -> Control:
+    return Control(layer, control, {name: float(value) for name, value in scores.items()})
 
 
 def _model(entry: dict[str, Any]) -> Model:
@@ -201,8 +208,8 @@ def _recording(
         layers=layers,
         logits=named.pop(f"{path}/logits"),
         embeddings=named.pop(f"{path}/embeddings"),
-        accuracies={name: float(value) for name, value in entry["accuracies"].items()},
-        controls=tuple(Control(**control) for control in entry["controls"]),
+        results={name: float(value) for name, value in entry["accuracies"].items()},
+        controls=tuple(_control(**control) for control in entry["controls"]),
         effects=effects,
         poolings=poolings,
     )
@@ -216,8 +223,10 @@ def _replica(entry: dict[str, Any], path: str, named: Arrays, graph: Graph) -> R
     if not _fits(recording, model, graph):
         raise ValueError(f"{model.name} has arrays of the wrong shape")
     if not model.has("curves"):
-        return Replica.recorded(model, seed, recording)
+        return Replica.recorded(graph.task, model, seed, recording)
     columns = graph.task.history_columns
     history = History(columns, named.pop(f"{path}/history").reshape(-1, len(columns)))
     kept_epoch = int(entry["kept_epoch"])
-    return Replica.recorded(model, seed, recording, history=history, kept_epoch=kept_epoch)
+    return Replica.recorded(
+        graph.task, model, seed, recording, history=history, kept_epoch=kept_epoch
+    )

@@ -9,8 +9,11 @@ from safetensors.numpy import load, save
 
 from supergat.core.errors import StoreError
 from supergat.core.graph import Graph
+from supergat.core.notes import restored, stored_kinds
+from supergat.core.task import Task
 from supergat.models.parameters import Weights
 from supergat.models.table import MODELS
+from supergat.runs.described import described
 from supergat.runs.model import Model
 from supergat.runs.replica import History
 from supergat.runs.run import Divergence, Replica, Run
@@ -39,19 +42,17 @@ def _arrays(run: Run) -> dict[str, np.ndarray]:
 
 
 def _graph_entry(graph: Graph) -> dict[str, str]:
-    entry = {"name": graph.name, "title": graph.title, "fingerprint": graph.fingerprint}
-    if graph.collection:
-        entry["kind"] = graph.kind
-    return entry
+    """Return what identifies a run's graph, and what its defaults came from."""
+    return {"title": graph.title, "fingerprint": graph.fingerprint, **described(graph)._asdict()}
 
 
-def _replica_entry(replica: Replica) -> dict[str, Any]:
+def _replica_entry(replica: Replica, task: Task) -> dict[str, Any]:
     """Return all of a trained replica that is not an array."""
     entry = {
         "arm": replica.arm.name,
         "seed": replica.seed,
         "kept_epoch": replica.kept_epoch,
-        "test_accuracy": replica.kept("test_accuracy"),
+        **{metric.test_column: replica.kept(metric.test_column) for metric in task.metrics},
         "measures": replica.measures,
     }
     if replica.aucs:
@@ -68,12 +69,14 @@ def encode(run: Run) -> dict[str, bytes]:
         "analysed": run.analysed,
         "split_note": run.graph.split_note,
         "spec": run.spec.model_dump() if run.spec else None,
+        "metric": run.metric.name,
         "history_columns": run.graph.task.history_columns,
         "arrays": {"bytes": len(content), "sha256": hashlib.sha256(content).hexdigest()},
-        "replicas": [_replica_entry(replica) for replica in run.trained],
+        "replicas": [_replica_entry(replica, run.graph.task) for replica in run.trained],
         "diverged": divergence_entries(run.diverged),
         "recordings": recordings.entries(run.replicas),
         "notes": run.notes,
+        "note_kinds": stored_kinds(run.notes),
     }
     return {HEADER: document_bytes(header), arrays_name(header): content}
 
@@ -109,6 +112,8 @@ def _measures_by_layer(measures: dict[str, float]) -> list[dict[str, float]]:
 
 def migrated(header: dict[str, Any]) -> dict[str, Any]:
     """Return a header of any format in today's form."""
+    if header["format"] < 4:
+        header = {"notes": [], "note_kinds": None, "metric": "accuracy", **header}
     if header["format"] < 3:
         seed = header["spec"]["seeds"][0] if header["spec"] else 0
         entries = [recordings.migrated(entry, seed) for entry in header.get("recordings", ())]
@@ -160,6 +165,7 @@ def decode(run_id: str, header: dict[str, Any], content: bytes, graph: Graph, wh
             raise ValueError("its graph is not the one that it was trained on")
         arrays = load(content)
         graph = graph.with_split(arrays.pop("split"), header["split_note"])
+        graph = graph.judged_by(header["metric"])
         truth = arrays.pop("truth", None)
         recorded = recordings.take(header["recordings"], arrays, graph)
         trained = _trained(header, arrays, graph)  # from the arrays that are left
@@ -172,7 +178,7 @@ def decode(run_id: str, header: dict[str, Any], content: bytes, graph: Graph, wh
             replicas=(*trained, *recorded),
             diverged=divergences(header),
             truth=truth,
-            notes=tuple(map(str, header.get("notes", ()))),
+            notes=restored(header["notes"], header["note_kinds"]),
             **{name: header[name] for name in _PLAIN_FIELDS},
         )
 

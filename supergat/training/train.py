@@ -42,7 +42,8 @@ def train(
     from supergat.training.engine import routes  # torch loads only when something trains
 
     require_fit(graph, spec.arms)
-    graph = apply_split(graph, spec)
+    graph = apply_split(graph, spec).judged_by(spec.metric)
+    graph.task.require_measurable()
     trainer, replicas, device_words = routes.train(graph, spec, device, watch, stop)
     if not replicas:
         raise DivergedError(trainer.diverged)

@@ -45,7 +45,7 @@ def rows(layer):
 
 def control(recording, name):
     (found,) = (x for x in recording.controls if (x.layer, x.control) == (None, name))
-    return found.test_accuracy, found.changed
+    return found.scores["test_accuracy"], found.scores["changed"]
 
 
 def scores(logits, before):
@@ -93,7 +93,7 @@ def test_a_hierarchy_is_kept_in_the_original_numbering(make):
     logits = model(*INPUTS, seen)
     run, recording = recorded(model)
     np.testing.assert_array_equal(recording.logits, logits)
-    assert recording.accuracies["test_accuracy"] == scores(logits, logits)[0]
+    assert recording.results["test_accuracy"] == scores(logits, logits)[0]
     assert [*map(rows, recording.layers)] == [expected_rows(*x["rows"]) for x in seen]
     for step, own, pool in zip(recording.poolings, seen, model.pools, strict=False):
         assert np.flatnonzero(step.kept).tolist() == sorted(own["kept"].tolist())
@@ -147,7 +147,7 @@ def test_every_form_of_the_data_gives_one_recording():
         np.testing.assert_array_equal(run.graph.split, GRAPH.split)
         np.testing.assert_array_equal(run.graph.marks, GRAPH.marks)
         np.testing.assert_array_equal(other.poolings[0].weight, first.poolings[0].weight)
-        assert other.controls == first.controls and other.accuracies == first.accuracies
+        assert other.controls == first.controls and other.results == first.results
     unlabelled = Batch.from_data_list(GRAPHS, exclude_keys=["y"])
     assert recorded(model, unlabelled)[1].poolings[0].kept.all()
     with pytest.raises(DataError, match="do not make one Batch"):
@@ -160,7 +160,7 @@ def test_class_scores_need_evidence_by_graph():
     fitting = [x.clone() for x in GRAPHS]
     for data, label in zip(fitting, model(*INPUTS).argmax(1), strict=True):
         data.y = label[None]
-    assert recorded(model, fitting, class_scores=None)[1].accuracies["test_accuracy"] == 1
+    assert recorded(model, fitting, class_scores=None)[1].results["test_accuracy"] == 1
     assert not recorded(model, class_scores=None)[0].models[0].has("predictions")
 
 
@@ -271,7 +271,7 @@ def test_beside_a_run_it_is_scored_on_that_runs_graphs_but_not_on_its_own_traini
     )
     run, recording = recorded(model, graphs, beside=trained)
     right = (model(*INPUTS).argmax(1) == BATCH.y)[test[1:]]
-    assert recording.accuracies["test_accuracy"] == right.double().mean() and len(run.models) == 3
+    assert recording.results["test_accuracy"] == right.double().mean() and len(run.models) == 3
     assert f"1 of the {len(test)} test graphs" in run.cautions[0]
     with pytest.raises(RecordingError, match="another graph"):
         recorded(model, graphs[::-1], beside=trained)

@@ -48,7 +48,7 @@ def test_a_run_saved_before_its_analysis_opens_whole_and_is_analysed_once(monkey
     assert_analysed(first := runs.open_run(run.id))
     assert files_of(run) == ["arrays.safetensors", "run.json"]
     cache.forget()
-    monkeypatch.setattr(measuring, "snapshot_of", None)
+    monkeypatch.setattr(measuring, "take_snapshot", None)
     again = runs.open_run(run.id)
     assert again.name == "Renamed" and again.replicas[0].measures == first.replicas[0].measures
 
@@ -70,7 +70,7 @@ def test_it_opens_where_the_analysis_cannot_be_saved(monkeypatch, refused):
 
 def test_an_analysis_that_runs_out_of_memory_loses_no_training(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(measuring, "snapshot_of", lambda *_: np.empty(2**60, np.uint8))
+        patch.setattr(measuring, "take_snapshot", lambda *_: np.empty(2**60, np.uint8))
         with pytest.raises(SuperGATError, match="not enough memory"):
             train_and_save(GRAPH, SPEC, "cpu")
     assert_analysed(runs.open_run(runs.list_runs()[0].id))

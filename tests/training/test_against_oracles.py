@@ -1,12 +1,14 @@
 """The engine's outputs and gradients against PyG, the public layer and the dense equations."""
 
 import copy
+from itertools import product
 
 import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
 
+from supergat.analysis.inspect import inspect
 from supergat.analysis.snapshot import take_snapshot
 from supergat.core.draws import draw, epoch_keys
 from supergat.core.graph import build_graph
@@ -15,11 +17,13 @@ from supergat.models.arm import Arm
 from supergat.models.table import MODELS
 from supergat.nn import SupervisedGATConv
 from supergat.runs.model import Model
+from supergat.runs.presets import make_spec
 from supergat.runs.spec import RunSpec
 from supergat.training.engine.batch import Batch
 from supergat.training.engine.problem import Problem
 from supergat.training.kernels import plain
 from supergat.training.kernels.cpu import tuned
+from supergat.training.train import train
 from tests import oracles
 from tests.graphs import random_graph
 
@@ -45,7 +49,7 @@ def make_batch(model, ops, **settings):
 def engine_gradients(batch, lambda_e):
     for factor in batch.loss_factors[1:]:
         factor[:] = lambda_e
-    losses, gradient = batch.gradient(batch.keys[1])
+    losses, gradient = batch.gradient(batch.problem.steps[0], batch.keys[1])
     return (
         losses["loss_v"].item(),
         losses["loss_e"].item(),
@@ -55,7 +59,7 @@ def engine_gradients(batch, lambda_e):
 
 def step_pairs(batch, epoch=1):
     keys, thresholds = map(torch.as_tensor, (batch.keys[epoch], batch.pair_thresholds))
-    pairs = plain.sample_pairs(batch.problem.pool, keys, thresholds)
+    pairs = plain.sample_pairs(batch.problem.steps[0].pool, keys, thresholds)
     is_edge = (torch.arange(pairs.source.shape[1]) < pairs.positives).double()
     kept = pairs.kept[0].bool()
     return pairs.source[0, kept].long(), pairs.target[0, kept].long(), is_edge[kept]
@@ -101,14 +105,16 @@ def close(ours, theirs):
 
 
 @both_ops
-@pytest.mark.parametrize("model", MODELS)
-@pytest.mark.parametrize("layers", [1, 2, 4])
-def test_outputs_and_gradients_match_pyg(model, ops, layers):
-    arm, batch, weights = make_batch(model, ops, layers=layers)
+@pytest.mark.parametrize(
+    ("model", "layers", "residual"),
+    [*product(MODELS, [1, 2, 4], [False]), *product(["gat", "supergat-v2"], [1, 3], [True])],
+)
+def test_outputs_and_gradients_match_pyg(model, ops, layers, residual):
+    arm, batch, weights = make_batch(model, ops, layers=layers, residual=residual)
     network = oracles.pyg_network(GRAPH, arm, weights)
     logits = network(GRAPH)[TRAINING]
     F.cross_entropy(logits, LABELS).backward()
-    inputs = batch.problem.training
+    inputs = batch.problem.steps[0]
     ours, *_ = batch.network.forward(ops, batch.parameters, inputs.features, inputs.neighbourhoods)
     close(ours[0], logits)
     theirs = dict(network.named_parameters())
@@ -121,11 +127,11 @@ def test_outputs_and_gradients_match_pyg(model, ops, layers):
 
 @both_ops
 @pytest.mark.parametrize("model", ["supergat", "supergat-mx", "supergat-sd", "supergat-v2"])
-@pytest.mark.parametrize("layers", [1, 2, 3])
+@pytest.mark.parametrize(("layers", "residual"), [(1, False), (2, False), (3, False), (2, True)])
 @pytest.mark.parametrize("rate", [0, 0.4])
-def test_losses_and_gradients_match_the_dense_equations(model, ops, layers, rate):
+def test_losses_and_gradients_match_the_dense_equations(model, ops, layers, residual, rate):
     settings = {"layers": layers, "dropout": rate, "drop_projection": model != "supergat-sd"}
-    arm, batch, weights = make_batch(model, ops, p_e=0.7, **settings)
+    arm, batch, weights = make_batch(model, ops, p_e=0.7, residual=residual, **settings)
     weights = oracles.doubles(weights)
     loss_v, loss_e = dense_losses(arm, weights, step_pairs(batch), dense_dropout(arm))
     (loss_v + arm.lambda_e * loss_e).backward()
@@ -161,7 +167,7 @@ def test_evaluating_the_receptive_field_equals_pyg_on_the_whole_graph(model, ops
     scored, split = [50, 10, 11, 30], np.full_like(path.split, UNUSED)
     split[scored] = TRAIN, VALIDATION, VALIDATION, TEST
     graph = build_graph("path", path.features, path.edges, path.labels, split)
-    arm = Arm(model=model, layers=layers)
+    arm = Arm(model=model, layers=layers, residual=model == "gatv2")
     problem = Problem.of(graph, arm, torch.device("cpu"))
     batch = Batch([(arm, 0)], problem, RunSpec(arms=[arm], seeds=[0], epochs=1), ops)
     batch.advance(1)
@@ -172,6 +178,22 @@ def test_evaluating_the_receptive_field_equals_pyg_on_the_whole_graph(model, ops
     close(ours[0], theirs)
     labels = torch.tensor(graph.labels[scored], dtype=torch.long)
     close(batch.replicas()[0].kept("val_loss"), F.cross_entropy(theirs[1:3], labels[1:3]))
+
+
+@pytest.mark.parametrize("layers", [1, 12])
+def test_a_network_with_skips_is_inspected_as_pyg_runs_it(layers):
+    settings = {"layers": layers, "residual": True, "output_heads": 2, "dropout": 0.1}
+    run = train(GRAPH, make_spec(GRAPH, ["supergat"], 1, epochs=3, **settings))
+    (replica,) = run.replicas
+    snapshot = inspect(run, replica.model, 0)
+    network = oracles.pyg_network(GRAPH, replica.arm, replica.weights)
+    skips = []
+    getattr(network, f"conv{layers}").res.register_forward_hook(lambda *args: skips.append(args[2]))
+    expected = network(GRAPH).detach()
+    np.testing.assert_allclose(snapshot.logits, expected, atol=1e-4)
+    np.testing.assert_allclose(snapshot.skip_outputs, skips[0].detach(), atol=1e-4)
+    again = snapshot.logits_with(GRAPH.incoming.reaching(TRAINING, layers))
+    np.testing.assert_allclose(again[TRAINING], expected[TRAINING], atol=1e-4)
 
 
 @pytest.mark.parametrize("model", ["gat", "gatv2", "uniform"])

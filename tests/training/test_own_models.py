@@ -27,6 +27,7 @@ from tests.recorded import (
 )
 
 SETTINGS = {"lambda_e": 2, "epochs": 25, "patience": 4, "learning_rate": 0.1, "lambda_2": 0.01}
+SETTINGS |= {"stopping": "both", "layers": 2}
 
 
 def by_hand(data, seed):

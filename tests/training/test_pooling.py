@@ -56,7 +56,7 @@ def disturbed(arm, ops):
 @pytest.mark.parametrize("readout", READOUTS)
 @pytest.mark.parametrize(("model", "layers"), [("supergat", 2), ("supergat-v2", 1), ("gcn", 3)])
 def test_losses_and_gradients_match_pyg(model, layers, readout, ops):
-    lambda_p = 2.0 * (readout != "mean" and model != "gcn")
+    lambda_p = 2.0 * (readout in ("attention", "sag") and model != "gcn")
     sizes = {"heads": 3, "hidden": 5, "layers": layers, "dropout": 0, "keep_ratio": 0.4}
     arm = Arm(model=model, readout=readout, lambda_p=lambda_p, **sizes)
     batch, _, theirs = disturbed(arm, ops)
@@ -67,12 +67,13 @@ def test_losses_and_gradients_match_pyg(model, layers, readout, ops):
     if s is not None:
         loss_p = F.binary_cross_entropy_with_logits(s, torch.tensor(seen.marks).double())
     (loss_v + lambda_p * loss_p).backward()
-    losses, gradient = batch.gradient(batch.keys[1])
+    losses, gradient = batch.gradient(batch.problem.steps[0], batch.keys[1])
     close(losses["loss_v"][0], loss_v), close(losses["loss_p"][0], loss_p)
     gradients, parameters = (
         batch.named(torch.as_tensor(gradient[0])),
         dict(theirs.named_parameters()),
     )
+    gradients["classifier.weight"] /= arm.pooling.factor  # as the export multiplies that weight
     for name in (name for name in gradients if "f_e" not in name):
         close(gradients[name], parameters[name].grad)
 

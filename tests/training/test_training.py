@@ -195,7 +195,7 @@ def test_divergence_and_lack_of_memory_are_plain_errors(monkeypatch):
         ({"heads": 0}, "heads"),
         ({"lambda_e": float("nan")}, "lambda_e"),
         ({"seeds": 0}, "seeds"),
-        ({"layers": 5}, "layers must be a whole number from 1 to 4, not 5"),
+        ({"layers": 13}, "layers must be a whole number from 1 to 12, not 13"),
         ({"models": ["gat", "gat"]}, "twice"),
         ({"models": ["gin"]}, "Unknown model"),
         ({"seeds": range(1500)}, "Lower the seeds"),

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.special import softmax
 
 from supergat.analysis.attention.pairs import auc
 from supergat.analysis.inspect import inspect
@@ -15,6 +14,7 @@ from supergat.analysis.numpy_operations import Reweigh
 from supergat.analysis.statistics import rank_correlations
 from supergat.core.cache import remembered
 from supergat.core.edges import Edges
+from supergat.core.task import Task
 from supergat.runs.listed import pair_keys
 from supergat.runs.model import Model
 from supergat.runs.presets import presets_of
@@ -82,16 +82,14 @@ def without(cut: np.ndarray, layer: int, edges: Edges, alpha: np.ndarray) -> np.
     return changed
 
 
-def measure_effects(cuts: np.ndarray, logits: np.ndarray, rerun: Rerun) -> Effects:
-    """Measure how far each cut moves its target's class probabilities, in a pass for each turn."""
+def measure_effects(task: Task, cuts: np.ndarray, logits: np.ndarray, rerun: Rerun) -> Effects:
+    """Measure how far each cut moves its target's prediction, in a pass for each turn."""
     source, target, turns = cuts.T
     effect = np.zeros(len(cuts))
     for turn in np.unique(turns):
         now = turns == turn
         changed_logits = rerun(partial(without, cuts[now]), target[now])
-        before = softmax(logits[target[now]].astype(np.float64), axis=1)
-        after = softmax(changed_logits.astype(np.float64), axis=1)
-        effect[now] = abs(after - before).sum(axis=1) / 2
+        effect[now] = task.distance(logits[target[now]], changed_logits)
     return Effects(source, target, effect)
 
 
@@ -107,7 +105,8 @@ def effects_of(run: Run, model: Model, seed: int) -> Effects | None:
     def rerun(reweigh: Reweigh, nodes: np.ndarray) -> np.ndarray:
         return snapshot.logits_with(edges.reaching(nodes, model.layers), reweigh)[nodes]
 
-    return measure_effects(edges_to_cut([edges], model.layers - 1), snapshot.logits, rerun)
+    cuts = edges_to_cut([edges], model.layers - 1)
+    return measure_effects(run.graph.task, cuts, snapshot.logits, rerun)
 
 
 def correlations_with_effects(layer: Layer, head: int | None, effects: Effects | None) -> pd.Series:

@@ -163,7 +163,7 @@ def accuracy_gain(
         bands = _banded(local_homophily(graph)[test], HOMOPHILY_BANDS)
 
     def correct(model: Model, seed: int) -> np.ndarray:
-        return graph.task.correct(run.replica(model, seed).predictions)[test].astype(float)
+        return graph.classes.correct(run.replica(model, seed).predictions)[test].astype(float)
 
     gains = pd.DataFrame({seed: correct(right, seed) - correct(left, seed) for seed in seeds})
     rows = [

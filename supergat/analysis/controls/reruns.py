@@ -197,7 +197,7 @@ class _FromRecording(Reruns):
 
     def control_rows(self, layer: int | None) -> Rows:
         return [
-            {"control": each.control, "test_accuracy": each.test_accuracy, "changed": each.changed}
+            {"control": each.control, **each.scores}
             for each in self.recording.controls
             if each.layer == layer
         ]

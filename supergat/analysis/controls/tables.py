@@ -51,7 +51,10 @@ def why_not(run: Run, models: Sequence[Model], layer: int | None = None) -> str:
         return "This graph has no edges, so each node attends only to itself, whatever it learns."
     task = run.graph.task
     if len(np.unique(task.labels[task.labelled])) < 2:
-        return "This graph has one class, so no change in attention can change its accuracy."
+        return (
+            f"This graph has one {task.label_word}, so no change in attention can change its "
+            f"{task.metric.title}."
+        )
     return ""
 
 

@@ -66,8 +66,8 @@ def tampered_pooling(control: str, seed: int, graphs: Collection, pooling: Pooli
 def scores_on_test(graph: Graph, before: np.ndarray, outputs: np.ndarray) -> dict[str, float]:
     """Judge a control from its outputs for the test examples, and all predictions `before` it.
 
-    Return the test metric, and the share of test predictions that `changed`.
+    Return the test metrics, and the share of test predictions that `changed`.
     """
     task = graph.task
-    changed = task.predict(outputs) != before[task.examples_in(TEST)]
-    return {task.metric.test_column: task.score(outputs), "changed": float(changed.mean())}
+    changed = task.changed(before[task.examples_in(TEST)], task.predict(outputs))
+    return {**task.scores(outputs), "changed": float(changed.mean())}

@@ -18,8 +18,9 @@ from supergat.runs.run import Run
 def _results(run: Run, replica: Replica) -> dict[str, object]:
     """Return one replica's row of results at its kept epoch."""
     row: dict[str, object] = {"model": replica.model.name, "seed": replica.seed}
-    for column in (run.metric.test_column, run.metric.validation_column):
-        row[column] = replica.kept(column)
+    for metric in run.graph.task.metrics:
+        for column in (metric.test_column, metric.validation_column):
+            row[column] = replica.kept(column)
     further = further_results(run, replica)
     for name in further_names(run.graph):
         row[name] = further.get(name, np.nan)
@@ -32,7 +33,8 @@ def _trimmed(run: Run, table: pd.DataFrame) -> pd.DataFrame:
     """Drop the empty columns of a run of recordings alone, which would be most of them."""
     if having("curves", run.models):
         return table
-    empty = [name for name in table if name not in run.metric.columns and table[name].isna().all()]
+    always = [column for metric in run.graph.task.metrics for column in metric.columns]
+    empty = [name for name in table if name not in always and table[name].isna().all()]
     return table.drop(columns=empty)
 
 
@@ -78,7 +80,7 @@ def auc_of(run: Run, model: Model, seed: int, layer: int, matched: bool = False)
 
 
 def summary_table(run: Run) -> pd.DataFrame:
-    """Return a row for each model: means over seeds, and the test metric's standard deviation."""
+    """Return a row for each model: means over seeds, and each test metric's standard deviation."""
     rows = []
     for replica in run.replicas:
         row = _results(run, replica)
@@ -86,10 +88,12 @@ def summary_table(run: Run) -> pd.DataFrame:
         row["edge_auc_matched"] = auc_of(run, replica.model, replica.seed, 1, matched=True)
         rows.append(row)
     by_model = pd.DataFrame(rows).groupby("model", sort=False)
-    tested = run.metric.test_column
-    table = pd.DataFrame({"seeds": by_model.size(), tested: by_model[tested].mean()})
-    table[f"{tested}_sd"] = by_model[tested].std()
-    for name in (run.metric.validation_column, *further_names(run.graph), "edge_auc", "kept_epoch"):
+    table = pd.DataFrame({"seeds": by_model.size()})
+    for metric in run.graph.task.metrics:
+        table[metric.test_column] = by_model[metric.test_column].mean()
+        table[f"{metric.test_column}_sd"] = by_model[metric.test_column].std()
+        table[metric.validation_column] = by_model[metric.validation_column].mean()
+    for name in (*further_names(run.graph), "edge_auc", "kept_epoch"):
         table[name] = by_model[name].mean()
     if having("curves", run.models) or having("scores", run.models):
         table["phi_is_probe"] = [1 in model.probed for model in run.models]

@@ -18,9 +18,10 @@ from supergat.app.jobs import require_writable
 from supergat.core import limits
 from supergat.core.errors import SuperGATError
 from supergat.core.graph import Graph
+from supergat.core.notes import NoteKind, of_kind
 from supergat.core.words import clipped, counted
 from supergat.data import catalogue
-from supergat.data.importing.choices import LEFT_OUT, Log, OpenQuestion
+from supergat.data.importing.choices import Log, OpenQuestion
 from supergat.data.importing.pipeline import build
 from supergat.data.importing.read.files import read_files
 from supergat.data.importing.read.graph_sets import GraphSet
@@ -137,9 +138,8 @@ def _preview(graph: Graph, source: Any) -> None:
     words = structure.count_words(graph)
     sizes = ", ".join(f"{facts[key]:,} {words[key]}" for key in words if key != "features")
     text.finding(f"{sizes} and {counted(graph.num_features, 'feature')}.")
-    for note in graph.notes:
-        if note.startswith(LEFT_OUT):  # the other notes may be out of view
-            text.notice(clipped(note, 200))
+    for note in of_kind(graph.notes, NoteKind.LEFT_OUT):  # the other notes may be out of view
+        text.notice(clipped(note, 200))
     text.remark(preview.check_sentence(graph))
     sample_table(graph)
     stem = source.name.lower().partition(".")[0]

@@ -17,7 +17,6 @@ ADJACENCY_LIST = "adjacency-list"
 MATRIX = "adjacency-matrix"
 LAYOUTS = (EDGE_LIST, WEIGHTED, ADJACENCY_LIST, MATRIX)
 COMMUNITIES = "communities"  # as the label: compute the classes from the edges
-LEFT_OUT = "Left out:"  # how a note on rows that were dropped begins
 
 
 @dataclass(frozen=True)

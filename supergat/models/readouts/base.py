@@ -96,6 +96,7 @@ class Readout:
     constants: ClassVar[dict[str, np.ndarray]] = {}  # what PyG's layer needs besides
     parts: ClassVar[int] = 1  # how many vectors it joins
     gated: ClassVar[bool] = False  # as in `Pooling`
+    factor: ClassVar[float] = 1  # in its weights; an export for PyG moves it into the classifier
 
     ops: PoolingOperations
     members: Members

@@ -4,5 +4,11 @@ from supergat.models.readouts.attention import Attentional
 from supergat.models.readouts.base import Readout
 from supergat.models.readouts.mean import Mean
 from supergat.models.readouts.sag import SelfAttention
+from supergat.models.readouts.total import Total
 
-READOUTS: dict[str, type[Readout]] = {"mean": Mean, "attention": Attentional, "sag": SelfAttention}
+READOUTS: dict[str, type[Readout]] = {
+    "mean": Mean,
+    "attention": Attentional,
+    "sag": SelfAttention,
+    "sum": Total,
+}

@@ -5,6 +5,7 @@ import json
 import numpy as np
 from safetensors.numpy import save
 
+from supergat.core.task import Regression
 from supergat.models.arm import Arm
 from supergat.runs.run import Replica, Run
 
@@ -20,14 +21,19 @@ def _under_pygs_names(layer: dict[str, np.ndarray], arm: Arm) -> dict[str, np.nd
 
 
 def weights_bytes(run: Run, replica: Replica) -> bytes:
-    """Return the file. Its metadata holds the settings, the input's scaling and each f_e."""
+    """Return the file. Its metadata holds the settings, any scaling, and each f_e."""
     arm = replica.arm
     weights = replica.weights
     tensors = {name: value for name, value in weights.items() if not name.startswith("conv")}
     if arm.pooling:
         tensors |= {f"pool.{name}": value for name, value in arm.pooling.constants.items()}
+        # PyG's readout has no such factor, so the linear layer after it takes that on.
+        tensors["classifier.weight"] = tensors["classifier.weight"] * arm.pooling.factor
     scaled = arm.scale_features and run.graph.bag_of_words
     metadata = {"arm": arm.model_dump_json(), "rows_sum_to_one": json.dumps(scaled)}
+    task = run.graph.task
+    if isinstance(task, Regression):  # the network gives standardised values
+        metadata |= {"mean": json.dumps(task.scale.mean), "sd": json.dumps(task.scale.sd)}
     for number in range(1, arm.layers + 1):
         prefix = f"conv{number}."
         names = [name for name in weights if name.startswith(prefix)]

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from supergat.core.draws import UNIT, epoch_keys
+from supergat.core.draws import UNIT, epoch_keys, step_salts
 from supergat.models.arm import Arm
 from supergat.models.network import ForwardPass, Network, Noise
 from supergat.models.output_heads import Parameters
@@ -75,7 +75,9 @@ class Batch:
         thresholds = (self._setting("p_e") * UNIT).round().astype(np.int32)
         self.pair_thresholds = self._on_device(thresholds)
         self.keys = self._on_device(epoch_keys(seeds, self.epochs))
+        self.salts = step_salts(len(problem.steps)).tolist()
         self.epoch = self._on_device(np.zeros(1, np.int64))
+        self.steps_taken = self._on_device(np.zeros(1, np.int64))
 
         self.tracker = Tracker(self.weights, problem.task, spec, ops)
         self.checkpoints: list[dict[int, Weights]] = [{} for _ in members]
@@ -93,9 +95,10 @@ class Batch:
     def _loss_factors(self) -> list[Array]:
         """Return the weight, [R], of each loss that `_losses` gives."""
         factors = [np.ones(len(self.members), np.float32)]
-        if self.problem.pool:
+        step = self.problem.steps[0]
+        if step.pool:
             factors += [self._setting("lambda_e")] * len(self.network.layers)
-        if self.problem.training.marks is not None:
+        if step.marks is not None:
             factors.append(self._setting("lambda_p"))
         return [self._on_device(factor) for factor in factors]
 
@@ -114,29 +117,28 @@ class Batch:
             self.ops, parameters, inputs.features, inputs.neighbourhoods, members, noise
         )
 
-    def _losses(self, parameters: Parameters, noise: Noise) -> list[Array]:
+    def _losses(self, parameters: Parameters, inputs: Inputs, noise: Noise) -> list[Array]:
         """Return L_V, then each layer's L_E, and then L_P if there are marks."""
         ops = self.ops
-        inputs = self.problem.training
         outputs, edge_losses, weighing = self._forward(parameters, inputs, noise)
         losses = [self.problem.task.loss(ops, outputs, ops.view(inputs.labels)), *edge_losses]
         if weighing is not None and inputs.marks is not None:
             losses.append(ops.marks_loss(weighing.scores, ops.view(inputs.marks)))
         return losses
 
-    def gradient(self, keys: Array) -> tuple[dict[str, Array], Array]:
+    def gradient(self, inputs: Inputs, keys: Array) -> tuple[dict[str, Array], Array]:
         """Run one training pass, and differentiate L_V + λ_E Σ L_E + λ_P L_P (Eq. 5).
 
         Return the three losses, each [R], and the gradient, [R, parameter]. The λ_2 term of Eq. 5
         is the weight decay in Adam's step.
         """
         ops = self.ops
-        pool = self.problem.pool
+        pool = inputs.pool
         pairs = ops.sample_pairs(pool, keys, self.pair_thresholds) if pool else None
         noise = Noise(keys, pairs)
 
         def losses_at(*values: Array) -> list[Array]:
-            return self._losses(dict(zip(self.parameters, values, strict=True)), noise)
+            return self._losses(dict(zip(self.parameters, values, strict=True)), inputs, noise)
 
         values = list(self.parameters.values())
         losses, by_parameter = ops.differentiate(losses_at, values, self.loss_factors)
@@ -145,16 +147,23 @@ class Batch:
 
         loss_v, *others = losses
         zero = ops.xp.zeros_like(loss_v)
-        loss_p = zero if self.problem.training.marks is None else others.pop()
+        loss_p = zero if inputs.marks is None else others.pop()
         return {"loss_v": loss_v, "loss_e": sum(others, zero), "loss_p": loss_p}, gradient
 
     @np.errstate(all="ignore")  # divergence is reported from the history
     def run_epoch(self) -> None:
-        """Take a step and evaluate, with fixed shapes and without waiting for the device."""
+        """Take each step and evaluate, with fixed shapes and without waiting for the device."""
         self.epoch += 1
-        losses, gradient = self.gradient(self.keys[self.epoch][0])
-        self.ops.adam_step(self.flat, gradient, self.adam, self.epoch)
-        self.tracker.record(self.epoch, losses | self._evaluate(), self.flat)
+        keys = self.keys[self.epoch][0]
+        steps = self.problem.steps
+        means: dict[str, Array] = {}
+        for inputs, salt in zip(steps, self.salts, strict=True):
+            losses, gradient = self.gradient(inputs, keys ^ salt)
+            self.steps_taken += 1
+            self.ops.adam_step(self.flat, gradient, self.adam, self.steps_taken)
+            for name, loss in losses.items():
+                means[name] = means.get(name, 0) + loss / len(steps)
+        self.tracker.record(self.epoch, means | self._evaluate(), self.flat)
 
     def _evaluate(self) -> dict[str, Array]:
         """Judge the present weights on each part of the split, without dropout."""

@@ -14,6 +14,7 @@ from supergat.core.task import Task
 from supergat.models.arm import Arm
 from supergat.models.readouts.base import Members
 from supergat.training.kernels.interface import Neighbourhoods, PairPool, SparseRows
+from supergat.training.mini_batches import draw_parts
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,7 @@ class Inputs:
     labels: Tensor  # [T]
     members: Members | None = None  # of a collection
     marks: Tensor | None = None  # [node, 1], if the pooling is judged against them
+    pool: PairPool | None = None  # the pairs for the edge loss, in a training step
 
 
 def _inputs(
@@ -59,6 +61,9 @@ def _scored_examples(task: Task) -> np.ndarray:
 class _NodeInputs:
     """The inputs for the nodes of one graph."""
 
+    def parts(self, seen: Graph, arm: Arm) -> list[Graph]:
+        return [seen]
+
     def training(self, seen: Graph, arm: Arm, device: torch.device) -> Inputs:
         # A step computes every node: any may be in a pair, and dropout counts them in order.
         hidden_layers = [np.arange(seen.num_nodes)] * arm.layers
@@ -76,6 +81,9 @@ class _NodeInputs:
 
 class _GraphInputs:
     """The inputs for the graphs of a collection."""
+
+    def parts(self, seen: Graph, arm: Arm) -> list[Graph]:
+        return [seen.of_graphs(part) for part in draw_parts(len(seen.graphs), arm.batch_size)]
 
     def training(self, seen: Graph, arm: Arm, device: torch.device) -> Inputs:
         inputs = self._whole(seen, arm, device)
@@ -105,10 +113,9 @@ class Problem:
     """Everything on the device that replicas of one shape share."""
 
     task: Task
-    training: Inputs
+    steps: list[Inputs]  # the training steps of an epoch: one, or a collection's mini-batches
     evaluation: Inputs  # training, validation and test examples, in that order
     parts: list[slice]  # where each of those lies in the evaluation
-    pool: PairPool | None  # for the edge loss
     num_features: int
     device: torch.device
 
@@ -118,16 +125,19 @@ class Problem:
         inputs = _INPUTS[type(graph.examples)]
         is_seen = graph.examples.seen_in_training(graph.split, arm.inductive)
         seen = graph if is_seen.all() else graph.subgraph(np.flatnonzero(is_seen))
-        pool = None
-        if arm.has_attention:
-            pool = PairPool.of(seen, arm.negatives, arm.negative_ratio, device)
+        steps = []
+        for part in inputs.parts(seen, arm):
+            step = inputs.training(part, arm, device)
+            if arm.has_attention:
+                pool = PairPool.of(part, arm.negatives, arm.negative_ratio, device)
+                step = replace(step, pool=pool)
+            steps.append(step)
         sizes = [len(graph.task.examples_in(part)) for part in SCORED_PARTS]
         return cls(
             task=graph.task,
-            training=inputs.training(seen, arm, device),
+            steps=steps,
             evaluation=inputs.evaluation(graph, arm, device),
             parts=[slice(start, end) for start, end in pairwise([0, *accumulate(sizes)])],
-            pool=pool,
             num_features=graph.num_features,
             device=device,
         )

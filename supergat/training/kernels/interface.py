@@ -60,6 +60,10 @@ class Neighbourhoods:
         self.source = int32(np.searchsorted(given, source), device)  # [edge]
         self.target = int32(np.searchsorted(given, nodes)[row], device)  # [edge]
         self.row = torch.tensor(row, device=device)  # [edge], the target's place in `nodes`
+        # [T], each wanted node's place in `given`; or None where the two are the same.
+        self.places = None
+        if not np.array_equal(nodes, given):
+            self.places = torch.tensor(np.searchsorted(given, nodes), device=device)
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,6 +137,9 @@ class Ops(Operations, Protocol):
 
     def cross_entropy(self, logits: Array, labels: Array) -> Array:
         """The mean over nodes, [R], from logits [R, T, class] and labels [T]."""
+
+    def squared_error(self, outputs: Array, labels: Array) -> Array:
+        """Return the mean squared error, [R], of outputs [R, T, 1] against labels [T]."""
 
     def marks_loss(self, s: Array, marks: Array) -> Array:
         """The mean binary cross-entropy, [R], from scores [R, N, 1] and marks [N, 1] of 0 or 1."""

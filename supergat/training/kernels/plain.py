@@ -28,6 +28,7 @@ from supergat.training.kernels.interface import (
     ADAM_BETAS,
     ADAM_EPSILON,
     Adam,
+    Neighbourhoods,
     PairPool,
     Pairs,
     SparseRows,
@@ -162,6 +163,10 @@ def attend(z: list[Tensor], a: Tensor, f_e: Tensor, attention: Attention) -> tup
     return out, _edge_loss(score, attention.pairs)
 
 
+def at_targets(x: Tensor, neighbourhoods: Neighbourhoods) -> Tensor:
+    return x if neighbourhoods.places is None else x.index_select(1, neighbourhoods.places)
+
+
 def graph_softmax(s: Tensor, members: Members) -> Tensor:
     return _softmax(s, members.graph, len(members.spans))
 
@@ -188,6 +193,10 @@ def marks_loss(s: Tensor, marks: Tensor) -> Tensor:
 
 def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
     return -logits.mT.log_softmax(1).gather(1, labels.expand(len(logits), 1, -1))[:, 0].mean(1)
+
+
+def squared_error(outputs: Tensor, labels: Tensor) -> Tensor:
+    return (outputs[..., 0] - labels).square().mean(1)
 
 
 def sample_pairs(pool: PairPool, keys: Tensor, thresholds: Tensor) -> Pairs:

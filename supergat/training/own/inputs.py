@@ -3,24 +3,27 @@
 import copy
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from supergat.core.examples import Graphs, Nodes
-from supergat.core.graph import MADE_UNDIRECTED, Graph
+from supergat.core.graph import Graph
+from supergat.core.notes import NoteKind, of_kind
 from supergat.core.split import TRAIN
 from supergat.data.importing.read.arrays import as_array
 from supergat.models.arm import Arm
 from supergat.recording.edges import edge_columns
 from supergat.recording.outputs import is_same
 from supergat.runs.pyg import TARGETS, as_data, as_one
+from supergat.training.mini_batches import draw_parts
 
 
 class ModuleInputs(NamedTuple):
     """A run's dataset as PyG's Data, or as a Batch. Neither holds a held-out label or mark."""
 
     whole: Any  # for evaluation
-    seen: Any  # what a training step reads
+    steps: list[Any]  # what each training step of an epoch reads
     differences: list[str]  # what a user's own Data has that the built-in models did not see
 
 
@@ -48,8 +51,8 @@ class _OneData:
     def with_targets(self, given: Any, ours: Any) -> Any:
         return _with_targets(given, ours)
 
-    def select(self, data: Any, mask: Tensor) -> Any:
-        return data if mask.all() else data.subgraph(mask)
+    def steps(self, data: Any, is_seen: np.ndarray, batch_size: int) -> list[Any]:
+        return [data if is_seen.all() else data.subgraph(torch.from_numpy(is_seen))]
 
 
 class _ListOfData:
@@ -58,8 +61,9 @@ class _ListOfData:
     def with_targets(self, given: Any, ours: Any) -> Any:
         return [_with_targets(*pair) for pair in zip(given, ours, strict=True)]
 
-    def select(self, data: Any, mask: Tensor) -> Any:
-        return as_one(data.index_select(mask))
+    def steps(self, data: Any, is_seen: np.ndarray, batch_size: int) -> list[Any]:
+        seen = np.flatnonzero(is_seen)
+        return [as_one(data.index_select(seen[part])) for part in draw_parts(len(seen), batch_size)]
 
 
 _HANDLING: dict[type, _OneData | _ListOfData] = {Nodes: _OneData(), Graphs: _ListOfData()}
@@ -68,7 +72,7 @@ _HANDLING: dict[type, _OneData | _ListOfData] = {Nodes: _OneData(), Graphs: _Lis
 def _differences(graph: Graph, data: Any, ours: Any) -> list[str]:
     """Name what a user's Data holds beyond the graph that was made from it."""
     differences = []
-    if any(note.startswith(MADE_UNDIRECTED) for note in graph.notes):
+    if of_kind(graph.notes, NoteKind.MADE_UNDIRECTED):
         differences.append("the edges' direction")
     if edge_columns(data):
         differences.append("the edge features")
@@ -95,5 +99,5 @@ def module_inputs(graph: Graph, arm: Arm, given: Any, device: torch.device) -> M
     if graph.marks is not None:
         whole.marks = torch.from_numpy(graph.marks & (graph.split == TRAIN))
     is_seen = graph.examples.seen_in_training(graph.task.split, arm.inductive)
-    seen = handling.select(whole, torch.from_numpy(is_seen))
-    return ModuleInputs(whole.to(device), seen.to(device), differences)
+    steps = [step.to(device) for step in handling.steps(whole, is_seen, arm.batch_size)]
+    return ModuleInputs(whole.to(device), steps, differences)

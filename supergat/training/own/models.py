@@ -11,6 +11,7 @@ from typing import Any
 import torch
 
 from supergat.core.errors import RecordingError, SpecError, cause_of
+from supergat.core.task import Task
 from supergat.core.words import joined
 from supergat.models.arm import Arm
 from supergat.recording import edges, recordings
@@ -96,18 +97,20 @@ class _Contender:
     ) -> recordings.Recorded:
         """Record a trained module, so that its run opens without the user's code."""
         graph = trainer.graph
-        subject = Subject(self.model.name, module, trainer.inputs.whole, graph, trainer.outputs)
+        subject = Subject(
+            self.model.name, module, trainer.inputs.whole, graph, trainer.outputs_in_units
+        )
         seen = subject.watch()
         (reading,) = readings_of([seen.output], graph, class_scores=True)
         return recordings.from_module(subject, seen, reading, seed)
 
-    def replicas(self) -> list[Replica]:
+    def replicas(self, task: Task) -> list[Replica]:
         """Return the finished seeds, or nothing if they are not seeds of one model."""
         if not self.finished:
             return []
         by_seed = {seed: recorded for seed, (recorded, _) in self.finished.items()}
         try:
-            replicas = recordings.replicas_of(self.model, by_seed)
+            replicas = recordings.replicas_of(task, self.model, by_seed)
         except RecordingError as error:
             self.notes.append(str(error))
             return []
@@ -142,7 +145,7 @@ class OwnModels:
             except KeyboardInterrupt:
                 stop.set()
 
-        replicas = [replica for contender in contenders for replica in contender.replicas()]
+        replicas = [replica for each in contenders for replica in each.replicas(run.graph.task)]
         notes = [note for contender in contenders for note in contender.notes]
         unfinished = [contender for contender in contenders if not contender.is_done]
         for contender in unfinished:

@@ -14,8 +14,8 @@ from supergat.core.errors import TrainingError
 from supergat.core.graph import Graph
 from supergat.core.split import SCORED_PARTS
 from supergat.models.arm import Arm
+from supergat.recording.calling import usual_call
 from supergat.recording.outputs import parts_of
-from supergat.recording.passes import usual_call
 from supergat.runs.replica import History
 from supergat.runs.spec import RunSpec
 from supergat.training.engine.stopping import Tracker
@@ -23,6 +23,7 @@ from supergat.training.kernels import plain
 from supergat.training.own.inputs import ModuleInputs, fresh_copy
 
 Make = Callable[[int, int], Any]  # from in_channels and out_channels to a new module
+_LOSSES = ("loss_v", "loss_e", "loss_p")
 
 
 class SeedDivergedError(TrainingError):
@@ -41,6 +42,10 @@ class _TorchLosses:
 
     xp = torch
     cross_entropy = staticmethod(F.cross_entropy)
+
+    @staticmethod
+    def squared_error(outputs: Tensor, labels: Tensor) -> Tensor:
+        return F.mse_loss(outputs[:, 0], labels.to(outputs.dtype))
 
 
 def _loss_methods(module: torch.nn.Module, name: str) -> Iterator[Callable[..., Tensor]]:
@@ -69,7 +74,6 @@ class ModuleTrainer:
             torch.tensor(self.task.examples_in(part), device=self.device) for part in SCORED_PARTS
         ]
         self._labels = [labels[examples] for examples in self._parts]
-        self._trained = inputs.seen.train_mask.nonzero().ravel()  # their places in a step
 
     def build(self, make: Make, seed: int, earlier_weights: set[Tensor]) -> torch.nn.Module:
         """Make a seed's module, and add its weights to `earlier_weights`."""
@@ -92,10 +96,15 @@ class ModuleTrainer:
         tensors = [part for part in parts_of(returned) if torch.is_tensor(part)]
         shape = (len(data.y), self.task.num_outputs)
         for tensor in tensors:
-            if tensor.shape in (shape, (1, *shape)):  # a dense layer adds a batch axis
+            # A dense layer adds a batch axis, and a single column is often squeezed away.
+            if tensor.shape in (shape, (1, *shape)) or (*tensor.shape, 1) == shape:
                 return tensor.reshape(shape)
         shapes = [tuple(tensor.shape) for tensor in tensors]
-        raise TrainingError(f"it must return class scores of shape {shape}, not {shapes}")
+        raise TrainingError(f"it must return outputs of shape {shape}, not {shapes}")
+
+    def outputs_in_units(self, module: Any, data: Any) -> Tensor:
+        """Return the same on the scale of the labels, as a recording keeps them."""
+        return self.task.in_units(self.outputs(module, data))
 
     def fit(self, module: torch.nn.Module, after_epoch: Callable[[int], None]) -> Fitted:
         """Train a module, and leave it with the weights of its kept epoch."""
@@ -103,7 +112,9 @@ class ModuleTrainer:
         no_weights = torch.zeros(1, 0)  # they are kept below, as a state dict
         tracker = Tracker(no_weights, self.task, self.spec, plain)
         for epoch in range(1, self.spec.epochs + 1):
-            values = self._step(module, optimiser) | self._evaluate(module)
+            by_step = [self._step(module, optimiser, data) for data in self.inputs.steps]
+            values = dict(zip(_LOSSES, torch.stack(by_step).mean(0), strict=True))
+            values |= self._evaluate(module)
             row = torch.stack(list(values.values())).float().cpu()
             if not row.isfinite().all():
                 raise SeedDivergedError(f"its loss stopped being a number at epoch {epoch}")
@@ -132,13 +143,12 @@ class ModuleTrainer:
         ]
         return torch.optim.Adam(groups, self.arm.learning_rate)
 
-    def _step(self, module: torch.nn.Module, optimiser: torch.optim.Optimizer) -> dict[str, Tensor]:
+    def _step(self, module: torch.nn.Module, optimiser: torch.optim.Optimizer, seen: Any) -> Tensor:
         """Take one step on L_V + λ_E Σ L_E + λ_P L_P, and return those three losses."""
-        seen = self.inputs.seen
         module.train()
         optimiser.zero_grad()
-        outputs = self.outputs(module, seen)[self._trained]
-        loss_v = self.task.loss(_TorchLosses, outputs, self._labels[0])
+        outputs = self.outputs(module, seen)[seen.train_mask]
+        loss_v = self.task.loss(_TorchLosses, outputs, seen.y[seen.train_mask])
         zero = loss_v.new_zeros(())
         loss_e = sum((edge_loss() for edge_loss in _loss_methods(module, "edge_loss")), zero)
         loss_p = zero
@@ -148,7 +158,7 @@ class ModuleTrainer:
         loss = loss_v + self.arm.lambda_e * loss_e + self.arm.lambda_p * loss_p
         loss.backward()
         optimiser.step()
-        return {"loss_v": loss_v.detach(), "loss_e": loss_e.detach(), "loss_p": loss_p.detach()}
+        return torch.stack([loss_v, loss_e, loss_p]).detach()
 
     @torch.no_grad()
     def _evaluate(self, module: torch.nn.Module) -> dict[str, Tensor]:

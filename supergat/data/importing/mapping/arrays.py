@@ -7,7 +7,8 @@ from scipy import sparse
 
 from supergat.core import limits
 from supergat.core.errors import DataError
-from supergat.core.graph import MADE_UNDIRECTED, STANDARDISED, Graph, undirected_edges
+from supergat.core.graph import Graph, undirected_edges
+from supergat.core.notes import Note, NoteKind
 from supergat.data.importing.choices import COMMUNITIES, Columns, Log, OpenQuestion
 from supergat.data.importing.mapping import classes, communities
 from supergat.data.importing.mapping.assemble import assemble, directed_edges
@@ -92,7 +93,8 @@ def direction_notes(pairs: np.ndarray) -> list[str]:
     one_way = 2 * len(undirected_edges(pairs)) - directed_edges(pairs)
     if not one_way:
         return []
-    return [f"{MADE_UNDIRECTED}: {one_way:,} edge(s) ran one way only."]
+    words = f"The graph was made undirected: {one_way:,} edge(s) ran one way only."
+    return [Note(NoteKind.MADE_UNDIRECTED, words)]
 
 
 def array_features(values: Any, log: Log) -> tuple[Any, bool]:
@@ -110,7 +112,8 @@ def array_features(values: Any, log: Log) -> tuple[Any, bool]:
     if missing:
         log.note(f"{missing:,} missing feature value(s) were filled in with a neutral value.")
     if matrix.nnz > 0.3 * np.prod(matrix.shape):
-        log.note(f"{STANDARDISED}.")
+        words = "Features were scaled to zero mean and unit variance."
+        log.note(Note(NoteKind.STANDARDISED, words))
         return standardised(matrix.toarray()), False
     matrix.data = np.nan_to_num(matrix.data)
     return matrix, looks_like_word_counts(matrix)

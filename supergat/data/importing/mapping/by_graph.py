@@ -10,12 +10,11 @@ import pandas as pd
 from supergat.core.collection import Collection
 from supergat.core.errors import DataError
 from supergat.core.graph import Graph, build_graph
+from supergat.core.notes import Note, NoteKind
 from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
 from supergat.data.importing.choices import Log, examples
 from supergat.data.importing.mapping.assemble import TINY_CLASS
 from supergat.data.splits import grouped_split, require_trainable
-
-NUMBERED = "repeated name(s) were numbered"
 
 
 def marks_note(smarts: str | None) -> str:
@@ -37,7 +36,8 @@ def distinct_names(names: Sequence[str], fallbacks: Sequence[str], log: Log) -> 
         distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     repeats = [name for name in distinct if name not in taken]
     if repeats:
-        log.note(f"{len(repeats):,} {NUMBERED}: {examples(repeats)}.")
+        words = f"{len(repeats):,} repeated name(s) were numbered: {examples(repeats)}."
+        log.note(Note(NoteKind.NUMBERED_NAMES, words))
     return distinct
 
 

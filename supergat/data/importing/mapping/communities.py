@@ -6,7 +6,8 @@ import numpy as np
 
 from supergat.core import limits
 from supergat.core.errors import DataError
-from supergat.core.graph import COMPUTED_CLASSES, undirected_edges
+from supergat.core.graph import undirected_edges
+from supergat.core.notes import Note, NoteKind
 from supergat.data.importing.choices import COMMUNITIES, Log, OpenQuestion
 
 _TRIED_EDGES = 20_000  # past this a trial takes seconds, so only a complete graph is ruled out
@@ -33,10 +34,11 @@ def community_classes(pairs: np.ndarray, ids: Any, log: Log) -> tuple[np.ndarray
     labels = np.full(len(ids), -1)
     for label, members in enumerate(groups):
         labels[members] = label
-    log.note(
-        f"{COMPUTED_CLASSES}: they are {len(groups):,} Louvain communities. Accuracy shows how "
-        "well a model finds those again, and nothing about the nodes themselves."
+    words = (
+        f"The classes were computed from the edges: they are {len(groups):,} Louvain communities. "
+        "Accuracy shows how well a model finds those again, and nothing about the nodes themselves."
     )
+    log.note(Note(NoteKind.COMPUTED_CLASSES, words))
     return labels, [f"Community {label + 1}" for label in range(len(groups))]
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from supergat.core import limits
 from supergat.core.errors import DataError
 from supergat.core.graph import Graph
-from supergat.data.importing.choices import LEFT_OUT, Columns, Log, OpenQuestion, examples
+from supergat.core.notes import Note, NoteKind
+from supergat.data.importing.choices import Columns, Log, OpenQuestion, examples
 from supergat.data.importing.mapping.by_graph import assemble_graphs, distinct_names, marks_note
 from supergat.data.importing.mapping.classes import column_classes
 from supergat.data.importing.mapping.given_split import read_split
@@ -75,7 +76,8 @@ def _note_failures(table: Table, column: str, failed: np.ndarray, log: Log) -> N
     cause = f"cannot be read as a molecule of up to {limits.ATOMS:,} atoms"
     if 2 * len(texts) > len(table):
         raise DataError(f"{count} {cause}, such as {rows[0]}.")
-    log.notes.insert(0, f"{LEFT_OUT} {count}, which {cause}: {', '.join(rows)}.")
+    words = f"Left out: {count}, which {cause}: {', '.join(rows)}."
+    log.notes.insert(0, Note(NoteKind.LEFT_OUT, words))
 
 
 def collection_from_table(name: str, given: MoleculeTable, chosen: Columns, log: Log) -> Graph:

@@ -24,7 +24,7 @@ from supergat.training.kernels.cpu.buffers import empty, zeros
 from supergat.training.kernels.cpu.lanes import span_for
 from supergat.training.kernels.cpu.row_kernels import noise_of
 from supergat.training.kernels.cpu.tape import record, value_of
-from supergat.training.kernels.interface import Adam, PairPool, Pairs, SparseRows
+from supergat.training.kernels.interface import Adam, Neighbourhoods, PairPool, Pairs, SparseRows
 
 xp = np
 KERNELS = scores.KERNELS
@@ -112,6 +112,32 @@ def cross_entropy(logits: Array, labels: ndarray) -> Array:
     losses = [row_kernels.cross_entropy(values[r], labels, d_logits[r]) for r in range(len(values))]
     outputs = [np.array(losses, np.float32)]
     return record(outputs, [logits], lambda d_loss: [d_logits * d_loss[:, None, None]])[0]
+
+
+def squared_error(outputs: Array, labels: ndarray) -> Array:
+    errors = value_of(outputs) - labels[:, None]  # [R, T, 1]
+
+    def backward(d_loss: ndarray) -> list[ndarray]:
+        return [errors * (d_loss[:, None, None] * (2 / len(labels)))]
+
+    return record([(errors * errors).mean(axis=(1, 2))], [outputs], backward)[0]
+
+
+def at_targets(x: Array, neighbourhoods: Neighbourhoods) -> Array:
+    """Return the rows of x, [R, N, D], that belong to a layer's wanted nodes."""
+    if neighbourhoods.places is None:
+        return x
+    places = view(neighbourhoods.places)
+    replicas, _, width = x.shape
+    # "clip" lets NumPy write straight into the buffer; every place is in range.
+    rows = value_of(x).take(places, 1, empty(replicas, len(places), width), "clip")
+
+    def backward(d_rows: ndarray) -> list[ndarray]:
+        d_x = zeros(*x.shape)
+        d_x[:, places] = d_rows
+        return [d_x]
+
+    return record([rows], [x], backward)[0]
 
 
 def sample_pairs(pool: PairPool, keys: ndarray, thresholds: ndarray) -> Pairs:
