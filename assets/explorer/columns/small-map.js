@@ -9,11 +9,13 @@ import { createMapPainter } from "../painting/map.js";
 import { colouredMap } from "../scenes/map-legend.js";
 import { rowOf } from "../view/run.js";
 import { whole } from "../words/format.js";
+import { EMPTY_MAP } from "../words/map.js";
 
 /** Say in a line what the small map shows.
  * @param {GraphMap} map */
 function captionOf({ view, layout, sides }) {
   const count = layout.nodes.length;
+  if (!count) return EMPTY_MAP;
   const isSample = count < view.run.count;
   const isByLinks = view.arrangement === "links";
   const phrases = [];

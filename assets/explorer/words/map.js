@@ -6,6 +6,9 @@ import { pairOf } from "../view/view.js";
 import { applying, clipped, counted, fixed, percent, whole } from "./format.js";
 import { className, leftOut } from "./names.js";
 
+// A file with a part of a large graph may have none of the nodes in the map's sample.
+export const EMPTY_MAP = "None of this file's nodes is on the map.";
+
 /** Return the finding on how many links stay within a class.
  * @param {GraphMap} map */
 function describeClasses({ labels, sides: [{ homophily }] }) {
@@ -71,6 +74,7 @@ function describeDisagreement(map) {
 /** Return the finding that goes with the dots' colours.
  * @param {GraphMap} map */
 export function describeMap(map) {
+  if (!map.labels.length) return [EMPTY_MAP, ""];
   switch (map.view.paint) {
     case "class":
       return describeClasses(map);
