@@ -17,9 +17,9 @@ from supergat.core.edges import Edges
 from supergat.core.errors import SpecError
 from supergat.core.graph import Graph
 from supergat.models.network import ForwardPass, Network
-from supergat.models.output_heads import GraphHead, Weighing
+from supergat.models.output_heads import GraphHead, Parameters, Weighing
 from supergat.models.parameters import SKIP, Weights
-from supergat.models.readouts.base import Members, Pooling
+from supergat.models.readouts.base import Members, Pooling, Readout
 from supergat.runs.model import Model, left_out
 from supergat.runs.replica import Replica
 
@@ -81,16 +81,36 @@ class Snapshot:
 
     def logits_pooled(self, pooling: Pooling) -> np.ndarray:
         """Classify the same final node vectors under other pooling weights."""
+        head, readout, parameters = self._graph_head()
+        outputs = head.classify(readout, parameters, self.embeddings, self._weighing(pooling))
+        return self.graph.task.in_units(outputs)
+
+    def outputs_by_node(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return each node's part of its graph's outputs, [node, output], and the bias, [output].
+
+        Both are on the scale on which the network trained.
+        """
+        head, readout, parameters = self._graph_head()
+        _, weight, kept = self._weighing(self.poolings[0])
+        vectors = readout.vectors_by_node(self.embeddings, weight, kept)
+        parts = [
+            vector @ parameters[name]
+            for vector, name in zip(vectors, head.classifiers, strict=True)
+        ]
+        return np.sum(parts, axis=0), parameters["classifier.bias"]
+
+    def _graph_head(self) -> tuple[GraphHead, Readout, Parameters]:
+        """Return what it takes to pool and classify a collection's final node vectors again."""
         network = _network(self.graph, self.model)
         assert isinstance(network.head, GraphHead)
-        graphs = self.graph.graphs
-        kept_in_graph = graphs.spread(graphs.sum(pooling.kept.astype(np.float32)))
-        weighing = Weighing(None, pooling.weight[:, None], (pooling.kept / kept_in_graph)[:, None])
         members = Members.of(self.graph, network.arm.keep_ratio)
         readout = network.head.readout(NumpyOperations(self.graph), members)
-        parameters = network.layout.from_pyg(self.weights)
-        outputs = network.head.classify(readout, parameters, self.embeddings, weighing)
-        return self.graph.task.in_units(outputs)
+        return network.head, readout, network.layout.from_pyg(self.weights)
+
+    def _weighing(self, pooling: Pooling) -> Weighing:
+        graphs = self.graph.graphs
+        kept_in_graph = graphs.spread(graphs.sum(pooling.kept.astype(np.float32)))
+        return Weighing(None, pooling.weight[:, None], (pooling.kept / kept_in_graph)[:, None])
 
     def with_f_e(self, f_e_by_layer: list[np.ndarray]) -> "Snapshot":
         """Return the snapshot with another f_e in each layer, which changes only φ."""

@@ -88,6 +88,10 @@ class Task(ABC):
         """Return a mask of the examples whose prediction went from a bad one to a good one."""
 
     @abstractmethod
+    def explained_output(self, outputs: np.ndarray) -> np.ndarray:
+        """Return factors [example, output] that combine each row into the one number to explain."""
+
+    @abstractmethod
     def further_names(self) -> tuple[str, ...]:
         """Name the results that are measured once, on the test examples, beside `metrics`."""
 
@@ -201,6 +205,12 @@ class Classification(Task):
 
     def improved(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
         return ~self.correct(before) & self.correct(after)
+
+    def explained_output(self, outputs: np.ndarray) -> np.ndarray:
+        """Pick the second class's log-odds, or among more classes the predicted one's logit."""
+        if self.num_outputs == 2:
+            return np.tile([-1.0, 1.0], (len(outputs), 1))
+        return np.eye(self.num_outputs)[self.predict(outputs)]
 
     def further_names(self) -> tuple[str, ...]:
         needs_roc_auc = self.num_outputs == 2 and ROC_AUC not in self.metrics
@@ -337,6 +347,9 @@ class Regression(Task):
 
     def require_measurable(self) -> None:
         """Any example has an error, so there is nothing to refuse."""
+
+    def explained_output(self, outputs: np.ndarray) -> np.ndarray:
+        return np.ones(outputs.shape)
 
     def further_names(self) -> tuple[str, ...]:
         return ("mae", "r2")

@@ -186,6 +186,16 @@ class Run:
     def replicas_of(self, model: Model | Arm) -> list[Replica]:
         return [replica for replica in self.replicas if replica.model.name == model.name]
 
+    def chosen_replicas(self, model: str | None, seed: int | None) -> list[Replica]:
+        """Return the replicas of one model or of all, and of one seed or of all."""
+        replicas = list(self.replicas) if model is None else self.replicas_of(self.model(model))
+        if seed is None:
+            return replicas
+        chosen = [each for each in replicas if each.seed == seed or not each.model.has("seeds")]
+        if not chosen or seed not in self.seeds:
+            raise SpecError(f"This run has no seed {seed}.")
+        return chosen
+
     def shared_seeds(self, *models: Model) -> list[int]:
         """Return the seeds for which all these models have a result."""
         seeded = having("seeds", models)

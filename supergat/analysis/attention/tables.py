@@ -14,17 +14,6 @@ from supergat.runs.replica import Replica
 from supergat.runs.run import Run
 
 
-def _chosen(run: Run, model: str | None, seed: int | None) -> list[Replica]:
-    """Return the replicas of one model or of all, and of one seed or of all."""
-    replicas = list(run.replicas) if model is None else run.replicas_of(run.model(model))
-    if seed is None:
-        return replicas
-    chosen = [each for each in replicas if each.seed == seed or not each.model.has("seeds")]
-    if not chosen or seed not in run.seeds:
-        raise SpecError(f"This run has no seed {seed}.")
-    return chosen
-
-
 def _able(replicas: list[Replica], ability: Ability) -> list[Replica]:
     """Return the replicas that have an ability, or raise if none has."""
     able = [replica for replica in replicas if replica.model.has(ability)]
@@ -47,7 +36,9 @@ def attention_parts(
     run: Run, model: str | None = None, seed: int | None = None
 ) -> Iterator[pd.DataFrame]:
     """Yield a table for each replica, layer and head, over all directed edges and self-loops."""
-    replicas = [replica for replica in _chosen(run, model, seed) if replica.model.has("attention")]
+    replicas = [
+        replica for replica in run.chosen_replicas(model, seed) if replica.model.has("attention")
+    ]
     if not replicas:
         raise SpecError("None of these models has attention to export.")
     # Every part needs the columns that any recording's edges have.
@@ -77,7 +68,7 @@ def prediction_parts(
 ) -> Iterator[pd.DataFrame]:
     """Yield a table for each replica, with a row for each example."""
     task = run.graph.task
-    for replica in _able(_chosen(run, model, seed), "predictions"):
+    for replica in _able(run.chosen_replicas(model, seed), "predictions"):
         columns = {
             "model": replica.model.name,
             "seed": replica.seed,
@@ -93,7 +84,7 @@ def pooling_parts(
 ) -> Iterator[pd.DataFrame]:
     """Yield a table for each replica and pooling step. Pooling twice adds the column `step`."""
     graphs = run.graph.graphs
-    replicas = _able(_chosen(run, model, seed), "pooling")
+    replicas = _able(run.chosen_replicas(model, seed), "pooling")
     has_steps = any(len(replica.model.poolings) > 1 for replica in replicas)
     graph_names = pd.Index(graphs.names)[graphs.graph_of]
     for replica in replicas:

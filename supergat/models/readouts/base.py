@@ -112,3 +112,7 @@ class Readout:
     def vectors(self, h: Array, weight: Array, kept: Array) -> list[Array]:
         """Return the `parts` vectors, each [G, D], that stand for a graph."""
         return [self.ops.graph_sum(h, weight, self.members)]
+
+    def vectors_by_node(self, h: np.ndarray, weight: np.ndarray, kept: np.ndarray) -> list[Array]:
+        """Return each node's part, [N, D], of each of `vectors`. A graph's parts add up to it."""
+        return [h * weight]

@@ -25,3 +25,13 @@ class SelfAttention(Readout):
     def vectors(self, h: Array, weight: Array, kept: Array) -> list[Array]:
         mean = self.ops.graph_sum(h, weight * kept, self.members)
         return [mean, self.ops.graph_max(h, weight, kept, self.members)]
+
+    def vectors_by_node(self, h: np.ndarray, weight: np.ndarray, kept: np.ndarray) -> list[Array]:
+        """Give each channel's maximum to the node that has it, or in equal parts to several."""
+        gated = h * weight
+        graph = self.members.graph
+        maxima = self.ops.graph_max(h, weight, kept, self.members)[graph]
+        # Symmetric atoms differ by rounding alone, and must tie.
+        is_maximum = np.isclose(gated, maxima, rtol=1e-5, atol=0) & (kept > 0)
+        ties = self.ops.graph_sum(is_maximum, np.ones_like(weight), self.members)[graph]
+        return [gated * kept, np.where(is_maximum, maxima / ties, 0)]
