@@ -61,8 +61,9 @@ class Arm(Spec):
     )
     negatives: Literal[tuple(SAMPLERS)] = setting(  # type: ignore[valid-type]
         "uniform",
-        "Negatives",
-        "How non-edges are drawn. Each model has its own default.",
+        "Non-edges",
+        "The unlinked pairs that attention learns to tell from edges: random pairs, pairs as well "
+        "connected as the ends of edges, or pairs two hops apart. Each model has its own default.",
         options={name: sampler.label for name, sampler in SAMPLERS.items()},
     )
     inductive: bool = setting(

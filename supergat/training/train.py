@@ -78,7 +78,10 @@ def _analysed(run: Run, watch: Watcher, stop: Event | None = None) -> Run:
 def completed(run: Run, own: "OwnModels | None", watch: Watcher, stop: Event) -> Run:
     """Analyse a run that has just been trained, and add a user's own models to it."""
     run = _analysed(run, watch)
-    return own.added_to(run, watch, stop) if own else run
+    if own is None:
+        return run
+    name = default_name(run.graph, run.trained_spec, own.makers)
+    return own.added_to(replace(run, name=name), watch, stop)
 
 
 def train_and_save(
@@ -97,9 +100,10 @@ def train_and_save(
     """
     run_id = run_id or new_id()
     stop = stop or Event()
-    with runs.training_marker(run_id, default_name(graph, spec), graph.title):
+    name = default_name(graph, spec, own.makers if own else ())
+    with runs.training_marker(run_id, name, graph.title):
         run = train(graph, spec, device, watch, stop, run_id, measure=False)
-        run = replace(run, truth=truth)
+        run = replace(run, name=name, truth=truth)
         try:
             # Until a user's models are in it, the run on disk is not the one that was asked for.
             runs.save_run(replace(run, stopped=True) if own else run)

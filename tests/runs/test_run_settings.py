@@ -15,21 +15,29 @@ from supergat.core.words import percent
 from supergat.data.catalogue import load_dataset
 from supergat.present.export import tables
 from supergat.present.headings import shown_columns
-from supergat.runs.names import default_name, settings_line
+from supergat.runs.names import default_name, settings_line, told_apart
 from supergat.runs.presets import make_spec
 from supergat.runs.spec import SETTINGS
 from supergat.store import runs
 from tests.app.test_pages import opened, show
+from tests.recorded import cosine_model
 
 
 @pytest.mark.parametrize(
     ("settings", "name"),
     [
-        ({}, "K, λ_E 1"),
-        ({"heads": 2}, "K, λ_E 1, 2 heads"),
-        ({"layers": 3, "p_e": 0.5, "lambda_e": 4}, "K, λ_E 4, p_e 0.5, 3 layers"),
-        ({"models": ["gcn"], "seeds": 1, "epochs": 9}, "K, GCN, 9 epochs, 1 seed"),
-        ({"negatives": "two-hop", "split": "random"}, "K, λ_E 1, negatives two-hop, split random"),
+        ({}, "K · λ_E 1"),
+        ({"heads": 2}, "K · λ_E 1 · 2 heads"),
+        ({"layers": 3, "p_e": 0.5, "lambda_e": 4}, "K · λ_E 4 · p_e 0.5 · 3 layers"),
+        ({"models": ["gcn"], "seeds": 1, "epochs": 9}, "K · GCN · 9 epochs · 1 seed"),
+        (
+            {"negatives": "two-hop", "split": "random"},
+            "K · λ_E 1 · two-hop non-edges · split random",
+        ),
+        (
+            {"models": ["gat", "supergat", "supergat-dc", "gcn"], "layers": 3},
+            "K · GAT, SuperGAT, SuperGAT-DC and GCN · λ_E 1 · 3 layers",
+        ),
     ],
 )
 def test_a_run_is_named_by_what_sets_it_apart(settings, name):
@@ -37,6 +45,32 @@ def test_a_run_is_named_by_what_sets_it_apart(settings, name):
         default_name(replace(load_dataset("karate"), title="K"), make_spec("karate", **settings))
         == name
     )
+
+
+@pytest.mark.parametrize("save", [True, False])
+def test_a_users_own_model_is_in_its_runs_name(save):
+    run = supergat.compare("karate", own={"cosine": cosine_model}, seeds=1, epochs=2, save=save)
+    named = supergat.open_run(run.id) if save else run
+    assert named.name == "Karate Club · cosine, GAT and SuperGAT · λ_E 1 · 2 epochs · 1 seed"
+
+
+def test_a_picker_drops_what_long_names_share_and_keeps_what_differs():
+    start = "Karate Club · λ_E 4 · p_e 0.5 · 3 layers"
+    names = [
+        f"{start} · 2 heads",
+        f"{start} · 4 heads",
+        "Cora · λ_E 4 · p_e 0.5 · 3 layers · 2 heads",
+    ]
+    assert told_apart(names, 36) == [
+        "Karate Club … · 3 layers · 2 heads",
+        "Karate Club … · 3 layers · 4 heads",
+        names[2],
+    ]
+    assert told_apart(names, 60) == names
+    grid = [name.replace("λ_E 4", f"λ_E {value}") for value in (1, 4) for name in names[:2]]
+    assert told_apart(grid, 36) == [
+        f"Karate Club … · λ_E {value} · {heads} heads" for value in (1, 4) for heads in (2, 4)
+    ]
 
 
 def test_settings_that_differ_are_given_by_model():
