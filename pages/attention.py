@@ -6,6 +6,7 @@ from supergat.analysis.results.observations import Observation, observations
 from supergat.analysis.statistics import Finding
 from supergat.analysis.views import View
 from supergat.app import blocks, current, state, text
+from supergat.app.header import header
 from supergat.app.prefetch import prefetch
 from supergat.core.errors import SpecError
 from supergat.present import story
@@ -115,7 +116,7 @@ def show_answer(view: View, topic: Topic) -> None:
 
 
 view = current.begin()
-blocks.header(view)
+header(view)
 told = story.story_of(view.run.graph)
 open_tab_of_linked_chart(view, told.questions)
 tab_titles = {name: topic.words for name, topic in told.questions.items()}

@@ -8,22 +8,22 @@ import streamlit as st
 from supergat.analysis.results.notices import notices, still_improving, warnings_on_results
 from supergat.analysis.results.tables import has_summary, replica_table, summary_table
 from supergat.analysis.results.verdict import Verdict, verdict_of
-from supergat.analysis.statistics import Finding
 from supergat.analysis.views import View
-from supergat.app import blocks, components, current, job_view, state, text
+from supergat.app import blocks, components, current, headline_numbers, job_view, state, text
 from supergat.app.forms.dataset_choice import graph_called, name_of_graph
 from supergat.app.forms.training_form import device_caption, training_form
+from supergat.app.header import header
 from supergat.app.jobs import Job, read_only
 from supergat.app.prefetch import prefetch
-from supergat.present import story, titles
-from supergat.present.charts import of_scores
-from supergat.present.charts.curves import part_titles
-from supergat.present.charts.elements import Chart, Panel
-from supergat.present.explorer.figures import explore, figure
+from supergat.present import glance, story, titles
+from supergat.present.charts.curves import PARTS
+from supergat.present.explorer.figures import figure
 from supergat.runs.model import having, left_out
 from supergat.runs.run import Run
+from supergat.store import runs
 
 GLANCE_NEIGHBOURS = 12
+CURVES_HEIGHT = 330
 
 
 def show_training(job: Job) -> None:
@@ -38,77 +38,103 @@ def train_longer(run: Run) -> None:
     job_view.start_training(graph, spec if run.stopped else spec.longer())
 
 
-def show_cautions(view: View, verdict: Verdict) -> None:
+def can_train_longer(view: View) -> bool:
+    """Tell whether training was cut off, and could go on with all of the run's models."""
     run = view.run
-    if not (words := " ".join([verdict.left_out, *notices(run, view.pair)]).strip()):
+    if run.own_models or not any(still_improving(run, model) for model in view.pair):
+        return False
+    return run.stopped or run.trained_spec.longer() != run.spec
+
+
+def show_cautions(view: View, verdict: Verdict) -> None:
+    """Show what a reader must know before trusting the verdict, if there is anything."""
+    run = view.run
+    words = " ".join([verdict.left_out, *notices(run, view.pair)]).strip()
+    if not words:
         return
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="cautions"):
         text.notice(words)
-        cut = any(still_improving(run, model) for model in view.pair)
-        repeatable = run.trained == run.replicas  # or the user's own model would be left behind
-        if cut and repeatable and (run.stopped or run.trained_spec.longer() != run.spec):
+        if can_train_longer(view):
             label = "Train to the end" if run.stopped else "Train longer"
             st.button(label, on_click=train_longer, args=(run,), disabled=read_only())
 
 
-def open_neighbourhood(view: View, event: dict[str, Any]) -> None:
+def lesson_of(view: View) -> str:
+    """Return the run's lesson. That of an example's first view was computed when it was built."""
+    stored = "" if view.query() else runs.lesson(view.run.id)
+    return stored or story.lesson(view)
+
+
+def show_opening(view: View, verdict: Verdict) -> None:
+    """Show the run's lesson beside what a newcomer needs to follow it, over any notice."""
+    told = story.story_of(view.run.graph)
+    with st.container(gap="xxsmall"):  # always there, so that a notice remounts no figure
+        with st.container(horizontal=True, vertical_alignment="center", key="opening"):
+            text.finding(lesson_of(view))
+            text.remark(told.introduction(view))
+        show_cautions(view, verdict)
+
+
+def show_charts(view: View) -> None:
+    """Show the learning curves beside a chart that compares the two models' attention."""
+    charts = {
+        "curves": glance.curves(view),
+        "comparison": story.story_of(view.run.graph).comparison(view),
+    }
+    if not any(charts.values()):
+        return
+    with st.container(horizontal=True, key="glance"):
+        for name, chart in charts.items():
+            if chart:
+                with st.container(key=f"card-{name}", gap=None):
+                    text.heading(chart.title, chart.subtitle)
+                    components.labelled_chart(chart.panel, f"glance-{name}")
+
+
+def open_explorer(view: View, event: dict[str, Any]) -> None:
+    """Open the explorer on the picture's graph, or on the node that was clicked."""
     view = view.pinned()
-    current.change(
-        graph=view.graph, node=None if view.node is None else event.get("node", view.node)
-    )
+    node = None if view.node is None else event.get("node", view.node)
+    current.change(graph=view.graph, node=node)
     state.leave_for("neighbourhood")
 
 
-def glance_at(panels: list[Panel], captions: list[str]) -> None:
-    """Short panels, whose words stand under them."""
-    titled = [
-        panel._replace(x=panel.x._replace(title=words), y=panel.y._replace(title=""))
-        for panel, words in zip(panels, captions, strict=True)
-    ]
-    if titled:
-        components.chart(Chart(titled), "glance", 170)
+def show_run(view: View) -> None:
+    """Show the first screen, and under it the verdict with its numbers."""
+    verdict = verdict_of(view.run, view.left, view.right)
+    pictured = view.first_look().changed(neighbours=GLANCE_NEIGHBOURS, hops=1, tab="")
+    told = story.story_of(view.run.graph)
+    with st.container(key="first-screen"):
+        header(view)
+        show_opening(view, verdict)
+        show_charts(pictured)
+        if told.can_explore(view):
+            on_pick = partial(open_explorer, pictured)
+            components.network(figure(pictured), "glance-node", height=0, on_pick=on_pick)
+    if told.can_explore(view):
+        text.remark(told.picture_caption(pictured))
+    text.paragraph("prose", f"{verdict.headline}.")
+    headline_numbers.show(view, verdict)
+    details = st.expander("Learning curves and all numbers", key="all-numbers", on_change="rerun")
+    if details.open:
+        with details:
+            show_all_curves(view)
+            show_tables(view.run)
+    prefetch(view)
 
 
-def show_graph(view: View, curves: list[Panel]) -> None:
-    shown = [*curves[:1], *curves[1:][-1:]]  # the accuracy, and the last of the losses
-    glance_at(shown, [f"{x.y.title} by epoch" for x in shown])
-    components.network(figure(view), "glance-node", 290, partial(open_neighbourhood, view))
-    text.remark(f"{titles.without_settings(titles.of_graph(view))}. Click it to see the others.")
-
-
-def show_glance(view: View) -> None:
-    curves = story.chart(view, "curves").panels if having("curves", view.run.models) else []
-    if view.run.graph.collection:
-        return show_graph(view, curves)
-    accuracy = curves[:1]
-    if not (view.models and view.run.graph.num_edges):
-        if accuracy:
-            components.chart(Chart(accuracy), "glance", 330)
-        return
-    scored = view.models == view.scored_models
-    boxes = of_scores.boxes(view if scored else view.changed(quantity="alpha"), matched=False)
-    words = [f"{x.y.title} by epoch" for x in accuracy] + [x.y.title for x in boxes.panels]
-    glance_at([*accuracy, *boxes.panels], words)
-    view = view.changed(neighbours=GLANCE_NEIGHBOURS, hops=1, colour="alpha", tab="")
-    components.network(figure(view), "glance-node", 318, partial(open_neighbourhood, view))
-    around = explore(view)
-    about = titles.without_settings(titles.of_node(around, "attention around"))
-    text.remark(f"{about}. {around.note} Click the picture to explore it.")
-
-
-def show_details(view: View) -> None:
+def show_all_curves(view: View) -> None:
+    """Show every model's metric and losses by epoch."""
     run = view.run
-    if having("curves", run.models):
-        current.control(
-            st.segmented_control,
-            f"{run.metric.heading} curve",
-            view,
-            "accuracy",
-            format_func=part_titles(run.metric).get,
-        )
-        blocks.chart(story.chart(view, "curves"), "curves", 330)
-    else:
+    if not having("curves", run.models):
         text.remark(left_out("curves", run.models))
+        return
+    label = f"{run.metric.heading} curve"
+    current.control(st.segmented_control, label, view, "accuracy", format_func=PARTS.get)
+    blocks.chart(story.chart(view, "curves"), "curves", CURVES_HEIGHT)
+
+
+def show_tables(run: Run) -> None:
     if has_summary(run):
         title = titles.of_results(run)
         warnings = warnings_on_results(run)
@@ -116,31 +142,15 @@ def show_details(view: View) -> None:
         blocks.table(replica_table(run), "seeds", title, warnings)
 
 
-def show_run(view: View) -> None:
-    verdict = verdict_of(view.run, view.left, view.right)
-    blocks.header(view)
-    text.opening(Finding(story.lesson(view), story.story_of(view.run.graph).introduction(view)))
-    show_cautions(view, verdict)
-    show_glance(view.first_look())
-    text.paragraph("prose", f"{verdict.headline}.")
-    blocks.headline_numbers(view, verdict)
-    details = st.expander("Learning curves and all numbers", key="all-numbers", on_change="rerun")
-    if details.open:
-        with details:
-            show_details(view)
-    prefetch(view)
-
-
 job = job_view.follow_training()
 view = current.current_view()
-with st.sidebar:
-    st.markdown("**Now training**" if job else "**Train a new run**")
-    training_form(view.run, view.right, job)
-    if not job:
-        current.pair_controls(view)
 if job:
     show_training(job)
 else:
     show_run(view)
-with st.sidebar:
+with st.sidebar:  # after the pictures, which then need not wait for the form
+    st.markdown("**Now training**" if job else "**Train a new run**")
+    training_form(view.run, view.right, job)
+    if not job:
+        current.pair_controls(view)
     device_caption()

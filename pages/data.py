@@ -7,6 +7,7 @@ from supergat.app import blocks, current, state, text
 from supergat.app.forms.dataset_choice import OWN, dataset_choice, graph_called
 from supergat.app.forms.generator_form import generator_form
 from supergat.app.forms.import_form import import_form, offer_training, sample_table
+from supergat.app.header import run_picker
 from supergat.app.jobs import read_only, require_writable
 from supergat.core.graph import Graph
 from supergat.data import catalogue
@@ -57,7 +58,7 @@ def dataset_actions(dataset: str, run: Run) -> None:
 
 run = current.begin().run
 with st.sidebar:
-    blocks.run_picker(run)
+    run_picker(run)
     dataset = dataset_choice(run, offer_own=True)
     dataset_actions(dataset, run)
 titles = {"overview": "Overview", "import": "Import your own", "generate": "Generate"}

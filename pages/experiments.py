@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from supergat.app import blocks, current, experiment_view, state, text
+from supergat.app import current, experiment_view, state, text
 from supergat.app.forms.experiment_form import experiment_form
+from supergat.app.header import run_picker
 from supergat.experiments.catalogue import Experiment, list_experiments
 from supergat.present.notation import unicode
 from supergat.store.experiments import ExperimentFolder
@@ -11,7 +12,7 @@ from supergat.store.runs import EXAMPLE
 
 run = current.begin().run
 with st.sidebar:
-    blocks.run_picker(run)
+    run_picker(run)
     experiment_form(run)
 
 listed = {line.id: line for line in list_experiments()}

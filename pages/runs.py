@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from supergat.app import blocks, current, job_view, state, text
+from supergat.app import current, job_view, state, text
+from supergat.app.header import run_picker
 from supergat.app.jobs import JOBS, read_only, require_writable
 from supergat.core.words import counted
 from supergat.present.headings import model_title
@@ -99,7 +100,7 @@ listed = current.listed_runs()
 saved = [run for run in listed if run.status == "saved" and run.id not in runs.EXAMPLES]
 with st.container(horizontal=True, vertical_alignment="center"):
     text.finding(f"{counted(len(saved), 'saved run')}, and {len(runs.EXAMPLES)} examples.")
-    blocks.run_picker(opened)
+    run_picker(opened)
     with st.popover("Add a run file", disabled=read_only()):
         st.file_uploader("A file from Export on another machine", key="run-file", on_change=add)
 job_view.queue()

@@ -5,7 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from supergat.app import blocks, components, current, state, text
+from supergat.app import components, current, state, text
+from supergat.app.header import run_picker
 from supergat.present.charts.elements import Chart
 from supergat.present.story import slides
 from supergat.present.tour.slide import Slide
@@ -25,7 +26,7 @@ step = state.pick("step", range(1, len(outline) + 1), 1)
 title, build = outline[step - 1]
 with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="slide-head"):
     text.paragraph("slide-title long" if len(title) > TITLE_LINE else "slide-title", title)
-    blocks.run_picker(view.run, width=210)
+    run_picker(view.run)
     st.container(key="slide-count", width="content").markdown(f"{step} / {len(outline)}")
     # assets/explorer/app.js works these two, and the keys.
     st.button("Back", "tour-back", disabled=step == 1)

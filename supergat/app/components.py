@@ -6,7 +6,8 @@ from typing import Any
 import streamlit as st
 
 from supergat.app import text
-from supergat.present.charts.elements import Chart
+from supergat.present.charts.direct_labels import labelled_json
+from supergat.present.charts.elements import Chart, Panel
 from supergat.present.charts.plotly_json import plotly_json
 from supergat.present.scripts import script_json
 
@@ -34,6 +35,22 @@ def _mount(key: str, kind: str, content: Any, height: int = 0, on_pick: OnPick =
     component(key=key, data=data, on_picked_change=picked)
 
 
+def _mount_chart(
+    figure: dict[str, Any], first: Panel, key: str, height: int, on_pick: OnPick, revision: str
+) -> None:
+    """Hand plotly's JSON to the browser, with a description that comes from its first panel."""
+    details = {
+        "description": f"Chart of {first.y.title} by {first.x.title or 'category'}",
+        "revision": revision or str(hash(script_json(figure))),
+    }
+    _mount(key, "chart", figure | details, height, on_pick)
+
+
+def labelled_chart(panel: Panel, key: str) -> None:
+    """Draw one panel with its names beside its elements. A style sheet gives its height."""
+    _mount_chart(labelled_json(panel), panel, key, height=0, on_pick=None, revision="")
+
+
 def chart(
     drawn: Chart, key: str, height: int = 400, on_pick: OnPick = None, revision: str = ""
 ) -> None:
@@ -41,13 +58,7 @@ def chart(
 
     The viewer's zoom lasts while `revision` stays the same, or by default while the data does.
     """
-    figure = plotly_json(drawn)
-    first_panel = drawn.panels[0]
-    details = {
-        "description": f"Chart of {first_panel.y.title} by {first_panel.x.title}",
-        "revision": revision or str(hash(script_json(figure))),
-    }
-    _mount(key, "chart", figure | details, height, on_pick)
+    _mount_chart(plotly_json(drawn), drawn.panels[0], key, height, on_pick, revision)
 
 
 def network(figure: dict[str, Any], key: str, height: int = 420, on_pick: OnPick = None) -> None:

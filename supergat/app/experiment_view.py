@@ -7,6 +7,7 @@ import streamlit as st
 
 from supergat.app import blocks, job_view, state, text
 from supergat.app.jobs import JOBS, Job, read_only, require_writable
+from supergat.core.errors import StoreError
 from supergat.data.catalogue import load_dataset
 from supergat.experiments.catalogue import Experiment
 from supergat.experiments.plan import Outcome, Plan
@@ -40,6 +41,7 @@ def _progress(job: Job, experiment: Experiment, finished_rows: int) -> None:
 def controls(experiment: Experiment) -> None:
     """Show the experiment's progress, or else why it is not finished and a button to resume."""
     job = JOBS.get(experiment.id)
+    plan = experiment.plan
     status = experiment.status
     if job and not job.done.is_set():
         _progress(job, experiment, len(experiment.rows()))
@@ -49,6 +51,8 @@ def controls(experiment: Experiment) -> None:
         text.problem(problem)
     if status == "running":
         text.notice("Another process is running this experiment. Reload to see its latest results.")
+    elif status == "unfinished" and isinstance(plan, TuningPlan) and plan.shared:
+        text.notice("This study is in a shared database, so only the command line can resume it.")
     elif status == "unfinished":
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             text.notice("This experiment is not finished. Its finished parts are kept.")
@@ -79,11 +83,17 @@ def delete_button(experiment_id: str, delete: Callable[[], None]) -> None:
 
 def _open_point(experiment: Experiment, plan: SweepPlan, name: str) -> None:
     """Open one point of a sweep as a run on the Compare page."""
-    if read_only():
-        run = plan.open_point(experiment.folder, name)
-        JOBS.keep_unsaved(run, "")
-    else:
-        run = save_point(plan, experiment.folder, name)
+    try:
+        if read_only():
+            run = plan.open_point(experiment.folder, name)
+            JOBS.keep_unsaved(run, "")
+        else:
+            run = save_point(plan, experiment.folder, name)
+    except StoreError as error:
+        if not experiment.folder.damaged(thorough=True):
+            raise
+        button = "Resume" if experiment.status == "unfinished" else "Start"
+        raise StoreError(f"A run of this sweep is damaged. {button} trains it again.") from error
     state.open_run(run.id, right=name)
     state.leave_for("compare")
 

@@ -182,9 +182,9 @@ def _live_curves(job: Job) -> Chart | None:
     now = time.monotonic()
     drawn_job_id, drawn_at, curves = st.session_state.get("live-curves-drawn", ("", 0.0, None))
     if drawn_job_id != job.id or now - drawn_at > CURVE_SECONDS:
-        graph, _spec = training
+        graph, spec = training
         by_model = {Model.of(arm): by_seed for arm, by_seed in histories.items()}
-        curves = curves_chart(by_model, graph.task.metric)
+        curves = curves_chart(by_model, graph.judged_by(spec.metric).task.metric)
         st.session_state["live-curves-drawn"] = (job.id, now, curves)
     return curves
 

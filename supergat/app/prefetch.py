@@ -31,9 +31,9 @@ def _submit_once(run: Run, wanted: tuple[tuple[Model, int], ...]) -> None:
 
 
 def first_example() -> None:
-    """Fill the cache with what the first screen needs."""
+    """Fill the cache with the run that the first screen shows."""
     with suppress(StoreError):  # the page says why
-        lesson(View.of(runs.open_run(runs.EXAMPLES[0])))
+        runs.open_run(runs.EXAMPLES[0])
 
 
 def prefetch(view: View) -> None:

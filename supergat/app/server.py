@@ -1,5 +1,6 @@
 """What the app adds to Streamlit's web server."""
 
+import gc
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -16,6 +17,7 @@ from starlette.routing import BaseRoute, Match, Route
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 from streamlit import config, file_util, net_util
+from streamlit.components.v2 import manifest_scanner
 from streamlit.web import bootstrap
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
@@ -27,6 +29,8 @@ from supergat.present.scripts import library_paths, linked
 
 SECONDS_TO_SAVE = 60
 files.is_read_only = read_only
+# The app has no packaged component, and the search of all packages would delay each start.
+manifest_scanner.scan_component_manifests = list  # type: ignore[assignment]
 
 
 class _UnknownHost(BaseRoute):
@@ -115,11 +119,14 @@ def _prepare_first_page() -> None:
     """Import and compute what the first page needs, while the browser is fetching Streamlit."""
     usual = sys.getswitchinterval()
     sys.setswitchinterval(usual / 10)  # or each file that it fetches would wait for the imports
+    gc.disable()  # imports make much that lasts and little garbage
     try:
-        for name in ("shell", "blocks", "forms.training_form"):
+        for name in ("shell", "header", "forms.training_form"):
             import_module(f"supergat.app.{name}")
         import_module("supergat.app.prefetch").first_example()
     finally:
+        gc.freeze()
+        gc.enable()
         sys.setswitchinterval(usual)
 
 

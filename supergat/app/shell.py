@@ -15,7 +15,7 @@ from supergat.core.files import app_folder
 from supergat.present.scripts import asset
 
 _SLOW_IMPORTS = ("scipy.optimize", "supergat.training.train", "torch")
-_STYLES = ("css/app.css", "css/job-notice.css", "explorer/explorer.css")
+_STYLES = ("css/app.css", "css/first-screen.css", "css/job-notice.css", "explorer/explorer.css")
 SIDEBAR_WIDTH = 270
 
 

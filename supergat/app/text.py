@@ -26,6 +26,12 @@ def remark(words: str) -> None:
         paragraph("remark", words)
 
 
+def heading(title: str, subtitle: str) -> None:
+    """Head a chart as the explorer heads each of its panels."""
+    parts = f'<span class="sg-title">{notation.html(title)}</span>{notation.html(subtitle)}'
+    st.html(f'<div class="sg-heading">{parts}</div>')
+
+
 def opening(answer: Finding) -> None:
     """Write a page's answer, with its detail under it."""
     with st.container(gap="xxsmall"):

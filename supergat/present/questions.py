@@ -11,7 +11,7 @@ from supergat.analysis.views import View
 from supergat.present import passes
 from supergat.present.charts import of_controls, of_explanation, of_profiles, of_scores
 from supergat.present.charts.elements import Chart
-from supergat.present.findings import attention, controls, edges, explanation, pooling
+from supergat.present.findings import controls, edges, explanation, gain, pooling, profiles
 
 
 class Exhibit(NamedTuple):
@@ -37,7 +37,7 @@ _EDGES = {
         "Box plots",
         "Box plots of e on edges and non-edges: the paper's Figure 2",
         of_scores.boxes,
-        edges.tells_edges,
+        edges.compares_boxes,
     ),
     "roc": Exhibit("ROC curves", "ROC curves of φ", of_scores.roc, edges.tells_edges),
 }
@@ -53,34 +53,37 @@ _MATTER = {
         "Removing edges",
         "Test results as edges or atoms are removed: the most attended, the least, and random ones",
         of_controls.edge_deletion,
-        controls.attention_matters,
+        controls.top_edges_matter,
         passes.for_edge_deletion,
     ),
     "gain": Exhibit(
         "Gain by kind of node",
         "The right model's gain, by degree and homophily",
         of_profiles.gain,
-        controls.attention_matters,
+        gain.gains,
     ),
 }
 _FOLLOW = {
     "degree": Exhibit(
-        "Degree", "Attention against the source's degree", of_profiles.degree, attention.follows
+        "Degree", "Attention against the source's degree", of_profiles.degree, profiles.by_degree
     ),
     "same-class": Exhibit(
         "Same class",
         "Attention on neighbours of the same class",
         of_profiles.same_class,
-        attention.follows,
+        profiles.on_own_class,
     ),
     "classes": Exhibit(
-        "Class to class", "Attention from class to class", of_profiles.classes, attention.follows
+        "Class to class",
+        "Attention from class to class",
+        of_profiles.classes,
+        profiles.between_classes,
     ),
     "head-spread": Exhibit(
-        "Each head", "Box plots of each head's α", of_profiles.head_spread, attention.heads_differ
+        "Each head", "Box plots of each head's α", of_profiles.head_spread, profiles.by_head
     ),
     "entropy": Exhibit(
-        "Entropy", "Entropy against uniform", of_profiles.entropy, attention.heads_differ
+        "Entropy", "Entropy against uniform", of_profiles.entropy, profiles.concentration
     ),
 }
 _EXPLAIN = {

@@ -13,7 +13,7 @@ from supergat.analysis.views import View
 from supergat.core.errors import SpecError, StoreError
 from supergat.core.examples import Graphs, Nodes
 from supergat.core.graph import Graph
-from supergat.present import questions
+from supergat.present import glance, questions
 from supergat.present.charts import of_dataset
 from supergat.present.charts.curves import curves
 from supergat.present.charts.elements import Chart
@@ -32,6 +32,8 @@ class Story(NamedTuple):
     dataset_chart: Callable[[Graph], Chart]
     introduction: Callable[[View], str]  # what a newcomer needs before the lesson makes sense
     lesson: Callable[[View], str]
+    comparison: Callable[[View], glance.Glance | None]  # beside the curves, on the first screen
+    picture_caption: Callable[[View], str]  # under the first screen
     questions: dict[str, Topic]
     first_question: Callable[[View], str]  # the first that these models can answer
     outline: Callable[[View], Outline]  # of the tour
@@ -60,6 +62,8 @@ _STORIES = {
         dataset_chart=of_dataset.degrees_and_classes,
         introduction=lessons.introduce_attention,
         lesson=lessons.attention_lesson,
+        comparison=glance.scores,
+        picture_caption=glance.neighbourhood_caption,
         questions=questions.ON_ONE_GRAPH,
         first_question=_first_of_attention,
         outline=of_attention.outline,
@@ -69,6 +73,8 @@ _STORIES = {
         dataset_chart=of_dataset.sizes_and_classes,
         introduction=lessons.introduce_pooling,
         lesson=lessons.pooling_lesson,
+        comparison=glance.marks_or_scores,
+        picture_caption=glance.graph_caption,
         questions=questions.ON_A_COLLECTION,
         first_question=_first_of_pooling,
         outline=of_pooling.outline,
@@ -109,7 +115,7 @@ def chart(view: View, name: str) -> Chart:
 def headline(view: View, name: str) -> Finding:
     """Say what a chart of the Attention page shows, or why it cannot be drawn."""
     try:
-        return _exhibit(view.run.graph, name).headline(view.changed(chart=name))
+        return _exhibit(view.run.graph, name).headline(view)
     except SpecError as error:
         return Finding(str(error))
 

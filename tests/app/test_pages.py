@@ -15,7 +15,7 @@ from supergat.core.errors import SpecError
 from supergat.present.explorer.figures import explore, map_scene
 from supergat.present.story import CHARTS, slides, story_of
 from supergat.store import runs
-from tests.graphs import random_graph
+from tests.graphs import measured, random_graph
 
 ROOT = Path(__file__).parents[2]
 RUNS = {
@@ -118,3 +118,22 @@ def test_unusual_runs(case, tmp_path):
     for step, _ in enumerate(slides(View.of(run)), start=1):
         show("pages/tour.py", query | {"step": str(step)})
     supergat.export_run(run, "report", tmp_path / "report.html")
+
+
+def test_a_run_that_predicts_a_number_opens_and_says_which_charts_need_classes():
+    run = supergat.compare(measured(random_graph(60)), seeds=2, epochs=3)
+    query = {"run": run.id}
+    words = show("pages/compare.py", query, **{"all-numbers": True})
+    rmse = run.metric.format(supergat.summary(run)["rmse"].iloc[-1])
+    assert f"RMSE {rmse}" in words and "a node's yield" in words and "accura" not in words
+    show("pages/data.py", query)
+    show_charts(run, query, {"same-class", "classes", "gain"})
+
+
+def test_a_taken_name_is_refused_in_the_words_of_the_form():
+    supergat.import_graph("synthetic", random_graph())
+    app = opened("pages/data.py", {"tab": "generate"})
+    with patch("streamlit.components.v2.manifest_scanner.scan_component_manifests", list):
+        next(button for button in app.button if button.label == "Generate").click().run()
+    words = unescape(" ".join(element.proto.body for element in app.get("html")))
+    assert "or tick “Replace a dataset of this name”" in words and "--replace" not in words

@@ -9,6 +9,8 @@ from supergat.core.settings import Spec, setting
 from supergat.data import catalogue
 from supergat.data.synthetic import synthetic_graph
 
+_REPLACE = "Replace a dataset of this name"
+
 
 class Recipe(Spec):
     """The settings of a synthetic graph."""
@@ -26,7 +28,7 @@ class Recipe(Spec):
 def _generate(values: Values) -> None:
     require_writable()
     overwrite = values.pop("replace")
-    name = catalogue.free_name(values.pop("name"), overwrite)
+    name = catalogue.free_name(values.pop("name"), overwrite, f"tick “{_REPLACE}”")
     catalogue.save_dataset(synthetic_graph(name, **values), overwrite)
     st.session_state["added"] = name
     state.put(dataset=name, tab=None)
@@ -42,5 +44,5 @@ def generator_form() -> None:
             form.setting(field, field.default)
     form.add(st.text_input, "name", "Dataset name", "synthetic", width=260)
     explanation = "Saved runs keep their own copy of the old graph."
-    form.add(st.checkbox, "replace", "Replace a dataset of this name", False, help=explanation)
+    form.add(st.checkbox, "replace", _REPLACE, False, help=explanation)
     form.button("Generate", _generate)

@@ -4,10 +4,8 @@ import textwrap
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
 from supergat.core.metrics import Metric
-from supergat.present.charts.elements import Axis, Dash, Values
+from supergat.present.charts.elements import Axis, Dash
 from supergat.present.notation import Verbatim, shortened
 
 BASELINE_LINES: dict[str, tuple[str, Dash]] = {
@@ -49,9 +47,6 @@ def aside(place: int, count: int, step: float) -> float:
     return step * (place - (count - 1) / 2)
 
 
-def largest(title: str, sizes: Values, most: int) -> tuple[str, np.ndarray]:
-    """Return a title that owns up to any cut, and the places of the largest sizes, in order."""
-    kept = np.sort(np.argsort(-np.asarray(sizes), kind="stable")[:most])
-    if len(sizes) > most:
-        title = f"{title} ({most} largest of {len(sizes):,})"
-    return title, kept
+def with_cut(title: str, shown: int, count: int) -> str:
+    """Return the title of an axis of classes, which owns up to any that are left out."""
+    return title if shown == count else f"{title} ({shown} largest of {count:,})"

@@ -15,15 +15,8 @@ from supergat.runs.replica import History
 
 LEAST_LOSS_RANGE = 0.5
 MOST_NAMED_SEEDS = 30  # on an axis
-
-
-def part_titles(metric: Metric) -> dict[str, str]:
-    """Return the title of each part of the split, by the history column of its metric."""
-    return {
-        metric.validation_column: "Validation",
-        metric.test_column: "Test",
-        metric.train_column: "Training",
-    }
+# The part of the split that each value of a link's `accuracy` stands for, whatever the metric.
+PARTS = {"val_accuracy": "Validation", "test_accuracy": "Test", "train_accuracy": "Training"}
 
 
 def mean_lines(tables: dict[Model, pd.DataFrame]) -> list[Line]:
@@ -56,7 +49,7 @@ def _loss_panels(histories: dict[Model, list[History]]) -> list[Panel]:
     ]
     panels = []
     for column, title, models in (
-        ("loss_v", "Class loss" if pooled else "Node loss L_V", list(histories)),
+        ("loss_v", "Prediction loss" if pooled else "Node loss L_V", list(histories)),
         ("loss_e", "Edge loss L_E", with_edge_loss),
         ("loss_p", "Pooling loss L_P", with_pooling_loss),
     ):
@@ -66,13 +59,15 @@ def _loss_panels(histories: dict[Model, list[History]]) -> list[Panel]:
     return panels
 
 
-def curves_chart(histories: dict[Model, list[History]], metric: Metric, column: str = "") -> Chart:
-    """Draw the metric and the losses by epoch. `column` is by default that of validation."""
-    column = column or metric.validation_column
+def curves_chart(
+    histories: dict[Model, list[History]], metric: Metric, part: str = "Validation"
+) -> Chart:
+    """Draw the metric and the losses by epoch. `part` is the part of the split, from `PARTS`."""
+    column = dict(zip(("Training", "Validation", "Test"), metric.columns, strict=True))[part]
     started = {model: by_seed for model, by_seed in histories.items() if by_seed}
     panels = []
     if started:
-        y = metric_axis(metric, part_titles(metric)[column])
+        y = metric_axis(metric, part)
         panels = [curve_panel(started, column, y), *_loss_panels(started)]
     return Chart(
         panels,
@@ -90,7 +85,7 @@ def curves(view: View) -> Chart:
     if not trained:
         raise SpecError(missing)
     models = [model for model in trained if model in view.pair or not run.series_of(model)]
-    chart = curves_chart(histories_of(run, models), run.metric, view.accuracy)
+    chart = curves_chart(histories_of(run, models), run.metric, PARTS[view.accuracy])
     seeds = seed_words(replica.seed for replica in run.replicas if replica.model in trained)
     return chart._replace(
         title=titles.of_models(run, models, "learning curves", seeds),

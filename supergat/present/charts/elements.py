@@ -62,6 +62,7 @@ class Bars(NamedTuple):
     x: Values
     y: Values
     width: float = 0.7
+    opacity: float = 1
 
 
 class Box(NamedTuple):

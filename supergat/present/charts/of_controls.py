@@ -36,12 +36,12 @@ from supergat.present.findings.controls import (
     pooling_results,
 )
 from supergat.present.findings.tables import Tables
-from supergat.present.palette import NEUTRAL
+from supergat.present.palette import NEUTRAL, SHADES
 from supergat.runs.model import having, left_out
 
-_ORDER_LINES: dict[str, tuple[str, str, Dash]] = {  # name, colour and dash
-    "most attended": ("Most attended first", "#008a5e", "solid"),
-    "least attended": ("Least attended first", "#8e2fc9", "solid"),
+_ORDER_LINES: dict[str, tuple[str, str, Dash]] = {  # in the colours of much and little α
+    "most attended": ("Most attended first", SHADES[-1], "solid"),
+    "least attended": ("Least attended first", SHADES[0], "solid"),
     "random": ("At random", NEUTRAL, "dot"),
 }
 _ON_A_COLLECTION = {
@@ -162,7 +162,8 @@ def pooling_controls(view: View) -> Chart:
     caption = (
         f"Nothing is retrained. Uniform pooling gives every {graphs.node_word} the mean weight of "
         f"those that its {graphs.unit} kept, and a shuffle deals the weights out again within it. "
-        "Shuffled weights keep their sizes, which can tell the class by themselves."
+        f"Shuffled weights keep their sizes, which can tell the {view.run.graph.task.label_word} "
+        "by themselves."
     )
     subject = f"{view.run.metric.title} without learned pooling or attention"
     return Chart(

@@ -63,7 +63,7 @@ def attention_agreement(view: View) -> Chart:
         columns = {"correlation": "α against effect"}
         panels.append(_panel(tables, columns, "", CORRELATION, chance=0))
         captions.append(
-            "A neighbour's effect is how far a node's class probabilities move when its α is set "
+            "A neighbour's effect is how far a node's prediction moves when its α is set "
             f"to 0 in every layer, for up to {MOST_NEIGHBOURS} neighbours of up to {MOST_NODES} "
             "random nodes. A larger α moves more by itself, so expect some agreement."
         )

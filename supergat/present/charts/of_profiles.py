@@ -5,18 +5,17 @@ import pandas as pd
 
 from supergat.analysis.attention import pairs, profiles
 from supergat.analysis.statistics import FEWEST_SEEDS
-from supergat.analysis.structure import class_counts
 from supergat.analysis.views import View, passes
-from supergat.core.errors import SpecError
-from supergat.core.words import counted, joined, signed
+from supergat.core.metrics import ACCURACY
+from supergat.core.words import counted, signed
 from supergat.present import scales, titles
 from supergat.present.charts.axes import (
     across,
     aside,
     categories,
     difference_axis,
-    largest,
     ratio_axis,
+    with_cut,
 )
 from supergat.present.charts.curves import mean_lines
 from supergat.present.charts.elements import (
@@ -30,10 +29,15 @@ from supergat.present.charts.elements import (
     reference,
     sharing_y,
 )
-from supergat.present.findings.tables import Tables, profile_tables, require_attention
-from supergat.runs.model import left_out
+from supergat.present.findings.gain import gain_seeds, gain_tables
+from supergat.present.findings.profiles import drawn_classes
+from supergat.present.findings.tables import (
+    Tables,
+    profile_tables,
+    require_attention,
+    require_classes,
+)
 
-MOST_CLASSES = 20
 _GAIN_BY = {"degree": "Degree", "homophily": "Neighbours in the node's class"}
 
 
@@ -77,16 +81,12 @@ def degree(view: View) -> Chart:
 
 def same_class(view: View) -> Chart:
     """Draw how much more than an even share goes to neighbours of a node's own class."""
+    require_classes(view)
     tables = profile_tables(view, profiles.same_class_share)
-    shares = " and ".join(
-        f"{profiles.overall(table, 'share'):.3%} in {model.title}"
-        for model, table in tables.items()
-    )
-    uniform = joined(f"{profiles.overall(table, 'uniform'):.3%}" for table in tables.values())
     y = Axis("Same-class share above uniform", percent=True, least=(-0.1, 0.1))
     caption = (
-        f"Same-class neighbours get {shares} of the attention on labelled neighbours; uniform "
-        f"attention would give {uniform}."
+        "The share of a node's attention that goes to labelled neighbours of its own class, minus "
+        "the share that uniform attention would give them, by the node's degree."
     )
     subject = "attention on neighbours of the same class"
     return _profile_chart(view, [_by_degree(tables, y)], caption, subject)
@@ -94,9 +94,11 @@ def same_class(view: View) -> Chart:
 
 def classes(view: View) -> Chart:
     """Draw a heat map of the attention from each class to each other."""
+    require_classes(view)
     tables = profile_tables(view, profiles.class_to_class)
     graph = view.run.graph
-    x_title, kept = largest("Class of the source j", class_counts(graph)["nodes"], MOST_CLASSES)
+    kept = drawn_classes(graph)
+    x_title = with_cut("Class of the source j", len(kept), graph.num_classes)
     names = [graph.class_names[label] for label in kept]
     cells = np.add.outer(kept * graph.num_classes, kept)  # [target, source], as the tables' x
     by_cell = {
@@ -142,38 +144,29 @@ def head_spread(view: View) -> Chart:
 def entropy(view: View) -> Chart:
     """Draw how far the entropy of a node's attention lies below that of uniform attention."""
     tables = profile_tables(view, profiles.entropy_deficit)
-    means = " and ".join(
-        f"{profiles.overall(table):.3%} in {model.title}" for model, table in tables.items()
-    )
     panel = _by_degree(tables, Axis("Entropy below uniform", percent=True, least=(0, 0.1)))
-    caption = f"A head's entropy is on average below uniform by {means}."
+    caption = "At 0%, a head shares a node's attention evenly. At 100%, one neighbour has it all."
     return _profile_chart(view, [panel], caption, "entropy of attention")
 
 
 def gain(view: View) -> Chart:
     """Draw the right model's lead over the left, by the nodes' degree and homophily."""
-    metric = view.run.metric
-    reason = left_out("accuracy", view.pair, "gain") or left_out("comparison", view.pair)
-    if reason:
-        raise SpecError(reason)
+    metric = ACCURACY  # as the tables have it
+    tables = gain_tables(view)
+    seeds = gain_seeds(view)
     if view.has("seeds"):
-        seeds = view.options("seed")
         caption = (
             "Test nodes, paired over all seeds. With this many bands, one interval may miss zero "
             "by chance."
         )
-    elif view.left == view.right:
-        raise SpecError("A gain needs two models. Record a baseline too, or use beside=.")
     else:
-        seeds = view.sample_seeds
         caption = f"Test nodes, in {view.passes(seeds)}, which gives no interval."
     name = f"{view.right.title} minus {view.left.title}"
     if len(seeds) >= FEWEST_SEEDS:
         name += ", with 95% interval"
     y = difference_axis(metric, f"Test {metric.title} gain")
     panels = []
-    for by, x_title in _GAIN_BY.items():
-        table = profiles.accuracy_gain(view.run, view.left, view.right, by, seeds)
+    for by, table in tables.items():
         means = metric.difference_factor * table["mean"]
         margins = metric.difference_factor * (table["high"] - table["mean"])
         tips = [
@@ -182,5 +175,5 @@ def gain(view: View) -> Chart:
         ]
         points = Points(name, view.right.colour, table.index, means, margins, tips=tips)
         zero = reference("No difference", across(len(table)), [0, 0])
-        panels.append(Panel(categories(x_title, table["x"]), y, [points, zero]))
+        panels.append(Panel(categories(_GAIN_BY[by], table["x"]), y, [points, zero]))
     return Chart(sharing_y(panels), caption, titles.of_pair(view, f"{metric.title} gain", seeds))

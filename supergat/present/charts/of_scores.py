@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from supergat.analysis.attention import pairs
 from supergat.analysis.views import View
-from supergat.core.errors import SpecError
 from supergat.present import titles
 from supergat.present.charts.axes import BASELINE_LINES, categories, ratio_axis
 from supergat.present.charts.curves import mean_lines
@@ -25,9 +23,10 @@ from supergat.present.charts.elements import (
     sharing_y,
 )
 from supergat.present.charts.of_profiles import one_pass_words, spread_words
+from supergat.present.findings.edges import box_table, scored
 from supergat.present.findings.tables import profile_tables, require_attention
 from supergat.present.palette import NEUTRAL
-from supergat.runs.model import arms_of, left_out
+from supergat.runs.model import arms_of
 
 QUANTITIES = {
     "e": Axis("Score e", span=math.log(2)),  # the difference that doubles α
@@ -35,17 +34,6 @@ QUANTITIES = {
     "phi": Axis("Edge probability φ", least=(0, 1)),
 }
 _MATCHED = "Degree-matched ones join nodes that are as well-connected as the ends of edges."
-
-
-def _scored(view: View) -> View:
-    """Narrow a view to the models that have e and φ."""
-    require_attention(view)
-    models = view.scored_models
-    if not models:
-        raise SpecError(left_out("scores", view.models))
-    if models == view.models:
-        return view
-    return replace(view, left=models[0], right=models[-1])
 
 
 def _box_elements(view: View, table: pd.DataFrame) -> list[Element]:
@@ -82,14 +70,11 @@ def boxes(view: View, matched: bool = True) -> Chart:
     require_attention(view)
     quantity = view.quantity
     if quantity != "alpha":
-        view = _scored(view)
-    snapshots = [view.snapshot(model) for model in view.models]
-    table = pairs.box_table(snapshots, view.layer, quantity, view.head)
-    if table.empty:
-        raise SpecError("This graph has no edges, so there are no scores to compare.")
+        view = scored(view)
+    table = box_table(view)
     if not matched:
         table = table[table["group"] != pairs.MATCHED]
-    x = categories("Node pairs", table["group"], 9)
+    x = categories("Node pairs", table["group"], 10)
     y = QUANTITIES[quantity]._replace(title=f"{QUANTITIES[quantity].title}, layer {view.layer}")
     subject = "attention on edges and self-loops" if quantity == "alpha" else "edges and non-edges"
     title = titles.of_attention(
@@ -116,7 +101,7 @@ def _roc_caption(view: View) -> str:
 
 def roc(view: View) -> Chart:
     """Draw the ROC curves of φ against random non-edges, and against degree-matched ones."""
-    view = _scored(view)
+    view = scored(view)
     graph = view.run.graph
     headings = {False: "Random non-edges"}  # by whether they are matched
     if len(pairs.sampled_non_edges(graph, True)):

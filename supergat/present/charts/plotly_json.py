@@ -84,7 +84,7 @@ def _box(box: Box) -> Json:
     return {
         "type": "box",
         "fillcolor": translucent(box.colour, box.opacity),
-        "line": {"color": box.colour, "width": 2.5},
+        "line": {"color": box.colour, "width": 1.5},
         "width": box.width,
         **{name: [figure] for name, figure in zip(names, figures, strict=True)},
     }
@@ -135,7 +135,7 @@ def _traces(element: Element, bar_at: float | None) -> list[Json]:
         case Points():
             return [_points(element)]
         case Bars():
-            marker = {"color": element.colour}
+            marker = {"color": element.colour, "opacity": element.opacity}
             return [_trace("bar", element.x, element.y, width=element.width, marker=marker)]
         case Box():
             return [_box(element)]

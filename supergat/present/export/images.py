@@ -43,7 +43,9 @@ def _draw(axes: Axes, element: Element, pen: float) -> Any:
         case Points():
             return _points(axes, element, pen)
         case Bars():
-            return axes.bar(element.x, element.y, element.width, color=element.colour)
+            return axes.bar(
+                element.x, element.y, element.width, color=element.colour, alpha=element.opacity
+            )
         case Box():
             return _box(axes, element)
         case Heat():

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from supergat.analysis.controls import tables as controls
-from supergat.analysis.controls.reruns import NODE_SHARES
+from supergat.analysis.controls.reruns import EDGE_SHARES, NODE_SHARES
 from supergat.analysis.controls.tampering import LEARNED, ORDERS, UNIFORM, UNIFORM_POOLING
 from supergat.analysis.results.verdict import too_few
 from supergat.analysis.statistics import FEWEST_SEEDS, Estimate, Finding, estimate
@@ -59,7 +59,7 @@ def _answer(view: View, changes: Iterable[Estimate]) -> str:
     if -1 in outcomes:
         return "Yes"
     if 1 in outcomes:
-        return "It hurts"
+        return "It misleads"
     return "Unclear" if noticeable else "Hardly"
 
 
@@ -131,12 +131,23 @@ def pooling_matters(view: View) -> Finding:
     return _matters(view, tables, (LEARNED, UNIFORM_POOLING), form, how)
 
 
+def _top_ones_matter(view: View, table: pd.DataFrame, share: float, what: str, how: str) -> Finding:
+    """Say what removing a share of edges or nodes by rank does, against doing so at random."""
+    tables = by_model(view, table[table["share"] == share], "order")
+    form = f"scores {{}} without a random {share:.0%} of {what}, and {{}} without the top ones"
+    return _matters(view, tables, (AT_RANDOM, MOST_ATTENDED), form, how)
+
+
+def top_edges_matter(view: View) -> Finding:
+    """Say what removing the most attended quarter of the edges does."""
+    table = controls.deletion_table(view.run, view.sample_replicas, view.layer, view.head)
+    how = f"Removing the edges with the most attention in layer {view.layer} instead of random ones"
+    return _top_ones_matter(view, table, EDGE_SHARES[1], "edges", how)
+
+
 def top_nodes_matter(view: View) -> Finding:
-    """Say what removing each graph's top nodes does, against removing as many at random."""
-    share = NODE_SHARES[0]
+    """Say what removing the tenth of each graph's nodes with the highest pooling scores does."""
     nodes = f"{view.run.graph.graphs.node_word}s"
     table = controls.deletion_table(view.run, pair_replicas(view))
-    tables = by_model(view, table[table["share"] == share], "order")
-    form = f"scores {{}} without a random {share:.0%} of {nodes}, and {{}} without the top ones"
     how = f"Removing the top {nodes} instead of random ones from each {judged(view)}"
-    return _matters(view, tables, (AT_RANDOM, MOST_ATTENDED), form, how)
+    return _top_ones_matter(view, table, NODE_SHARES[0], nodes, how)

@@ -8,7 +8,6 @@ from supergat.analysis.views import View
 from supergat.core.words import counted, joined, sentences, signed
 from supergat.present.findings.attention import (
     NEARLY_FLAT,
-    NO_ATTENTION,
     attention_or_head,
     leaning_of,
 )
@@ -63,8 +62,6 @@ def _flatness_caution(view: View) -> str:
 
 def is_stable(view: View) -> Finding:
     """Say how well seeds agree on α, before and after accounting for degree."""
-    if not view.models:
-        return NO_ATTENTION
     tables, why_not = stability_tables(view)
     means = means_of(tables)
     subject = next(iter(means))
@@ -111,8 +108,6 @@ def _agreement_figures(means: pd.Series) -> str:
 
 def agrees(view: View) -> Finding:
     """Say how well α follows each neighbour's measured effect, and the edges that should count."""
-    if not view.models:
-        return NO_ATTENTION
     tables, why_not = agreement_tables(view)
     means = means_of(tables)
     subject = next(iter(means))

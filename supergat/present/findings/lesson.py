@@ -4,38 +4,54 @@ from supergat.analysis.results.verdict import Verdict, is_close, verdict_of
 from supergat.analysis.statistics import FEWEST_SEEDS
 from supergat.analysis.views import View
 from supergat.core.metrics import Metric
+from supergat.core.words import sentences
 from supergat.present.findings.attention import attends_to
+from supergat.present.findings.datasets import about
 from supergat.present.findings.pooling import pools
 from supergat.runs.model import having
 
 
 def introduce_attention(view: View) -> str:
-    """Say what a newcomer must know of two models on one graph."""
-    task = "guesses a node's class from" if view.run.graph.num_classes else "describes a node by"
+    """Say what the graph is, what is predicted, and how the two models differ."""
+    dataset, predicted = about(view.run.graph)
+    task = f"predicts {predicted} from" if predicted else "describes a node by"
     if not view.models:
-        return f"Each model {task} its neighbours."
-    how = f"{task} its neighbours, whose scores e set their attention α."
+        return f"{dataset} Each model {task} its neighbours."
+    words = f"{dataset} Each model {task} its neighbours, weighed by attention α."
     if view.right.lambda_e and view.left in view.models and not view.left.lambda_e:
-        return f"{view.left.title} {how} {view.right.short_title} also trains them to spot edges."
-    return f"Each model {how}"
+        title = view.right.short_title
+        words += (
+            f" {title}'s attention also learns to tell links (edges) from non-edges, with "
+            "weight λ_E."
+        )
+    return words
 
 
-def introduce_pooling(view: View) -> str:
-    """Say what a newcomer must know of two models on a collection."""
+def _supervision(view: View) -> str:
+    """Say what the right model learns from on a collection that the left does not."""
     graphs = view.run.graph.graphs
     left = view.left
     right = view.right
-    nodes = f"{graphs.node_word}s"
-    words = f"Each model pools a {graphs.unit}'s {nodes} into one vector, and guesses its class."
+    title = right.short_title
     if right.lambda_p and left.has("weights") and not left.lambda_p:
-        marks = graphs.marks_note or f"which {nodes} matter"
-        edges = " learns to spot edges, and" if right.lambda_e and not left.lambda_e else ""
-        return f"{words} {right.short_title} also{edges} gets extra labels for training: {marks}."
+        marks = graphs.marks_note or f"the {graphs.node_word}s that matter"
+        words = f"In training, {title} also learns from marks on {marks} (weight λ_P)"
+        if right.lambda_e and not left.lambda_e:
+            words += ", and its attention learns to tell edges from non-edges (λ_E)"
+        return f"{words}."
     if graphs.marks is None and right.lambda_e:
-        return (
-            f"{words} There are no marks, so {right.short_title} is supervised by its edges alone."
-        )
-    return words
+        return f"There are no marks, so {title} is supervised by its edges alone."
+    return ""
+
+
+def introduce_pooling(view: View) -> str:
+    """Say what the collection is, what is predicted, and how the two models differ."""
+    graphs = view.run.graph.graphs
+    dataset, predicted = about(view.run.graph)
+    task = f"Each model weighs and pools a {graphs.unit}'s {graphs.node_word}s"
+    if predicted:
+        task += f" to predict {predicted}"
+    return sentences(dataset, f"{task}.", _supervision(view))
 
 
 def _outcome(verdict: Verdict, metric: Metric) -> str:

@@ -7,6 +7,7 @@ import pandas as pd
 from supergat.analysis.attention import profiles
 from supergat.analysis.views import MOST_SEEDS, View
 from supergat.core.errors import SpecError
+from supergat.core.task import Regression
 from supergat.core.words import counted, sentences, signed
 from supergat.runs.model import Model
 
@@ -18,6 +19,11 @@ PARTIAL_CORRELATION = 0.3
 def require_attention(view: View) -> None:
     if not view.models:
         raise SpecError("Neither of these models has attention to show.")
+
+
+def require_classes(view: View) -> None:
+    if isinstance(view.run.graph.task, Regression):
+        raise SpecError("This chart needs a class for each node, and this run predicts a number.")
 
 
 def seeds_of(view: View, model: Model) -> tuple[int, ...]:

@@ -17,9 +17,10 @@ from supergat.present import titles
 from supergat.present.charts import of_controls, of_profiles, of_scores
 from supergat.present.explorer.figures import explore, figure, map_scene
 from supergat.present.explorer.records import marked_views
-from supergat.present.findings.attention import NEARLY_FLAT, follows, is_flat
+from supergat.present.findings.attention import NEARLY_FLAT, is_flat
 from supergat.present.findings.controls import attention_matters
 from supergat.present.findings.lesson import attention_lesson
+from supergat.present.findings.profiles import by_degree
 from supergat.present.tour import examples
 from supergat.present.tour.slide import (
     CONCLUSION,
@@ -42,7 +43,7 @@ def _listening(view: View) -> Slide:
     """Show a bare neighbourhood, before attention has been met."""
     graph = view.run.graph
     around = explore(_alone(view, view.models[0]))
-    task = "guess the class of" if graph.num_classes else "describe"
+    task = f"guess the {graph.task.label_word} of" if graph.task.num_outputs else "describe"
     words = (
         f"To {task} {name_of(graph, view.centre)}, a graph network mixes in what its "
         f"{counted(around.neighbours, 'neighbour')} can tell it."
@@ -120,7 +121,7 @@ def _edge_question(view: View) -> Slide:
 
 def _what_it_follows(view: View) -> Slide:
     chart = of_profiles.degree(view)
-    return chart_slide(follows(view).plain, chart)
+    return chart_slide(by_degree(view).plain, chart)
 
 
 def _as_explored(view: View) -> Slide:

@@ -25,8 +25,9 @@ from supergat.runs.model import having
 def _whole_graph(view: View) -> Slide:
     """Show one graph bare, before any model has been met."""
     graphs = view.run.graph.graphs
+    label = view.run.graph.task.label_word
     words = (
-        f"To guess the class of a {graphs.unit}, a graph network pools what its "
+        f"To guess the {label} of a {graphs.unit}, a graph network pools what its "
         f"{graphs.node_word}s know into one vector."
     )
     slide = graph_slide(replace(view.pinned(), right=view.left), words, bare=True, untitled=True)
@@ -53,7 +54,8 @@ def _conclusion(view: View) -> Slide:
 def outline(view: View) -> Outline:
     """Return the slides that these two models can give, with the run's bookmarks."""
     graphs = view.run.graph.graphs
-    slides: Outline = [(f"A whole {graphs.unit} gets one class", partial(_whole_graph, view))]
+    first_title = f"A whole {graphs.unit} gets one {view.run.graph.task.label_word}"
+    slides: Outline = [(first_title, partial(_whole_graph, view))]
     if having("pooling", view.pair):
         slides.append((f"Pooling says which {graphs.node_word}s count", partial(graph_slide, view)))
     if graphs.marks is not None and any(model.scores_nodes() for model in view.pair):

@@ -61,6 +61,31 @@ def test_compares_picture_switches_between_alpha_and_phi_in_place(server, visit)
     expect(viewer.page.locator(".sg-explorer .sg-scale")).to_contain_text("belief in an edge")
 
 
+def plot_heights(viewer):
+    """Those of the charts' plot areas, if the whole first screen is in view."""
+    page = viewer.page
+    parts = ".st-key-header, .finding, .notice, [class*=st-key-card-], .sg-stage"
+    for part in page.locator(parts).all():
+        expect(part).to_be_in_viewport(ratio=1)
+    return [plot.bounding_box()["height"] for plot in page.locator(".nsewdrag").all()]
+
+
+def test_the_charts_on_compare_have_room_and_grow_with_the_window(server, visit):
+    cut_off = supergat.compare("karate", seeds=3, epochs=4)
+    viewer = visit(server)
+    for run_id, notices in (("example-foldoc", 0), ("example-drugs", 1), (cut_off.id, 1)):
+        viewer.page.set_viewport_size({"width": 1280, "height": 720})
+        viewer.open(f"/?run={run_id}")
+        expect(viewer.page.locator(".notice")).to_have_count(notices)
+        small = plot_heights(viewer)
+        assert len(small) == 2 and min(small) >= 140, run_id
+        expect(viewer.page.locator(".st-key-glance .legend")).to_have_count(0)
+        for card in viewer.page.locator("[class*=st-key-card-]").all():
+            expect(card).to_contain_text("SuperGAT")
+    viewer.page.set_viewport_size({"width": 1920, "height": 1080})
+    assert min(plot_heights(viewer.settle())) >= 1.5 * min(small)
+
+
 def test_one_picker_on_every_page(server, visit):
     viewer = visit(server, "/attention").select("Run", "Example: Spam (synthetic)")
     for page in ("Compare", "Neighbourhood", "Experiments", "Data", "Runs", "Tour"):
@@ -73,12 +98,14 @@ def test_the_slider_moves_between_trained_models(server, visit):
     gat, supervised = alphas(viewer)
     assert gat != supervised
     assert alphas(viewer.slide("Trained supervision", "Home")) == [gat, gat]
+    # No model has degree-matched non-edges at λ_E 0, and the switch must not move λ_E instead.
+    expect(viewer.page.get_by_role("radio", name="Degree-matched")).to_be_disabled()
     viewer.slide("Trained supervision", "End")
     assert viewer.query("right") == run.series["uniform"][-1].name and alphas(viewer)[1] not in (
         gat,
         supervised,
     )
-    accuracy = verdict_of(run, run.models[0], run.series["uniform"][-1]).accuracy[1]
+    accuracy = verdict_of(run, run.models[0], run.series["uniform"][-1]).results[1]
     expect(viewer.finding).to_contain_text(f"{accuracy:.1%}")
     viewer.segment("Degree-matched")
     assert viewer.query("right") == run.series["degree"][-1].name
