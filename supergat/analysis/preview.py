@@ -4,10 +4,17 @@ at its chance level."""
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.structure import edge_homophily, labelled_ends, marks_sentence
+from supergat.analysis.structure import (
+    edge_homophily,
+    labelled_ends,
+    marks_sentence,
+    neighbour_correlation,
+    range_words,
+    value_words,
+)
 from supergat.core.graph import Graph
 from supergat.core.split import SPLIT_NAMES
-from supergat.core.words import clipped
+from supergat.core.words import clipped, sentences, signed
 
 SAMPLE_ROWS = 4
 MOST_NEIGHBOURS = 3
@@ -39,9 +46,35 @@ def homophily_sentence(graph: Graph) -> str:
     return sentence
 
 
+def _correlation_sentence(graph: Graph) -> str:
+    """Say how alike neighbours' measurements are, and say so if that is suspiciously little."""
+    correlation = neighbour_correlation(graph)
+    check = "check that the values belong to these nodes."
+    if np.isnan(correlation):
+        return f"No edges join nodes with different values: {check}"
+    sentence = f"Neighbours' values have a correlation of {signed(correlation)}."
+    measured_edges = graph.has_label[graph.edges].all(axis=1).sum()
+    if abs(correlation) <= np.clip(2 / np.sqrt(measured_edges), 0.02, 0.2):
+        sentence += f" That is close to chance: {check}"
+    return sentence
+
+
 def check_sentence(graph: Graph) -> str:
     """Say what shows best whether the import went as meant."""
-    return marks_sentence(graph.collection) if graph.collection else homophily_sentence(graph)
+    if graph.measurements is None:
+        return marks_sentence(graph.graphs) if graph.collection else homophily_sentence(graph)
+    check = marks_sentence(graph.graphs) if graph.collection else _correlation_sentence(graph)
+    return sentences(f"The number to predict is {range_words(graph)}.", check)
+
+
+def _label_words(graph: Graph, example: int) -> str:
+    """Write an example's class or its measurement."""
+    task = graph.task
+    if not task.labelled[example]:
+        return "unlabelled"
+    if graph.measurements is None:
+        return graph.class_name(task.labels[example])
+    return value_words(task.labels[example])
 
 
 def _in_turns(order: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -55,9 +88,9 @@ def sample_graphs(graph: Graph) -> pd.DataFrame:
     graphs = graph.graphs
     task = graph.task
     candidates = np.flatnonzero(task.labelled) if task.labelled.any() else np.arange(len(graphs))
-    shown = _in_turns(candidates, task.labels)
+    shown = _in_turns(candidates, task.strata)
     table = pd.DataFrame({"name": [graphs.names[number] for number in shown]})
-    table["class"] = [graph.class_name(label) for label in task.labels[shown]]
+    table[task.label_word] = [_label_words(graph, number) for number in shown]
     table["split"] = [SPLIT_NAMES[part] for part in task.split[shown]]
     table[f"{graphs.node_word}s"] = graphs.sizes[shown]
     if graphs.marks is not None:
@@ -68,12 +101,12 @@ def sample_graphs(graph: Graph) -> pd.DataFrame:
 
 
 def _some_neighbours(graph: Graph, node: int) -> str:
-    """List a node's first neighbours with their classes, and count the others."""
+    """List a node's first neighbours with their labels, and count the others."""
     neighbours = graph.neighbours(node)
     shown = []
     for neighbour in neighbours[:MOST_NEIGHBOURS]:
         name = clipped(graph.node_names[neighbour], LONGEST_NAME)
-        label = clipped(graph.class_name(graph.labels[neighbour]), LONGEST_NAME)
+        label = clipped(_label_words(graph, neighbour), LONGEST_NAME)
         shown.append(f"{name} ({label})")
     if len("".join(shown)) > LONGEST_LINE:
         shown = shown[: MOST_NEIGHBOURS - 1]
@@ -90,8 +123,8 @@ def sample_nodes(graph: Graph) -> pd.DataFrame:
         {
             "id": graph.node_ids[node],
             "name": graph.node_names[node],
-            "class": graph.class_name(graph.labels[node]),
+            graph.task.label_word: _label_words(graph, node),
             "neighbours": _some_neighbours(graph, node),
         }
-        for node in _in_turns(by_degree, graph.labels)
+        for node in _in_turns(by_degree, graph.task.strata)
     )

@@ -10,7 +10,7 @@ from supergat.core.edges import entries
 from supergat.core.examples import Graphs, Nodes
 from supergat.core.graph import Graph
 from supergat.core.split import SCORED_PARTS, SPLIT_NAMES
-from supergat.core.words import counted
+from supergat.core.words import clipped, counted
 
 
 def labelled_ends(graph: Graph) -> np.ndarray:
@@ -23,6 +23,41 @@ def edge_homophily(graph: Graph) -> float:
     """Return the share of edges within a class, among those with both ends labelled."""
     ends = labelled_ends(graph)
     return float((ends[:, 0] == ends[:, 1]).mean()) if len(ends) else np.nan
+
+
+def neighbour_correlation(graph: Graph) -> float:
+    """Return the correlation of the measurements at an edge's two ends, or NaN if it has none."""
+    ends = np.asarray(graph.measurements)[graph.edges]
+    ends = ends[~np.isnan(ends).any(axis=1)]
+    if not len(ends) or not np.ptp(ends):
+        return np.nan
+    centred = ends - ends.mean()
+    return float(centred.prod(axis=1).mean() / centred.var())
+
+
+def value_words(value: float) -> str:
+    """Write a measurement with about four digits."""
+    if 1000 <= abs(value) < 1e12:
+        return f"{value:,.0f}".replace("-", "−")
+    return f"{value:.4g}".replace("-", "−")
+
+
+def measurement_facts(graph: Graph) -> dict[str, float]:
+    """Return the range, mean and standard deviation of the measurements, or {} for classes."""
+    values = graph.task.labels[graph.task.labelled]
+    if graph.measurements is None or not len(values):
+        return {}
+    facts = {"lowest": values.min(), "highest": values.max(), "mean": values.mean()}
+    return {name: float(value) for name, value in facts.items()} | {"sd": float(values.std())}
+
+
+def range_words(graph: Graph) -> str:
+    """Name the measurement with its range, as in "log S, from −11.62 to 1.58"."""
+    name = clipped(graph.measurement_name, 60)
+    facts = measurement_facts(graph)
+    if not facts:
+        return name
+    return f"{name}, from {value_words(facts['lowest'])} to {value_words(facts['highest'])}"
 
 
 def local_homophily(graph: Graph) -> np.ndarray:
@@ -42,7 +77,7 @@ def degree_counts(graph: Graph) -> pd.DataFrame:
 
 def class_counts(graph: Graph) -> pd.DataFrame:
     """Return the size of each class. In a collection, the column "nodes" counts graphs."""
-    labels = graph.task.labels
+    labels = graph.classes.labels
     nodes = np.bincount(labels[labels >= 0], minlength=graph.num_classes)
     return pd.DataFrame({"class": graph.class_names, "nodes": nodes})
 
@@ -71,9 +106,11 @@ class _OneGraph:
         return {"nodes": "nodes", "edges": "edges"}
 
     def sentence(self, graph: Graph) -> str:
-        """Give the graph's size and its homophily."""
+        """Give the graph's size, and its homophily or what is measured."""
         degree = graph.degrees.mean()
         size = f"{graph.title} has {graph.num_nodes:,} nodes of mean degree {degree:.1f}"
+        if graph.measurements is not None:
+            return f"{size}, and the number to predict for each is {range_words(graph)}."
         homophily = edge_homophily(graph)
         if np.isnan(homophily):
             return f"{size}, and no edge joins two labelled nodes."
@@ -101,7 +138,9 @@ class _ManyGraphs:
         count = counted(len(graphs), graphs.unit)
         size = f"{graph.title} has {count} of {graphs.sizes.mean():.1f} {graphs.node_word}s"
         task = "they have no classes to tell apart"
-        if graph.num_classes > 1:
+        if graph.measurements is not None:
+            task = f"the number to predict for each is {range_words(graph)}"
+        elif graph.num_classes > 1:
             task = f"each whole {graphs.unit} belongs to one of {graph.num_classes} classes"
         return f"{size} on average, and {task}."
 
@@ -125,12 +164,16 @@ def facts(graph: Graph) -> dict[str, Any]:
         "isolated": int((graph.degrees == 0).sum()),
         "mean_degree": float(graph.degrees.mean()),
         "homophily": _description(graph).homophily(graph),
+        **measurement_facts(graph),
     }
 
 
 def count_words(graph: Graph) -> dict[str, str]:
     """Return what this dataset calls each of the sizes among its facts."""
-    return {**_description(graph).size_words(graph), "classes": "classes", "features": "features"}
+    words = _description(graph).size_words(graph)
+    if graph.measurements is None:
+        words["classes"] = "classes"
+    return words | {"features": "features"}
 
 
 def describe(graph: Graph) -> str:

@@ -51,6 +51,7 @@ def _feature_kinds(name: str, value: Any) -> dict[str, Any]:
     id=_id_columns,
     join_on=door.one_name,
     label=door.one_name,
+    measurement=door.one_name,
     unlabelled=door.names,
     display_name=door.one_name,
     source_column=door.one_name,
@@ -69,6 +70,7 @@ def import_graph(
     id: str | Sequence[str | None] | None = None,
     join_on: str | None = None,
     label: str | None = None,
+    measurement: str | None = None,
     unlabelled: str | int | Sequence[str | int] | None = None,
     marks: str | None = None,
     display_name: str | None = None,
@@ -93,13 +95,15 @@ def import_graph(
         name: What the dataset is to be called.
         source: A file, a DataFrame, a networkx graph or a PyG `Data`. A table of SMILES, an SDF
             file, a TU folder, and a list, dataset or loader of `Data` become collections, with a
-            class for each graph.
+            class or a measurement for each graph.
         nodes: A node table, or several.
         id: The node table's id column, or one for each table. For molecules, the column
             of structures.
         join_on: The attribute of a graph file's nodes that the node table's ids match.
         label: The class column. "communities" computes classes from the edges.
-        unlabelled: Values in that column that mean no class. "" says that -1 is a class.
+        measurement: The column of a number to predict, in place of a class. A `y` with fractions
+            is one anyway, and "y" says that one of whole numbers is too.
+        unlabelled: Values in that column that mean no label. "" says that -1 is a class.
         marks: For molecules, a SMARTS pattern for the atoms that are known to matter.
         display_name: The column of names to show in pictures.
         source_column: The column with one end of each edge.
@@ -129,6 +133,7 @@ def import_graph(
         "id": id,
         "name": display_name,
         "label": label,
+        "measurement": measurement,
         "split": split,
         "features": features,
         "join_on": join_on,

@@ -87,7 +87,8 @@ def _sample_lines(graph: "Graph") -> list[str]:
         name = f"{node['name']} [{node['id']}]"
         if node["name"] == node["id"]:
             name = node["name"]
-        lines.append(f"  {name} ({node['class']}): {node['neighbours'] or 'no neighbours'}")
+        label = node[graph.task.label_word]
+        lines.append(f"  {name} ({label}): {node['neighbours'] or 'no neighbours'}")
     return lines
 
 
@@ -118,7 +119,10 @@ def _as_json(graph: "Graph") -> dict[str, Any]:
         shares = {"homophily": counts["homophily"], "chance": preview.chance_homophily(graph)}
         for what, share in shares.items():
             result[what] = None if math.isnan(share) else share
-    result.update((what, counts[what]) for what in count_words(graph))
+    result.update((what, counts[what]) for what in (*count_words(graph), "classes"))
+    if graph.measurements is not None:
+        result["measurement"] = graph.measurement_name
+        result["unlabelled"] = counts["unlabelled"]
     result["preview"] = console.records(sample)
     return result
 
@@ -150,10 +154,14 @@ def add(
             metavar="COLUMN", help="The class, or 'communities' to compute it from edges."
         ),
     ] = None,
+    measurement: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="A number to predict, in place of a class."),
+    ] = None,
     unlabelled: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="VALUE", help='A value that means no class, or "" for none. May be repeated.'
+            metavar="VALUE", help='A value that means no label, or "" for none. May be repeated.'
         ),
     ] = None,
     marks: Annotated[
@@ -195,6 +203,7 @@ def add(
         id=tuple(id) if id else None,
         name=display_name,
         label=label,
+        measurement=measurement,
         split=split,
         features=_feature_kinds(features),
         join_on=join_on,

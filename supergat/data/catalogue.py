@@ -22,9 +22,10 @@ BUILT_IN = {
     "spam": "Spam (synthetic)",
     "drugs": "Approved drugs",
     "solubility": "Solubility",
+    "log-solubility": "Solubility (log S)",
 }
 # Users could import under these names before they were built in, so their own graph comes first.
-_YIELDING = ("foldoc", "experts", "spam", "drugs", "solubility")
+_YIELDING = ("foldoc", "experts", "spam", "drugs", "solubility", "log-solubility")
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 _HOW_TO_REPLACE = "ask to replace it (--replace, or replace=True)"
 

@@ -1,19 +1,20 @@
 """Seeded splits into training, validation and test examples."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 
 import numpy as np
 
 from supergat.core.collection import Collection
 from supergat.core.errors import DataError, SpecError
 from supergat.core.graph import Graph
-from supergat.core.task import SPLIT_NAMES, TEST, TRAIN, UNUSED, VALIDATION
+from supergat.core.split import SPLIT_NAMES, TEST, TRAIN, UNUSED, VALIDATION
 from supergat.runs.spec import RunSpec
 
 PER_CLASS = 20
 VALIDATION_NODES = 500
 TEST_NODES = 1000
 GRAPH_SHARES = {TRAIN: 0.8, VALIDATION: 0.1, TEST: 0.1}
+LARGE_SCAFFOLD = 0.1  # of the smaller of the validation and test parts
 
 
 def _shuffled(nodes: np.ndarray, seed: int) -> np.ndarray:
@@ -44,15 +45,23 @@ def stratified_split(labels: np.ndarray, seed: int) -> np.ndarray:
     return split
 
 
-def random_split(labels: np.ndarray, seed: int) -> tuple[np.ndarray, str]:
-    """Draw a split as the citation benchmarks do if the graph is large enough, and describe it."""
-    sizes = np.unique(labels[labels >= 0], return_counts=True)[1]
+def shares_in_words(shares: str, strata: np.ndarray) -> str:
+    """Say that the shares hold for each class, unless there is a measurement and so no classes."""
+    return f"{shares} of each class" if strata.max(initial=0) > 0 else shares
+
+
+def random_split(strata: np.ndarray, seed: int) -> tuple[np.ndarray, str]:
+    """Draw a split of nodes, and describe it. `strata` are the classes, or 0 for a measurement.
+
+    It is that of the citation benchmarks if the graph has classes and is large enough.
+    """
+    sizes = np.unique(strata[strata >= 0], return_counts=True)[1]
     needed = PER_CLASS * len(sizes) + VALIDATION_NODES + TEST_NODES
-    if sizes.sum() >= needed and sizes.min() >= 2 * PER_CLASS:
+    if len(sizes) > 1 and sizes.sum() >= needed and sizes.min() >= 2 * PER_CLASS:
         note = f"Random split (seed {seed}): 20 a class / 500 / 1,000, not a public split"
-        return planetoid_split(labels, seed), note
-    note = f"Random split (seed {seed}): 40 / 20 / 40% of each class"
-    return stratified_split(labels, seed), note
+        return planetoid_split(strata, seed), note
+    note = f"Random split (seed {seed}): {shares_in_words('40 / 20 / 40%', strata)}"
+    return stratified_split(strata, seed), note
 
 
 def group_numbers(keys: Iterable[Hashable]) -> np.ndarray:
@@ -84,8 +93,41 @@ def _deal_groups(counts: np.ndarray, wanted: np.ndarray, seed: int) -> np.ndarra
     return parts
 
 
+def _deal_scaffolds(counts: np.ndarray, wanted: np.ndarray, seed: int) -> np.ndarray:
+    """Return each scaffold's part, given the [scaffold, class] counts and [part, class] wanted.
+
+    The small scaffolds are shuffled, and each goes to the smallest part that has room for it. The
+    large ones come last, when the validation and test parts are full, and so they train.
+    """
+    room = wanted[:, : counts.shape[1]].astype(float).round()
+    part_sizes = room.sum(axis=1)
+    sizes = counts.sum(axis=1)
+    largest_small = max(LARGE_SCAFFOLD * part_sizes[[VALIDATION, TEST]].min(), 1)
+    shuffled = _shuffled(np.arange(len(counts)), seed)
+    order = shuffled[np.argsort(sizes[shuffled].clip(min=largest_small), kind="stable")]
+    # A split that trains on a handful, and leaves more unused, must stay as it is meant.
+    overflow = UNUSED if part_sizes[UNUSED] > part_sizes[TRAIN] else TRAIN
+    to_fill = [part for part in np.argsort(part_sizes, kind="stable") if part != overflow]
+    parts = np.full(len(counts), overflow, np.int8)
+    for scaffold in order:
+        for part in to_fill:
+            if (counts[scaffold] <= room[part]).all():
+                parts[scaffold] = part
+                room[part] -= counts[scaffold]
+                break
+    for part in GRAPH_SHARES:  # with very few scaffolds, none may have fitted
+        crowded = order[np.bincount(parts)[parts[order]] > 1]
+        if part not in parts and len(crowded):
+            parts[crowded[0]] = part
+    return parts
+
+
 def grouped_split(
-    labels: np.ndarray, groups: np.ndarray | None, seed: int, wanted: np.ndarray | None = None
+    labels: np.ndarray,
+    groups: np.ndarray | None,
+    seed: int,
+    wanted: np.ndarray | None = None,
+    deal: Callable[[np.ndarray, np.ndarray, int], np.ndarray] = _deal_groups,
 ) -> np.ndarray:
     """Draw a split of graphs in which those of one group stay together.
 
@@ -94,6 +136,7 @@ def grouped_split(
         groups: [graph], or None if each graph stands alone.
         seed: Orders the groups of one size.
         wanted: [part, class] counts. By default they are 80 / 10 / 10% of each class.
+        deal: Gives each group its part.
     """
     labelled = np.flatnonzero(labels >= 0)
     if groups is None:
@@ -104,7 +147,7 @@ def grouped_split(
     if wanted is None:
         wanted = np.outer([0, *GRAPH_SHARES.values()], counts.sum(axis=0))
     split = np.full(len(labels), UNUSED, np.int8)
-    split[labelled] = _deal_groups(counts, wanted, seed)[group_of]
+    split[labelled] = deal(counts, wanted, seed)[group_of]
     return split
 
 
@@ -126,10 +169,16 @@ def _split_by_graph(graph: Graph, graphs: Collection, kind: str, seed: int) -> G
     """Draw a random or scaffold split with as many of each class in each part as the stored one."""
     if kind == "scaffold" and graphs.scaffolds is None:
         raise SpecError(f"A scaffold split needs molecules, and {graph.title} holds other graphs.")
-    groups = graphs.scaffolds if kind == "scaffold" else graphs.duplicates
-    split = grouped_split(graph.task.strata, groups, seed, _stored_counts(graph))
+    strata = graph.task.strata
+    wanted = _stored_counts(graph)
+    if kind == "scaffold":
+        split = grouped_split(strata, graphs.scaffolds, seed, wanted, _deal_scaffolds)
+        remark = ". A molecule without rings counts as a scaffold of its own"
+    else:
+        split = grouped_split(strata, graphs.duplicates, seed, wanted)
+        remark = ""
     sizes = " / ".join(f"{(split == part).sum():,}" for part in GRAPH_SHARES)
-    note = f"{kind.title()} split (seed {seed}): {sizes} {graphs.unit}s"
+    note = f"{kind.title()} split (seed {seed}): {sizes} {graphs.unit}s{remark}"
     return graph.with_split(graphs.spread(split), note)
 
 
@@ -178,7 +227,7 @@ def apply_split(graph: Graph, spec: RunSpec) -> Graph:
     elif spec.split == "scaffold":
         raise SpecError(f"A scaffold split needs molecules, and {graph.title} is one graph.")
     elif spec.split == "random":
-        graph = graph.with_split(*random_split(graph.labels, number))
+        graph = graph.with_split(*random_split(graph.task.strata, number))
     elif number >= stored:
         raise SpecError(f"{graph.title} stores splits 0 to {stored - 1}; there is no {number}.")
     elif stored > 1:

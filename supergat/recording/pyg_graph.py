@@ -17,11 +17,12 @@ from supergat.core.graph import Graph, build_graph
 from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
 from supergat.data.importing.choices import Log
 from supergat.data.importing.mapping.arrays import (
-    class_labels,
     direction_notes,
     names_for,
     node_mask,
+    recorded_labels,
 )
+from supergat.data.importing.mapping.labels import Classes, Labels
 from supergat.data.importing.read.arrays import GraphArrays, as_array, read_pyg
 
 NAME = "your-graph"
@@ -36,22 +37,17 @@ class Masks(NamedTuple):
     test: np.ndarray
 
 
-def _labels(given: GraphArrays, notes: list[str]) -> np.ndarray:
-    """Return each node's class, or -1. Labels that cannot be used are left out with a note."""
-    unlabelled = np.full(given.nodes, -1)
+def _labels(given: GraphArrays, notes: list[str]) -> Labels:
+    """Return the classes or measurements. Labels that cannot be used are left out with a note."""
+    unlabelled = Classes(np.full(given.nodes, -1))
     if given.labels is None:
         return unlabelled
     try:
-        labels, classes = class_labels(given)
-        if classes.dtype.kind in "iu" and classes.min(initial=0) >= 0:
-            # Whole numbers keep their values, since they are the columns of the model's output.
-            labels = np.append(classes, -1).astype(int)[labels]
-        limits.require_at_most(labels.max() + 1, limits.CLASSES, "classes", "")
+        return recorded_labels(given)
     except SuperGATError as error:
         first_sentence = str(error).partition(". ")[0].rstrip(".")
         notes.append(f"The labels are left out. {first_sentence}.")
         return unlabelled
-    return labels
 
 
 def chosen_split(count: int, number: int | None) -> int:
@@ -158,23 +154,24 @@ def graph_from_pyg(data: Any, split_number: int | None, notes: list[str]) -> tup
     given = _arrays_of(data, notes)
     limits.require_graph_size(given.nodes)
     labels = _labels(given, notes)
-    masks, split_note = _masks(given, labels, split_number, notes)
+    masks, split_note = _masks(given, labels.strata, split_number, notes)
     if "batch_size" in data and "n_id" in data:  # the other nodes lack some of their neighbours
         is_seed = np.arange(given.nodes) < int(data.batch_size)
         masks = Masks(masks.train, masks.validation & is_seed, masks.test & is_seed)
         split_note += f"; only the batch's {is_seed.sum():,} seed nodes are scored"
     ids, names = _ids_and_names(data, given)
+    in_parts = [masks.train, masks.test, masks.validation]
+    split = np.select(in_parts, [TRAIN, TEST, VALIDATION], UNUSED)
     graph = build_graph(
         NAME,
         sparse.csr_array((given.nodes, 0)),
         given.pairs,
-        labels,
-        np.select([masks.train, masks.test, masks.validation], [TRAIN, TEST, VALIDATION], UNUSED),
+        splits=split,
         title=TITLE,
         node_ids=ids,
         node_names=names,
-        class_names=names_for(given.class_names, labels.max() + 1),
         split_note=split_note,
         notes=tuple(direction_notes(given.pairs)),
+        **labels.by_node(),
     )
     return graph, masks

@@ -83,6 +83,36 @@ def test_the_shipped_molecules_are_their_smiles(name, classes, parts):
     assert graph.credit in chart.caption and "node" not in chart.caption + chart.title
 
 
+@pytest.mark.parametrize("name", ["solubility", "log-solubility"])
+def test_large_scaffolds_train_and_the_seed_shuffles_the_rest(name):
+    graph = load_dataset(name)
+    scaffolds = graph.graphs.scaffolds
+    sizes = np.bincount(scaffolds)[scaffolds]
+    assert sizes.max() > 129
+    tested = []
+    for seed in range(3):
+        drawn = apply_split(graph, make_spec(graph, split="scaffold", split_number=seed))
+        split = drawn.task.split
+        assert np.bincount(split).tolist() == [0, 1024, 129, 129]
+        assert together(scaffolds, split)
+        assert (split[sizes > 12] == TRAIN).all()
+        assert "without rings" in drawn.split_note
+        tested.append(split == TEST)
+    assert (tested[0] & tested[1]).sum() < 129 / 2
+    assert not np.all(tested, axis=0)[sizes > 5].any()
+
+
+def test_log_solubility_holds_the_values_behind_the_classes_of_solubility():
+    classed = load_dataset("solubility")
+    measured = load_dataset("log-solubility")
+    assert measured.graphs.smiles == classed.graphs.smiles
+    assert np.array_equal(measured.split, classed.split)
+    classes = np.digitize(measured.task.labels, [-3, -1], right=True)
+    assert np.array_equal(classes, classed.task.labels)
+    assert measured.task.labels[measured.graphs.names.index("n-pentane")] == -3.18
+    assert make_spec("log-solubility").metric == "rmse"
+
+
 def test_the_marks_and_classes_of_drugs_are_the_amides():
     graph, amide = load_dataset("drugs"), Chem.MolFromSmarts("[CX3](=O)[NX3]")
     for number, smiles in enumerate(graph.graphs.smiles):

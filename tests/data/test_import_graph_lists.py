@@ -110,7 +110,6 @@ def test_a_recording_needs_no_labels_and_keeps_their_values():
     ("graphs", "message"),
     [
         (paths(y=lambda size: None), "have no y"),
-        (paths(y=lambda size: torch.tensor(size / 4)), "a measurement, such as 0.25"),
         (paths(y=lambda size: size), "12 graphs have 12 different labels"),
         (paths(y=lambda size: torch.zeros(1, 12)), r"graph 0 has shape \(1, 12\)"),
         ([*paths(), path(3, x=None)], "Graph 12 has no x"),

@@ -24,7 +24,7 @@ PARTS = ["train"] * 16 + ["valid"] * 4 + ["test"] * 4
 def offers(*files, **settings):
     with pytest.raises(OpenQuestion) as asked:
         read(*files, **settings)
-    return list(asked.value.offers)
+    return list(asked.value.offers | asked.value.measurements)
 
 
 @pytest.mark.parametrize(
@@ -66,12 +66,13 @@ def test_a_heading_that_says_class_settles_it(heading):
         [x / 7 if n % 3 else "" for n, x in enumerate(POTENCY)],
     ],
 )
-def test_any_measurement_is_a_candidate_and_is_refused_when_chosen(values):
+def test_any_measurement_is_a_candidate_and_is_offered_as_one_when_named_as_the_class(values):
     table = node_table(smiles=SMILES, unit=["nM", "uM"] * 12, result=values)
     assert offers(table) == ["unit", "result"]
-    with pytest.raises(OpenQuestion, match=r"result .* A measurement cannot be predicted") as asked:
+    with pytest.raises(OpenQuestion, match=r"result .* column with measurement=") as asked:
         read(table, label="result")
     assert list(asked.value.offers) == ["unit"]
+    assert list(asked.value.measurements) == ["result"]
 
 
 def test_a_measurement_headed_label_does_not_give_way_to_another_column():
@@ -218,3 +219,16 @@ def test_a_table_sorted_by_molecule_whose_names_are_rare():
     )
     graph = read(table)
     assert len(graph.graphs) == 68 and graph.graphs.names[-1] == "P23-0"
+
+
+@pytest.mark.parametrize("write", [lambda number: f"genus {number}", int])
+def test_a_column_of_many_repeating_values_is_a_candidate_too(write):
+    many = [write(number % 60) for number in range(180)]
+    sexes = random.Random(0).choices("fm", k=180)
+    edges = lines(*((number, number + 1) for number in range(179)))
+    nodes = node_table(id=range(180), sex=sexes, genus=many)
+    assert offers(edges, nodes)[:2] == ["sex", "genus"]
+    assert read(edges, nodes, label="genus").num_classes == 60
+    assert offers(edges, node_table(id=range(180), genus=many))[0] == "genus"
+    smiles = ["C" * (1 + number % 30) for number in range(180)]
+    assert offers(node_table(smiles=smiles, sex=sexes, genus=many)) == ["sex", "genus"]

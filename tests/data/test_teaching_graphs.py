@@ -156,12 +156,12 @@ def test_a_users_dataset_keeps_its_name_and_its_defaults(name, home, command):
     assert_same(load_dataset(name), own)
     listed = [row for row in command("datasets", "--json").json if row["name"] == name]
     assert [(row["title"], row["nodes"]) for row in listed] == [(name, 60)]
-    assert make_spec(name) == make_spec("any-other-import")
+    assert make_spec(name) == make_spec(own.named("other"))
     assert load_built_in(name).num_nodes >= 1500
 
     assert command("datasets", "--delete", name).status == 0
     assert load_dataset(name) is load_built_in(name)
-    assert make_spec(name) != make_spec("any-other-import")
+    assert make_spec(name) != make_spec(load_built_in(name).named("other"))
 
 
 def test_a_program_may_still_import_under_a_new_name():

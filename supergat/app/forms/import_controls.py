@@ -45,6 +45,7 @@ TITLES = {
     "join_on": "Id in the graph file",
     "display_name": "Display name",
     "label": "Class",
+    "measurement": "Measurement",
     "unlabelled": "Means unlabelled",
     "split": "Split",
     "nodes": "Node tables",
@@ -92,6 +93,7 @@ def chosen_columns(answers: Answers, tables: int) -> Columns:
         id=ids if any(ids) else None,
         name=answers.get("display_name"),
         label=answers.get("label"),
+        measurement=answers.get("measurement"),
         split=answers.get("split"),
         features=answers.get("features"),
         join_on=answers.get("join_on"),
@@ -102,9 +104,10 @@ def chosen_columns(answers: Answers, tables: int) -> Columns:
 
 
 def _answer(answers: Answers, setting: str, value: Any) -> None:
+    if setting in ("label", "measurement"):  # one column is predicted, with its own unlabelled
+        for outdated in ("label", "measurement", "unlabelled"):
+            answers.pop(outdated, None)
     answers[setting] = value
-    if setting == "label":
-        answers.pop("unlabelled", None)  # it was a value of the other column
 
 
 def _select(
@@ -208,6 +211,8 @@ def _offer_label(setting: str, value: str, preview: str) -> str:
     name = value
     if setting == "encoding":
         name = ENCODINGS[value]
+    elif setting == "measurement":
+        preview = f"a measurement: {preview}"
     elif setting == "unlabelled":
         name = f"{value or 'Nothing'} means unlabelled"
     return f"**{text.literal(clipped(name, 60))}:**  \n{text.literal(preview)}"
@@ -215,11 +220,11 @@ def _offer_label(setting: str, value: str, preview: str) -> str:
 
 def offer_controls(answers: Answers, question: OpenQuestion) -> None:
     """Draw a button for each answer that a question offers."""
-    setting = question.settings[0]
-    offers = list(question.offers.items())
+    offers = [(question.settings[0], *offer) for offer in question.offers.items()]
+    offers += [("measurement", *offer) for offer in question.measurements.items()]
     for start in range(0, len(offers), _OFFERS_IN_A_ROW):
         places = st.columns(_OFFERS_IN_A_ROW, gap="xsmall")
-        for place, (value, preview) in zip(places, offers[start:], strict=False):
+        for place, (setting, value, preview) in zip(places, offers[start:], strict=False):
             place.button(
                 _offer_label(setting, value, preview),
                 key=f"import-offer-{setting}-{value}",

@@ -192,7 +192,7 @@ def import_form() -> None:
     if source is None:
         text.remark(
             "Classes come from a node table or the graph file, or else from communities. Molecules "
-            "need one table, with a column of SMILES and a class."
+            "need one table, with a column of SMILES and a class or a measured number."
         )
         return
     files = [source, *node_tables]
@@ -208,7 +208,8 @@ def import_form() -> None:
         else:
             _preview(last.result, source)
     # A choice among columns shows that the file was read rightly.
-    offers_columns = last is not read and last.question and any(last.question.offers.values())
+    question = last.question if last is not read else None
+    offers_columns = question and (any(question.offers.values()) or question.measurements)
     with st.expander("If a file is misread", expanded=bool(last.problem and not offers_columns)):
         _first_rows(last.log)
         controls.reading_controls(answers, not isinstance(read.result, MoleculeTable | GraphSet))

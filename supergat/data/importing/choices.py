@@ -45,6 +45,7 @@ class Columns:
     id: str | tuple[str | None, ...] | None = None
     name: str | None = None
     label: str | None = None
+    measurement: str | None = None  # a number to predict, in place of a class
     split: str | None = None
     features: Mapping[str, FeatureKind | None] | None = None
     join_on: str | None = None
@@ -56,6 +57,8 @@ class Columns:
     def __post_init__(self) -> None:
         if not set((self.features or {}).values()) <= {None, *KINDS}:
             raise SpecError("A feature column is a number, a category, text or a list.")
+        if self.label and self.measurement:
+            raise SpecError("A dataset has either a class or a measurement. Name only one of them.")
 
 
 class OpenQuestion(DataError):
@@ -68,11 +71,15 @@ class OpenQuestion(DataError):
         self.settings = settings
         self.evidence = ""  # what the files hold, for those who see only the message
         self.offers: dict[str, str] = {}  # values for the first setting, each with a preview
+        self.measurements: dict[str, str] = {}  # columns that could be predicted as numbers instead
 
     def worded(self, control: Callable[[str], str]) -> str:
         """Return the question, with each setting called what `control` calls it."""
         controls = " and ".join(map(control, self.settings))
-        return f"{self.cause} {self.request} with {controls}. {self.evidence}".strip()
+        words = f"{self.cause} {self.request} with {controls}."
+        if self.measurements:
+            words += f" To predict a number, name its column with {control('measurement')}."
+        return f"{words} {self.evidence}".strip()
 
     def __str__(self) -> str:
         return self.worded(lambda setting: f"{setting}=")

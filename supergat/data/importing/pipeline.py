@@ -28,14 +28,15 @@ def build(name: str, read: Read, chosen: Columns, log: Log) -> Graph:
     if isinstance(read, MoleculeTable):
         return collection_from_table(name, read, chosen, log)
     if isinstance(read, GraphSet):
-        if replace(chosen, unlabelled=(), marks=None) != Columns():
+        if replace(chosen, measurement=None, unlabelled=(), marks=None) != Columns():
             raise DataError(OWN_LABELS)
         return collection_from_set(name, read, chosen, log)
     if chosen.marks:
         raise DataError(NO_MOLECULES)
     if isinstance(read, GraphTables):
         return graph_from_tables(name, read, chosen, log)
-    if replace(chosen, unlabelled=()) not in (Columns(), Columns(label=COMMUNITIES)):
+    about_columns = replace(chosen, measurement=None, unlabelled=())
+    if about_columns not in (Columns(), Columns(label=COMMUNITIES)):
         raise DataError(OWN_LABELS)
     return graph_from_arrays(name, read, chosen, log)
 
@@ -102,6 +103,8 @@ def read_any(
     if isinstance(source, Graph):
         if chosen.marks:
             raise DataError("A Graph keeps its own marks. To mark it anew, import its molecules.")
+        if chosen.measurement:
+            raise DataError("A Graph keeps its own labels. To predict others, import its files.")
         return source.named(name)
     if isinstance(source, str | Path) and Path(source).is_dir():
         source = packed(Path(source))

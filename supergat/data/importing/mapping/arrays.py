@@ -1,4 +1,4 @@
-"""Classes, features and splits from arrays."""
+"""Labels, features and splits from arrays."""
 
 from typing import Any
 
@@ -6,28 +6,24 @@ import numpy as np
 from scipy import sparse
 
 from supergat.core import limits
+from supergat.core.edges import undirected_edges
 from supergat.core.errors import DataError
-from supergat.core.graph import Graph, undirected_edges
+from supergat.core.graph import Graph
 from supergat.core.notes import Note, NoteKind
 from supergat.data.importing.choices import COMMUNITIES, Columns, Log, OpenQuestion
 from supergat.data.importing.mapping import classes, communities
 from supergat.data.importing.mapping.assemble import assemble, directed_edges
 from supergat.data.importing.mapping.features import looks_like_word_counts, standardised
-from supergat.data.importing.read.arrays import GraphArrays, as_array
+from supergat.data.importing.mapping.labels import Classes, Labels
+from supergat.data.importing.mapping.measurements import array_measurements
+from supergat.data.importing.read.arrays import GraphArrays, as_array, require_label_for_each_node
 from supergat.data.splits import split_from_masks
 
 
 def class_labels(given: GraphArrays) -> tuple[np.ndarray, np.ndarray]:
     """Return labels from 0 without gaps, -1 for negative or NaN, and the value of each label."""
+    require_label_for_each_node(given)
     values = given.labels
-    nodes = given.nodes
-    if len(values) == given.graphs < nodes:
-        raise DataError(
-            f"There is one label for each whole graph ({given.graphs:,}), not one for each of the "
-            f"{nodes:,} nodes. To classify whole graphs, pass a list of them."
-        )
-    if len(values) != nodes:
-        raise DataError(f"There are {len(values):,} labels for {nodes:,} nodes; each needs one.")
     if values.ndim == 2 and values.shape[1] > 1:
         if (values.sum(axis=1) > 1).any():
             raise DataError("Some nodes have several classes; only one a node is supported.")
@@ -37,8 +33,8 @@ def class_labels(given: GraphArrays) -> tuple[np.ndarray, np.ndarray]:
     if set(np.unique(values).tolist()) == {-1, 1}:  # two classes, not one and "unknown"
         known[:] = True
     if values.dtype.kind == "f":
-        if (values[known] % 1).any():
-            raise DataError("The labels are not whole numbers, so they are not classes.")
+        if np.isinf(values).any():
+            raise DataError("A label is infinite. Use NaN where it is unknown.")
         values = np.where(known, values, -1).astype(int)
     class_values, known_labels = np.unique(values[known], return_inverse=True)
     labels = np.full(len(values), -1)
@@ -130,10 +126,11 @@ def _class_names(given: GraphArrays, values: np.ndarray) -> list[str]:
     return [f"Class {value}" for value in values.astype(str)]
 
 
-def array_classes(
-    given: GraphArrays, chosen: Columns, log: Log, unit: str = "node"
-) -> tuple[np.ndarray, list[str]]:
-    """Return the labels and the classes' names, without those that the user calls unlabelled."""
+def array_labels(given: GraphArrays, chosen: Columns, log: Log, unit: str = "node") -> Labels:
+    """Return the measurements or the classes, without those that the user calls unlabelled."""
+    measurements = array_measurements(given, chosen)
+    if measurements:
+        return measurements
     if chosen.label == COMMUNITIES:
         return communities.community_classes(given.pairs, range(given.nodes), log)
     if given.labels is None:
@@ -145,15 +142,29 @@ def array_classes(
     kept = ~np.isin(written, classes.named_unlabelled(written, chosen.unlabelled, log, unit))
     new_labels = np.where(kept, kept.cumsum() - 1, -1)
     new_labels = np.append(new_labels, -1)  # so that -1 stays -1
-    return new_labels[labels], [name for name, keep in zip(names, kept, strict=True) if keep]
+    kept_names = [name for name, keep in zip(names, kept, strict=True) if keep]
+    return Classes(new_labels[labels], kept_names)
+
+
+def recorded_labels(given: GraphArrays) -> Labels:
+    """Return a recording's labels. Whole numbers stay as they are: the output's columns."""
+    measurements = array_measurements(given, Columns())
+    if measurements:
+        return measurements
+    labels, values = class_labels(given)
+    if values.dtype.kind in "iu" and values.min(initial=0) >= 0:
+        labels = np.append(values, -1).astype(int)[labels]
+    if labels.max() >= limits.CLASSES:
+        raise DataError(f"They run past {limits.CLASSES} classes.")
+    return Classes(labels, names_for(given.class_names, labels.max() + 1))
 
 
 def graph_from_arrays(name: str, given: GraphArrays, chosen: Columns, log: Log) -> Graph:
-    """Make a graph whose nodes have classes."""
+    """Make a graph whose nodes have classes or measurements."""
     limits.require_graph_size(given.nodes)
     if not len(given.pairs):
         raise DataError(f"The graph from {given.source} has no edges, in edge_index or adj_t.")
-    labels, class_names = array_classes(given, chosen, log)
+    labels = array_labels(given, chosen, log)
     features = None
     word_counts = False
     if given.features is not None:
@@ -168,7 +179,6 @@ def graph_from_arrays(name: str, given: GraphArrays, chosen: Columns, log: Log) 
         features,
         splits,
         log,
-        class_names=class_names,
         bag_of_words=word_counts,
         node_names=names_for(given.node_names, given.nodes)[: given.nodes],
     )

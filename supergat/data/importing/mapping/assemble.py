@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from supergat.core import limits
+from supergat.core.edges import undirected_edges
 from supergat.core.errors import DataError
-from supergat.core.graph import Graph, build_graph, undirected_edges
+from supergat.core.graph import Graph, build_graph
 from supergat.core.task import VALIDATION
 from supergat.data.importing.choices import Log
+from supergat.data.importing.mapping.labels import TINY_CLASS, Labels
 from supergat.data.importing.mapping.structural import structural_features
 from supergat.data.splits import random_split, require_trainable, with_validation
-
-TINY_CLASS = 5
 
 
 def directed_edges(pairs: np.ndarray) -> int:
@@ -21,34 +21,34 @@ def directed_edges(pairs: np.ndarray) -> int:
     return len(undirected_edges(pairs[upward])) + len(undirected_edges(pairs[~upward]))
 
 
-def _counted_notes(pairs: np.ndarray, edges: np.ndarray, labels: np.ndarray) -> list[str]:
+def _counted_notes(pairs: np.ndarray, edges: np.ndarray, labels: Labels) -> list[str]:
     """Say how many edges were dropped or merged, and how many nodes lack something."""
     loops = (pairs[:, 0] == pairs[:, 1]).sum()
     directed = directed_edges(pairs)
-    _, sizes = np.unique(labels[labels >= 0], return_counts=True)
+    tiny = f"class(es) have fewer than {TINY_CLASS} nodes, too few to judge"
     counts = {
         "self-loop(s) were dropped": loops,
         "duplicate edge(s) were merged": len(pairs) - loops - directed,
         "reversed edge(s) were merged": directed - len(edges),
-        "node(s) have no edges": len(labels) - np.count_nonzero(np.bincount(edges.ravel())),
-        "node(s) have no class; they pass messages, unscored": (labels < 0).sum(),
-        f"class(es) have fewer than {TINY_CLASS} nodes, too few to judge": sum(sizes < TINY_CLASS),
+        "node(s) have no edges": len(labels.values) - np.count_nonzero(np.bincount(edges.ravel())),
+        f"node(s) have no {labels.word}; they pass messages, unscored": (labels.strata < 0).sum(),
+        tiny: labels.tiny_classes(),
     }
     return [f"{count:,} {what}." for what, count in counts.items() if count]
 
 
 def _final_splits(
-    given: np.ndarray | None, labels: np.ndarray, notes: list[str]
+    given: np.ndarray | None, labels: Labels, notes: list[str]
 ) -> tuple[np.ndarray, str]:
     """Return the given splits with validation nodes, or else a new one, and their description."""
     description = "The split that came with the graph"
     if given is None:
-        given, description = random_split(labels, seed=0)
+        given, description = random_split(labels.strata, seed=0)
     splits = np.atleast_2d(given)
     if len(splits) > 1:
         description = f"The first of {len(splits)} splits that came with the graph"
     if not (splits == VALIDATION).any():
-        splits = np.stack([with_validation(split, labels) for split in splits])
+        splits = np.stack([with_validation(split, labels.strata) for split in splits])
         notes.append(
             f"The split has no validation nodes, so {(splits[0] == VALIDATION).sum():,} were drawn "
             "from outside its test nodes, which are kept."
@@ -60,46 +60,45 @@ def assemble(
     name: str,
     source: str,
     pairs: np.ndarray,
-    labels: np.ndarray,
+    labels: Labels,
     features: Any,
     splits: np.ndarray | None,
     log: Log,
     **details: Any,
 ) -> Graph:
-    """Check a graph's classes, fill in what is missing, and make the Graph.
+    """Check a graph's labels, fill in what is missing, and make the Graph.
 
     Args:
         name: What the dataset is called.
         source: The files that it came from.
         pairs: [edge, 2] node numbers, as the user gave them.
-        labels: [node], with -1 for no class.
+        labels: Each node's class or measurement.
         features: [node, feature], or None to make them from the edges.
         splits: [node] or [split, node], or None to draw one.
         log: Holds the notes so far.
         **details: Further arguments of `build_graph`.
     """
-    limits.require_at_most(labels.max() + 1, limits.CLASSES, "classes", "Choose another column.")
-    if pairs.size and not 0 <= pairs.min() <= pairs.max() < len(labels):
-        raise DataError(f"An edge names a node outside 0 to {len(labels) - 1}.")
-    if len(np.unique(labels[labels >= 0])) < 2:
-        raise DataError("Training needs at least two classes, and the labels hold fewer.")
+    nodes = len(labels.values)
+    if pairs.size and not 0 <= pairs.min() <= pairs.max() < nodes:
+        raise DataError(f"An edge names a node outside 0 to {nodes - 1}.")
+    labels.require_learnable()
     edges = undirected_edges(pairs)
-    limits.require_graph_size(len(labels), len(edges))
+    limits.require_graph_size(nodes, len(edges))
     notes = [*log.notes, "Edges count as undirected and unweighted."]
     notes += _counted_notes(pairs, edges, labels)
     if features is None:
-        features, note = structural_features(edges, len(labels), details.get("node_ids", ()))
+        features, note = structural_features(edges, nodes, details.get("node_ids", ()))
         notes.append(note)
     splits, split_note = _final_splits(splits, labels, notes)
     graph = build_graph(
         name,
         features,
         edges,
-        labels,
-        splits,
+        splits=splits,
         split_note=split_note,
         source=f"Imported from {source}.",
         notes=tuple(notes),
+        **labels.by_node(),
         **details,
     )
     require_trainable(graph)

@@ -13,8 +13,8 @@ from supergat.core.graph import Graph, build_graph
 from supergat.core.notes import Note, NoteKind
 from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
 from supergat.data.importing.choices import Log, examples
-from supergat.data.importing.mapping.assemble import TINY_CLASS
-from supergat.data.splits import grouped_split, require_trainable
+from supergat.data.importing.mapping.labels import TINY_CLASS, Classes, Labels
+from supergat.data.splits import grouped_split, require_trainable, shares_in_words
 
 
 def marks_note(smarts: str | None) -> str:
@@ -41,8 +41,8 @@ def distinct_names(names: Sequence[str], fallbacks: Sequence[str], log: Log) -> 
     return distinct
 
 
-def _note_duplicates(graphs: Collection, labels: np.ndarray, log: Log) -> None:
-    """Say how many graphs repeat another, and which of them have another class."""
+def _note_duplicates(graphs: Collection, labels: Labels, log: Log) -> None:
+    """Say how many graphs repeat another, and which of them have another label."""
     alike = "as far as message passing can tell"
     if graphs.smiles:
         alike = "salts and stereochemistry aside"
@@ -50,12 +50,12 @@ def _note_duplicates(graphs: Collection, labels: np.ndarray, log: Log) -> None:
     repeats = len(groups) - len(np.unique(groups))
     if repeats:
         log.note(f"{repeats:,} {graphs.unit}(s) repeat another, {alike}. No split parts them.")
-    classes_in_group = pd.Series(labels).where(labels >= 0).groupby(groups).transform("nunique")
-    at_odds = np.flatnonzero(classes_in_group > 1)
+    known = pd.Series(labels.values).where(labels.strata >= 0)
+    at_odds = np.flatnonzero(known.groupby(groups).transform("nunique") > 1)
     if len(at_odds):
         side_by_side = at_odds[np.argsort(groups[at_odds], kind="stable")]
         names = [graphs.names[number] for number in side_by_side]
-        log.note(f"{len(names):,} duplicates differ in their class: {examples(names, 4)}.")
+        log.note(f"{len(names):,} duplicates differ in their {labels.word}: {examples(names, 4)}.")
 
 
 def _with_duplicates_together(graphs: Collection, split: np.ndarray, log: Log) -> np.ndarray:
@@ -87,7 +87,8 @@ def _final_split(
     if given is None or not (given == TEST).any():
         if given is not None:
             log.note(f"The given split has no test {unit}s, so a new one was drawn.")
-        note = "Random split (seed 0): 80 / 10 / 10% of each class, with duplicates together"
+        shares = shares_in_words("80 / 10 / 10%", labels)
+        note = f"Random split (seed 0): {shares}, with duplicates together"
         return grouped_split(labels, groups, seed=0), note
     split = _with_duplicates_together(graphs, np.where(labels >= 0, given, UNUSED), log)
     training = split == TRAIN
@@ -98,57 +99,63 @@ def _final_split(
     return split, f"The split that came with the {unit}s"
 
 
+def _require_repeats(classes: Classes, unit: str) -> None:
+    """Raise if most graphs have a class of their own."""
+    sizes = classes.sizes
+    if len(sizes) > max(0.6 * sizes.sum(), 2):
+        cause = f"{sizes.sum():,} {unit}s have {len(sizes):,} different labels"
+        raise DataError(
+            f"{cause}, so those are no classes. If they are numbers to predict, import them as "
+            "the measurement."
+        )
+
+
 def assemble_graphs(
     name: str,
     source: str,
     parts: dict[str, Any],
     features: Any,
-    labels: np.ndarray,
-    class_names: Sequence[str],
+    labels: Labels,
     split: np.ndarray | None,
     log: Log,
 ) -> Graph:
-    """Check a collection's classes, settle its split, and make the Graph.
+    """Check a collection's labels, settle its split, and make the Graph.
 
     Args:
         name: What the dataset is called.
         source: The file that it came from.
         parts: The edges, the nodes' names and the collection, as arguments of `build_graph`.
         features: [node, feature].
-        labels: [graph], with -1 for no class.
-        class_names: A name for each label.
+        labels: Each graph's class or measurement.
         split: [graph], or None to draw one.
         log: Holds the notes so far, and receives more.
     """
     graphs: Collection = parts["collection"]
     unit = graphs.unit
-    _, class_sizes = np.unique(labels[labels >= 0], return_counts=True)
-    if len(class_sizes) < 2:
-        raise DataError("Training needs at least two classes, and the labels hold fewer.")
-    if len(class_sizes) > max(0.6 * class_sizes.sum(), 2):
-        cause = f"{class_sizes.sum():,} {unit}s have {len(class_sizes):,} different labels"
-        raise DataError(f"{cause}, so those are names or measurements, and not classes.")
+    if isinstance(labels, Classes):
+        _require_repeats(labels, unit)
+    labels.require_learnable()
     if graphs.marks is not None and not graphs.marks.any():
         raise DataError(f"The marks are {graphs.marks_note}, and no {unit} has any.")
 
     _note_duplicates(graphs, labels, log)
-    unlabelled = (labels < 0).sum()
+    unlabelled = (labels.strata < 0).sum()
     if unlabelled:
-        log.note(f"{unlabelled:,} {unit}(s) have no class; they are neither trained on nor scored.")
-    tiny = (class_sizes < TINY_CLASS).sum()
+        lack = f"{unlabelled:,} {unit}(s) have no {labels.word}"
+        log.note(f"{lack}; they are neither trained on nor scored.")
+    tiny = labels.tiny_classes()
     if tiny:
         log.note(f"{tiny:,} class(es) have fewer than {TINY_CLASS} {unit}s, too few to judge.")
 
-    split, split_note = _final_split(graphs, labels, split, log)
+    split, split_note = _final_split(graphs, labels.strata, split, log)
     graph = build_graph(
         name,
         features,
-        labels=graphs.spread(labels),
         splits=graphs.spread(split),
-        class_names=class_names,
         split_note=split_note,
         source=f"Imported from {source}.",
         notes=tuple(log.notes),
+        **labels.by_node(graphs.spread),
         **parts,
     )
     require_trainable(graph)

@@ -7,6 +7,7 @@ import numpy as np
 
 from supergat.data.importing.cells import ERRORS, MAY_BE_WORDS, MISSING, NUMBER, loosely
 from supergat.data.importing.choices import Log, OpenQuestion, examples
+from supergat.data.importing.mapping.labels import Classes
 from supergat.data.importing.mapping.lists import has_several
 from supergat.data.importing.table import Table
 
@@ -14,15 +15,15 @@ _MAY_MEAN_UNKNOWN = ("-1", "na", "none", "unknown", "unlabeled", "unlabelled", "
 
 
 def named_unlabelled(
-    values: Sequence[str], wanted: Sequence[str], log: Log, unit: str = "node"
+    values: Sequence[str], wanted: Sequence[str], log: Log, unit: str = "node", word: str = "class"
 ) -> list[str]:
-    """Return the values that the user says are no class."""
+    """Return the values that the user says are no label."""
     options = ["", *sorted(filter(None, values))[:100]]
     log.decide("unlabelled", options, wanted[0] if wanted else "")
     spellings = set(map(loosely, values))
     for value in wanted:
         if value and loosely(value) not in spellings:
-            cause = f"No {unit} has the class {value!r}. There are: {examples(values, 12)}."
+            cause = f"No {unit} has the {word} {value!r}. There are: {examples(values, 12)}."
             raise OpenQuestion(cause, "Choose one of them", "unlabelled")
     wanted_spellings = set(map(loosely, wanted))
     return [value for value in values if loosely(value) in wanted_spellings]
@@ -71,7 +72,7 @@ def _class_order(spelling: str) -> tuple[int, str]:
 
 def column_classes(
     table: Table, name: str, unlabelled: Sequence[str], log: Log, unit: str = "node"
-) -> tuple[np.ndarray, list[str]]:
+) -> Classes:
     """Return each row's label, or -1, and the classes' names in their most common spelling."""
     codes, values = table.text(name).factorize()
     bracketed = [value for value in values if value.startswith(("[", "(", "{"))]
@@ -98,4 +99,5 @@ def column_classes(
     label_of = {loose: label for label, loose in enumerate(order)}
     labels = np.array([label_of.get(loosely(value), -1) for value in values])[codes]
     # One empty cell makes pandas write the class 1 as 1.0.
-    return labels, [re.sub(r"^(-?\d+)\.0+$", r"\1", spellings[loose]) for loose in order]
+    names = [re.sub(r"^(-?\d+)\.0+$", r"\1", spellings[loose]) for loose in order]
+    return Classes(labels, names)

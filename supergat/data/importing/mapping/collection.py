@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from supergat.core import limits
 from supergat.core.collection import Collection
+from supergat.core.edges import undirected_edges
 from supergat.core.errors import DataError
-from supergat.core.graph import Graph, build_graph, undirected_edges
+from supergat.core.graph import Graph, build_graph
 from supergat.data.importing.choices import Columns, Log
 from supergat.data.importing.mapping import arrays, structural
 from supergat.data.importing.mapping.by_graph import assemble_graphs, distinct_names, marks_note
 from supergat.data.importing.mapping.given_split import read_split
+from supergat.data.importing.mapping.labels import Classes, Labels
 from supergat.data.importing.read.graph_sets import GraphSet, read_pyg_graphs
 
 NO_MOLECULES = (
@@ -95,12 +96,12 @@ def _features(given: GraphSet, molecules: list[Any], log: Log) -> sparse.csr_arr
 
 def collection_from_set(name: str, given: GraphSet, chosen: Columns, log: Log) -> Graph:
     """Make a collection that can be trained on."""
-    if given.no_classes:
-        raise DataError(given.no_classes)
+    if given.no_labels:
+        raise DataError(given.no_labels)
     whole = given.whole
     split = _split(given)
     by_graph = replace(whole, nodes=len(given.about))
-    labels, class_names = arrays.array_classes(by_graph, chosen, log, "graph")
+    labels = arrays.array_labels(by_graph, chosen, log, "graph")
     parts, molecules = _structure(given, chosen.marks, log)
     features = _features(given, molecules, log)
     if not molecules:
@@ -108,46 +109,39 @@ def collection_from_set(name: str, given: GraphSet, chosen: Columns, log: Log) -
             undirected_edges(whole.pairs), features, given.starts
         )
         parts["collection"] = replace(parts["collection"], duplicates=numbers)
-    return assemble_graphs(name, whole.source, parts, features, labels, class_names, split, log)
+    return assemble_graphs(name, whole.source, parts, features, labels, split, log)
 
 
-def _recorded_labels(given: GraphSet) -> np.ndarray:
-    """Return the labels. Whole numbers keep their values, which are the output's columns."""
-    if given.no_classes:
-        raise DataError(given.no_classes)
-    labels, classes = arrays.class_labels(replace(given.whole, nodes=len(given.about)))
-    if classes.dtype.kind in "iu" and classes.min(initial=0) >= 0:
-        labels = np.append(classes, -1).astype(int)[labels]
-    if labels.max() >= limits.CLASSES:
-        raise DataError(f"They run past {limits.CLASSES} classes.")
-    return labels
+def _recorded_labels(given: GraphSet) -> Labels:
+    if given.no_labels:
+        raise DataError(given.no_labels)
+    return arrays.recorded_labels(replace(given.whole, nodes=len(given.about)))
 
 
 def _as_recorded(name: str, given: GraphSet, log: Log) -> Graph:
     """Make a collection without features, and leave out labels or a split that are unfit."""
-    labels = np.full(len(given.about), -1)
+    labels: Labels = Classes(np.full(len(given.about), -1))
     split = None
     try:
         labels = _recorded_labels(given)
         split = _split(given)
     except DataError as error:
-        what = "split is" if labels.max() >= 0 else "labels are"
+        what = "split is" if labels.strata.max() >= 0 else "labels are"
         first_sentence = str(error).partition(". ")[0].rstrip(".")
         log.note(f"The {what} left out. {first_sentence}.")
     parts, _ = _structure(given, None, log)
     split_note = "The split that came with the graphs"
     if split is None:
-        split = np.zeros_like(labels)
+        split = np.zeros(len(given.about), int)
         split_note = "No split"
     spread = parts["collection"].spread
     return build_graph(
         name,
         sparse.csr_array((given.whole.nodes, 0)),
-        labels=spread(labels),
         splits=spread(split),
-        class_names=arrays.names_for(given.whole.class_names, labels.max() + 1),
         split_note=split_note,
         notes=tuple(log.notes),
+        **labels.by_node(spread),
         **parts,
     )
 

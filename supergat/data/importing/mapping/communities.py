@@ -9,6 +9,7 @@ from supergat.core.errors import DataError
 from supergat.core.graph import undirected_edges
 from supergat.core.notes import Note, NoteKind
 from supergat.data.importing.choices import COMMUNITIES, Log, OpenQuestion
+from supergat.data.importing.mapping.labels import Classes
 
 _TRIED_EDGES = 20_000  # past this a trial takes seconds, so only a complete graph is ruled out
 
@@ -25,7 +26,7 @@ def _louvain(pairs: np.ndarray, ids: Any) -> list[np.ndarray]:
     return [order[list(members)] for members in groups[: limits.CLASSES]]
 
 
-def community_classes(pairs: np.ndarray, ids: Any, log: Log) -> tuple[np.ndarray, list[str]]:
+def community_classes(pairs: np.ndarray, ids: Any, log: Log) -> Classes:
     """Return each node's Louvain community, or -1, and the communities' names."""
     log.report("Finding communities", 0)
     groups = _louvain(pairs, ids)
@@ -39,7 +40,7 @@ def community_classes(pairs: np.ndarray, ids: Any, log: Log) -> tuple[np.ndarray
         "Accuracy shows how well a model finds those again, and nothing about the nodes themselves."
     )
     log.note(Note(NoteKind.COMPUTED_CLASSES, words))
-    return labels, [f"Community {label + 1}" for label in range(len(groups))]
+    return Classes(labels, [f"Community {label + 1}" for label in range(len(groups))])
 
 
 def offering_communities(question: OpenQuestion, pairs: np.ndarray, ids: Any) -> OpenQuestion:
@@ -54,5 +55,6 @@ def offering_communities(question: OpenQuestion, pairs: np.ndarray, ids: Any) ->
     extended = OpenQuestion(question.cause, request, "label")
     extended.evidence = question.evidence
     extended.offers = dict(question.offers)
+    extended.measurements = question.measurements
     extended.offers.setdefault(COMMUNITIES, "")
     return extended

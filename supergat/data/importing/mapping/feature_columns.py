@@ -1,13 +1,11 @@
 """Which columns of the node table are features, and of what kind."""
 
-import numpy as np
-import pandas as pd
-
 from supergat.core.errors import DataError
-from supergat.data.importing.cells import NUMBER, Cells, loosely
+from supergat.data.importing.cells import NUMBER, loosely
 from supergat.data.importing.choices import Columns, FeatureKind, Log, examples
-from supergat.data.importing.mapping.features import category_codes
+from supergat.data.importing.mapping.giveaways import gives_away
 from supergat.data.importing.mapping.given_split import mask_columns
+from supergat.data.importing.mapping.labels import Labels
 from supergat.data.importing.mapping.lists import holds_lists
 from supergat.data.importing.mapping.profile import (
     MOST_CATEGORIES,
@@ -46,37 +44,10 @@ def _feature_kind(nodes: Table, name: str) -> FeatureKind | None:
     return None
 
 
-def _gives_away(cells: Cells, labels: np.ndarray) -> bool:
-    """Return whether a column is coarser or finer than the class, with or without its gaps."""
-    if 5 * len(cells.present) > 3 * len(labels):  # values that hardly repeat prove nothing
-        return False
-    codes = cells.codes
-    if cells.numbers is None:
-        codes = category_codes(cells) + 1
-    labelled = labels >= 0
-    selections = [labelled]
-    if not cells.filled.all():
-        selections.append(labelled & cells.filled)
-    for rows in selections:
-        values = codes[rows]
-        classes = labels[rows]
-        if 2 * len(values) < max(labelled.sum(), 1) or values.min() == values.max():
-            continue
-        sizes = np.bincount(classes)
-        combinations = len(pd.unique(values.astype(int) * len(sizes) + classes))
-        if combinations == np.count_nonzero(sizes):  # each class has one value
-            return True
-        if combinations == len(pd.unique(values)):  # each value has one class
-            repeats = pd.Index(values).duplicated()
-            chance_of_that = (sizes[classes] / len(classes))[repeats].prod()
-            return bool(chance_of_that < 0.1)
-    return False
-
-
 def _propose(
-    nodes: Table, names: list[str], roles: Roles, labels: np.ndarray, chosen: Columns
+    nodes: Table, names: list[str], roles: Roles, labels: Labels, chosen: Columns
 ) -> tuple[dict[str, FeatureKind | None], list[str]]:
-    """Return a kind for each column that makes a feature, and those that give away the class."""
+    """Return a kind for each column that makes a feature, and those that give the answer."""
     drawing = set() if key(roles.label) == "label" else drawing_columns(nodes)
     ids = nodes.cells(roles.id).distinct
     kinds: dict[str, FeatureKind | None] = {}
@@ -86,7 +57,7 @@ def _propose(
             continue
         if name not in nodes.list_columns:
             cells = nodes.cells(name)
-            if name not in chosen.feature_changes and _gives_away(cells, labels):
+            if name not in chosen.feature_changes and gives_away(cells, labels):
                 leaks.append(name)
                 continue
             if cells.counts_rows or cells.distinct == ids:
@@ -96,7 +67,7 @@ def _propose(
 
 
 def choose_features(
-    nodes: Table, roles: Roles, labels: np.ndarray, chosen: Columns, log: Log
+    nodes: Table, roles: Roles, labels: Labels, chosen: Columns, log: Log
 ) -> dict[str, FeatureKind]:
     """Return the feature columns with their kinds: those that the user listed, or all that fit."""
     never_features = (roles.id, roles.label, roles.split)
@@ -111,12 +82,13 @@ def choose_features(
     for wanted, kind in (chosen.features or {}).items():
         name = pick("features", wanted, nodes.file, nodes.columns)
         if name not in kinds:
-            raise DataError(f"{name} is the class, the id or the split, so it cannot be a feature.")
+            role = f"the {labels.word}, the id or the split"
+            raise DataError(f"{name} is {role}, so it cannot be a feature.")
         kinds[name] = kind or _feature_kind(nodes, name) or "category"
     kinds = {name: chosen.feature_changes.get(name, kind) for name, kind in kinds.items()}
     log.features = kinds
     if leaks:
-        log.note(f"Not features, because they give away the class: {examples(leaks, 8)}.")
+        log.note(f"Not features, because they give away the {labels.word}: {examples(leaks, 8)}.")
     accounted_for = {*in_use, *leaks}
     unused = [name for name in kinds if not kinds[name] and name not in accounted_for]
     if unused:

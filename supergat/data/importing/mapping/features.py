@@ -10,59 +10,14 @@ from scipy import sparse
 
 from supergat.core import limits
 from supergat.core.errors import DataError
-from supergat.data.importing.cells import NUMBER, Cells, cell_text, loosely
+from supergat.data.importing.cells import Cells, cell_text, loosely
 from supergat.data.importing.choices import KINDS, FeatureKind, Log
 from supergat.data.importing.mapping.lists import SAMPLE, are_numbers, items_of
+from supergat.data.importing.mapping.numbers import LARGEST, column_numbers
 from supergat.data.importing.table import Table
 
 MOST_WORDS = 2000
-_LARGEST = 1e38  # that float32 holds
-_THOUSANDS = r"[+\-−]?[1-9]\d{0,2}[,.]\d{3}"
 _ADVICE = "Correct it, or leave the column out of the features."
-
-
-def _bad_value(table: Table, name: str, value: str, cause: str) -> DataError:
-    return table.fail_at(name, value, f"{value[:40]!r} in {name} {cause}. {_ADVICE}")
-
-
-def _first_present(cells: Cells, which: np.ndarray) -> str:
-    return str(cells.present[int(which.argmax())].as_py())
-
-
-def _require_clear_decimals(table: Table, name: str) -> None:
-    """Raise if a column's commas or points might group thousands."""
-    cells = table.cells(name)
-    between_semicolons = table.origin(name).separator == ";"
-    commas = cells.match(".*,.*")
-    if not between_semicolons and not commas.any():
-        return
-    points = cells.match(r".*\..*")
-    if commas.any() and points.any():
-        cause = "has a comma, where other rows have a decimal point"
-        raise _bad_value(table, name, _first_present(cells, commas), cause)
-    if between_semicolons:
-        sign = "point"
-        doubtful = points & ~points.all()
-    else:
-        sign = "comma"
-        doubtful = commas
-    if doubtful.any() and cells.match(_THOUSANDS)[doubtful].all():
-        cause = f"could have a decimal {sign} or a thousands separator"
-        raise _bad_value(table, name, _first_present(cells, doubtful), cause)
-
-
-def _numbers(table: Table, name: str) -> np.ndarray:
-    """Return a column as numbers, with NaN where one is missing."""
-    cells = table.cells(name)
-    if cells.numbers is None:
-        value = _first_present(cells, ~cells.match(NUMBER.pattern))
-        raise _bad_value(table, name, value, "is not a plain number")
-    too_large = abs(cells.numbers) > _LARGEST
-    if too_large.any():
-        raise _bad_value(table, name, table.text(name).iloc[too_large.argmax()], "is too large")
-    if cells.dtype == "str":
-        _require_clear_decimals(table, name)
-    return cells.numbers
 
 
 def _vector_size(cells: list[Any]) -> int | None:
@@ -101,7 +56,7 @@ def _vectors(table: Table, name: str) -> np.ndarray | None:
         except ValueError:  # an item is missing, or has a decimal comma
             numbers = Cells(pd.Series(items, dtype=object)).numbers
             vectors[row] = np.inf if numbers is None else numbers
-        if (abs(vectors[row]) > _LARGEST).any():
+        if (abs(vectors[row]) > LARGEST).any():
             raise fail(row, "holds more than plain numbers")
     return vectors
 
@@ -192,7 +147,7 @@ def table_features(
     blocks = []
     word_counts = False
     if numeric:
-        columns = [_numbers(table, name) for name in by_kind["number"]]
+        columns = [column_numbers(table, name, _ADVICE) for name in by_kind["number"]]
         columns += [values.T for values in vectors.values()]
         block, word_counts = _number_block(np.vstack(columns).T, len(numeric) == len(kinds), log)
         blocks.append(block)

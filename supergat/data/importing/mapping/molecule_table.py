@@ -1,4 +1,4 @@
-"""A collection from a table of molecules: its class, names and split, and the rows that fail."""
+"""A collection from a table of molecules: its labels, names and split, and the rows that fail."""
 
 from dataclasses import replace
 from typing import Any
@@ -13,6 +13,7 @@ from supergat.data.importing.choices import Columns, Log, OpenQuestion, examples
 from supergat.data.importing.mapping.by_graph import assemble_graphs, distinct_names, marks_note
 from supergat.data.importing.mapping.classes import column_classes
 from supergat.data.importing.mapping.given_split import read_split
+from supergat.data.importing.mapping.measurements import column_measurements
 from supergat.data.importing.mapping.roles import choose_roles, offering
 from supergat.data.importing.read.molecule_files import MoleculeTable
 from supergat.data.importing.structures import SMILES_SHAPE
@@ -37,7 +38,7 @@ def _structure_column(given: MoleculeTable, chosen: Columns, log: Log) -> str:
     else:
         cause = f"Several columns of {file} hold structures ({examples(candidates, 6)})."
     question = OpenQuestion(cause, "Name the column of the molecules", "id")
-    raise offering(question, given.table, candidates, {})
+    raise offering(question, given.table, candidates)
 
 
 def _require_few_atoms(table: Table, column: str) -> None:
@@ -102,7 +103,8 @@ def collection_from_table(name: str, given: MoleculeTable, chosen: Columns, log:
         if split is not None:
             split = split[readable]
 
-    labels, class_names = column_classes(table, roles.label, chosen.unlabelled, log, "molecule")
+    read_labels = column_measurements if roles.is_measurement else column_classes
+    labels = read_labels(table, roles.label, chosen.unlabelled, log, "molecule")
     unused = [heading for heading in table.columns if heading not in roles]
     if unused:
         log.note(f"The models read only the structures, and no other column: {examples(unused)}.")
@@ -112,4 +114,4 @@ def collection_from_table(name: str, given: MoleculeTable, chosen: Columns, log:
     names = distinct_names(names, [molecule.smiles for molecule in kept], log)
     parts = molecules.collected(kept, names, marks_note(chosen.marks))
     features = molecules.atom_features(kept)
-    return assemble_graphs(name, table.file, parts, features, labels, class_names, split, log)
+    return assemble_graphs(name, table.file, parts, features, labels, split, log)

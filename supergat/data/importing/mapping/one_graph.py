@@ -1,6 +1,7 @@
 """One graph from its tables: join them, check the result, and give the columns their roles."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -17,6 +18,8 @@ from supergat.data.importing.mapping.feature_columns import choose_features
 from supergat.data.importing.mapping.features import table_features
 from supergat.data.importing.mapping.given_split import read_split
 from supergat.data.importing.mapping.join import Joined, join
+from supergat.data.importing.mapping.labels import Labels
+from supergat.data.importing.mapping.measurements import column_measurements
 from supergat.data.importing.mapping.roles import Roles, choose_roles
 from supergat.data.importing.table import GraphTables
 
@@ -52,7 +55,7 @@ def _roles(joined: Joined, pairs: np.ndarray, chosen: Columns, log: Log) -> Role
 
 
 def graph_from_tables(name: str, tables: GraphTables, chosen: Columns, log: Log) -> Graph:
-    """Make a graph whose nodes have classes."""
+    """Make a graph whose nodes have classes or measurements."""
     if tables.doubt:
         raise _layout_question(tables, chosen)
     links, joined = _join_and_check(tables, chosen, log)
@@ -66,14 +69,17 @@ def graph_from_tables(name: str, tables: GraphTables, chosen: Columns, log: Log)
 
     # Nodes that only the edges name come last, and have no row in the table.
     unlisted = len(ids) - len(nodes)
-    if roles.label:
-        labels, class_names = column_classes(nodes, roles.label, chosen.unlabelled, log)
-        labels = np.pad(labels, (0, unlisted), constant_values=-1)
+    labels: Labels
+    if roles.is_measurement:
+        labels = column_measurements(nodes, roles.label, chosen.unlabelled, log).padded(unlisted)
+    elif roles.label:
+        labels = column_classes(nodes, roles.label, chosen.unlabelled, log).padded(unlisted)
     else:
-        labels, class_names = community_classes(pairs, ids, log)
+        labels = community_classes(pairs, ids, log)
 
     log.report("Making the features", 0)
-    kinds = choose_features(nodes, roles, labels[: len(nodes)], chosen, log)
+    by_row = replace(labels, values=labels.values[: len(nodes)])
+    kinds = choose_features(nodes, roles, by_row, chosen, log)
     features = None
     word_counts = False
     if kinds:
@@ -95,6 +101,5 @@ def graph_from_tables(name: str, tables: GraphTables, chosen: Columns, log: Log)
         log,
         node_ids=ids,
         node_names=[shown or node for shown, node in zip(names, ids, strict=True)],
-        class_names=class_names,
         bag_of_words=word_counts,
     )

@@ -33,9 +33,10 @@ class Content(Enum):
     SPLIT_WORDS = auto()
     STRUCTURES = auto()
     FEW_VALUES = auto()  # that repeat, as classes do
+    MANY_VALUES = auto()  # that repeat too, but are more than a feature's categories
     MEASUREMENT = auto()
     IDS = auto()  # or names: values that hardly repeat
-    OTHER = auto()  # lists, or many words that repeat
+    LISTS = auto()
 
 
 def profile_columns(table: Table, names: list[str]) -> dict[str, Content]:
@@ -46,7 +47,7 @@ def profile_columns(table: Table, names: list[str]) -> dict[str, Content]:
 def _profile(table: Table, name: str) -> Content:
     """Return what one column holds."""
     if name in table.list_columns:
-        return Content.OTHER
+        return Content.LISTS
     cells = table.cells(name)
     if cells.numbers is None and _holds_split_words(cells, name):
         return Content.SPLIT_WORDS
@@ -59,7 +60,7 @@ def _profile(table: Table, name: str) -> Content:
     if are_structures(cells.present[:_SAMPLE].to_pylist()):
         return Content.STRUCTURES
     if holds_lists(table, name):
-        return Content.OTHER
+        return Content.LISTS
     if cells.match(_READING).mean() > 0.5:
         has_fractions = len(cells.present) > 2 and cells.match(_WITH_FRACTION).any()
         if has_fractions or not has_few_values(cells):
@@ -68,7 +69,7 @@ def _profile(table: Table, name: str) -> Content:
         return Content.FEW_VALUES
     if cells.variety > REPEATING:
         return Content.IDS
-    return Content.OTHER
+    return Content.MANY_VALUES
 
 
 def _profile_numbers(cells: Cells, name: str) -> Content:
@@ -78,6 +79,8 @@ def _profile_numbers(cells: Cells, name: str) -> Content:
     count = len(cells.present)
     if has_few_values(cells) and (count <= MOST_LEVELS or is_numbering(cells)):
         return Content.FEW_VALUES
+    if cells.variety <= REPEATING and is_numbering(cells):
+        return Content.MANY_VALUES
     # Whole numbers that hardly repeat may be either, so only what is sure counts as ids.
     if cells.variety > REPEATING and (key(name).endswith("id") or name == UNNAMED_INDEX):
         return Content.IDS

@@ -1,4 +1,4 @@
-"""Which columns are the class, the split and the name: the only candidate, or a question.
+"""Which column is predicted, and which are the split and the name: one candidate, or a question.
 
 A column's profile makes it a candidate. A heading can only choose among candidates, and only one
 that says the role outright, as `class` does. `group`, `type` and `target` say too little.
@@ -15,6 +15,8 @@ from supergat.core.words import clipped
 from supergat.data.importing.choices import COMMUNITIES, Columns, Log, OpenQuestion, examples
 from supergat.data.importing.mapping.given_split import mask_columns
 from supergat.data.importing.mapping.profile import (
+    MOST_CATEGORIES,
+    REPEATING,
     WIDE,
     Content,
     drawing_columns,
@@ -37,9 +39,10 @@ class Roles(NamedTuple):
     """The columns that are no features. "" stands for none."""
 
     id: str  # of a node, or the structure of a molecule
-    label: str  # none means that the classes are communities
+    label: str  # what is predicted. None means that the classes are communities.
     split: str
     name: str
+    is_measurement: bool = False
 
 
 def _having(profiles: Profiles, *contents: Content) -> list[str]:
@@ -53,29 +56,35 @@ def _shortened(value: str) -> str:
     return clipped(value, 24)
 
 
-def _preview(table: Table, name: str, content: Content | None) -> str:
+def _preview(table: Table, name: str) -> str:
     """Return a few of a column's values."""
     values = table.cells(name).present
     shown = [_shortened(value) for value in values[:3].to_pylist()]
     if len(values) > len(shown):
         shown.append("…")
-    words = ", ".join(shown)
-    if content is Content.MEASUREMENT and is_continuous(table.cells(name)):
-        return f"a measurement: {words}"
-    return words
+    return ", ".join(shown)
+
+
+def _listed(previews: dict[str, str], count: int) -> str:
+    """List some of `count` columns, each with a few of its values."""
+    listed = [f"{name!r} ({preview})" for name, preview in previews.items()]
+    if count > len(previews):
+        listed.append(f"and {count - len(previews):,} more")
+    return "; ".join(listed)
 
 
 def offering(
-    question: OpenQuestion, table: Table, candidates: Sequence[str], profiles: Profiles
+    question: OpenQuestion, table: Table, candidates: Sequence[str], numbers: Sequence[str] = ()
 ) -> OpenQuestion:
-    """Add the candidates to a question as its answers, each with a few of its values."""
-    for name in candidates[:MOST_OFFERS]:
-        question.offers[name] = _preview(table, name, profiles.get(name))
-    listed = [f"{name!r} ({preview})" for name, preview in question.offers.items()]
-    if len(candidates) > MOST_OFFERS:
-        listed.append(f"and {len(candidates) - MOST_OFFERS:,} more")
-    if listed:
-        question.evidence = f"Candidates: {'; '.join(listed)}."
+    """Add the candidates to a question as its answers, and any `numbers` to predict instead."""
+    question.offers = {name: _preview(table, name) for name in candidates[:MOST_OFFERS]}
+    question.measurements = {name: _preview(table, name) for name in numbers[:MOST_OFFERS]}
+    evidence = []
+    if candidates:
+        evidence.append(f"Candidates: {_listed(question.offers, len(candidates))}.")
+    if numbers:
+        evidence.append(f"Measurements: {_listed(question.measurements, len(numbers))}.")
+    question.evidence = " ".join(evidence)
     return question
 
 
@@ -86,7 +95,7 @@ def _choose_split(table: Table, profiles: Profiles) -> str:
     candidates = headed or candidates
     if len(candidates) > 1:
         cause = f"Several columns of {table.file} could be the split ({examples(candidates, 4)})."
-        raise offering(OpenQuestion(cause, "Name one", "split"), table, candidates, profiles)
+        raise offering(OpenQuestion(cause, "Name one", "split"), table, candidates)
     return candidates[0] if candidates else ""
 
 
@@ -106,9 +115,27 @@ def _vector_columns(table: Table, names: list[str]) -> set[str]:
     return vector
 
 
+def _repeating(table: Table, profiles: Profiles) -> list[str]:
+    """Return the columns whose values repeat as classes do. Many namesakes are still names."""
+    repeating = _having(profiles, Content.FEW_VALUES, Content.MANY_VALUES)
+    names = [name for name in table.headed_as("name") if key(name) != "label"]
+    return [name for name in repeating if profiles[name] is Content.FEW_VALUES or name not in names]
+
+
+def _measurements(table: Table, profiles: Profiles) -> list[str]:
+    """Return the columns that could be a number to predict."""
+    numbers = []
+    for name, content in profiles.items():
+        is_count = content is Content.MANY_VALUES and table.cells(name).numbers is not None
+        if content is Content.MEASUREMENT or is_count:
+            numbers.append(name)
+    features = _vector_columns(table, numbers) | drawing_columns(table)
+    return [name for name in numbers if name not in features]
+
+
 def _node_candidates(nodes: Table, profiles: Profiles) -> list[str]:
     """Return the columns that could be a node's class. A measurement is a feature here."""
-    repeating = _having(profiles, Content.FEW_VALUES)
+    repeating = _repeating(nodes, profiles)
     features = _vector_columns(nodes, repeating) | drawing_columns(nodes)
     candidates = [name for name in repeating if name not in features]
     last = nodes.columns[-1]
@@ -141,43 +168,80 @@ def _no_class(table: Table, molecules: bool) -> OpenQuestion:
     return OpenQuestion(cause, "Add a node table that has one, or name the class", "label")
 
 
-def _is_in_levels(table: Table, name: str, profiles: Profiles) -> bool:
-    """Return whether a column is a measurement with so few values that they may be classes."""
-    return profiles[name] is Content.MEASUREMENT and not is_continuous(table.cells(name))
+def _is_no_class(table: Table, name: str, profiles: Profiles, molecules: bool) -> bool:
+    """Return whether a column is a measurement with too many levels to serve as classes."""
+    if profiles.get(name) is not Content.MEASUREMENT:
+        return False
+    cells = table.cells(name)
+    if molecules:
+        return is_continuous(cells)
+    # A node's class may be a code such as 3.10 or 4711, so only what no class does counts.
+    count = len(cells.present)
+    hardly_repeats = cells.variety > REPEATING and count > 2
+    return hardly_repeats or (cells.has_fractions and count > MOST_CATEGORIES)
+
+
+def _doubt(table: Table, name: str, profiles: Profiles) -> str:
+    """Return why a lone candidate may not be the class, or "" if nothing speaks against it."""
+    if _BOOKKEEPING.fullmatch(key(name)):
+        return "looks like a class, and it may be bookkeeping"
+    if profiles[name] is Content.MEASUREMENT:
+        return "could be the class, and it may be a measurement"
+    if profiles[name] is Content.MANY_VALUES:
+        return f"could be the class, and it has {len(table.cells(name).present):,} values"
+    return ""
 
 
 def _choose_class(table: Table, profiles: Profiles, molecules: bool) -> str:
     """Return the one candidate for what is predicted, or ask."""
+    numbers = _measurements(table, profiles)
     if molecules:
-        candidates = _having(profiles, Content.FEW_VALUES, Content.MEASUREMENT)
+        either = {*_repeating(table, profiles), *_having(profiles, Content.MEASUREMENT)}
+        candidates = [name for name in profiles if name in either]
     else:
         candidates = _node_candidates(table, profiles)
     headed = _headed_as_class(table, profiles, candidates)
     candidates = headed or candidates
     if not candidates:
-        raise _no_class(table, molecules)
+        raise offering(_no_class(table, molecules), table, (), numbers)
+    classes = [name for name in candidates if not _is_no_class(table, name, profiles, molecules)]
     first = candidates[0]
     if len(candidates) > 1:
-        cause = f"Several columns of {table.file} could be the class ({examples(candidates, 4)})."
-    elif _BOOKKEEPING.fullmatch(key(first)):
-        cause = f"In {table.file} only {first!r} looks like a class, and it may be bookkeeping."
-    elif not headed and _is_in_levels(table, first, profiles):
-        cause = f"In {table.file} only {first!r} could be the class, and it may be a measurement."
-    else:
+        what = "the class" if classes == candidates else "predicted"
+        cause = f"Several columns of {table.file} could be {what} ({examples(candidates, 4)})."
+    elif headed or not classes or not _doubt(table, first, profiles):
         return first
-    question = OpenQuestion(cause, "Name the class column", "label")
-    raise offering(question, table, candidates, profiles)
+    else:
+        cause = f"In {table.file} only {first!r} {_doubt(table, first, profiles)}."
+    raise offering(OpenQuestion(cause, "Name the class column", "label"), table, classes, numbers)
 
 
-def _refuse_measurement(table: Table, label: str, profiles: Profiles) -> None:
-    """Raise if the column to predict is a measurement, and offer the columns of classes."""
-    if profiles.get(label) is not Content.MEASUREMENT or not is_continuous(table.cells(label)):
-        return
+def _measurement_question(table: Table, label: str, profiles: Profiles) -> OpenQuestion:
+    """Return the question for a class column that is a measurement."""
     values = ", ".join(map(_shortened, table.cells(label).present[:3].to_pylist()))
     cause = f"{label} in {table.file} is continuous, with values such as {values}."
-    cause += " A measurement cannot be predicted, only a class."
-    question = OpenQuestion(cause, "Divide it into classes first, or name another column", "label")
-    raise offering(question, table, _having(profiles, Content.FEW_VALUES), profiles)
+    question = OpenQuestion(cause, "Name a column of classes", "label")
+    classes = _repeating(table, profiles)
+    features = _vector_columns(table, classes)
+    return offering(question, table, [name for name in classes if name not in features], [label])
+
+
+def _offer_measurements(table: Table, profiles: Profiles, chosen: str, log: Log) -> None:
+    """Record the columns that a form may offer as the measurement, if there are any."""
+    numbers = [
+        name
+        for name, content in profiles.items()
+        if content is Content.MEASUREMENT
+        or (content not in (Content.CONSTANT, Content.LISTS) and _is_numeric(table, name))
+    ]
+    if numbers or chosen:
+        log.decide("measurement", ["", *numbers], chosen)
+
+
+def _is_numeric(table: Table, name: str) -> bool:
+    """Return whether a column holds more than two different numbers, and nothing else."""
+    cells = table.cells(name)
+    return cells.numbers is not None and len(cells.present) > 2
 
 
 def _headed_as_name(table: Table, profiles: Profiles) -> list[str]:
@@ -253,6 +317,7 @@ def choose_roles(
     if label and not molecules and key(label) == COMMUNITIES and not find_name(label, others):
         label = ""
     label = declared_column(table, "label", label)
+    measurement = declared_column(table, "measurement", chosen.measurement) or ""
     if label is not None:
         log.decide("label", label_options, label or COMMUNITIES)
     name = declared_column(table, "display_name", chosen.name)
@@ -260,14 +325,16 @@ def choose_roles(
     split = declared_column(table, "split", chosen.split)
 
     profiles = _without(profile_columns(table, others), *mask_columns(table).values())
+    _offer_measurements(table, profiles, measurement, log)
+    label = measurement or label
     if split is None:
         split = _choose_split(table, _without(profiles, label, name))
     log.decide("split", options, split)
     if label is None:
         label = _choose_class(table, _without(profiles, split, name), molecules)
         log.decide("label", label_options, label)
-    if molecules:
-        _refuse_measurement(table, label, profiles)
+    if not measurement and _is_no_class(table, label, profiles, molecules):
+        raise _measurement_question(table, label, _without(profiles, split, name))
     if name is None:
         free = _without(profiles, label, split)
         if molecules:
@@ -277,8 +344,8 @@ def choose_roles(
         log.decide("display_name", options, name)
 
     what = "molecules" if molecules else "ids"
-    classes = label or COMMUNITIES
-    log.note(f"The {what} are the column {id_column!r}, and the classes are {classes!r}.")
+    predicted = "the measurement is" if measurement else "the classes are"
+    log.note(f"The {what} are the column {id_column!r}, and {predicted} {label or COMMUNITIES!r}.")
     if split and chosen.split is None:
         log.note(f"The split is the column {split!r}.")
-    return Roles(id_column, label, split, name)
+    return Roles(id_column, label, split, name, bool(measurement))

@@ -32,6 +32,19 @@ class GraphArrays:
     graphs: int = 1
 
 
+def require_label_for_each_node(given: GraphArrays) -> None:
+    """Raise unless there are as many labels as nodes."""
+    values = given.labels
+    nodes = given.nodes
+    if len(values) == given.graphs < nodes:
+        raise DataError(
+            f"There is one label for each whole graph ({given.graphs:,}), not one for each of the "
+            f"{nodes:,} nodes. To predict for whole graphs, pass a list of them."
+        )
+    if len(values) != nodes:
+        raise DataError(f"There are {len(values):,} labels for {nodes:,} nodes; each needs one.")
+
+
 def linked_pairs(pairs: np.ndarray, weights: Any, log: Log) -> np.ndarray:
     """Check [edge, 2] node numbers, and drop the pairs whose weight is 0."""
     if pairs.ndim != 2 or pairs.shape[1] != 2 or (pairs.size and pairs.dtype.kind not in "iu"):

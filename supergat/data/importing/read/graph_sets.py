@@ -23,7 +23,7 @@ class GraphSet:
     starts: np.ndarray  # [graph + 1]
     about: Table  # a row for each graph, perhaps with its name, SMILES, split or masks
     marks: np.ndarray | None = None
-    no_classes: str = ""  # why there are no labels
+    no_labels: str = ""  # why there are no labels
 
 
 def is_data(value: Any) -> bool:
@@ -89,17 +89,15 @@ def _labels(parts: list[GraphArrays]) -> tuple[np.ndarray | None, str]:
     """Return a label for each graph, or else None and the reason."""
     for number, part in enumerate(parts):
         if part.labels is not None and part.labels.size != 1:
-            cause = f"The y of graph {number} has shape {part.labels.shape}, not one class"
-            return None, f"{cause}. Keep one task, or one class for the whole graph."
+            cause = f"The y of graph {number} has shape {part.labels.shape}, not one value"
+            return None, f"{cause}. Keep one task, or one label for the whole graph."
     given = [part.labels.item() for part in parts if part.labels is not None]
     if not given:
-        return None, "The graphs have no y. Give each its class."
-    for value in given:
-        if isinstance(value, float) and value % 1 > 0:
-            cause = f"y is a measurement, such as {value:.4g}, and not a class"
-            return None, f"{cause}. Divide it into classes first."
+        return None, "The graphs have no y. Give each its class or its measurement."
     missing = "" if isinstance(given[0], str) else np.nan
     labels = np.array([missing if part.labels is None else part.labels.item() for part in parts])
+    if all(part.labels is None or part.labels.dtype == np.float32 for part in parts):
+        labels = labels.astype(np.float32)  # which says how many of its digits were meant
     if labels.dtype == bool:
         labels = labels.astype(int)
     return labels, ""
@@ -159,7 +157,7 @@ def read_pyg_graphs(graphs: list[Any], log: Log, features: bool = True) -> Graph
     node_names = None
     if all(np.shape(part.node_names) == (part.nodes,) for part in parts):
         node_names = np.concatenate([part.node_names for part in parts])
-    labels, no_classes = _labels(parts)
+    labels, no_labels = _labels(parts)
     node_features = None
     if features:
         node_features = _by_node("x", [part.features for part in parts], parts)
@@ -178,4 +176,4 @@ def read_pyg_graphs(graphs: list[Any], log: Log, features: bool = True) -> Graph
         {key: _one_value(store[key]) for key in _ABOUT_A_GRAPH if key in store} for store in stores
     ]
     about = Table(PYG, pd.DataFrame(rows, range(len(rows)), dtype=object), "graph")
-    return GraphSet(whole, starts, about, _marks(stores, parts), no_classes)
+    return GraphSet(whole, starts, about, _marks(stores, parts), no_labels)
