@@ -59,15 +59,21 @@ _FOR_NODES: Presets = {
         "lambda_2": 0.0,
     },
 }
-_FOR_GRAPHS: Presets = {
+_WITH_MARKS: Presets = {
     "run": {"epochs": 200, "patience": 50, "stopping": "accuracy"},
     "attention": {"layers": 3, "batch_size": 128, "learning_rate": 0.005, "lambda_2": 0.0},
     "plain": {"batch_size": 128},
 }
+# Marks need a readout that scores nodes. Without them, the plain sum learns best.
+_FOR_GRAPHS: Presets = {
+    "run": _WITH_MARKS["run"],
+    "attention": _WITH_MARKS["attention"] | {"readout": "sum"},
+    "plain": _WITH_MARKS["plain"] | {"readout": "sum"},
+}
 _WITH_MANY_LABELS: dict[Kind, Presets] = {
     "nodes": _FOR_NODES,
     "graphs": _FOR_GRAPHS,
-    "marks": _FOR_GRAPHS,
+    "marks": _WITH_MARKS,
 }
 
 
