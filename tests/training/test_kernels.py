@@ -14,14 +14,14 @@ import torch
 
 from supergat.core import draws
 from supergat.core.draws import Dropout
-from supergat.models.network import Attention, _each
+from supergat.models.network import Attention, _apply_each
 from supergat.models.samplers.registry import SAMPLERS
 from supergat.models.scores.additive import Additive
 from supergat.models.table import MODELS
 from supergat.runs.presets import make_spec
 from supergat.training.engine.loop import Trainer
 from supergat.training.kernels import plain
-from supergat.training.kernels.cpu import buffers, jit, row_kernels, tuned
+from supergat.training.kernels.cpu import buffers, dropout_kernels, jit, tuned
 from supergat.training.kernels.interface import Neighbourhoods, PairPool, SparseRows
 from tests.graphs import random_graph
 
@@ -81,7 +81,7 @@ def test_two_projections_in_one_pass(width, unused):
     rows = SparseRows(random_graph().features, CPU)
 
     def both(name, more, ops, x, *weights):
-        results = _each(ops, name, rows if more else x, list(weights), *more)
+        results = _apply_each(ops, name, rows if more else x, list(weights), *more)
         return tuple(z for n, z in enumerate(results) if n != unused)
 
     assert_same(partial(both, "project", [DROPS[1]]), (1,), *[(11, width)] * 2)
@@ -136,7 +136,7 @@ def test_the_tape_gathers_repeated_indices():
 @pytest.mark.parametrize("wrong", [np.ones(8), np.ones(16, np.float32)[::2]])
 def test_a_kernel_refuses_an_array_that_it_would_misread(wrong):
     with pytest.raises(TypeError, match="contiguous float32"):
-        row_kernels.dropout(wrong, row_kernels.noise_of(None, 0), buffers.empty(8))
+        dropout_kernels.apply_dropout(wrong, dropout_kernels.dropout_of(None, 0), buffers.empty(8))
 
 
 @pytest.mark.parametrize("kind", SAMPLERS)
@@ -158,7 +158,7 @@ def test_a_short_training_run(dense):
 
 
 def test_a_buffer_is_reused_only_once_nothing_refers_to_it(monkeypatch):
-    monkeypatch.setattr(buffers, "_pool", buffers._Pool())
+    monkeypatch.setattr(buffers, "_stock", buffers._Stock())
     first = buffers.empty(3, 41)
     address, view = first.ctypes.data, first[1:].T
     del first

@@ -13,7 +13,8 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from supergat.core.graph import Graph, entries
+from supergat.core.edges import entries
+from supergat.core.graph import Graph
 from supergat.models.network import Operations
 from supergat.models.samplers.base import NonEdges
 from supergat.models.samplers.registry import SAMPLERS
@@ -38,17 +39,21 @@ class SparseRows:
 
     @cached_property
     def transposed(self) -> tuple[Tensor, Tensor, Tensor]:
-        """(starts, columns, the position of each entry in `values`) of the transpose."""
-        matrix, device = self._matrix, self.values.device
+        """The transpose's starts and columns, and the place of each of its entries in `values`."""
+        matrix = self._matrix
+        device = self.values.device
         numbered = (np.arange(matrix.nnz), matrix.indices, matrix.indptr)
         flipped = sparse.csr_array(numbered, shape=matrix.shape).tocsc()
-        starts, columns = int32(flipped.indptr, device), int32(flipped.indices, device)
+        starts = int32(flipped.indptr, device)
+        columns = int32(flipped.indices, device)
         return starts, columns, int32(flipped.data, device)
 
 
 class Neighbourhoods:
-    """The incoming edges, self-loop included, of the nodes whose output is wanted. `source` and
-    `target` are places in `given`, the ascending nodes for which the layer has an input."""
+    """The incoming edges, self-loop included, of the nodes whose output is wanted.
+
+    `source` and `target` are places in `given`: the ascending nodes that the layer has inputs for.
+    """
 
     def __init__(
         self, graph: Graph, nodes: np.ndarray, given: np.ndarray, device: torch.device
@@ -78,23 +83,32 @@ class PairPool:
 
     @classmethod
     def of(cls, graph: Graph, sampler: str, ratio: float, device: torch.device) -> "PairPool":
+        """Gather a graph's pairs. `ratio` is how many non-edges a step draws for each edge."""
         source, target = entries(graph.adjacency)
         non_edges = SAMPLERS[sampler].non_edges(graph)
         negatives = round(ratio * len(source)) if non_edges.count else 0
-        arrays = {name: x for name, x in vars(non_edges).items() if isinstance(x, np.ndarray)}
-        tensors: Any = {name: torch.as_tensor(x, device=device) for name, x in arrays.items()}
+        tensors: Any = {
+            name: torch.as_tensor(value, device=device)
+            for name, value in vars(non_edges).items()
+            if isinstance(value, np.ndarray)
+        }
         on_device = replace(non_edges, **tensors)
         return cls(int32(source, device), int32(target, device), non_edges, on_device, negatives)
 
     @cached_property
     def shortcuts(self) -> tuple[np.ndarray, np.ndarray, int]:
-        """(gaps, places, shift). The search of the gaps for number n may start at
-        places[n >> shift], and an added last gap ends every search."""
+        """An index for searching the gaps quickly: (gaps, places, shift).
+
+        The search for number n may start at gaps[places[n >> shift]].
+        """
         count = self.non_edges.count
-        gaps = np.append(self.non_edges.gaps, count)
-        shift = max((count // (4 * len(gaps))).bit_length() - 1, 0)
-        firsts = np.arange((count >> shift) + 1) << shift
-        return gaps, np.searchsorted(gaps, firsts, side="right").astype(np.int32), shift
+        gaps = np.append(self.non_edges.gaps, count)  # this last one ends every search
+        # About four buckets for each gap, so that most searches start where they end.
+        bucket_width = count // (4 * len(gaps))
+        shift = max(bucket_width.bit_length() - 1, 0)
+        bucket_starts = np.arange((count >> shift) + 1) << shift
+        places = np.searchsorted(gaps, bucket_starts, side="right").astype(np.int32)
+        return gaps, places, shift
 
 
 class Pairs(NamedTuple):
@@ -118,14 +132,16 @@ class Adam(NamedTuple):
 
 class Ops(Operations, Protocol):
     """The network's operations, with a leading replica axis, and those of a training step.
-    `attend` reports the edge loss [R], which is 0 without pairs."""
+
+    `attend` reports the edge loss, [R], which is 0 without pairs.
+    """
 
     @property
     def xp(self) -> Any:
         """The library whose arrays the operations take and return: torch or NumPy."""
 
     def view(self, tensor: Tensor) -> Array:
-        """The same memory as one of those arrays."""
+        """Return a tensor's memory as one of those arrays."""
 
     def differentiate(
         self,
@@ -133,16 +149,16 @@ class Ops(Operations, Protocol):
         inputs: Sequence[Array],
         factors: Sequence[Array],
     ) -> tuple[list[Array], list[Array]]:
-        """The results of `function(*inputs)`, and the inputs' gradients of Σ factor × result."""
+        """Return `function(*inputs)`, and the inputs' gradients of Σ factor × result."""
 
     def cross_entropy(self, logits: Array, labels: Array) -> Array:
-        """The mean over nodes, [R], from logits [R, T, class] and labels [T]."""
+        """Return the mean cross-entropy, [R], of logits [R, T, class] against labels [T]."""
 
     def squared_error(self, outputs: Array, labels: Array) -> Array:
         """Return the mean squared error, [R], of outputs [R, T, 1] against labels [T]."""
 
     def marks_loss(self, s: Array, marks: Array) -> Array:
-        """The mean binary cross-entropy, [R], from scores [R, N, 1] and marks [N, 1] of 0 or 1."""
+        """Return the mean binary cross-entropy, [R], of scores [R, N, 1] against marks [N, 1]."""
 
     def sample_pairs(self, pool: PairPool, keys: Array, thresholds: Array) -> Pairs:
         """Draw negatives and keep each pair with p_e. `keys` is [purpose, R]."""

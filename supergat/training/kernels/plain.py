@@ -1,5 +1,8 @@
 """The operations in plain torch: their definition, and the path that runs on a GPU.
 
+R is replicas, N nodes, T the nodes whose output is wanted, F inputs, D units, C channels, H heads
+and G graphs. `attend` is Eq. 1 of the paper, and `_edge_loss` Eq. 2 to 4.
+
 Shapes are fixed and nothing is read back to the host, so an epoch can be a CUDA graph.
 """
 
@@ -45,6 +48,7 @@ def view(tensor: Tensor) -> Tensor:
 def differentiate(
     function: Callable[..., Sequence[Tensor]], inputs: Sequence[Tensor], factors: Sequence[Tensor]
 ) -> tuple[list[Tensor], list[Tensor]]:
+    """Return the results of `function(*inputs)`, and the inputs' gradients of Σ factor × result."""
     leaves = [x.detach().requires_grad_() for x in inputs]
     results = function(*leaves)
     gradients = torch.autograd.grad(results, leaves, factors, materialize_grads=True)
@@ -52,16 +56,17 @@ def differentiate(
 
 
 def _signed(constant: int) -> int:
+    """Return the int32 with the bits of this uint32, since torch computes only with the first."""
     return constant - 2**32 if constant >= 2**31 else constant
 
 
 def _shifted(bits: Tensor, by: int) -> Tensor:
-    """A logical shift; torch's is arithmetic."""
+    """Shift right, bringing in zeros. torch's own shift repeats the sign bit."""
     return (bits >> by) & (2 ** (32 - by) - 1)
 
 
 def draw(keys: Tensor, count: int) -> Tensor:
-    """`draws.draw` as int32 [R, count]."""
+    """Return `draws.draw` of each key and the indices below `count`, as int32 [R, count]."""
     index = torch.arange(count, dtype=torch.int32, device=keys.device)
     bits = (index * _signed(STRIDE)) ^ keys[:, None]
     bits = (bits ^ _shifted(bits, 16)) * _signed(MIX_1)
@@ -70,6 +75,7 @@ def draw(keys: Tensor, count: int) -> Tensor:
 
 
 def dropout(x: Tensor, drop: Dropout | None) -> Tensor:
+    """Return mask × x / (1 − rate), with a mask drawn for each replica of x, [R, ...]."""
     if drop is None:
         return x
     kept = _shifted(draw(drop.keys, math.prod(x.shape[1:])), 8) < drop.threshold
@@ -77,9 +83,13 @@ def dropout(x: Tensor, drop: Dropout | None) -> Tensor:
 
 
 def _sparse_product(starts: Tensor, columns: Tensor, values: Tensor, dense: Tensor) -> Tensor:
-    """Each replica's CSR matrix times its dense one, as one `embedding_bag` over all of them."""
+    """Multiply each replica's CSR matrix [N, F] by its dense one [R, F, D], giving [R, N, D].
+
+    The matrices share `starts` and `columns`, and have their own `values`, [R, entry].
+    """
     replicas, inner, width = dense.shape
     replica = torch.arange(replicas, dtype=torch.int32, device=dense.device)[:, None]
+    # One `embedding_bag` serves all replicas, whose rows are numbered one after another.
     bags = F.embedding_bag(
         (columns + replica * inner).flatten(),
         dense.reshape(-1, width),
@@ -91,11 +101,15 @@ def _sparse_product(starts: Tensor, columns: Tensor, values: Tensor, dense: Tens
 
 
 class _Project(torch.autograd.Function):
-    """`embedding_bag`'s own backward sorts its indices at every step; the transpose is known."""
+    """The product of sparse rows and a weight, whose gradient is d_weight = rowsᵀ @ d_out.
+
+    `embedding_bag`'s own backward pass sorts its indices at every step, but the transpose is known.
+    """
 
     @staticmethod
     def forward(ctx: Any, weight: Tensor, rows: SparseRows, values: Tensor) -> Tensor:
-        ctx.rows, ctx.values = rows, values
+        ctx.rows = rows
+        ctx.values = values
         return _sparse_product(rows.starts, rows.columns, values, weight.detach())
 
     @staticmethod
@@ -106,6 +120,7 @@ class _Project(torch.autograd.Function):
 
 
 def project(rows: SparseRows, weight: Tensor, drop: Dropout | None) -> Tensor:
+    """Return dropout(rows [N, F]) @ weight [R, F, D]."""
     values = dropout(rows.values.to(weight.dtype).expand(len(weight), -1), drop)
     return _Project.apply(weight, rows, values)
 
@@ -119,7 +134,7 @@ def activate(x: Tensor, bias: Tensor, elu_alpha: float, drop: Dropout | None) ->
 
 
 def _take(values: Tensor, nodes: Tensor) -> Tensor:
-    """values [R, N, ...] at nodes [P] (the same for all replicas) or [R, P]."""
+    """Return values [R, N, ...] at nodes [R, P], or at nodes [P] that all replicas share."""
     if nodes.dim() == 1:
         return values.index_select(1, nodes)
     first = torch.arange(len(values), device=values.device)[:, None] * values.shape[1]
@@ -131,29 +146,42 @@ TORCH = Backend(_take, partial(F.leaky_relu, negative_slope=LEAKY_SLOPE), F.elu,
 
 
 def _edge_loss(score: Score, pairs: Pairs) -> Tensor:
-    logit = score.edge_logits(pairs.source, pairs.target).mean(2)
+    """Return L_E, [R]: the mean over kept pairs of φ's binary cross-entropy (Eq. 3)."""
+    logit = score.edge_logits(pairs.source, pairs.target).mean(2)  # of φ (Eq. 2 and 4), [R, P]
     is_edge = torch.arange(logit.shape[1], device=logit.device) < pairs.positives
+    # −log φ for an edge, and −log(1 − φ) for a non-edge.
     losses = F.softplus(torch.where(is_edge, -logit, logit))
     return (losses * pairs.kept).sum(1) / pairs.kept.sum(1).clamp(min=1)
 
 
 def _peaks(values: Tensor, group: Tensor, groups: int) -> Tensor:
-    """[R, group, D] from [R, member, D]."""
+    """Return each group's maximum, [R, group, D], of values [R, member, D]."""
     peaks = values.new_full((len(values), groups, values.shape[2]), -math.inf)
     return peaks.scatter_reduce(1, group[None, :, None].expand_as(values), values, "amax")
 
 
 def _softmax(e: Tensor, group: Tensor, groups: int) -> Tensor:
-    peak = _peaks(e.detach(), group, groups)
+    """Return the softmax of e, [R, member, D], within groups. `group` is [member]."""
+    peak = _peaks(e.detach(), group, groups)  # subtracted, so that exp cannot overflow
     weight = (e - _take(peak, group)).exp()
-    return weight / _take(torch.zeros_like(peak).index_add(1, group, weight), group)
+    mass = torch.zeros_like(peak).index_add(1, group, weight)
+    return weight / _take(mass, group)
 
 
 def attend(z: list[Tensor], a: Tensor, f_e: Tensor, attention: Attention) -> tuple[Tensor, Tensor]:
-    score, edges = attention.score(z, a, f_e, TORCH), attention.neighbourhoods
-    replicas, _, channels, heads = z[0].shape
-    e = score.e(edges.source, edges.target)
+    """Return a layer's result, [R, T, C, H], and its edge loss, [R].
 
+        α_ij = exp(e_ij) / Σ_k exp(e_ik)   (Eq. 1)
+        out_i = Σ_j dropout(α_ij) dropout(z_j)
+
+    z: for each projection, [R, N, C, H]
+    a: [R, vector, C, H], or None
+    f_e: [R, 4], or None
+    """
+    score = attention.score(z, a, f_e, TORCH)
+    edges = attention.neighbourhoods
+    replicas, _, channels, heads = z[0].shape
+    e = score.e(edges.source, edges.target)  # [R, edge, H]
     alpha = _softmax(e, edges.row, edges.count)
     projected = _take(dropout(z[0], attention.drop_projection), edges.source)
     messages = projected * dropout(alpha, attention.drop_alpha)[:, :, None]
@@ -164,6 +192,7 @@ def attend(z: list[Tensor], a: Tensor, f_e: Tensor, attention: Attention) -> tup
 
 
 def at_targets(x: Tensor, neighbourhoods: Neighbourhoods) -> Tensor:
+    """Return the rows of x, [R, N, D], that belong to a layer's wanted nodes."""
     return x if neighbourhoods.places is None else x.index_select(1, neighbourhoods.places)
 
 
@@ -172,52 +201,66 @@ def graph_softmax(s: Tensor, members: Members) -> Tensor:
 
 
 def graph_top(s: Tensor, members: Members) -> Tensor:
-    order = s.detach()[..., 0].argsort(dim=1, descending=True, stable=True)
-    order = order.gather(1, members.first[order].argsort(dim=1, stable=True))
+    """Return 1 / k for each graph's k highest s, [R, N, 1], and else 0."""
+    by_score = s.detach()[..., 0].argsort(dim=1, descending=True, stable=True)
+    # A second stable sort brings each graph's nodes together again, the highest first.
+    order = by_score.gather(1, members.first[by_score].argsort(dim=1, stable=True))
     top = members.top.to(s.dtype).expand_as(order)
     return s.new_zeros(order.shape).scatter(1, order, top)[..., None]
 
 
 def graph_sum(h: Tensor, weight: Tensor, members: Members) -> Tensor:
+    """Return each graph's sum of weight × h, from [R, N, D] to [R, G, D]."""
     sums = h.new_zeros(len(h), len(members.spans), h.shape[2])
     return sums.index_add(1, members.graph, h * weight)
 
 
 def graph_max(h: Tensor, weight: Tensor, kept: Tensor, members: Members) -> Tensor:
-    return _peaks((h * weight).masked_fill(kept == 0, -math.inf), members.graph, len(members.spans))
+    """Return each graph's maximum of weight × h over its kept nodes, [R, G, D]."""
+    candidates = (h * weight).masked_fill(kept == 0, -math.inf)
+    return _peaks(candidates, members.graph, len(members.spans))
 
 
 def marks_loss(s: Tensor, marks: Tensor) -> Tensor:
+    """Return L_P, [R]: the mean binary cross-entropy of sigmoid(s) against the marks, [N, 1]."""
     return F.softplus(torch.where(marks > 0, -s, s)).mean((1, 2))
 
 
 def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
-    return -logits.mT.log_softmax(1).gather(1, labels.expand(len(logits), 1, -1))[:, 0].mean(1)
+    """Return L_V of Eq. 5 for classes, [R], from logits [R, T, class] and labels [T]."""
+    log_probabilities = logits.mT.log_softmax(1)  # [R, class, T]
+    of_labels = log_probabilities.gather(1, labels.expand(len(logits), 1, -1))[:, 0]
+    return -of_labels.mean(1)
 
 
 def squared_error(outputs: Tensor, labels: Tensor) -> Tensor:
+    """Return L_V of Eq. 5 for a measurement, [R], from outputs [R, T, 1] and labels [T]."""
     return (outputs[..., 0] - labels).square().mean(1)
 
 
 def sample_pairs(pool: PairPool, keys: Tensor, thresholds: Tensor) -> Pairs:
-    non_edges, replicas = pool.on_device, keys.shape[1]
+    """Return the pairs for Eq. 3: every edge, then fresh non-edges, each kept with chance p_e."""
+    non_edges = pool.on_device
+    replicas = keys.shape[1]
     high = _shifted(draw(keys[NEGATIVE_HIGH], pool.negatives), 1).long()
     low = _shifted(draw(keys[NEGATIVE_LOW], pool.negatives), 1).long()
     numbers = (high * 2**31 + low) % max(non_edges.count, 1)
-    drawn = non_edges.ends(numbers, torch.searchsorted(non_edges.gaps, numbers, right=True))
-    source = torch.cat([pool.source.expand(replicas, -1), drawn[0].int()], 1)
-    target = torch.cat([pool.target.expand(replicas, -1), drawn[1].int()], 1)
+    gaps_before = torch.searchsorted(non_edges.gaps, numbers, right=True)
+    drawn_source, drawn_target = non_edges.ends(numbers, gaps_before)
+    source = torch.cat([pool.source.expand(replicas, -1), drawn_source.int()], 1)
+    target = torch.cat([pool.target.expand(replicas, -1), drawn_target.int()], 1)
     kept = _shifted(draw(keys[PAIR_KEEP], source.shape[1]), 8) < thresholds[:, None]
     return Pairs(source, target, kept.float(), len(pool.source))
 
 
 def adam_step(weights: Tensor, gradient: Tensor, state: Adam, step: Tensor) -> None:
-    first, second = ADAM_BETAS
+    """Update the weights, [R, parameter], in place. The decay is the λ_2 term of Eq. 5."""
+    beta_1, beta_2 = ADAM_BETAS
     gradient = gradient.clone()
     gradient[:, : state.decayed].addcmul_(weights[:, : state.decayed], state.decay[:, None])
-    state.mean.lerp_(gradient, 1 - first)
-    state.variance.lerp_(gradient.square(), 1 - second)
+    state.mean.lerp_(gradient, 1 - beta_1)
+    state.variance.lerp_(gradient.square(), 1 - beta_2)
     steps = step.double()
-    rate = (state.learning_rate / (1 - first**steps)).to(weights.dtype)
-    spread = (state.variance / (1 - second**steps).to(weights.dtype)).sqrt() + ADAM_EPSILON
+    rate = (state.learning_rate / (1 - beta_1**steps)).to(weights.dtype)
+    spread = (state.variance / (1 - beta_2**steps).to(weights.dtype)).sqrt() + ADAM_EPSILON
     weights.sub_(rate[:, None] * state.mean / spread)

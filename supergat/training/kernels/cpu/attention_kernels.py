@@ -1,10 +1,11 @@
-"""Softmax and the weighted sum of messages, whatever the score. Each serves one replica.
+"""The second half of Eq. 1, whatever the score: the softmax, and the weighted sum of messages.
 
-Messages are [node, channel, head]; e and α are [edge, head], with a target's edges together.
+A target's edges lie together: those of the target in row t are starts[t] to starts[t + 1].
 """
 
 from numpy import ndarray
 
+from supergat.training.kernels.cpu.dropout_kernels import ReplicaDropout, dropped
 from supergat.training.kernels.cpu.jit import kernel
 from supergat.training.kernels.cpu.lanes import (
     LANES,
@@ -17,7 +18,6 @@ from supergat.training.kernels.cpu.lanes import (
     nonzero,
     store,
 )
-from supergat.training.kernels.cpu.row_kernels import Noise, dropped
 from supergat.training.kernels.cpu.tiles import (
     add_tile,
     by_head,
@@ -30,16 +30,33 @@ from supergat.training.kernels.cpu.tiles import (
 
 @kernel
 def aggregate(
-    starts: ndarray, source: ndarray, messages: ndarray, noise: Noise, alpha: ndarray, out: ndarray
+    starts: ndarray,
+    source: ndarray,
+    messages: ndarray,
+    dropout: ReplicaDropout,
+    alpha: ndarray,
+    out: ndarray,
 ) -> None:
-    """`alpha` comes in holding e and leaves holding α."""
+    """Turn the scores into α, and sum the messages that each target receives (Eq. 1).
+
+        α_ij = exp(e_ij) / Σ_k exp(e_ik)
+        out_i = Σ_j dropout(α_ij) z_j
+
+    starts: [target + 1]
+    source: [edge]
+    messages: [node, channel, head], which is z
+    alpha: [edge, head]. It comes in holding e, and leaves holding α.
+    out: [target, channel, head]
+    """
     _, channels, heads = messages.shape
     for h in range(0, heads, LANES):
         for row in range(len(out)):
-            start, end = starts[row], starts[row + 1]
-            peak, mass = load(alpha, (start, h)), fill(0)
+            start = starts[row]
+            end = starts[row + 1]
+            peak = load(alpha, (start, h))  # subtracted, so that exp cannot overflow
             for edge in range(start, end):
                 peak = larger(peak, load(alpha, (edge, h)))
+            mass = fill(0)
             for edge in range(start, end):
                 weight = exp(load(alpha, (edge, h)) - peak)
                 store(alpha, (edge, h), weight)
@@ -51,7 +68,7 @@ def aggregate(
             for row in range(len(out)):
                 summed = fill_wide(0)
                 for edge in range(starts[row], starts[row + 1]):
-                    weight = dropped(load(alpha, (edge, h)), edge * heads + h, noise)
+                    weight = dropped(load(alpha, (edge, h)), edge * heads + h, dropout)
                     prefetch(messages, source, edge, c, h)
                     summed += by_head(weight) * load_tile(messages, (source[edge], c, h))
                 store_tile(out, (row, c, h), summed)
@@ -62,32 +79,45 @@ def aggregate_backward(
     starts: ndarray,
     source: ndarray,
     messages: ndarray,
-    noise: Noise,
+    dropout: ReplicaDropout,
     alpha: ndarray,
     d_out: ndarray,
     d_messages: ndarray,
     d_e: ndarray,
 ) -> None:
-    """`d_messages` and `d_e` come in as zeros."""
+    """Add the gradients of `aggregate` to d_messages and d_e, which come in as zeros.
+
+        d_z_j = Σ_i dropout(α_ij) d_out_i
+        g_ij = dropout(α_ij) (d_out_i · z_j), which is α_ij d_α_ij
+        d_e_ij = g_ij − α_ij Σ_k g_ik
+
+    starts: [target + 1]
+    source: [edge]
+    messages, d_messages: [node, channel, head]
+    alpha, d_e: [edge, head]
+    d_out: [target, channel, head]
+    """
     _, channels, heads = messages.shape
     for row in range(len(d_out)):
-        start, end = starts[row], starts[row + 1]
+        start = starts[row]
+        end = starts[row + 1]
         for h in range(0, heads, LANES):
-            expected, reached = fill(0), False
+            g_sum = fill(0)
+            has_gradient = False
             for c in range(0, channels, LANES):
                 upstream = load_tile(d_out, (row, c, h))
-                if not nonzero(upstream):
+                if not nonzero(upstream):  # without an edge loss, most targets have none
                     continue
-                reached = True
+                has_gradient = True
                 for edge in range(start, end):
-                    weight = dropped(load(alpha, (edge, h)), edge * heads + h, noise)
+                    weight = dropped(load(alpha, (edge, h)), edge * heads + h, dropout)
                     at = (source[edge], c, h)
                     prefetch(messages, source, edge, c, h)
                     prefetch(d_messages, source, edge, c, h)
-                    slope = sum_rows(upstream * load_tile(messages, at)) * weight
+                    g = sum_rows(upstream * load_tile(messages, at)) * weight
                     add_tile(d_messages, at, upstream * by_head(weight))
-                    add(d_e, (edge, h), slope)
-                    expected += slope
-            if reached:
+                    add(d_e, (edge, h), g)
+                    g_sum += g
+            if has_gradient:
                 for edge in range(start, end):
-                    add(d_e, (edge, h), 0 - load(alpha, (edge, h)) * expected)
+                    add(d_e, (edge, h), 0 - load(alpha, (edge, h)) * g_sum)

@@ -21,11 +21,15 @@ _STAMP = hashlib.sha256(b"".join(path.read_bytes() for path in SOURCES)).hexdige
 njit: Any = numba.njit
 # Kernels allocate nothing, so numba's reference counting (_nrt) is pure overhead in them.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+# For the small functions that kernels call. Python cannot call them.
 inlined: Any = njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
 
 
 class _Cache(FunctionCache):
-    """numba's own watches only the kernel's file, and fails where it cannot be written."""
+    """A disk cache that watches all of `SOURCES`, and carries on where it cannot be written.
+
+    numba's own watches only the kernel's file, and fails there.
+    """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
@@ -36,6 +40,7 @@ class _Cache(FunctionCache):
 
 
 def kernel(function: Callable[..., Any]) -> Any:
+    """Mark a function to be compiled on first use, and cached on disk."""
     compiled = njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder can be written, so each process compiles afresh
         compiled._cache = _Cache(function)

@@ -24,15 +24,20 @@ from supergat.training.kernels.cpu.jit import inlined
 LANES = 8  # one per attention head
 WIDE = 64  # for long rows; LLVM splits it over as many registers as the processor needs
 HALF = WIDE // 2
-Span = tuple[int, ...]  # an item for each HALF lanes
+# How much of a row a kernel takes at a time: HALF lanes for each item. numba compiles a tuple's
+# length in, which it would not do with a number.
+Chunk = tuple[int, ...]
 _IN_REGISTERS = 512 if "+avx512f" in get_host_cpu_features() else 128  # lanes
 # As Any, because mypy would take an intrinsic's typing context for its first argument.
 intrinsic: Any = numba.extending.intrinsic
 trailing_zeros: Any = unsafe.trailing_zeros
-_FLOAT, _INT = ir.FloatType(), ir.IntType(32)
+_FLOAT = ir.FloatType()
+_INT = ir.IntType(32)
 
 
 class LanesType(types.Type):
+    """numba's type for so many float32 lanes."""
+
     def __init__(self, width: int) -> None:
         self.width = width
         super().__init__(name=f"Lanes{width}")
@@ -40,6 +45,8 @@ class LanesType(types.Type):
 
 @register_model(LanesType)
 class _LanesModel(models.PrimitiveModel):
+    """Tells numba that lanes are an LLVM vector."""
+
     def __init__(self, manager: Any, lanes: LanesType) -> None:
         super().__init__(manager, lanes, ir.VectorType(_FLOAT, lanes.width))
 
@@ -48,29 +55,36 @@ class Emitter:
     """Writes LLVM instructions for vectors of one width."""
 
     def __init__(self, context: Any, builder: Any, width: int) -> None:
-        self.context, self.builder, self.width = context, builder, width
-        self.floats, self.ints = ir.VectorType(_FLOAT, width), ir.VectorType(_INT, width)
+        self.context = context
+        self.builder = builder
+        self.width = width
+        self.floats = ir.VectorType(_FLOAT, width)
+        self.ints = ir.VectorType(_INT, width)
         self.positions = ir.Constant(self.ints, list(range(width)))
 
     def constant(self, value: float) -> Any:
-        return ir.Constant(
-            self.ints if isinstance(value, int) else self.floats, [value] * self.width
-        )
+        """Put a Python number in every lane: an int as an integer, and a float as a float."""
+        vector_type = self.ints if isinstance(value, int) else self.floats
+        return ir.Constant(vector_type, [value] * self.width)
 
     def spread(self, scalar: Any) -> Any:
+        """Put a compiled scalar in every lane."""
         empty = ir.Constant(ir.VectorType(scalar.type, self.width), ir.Undefined)
         one = self.builder.insert_element(empty, scalar, _INT(0))
         return self.builder.shuffle_vector(one, empty, self.constant(0))
 
     def as_floats(self, value: Any, kind: Any) -> Any:
+        """Return lanes as they are, and spread a number of numba's type `kind` as floats."""
         if isinstance(kind, LanesType):
             return value
         return self.spread(self.context.cast(self.builder, value, kind, types.float32))
 
     def as_ints(self, value: Any, kind: Any) -> Any:
+        """Spread a number of numba's type `kind` as integers."""
         return self.spread(self.context.cast(self.builder, value, kind, types.int32))
 
     def call(self, name: str, returns: Any, *arguments: Any, **options: Any) -> Any:
+        """Call an LLVM intrinsic. A {} in its name stands for this vector type."""
         signature = ir.FunctionType(returns, [argument.type for argument in arguments])
         name = name.format(f"v{self.width}f32")
         function = cgutils.get_or_insert_function(self.builder.module, signature, name)
@@ -83,16 +97,17 @@ class Emitter:
         return self.builder.select(self.builder.fcmp_ordered("<", a, b), b, a)
 
     def below(self, count: Any) -> Any:
-        """A mask of the first `count` lanes."""
+        """Return a mask of the first `count` lanes."""
         return self.builder.icmp_signed("<", self.positions, self.as_ints(count, types.intp))
 
     def pick(self, lanes: Any, order: Iterable[int], more: Any = None) -> Any:
-        """The lanes with these numbers, which run on into `more`."""
+        """Return the lanes with these numbers. Numbers past the last lane run on into `more`."""
         numbers = list(order)
         indices = ir.Constant(ir.VectorType(_INT, len(numbers)), numbers)
         return self.builder.shuffle_vector(lanes, lanes if more is None else more, indices)
 
     def load(self, address: Any, mask: Any) -> Any:
+        """Read the lanes that the mask allows, or all without one. The others are 0."""
         vector = self.builder.bitcast(address, self.floats.as_pointer())
         if mask is None:
             return self.builder.load(vector, align=4, typ=self.floats)
@@ -100,6 +115,7 @@ class Emitter:
         return self.call("llvm.masked.load.{}.p0", self.floats, vector, _INT(4), mask, zeros)
 
     def store(self, lanes: Any, address: Any, mask: Any) -> None:
+        """Write the lanes that the mask allows, or all without one."""
         vector = self.builder.bitcast(address, self.floats.as_pointer())
         if mask is None:
             self.builder.store(lanes, vector, align=4)
@@ -107,35 +123,50 @@ class Emitter:
             self.call("llvm.masked.store.{}.p0", ir.VoidType(), lanes, vector, _INT(4), mask)
 
     def locate(self, kinds: Any, values: Any) -> tuple[Any, list[Any], list[Any]]:
-        """For (array, index): the address, the shape, and what is left of each axis."""
-        if kinds[0].dtype != types.float32 or kinds[0].layout != "C":  # lanes read raw memory
-            raise TypeError(f"Kernels take contiguous float32 arrays, not {kinds[0]}.")
-        context, builder = self.context, self.builder
-        array = context.make_array(kinds[0])(context, builder, values[0])
-        parts = zip(cgutils.unpack_tuple(builder, values[1]), kinds[1], strict=True)
+        """Return an element's address, its array's shape, and what is left of each axis from it.
+
+        `values` begins with an array and an index, and `kinds` with numba's types for them.
+        """
+        array_kind, index_kinds = kinds[:2]
+        if array_kind.dtype != types.float32 or array_kind.layout != "C":  # lanes read raw memory
+            raise TypeError(f"Kernels take contiguous float32 arrays, not {array_kind}.")
+        context = self.context
+        builder = self.builder
+        array = context.make_array(array_kind)(context, builder, values[0])
+        parts = zip(cgutils.unpack_tuple(builder, values[1]), index_kinds, strict=True)
         index = [context.cast(builder, part, kind, types.intp) for part, kind in parts]
-        address = cgutils.get_item_pointer(context, builder, kinds[0], array, index)
+        address = cgutils.get_item_pointer(context, builder, array_kind, array, index)
         shape = cgutils.unpack_tuple(builder, array.shape)
         return address, shape, list(map(builder.sub, shape, index))
 
     def access(self, kinds: Any, values: Any, move: Callable[..., None]) -> None:
-        """Emit `move(emitter, address, mask)` for (array, index), once for each way that the row
-        can end. Masked access is slow, so whole vectors and single heads avoid it."""
+        """Emit `move(emitter, address, mask)` once for each way that an array's row can end.
+
+        `kinds` and `values` are as in `locate`.
+        """
         builder = self.builder
-        address, _, (*_, room) = self.locate(kinds, values)
+        address, _, remaining = self.locate(kinds, values)
+        room = remaining[-1]
+        # Masked access is slow, so whole vectors and single heads avoid it.
         fits = builder.icmp_signed(">=", room, room.type(self.width))
         with builder.if_else(fits, likely=True) as (whole, partial):
             with whole:
                 move(self, address, None)
-            with partial, builder.if_else(builder.icmp_signed("==", room, room.type(1))) as ways:
-                with ways[0]:
-                    move(Emitter(self.context, builder, 1), address, None)
-                with ways[1]:
-                    move(self, address, self.below(room))
+            with partial:
+                is_single = builder.icmp_signed("==", room, room.type(1))
+                with builder.if_else(is_single) as (single, several):
+                    with single:
+                        move(Emitter(self.context, builder, 1), address, None)
+                    with several:
+                        move(self, address, self.below(room))
 
     def exp(self, x: Any) -> Any:
-        """2^n · exp(r) with |r| ≤ ln 2 / 2, for x ≤ 88. Below -87 it stays at exp(-87)."""
-        builder, constant = self.builder, self.constant
+        """Compute exp(x) for x ≤ 88, as 2^n · exp(r) with |r| ≤ ln 2 / 2.
+
+        Below -87 it stays at exp(-87).
+        """
+        builder = self.builder
+        constant = self.constant
         x = self.larger(x, constant(-87.0))
         rounder = constant(1.5 * 2**23)  # adding it leaves the nearest integer in the low bits
         shifted = self.multiply_add(x, constant(1 / math.log(2)), rounder)
@@ -147,9 +178,8 @@ class Emitter:
         for power in range(5, -1, -1):
             series = self.multiply_add(series, r, constant(1 / math.factorial(power)))
         exponent = builder.add(builder.bitcast(shifted, self.ints), constant(127))
-        return builder.fmul(
-            series, builder.bitcast(builder.shl(exponent, constant(23)), self.floats)
-        )
+        two_to_the_n = builder.bitcast(builder.shl(exponent, constant(23)), self.floats)
+        return builder.fmul(series, two_to_the_n)
 
 
 def _lanewise(function: Any, emit: Callable[..., Any], arity: int) -> Any:
@@ -162,6 +192,7 @@ def _lanewise(function: Any, emit: Callable[..., Any], arity: int) -> Any:
         emitter = Emitter(context, builder, signature.return_type.width)
         return emit(emitter, *map(emitter.as_floats, values, signature.args))
 
+    # numba reads a typer's signature, so each number of arguments needs its own.
     typers = (lambda a: result(a), lambda a, b: result(a, b), lambda a, b, c: result(a, b, c))
     type_callable(function)(lambda _: typers[arity - 1])
     lower_builtin(function, LanesType, *[types.Any] * (arity - 1))(lower)
@@ -171,6 +202,7 @@ def _lanewise(function: Any, emit: Callable[..., Any], arity: int) -> Any:
 
 
 def _arithmetic(instruction: str) -> Callable[..., Any]:
+    """Return what emits one arithmetic instruction. LLVM may fuse a product with a sum."""
     return lambda emitter, a, b: getattr(emitter.builder, instruction)(a, b, flags=["contract"])
 
 
@@ -192,24 +224,29 @@ if_positive = _lanewise(lambda x, then, otherwise: ..., _if_positive, 3)
 
 
 def _load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    """From the last two arguments, which are an array and an index."""
-    emitter = Emitter(context, builder, width := signature.return_type.width)
+    """Emit a load from the last two arguments, which are an array and an index."""
+    width = signature.return_type.width
+    emitter = Emitter(context, builder, width)
     loaded = cgutils.alloca_once(builder, emitter.floats)
 
     def move(part: Emitter, address: Any, mask: Any) -> None:
-        order = [min(n, part.width) for n in range(width)]
-        builder.store(part.pick(part.load(address, mask), order, part.constant(0.0)), loaded)
+        order = [min(n, part.width) for n in range(width)]  # pads a narrower part with zeros
+        padded = part.pick(part.load(address, mask), order, part.constant(0.0))
+        builder.store(padded, loaded)
 
     emitter.access(signature.args[-2:], values[-2:], move)
     return builder.load(loaded)
 
 
 def _fill(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Emit lanes that all hold the last argument."""
     emitter = Emitter(context, builder, signature.return_type.width)
     return emitter.as_floats(values[-1], signature.args[-1])
 
 
 def _of_width(width: int) -> tuple[Any, Any]:
+    """Return `fill(value)` and `load(array, index)` for so many lanes."""
+
     @intrinsic
     def fill(_: Any, value: Any) -> Any:
         return LanesType(width)(value), _fill
@@ -225,24 +262,31 @@ fill, load = _of_width(LANES)
 fill_wide, load_wide = _of_width(WIDE)
 
 
-def span_for(units: int, held: int = 1) -> Span:
-    """For rows of so many units, in a kernel that keeps `held` spans in registers. A tuple's
-    length is compiled in, and the span changes no result."""
-    return (0,) * (1 + (units > HALF and 2 * held * WIDE <= _IN_REGISTERS))
+def chunk_for(units: int, held: int = 1) -> Chunk:
+    """Choose the chunk for rows of so many units. The choice changes speed, but no result.
+
+    `held` is how many chunks the kernel keeps in registers at once.
+    """
+    wide_chunks_fit = 2 * held * WIDE <= _IN_REGISTERS
+    if units > HALF and wide_chunks_fit:
+        return (0, 0)
+    return (0,)
 
 
 @intrinsic
-def fill_span(_: Any, span: Any, value: Any) -> Any:
-    return LanesType(HALF * len(span))(span, value), _fill
+def fill_chunk(_: Any, chunk: Any, value: Any) -> Any:
+    return LanesType(HALF * len(chunk))(chunk, value), _fill
 
 
 @intrinsic
-def load_span(_: Any, span: Any, array: Any, index: Any) -> Any:
-    return LanesType(HALF * len(span))(span, array, index), _load
+def load_chunk(_: Any, chunk: Any, array: Any, index: Any) -> Any:
+    return LanesType(HALF * len(chunk))(chunk, array, index), _load
 
 
 @intrinsic
 def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
+    """Write the lanes along an array's last axis, from `index` on."""
+
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         def move(part: Emitter, address: Any, mask: Any) -> None:
             part.store(part.pick(values[2], range(part.width)), address, mask)
@@ -254,18 +298,19 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 @inlined
 def add(array: Any, index: tuple[int, ...], lanes: Any) -> None:
+    """Add LANES values to an array, from `index` on."""
     store(array, index, load(array, index) + lanes)
 
 
 @inlined
 def sigmoid(x: Any) -> Any:
-    small = exp(0 - larger(x, 0 - x))
+    small = exp(0 - larger(x, 0 - x))  # exp(-|x|), which cannot overflow
     return if_positive(x, 1, small) / (small + 1)
 
 
 @intrinsic
 def nonzero(_: Any, lanes: Any) -> Any:
-    """An integer whose bit n says that lane n is not 0."""
+    """Return an integer whose bit n says that lane n is not 0."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         zeros = Emitter(context, builder, lanes.width).constant(0.0)
@@ -277,7 +322,7 @@ def nonzero(_: Any, lanes: Any) -> Any:
 
 @intrinsic
 def if_set(_: Any, bits: Any, then: Any, otherwise: Any) -> Any:
-    """Lane n of `then` where bit n is set, and of `otherwise` where it is not."""
+    """Take lane n from `then` where bit n is set, and from `otherwise` where it is not."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         mask = builder.bitcast(values[0], ir.VectorType(ir.IntType(1), WIDE))
@@ -287,8 +332,8 @@ def if_set(_: Any, bits: Any, then: Any, otherwise: Any) -> Any:
 
 
 @intrinsic
-def first(_: Any, lanes: Any, count: Any) -> Any:
-    """The first `count` lanes, with zeros after them."""
+def first_lanes(_: Any, lanes: Any, count: Any) -> Any:
+    """Keep the first `count` lanes, and zero those after them."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         emitter = Emitter(context, builder, lanes.width)
@@ -299,15 +344,18 @@ def first(_: Any, lanes: Any, count: Any) -> Any:
 
 @intrinsic
 def total(_: Any, lanes: Any) -> Any:
+    """Return the sum of the lanes."""
+
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        emitter, name = Emitter(context, builder, lanes.width), "llvm.vector.reduce.fadd.{}"
+        emitter = Emitter(context, builder, lanes.width)
+        name = "llvm.vector.reduce.fadd.{}"
         return emitter.call(name, _FLOAT, _FLOAT(-0.0), values[0], fastmath=("reassoc",))
 
     return types.float32(lanes), emit
 
 
 @intrinsic
-def masked(_: Any, lanes: Any, key: Any, start: Any, threshold: Any) -> Any:
+def keep_drawn(_: Any, lanes: Any, key: Any, start: Any, threshold: Any) -> Any:
     """Zero lane n unless the top 24 bits of `draws.draw(key, start + n)` are below threshold."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Kernels of the edge loss and of its sample of pairs. Each serves one replica."""
+"""The edge loss (Eq. 2 to 4), and the drawing of its sample of pairs."""
 
 from typing import Any
 
@@ -12,12 +12,12 @@ from supergat.training.kernels.cpu.lanes import (
     exp,
     fill,
     fill_wide,
-    first,
+    first_lanes,
     if_positive,
+    keep_drawn,
     larger,
     load,
     load_wide,
-    masked,
     sigmoid,
     store,
     total,
@@ -25,11 +25,12 @@ from supergat.training.kernels.cpu.lanes import (
 from supergat.training.kernels.cpu.tiles import by_head, by_row, load_tile, store_tile, sum_heads
 
 _LOW_32 = 0xFFFFFFFF
+_W1, _B1, _W2, _B2 = range(4)  # the places of f_e's parameters
 
 
 @inlined
 def _draw_31(key: int, index: int) -> int:
-    """The top 31 bits of `draws.draw`."""
+    """Return the top 31 bits of `draws.draw`."""
     bits = ((index * STRIDE) ^ key) & _LOW_32
     bits = ((bits ^ (bits >> 16)) * MIX_1) & _LOW_32
     bits = ((bits ^ (bits >> 15)) * MIX_2) & _LOW_32
@@ -38,15 +39,23 @@ def _draw_31(key: int, index: int) -> int:
 
 @kernel
 def draw_numbers(keys: tuple[int, int], count: int, numbers: ndarray) -> None:
+    """Fill numbers, [negative], with draws below `count`. Each stands for one non-edge."""
+    high_key, low_key = keys
     for n in range(len(numbers)):
-        numbers[n] = uint64(_draw_31(keys[0], n) << 31 | _draw_31(keys[1], n)) % uint64(count)
+        bits = _draw_31(high_key, n) << 31 | _draw_31(low_key, n)
+        numbers[n] = uint64(bits) % uint64(count)
 
 
 @kernel
 def count_gaps(
     gaps: ndarray, places: ndarray, shift: int, numbers: ndarray, gaps_before: ndarray
 ) -> None:
-    """A sorted search from `PairPool.shortcuts`. Separate passes let many cache misses overlap."""
+    """Compute gaps_before = searchsorted(gaps, numbers, side="right").
+
+    gaps, places, shift: `PairPool.shortcuts`, which says where each search may start
+    numbers, gaps_before: [negative]
+    """
+    # Separate passes let many cache misses overlap.
     for n in range(len(numbers)):
         gaps_before[n] = places[numbers[n] >> shift]
     for n in range(len(numbers)):  # most searches end within this step, which has no branch
@@ -64,8 +73,13 @@ def degree_matched_ends(
     source: ndarray,
     target: ndarray,
 ) -> None:
-    """`DegreeMatched.ends` at half of NumPy's cost. `numbers` is overwritten."""
+    """Find the ends of each drawn non-edge, as `DegreeMatched.ends` does at twice the cost.
+
+    tables: its `skipped`, `stubs`, `offsets` and `degrees`
+    numbers, gaps_before, source, target: [negative]. `numbers` is overwritten.
+    """
     skipped, stubs, offsets, degrees = tables
+    # Each end is first found as a stub, and then replaced by that stub's node.
     for n in range(len(numbers)):
         numbers[n] += skipped[gaps_before[n]]
     for n in range(len(numbers)):  # exact below 2^52, and faster than dividing integers
@@ -80,15 +94,17 @@ def degree_matched_ends(
 
 @kernel
 def draw_kept(key: int, threshold: int, kept: ndarray) -> None:
+    """Fill kept, [pair], with 1 where a pair takes part, with chance p_e, and else with 0."""
     for pair in range(0, len(kept), WIDE):
-        store(kept, (pair,), masked(fill_wide(1), key, pair, threshold))
+        store(kept, (pair,), keep_drawn(fill_wide(1), key, pair, threshold))
 
 
 @inlined
 def _softplus(x: Any) -> Any:
-    """log(1 + u) is 2 atanh(u / (2 + u)), whose series is short for u = exp(-|x|) ≤ 1."""
-    small = exp(0 - larger(x, 0 - x))
-    t = small / (small + 2)
+    """Return log(1 + exp(x)), as max(x, 0) + log(1 + u) with u = exp(-|x|)."""
+    # log(1 + u) is 2 atanh(t) with t = u / (2 + u), whose series is short because u ≤ 1.
+    u = exp(0 - larger(x, 0 - x))
+    t = u / (u + 2)
     series = fill_wide(1 / 13)
     for odd in range(11, 0, -2):
         series = series * t * t + 1 / odd
@@ -97,16 +113,25 @@ def _softplus(x: Any) -> Any:
 
 @kernel
 def edge_logits(evidence: ndarray, f_e: ndarray | None, logits: ndarray) -> None:
-    """The mean over heads of f_e(evidence), which is [pair, head]."""
+    """Compute the logit of φ_ij: the mean over heads (Eq. 4) of f_e(e_ij) (Eq. 2).
+
+        f_e(e) = w2 ELU(w1 e + b1) + b2
+
+    evidence: [pair, head], which is e
+    f_e: [4], which is w1, b1, w2 and b2; or None where the evidence is averaged as it is
+    logits: [pair]
+    """
     heads = evidence.shape[1]
     for pair in range(0, len(evidence), LANES):
         mean = fill(0)
         for h in range(0, heads, LANES):
-            x = load_tile(evidence, (pair, h))
+            head_logits = load_tile(evidence, (pair, h))
             if f_e is not None:
-                u = x * f_e[0] + f_e[1]
-                x = if_positive(u, u, exp(if_positive(u, 0, u)) - 1) * f_e[2] + f_e[3]
-            mean += sum_heads(x * by_head(first(fill(1 / heads), heads - h)))
+                u = head_logits * f_e[_W1] + f_e[_B1]
+                elu = if_positive(u, u, exp(if_positive(u, 0, u)) - 1)
+                head_logits = elu * f_e[_W2] + f_e[_B2]
+            share = first_lanes(fill(1 / heads), heads - h)  # 0 in lanes past the last head
+            mean += sum_heads(head_logits * by_head(share))
         store(logits, (pair,), mean)
 
 
@@ -114,34 +139,63 @@ def edge_logits(evidence: ndarray, f_e: ndarray | None, logits: ndarray) -> None
 def edge_logits_backward(
     evidence: ndarray, f_e: ndarray | None, d_logits: ndarray, scale: float, d_f_e: ndarray | None
 ) -> None:
-    """Overwrites `evidence` with its gradient, for an upstream one of scale × d_logits."""
+    """Overwrite `evidence` with its gradient, and write that of f_e.
+
+    With u = w1 e + b1, and sums over pairs and heads:
+
+        g = scale × d_logits / heads, which without f_e is already d_e
+        d_u = g w2 ELU'(u)
+        d_e = d_u w1
+        d_w1 = Σ d_u e,  d_b1 = Σ d_u,  d_w2 = Σ g ELU(u),  d_b2 = Σ g
+
+    evidence: [pair, head]
+    f_e, d_f_e: [4] or None
+    d_logits: [pair]
+    scale: the weight of this loss, which is λ_E in Eq. 5
+    """
     heads = evidence.shape[1]
-    d_w1, d_b1, d_w2, d_b2 = fill_wide(0), fill_wide(0), fill_wide(0), fill_wide(0)
+    d_w1 = d_b1 = d_w2 = d_b2 = fill_wide(0)
     for h in range(0, heads, LANES):
-        share = by_head(first(fill(scale / heads), heads - h))
+        share = by_head(first_lanes(fill(scale / heads), heads - h))
         for pair in range(0, len(evidence), LANES):
-            slope = by_row(load(d_logits, (pair,))) * share
+            g = by_row(load(d_logits, (pair,))) * share
+            d_e = g
             if f_e is not None:
-                x = load_tile(evidence, (pair, h))
-                u = x * f_e[0] + f_e[1]
+                e = load_tile(evidence, (pair, h))
+                u = e * f_e[_W1] + f_e[_B1]
                 elu_slope = exp(if_positive(u, 0, u))
-                d_u = slope * f_e[2] * elu_slope
-                d_w1, d_b1 = d_w1 + d_u * x, d_b1 + d_u
-                d_w2, d_b2 = d_w2 + slope * if_positive(u, u, elu_slope - 1), d_b2 + slope
-                slope = d_u * f_e[0]
-            store_tile(evidence, (pair, h), slope)
+                d_u = g * f_e[_W2] * elu_slope
+                d_w1 += d_u * e
+                d_b1 += d_u
+                d_w2 += g * if_positive(u, u, elu_slope - 1)
+                d_b2 += g
+                d_e = d_u * f_e[_W1]
+            store_tile(evidence, (pair, h), d_e)
     if d_f_e is not None:
-        d_f_e[0], d_f_e[1], d_f_e[2], d_f_e[3] = total(d_w1), total(d_b1), total(d_w2), total(d_b2)
+        d_f_e[_W1] = total(d_w1)
+        d_f_e[_B1] = total(d_b1)
+        d_f_e[_W2] = total(d_w2)
+        d_f_e[_B2] = total(d_b2)
 
 
 @kernel
 def binary_cross_entropy(logits: ndarray, kept: ndarray, positives: int) -> float:
-    """The mean over kept pairs, of which edges come first. `logits` becomes its gradient."""
-    count, loss = 0.0, 0.0
+    """Return L_E (Eq. 3), and overwrite `logits` with its gradient.
+
+    With φ = sigmoid(logit), and a sign of −1 for an edge and 1 for a non-edge:
+
+        L_E = the mean over kept pairs of −log φ for an edge, and −log(1 − φ) for a non-edge
+            = Σ kept × softplus(sign × logit) / Σ kept
+        d_logit = kept × sign × sigmoid(sign × logit) / Σ kept
+
+    logits, kept: [pair]. The first `positives` pairs are the edges.
+    """
+    count = 0.0
     for pair in range(0, len(kept), WIDE):
         count += total(load_wide(kept, (pair,)))
+    loss = 0.0
     for pair in range(0, len(kept), WIDE):
-        sign = 1 - first(fill_wide(2), positives - pair)
+        sign = 1 - first_lanes(fill_wide(2), positives - pair)
         error = load_wide(logits, (pair,)) * sign
         weight = load_wide(kept, (pair,)) * (1 / max(count, 1.0))
         loss += total(_softplus(error) * weight)

@@ -1,19 +1,29 @@
-"""Kernels over each graph's nodes. Each serves one replica; `spans` is that of `Members`."""
+"""The readouts' kernels, which work over each graph's nodes.
+
+`spans`, [graph, 3], is that of `Members`: a graph's first node, the node after its last, and how
+many `sag` keeps. Sums and maxima run over the nodes n of one graph.
+"""
 
 import math
 
 from numpy import ndarray
 
-from supergat.training.kernels.cpu.jit import kernel
+from supergat.training.kernels.cpu.jit import inlined, kernel
 from supergat.training.kernels.cpu.lanes import LANES, fill, if_positive, load, store, total
 
 
 @kernel
 def softmax(spans: ndarray, s: ndarray, out: ndarray) -> None:
-    for g in range(len(spans)):
-        nodes, peak, mass = range(spans[g, 0], spans[g, 1]), -math.inf, 0.0
+    """Compute out_n = exp(s_n) / Σ_m exp(s_m).
+
+    s, out: [node]
+    """
+    for graph in range(len(spans)):
+        nodes = range(spans[graph, 0], spans[graph, 1])
+        peak = -math.inf  # subtracted, so that exp cannot overflow
         for n in nodes:
             peak = max(peak, s[n])
+        mass = 0.0
         for n in nodes:
             out[n] = math.exp(s[n] - peak)
             mass += out[n]
@@ -23,72 +33,120 @@ def softmax(spans: ndarray, s: ndarray, out: ndarray) -> None:
 
 @kernel
 def softmax_backward(spans: ndarray, out: ndarray, d_out: ndarray, d_s: ndarray) -> None:
-    for g in range(len(spans)):
-        nodes, mean = range(spans[g, 0], spans[g, 1]), 0.0
+    """Compute d_s_n = out_n (d_out_n − Σ_m out_m d_out_m).
+
+    out, d_out, d_s: [node]
+    """
+    for graph in range(len(spans)):
+        nodes = range(spans[graph, 0], spans[graph, 1])
+        mean = 0.0
         for n in nodes:
             mean += out[n] * d_out[n]
         for n in nodes:
             d_s[n] = out[n] * (d_out[n] - mean)
 
 
+@inlined
+def _select(values: ndarray, low: int, high: int, place: int) -> None:
+    """Reorder values[low..high] until `place` holds what a descending sort would put there.
+
+    This is Hoare's selection, which takes linear time.
+    """
+    while low < high:
+        pivot = values[place]
+        left = low
+        right = high
+        while left <= right:
+            while values[left] > pivot:
+                left += 1
+            while values[right] < pivot:
+                right -= 1
+            if left <= right:
+                values[left], values[right] = values[right], values[left]
+                left += 1
+                right -= 1
+        if right < place:
+            low = left
+        if place < left:
+            high = right
+
+
 @kernel
 def top(spans: ndarray, s: ndarray, out: ndarray) -> None:
-    for g in range(len(spans)):
-        first, end, keep = spans[g, 0], spans[g, 1], spans[g, 2]
-        for n in range(first, end):
+    """Write 1 / k for each graph's k highest scores, the earlier of equal ones, and else 0.
+
+    s, out: [node]
+    """
+    for graph in range(len(spans)):
+        start = spans[graph, 0]
+        end = spans[graph, 1]
+        keep = spans[graph, 2]
+        for n in range(start, end):  # `out` serves as scratch space first
             out[n] = s[n]
-        # Hoare's selection brings the lowest kept score to its place.
-        low, high, place = first, end - 1, first + keep - 1
-        while low < high:
-            pivot, i, j = out[place], low, high
-            while i <= j:
-                while out[i] > pivot:
-                    i += 1
-                while out[j] < pivot:
-                    j -= 1
-                if i <= j:
-                    out[i], out[j], i, j = out[j], out[i], i + 1, j - 1
-            low, high = i if j < place else low, j if place < i else high
-        lowest, ties = out[place], keep
-        for n in range(first, end):
-            ties -= s[n] > lowest
-        for n in range(first, end):
-            ties -= s[n] == lowest
-            out[n] = ((s[n] > lowest) | ((s[n] == lowest) & (ties >= 0))) / keep
+        last_kept = start + keep - 1
+        _select(out, start, end - 1, last_kept)
+        lowest = out[last_kept]
+        # Comparisons are counted as 0 or 1 below, because branches on scores would mispredict.
+        room_for_ties = keep
+        for n in range(start, end):
+            room_for_ties -= s[n] > lowest
+        for n in range(start, end):
+            is_tie = s[n] == lowest
+            room_for_ties -= is_tie
+            is_kept = (s[n] > lowest) | (is_tie & (room_for_ties >= 0))
+            out[n] = is_kept / keep
 
 
 @kernel
 def weighted_sum(spans: ndarray, h: ndarray, weight: ndarray, out: ndarray) -> None:
-    for g in range(len(spans)):
-        for d in range(0, h.shape[1], LANES):
+    """Compute out = Σ_n weight_n h_n.
+
+    h: [node, unit]
+    weight: [node]
+    out: [graph, unit]
+    """
+    for graph in range(len(spans)):
+        for unit in range(0, h.shape[1], LANES):
             summed = fill(0)
-            for n in range(spans[g, 0], spans[g, 1]):
-                summed += load(h, (n, d)) * weight[n]
-            store(out, (g, d), summed)
+            for n in range(spans[graph, 0], spans[graph, 1]):
+                summed += load(h, (n, unit)) * weight[n]
+            store(out, (graph, unit), summed)
 
 
 @kernel
 def weighted_sum_backward(
     spans: ndarray, h: ndarray, weight: ndarray, d_out: ndarray, d_h: ndarray, d_weight: ndarray
 ) -> None:
-    for g in range(len(spans)):
-        for n in range(spans[g, 0], spans[g, 1]):
+    """Compute d_h_n = weight_n d_out and d_weight_n = d_out · h_n.
+
+    h, d_h: [node, unit]
+    weight, d_weight: [node]
+    d_out: [graph, unit]
+    """
+    for graph in range(len(spans)):
+        for n in range(spans[graph, 0], spans[graph, 1]):
             products = fill(0)
-            for d in range(0, h.shape[1], LANES):
-                products += load(d_out, (g, d)) * load(h, (n, d))
-                store(d_h, (n, d), load(d_out, (g, d)) * weight[n])
+            for unit in range(0, h.shape[1], LANES):
+                products += load(d_out, (graph, unit)) * load(h, (n, unit))
+                store(d_h, (n, unit), load(d_out, (graph, unit)) * weight[n])
             d_weight[n] = total(products)
 
 
 @kernel
 def weighted_max(spans: ndarray, h: ndarray, weight: ndarray, kept: ndarray, out: ndarray) -> None:
-    for g in range(len(spans)):
-        for d in range(0, h.shape[1], LANES):
+    """Compute out = max_n weight_n h_n in each unit, over the nodes where `kept` is not 0.
+
+    h: [node, unit]
+    weight, kept: [node]
+    out: [graph, unit]
+    """
+    for graph in range(len(spans)):
+        for unit in range(0, h.shape[1], LANES):
             peak = fill(-math.inf)
-            for n in range(spans[g, 0], spans[g, 1]):
-                own = load(h, (n, d)) * weight[n]
-                peak = if_positive((own - peak) * kept[n], own, peak)
-            store(out, (g, d), peak)
+            for n in range(spans[graph, 0], spans[graph, 1]):
+                weighted = load(h, (n, unit)) * weight[n]
+                peak = if_positive((weighted - peak) * kept[n], weighted, peak)
+            store(out, (graph, unit), peak)
 
 
 @kernel
@@ -102,13 +160,21 @@ def weighted_max_backward(
     d_h: ndarray,
     d_weight: ndarray,
 ) -> None:
-    """The first node that reached a maximum takes its gradient. `d_weight` starts at zero."""
-    for g in range(len(spans)):
-        for d in range(0, h.shape[1], LANES):
-            peak, waiting = load(out, (g, d)), load(d_out, (g, d))
-            for n in range(spans[g, 0], spans[g, 1]):
-                own = load(h, (n, d))
-                taken = if_positive(peak - own * weight[n], 0, waiting) if kept[n] else fill(0)
+    """Give each unit's d_out to the first kept node that reached its maximum.
+
+    With g_n as what node n is given, d_h_n = weight_n g_n and d_weight_n = g_n · h_n.
+
+    h, d_h: [node, unit]
+    weight, kept, d_weight: [node]. `d_weight` comes in as zeros.
+    out, d_out: [graph, unit]
+    """
+    for graph in range(len(spans)):
+        for unit in range(0, h.shape[1], LANES):
+            peak = load(out, (graph, unit))
+            waiting = load(d_out, (graph, unit))  # what no node has taken yet
+            for n in range(spans[graph, 0], spans[graph, 1]):
+                vector = load(h, (n, unit))
+                taken = if_positive(peak - vector * weight[n], 0, waiting) if kept[n] else fill(0)
                 waiting -= taken
-                store(d_h, (n, d), taken * weight[n])
-                d_weight[n] += total(taken * own)
+                store(d_h, (n, unit), taken * weight[n])
+                d_weight[n] += total(taken * vector)

@@ -1,5 +1,6 @@
 """Which kernels compute which score. A score that `KERNELS` does not name runs in plain torch."""
 
+import math
 from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import Any
@@ -16,8 +17,7 @@ from supergat.models.scores.v2 import V2
 from supergat.training.kernels.cpu import score_kernels as kernels
 from supergat.training.kernels.cpu.buffers import empty, zeros
 from supergat.training.kernels.cpu.lanes import LANES
-
-Ends = tuple[ndarray, ndarray]  # the source and the target of each pair
+from supergat.training.kernels.cpu.score_kernels import Ends
 
 
 class ScoreKernels(ABC):
@@ -27,17 +27,20 @@ class ScoreKernels(ABC):
     d_a: Any
 
     def __init__(self, z: list[ndarray], a: Any) -> None:
-        self.z, self.a = z, a
+        self.z = z  # for each projection, [node, channel, head]
+        self.a = a  # [vector, channel, head], or None
         self.nodes, self.channels, self.heads = z[0].shape
 
     @abstractmethod
-    def e(self, ends: Ends) -> ndarray: ...
+    def e(self, ends: Ends) -> ndarray:
+        """Return the score of each pair, [pair, head] (Eq. 1)."""
 
     @abstractmethod
-    def e_backward(self, ends: Ends, d_e: ndarray) -> None: ...
+    def e_backward(self, ends: Ends, d_e: ndarray) -> None:
+        """Pass on the gradient of what `e` returned for these ends."""
 
     def evidence(self, ends: Ends) -> ndarray:
-        """What predicts an edge, by head: f_e's input or, without f_e, the logit itself."""
+        """Return what predicts an edge, [pair, head]: f_e's input or, without f_e, the logit."""
         return self.e(ends)
 
     def evidence_backward(self, ends: Ends, d_evidence: ndarray) -> None:
@@ -49,6 +52,8 @@ class ScoreKernels(ABC):
 
 
 class _Additive(ScoreKernels):
+    """GAT's score. Gradients are gathered by node, and reach z and a once, at the end."""
+
     def __init__(self, z: list[ndarray], a: ndarray) -> None:
         super().__init__(z, a)
         self.terms = zeros(2, self.nodes, self.heads)
@@ -59,7 +64,8 @@ class _Additive(ScoreKernels):
         return zeros(*self.terms.shape)
 
     def e(self, ends: Ends) -> ndarray:
-        kernels.additive(*ends, self.terms, e := empty(len(ends[0]), self.heads))
+        e = empty(len(ends[0]), self.heads)
+        kernels.additive(*ends, self.terms, e)
         return e
 
     def e_backward(self, ends: Ends, d_e: ndarray) -> None:
@@ -70,6 +76,8 @@ class _Additive(ScoreKernels):
 
 
 class _DotEvidence(ScoreKernels):
+    """A score whose evidence for an edge is scale × z_i · z_j."""
+
     scale = 1.0
 
     def evidence(self, ends: Ends, negative_slope: float = 1.0) -> ndarray:
@@ -85,7 +93,8 @@ class _DotEvidence(ScoreKernels):
 
 class _Mixed(_DotEvidence, _Additive):
     def e(self, ends: Ends) -> ndarray:
-        kernels.mixed(*ends, self.z[0], self.terms, e := empty(len(ends[0]), self.heads))
+        e = empty(len(ends[0]), self.heads)
+        kernels.mixed(*ends, self.z[0], self.terms, e)
         return e
 
     def e_backward(self, ends: Ends, d_e: ndarray) -> None:
@@ -109,10 +118,12 @@ class _Uniform(ScoreKernels):
         return zeros(len(ends[0]), self.heads)
 
     def e_backward(self, ends: Ends, d_e: ndarray) -> None:
-        """e depends on nothing."""
+        """Do nothing, since e is a constant."""
 
 
 class _V2(ScoreKernels):
+    """GATv2's score. Gradients are gathered by node, and reach z and a once, at the end."""
+
     def __init__(self, z: list[ndarray], a: ndarray) -> None:
         super().__init__(z, a)
         self.signs: dict[int, ndarray] = {}  # by the id of their ends, which the caller holds
@@ -122,9 +133,14 @@ class _V2(ScoreKernels):
         return zeros(*self.z[0].shape)
 
     def e(self, ends: Ends) -> ndarray:
-        tiles = (-(-size // LANES) for size in (self.heads, self.channels))
-        signs = self.signs[id(ends)] = empty(*tiles, 2 * len(ends[0])).view(np.int64)
-        kernels.v2(ends, tuple(self.z), self.a, signs, e := empty(len(ends[0]), self.heads))
+        """Return the scores, and keep the signs that `e_backward` will need."""
+        pairs = len(ends[0])
+        head_tiles = math.ceil(self.heads / LANES)
+        channel_tiles = math.ceil(self.channels / LANES)
+        signs = empty(head_tiles, channel_tiles, 2 * pairs).view(np.int64)  # two floats wide
+        self.signs[id(ends)] = signs
+        e = empty(pairs, self.heads)
+        kernels.v2(ends, tuple(self.z), self.a, signs, e)
         return e
 
     def e_backward(self, ends: Ends, d_e: ndarray) -> None:

@@ -17,11 +17,17 @@ _AHEAD = 12  # pairs; on a large graph a node's row takes about that long to arr
 
 
 def _access(tile: Emitter, kinds: Any, values: Any, move: Callable[..., None]) -> None:
-    """Emit `move(emitter, address, mask, the tile's lanes that lie there)` for (array, index).
-    Masked access is slow, so only an incomplete set of heads uses it."""
-    builder, row = tile.builder, Emitter(tile.context, tile.builder, LANES)
-    address, shape, (*_, rows, room) = tile.locate(kinds, values)
-    heads, number, done = shape[-1], room.type, builder.append_basic_block()
+    """Emit `move(emitter, address, mask, lanes)` for each way that a tile can lie in an array.
+
+    `kinds` and `values` are as in `Emitter.locate`. `lanes` are those of the tile at that address.
+    """
+    builder = tile.builder
+    row = Emitter(tile.context, builder, LANES)
+    address, shape, remaining = tile.locate(kinds, values)
+    rows_left, heads_left = remaining[-2:]
+    heads = shape[-1]
+    number = heads_left.type
+    done = builder.append_basic_block()
 
     def holds(left: Any, relation: str, right: int) -> Any:
         return builder.icmp_signed(relation, left, number(right))
@@ -30,24 +36,27 @@ def _access(tile: Emitter, kinds: Any, values: Any, move: Callable[..., None]) -
         for n in range(LANES):
             start = builder.gep(address, [builder.mul(heads, number(n))])
             move(row, start, mask, range(n * LANES, (n + 1) * LANES))
-            with builder.if_then(holds(rows, "==", n + 1)):
+            with builder.if_then(holds(rows_left, "==", n + 1)):
                 builder.branch(done)
         builder.branch(done)
 
-    with builder.if_then(builder.and_(holds(heads, "==", LANES), holds(rows, ">=", LANES))):
+    # Masked access is slow, so the common shapes come first and avoid it.
+    with builder.if_then(builder.and_(holds(heads, "==", LANES), holds(rows_left, ">=", LANES))):
         move(tile, address, None, range(WIDE))
         builder.branch(done)
     with builder.if_then(holds(heads, "==", 1)):
-        move(row, address, row.below(rows), range(0, WIDE, LANES))
+        move(row, address, row.below(rows_left), range(0, WIDE, LANES))
         builder.branch(done)
-    with builder.if_then(holds(room, ">=", LANES)):
+    with builder.if_then(holds(heads_left, ">=", LANES)):
         row_by_row(None)
-    row_by_row(row.below(room))
+    row_by_row(row.below(heads_left))
     builder.position_at_end(done)
 
 
 @intrinsic
 def load_tile(_: Any, array: Any, index: Any) -> Any:
+    """Read the tile whose first row and head are at `index`."""
+
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         tile = Emitter(context, builder, WIDE)
         loaded = cgutils.alloca_once_value(builder, tile.constant(0.0))
@@ -65,6 +74,8 @@ def load_tile(_: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def store_tile(_: Any, array: Any, index: Any, tile: Any) -> Any:
+    """Write a tile with its first row and head at `index`."""
+
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         def move(emitter: Emitter, address: Any, mask: Any, lanes: range) -> None:
             emitter.store(emitter.pick(values[2], lanes), address, mask)
@@ -76,12 +87,16 @@ def store_tile(_: Any, array: Any, index: Any, tile: Any) -> Any:
 
 @intrinsic
 def _prefetch_tile(_: Any, array: Any, index: Any) -> Any:
+    """Ask the processor to bring the tile at `index` into its cache."""
+
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        emitter, number = Emitter(context, builder, WIDE), ir.IntType(32)
-        address = emitter.locate(signature.args, values)[0]
+        emitter = Emitter(context, builder, WIDE)
+        number = ir.IntType(32)
+        hints = [number(0), number(3), number(1)]  # to be read, to be kept near, and data
+        address, _, _ = emitter.locate(signature.args, values)
         for start in range(0, WIDE, 16):  # a cache line holds 16 lanes
-            line, hints = builder.gep(address, [number(start)]), map(number, (0, 3, 1))
-            emitter.call("llvm.prefetch.p0", ir.VoidType(), line, *hints)  # read, keep near, data
+            line = builder.gep(address, [number(start)])
+            emitter.call("llvm.prefetch.p0", ir.VoidType(), line, *hints)
 
     return types.void(array, index), emit
 
@@ -98,6 +113,8 @@ def add_tile(array: Any, index: tuple[int, ...], tile: Any) -> None:
 
 
 def _widened(order: Iterable[int]) -> Any:
+    """Return a function that makes a tile from LANES values, taken in this order."""
+
     def widen(_: Any, lanes: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             return Emitter(context, builder, LANES).pick(values[0], order)
@@ -108,12 +125,19 @@ def _widened(order: Iterable[int]) -> Any:
 
 
 def _summed(addends: Callable[[int], tuple[range, range]]) -> Any:
+    """Return a function that sums a tile down to LANES values, halving it at each step.
+
+    For a width, `addends` gives the two sets of lanes that are added to each other.
+    """
+
     def add_up(_: Any, tile: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            emitter, value = Emitter(context, builder, WIDE), values[0]
-            while value.type.count > LANES:
-                value = builder.fadd(*(emitter.pick(value, x) for x in addends(value.type.count)))
-            return value
+            emitter = Emitter(context, builder, WIDE)
+            sums = values[0]
+            while sums.type.count > LANES:
+                left, right = addends(sums.type.count)
+                sums = builder.fadd(emitter.pick(sums, left), emitter.pick(sums, right))
+            return sums
 
         return LanesType(LANES)(tile), emit
 
@@ -122,5 +146,6 @@ def _summed(addends: Callable[[int], tuple[range, range]]) -> Any:
 
 by_head = _widened([n % LANES for n in range(WIDE)])  # a value for each head, in every row
 by_row = _widened([n // LANES for n in range(WIDE)])  # a value for each row, in every head
+# A tile's sum over its rows, by head; and its sum over its heads, by row.
 sum_rows = _summed(lambda width: (range(width // 2), range(width // 2, width)))
 sum_heads = _summed(lambda width: (range(0, width, 2), range(1, width, 2)))
