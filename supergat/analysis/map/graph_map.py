@@ -5,14 +5,19 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
+from supergat.analysis.layer import Layer, of_head
 from supergat.analysis.map.embedding import embedding_points
 from supergat.analysis.map.layout import framed, separated
-from supergat.analysis.snapshot import Layer, Snapshot, of_head
+from supergat.analysis.snapshot import Snapshot
 from supergat.core.cache import remembered
+
+_MOST_REGIONS = 12
+_LEAST_PURITY = 0.6  # the share of a dot's neighbours in its class, for it to be at home there
+_REGION_RADIUS = 0.14  # as a share of the map's height
 
 
 class StrongestLinks(NamedTuple):
-    """Their ends are places among the map's nodes."""
+    """Some links, strongest first. Their ends are places among the map's nodes."""
 
     source: np.ndarray
     target: np.ndarray
@@ -20,62 +25,87 @@ class StrongestLinks(NamedTuple):
 
 
 def attention_received(layer: Layer, head: int | None) -> np.ndarray:
-    """[node]: the α that other nodes give it, over what uniform attention would give it. The sum
-    alone would show little but degree."""
-    edges, count = layer.edges, layer.graph.num_nodes
-    others = edges.source != edges.target
-    given, uniform = (
-        np.bincount(edges.source[others], weights[others], count)
-        for weights in (of_head(layer.shares, head), 1 / edges.sizes[edges.target])
-    )
-    return given / np.where(uniform > 0, uniform, np.nan)
+    """Return the α that other nodes give each node, over what uniform attention would give it.
+
+    The result is [node], with NaN for a node that no other attends to.
+    """
+    edges = layer.edges
+    is_link = edges.source != edges.target
+
+    def sum_by_source(weights: np.ndarray) -> np.ndarray:
+        return np.bincount(edges.source[is_link], weights[is_link], layer.graph.num_nodes)
+
+    received = sum_by_source(of_head(layer.shares, head))
+    # The sum alone would show little but degree.
+    uniform = sum_by_source(1 / edges.sizes[edges.target])
+    return received / np.where(uniform > 0, uniform, np.nan)
 
 
 def strongest_links(
     layer: Layer, head: int | None, places: np.ndarray, most: int
 ) -> StrongestLinks:
-    """By α over uniform, since α itself is largest wherever a node has few neighbours.
-    Repeated edges are one link, as they are around a node."""
+    """Return the `most` links whose α is furthest above uniform.
+
+    `places` is each node's place on the map, or -1 if it is not shown.
+    """
     edges = layer.edges
-    first = np.flatnonzero(np.diff(edges.target << 32 | edges.source, prepend=-1))
-    repeats = np.diff(first, append=len(edges.source))
-    source, target = places[edges.source[first]], places[edges.target[first]]
-    ratio = np.add.reduceat(layer.ratio(head), first) / repeats
+    # Repeated edges lie together, and are one link, as they are around a node.
+    pair_codes = edges.target << 32 | edges.source
+    link_starts = np.flatnonzero(np.diff(pair_codes, prepend=-1))
+    repeats = np.diff(link_starts, append=len(edges.source))
+    source = places[edges.source[link_starts]]
+    target = places[edges.target[link_starts]]
+    # α itself would be largest wherever a node has few neighbours.
+    ratio = np.add.reduceat(layer.ratio(head), link_starts) / repeats
+    is_shown = (source != target) & (source >= 0) & (target >= 0)
     above_uniform = ratio > 1 + 1e-5  # by more than float32's rounding
-    found = np.flatnonzero((source != target) & (source >= 0) & (target >= 0) & above_uniform)
-    if len(found) > most > 0:  # sorting them all would take far longer
-        found = found[ratio[found] >= np.partition(ratio[found], -most)[-most]]
-    found = found[np.argsort(-ratio[found], kind="stable")[:most]]
-    return StrongestLinks(source[found], target[found], ratio[found])
+    candidates = np.flatnonzero(is_shown & above_uniform)
+    if len(candidates) > most > 0:  # sorting them all would take far longer
+        weakest = np.partition(ratio[candidates], -most)[-most]
+        candidates = candidates[ratio[candidates] >= weakest]
+    strongest = candidates[np.argsort(-ratio[candidates], kind="stable")[:most]]
+    return StrongestLinks(source[strongest], target[strongest], ratio[strongest])
 
 
 @remembered
 def embedded(snapshot: Snapshot, nodes: bytes, method: str) -> np.ndarray:
-    """Dots are moved apart only in t-SNE, whose small distances mean nothing anyway."""
+    """Place some nodes on a map by their embeddings, as [node, 2].
+
+    `nodes` is an int32 array as bytes, which the cache can use as a key.
+    """
     rows = np.frombuffer(nodes, np.int32)
     points = framed(embedding_points(snapshot.embeddings[rows], method))
-    return separated(points, snapshot.graph.degrees[rows]) if method == "tsne" else points
+    if method == "tsne":  # its small distances mean nothing, so dots may be moved apart
+        return separated(points, snapshot.graph.degrees[rows])
+    return points
 
 
 def regions(points: np.ndarray, labels: np.ndarray) -> dict[int, np.ndarray]:
-    """The heart of each class that is the clear majority somewhere, largest class first."""
-    near = scipy.spatial.KDTree(points).query(points, int(np.clip(len(points) // 60, 4, 40)))[1]
-    purity = (np.append(labels, -2)[near] == labels[:, None]).mean(axis=1)
-    at_home = (purity >= 0.6) & (labels >= 0)
-    sizes, found = np.bincount(labels[at_home]), {}
-    for label in np.argsort(-sizes, kind="stable")[:12].tolist():
-        if sizes[label] >= max(3, (labels == label).sum() / 10):
-            members = points[at_home & (labels == label)]
-            crowds = scipy.spatial.KDTree(members).query_ball_point(
-                members, 0.14, return_length=True
-            )
-            found[label] = members[crowds.argmax()]
-    return found
+    """Return the heart of each class that is the clear majority somewhere, largest class first."""
+    neighbours = int(np.clip(len(points) // 60, 4, 40))
+    _, nearest = scipy.spatial.KDTree(points).query(points, neighbours)
+    # On a tiny map, a missing neighbour has the index len(points). It is in no class.
+    nearest_labels = np.append(labels, -2)[nearest]
+    purity = (nearest_labels == labels[:, None]).mean(axis=1)
+    at_home = (purity >= _LEAST_PURITY) & (labels >= 0)
+    sizes = np.bincount(labels[at_home])
+    hearts = {}
+    for label in np.argsort(-sizes, kind="stable")[:_MOST_REGIONS].tolist():
+        in_class = labels == label
+        if sizes[label] < max(3, in_class.sum() / 10):
+            continue
+        members = points[at_home & in_class]
+        tree = scipy.spatial.KDTree(members)
+        crowds = tree.query_ball_point(members, _REGION_RADIUS, return_length=True)
+        hearts[label] = members[crowds.argmax()]
+    return hearts
 
 
 def within_class(ends: np.ndarray) -> tuple[float, float] | None:
-    """The share of links within a class, and what links at random would give, from the [link, 2]
-    labels of their ends."""
+    """Return the share of links within a class, and the share that links at random would have.
+
+    `ends` holds the labels of each link's ends, [link, 2]. Without a labelled link, return None.
+    """
     ends = ends[(ends >= 0).all(axis=1)]
     if not len(ends):
         return None
