@@ -23,7 +23,7 @@ from supergat.training.engine.loop import Trainer
 from supergat.training.kernels import plain
 from supergat.training.kernels.cpu import buffers, dropout_kernels, jit, tuned
 from supergat.training.kernels.interface import Neighbourhoods, PairPool, SparseRows
-from tests.graphs import random_graph
+from tests.graphs import random_collection, random_graph
 
 CPU = torch.device("cpu")
 KEYS = torch.tensor(draws.epoch_keys([3, 4], 1)[1])
@@ -96,7 +96,8 @@ def test_activate(width, elu_alpha, drop):
 
 
 @pytest.mark.parametrize(
-    ("heads", "channels"), [(1, 7), (1, 9), (3, 5), (8, 3), (8, 8), (8, 19), (9, 5), (13, 10)]
+    ("heads", "channels"),
+    [(1, 7), (1, 9), (3, 5), (8, 3), (8, 4), (8, 8), (8, 19), (9, 4), (13, 10)],
 )
 @pytest.mark.parametrize("score", [*tuned.KERNELS, Doubled])
 @pytest.mark.parametrize("scale", [0.7, 5])  # at 5, exp overflows unless the peak is subtracted
@@ -140,9 +141,9 @@ def test_a_kernel_refuses_an_array_that_it_would_misread(wrong):
 
 
 @pytest.mark.parametrize("kind", SAMPLERS)
-@pytest.mark.parametrize("nodes", [9, 500])
-def test_sample_pairs(kind, nodes):
-    pool = PairPool.of(random_graph(nodes), kind, 0.5, CPU)
+@pytest.mark.parametrize("graph", [random_graph(9), random_graph(500), random_collection()])
+def test_sample_pairs(kind, graph):
+    pool = PairPool.of(graph, kind, 0.5, CPU)
     ours, theirs = (sampled(ops, pool) for ops in (tuned, plain))
     assert all(map(np.array_equal, ours[:3], theirs[:3]))
 

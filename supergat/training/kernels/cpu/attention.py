@@ -15,6 +15,7 @@ from supergat.training.kernels.cpu.buffers import empty, zeros
 from supergat.training.kernels.cpu.dropout_kernels import apply_dropout, dropout_of
 from supergat.training.kernels.cpu.scores import KERNELS
 from supergat.training.kernels.cpu.tape import Backward, record, value_of
+from supergat.training.kernels.cpu.tiles import height_for
 from supergat.training.kernels.interface import Pairs
 
 
@@ -46,7 +47,8 @@ class _Layer:
             messages = empty(*messages.shape)
             self._drop_projection(self.score.z[0], messages)
         dropout = dropout_of(self.attention.drop_alpha, self.replica)
-        self.incoming = (edges.starts.numpy(), source, messages, dropout)
+        height = height_for(self.score.channels, self.score.heads)
+        self.incoming = (height, edges.starts.numpy(), source, messages, dropout)
         aggregate(*self.incoming, self.alpha, out)
         if self.attention.pairs is None:
             return 0.0

@@ -1,6 +1,7 @@
 """The second half of Eq. 1, whatever the score: the softmax, and the weighted sum of messages.
 
 A target's edges lie together: those of the target in row t are starts[t] to starts[t + 1].
+`height` is that of `height_for`: tiles are short only where one holds all the channels.
 """
 
 from numpy import ndarray
@@ -9,20 +10,21 @@ from supergat.training.kernels.cpu.dropout_kernels import ReplicaDropout, droppe
 from supergat.training.kernels.cpu.jit import kernel
 from supergat.training.kernels.cpu.lanes import (
     LANES,
+    Chunk,
     add,
     exp,
     fill,
-    fill_wide,
+    fill_chunk,
     larger,
     load,
     nonzero,
     store,
 )
 from supergat.training.kernels.cpu.tiles import (
-    add_tile,
-    by_head,
-    load_tile,
-    prefetch,
+    add_rows,
+    in_rows,
+    load_rows,
+    prefetch_rows,
     store_tile,
     sum_rows,
 )
@@ -30,6 +32,7 @@ from supergat.training.kernels.cpu.tiles import (
 
 @kernel
 def aggregate(
+    height: Chunk,
     starts: ndarray,
     source: ndarray,
     messages: ndarray,
@@ -66,16 +69,18 @@ def aggregate(
                 store(alpha, (edge, h), load(alpha, (edge, h)) * share)
         for c in range(0, channels, LANES):
             for row in range(len(out)):
-                summed = fill_wide(0)
+                summed = fill_chunk(height, 0)
                 for edge in range(starts[row], starts[row + 1]):
                     weight = dropped(load(alpha, (edge, h)), edge * heads + h, dropout)
-                    prefetch(messages, source, edge, c, h)
-                    summed += by_head(weight) * load_tile(messages, (source[edge], c, h))
+                    prefetch_rows(height, messages, source, edge, c, h)
+                    at = (source[edge], c, h)
+                    summed += in_rows(height, weight) * load_rows(height, messages, at)
                 store_tile(out, (row, c, h), summed)
 
 
 @kernel
 def aggregate_backward(
+    height: Chunk,
     starts: ndarray,
     source: ndarray,
     messages: ndarray,
@@ -105,17 +110,17 @@ def aggregate_backward(
             g_sum = fill(0)
             has_gradient = False
             for c in range(0, channels, LANES):
-                upstream = load_tile(d_out, (row, c, h))
+                upstream = load_rows(height, d_out, (row, c, h))
                 if not nonzero(upstream):  # without an edge loss, most targets have none
                     continue
                 has_gradient = True
                 for edge in range(start, end):
                     weight = dropped(load(alpha, (edge, h)), edge * heads + h, dropout)
                     at = (source[edge], c, h)
-                    prefetch(messages, source, edge, c, h)
-                    prefetch(d_messages, source, edge, c, h)
-                    g = sum_rows(upstream * load_tile(messages, at)) * weight
-                    add_tile(d_messages, at, upstream * by_head(weight))
+                    prefetch_rows(height, messages, source, edge, c, h)
+                    prefetch_rows(height, d_messages, source, edge, c, h)
+                    g = sum_rows(upstream * load_rows(height, messages, at)) * weight
+                    add_rows(height, d_messages, at, upstream * in_rows(height, weight))
                     add(d_e, (edge, h), g)
                     g_sum += g
             if has_gradient:

@@ -93,6 +93,31 @@ def degree_matched_ends(
 
 
 @kernel
+def within_graphs_ends(
+    tables: tuple[ndarray, ...],
+    numbers: ndarray,
+    gaps_before: ndarray,
+    source: ndarray,
+    target: ndarray,
+) -> None:
+    """Find the ends of each drawn non-edge, as `WithinGraphs.ends` does more slowly.
+
+    tables: its `skipped`, `passed`, `stubs`, `first_stub`, `offsets` and `weights`
+    numbers, gaps_before, source, target: [negative]. `numbers` is overwritten.
+    """
+    skipped, passed, stubs, first_stub, offsets, weights = tables
+    for n in range(len(numbers)):
+        numbers[n] += skipped[gaps_before[n]]
+        target[n] = passed[gaps_before[n]]
+    for n in range(len(numbers)):  # counted as 0 or 1, because a branch would mispredict
+        target[n] += numbers[n] >= offsets[target[n] + 1]
+    for n in range(len(numbers)):  # exact below 2^52, and faster than dividing integers
+        source[n] = (numbers[n] - offsets[target[n]]) / weights[target[n]]
+    for n in range(len(numbers)):
+        source[n] = stubs[first_stub[target[n]] + source[n]]
+
+
+@kernel
 def draw_kept(key: int, threshold: int, kept: ndarray) -> None:
     """Fill kept, [pair], with 1 where a pair takes part, with chance p_e, and else with 0."""
     for pair in range(0, len(kept), WIDE):

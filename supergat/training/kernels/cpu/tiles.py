@@ -1,6 +1,7 @@
 """A tile is eight rows of eight heads in one WIDE value: channels of a node, or eight pairs.
 
-It is cut from an array's last two axes and stops at their ends; missing lanes read as 0.
+It is cut from an array's last two axes and stops at their ends; missing lanes read as 0. Where a
+kernel takes a `Chunk`, a tile may also have only four rows, which halves the work on few channels.
 """
 
 from collections.abc import Callable, Iterable
@@ -11,9 +12,25 @@ from numba import types
 from numba.core import cgutils
 
 from supergat.training.kernels.cpu.jit import inlined
-from supergat.training.kernels.cpu.lanes import LANES, WIDE, Emitter, LanesType, intrinsic
+from supergat.training.kernels.cpu.lanes import (
+    HALF,
+    LANES,
+    WIDE,
+    Chunk,
+    Emitter,
+    LanesType,
+    intrinsic,
+)
 
 _AHEAD = 12  # pairs; on a large graph a node's row takes about that long to arrive
+FULL_HEIGHT: Chunk = (0, 0)
+_HALF_HEIGHT: Chunk = (0,)
+
+
+def height_for(channels: int, heads: int) -> Chunk:
+    """Choose the height of a layer's tiles. The choice changes speed, but no result."""
+    # A single head gains little, and would cost most networks a second compilation.
+    return _HALF_HEIGHT if channels * LANES <= HALF and heads > 1 else FULL_HEIGHT
 
 
 def _access(tile: Emitter, kinds: Any, values: Any, move: Callable[..., None]) -> None:
@@ -23,6 +40,8 @@ def _access(tile: Emitter, kinds: Any, values: Any, move: Callable[..., None]) -
     """
     builder = tile.builder
     row = Emitter(tile.context, builder, LANES)
+    height = tile.width // LANES
+    column = Emitter(tile.context, builder, height)
     address, shape, remaining = tile.locate(kinds, values)
     rows_left, heads_left = remaining[-2:]
     heads = shape[-1]
@@ -33,7 +52,7 @@ def _access(tile: Emitter, kinds: Any, values: Any, move: Callable[..., None]) -
         return builder.icmp_signed(relation, left, number(right))
 
     def row_by_row(mask: Any) -> None:
-        for n in range(LANES):
+        for n in range(height):
             start = builder.gep(address, [builder.mul(heads, number(n))])
             move(row, start, mask, range(n * LANES, (n + 1) * LANES))
             with builder.if_then(holds(rows_left, "==", n + 1)):
@@ -41,11 +60,11 @@ def _access(tile: Emitter, kinds: Any, values: Any, move: Callable[..., None]) -
         builder.branch(done)
 
     # Masked access is slow, so the common shapes come first and avoid it.
-    with builder.if_then(builder.and_(holds(heads, "==", LANES), holds(rows_left, ">=", LANES))):
-        move(tile, address, None, range(WIDE))
+    with builder.if_then(builder.and_(holds(heads, "==", LANES), holds(rows_left, ">=", height))):
+        move(tile, address, None, range(tile.width))
         builder.branch(done)
     with builder.if_then(holds(heads, "==", 1)):
-        move(row, address, row.below(rows_left), range(0, WIDE, LANES))
+        move(column, address, column.below(rows_left), range(0, tile.width, LANES))
         builder.branch(done)
     with builder.if_then(holds(heads_left, ">=", LANES)):
         row_by_row(None)
@@ -53,23 +72,31 @@ def _access(tile: Emitter, kinds: Any, values: Any, move: Callable[..., None]) -
     builder.position_at_end(done)
 
 
+def _load_tile(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Emit a load from the last two arguments, which are an array and an index."""
+    width = signature.return_type.width
+    tile = Emitter(context, builder, width)
+    loaded = cgutils.alloca_once_value(builder, tile.constant(0.0))
+
+    def move(emitter: Emitter, address: Any, mask: Any, lanes: range) -> None:
+        part = tile.pick(emitter.load(address, mask), [n % len(lanes) for n in range(width)])
+        order = [width + lanes.index(n) if n in lanes else n for n in range(width)]
+        builder.store(tile.pick(builder.load(loaded), order, part), loaded)
+
+    _access(tile, signature.args[-2:], values[-2:], move)
+    return builder.load(loaded)
+
+
 @intrinsic
 def load_tile(_: Any, array: Any, index: Any) -> Any:
     """Read the tile whose first row and head are at `index`."""
+    return LanesType(WIDE)(array, index), _load_tile
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        tile = Emitter(context, builder, WIDE)
-        loaded = cgutils.alloca_once_value(builder, tile.constant(0.0))
 
-        def move(emitter: Emitter, address: Any, mask: Any, lanes: range) -> None:
-            part = tile.pick(emitter.load(address, mask), [n % len(lanes) for n in range(WIDE)])
-            order = [WIDE + lanes.index(n) if n in lanes else n for n in range(WIDE)]
-            builder.store(tile.pick(builder.load(loaded), order, part), loaded)
-
-        _access(tile, signature.args, values, move)
-        return builder.load(loaded)
-
-    return LanesType(WIDE)(array, index), emit
+@intrinsic
+def load_rows(_: Any, height: Any, array: Any, index: Any) -> Any:
+    """Read a tile of a chosen height."""
+    return LanesType(HALF * len(height))(height, array, index), _load_tile
 
 
 @intrinsic
@@ -80,13 +107,13 @@ def store_tile(_: Any, array: Any, index: Any, tile: Any) -> Any:
         def move(emitter: Emitter, address: Any, mask: Any, lanes: range) -> None:
             emitter.store(emitter.pick(values[2], lanes), address, mask)
 
-        _access(Emitter(context, builder, WIDE), signature.args, values, move)
+        _access(Emitter(context, builder, tile.width), signature.args, values, move)
 
     return types.void(array, index, tile), emit
 
 
 @intrinsic
-def _prefetch_tile(_: Any, array: Any, index: Any) -> Any:
+def _prefetch_tile(_: Any, array: Any, index: Any, height: Any) -> Any:
     """Ask the processor to bring the tile at `index` into its cache."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
@@ -94,22 +121,43 @@ def _prefetch_tile(_: Any, array: Any, index: Any) -> Any:
         number = ir.IntType(32)
         hints = [number(0), number(3), number(1)]  # to be read, to be kept near, and data
         address, _, _ = emitter.locate(signature.args, values)
-        for start in range(0, WIDE, 16):  # a cache line holds 16 lanes
+        for start in range(0, HALF * len(height), 16):  # a cache line holds 16 lanes
             line = builder.gep(address, [number(start)])
             emitter.call("llvm.prefetch.p0", ir.VoidType(), line, *hints)
 
-    return types.void(array, index), emit
+    return types.void(array, index, height), emit
+
+
+@inlined
+def prefetch_rows(height: Chunk, z: Any, nodes: Any, place: int, c: int, h: int) -> None:
+    """Start fetching the tile of a node a little further along `nodes`, as if of eight heads."""
+    _prefetch_tile(z, (nodes[min(place + _AHEAD, len(nodes) - 1)], c, h), height)
 
 
 @inlined
 def prefetch(z: Any, nodes: Any, place: int, c: int, h: int) -> None:
-    """Start fetching the tile of a node a little further along `nodes`, as if of eight heads."""
-    _prefetch_tile(z, (nodes[min(place + _AHEAD, len(nodes) - 1)], c, h))
+    prefetch_rows(FULL_HEIGHT, z, nodes, place, c, h)
 
 
 @inlined
 def add_tile(array: Any, index: tuple[int, ...], tile: Any) -> None:
     store_tile(array, index, load_tile(array, index) + tile)
+
+
+@inlined
+def add_rows(height: Chunk, array: Any, index: tuple[int, ...], tile: Any) -> None:
+    store_tile(array, index, load_rows(height, array, index) + tile)
+
+
+@intrinsic
+def in_rows(_: Any, height: Any, lanes: Any) -> Any:
+    """Do as `by_head` does, for a tile of a chosen height."""
+    width = HALF * len(height)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return Emitter(context, builder, LANES).pick(values[1], [n % LANES for n in range(width)])
+
+    return LanesType(width)(height, lanes), emit
 
 
 def _widened(order: Iterable[int]) -> Any:

@@ -13,6 +13,7 @@ from torch import Tensor
 from supergat.core.draws import NEGATIVE_HIGH, NEGATIVE_LOW, PAIR_KEEP, Dropout
 from supergat.models.samplers.base import NonEdges
 from supergat.models.samplers.degree import DegreeMatched
+from supergat.models.samplers.within_graphs import WithinGraphs
 from supergat.models.scores.base import Array
 from supergat.training.kernels.cpu import (
     activation_kernels,
@@ -184,9 +185,20 @@ def _write_ends(
     non_edges: NonEdges, numbers: ndarray, gaps_before: ndarray, source: ndarray, target: ndarray
 ) -> None:
     """Write the ends of the non-edges that have these numbers. All arrays are [negative]."""
+    tables: tuple[ndarray, ...]
     if type(non_edges) is DegreeMatched:
         tables = (non_edges.skipped, non_edges.stubs, non_edges.offsets, non_edges.degrees)
         pair_kernels.degree_matched_ends(tables, numbers, gaps_before, source, target)
+    elif type(non_edges) is WithinGraphs:
+        tables = (
+            non_edges.skipped,
+            non_edges.passed,
+            non_edges.stubs,
+            non_edges.first_stub,
+            non_edges.offsets,
+            non_edges.weights,
+        )
+        pair_kernels.within_graphs_ends(tables, numbers, gaps_before, source, target)
     else:
         source[:], target[:] = non_edges.ends(numbers, gaps_before)
 
