@@ -1,5 +1,6 @@
 """The kinds of experiment, their quick and full sizes, and saved experiments."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,8 +11,9 @@ from supergat.core.errors import SpecError, StoreError, TrainingError
 from supergat.core.words import counted
 from supergat.data.catalogue import load_dataset
 from supergat.experiments.conditions import MapPlan, NoisePlan
+from supergat.experiments.execution import Execution
 from supergat.experiments.links import LinksPlan
-from supergat.experiments.plan import Execution, Outcome, Plan
+from supergat.experiments.plan import Outcome, Plan
 from supergat.experiments.splits import SplitsPlan
 from supergat.experiments.sweep import SweepPlan, default_values
 from supergat.experiments.table import TablePlan
@@ -57,29 +59,38 @@ COMMANDS = {
 GRID = "lambda_e,p_e"  # as a sweep's parameter, the heat map
 
 
+def _with_sweep_axes(values: dict[str, Any], full: bool) -> dict[str, Any]:
+    """Return a sweep's settings with its parameter's plain name, and with default values."""
+    parameter = values.get("parameter", "lambda_e").lower().replace("-", "_")
+    defaults = {}
+    if parameter == GRID:
+        parameter = "lambda_e"
+        defaults["p_e_values"] = default_values("p_e", full)
+    defaults["values"] = default_values(parameter, full)
+    return {**defaults, **values, "parameter": parameter}
+
+
 def make_plan(kind: str, size: str = "quick", **settings: Any) -> Plan:
-    """A size's settings with `settings` (None is unset) on top."""
+    """Return a checked plan: a size's settings with `settings` on top, where None means unset."""
     if size not in SIZES[kind]:
         raise SpecError(f"Unknown size {size!r}. Choose from {', '.join(SIZES[kind])}.")
-    values = SIZES[kind][size] | {name: x for name, x in settings.items() if x is not None}
+    given = {name: value for name, value in settings.items() if value is not None}
+    values = SIZES[kind][size] | given
     if "dataset" in values:
         values["dataset"] = values["dataset"].lower()
-    if kind == "tuning" and settings.get("random_trials") is None:
-        values["random_trials"] = min(values["random_trials"], -(-values["trials"] // 3))
+    if kind == "tuning" and "random_trials" not in given:
+        values["random_trials"] = min(values["random_trials"], math.ceil(values["trials"] / 3))
     if kind == "sweep":
-        values["parameter"] = values.get("parameter", "lambda_e").lower().replace("-", "_")
-        if values["parameter"] == GRID:
-            values["parameter"] = "lambda_e"
-            values.setdefault("p_e_values", default_values("p_e", size == "full"))
-        values.setdefault("values", default_values(values["parameter"], size == "full"))
-    plan = PLANS[kind](**values)
+        values = _with_sweep_axes(values, full=size == "full")
+    plan = PLANS[kind](**values).with_bases()
     plan.check()
     return plan
 
 
 def plan_of_command(command: str, dataset: Any, size: str, **settings: Any) -> Plan:
-    """As `make_plan`, from a command's name and one dataset or several."""
-    if (kind := COMMANDS.get(command)) is None:
+    """Make a plan as `make_plan` does, from a command's name and one dataset or several."""
+    kind = COMMANDS.get(command)
+    if kind is None:
         raise SpecError(f"Unknown experiment {command!r}. Choose from {', '.join(COMMANDS)}.")
     if kind == "table":
         names = [dataset] if isinstance(dataset, str) else dataset
@@ -94,19 +105,22 @@ def plan_of_command(command: str, dataset: Any, size: str, **settings: Any) -> P
 
 @dataclass(frozen=True)
 class Experiment:
+    """A saved experiment: its plan, and the folder that holds its results so far."""
+
     folder: ExperimentFolder
     plan: Plan
     created: str
 
     @classmethod
     def create(cls, plan: Plan) -> "Experiment":
-        settings = plan.model_dump()
-        names = settings.get("datasets") or [settings["dataset"]]
-        datasets = {
-            "graphs": {name: load_dataset(name).fingerprint for name in names},
-            "splits": {name: load_dataset(name).split_fingerprint for name in names},
+        """Save a plan as a new experiment, in which nothing is trained yet."""
+        graphs = {name: load_dataset(name) for name in plan.dataset_names}
+        fingerprints = {
+            "graphs": {name: graph.fingerprint for name, graph in graphs.items()},
+            "splits": {name: graph.split_fingerprint for name, graph in graphs.items()},
         }
-        return cls.open(ExperimentFolder.create({"kind": plan.kind, **settings}, datasets).id)
+        settings = {"kind": plan.kind, **plan.with_bases().model_dump()}
+        return cls.open(ExperimentFolder.create(settings, fingerprints).id)
 
     @classmethod
     def open(cls, experiment_id: str) -> "Experiment":
@@ -114,7 +128,8 @@ class Experiment:
         with reading(folder.what):
             header = folder.header()
             settings = dict(header["plan"])
-            return cls(folder, PLANS[settings.pop("kind")](**settings), header["created"])
+            plan_type = PLANS[settings.pop("kind")]
+            return cls(folder, plan_type(**settings), header["created"])
 
     @property
     def id(self) -> str:
@@ -132,26 +147,34 @@ class Experiment:
         return [row for rows in parts for row in rows if (DIVERGED in row) == diverged]
 
     def rows(self) -> pd.DataFrame:
-        """Those with a result."""
+        """Return the rows of the replicas or trials that have a result."""
         return pd.DataFrame(self._rows(diverged=False))
 
     def outcome(self) -> Outcome | None:
-        rows, lost = self.rows(), self._rows(diverged=True)
+        """Return what has been found so far, or None if there is nothing to show."""
+        rows = self.rows()
+        if rows.empty:
+            return None
+        lost = self._rows(diverged=True)
         with reading(self.folder.what):
-            if rows.empty or (outcome := self.plan.outcome(rows)).table.empty:
+            sentence, table = self.plan.outcome(rows)
+            if table.empty:
                 return None
-            note = f" {self.plan.divergence_note(lost)}" if lost else ""
-            return outcome._replace(sentence=outcome.sentence + note)
+            if lost:
+                sentence += f" {self.plan.divergence_note(lost)}"
+        return Outcome(sentence, table)
 
     @property
     def problem(self) -> str:
         """What a reader of the outcome, or of its absence, must be told."""
-        if damaged := self.folder.damaged():
+        damaged = self.folder.damaged()
+        if damaged:
             return (
                 f"Damage was found in {counted(len(damaged), 'part')} ({', '.join(damaged)}). "
                 "The other results are shown. Resuming redoes what is damaged."
             )
-        if (lost := self._rows(diverged=True)) and self.outcome() is None:
+        lost = self._rows(diverged=True)
+        if lost and self.outcome() is None:
             return f"There is nothing to compare. {self.plan.divergence_note(lost)}"
         return ""
 
@@ -162,14 +185,15 @@ class Experiment:
         self.require_same_graphs()
         with self.folder.claimed():
             self._record_splits()
-            checked = Execution(
+            execution = Execution(
                 self.folder, **circumstances, check_datasets=self.require_same_graphs
             )
-            self.plan.execute(checked)
+            self.plan.execute(execution)
         if self.status == "finished" and self.outcome() is None:
             raise TrainingError(self.problem)
 
     def require_same_graphs(self) -> None:
+        """Raise if a dataset, or its split, is no longer the one that the experiment began on."""
         header = self.folder.header()
         for name, fingerprint in header.get("graphs", {}).items():
             graph = load_dataset(name)
@@ -179,10 +203,11 @@ class Experiment:
                 raise _other_split(name)
 
     def _record_splits(self) -> None:
-        """Format 1 did not. A sweep's runs show theirs; otherwise today's must be trusted."""
+        """Add the splits' fingerprints to a header of format 1, which has none."""
         header = self.folder.header()
         if "splits" in header:
             return
+        # A sweep's runs show their split. Otherwise today's must be trusted.
         for run in self.folder.kept_runs():
             if not np.array_equal(run.graph.split, load_dataset(run.graph.name).split):
                 raise _other_split(run.graph.name)
@@ -197,12 +222,15 @@ def _other_split(name: str) -> StoreError:
 
 
 class ExperimentListing(NamedTuple):
+    """A line in the list of experiments."""
+
     id: str
     status: str  # running, finished, unfinished or unreadable
     title: str
 
 
 def list_experiments() -> list[ExperimentListing]:
+    """List the saved experiments, newest first. One that is damaged hides no other."""
     listed = []
     for folder in ExperimentFolder.all():
         try:

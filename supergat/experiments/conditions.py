@@ -8,25 +8,53 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from supergat.analysis.layer import Layer
 from supergat.analysis.results.verdict import compare_words, too_few
-from supergat.analysis.snapshot import Layer
 from supergat.analysis.statistics import FEWEST_SEEDS, NO_ESTIMATE, Estimate, estimate, paired
+from supergat.core.errors import SpecError
 from supergat.core.graph import Graph
-from supergat.data.catalogue import dataset_title, load_dataset
+from supergat.core.metrics import ACCURACY, Metric
+from supergat.data.catalogue import dataset_title
 from supergat.data.edits import add_false_edges
 from supergat.data.synthetic import synthetic_graph
-from supergat.experiments.plan import Outcome, Part, Plan, fixed, require_one_graph
-from supergat.models.table import BASELINE, CHALLENGER, PAIR
+from supergat.experiments.execution import Part
+from supergat.experiments.plan import OneDatasetPlan, Outcome
+from supergat.models.table import BASELINE, CHALLENGER
+from supergat.runs.described import Described
+from supergat.runs.presets import make_spec
 
 
-def _gain(rows: pd.DataFrame) -> Estimate:
-    gat, supergat = (rows[rows["model"] == model] for model in PAIR)
-    return paired(supergat, gat, "test_accuracy") or NO_ESTIMATE
+def _supergat_minus_gat(rows: pd.DataFrame, metric: Metric) -> Estimate:
+    gat = rows[rows["model"] == BASELINE]
+    supergat = rows[rows["model"] == CHALLENGER]
+    return paired(supergat, gat, metric.test_column) or NO_ESTIMATE
 
 
-class NoisePlan(Plan):
+def _attention_clause(rows: pd.DataFrame) -> str:
+    """Say how much attention false edges get in the first layer, or return "" if unknown."""
+    ratios = rows.loc[rows["model"] == CHALLENGER, "false_1"].dropna()
+    if ratios.empty:
+        return ""
+    sign = estimate(ratios - 1).sign
+    if sign > 0:
+        comparison = "more attention than"
+    elif sign < 0:
+        comparison = "less attention than"
+    elif len(ratios) < FEWEST_SEEDS:
+        comparison = "attention that too few seeds cannot tell from that of"
+    else:
+        comparison = "no detectably different attention from"
+    figures = f"{ratios.mean():.3f}×"
+    in_gat = rows.loc[rows["model"] == BASELINE, "false_1"].mean()
+    if not np.isnan(in_gat):
+        figures += f", against GAT's {in_gat:.3f}×"
+    return f"; in SuperGAT's first layer they get {comparison} true ones ({figures})"
+
+
+class NoisePlan(OneDatasetPlan):
+    """The pair on one graph, as more and more random edges are added to it."""
+
     kind = "noise"
-    dataset: str
     shares: tuple[Annotated[float, Field(ge=0, le=4)], ...] = Field((0, 0.25, 1), min_length=1)
 
     @property
@@ -34,56 +62,65 @@ class NoisePlan(Plan):
         return f"False edges on {dataset_title(self.dataset)}"
 
     def check(self) -> None:
-        require_one_graph(self.dataset, "Adding false edges")
+        self.require_one_graph("Adding false edges")
+        super().check()
 
-    def _graph(self, share: float) -> Graph:
-        return add_false_edges(load_dataset(self.dataset), share, seed=0)[0]
+    def _noisy_graph(self, share: float) -> Graph:
+        return add_false_edges(self.load_graph(), share, seed=0)[0]
 
     def _measure(self, layer: Layer) -> dict[str, float]:
-        """Mean α, as a ratio to uniform, on false edges over the same on true edges."""
-        source, target, ratio = layer.edges.source, layer.edges.target, layer.ratio(None)
-        true = load_dataset(self.dataset).adjacency[target, source] > 0
-        false = ~true & (source != target)
-        return {"false": float(ratio[false].mean() / ratio[true].mean())} if false.any() else {}
+        """Return mean α, as a ratio to uniform, on false edges over the same on true edges."""
+        source = layer.edges.source
+        target = layer.edges.target
+        is_true = self.load_graph().adjacency[target, source] > 0
+        is_false = ~is_true & (source != target)
+        if not is_false.any():
+            return {}
+        ratio = layer.ratio(None)
+        return {"false": float(ratio[is_false].mean() / ratio[is_true].mean())}
 
-    def tasks(self) -> list[Part]:
+    def parts(self) -> list[Part]:
+        """Return a run for each share of false edges."""
         spec = self.spec(self.dataset)
         return [
-            Part(f"share-{n}", partial(self._graph, share), spec, fixed(share=share), self._measure)
-            for n, share in enumerate(dict.fromkeys(self.shares))
+            Part(
+                f"share-{number}",
+                partial(self._noisy_graph, share),
+                spec,
+                shared_columns=partial(dict, share=share),
+                measure=self._measure,
+            )
+            for number, share in enumerate(dict.fromkeys(self.shares))
         ]
 
     def outcome(self, rows: pd.DataFrame) -> Outcome:
-        rows = rows.assign(**{name: rows.get(name, np.nan) for name in ("false_1", "false_2")})
-        by_point = rows.groupby(["share", "model"])
-        table = by_point.agg(
-            test_accuracy=("test_accuracy", "mean"),
-            sd=("test_accuracy", "std"),
-            false_to_true_attention=("false_1", "mean"),
-            attention_sd=("false_1", "std"),
-            false_to_true_layer_2=("false_2", "mean"),
-        ).reset_index()
-        worst = rows[rows["share"] == rows["share"].max()]
-        sentence = compare_words("SuperGAT", "GAT", _gain(worst))
-        sentence += f", with {rows['share'].max():.0%} false edges added"
-        if len(ratios := worst.loc[worst["model"] == CHALLENGER, "false_1"].dropna()):
-            in_gat = worst.loc[worst["model"] == BASELINE, "false_1"].mean()
-            beside = "" if np.isnan(in_gat) else f", against GAT's {in_gat:.3f}×"
-            sign = estimate(ratios - 1).sign
-            words = {1: "more attention than", -1: "less attention than"}
-            unsure = "no detectably different attention from"
-            if len(ratios) < FEWEST_SEEDS:
-                unsure = "attention that too few seeds cannot tell from that of"
-            sentence += (
-                f"; in SuperGAT's first layer they get {words.get(sign, unsure)} "
-                f"true ones ({ratios.mean():.3f}×{beside})"
-            )
-        return Outcome(f"{sentence}.", table)
+        """Return a line for each share and model, and a sentence on the largest share."""
+        # Without false edges, or without a second layer, rows have no such measure.
+        rows = rows.assign(false_1=rows.get("false_1", np.nan), false_2=rows.get("false_2", np.nan))
+        table = pd.DataFrame(
+            {
+                "share": share,
+                "model": model,
+                **self.test_results(replicas),
+                "false_to_true_attention": replicas["false_1"].mean(),
+                "attention_sd": replicas["false_1"].std(),
+                "false_to_true_layer_2": replicas["false_2"].mean(),
+            }
+            for (share, model), replicas in rows.groupby(["share", "model"])
+        )
+        metric = self.main_metric
+        largest_share = rows["share"].max()
+        noisiest = rows[rows["share"] == largest_share]
+        difference = _supergat_minus_gat(noisiest, metric)
+        comparison = compare_words("SuperGAT", "GAT", difference, metric=metric)
+        condition = f"with {largest_share:.0%} false edges added"
+        return Outcome(f"{comparison}, {condition}{_attention_clause(noisiest)}.", table)
 
 
-class MapPlan(Plan):
+class MapPlan(OneDatasetPlan):
+    """The pair on a grid of synthetic graphs. The dataset only has its place shown among them."""
+
     kind = "map"
-    dataset: str  # only marked on the map
     homophilies: tuple[Annotated[float, Field(ge=0, le=1)], ...] = Field(
         (0.2, 0.5, 0.9), min_length=1
     )
@@ -94,39 +131,67 @@ class MapPlan(Plan):
     def title(self) -> str:
         return "Homophily × degree map"
 
-    def check(self) -> None:
-        require_one_graph(self.dataset, "A place on the homophily map")
+    @property
+    def metric_name(self) -> str:
+        return ACCURACY.name  # that of the synthetic graphs, whatever the dataset's is
 
-    def tasks(self) -> list[Part]:
+    def check(self) -> None:
+        """Raise if the dataset has no homophily, or if another metric is asked for."""
+        what = "A place on the homophily map"
+        self.require_one_graph(what)
+        if not self.basis(self.dataset).has_classes:
+            raise SpecError(f"{what} needs classes, and {self.dataset} has a measurement instead.")
+        if self.metric not in (None, self.metric_name):
+            raise SpecError(
+                f"The map's synthetic graphs have several classes, so their metric is "
+                f"{self.metric_name}, not {self.metric}."
+            )
+
+    def parts(self) -> list[Part]:
+        """Return a run for each cell of the grid."""
+        # Its name alone might also be that of a user's dataset, which has defaults of its own.
+        synthetic = Described("synthetic", "nodes")
+        spec = make_spec(synthetic, seeds=self.seeds, epochs=self.epochs, checkpoints=())
         grid = product(sorted(set(self.homophilies)), sorted(set(self.degrees)))
         return [
             Part(
                 f"cell-{number}",
                 partial(synthetic_graph, nodes=self.nodes, homophily=homophily, degree=degree),
-                self.spec("synthetic"),
-                fixed(homophily=homophily, degree=degree),
+                spec,
+                shared_columns=partial(dict, homophily=homophily, degree=degree),
                 cost=degree + 5,
             )
             for number, (homophily, degree) in enumerate(grid)
         ]
 
     def outcome(self, rows: pd.DataFrame) -> Outcome:
+        """Return a line for each cell that has both models, and count where each is ahead."""
+        metric = self.main_metric
         lines = []
         for (homophily, degree), cell in rows.groupby(["homophily", "degree"]):
-            gain, accuracy = _gain(cell), cell.groupby("model")["test_accuracy"].mean()
-            if not gain.seeds:
+            difference = _supergat_minus_gat(cell, metric)
+            if not difference.seeds:
                 continue
+            means = cell.groupby("model")[metric.test_column].mean()
             lines.append(
-                {"homophily": homophily, "degree": degree}
-                | {"gat": accuracy[BASELINE], "supergat": accuracy[CHALLENGER]}
-                | {"minus_gat": gain.mean, "low": gain.low, "high": gain.high, "sign": gain.sign}
+                {
+                    "homophily": homophily,
+                    "degree": degree,
+                    "gat": means[BASELINE],
+                    "supergat": means[CHALLENGER],
+                    "minus_gat": difference.mean,
+                    "low": difference.low,
+                    "high": difference.high,
+                    "sign": difference.outcome(metric),
+                }
             )
         table = pd.DataFrame(lines)
         if table.empty:
             return Outcome("", table)
         if self.seeds < FEWEST_SEEDS:
             return Outcome(f"{too_few(self.seeds)} rank SuperGAT and GAT on these graphs.", table)
-        ahead, behind = (table["sign"] > 0).sum(), (table["sign"] < 0).sum()
+        ahead = (table["sign"] > 0).sum()
+        behind = (table["sign"] < 0).sum()
         return Outcome(
             f"On {len(table)} synthetic graphs SuperGAT is detectably ahead of GAT in {ahead} and "
             f"behind in {behind}; chance alone would mark about {0.05 * len(table):.1f}.",

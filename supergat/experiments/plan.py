@@ -1,155 +1,181 @@
-"""What all experiments share: a plan is a list of runs, and each finished run is saved as rows."""
+"""What all experiments share: a plan lists the runs to train, and sums up their rows."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import partial
-from threading import Event
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import pandas as pd
 
-from supergat.analysis.results.tables import layer_columns, replica_table
-from supergat.analysis.snapshot import Layer, snapshot_of
 from supergat.core.errors import SpecError
 from supergat.core.graph import Graph
+from supergat.core.metrics import ACCURACY, METRICS, Metric
 from supergat.core.settings import Spec
 from supergat.core.words import counted
+from supergat.data.catalogue import load_dataset
+from supergat.experiments.basis import Basis
+from supergat.experiments.execution import Execution, Part
 from supergat.models.arm import Arm
-from supergat.runs import progress
-from supergat.runs.presets import described, make_spec
-from supergat.runs.progress import Progress, Watcher
-from supergat.runs.run import DivergedError, Divergence, Run
+from supergat.runs.described import Described
+from supergat.runs.presets import default_arm, default_metric, make_spec
 from supergat.runs.spec import SETTINGS, RunSpec
-from supergat.store.experiments import DIVERGED, ExperimentFolder, Rows
-from supergat.training.train import train
+from supergat.store.experiments import Rows
 
 
 class Outcome(NamedTuple):
+    """What an experiment found."""
+
     sentence: str
     table: pd.DataFrame
 
 
-@dataclass(frozen=True)
-class Part:
-    """One run. Its rows are the replicas' results, with `labels` and each layer's `measure`."""
-
-    key: str
-    graph: Callable[[], Graph]
-    spec: RunSpec
-    labels: Callable[[Arm], dict[str, Any]]
-    measure: Callable[[Layer], dict[str, float]] | None = None
-    keep_run: bool = False
-    cost: float = 1.0  # of one replica, relative to the plan's other tasks
-
-    def rows(self, run: Run) -> Rows:
-        rows = []
-        for replica, row in zip(run.replicas, replica_table(run).to_dict("records"), strict=True):
-            row |= {"task": self.key, "device": run.device, **self.labels(replica.arm)}
-            if self.measure:
-                layers = snapshot_of(run.graph, replica).layers
-                row |= layer_columns(map(self.measure, layers))
-            rows.append({name: value for name, value in row.items() if not pd.isna(value)})
-        return rows + self.lost_rows(run.diverged)
-
-    def lost_rows(self, diverged: tuple[Divergence, ...]) -> Rows:
-        return [
-            {"model": arm.name, "seed": seed, DIVERGED: epoch, "task": self.key, **self.labels(arm)}
-            for arm, seed, epoch in diverged
-        ]
-
-
-@dataclass
-class Execution:
-    """Where and for whom a plan is being carried out."""
-
-    folder: ExperimentFolder
-    device: str = "auto"
-    watch: Watcher = progress.ignore
-    stop: Event = field(default_factory=Event)
-    storage: str | None = None  # a shared Optuna database; never saved, as it may hold a password
-    clock: progress.Clock = field(default_factory=progress.Clock)
-    check_datasets: Callable[[], None] = lambda: None  # raises if one has been replaced
-
-    def report(self, label: str, done: float, share: float, inner: Progress) -> None:
-        """Pass on the progress of a run that makes up `share` of the work, after `done`."""
-        fraction = min(done + share * inner.fraction, 1.0)
-        phase = inner.phase if inner.phase in (progress.CHECKING, progress.COMPILING) else label
-        self.watch(Progress(phase, fraction, self.clock.seconds_left(fraction), inner.device))
-
-    def carry_out(self, task: Part, watch: Watcher) -> None:
-        graph = task.graph()
-        self.check_datasets()
-        try:
-            run = train(graph, task.spec, self.device, watch, self.stop)
-        except DivergedError as error:  # it would again, so the part is finished
-            if not self.stop.is_set():
-                self.folder.save_part(task.key, task.lost_rows(error.diverged))
-            return
-        if not run.stopped:
-            rows = task.rows(run)
-            if task.measure:  # which loads the dataset anew
-                self.check_datasets()
-            self.folder.save_part(task.key, rows, run if task.keep_run else None)
-
-
 class Plan(Spec):
-    """An experiment's settings. Subclasses give the tasks and sum up their rows."""
+    """An experiment's settings. Subclasses give the parts and sum up their rows."""
 
     kind: ClassVar[str]
     seeds: int = SETTINGS["seeds"].field(3)
     epochs: int = SETTINGS["epochs"].field(1000)
+    metric: Literal[tuple(METRICS)] | None = None  # type: ignore[valid-type]
+    bases: tuple[Basis, ...] = ()  # one for each dataset; plans before format 4 have none
 
     @property
     def title(self) -> str:
         raise NotImplementedError
 
-    def check(self) -> None:
-        """Whether it suits its dataset. This is asked at the start, and never of a saved one."""
+    @property
+    def dataset_names(self) -> list[str]:
+        raise NotImplementedError
 
-    def tasks(self) -> list[Part]:
+    def parts(self) -> list[Part]:
+        """Return the runs to train. Their keys name the saved files, and so must never change."""
         raise NotImplementedError
 
     def outcome(self, rows: pd.DataFrame) -> Outcome:
-        """From the rows so far. There is at least one, but any may be missing: its part may be
-        damaged, or its replica may have diverged. An empty table means no outcome."""
+        """Sum up the rows so far. An empty table means that there is no outcome yet.
+
+        There is at least one row, but any may be missing: its part may be damaged, or its replica
+        may have diverged.
+        """
         raise NotImplementedError
 
+    def tasks(self) -> list[Part]:  # TEMPORARY
+        return self.parts()
+
+    def with_bases(self) -> Self:
+        """Return the plan with its defaults fixed by the datasets as they are now."""
+        return self.changed(bases=[Basis.of(name) for name in self.dataset_names])
+
+    def basis(self, dataset: str) -> Basis:
+        """Return what the defaults for one of its datasets come from."""
+        for basis in self.bases:
+            if basis.name == dataset:
+                return basis
+        return Basis.before_format_4(dataset)
+
+    @property
+    def metric_name(self) -> str:
+        """The setting `metric`, or else the datasets' own. Where those differ, it is accuracy."""
+        if self.metric:
+            return self.metric
+        names = {default_metric(self.basis(name).described) for name in self.dataset_names}
+        return names.pop() if len(names) == 1 else ACCURACY.name
+
+    def metric_on(self, dataset: str) -> Metric:
+        """Return the metric that judges the models, with the scale of one of its datasets."""
+        return self.basis(dataset).metric_named(self.metric_name)
+
+    @property
+    def main_metric(self) -> Metric:
+        """The metric that judges the models, with the scale of the first dataset."""
+        return self.metric_on(self.dataset_names[0])
+
+    @property
+    def other_metrics(self) -> list[Metric]:
+        """Those that tables show beside it, which is accuracy wherever there are classes."""
+        has_classes = self.basis(self.dataset_names[0]).has_classes
+        return [ACCURACY] if has_classes and self.main_metric is not ACCURACY else []
+
+    def check(self) -> None:
+        """Raise unless it suits its datasets. This is asked at the start, never of a saved plan."""
+        if not self.metric:  # a dataset's own always suits it
+            return
+        for name in self.dataset_names:
+            self.require_measurable(load_dataset(name).judged_by(self.metric))
+
+    def require_measurable(self, graph: Graph) -> None:
+        """Raise if the metric cannot be computed on the split that the plan trains on."""
+        graph.task.require_measurable()
+
+    def spec(self, dataset: str, **settings: Any) -> RunSpec:
+        """Return the spec of a run on one of its datasets, with `settings` on top of its own."""
+        of_plan: dict[str, Any] = {
+            "seeds": self.seeds,
+            "epochs": self.epochs,
+            "metric": self.metric_name,
+            "checkpoints": (),
+        }
+        return make_spec(self.basis(dataset).described, **of_plan | settings)
+
+    def test_results(self, rows: pd.DataFrame) -> dict[str, float]:
+        """Return the table's columns for one model's rows: each metric's mean and deviation."""
+        tested = self.main_metric.test_column
+        results = {tested: rows[tested].mean(), "sd": rows[tested].std()}
+        for metric in self.other_metrics:
+            results[metric.test_column] = rows[metric.test_column].mean()
+            results[f"{metric.test_column}_sd"] = rows[metric.test_column].std()
+        return results
+
     def divergence_note(self, lost: Rows) -> str:
-        titles = {arm.name: arm.title for task in self.tasks() for arm in task.spec.arms}
+        """Say which replicas were left out, from their rows."""
+        titles = {arm.name: arm.title for part in self.parts() for arm in part.spec.arms}
         names = ", ".join(dict.fromkeys(titles[row["model"]] for row in lost))
         return f"Left out for diverging: {counted(len(lost), 'replica')} of {names}."
 
-    def spec(self, dataset: str, **settings: Any) -> RunSpec:
-        defaults: dict[str, Any] = {"seeds": self.seeds, "epochs": self.epochs, "checkpoints": ()}
-        return make_spec(dataset, **defaults | settings)
-
     @property
     def replicas(self) -> int:
-        return sum(len(task.spec.arms) * len(task.spec.seeds) for task in self.tasks())
+        return sum(part.replicas for part in self.parts())
 
-    def is_complete(self, parts: dict[str, Rows]) -> bool:
-        return all(task.key in parts for task in self.tasks())
+    def is_complete(self, saved: dict[str, Rows]) -> bool:
+        return all(part.key in saved for part in self.parts())
 
     def execute(self, execution: Execution) -> None:
-        """Run what is not saved yet. A stopped task is dropped whole, as half of one would bias."""
-        tasks, folder = self.tasks(), execution.folder
+        """Train the parts that are not saved yet, or that are damaged."""
+        parts = self.parts()
+        folder = execution.folder
         saved = set(folder.parts()) - set(folder.damaged(thorough=True))
-        work = {task.key: task.cost * len(task.spec.arms) * len(task.spec.seeds) for task in tasks}
-        shares = {key: amount / sum(work.values()) for key, amount in work.items()}
-        done = sum(shares[key] for key in saved if key in shares)
-        for number, task in enumerate(tasks, start=1):
-            if task.key in saved or execution.stop.is_set():
+        all_work = sum(part.cost * part.replicas for part in parts)
+        shares = {part.key: part.cost * part.replicas / all_work for part in parts}
+        done = sum(share for key, share in shares.items() if key in saved)
+        for number, part in enumerate(parts, start=1):
+            if part.key in saved or execution.stop.is_set():
                 continue
-            label = f"Part {number} of {len(tasks)}"
-            watch = partial(execution.report, label, done, shares[task.key])
-            execution.carry_out(task, watch)
-            done += shares[task.key]
+            label = f"Part {number} of {len(parts)}"
+            watch = partial(execution.report, label, done, shares[part.key])
+            execution.carry_out(part, watch)
+            done += shares[part.key]
 
 
-def require_one_graph(dataset: str, what: str) -> None:
-    if described(dataset).kind != "nodes":
-        raise SpecError(f"{what} needs one graph, and {dataset} is a collection of graphs.")
+class OneDatasetPlan(Plan):
+    """A plan for a single dataset, as all but the paper's table are."""
 
+    dataset: str
 
-def fixed(**labels: Any) -> Callable[[Arm], dict[str, Any]]:
-    return lambda _: labels
+    @property
+    def dataset_names(self) -> list[str]:
+        return [self.dataset]
+
+    @property
+    def described(self) -> Described:
+        """The dataset as it was at the start, to ask for its defaults."""
+        return self.basis(self.dataset).described
+
+    def default_arm(self, model: str) -> Arm:
+        return default_arm(self.described, model)
+
+    def load_graph(self) -> Graph:
+        return load_dataset(self.dataset)
+
+    def require_one_graph(self, what: str) -> None:
+        """Raise if the dataset is a collection. `what` starts the sentence that says so."""
+        if self.described.kind != "nodes":
+            raise SpecError(
+                f"{what} needs one graph, and {self.dataset} is a collection of graphs."
+            )

@@ -7,15 +7,21 @@ from pydantic import Field
 
 from supergat.analysis.results.verdict import compare_words
 from supergat.analysis.statistics import estimate
-from supergat.data.catalogue import BUILT_IN, load_dataset
-from supergat.experiments.plan import Outcome, Part, Plan, fixed
+from supergat.core.graph import Graph
+from supergat.core.metrics import Metric
+from supergat.data.catalogue import BUILT_IN
+from supergat.data.splits import apply_split
+from supergat.experiments.execution import Part
+from supergat.experiments.plan import OneDatasetPlan, Outcome
 from supergat.models.arm import ModelName
 from supergat.models.table import MODELS, PAIR
+from supergat.runs.spec import RunSpec
 
 
-class SplitsPlan(Plan):
+class SplitsPlan(OneDatasetPlan):
+    """Two models on each of several random splits."""
+
     kind = "splits"
-    dataset: str
     models: tuple[ModelName, ...] = Field(PAIR, min_length=2, max_length=2)
     splits: int = Field(10, ge=2, le=200)
 
@@ -23,21 +29,48 @@ class SplitsPlan(Plan):
     def title(self) -> str:
         return f"Random splits of {BUILT_IN.get(self.dataset, self.dataset)}"
 
-    def tasks(self) -> list[Part]:
-        """Each split has seeds of its own, so that no lucky seed counts in all of them."""
-        graph, tasks = partial(load_dataset, self.dataset), []
-        for number in range(self.splits):
-            seeds = range(number * self.seeds, (number + 1) * self.seeds)
-            chosen = {"models": self.models, "split": "random", "split_number": number}
-            spec = self.spec(self.dataset, seeds=seeds, **chosen)
-            tasks.append(Part(f"split-{number}", graph, spec, fixed(split=number)))
-        return tasks
+    def require_measurable(self, graph: Graph) -> None:
+        super().require_measurable(apply_split(graph, self._spec_of_split(0)))
+
+    def _spec_of_split(self, number: int) -> RunSpec:
+        # Each split has seeds of its own, so that no lucky seed counts in all of them.
+        seeds = range(number * self.seeds, (number + 1) * self.seeds)
+        return self.spec(
+            self.dataset, models=self.models, seeds=seeds, split="random", split_number=number
+        )
+
+    def parts(self) -> list[Part]:
+        """Return a run for each split."""
+        return [
+            Part(
+                f"split-{number}",
+                self.load_graph,
+                self._spec_of_split(number),
+                shared_columns=partial(dict, split=number),
+            )
+            for number in range(self.splits)
+        ]
+
+    def _means(self, rows: pd.DataFrame, metric: Metric) -> pd.DataFrame:
+        """Return a test metric by split and model, over the seeds that both models have."""
+        by_seed = rows.pivot(index=["split", "seed"], columns="model", values=metric.test_column)
+        return by_seed.reindex(columns=self.models).dropna().groupby("split").mean()
 
     def outcome(self, rows: pd.DataFrame) -> Outcome:
-        by_seed = rows.pivot(index=["split", "seed"], columns="model", values="test_accuracy")
-        means = by_seed.reindex(columns=self.models).dropna().groupby("split").mean()
-        table = means.assign(difference=means[self.models[1]] - means[self.models[0]])
-        left, right = (MODELS[model].title for model in self.models)
-        words = compare_words(right, left, estimate(table["difference"]), "random split")
-        ahead = f"{right} is ahead on {(table['difference'] > 0).sum()} of them"
-        return Outcome(f"{words}; {ahead}.", table.reset_index().rename_axis(columns=None))
+        """Return a line for each split, and a sentence with the interval across the splits."""
+        metric = self.main_metric
+        left, right = self.models
+        table = self._means(rows, metric)
+        table["difference"] = table[right] - table[left]
+        for other in self.other_metrics:
+            table = table.join(self._means(rows, other).add_suffix(f"_{other.test_column}"))
+        table = table.reset_index().rename_axis(columns=None)
+        table.attrs["metric"] = metric.name  # its columns are named after the models
+
+        challenger = MODELS[right].title
+        difference = estimate(table["difference"])
+        comparison = compare_words(
+            challenger, MODELS[left].title, difference, unit="random split", metric=metric
+        )
+        ahead = (metric.direction * table["difference"] > 0).sum()
+        return Outcome(f"{comparison}; {challenger} is ahead on {ahead} of them.", table)

@@ -29,20 +29,21 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def local_url(path: Path) -> str:
-    """A damaged file is set aside, as the experiment's parts can fill a new one."""
+    """Return the URL of an experiment's own database, setting a damaged file aside."""
     with writing(path):
         try:
             with closing(sqlite3.connect(path)) as database:
                 sound = database.execute("PRAGMA quick_check").fetchone() == ("ok",)
         except sqlite3.DatabaseError as error:
             sound = isinstance(error, sqlite3.OperationalError)  # such as locked or read-only
-        if not sound:
+        if not sound:  # the experiment's parts can fill a new one
             path.replace(path.with_suffix(".damaged"))
     return URL.create("sqlite", database=str(path)).render_as_string()
 
 
 @contextmanager
 def open_storage(url: str) -> Iterator[optuna.storages.RDBStorage]:
+    """Connect to a database of studies, and turn its failures into a `StoreError`."""
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     try:
         with warnings.catch_warnings():
@@ -60,6 +61,8 @@ def open_storage(url: str) -> Iterator[optuna.storages.RDBStorage]:
 
 
 def _connect(url: str) -> optuna.storages.RDBStorage:
+    """Connect to a database, trying once more after a failure."""
+
     def connect() -> optuna.storages.RDBStorage:
         return optuna.storages.RDBStorage(
             url,
@@ -80,7 +83,7 @@ def _connect(url: str) -> optuna.storages.RDBStorage:
         return connect()
 
 
-def _patient(method: F) -> F:
+def _retried(method: F) -> F:
     """Try again through a short outage. The method must be safe to repeat."""
 
     @wraps(method)
@@ -90,7 +93,8 @@ def _patient(method: F) -> F:
                 result = method(self, *arguments)
             except _DATABASE_ERRORS:
                 self.down_since = self.down_since or time.monotonic()
-                if time.monotonic() - self.down_since > OUTAGE_SECONDS or self.stop.wait(0.5):
+                is_too_long = time.monotonic() - self.down_since > OUTAGE_SECONDS
+                if is_too_long or self.stop.wait(0.5):
                     raise
             else:
                 self.down_since = None
@@ -100,11 +104,13 @@ def _patient(method: F) -> F:
 
 
 def _is_finished(trial: FrozenTrial) -> bool:
-    """A trial that diverged has failed, but has used its place in the budget."""
+    """Tell whether a trial has used its place in the budget, as one that diverged also has."""
     return trial.state == TrialState.COMPLETE or DIVERGED in trial.user_attrs
 
 
 class SharedStudy:
+    """One worker's hold on a study, of whose `budget` trials the first few are drawn at random."""
+
     def __init__(
         self,
         storage: optuna.storages.RDBStorage,
@@ -113,23 +119,30 @@ class SharedStudy:
         budget: int,
         random_trials: int,
         stop: Event,
+        direction: int = 1,
     ) -> None:
-        """The first split to be scored owns the name, which older studies have without one."""
-        self.storage, self.budget, self.random_trials = storage, budget, random_trials
+        """Create or join the study. `split` is a fingerprint, and `direction` the metric's."""
+        self.storage = storage
+        self.budget = budget
+        self.random_trials = random_trials
         self.stop = stop
         self.down_since: float | None = None
         self._adopted: set[int] = set()
-        for own in (name, f"{name}-{split[:8]}"):
+        # The first split to be scored owns the plain name, which older studies have without one.
+        for study_name in (name, f"{name}-{split[:8]}"):
             self.study = optuna.create_study(
-                storage=storage, study_name=own, direction="maximize", load_if_exists=True
+                storage=storage,
+                study_name=study_name,
+                direction="maximize" if direction > 0 else "minimize",
+                load_if_exists=True,
             )
             if "split" not in self.study.user_attrs:
                 self.study.set_user_attr("split", split)
             if self.study.user_attrs["split"] == split:
                 break
-        self._study_id = storage.get_study_id_from_name(own)
+        self._study_id = storage.get_study_id_from_name(study_name)
 
-    @_patient
+    @_retried
     def _trials(self) -> list[FrozenTrial]:
         return self.study.get_trials(deepcopy=False)
 
@@ -137,22 +150,33 @@ class SharedStudy:
         return [trial for trial in self._trials() if trial.state == TrialState.RUNNING]
 
     def _counted(self) -> list[FrozenTrial]:
-        return [x for x in self._trials() if x.state == TrialState.RUNNING or _is_finished(x)]
+        """Return the trials that hold a place in the budget."""
+        trials = self._trials()
+        return [
+            trial for trial in trials if trial.state == TrialState.RUNNING or _is_finished(trial)
+        ]
 
     def finished(self) -> list[FrozenTrial]:
         return [trial for trial in self._trials() if _is_finished(trial)]
 
-    @_patient
-    def tell(self, trial: Trial, score: float | None, diverged_at: int | None) -> None:
-        """Nothing happens if another worker has taken the trial's place."""
+    @_retried
+    def tell(self, trial: Trial, score: float, other_results: dict[str, float]) -> None:
+        """Record a trial's results, unless another worker has taken its place."""
         with suppress(UpdateFinishedTrialError):
-            if diverged_at:
-                trial.set_user_attr(DIVERGED, diverged_at)
-            state = TrialState.FAIL if diverged_at else TrialState.COMPLETE
-            self.study.tell(trial.number, score, state, skip_if_finished=True)
+            for name, value in other_results.items():
+                trial.set_user_attr(name, value)
+            self.study.tell(trial.number, score, TrialState.COMPLETE, skip_if_finished=True)
 
-    @_patient
+    @_retried
+    def tell_diverged(self, trial: Trial, epoch: int) -> None:
+        """Record that a trial diverged, unless another worker has taken its place."""
+        with suppress(UpdateFinishedTrialError):
+            trial.set_user_attr(DIVERGED, epoch)
+            self.study.tell(trial.number, state=TrialState.FAIL, skip_if_finished=True)
+
+    @_retried
     def abandon(self, trials: list[Trial] | list[FrozenTrial]) -> None:
+        """Give unfinished trials' places back to the budget."""
         for trial in trials:
             self.study.tell(trial.number, state=TrialState.FAIL, skip_if_finished=True)
 
@@ -160,34 +184,41 @@ class SharedStudy:
         self.abandon(self._running())
 
     def replay(self, values: dict[str, Any], random: bool) -> Trial:
-        """A trial that will suggest these values."""
+        """Return a new trial that will suggest these values."""
         self.study.enqueue_trial(values, {"random": random})
         return self.study.ask()
 
     def claim(self, most: int) -> list[Trial]:
-        """Up to `most` new trials; none if the budget is finished or in other workers' hands."""
+        """Return up to `most` new trials, or none if the budget is used or in others' hands."""
         self._free_stale()
         claimed: list[Trial] = []
         while len(claimed) < most and len(self._counted()) < self.budget:
-            if not self._take(trial := self._ask()):
+            trial = self._ask()
+            if not self._take(trial):
                 break
             claimed.append(trial)
         return claimed
 
-    @_patient
+    @_retried
     def _free_stale(self) -> None:
-        """A trial that lost its worker before its first beat gets one, or it never goes stale."""
-        new = [x for x in self._running() if not x.user_attrs and x.number not in self._adopted]
-        self._beat(new)
-        self._adopted |= {trial.number for trial in new}
+        """Give back the places of trials whose workers have fallen silent."""
+        # A trial that lost its worker before its first beat gets one, or it would never go stale.
+        without_beat = [
+            trial
+            for trial in self._running()
+            if not trial.user_attrs and trial.number not in self._adopted
+        ]
+        self._beat(without_beat)
+        self._adopted |= {trial.number for trial in without_beat}
         optuna.storages.fail_stale_trials(self.study)
 
-    @_patient
+    @_retried
     def _ask(self) -> Trial:
         return self.study.ask()
 
-    @_patient
+    @_retried
     def _take(self, trial: Trial) -> bool:
+        """Give a new trial its place in the budget, or abandon it and return False."""
         with suppress(UpdateFinishedTrialError):
             self._beat([trial])
             rank = sum(other.number < trial.number for other in self._counted())
@@ -197,9 +228,10 @@ class SharedStudy:
         self.abandon([trial])
         return False
 
-    @_patient
+    @_retried
     def suggest(self, trial: Trial, ask_for_values: Callable[[Trial], Any]) -> Any:
-        """Seeding by trial keeps workers from proposing the same values."""
+        """Call `ask_for_values` on a trial, with the random or the Bayesian sampler in place."""
+        # Seeding by trial keeps workers from proposing the same values.
         if trial.user_attrs["random"]:
             self.study.sampler = RandomSampler(seed=trial.number)
         else:
@@ -209,6 +241,7 @@ class SharedStudy:
         return ask_for_values(trial)
 
     def _beat(self, trials: list[Trial] | list[FrozenTrial]) -> None:
+        """Record that these trials are alive."""
         for trial in trials:
             trial_id = self.storage.get_trial_id_from_study_id_trial_number(
                 self._study_id, trial.number

@@ -1,7 +1,6 @@
-"""Sweeps of one setting, or of λ_E × p_e, with accuracy and edge AUC together."""
+"""Sweeps of one setting, or of λ_E × p_e, with the metric and the edge AUC together."""
 
 from dataclasses import replace
-from functools import partial
 from itertools import product
 from typing import Any, Literal, Self
 
@@ -10,21 +9,23 @@ from pydantic import model_validator
 
 from supergat.analysis.attention.pairs import BASELINES, beside
 from supergat.analysis.results.verdict import compare_words
-from supergat.analysis.statistics import NO_ESTIMATE, paired
+from supergat.analysis.statistics import NO_ESTIMATE, Estimate, paired
 from supergat.core.errors import SpecError, StoreError
-from supergat.data.catalogue import dataset_title, load_dataset
-from supergat.experiments.plan import Outcome, Part, Plan
+from supergat.data.catalogue import dataset_title
+from supergat.experiments.execution import Part
+from supergat.experiments.plan import OneDatasetPlan, Outcome
 from supergat.models.arm import SUPERVISION, Arm, SupervisedModel
 from supergat.models.readouts.registry import READOUTS
 from supergat.models.samplers.registry import SAMPLERS
-from supergat.models.table import BASELINE, CHALLENGER
-from supergat.runs.presets import changed_arm, default_arm, settings_for
+from supergat.models.table import BASELINE, CHALLENGER, MODELS
+from supergat.runs.presets import changed_arm, settings_for
 from supergat.runs.run import Run
 from supergat.runs.spec import SETTINGS
 from supergat.store import runs
 from supergat.store.experiments import DIVERGED, ExperimentFolder
 
-ARMS_PER_TASK = 4
+ARMS_PER_PART = 4
+# The settings that can be swept, as titles and the names of arms call them.
 AXES = {
     "lambda_e": "λ_E",
     "lambda_p": "λ_P",
@@ -32,8 +33,14 @@ AXES = {
     "p_e": "p_e",
     "heads": "heads",
     "layers": "layers",
+    "residual": "skip connections",
     "negatives": "negatives",
     "inductive": "setting",
+}
+_SHARED_WITH_GAT = ("heads", "layers", "residual", "inductive", "readout")
+_SWITCHES = {
+    "inductive": {False: "transductive", True: "inductive"},
+    "residual": {False: "off", True: "on"},
 }
 _QUICK: dict[str, tuple[Any, ...]] = {
     "lambda_e": (0.1, 1, 4, 16),
@@ -42,6 +49,7 @@ _QUICK: dict[str, tuple[Any, ...]] = {
     "p_e": (0.1, 0.5, 0.9),
     "heads": (1, 4, 8),
     "layers": (1, 2, 3, 4),
+    "residual": (False, True),
     "negatives": tuple(SAMPLERS),
     "inductive": (False, True),
 }
@@ -50,30 +58,58 @@ _FULL = _QUICK | {
     "lambda_p": (0.03, 0.1, 0.3, 1, 3, 10),
     "p_e": (0.1, 0.3, 0.5, 0.7, 0.9, 1),
     "heads": (1, 2, 4, 8, 16),
+    "layers": (1, 2, 3, 4, 6, 8, 12),
 }
 
 
 def default_values(parameter: str, full: bool) -> tuple[Any, ...]:
-    return (_FULL if full else _QUICK).get(parameter, ())
+    """Return the values that a quick or a full sweep tries, or none for an unknown setting."""
+    by_parameter = _FULL if full else _QUICK
+    return by_parameter.get(parameter, ())
 
 
 def _shown(arm: Arm, parameter: str) -> str:
+    """Write an arm's value of a setting, for its name and for the table."""
     value = getattr(arm, parameter)
-    if parameter == "inductive":
-        return "inductive" if value else "transductive"
+    if parameter in _SWITCHES:
+        return _SWITCHES[parameter][value]
     return value if isinstance(value, str) else f"{value:g}"
 
 
-def _on_marks(own: pd.DataFrame, baseline: pd.DataFrame) -> dict[str, float]:
-    if "marks_auc" not in own:
-        return {}
-    found, gat = own["marks_auc"], baseline["marks_auc"]
-    return {"marks_auc": found.mean(), "marks_auc_sd": found.std(), "gat_marks_auc": gat.mean()}
+def _aucs(replicas: pd.DataFrame, of_gat: pd.DataFrame) -> dict[str, float]:
+    """Return the table's columns on edges and, where a collection has them, on its marks."""
+    aucs = {
+        "edge_auc": replicas["auc_1"].mean(),
+        "edge_auc_sd": replicas["auc_1"].std(),
+        "gat_probe_auc": of_gat["auc_1"].mean(),
+    }
+    for name in BASELINES:
+        if name in replicas:
+            aucs[name] = replicas[name].mean()
+    if "marks_auc" in replicas:
+        aucs["marks_auc"] = replicas["marks_auc"].mean()
+        aucs["marks_auc_sd"] = replicas["marks_auc"].std()
+        aucs["gat_marks_auc"] = of_gat["marks_auc"].mean()
+    return aucs
 
 
-class SweepPlan(Plan):
+def _range_of(aucs: pd.Series) -> str:
+    return f"runs from {aucs.min():.2f} to {aucs.max():.2f}"
+
+
+def _auc_clause(table: pd.DataFrame) -> str:
+    """Say how far the AUC ranges over the points, or return "" if some point has none."""
+    if "marks_auc" in table:
+        return f"; AUC on the marks {_range_of(table['marks_auc'])}"
+    if table["edge_auc"].notna().all():
+        return f"; edge AUC {_range_of(table['edge_auc'])}{beside(table.iloc[0])}"
+    return ""
+
+
+class SweepPlan(OneDatasetPlan):
+    """One supervised model at each of some values of a setting, beside GAT. Each is a point."""
+
     kind = "sweep"
-    dataset: str
     model: SupervisedModel = CHALLENGER
     parameter: Literal[tuple(AXES)] = "lambda_e"  # type: ignore[valid-type]
     values: tuple[bool | float | str, ...]
@@ -81,18 +117,21 @@ class SweepPlan(Plan):
 
     @model_validator(mode="after")
     def _points_are_valid(self) -> Self:
+        """Refuse a sweep without values, with a repeated one, or with the wrong two axes."""
         if not self.values:
             raise ValueError("A sweep needs at least one value.")
         if self.p_e_values and self.parameter != "lambda_e":
             raise ValueError("Only λ_E can be crossed with p_e.")
-        if len({arm.name for arm in self.points()}) < len(self.points()):
+        names = [point.name for point in self.points()]
+        if len(set(names)) < len(names):
             raise ValueError("A sweep value is listed twice.")
         return self
 
     def check(self) -> None:
-        if self.parameter not in settings_for(self.dataset):
+        if self.parameter not in settings_for(self.described):
             label = SETTINGS[self.parameter].label
             raise SpecError(f"{label} does nothing on {dataset_title(self.dataset)}.")
+        super().check()
 
     @property
     def axes(self) -> list[str]:
@@ -104,106 +143,136 @@ class SweepPlan(Plan):
         return f"Sweep of {swept} on {dataset_title(self.dataset)}"
 
     def _arm(self, model: str, values: tuple[Any, ...]) -> Arm:
-        arm = changed_arm(
-            default_arm(self.dataset, model), dict(zip(self.axes, values, strict=True))
-        )
-        parts = [f"{AXES[axis]} {_shown(arm, axis)}".removeprefix("setting ") for axis in self.axes]
-        return arm.changed(variant=f"({', '.join(parts)})")
+        """Return a model with a value for each axis, and with those in its name."""
+        arm = changed_arm(self.default_arm(model), dict(zip(self.axes, values, strict=True)))
+        # "inductive" and "transductive" need no word before them.
+        words = [f"{AXES[axis]} {_shown(arm, axis)}".removeprefix("setting ") for axis in self.axes]
+        return arm.changed(variant=f"({', '.join(words)})")
 
     def points(self) -> list[Arm]:
         grid = product(self.values, self.p_e_values) if self.p_e_values else product(self.values)
         return [self._arm(self.model, values) for values in grid]
 
     def baseline(self, point: Arm) -> Arm:
-        """GAT, changed along with the point where the setting is not about supervision."""
-        if self.parameter in ("heads", "layers", "inductive", "readout"):
+        """Return the GAT that a point is compared with. It shares all but the supervision."""
+        if self.parameter in _SHARED_WITH_GAT:
             return self._arm(BASELINE, (getattr(point, self.parameter),))
-        return default_arm(self.dataset, BASELINE)
+        return self.default_arm(BASELINE)
 
-    def tasks(self) -> list[Part]:
-        arms = list(dict.fromkeys(arm for x in self.points() for arm in (self.baseline(x), x)))
-        graph = partial(load_dataset, self.dataset)
-        tasks = []
-        for first in range(0, len(arms), ARMS_PER_TASK):
-            spec = self.spec(self.dataset).changed(arms=arms[first : first + ARMS_PER_TASK])
-            tasks.append(Part(f"arms-{first}", graph, spec, lambda _: {}, keep_run=True))
-        return tasks
+    def parts(self) -> list[Part]:
+        """Return runs of a few arms each, which are kept so that a point can be opened."""
+        arms: list[Arm] = []
+        for point in self.points():
+            arms += [arm for arm in (self.baseline(point), point) if arm not in arms]
+        parts = []
+        for first in range(0, len(arms), ARMS_PER_PART):
+            spec = self.spec(self.dataset).changed(arms=arms[first : first + ARMS_PER_PART])
+            parts.append(Part(f"arms-{first}", self.load_graph, spec, keep_run=True))
+        return parts
+
+    def _results(
+        self, replicas: pd.DataFrame, of_gat: pd.DataFrame, difference: Estimate
+    ) -> dict[str, float]:
+        """Return the table's columns on the metrics, for a point and its GAT."""
+        metric = self.main_metric
+        results = {
+            metric.validation_column: replicas[metric.validation_column].mean(),
+            metric.test_column: replicas[metric.test_column].mean(),
+            "sd": replicas[metric.test_column].std(),
+            f"gat_{metric.test_column}": of_gat[metric.test_column].mean(),
+            "gat_sd": of_gat[metric.test_column].std(),
+            "minus_gat": difference.mean,
+            "low": difference.low,
+            "high": difference.high,
+        }
+        for other in self.other_metrics:
+            results[other.validation_column] = replicas[other.validation_column].mean()
+            results[other.test_column] = replicas[other.test_column].mean()
+
+        return results
 
     def outcome(self, rows: pd.DataFrame) -> Outcome:
+        """Return a line for each point, and a sentence on the one that is best on validation."""
+        metric = self.main_metric
         rows = rows.assign(auc_1=rows.get("auc_1", float("nan")))
-        by_name, lines, gains = dict(list(rows.groupby("model"))), [], {}
+        lines = []
+        differences = {}
         for point in self.points():
-            own, baseline = (
-                by_name.get(point.name),
-                by_name.get(self.baseline(point).name, rows[:0]),
-            )
-            if own is None:
+            replicas = rows[rows["model"] == point.name]
+            if replicas.empty:
                 continue
-            gains[point.name] = gain = paired(own, baseline, "test_accuracy") or NO_ESTIMATE
+            of_gat = rows[rows["model"] == self.baseline(point).name]
+            difference = paired(replicas, of_gat, metric.test_column) or NO_ESTIMATE
+            differences[point.name] = difference
             lines.append(
-                {axis: _shown(point, axis) for axis in self.axes}
-                | {
+                {
+                    **{axis: _shown(point, axis) for axis in self.axes},
                     "model": point.name,
-                    "val_accuracy": own["val_accuracy"].mean(),
-                    "test_accuracy": own["test_accuracy"].mean(),
-                    "sd": own["test_accuracy"].std(),
-                    "gat_test_accuracy": baseline["test_accuracy"].mean(),
-                    "gat_sd": baseline["test_accuracy"].std(),
-                    "minus_gat": gain.mean,
-                    "low": gain.low,
-                    "high": gain.high,
-                    "edge_auc": own["auc_1"].mean(),
-                    "edge_auc_sd": own["auc_1"].std(),
-                    "gat_probe_auc": baseline["auc_1"].mean(),
+                    **self._results(replicas, of_gat, difference),
+                    **_aucs(replicas, of_gat),
                 }
-                | {name: own[name].mean() for name in BASELINES if name in own}
-                | _on_marks(own, baseline)
             )
         table = pd.DataFrame(lines)
         if table.empty:
             return Outcome("", table)
-        best = table.loc[table["val_accuracy"].idxmax(), "model"]
-        variant = best.partition(" ")[2]
-        words = compare_words(Arm(model=self.model).title, "GAT", gains[best])
-        sentence = f"{words}, at the point that is best on validation {variant}"
-        if "marks_auc" in table:
-            low, high = table["marks_auc"].min(), table["marks_auc"].max()
-            sentence += f"; AUC on the marks runs from {low:.2f} to {high:.2f}"
-        elif table["edge_auc"].notna().all():
-            low, high = table["edge_auc"].min(), table["edge_auc"].max()
-            sentence += f"; edge AUC runs from {low:.2f} to {high:.2f}{beside(table.iloc[0])}"
-        return Outcome(f"{sentence}.", table)
+        merit = metric.direction * table[metric.validation_column]
+        best = table.loc[merit.idxmax(), "model"]
+        _, _, variant = best.partition(" ")
+        comparison = compare_words(
+            MODELS[self.model].title, "GAT", differences[best], metric=metric
+        )
+        where = f"at the point that is best on validation {variant}"
+        return Outcome(f"{comparison}, {where}{_auc_clause(table)}.", table)
 
     def open_point(self, folder: ExperimentFolder, name: str) -> Run:
-        """A point and its GAT as a run of their own, from the weights that the sweep kept. Along
-        λ_E or λ_P, the other trained points come with it, for the slider."""
-        number, point = next((n, arm) for n, arm in enumerate(self.points()) if arm.name == name)
-        parts = folder.parts().items()
-        tasks = {row["model"]: key for key, rows in parts for row in rows if DIVERGED not in row}
-        names = [self.baseline(point).name, name]
-        if not all(wanted in tasks for wanted in names):
+        """Return a point and its GAT as a run of their own, from the weights that were kept.
+
+        Along λ_E or λ_P, the other trained points come with it, for the slider.
+        """
+        points = self.points()
+        point_names = [point.name for point in points]
+        number = point_names.index(name)
+        gat = self.baseline(points[number]).name
+        part_of: dict[str, str] = {}  # by the name of each arm that has a result
+        for key, rows in folder.parts().items():
+            part_of |= {row["model"]: key for row in rows if DIVERGED not in row}
+        if gat not in part_of or name not in part_of:
             raise StoreError("That point, or its GAT, has no results.")
-        run_id, label = f"{folder.id}-{number}", point.variant
-        series = [arm.name for arm in self.points() if arm.name in tasks]
-        if self.parameter in SUPERVISION and not self.p_e_values and len(series) > 2:
-            names[1:], run_id = series, f"{folder.id}-ladder-{len(series)}"
+
+        trained = [point_name for point_name in point_names if point_name in part_of]
+        if self.parameter in SUPERVISION and not self.p_e_values and len(trained) > 2:
+            names = [gat, *trained]
+            run_id = f"{folder.id}-ladder-{len(trained)}"
             label = f"({AXES[self.parameter]} sweep)"
-        sources = [folder.run(tasks[wanted]) for wanted in names]
-        arms = [run.trained_spec.arm(wanted) for run, wanted in zip(sources, names, strict=True)]
-        replicas = [x for run, arm in zip(sources, arms, strict=True) for x in run.replicas_of(arm)]
-        return replace(
-            sources[1],
-            id=run_id,
-            name=f"{sources[1].graph.title} {label}",
-            spec=sources[1].trained_spec.changed(arms=arms),
-            replicas=tuple(replicas),
-            diverged=tuple(
-                dict.fromkeys(x for run in sources for x in run.diverged if x.arm in arms)
-            ),
-        )
+        else:
+            names = [gat, name]
+            run_id = f"{folder.id}-{number}"
+            label = points[number].variant
+        run = _gathered({arm_name: folder.run(part_of[arm_name]) for arm_name in names})
+        return replace(run, id=run_id, name=f"{run.graph.title} {label}")
+
+
+def _gathered(sources: dict[str, Run]) -> Run:
+    """Join some arms into one run. `sources` has the run of each by its name, GAT's first."""
+    arms = []
+    replicas = []
+    diverged = []
+    for name, source in sources.items():
+        arm = source.trained_spec.arm(name)
+        arms.append(arm)
+        replicas += source.replicas_of(arm)
+        diverged += [lost for lost in source.diverged if lost.arm == arm]
+    of_first_point = list(sources.values())[1]
+    return replace(
+        of_first_point,
+        spec=of_first_point.trained_spec.changed(arms=arms),
+        replicas=tuple(replicas),
+        diverged=tuple(diverged),
+    )
 
 
 def save_point(plan: SweepPlan, folder: ExperimentFolder, name: str) -> Run:
+    """Open a point, and add it to the saved runs unless it is among them already."""
     run = plan.open_point(folder, name)
     if not runs.run_folder(run.id).exists():
         runs.save_run(run)

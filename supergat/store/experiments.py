@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from supergat.core.errors import NewerFormatError, StoreError
 from supergat.core.files import app_folder, home, remove_unused_graphs, writing
+from supergat.core.metrics import ACCURACY
 from supergat.runs.run import Run, new_id, now
 from supergat.store import documents, runs
 from supergat.store.documents import editing, read_document, reading, write_document
@@ -29,7 +30,9 @@ def _is_sound(part: dict[str, Any]) -> bool:
     if "sha256" in part:
         return bool(part["sha256"] == _checksum(rows))
     # An older part has no checksum, so its values must do.
-    return all(row["model"].strip() and 0 <= row["val_accuracy"] <= 1 for row in rows)
+    low, high = ACCURACY.bounds
+    validated = ACCURACY.validation_column
+    return all(row["model"].strip() and low <= row[validated] <= high for row in rows)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import pytest
 import supergat
 from supergat.core.errors import SpecError, StoreError
 from supergat.data.edits import hide_edges
-from supergat.experiments import plan as plans
+from supergat.experiments import execution
 from supergat.experiments.catalogue import GRID, SIZES, Experiment, list_experiments, make_plan
 from supergat.present.charts.of_experiments import experiment_chart
 from supergat.present.export.images import chart_bytes
@@ -28,8 +28,8 @@ def finished(kind, **settings):
 @pytest.fixture
 def trained(monkeypatch):
     """The runs that experiments train."""
-    runs, train = [], plans.train
-    monkeypatch.setattr(plans, "train", lambda *given: runs.append(train(*given)) or runs[-1])
+    runs, train = [], execution.train
+    monkeypatch.setattr(execution, "train", lambda *given: runs.append(train(*given)) or runs[-1])
     return runs
 
 
@@ -38,8 +38,8 @@ def test_only_the_papers_pair_gets_all_the_tables_seeds():
         "table", datasets=["cora"], models=["gcn", "gat", "supergat"], seeds=50, other_seeds=20
     )
     seeds = {}
-    for task in plan.tasks():
-        seeds.setdefault(task.spec.arms[0].name, []).extend(task.spec.seeds)
+    for part in plan.parts():
+        seeds.setdefault(part.spec.arms[0].name, []).extend(part.spec.seeds)
     counts = {"gcn": 20, "gat": 50, "gat (same λ_2)": 20, "supergat": 50}
     assert seeds == {name: list(range(count)) for name, count in counts.items()}
 

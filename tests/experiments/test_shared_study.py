@@ -88,7 +88,7 @@ def test_a_heartbeat_outlives_an_outage(database, monkeypatch):
                 time.sleep(1.5)
             time.sleep(3)  # past the grace, had the beating ended
             assert not rival.claim(1)
-            holder.tell(trials[0], 0.5, None)
+            holder.tell(trials[0], 0.5, {})
         assert [trial.value for trial in rival.finished()] == [0.5]
 
 

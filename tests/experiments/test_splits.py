@@ -9,7 +9,7 @@ from supergat.present.charts.of_experiments import experiment_chart
 
 
 def test_the_interval_is_across_splits_that_each_have_their_own_seeds():
-    assert len(make_plan("splits", dataset="karate").tasks()) == 10
+    assert len(make_plan("splits", dataset="karate").parts()) == 10
     plan = make_plan("splits", dataset="karate", models=["mlp", "gat"], splits=3, seeds=2, epochs=9)
     experiment = Experiment.create(plan)
     experiment.execute()

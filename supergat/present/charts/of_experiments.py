@@ -1,6 +1,7 @@
 """One chart for each kind of experiment, from its outcome's table."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,16 +10,24 @@ import pandas as pd
 from supergat.analysis.statistics import estimate
 from supergat.analysis.structure import facts
 from supergat.core.errors import SuperGATError
-from supergat.core.metrics import ACCURACY
-from supergat.core.words import counted, joined, points
-from supergat.data.catalogue import dataset_title, load_dataset
+from supergat.core.graph import Graph
+from supergat.core.metrics import Metric
+from supergat.core.words import counted, joined
+from supergat.data.catalogue import dataset_title
 from supergat.experiments.conditions import MapPlan
 from supergat.experiments.plan import Plan
 from supergat.experiments.splits import SplitsPlan
 from supergat.experiments.sweep import SweepPlan
 from supergat.models.table import BASELINE, CHALLENGER, MODELS, PAIR
 from supergat.present import notation, scales
-from supergat.present.charts.axes import BASELINE_LINES, categories, metric_axis, ratio_axis
+from supergat.present.charts.axes import (
+    BASELINE_LINES,
+    across,
+    categories,
+    difference_axis,
+    metric_axis,
+    ratio_axis,
+)
 from supergat.present.charts.elements import (
     Axis,
     Chart,
@@ -32,191 +41,259 @@ from supergat.present.charts.elements import (
 from supergat.present.headings import heading, model_title
 from supergat.present.palette import NEUTRAL
 
-_ACCURACY = metric_axis(ACCURACY)._replace(title="Test accuracy ± sd")
 _AUCS = (0.5, 1)
+_ASIDE = 0.22  # how far our figure and the published one stand from their category's middle
 
 
 def _style(name: str) -> tuple[str, str]:
-    """The title and colour of the model in an arm's name."""
+    """Return the title and the colour of the model in an arm's name."""
     model = MODELS[name.partition(" ")[0]]
     return model.title, model.colour
 
 
-def _beside(at: np.ndarray, model: str, models: Sequence[str]) -> np.ndarray:
-    """A place of its own for each model in a category, so that tied dots both show."""
-    return at + 0.7 * ((models.index(model) + 0.5) / len(models) - 0.5)
+def _beside(places: np.ndarray, model: str, models: Sequence[str]) -> np.ndarray:
+    """Shift places within their categories, differently for each model, so that tied dots show."""
+    return places + 0.7 * ((models.index(model) + 0.5) / len(models) - 0.5)
 
 
-def _baselines(table: pd.DataFrame, at: Any) -> list[Element]:
-    known = ((name, *style) for name, style in BASELINE_LINES.items() if name in table)
-    return [Line(title, NEUTRAL, at, table[name], dash=dash) for name, title, dash in known]
+def _results_axis(metric: Metric) -> Axis:
+    """Return the axis of test results that have a bar or band for their deviation."""
+    axis = metric_axis(metric)
+    return axis._replace(title=f"{axis.title} ± sd")
 
 
-def _table(_: Plan, table: pd.DataFrame) -> list[Panel]:
+def _gain_scale(metric: Metric) -> scales.Scale:
+    """Return the colours of a difference from GAT. Better has the same colour in every metric."""
+    title = f"{metric.difference_unit.capitalize() or metric.heading} over GAT"
+    scale = scales.Scale(title, 0, metric.difference_factor * metric.least_range / 2)
+    if metric.direction > 0:
+        return scale
+    return scale._replace(title=f"{metric.heading} minus GAT's", colours=scale.colours[::-1])
+
+
+def _edge_baselines(table: pd.DataFrame, places: np.ndarray) -> list[Element]:
+    """Return a line for each baseline of the edge AUC that the table has."""
+    return [
+        Line(title, NEUTRAL, places, table[name], dash=dash)
+        for name, (title, dash) in BASELINE_LINES.items()
+        if name in table
+    ]
+
+
+def _table(plan: Plan, table: pd.DataFrame) -> list[Panel]:
+    """Draw each model's result on each dataset, beside the published one."""
     panels = []
     for dataset, rows in table.groupby("dataset", sort=False):
-        marks: list[Element] = [
-            Points(*_style(row.model), [place - 0.22], [row.test_accuracy], [row.sd], size=9)
-            for place, row in enumerate(rows.itertuples())
+        metric = plan.metric_on(dataset)
+        elements: list[Element] = [
+            Points(
+                *_style(row["model"]),
+                [place - _ASIDE],
+                [row[metric.test_column]],
+                [row["sd"]],
+                size=9,
+            )
+            for place, row in enumerate(rows.to_dict("records"))
         ]
         if rows["published"].notna().any():
-            published = (np.arange(len(rows)) + 0.22, rows["published"], rows["published_sd"])
+            published = (np.arange(len(rows)) + _ASIDE, rows["published"], rows["published_sd"])
             name = "Published (Kim and Oh, 2019)"
-            marks.append(Points(name, NEUTRAL, *published, size=7, symbol="diamond-open"))
+            elements.append(Points(name, NEUTRAL, *published, size=7, symbol="diamond-open"))
         x = categories("", (notation.unicode(model_title(name)) for name in rows["model"]))
-        panels.append(Panel(x, _ACCURACY, marks, dataset_title(dataset)))
+        panels.append(Panel(x, _results_axis(metric), elements, dataset_title(dataset)))
     return panels
 
 
-def _tuning(_: Plan, table: pd.DataFrame) -> list[Panel]:
-    axes = {
-        "trial": "Trial (line: best so far)",
-    } | {name: heading(name) for name in ("lambda_2", "lambda_e", "lambda_p")}
+def _tuning(plan: Plan, table: pd.DataFrame) -> list[Panel]:
+    """Draw the trials in their order, and then against each tuned weight."""
+    metric = plan.main_metric
+    axes = {"trial": Axis("Trial (line: best so far)", least=(0, 10))}
+    for name in ("lambda_2", "lambda_e", "lambda_p"):
+        if name in table:
+            axes[name] = Axis(heading(name), log=True, span=1)
     panels = []
-    for column in (name for name in axes if name in table):
-        marks: list[Element] = []
+    for column, x in axes.items():
+        elements: list[Element] = []
         for model, rows in table.groupby("model", sort=False):
             if column == "trial":
-                marks.append(Line(*_style(model), rows["trial"], rows["best_so_far"]))
-            trials = (rows[column], rows["val_accuracy"])
-            marks.append(Points(*_style(model), *trials, size=8, opacity=0.6))
-        x = Axis(axes[column], least=(0, 10))
-        if column != "trial":
-            x = Axis(axes[column], log=True, span=1)
-        panels.append(Panel(x, metric_axis(ACCURACY, "Validation"), marks))
+                elements.append(Line(*_style(model), rows["trial"], rows["best_so_far"]))
+            results = rows[metric.validation_column]
+            elements.append(Points(*_style(model), rows[column], results, size=8, opacity=0.6))
+        panels.append(Panel(x, metric_axis(metric, "Validation"), elements))
     return panels
 
 
 def _sweep(plan: SweepPlan, table: pd.DataFrame) -> list[Panel]:
+    """Draw the metric along the swept setting, and beside it the AUC on edges or on marks."""
+    metric = plan.main_metric
     if plan.p_e_values:
-        return _grid(table)
-    x, at = categories(heading(plan.parameter), table[plan.parameter]), np.arange(len(table))
-    edges = "All-edge" if plan.parameter == "inductive" else "Training-edge"
-    auc, panels = Axis(f"{edges} AUC (GAT: probe)", least=_AUCS), []
-    # Where marks overlap, plotly reports the smallest, so every one must name its arm.
+        return _grid(metric, table)
+    x = categories(heading(plan.parameter), table[plan.parameter])
+    places = np.arange(len(table))
+    # Where elements overlap, plotly reports the smallest, so every one must name its arm.
     arms = table["model"].tolist()
-    second = (auc, "edge_auc", "edge_auc_sd", "gat_probe_auc", "")
-    if marked := "marks_auc" in table:
-        auc = Axis(heading("marks_auc"), least=_AUCS)
-        second = (auc, "marks_auc", "marks_auc_sd", "gat_marks_auc", "")
-    for y, mean, sd, gat_mean, gat_sd in (
-        (_ACCURACY, "test_accuracy", "sd", "gat_test_accuracy", "gat_sd"),
-        second,
-    ):
-        marks: list[Element] = [
-            Line(*_style(BASELINE), at, table[gat_mean], table.get(gat_sd), picks=arms),
-            Line(*_style(plan.model), at, table[mean], table[sd], picks=arms),
-            Points(*_style(plan.model), at, table[mean], size=14, picks=arms),
+
+    def curves(mean: str, sd: str, gat_mean: str, gat_sd: str = "") -> list[Element]:
+        """Draw GAT and the swept model from these columns."""
+        return [
+            Line(*_style(BASELINE), places, table[gat_mean], table.get(gat_sd), picks=arms),
+            Line(*_style(plan.model), places, table[mean], table[sd], picks=arms),
+            Points(*_style(plan.model), places, table[mean], size=14, picks=arms),
         ]
-        panels.append(Panel(x, y, marks))
-    panels[-1].elements.extend([] if marked else _baselines(table, at))
-    return panels
+
+    results = curves(metric.test_column, "sd", f"gat_{metric.test_column}", "gat_sd")
+    if "marks_auc" in table:
+        auc_title = heading("marks_auc")
+        aucs = curves("marks_auc", "marks_auc_sd", "gat_marks_auc")
+    else:
+        edges = "All-edge" if plan.parameter == "inductive" else "Training-edge"
+        auc_title = f"{edges} AUC (GAT: probe)"
+        aucs = curves("edge_auc", "edge_auc_sd", "gat_probe_auc") + _edge_baselines(table, places)
+    return [Panel(x, _results_axis(metric), results), Panel(x, Axis(auc_title, least=_AUCS), aucs)]
 
 
-def _splits(plan: SplitsPlan, table: pd.DataFrame) -> list[Panel]:
-    x, at = categories("Split", table["split"]), np.arange(len(table))
-    accuracy: list[Element] = [
-        Points(*_style(model), _beside(at, model, plan.models), table[model], size=13)
-        for model in plan.models
-    ]
-    gain, (title, colour) = estimate(100 * table["difference"]), _style(plan.models[1])
-    ends, margin = [-0.5, len(table) - 0.5], gain.high - gain.mean
-    differences: list[Element] = [
-        Points(title, colour, at, 100 * table["difference"], size=13),
-        Line("Mean, with its 95% interval", colour, ends, [gain.mean] * 2, [margin] * 2, "dash"),
-        reference("No difference", ends, [0, 0]),
-    ]
-    y = Axis("Difference (points)", least=(-scales.GAIN.least, scales.GAIN.least))
-    return [Panel(x, metric_axis(ACCURACY), accuracy), Panel(x, y, differences)]
+def _texts(values: pd.DataFrame, write: Callable[[float], str]) -> list[list[str]]:
+    """Write the number in each cell of a heat map, and nothing in an empty one."""
+    return [["" if pd.isna(value) else write(value) for value in row] for row in values.to_numpy()]
 
 
-def _grid(table: pd.DataFrame) -> list[Panel]:
-    columns, rows, panels = table["lambda_e"].unique(), table["p_e"].unique(), []
-
-    x, y = categories(heading("lambda_e"), columns), categories(heading("p_e"), rows)
+def _grid(metric: Metric, table: pd.DataFrame) -> list[Panel]:
+    """Draw the difference from GAT and the edge AUC as heat maps over λ_E and p_e."""
+    columns = table["lambda_e"].unique()
+    rows = table["p_e"].unique()
+    x = categories(heading("lambda_e"), columns)
+    y = categories(heading("p_e"), rows)
 
     def cells(column: str) -> pd.DataFrame:
         return table.pivot(index="p_e", columns="lambda_e", values=column).loc[rows, columns]
 
-    for title, z, scale in (
-        ("Test accuracy", 100 * cells("minus_gat"), scales.GAIN),
-        ("Training-edge AUC", cells("edge_auc"), scales.AUC),
-    ):
-        names = cells("model").fillna("").to_numpy().tolist()
-        text = (
-            z.map(lambda x: "" if pd.isna(x) else f"{x:.2f}".replace("-", "−")).to_numpy().tolist()
-        )
-        heat = Heat(z, scale.covering([z]), labels=text, picks=names)
-        panels.append(Panel(x, y, [heat], title))
-    return panels
+    arms = cells("model").fillna("").to_numpy().tolist()
+    differences = metric.difference_factor * cells("minus_gat")
+    of_metric = Heat(
+        differences,
+        _gain_scale(metric).covering([differences]),
+        labels=_texts(
+            cells("minus_gat"), lambda value: metric.format_difference(value).removeprefix("+")
+        ),
+        picks=arms,
+    )
+    aucs = cells("edge_auc")
+    of_edges = Heat(
+        aucs, scales.AUC.covering([aucs]), labels=_texts(aucs, "{:.2f}".format), picks=arms
+    )
+    return [
+        Panel(x, y, [of_metric], f"Test {metric.title}"),
+        Panel(x, y, [of_edges], "Training-edge AUC"),
+    ]
+
+
+def _splits(plan: SplitsPlan, table: pd.DataFrame) -> list[Panel]:
+    """Draw both models on each split, and their differences with the mean's interval."""
+    metric = plan.main_metric
+    x = categories("Split", table["split"])
+    places = np.arange(len(table))
+    results: list[Element] = [
+        Points(*_style(model), _beside(places, model, plan.models), table[model], size=13)
+        for model in plan.models
+    ]
+    differences = metric.difference_factor * table["difference"]
+    overall = estimate(differences)
+    margin = overall.high - overall.mean
+    title, colour = _style(plan.models[1])
+    ends = across(len(table))
+    of_differences: list[Element] = [
+        Points(title, colour, places, differences, size=13),
+        Line("Mean, with its 95% interval", colour, ends, [overall.mean] * 2, [margin] * 2, "dash"),
+        reference("No difference", ends, [0, 0]),
+    ]
+    y_title = "Difference" if metric.difference_unit else f"Difference in {metric.title}"
+    return [
+        Panel(x, metric_axis(metric), results),
+        Panel(x, difference_axis(metric, y_title), of_differences),
+    ]
 
 
 def _links(_: Plan, table: pd.DataFrame) -> list[Panel]:
-    models, panels = list(table["model"].unique()), []
+    """Draw φ's AUC on training, validation and test edges, with a panel for each layer."""
+    models = list(table["model"].unique())
     lowest = min(0.5, (table["auc"] - table["sd"].fillna(0)).min())
     x = categories("Edges", ["Training", "Hidden validation", "Hidden test"], 12)
     y = Axis("AUC of φ ± sd", least=(lowest, 1))
-    for layer, rows in table.groupby("layer"):
-        marks: list[Element] = []
-        for model, own in rows.groupby("model", sort=False):
-            at = _beside(np.arange(3), model, models)
-            name, colour = _style(model)
-            name = name if MODELS[model].supervised else f"{name} (fitted probe)"
-            marks.append(Points(name, colour, at, own["auc"], own["sd"]))
-            if own["auc_matched"].notna().any():
-                hollow = f"{_style(model)[0]}, degree-matched non-edges"
-                marks.append(Points(hollow, colour, at, own["auc_matched"], symbol="diamond-open"))
-        marks += _baselines(own, np.arange(3))
-        marks.append(reference("Chance", [-0.4, 2.4], [0.5, 0.5]))
-        panels.append(Panel(x, y, marks, f"Layer {layer}"))
+    places = np.arange(3)
+    panels = []
+    for layer, of_layer in table.groupby("layer"):
+        elements: list[Element] = []
+        for model, rows in of_layer.groupby("model", sort=False):
+            shifted = _beside(places, model, models)
+            title, colour = _style(model)
+            name = title if MODELS[model].supervised else f"{title} (fitted probe)"
+            elements.append(Points(name, colour, shifted, rows["auc"], rows["sd"]))
+            matched = rows["auc_matched"]
+            if matched.notna().any():
+                name = f"{title}, degree-matched non-edges"
+                elements.append(Points(name, colour, shifted, matched, symbol="diamond-open"))
+        elements += _edge_baselines(rows, places)  # which are the same in any model's rows
+        elements.append(reference("Chance", [-0.4, 2.4], [0.5, 0.5]))
+        panels.append(Panel(x, y, elements, f"Layer {layer}"))
     return panels
 
 
-def _noise(_: Plan, table: pd.DataFrame) -> list[Panel]:
-    x, panels = Axis("False edges added, as a share of true ones", percent=True), []
-    for y, mean, sd in (
-        (_ACCURACY, "test_accuracy", "sd"),
-        (
-            ratio_axis("α on false over true edges, layer 1"),
-            "false_to_true_attention",
-            "attention_sd",
-        ),
-    ):
-        models = table.dropna(subset=mean).groupby("model")
-        lines = (
-            Line(*_style(model), rows["share"], rows[mean], rows[sd]) for model, rows in models
-        )
-        panels.append(Panel(x, y, [*lines]))
-    panels[-1].elements.append(reference("Equal attention", [0, table["share"].max()], [1, 1]))
-    return panels
+def _noise(plan: Plan, table: pd.DataFrame) -> list[Panel]:
+    """Draw the metric, and the attention on false edges, as more of them are added."""
+
+    def curves(mean: str, sd: str) -> list[Element]:
+        by_model = table.dropna(subset=mean).groupby("model")
+        return [
+            Line(*_style(model), rows["share"], rows[mean], rows[sd]) for model, rows in by_model
+        ]
+
+    metric = plan.main_metric
+    x = Axis("False edges added, as a share of true ones", percent=True)
+    attention = curves("false_to_true_attention", "attention_sd")
+    attention.append(reference("Equal attention", [0, table["share"].max()], [1, 1]))
+    return [
+        Panel(x, _results_axis(metric), curves(metric.test_column, "sd")),
+        Panel(x, ratio_axis("α on false over true edges, layer 1"), attention),
+    ]
+
+
+def _star(graph: Graph, homophilies: pd.Index, degrees: pd.Index) -> Points:
+    """Place a dataset among the map's cells, or at its border if it lies outside."""
+    structure = facts(graph)
+    homophily = structure["homophily"]
+    degree = structure["mean_degree"]
+    x = np.interp(homophily, homophilies, range(len(homophilies)))
+    y = np.interp(np.log(max(degree, 1)), np.log(degrees), range(len(degrees)))
+    name = f"{graph.title}: homophily {homophily:.2f}, degree {degree:.1f}"
+    return Points(name, MODELS[CHALLENGER].colour, [x], [y], size=22, symbol="star")
 
 
 def _map(plan: MapPlan, table: pd.DataFrame) -> list[Panel]:
-    gain = 100 * table.pivot(index="degree", columns="homophily", values="minus_gat")
-    marked = table.assign(
-        text=[points(row.minus_gat) + ("*" if row.sign else "") for row in table.itertuples()]
-    )
-    text = marked.pivot(index="degree", columns="homophily", values="text").fillna("")
-    heat = Heat(gain, scales.GAIN.covering([gain]), labels=text.to_numpy().tolist())
-    x = categories("Homophily (* the 95% interval excludes zero)", map("{:g}".format, gain.columns))
-    panel = Panel(x, categories("Mean degree", map("{:g}".format, gain.index)), [heat])
-    try:
-        graph = load_dataset(plan.dataset)
-    except SuperGATError:  # the map outlives the dataset that was marked on it
-        return [panel]
-    own = facts(graph)
-    across = np.interp(own["homophily"], gain.columns, range(gain.shape[1]))
-    up = np.interp(np.log(max(own["mean_degree"], 1)), np.log(gain.index), range(len(gain)))
-    name = f"{graph.title}: homophily {own['homophily']:.2f}, degree {own['mean_degree']:.1f}"
-    panel.elements.append(
-        Points(name, MODELS[CHALLENGER].colour, [across], [up], size=22, symbol="star")
-    )
-    return [panel]
+    """Draw SuperGAT's difference from GAT over homophily and degree, with the dataset's star."""
+    metric = plan.main_metric
+
+    def cells(values: pd.Series) -> pd.DataFrame:
+        return table.assign(cell=values).pivot(index="degree", columns="homophily", values="cell")
+
+    differences = cells(metric.difference_factor * table["minus_gat"])
+    asterisks = np.where(table["sign"], "*", "")
+    texts = cells(table["minus_gat"].map(metric.format_difference) + asterisks).fillna("")
+    scale = _gain_scale(metric).covering([differences])
+    elements: list[Element] = [Heat(differences, scale, labels=texts.to_numpy().tolist())]
+    homophilies = differences.columns
+    degrees = differences.index
+    with suppress(SuperGATError):  # the map outlives the dataset that has its place on it
+        elements.append(_star(plan.load_graph(), homophilies, degrees))
+    x = categories("Homophily (* the 95% interval excludes zero)", map("{:g}".format, homophilies))
+    y = categories("Mean degree", map("{:g}".format, degrees))
+    return [Panel(x, y, elements)]
 
 
 class _Kind(NamedTuple):
+    """How one kind of experiment is drawn."""
+
     panels: Callable[[Any, pd.DataFrame], list[Panel]]
-    caption: str
+    caption: str  # in which {metric} stands for the plan's `Metric`
     details: str = ""  # for the title, such as the layers and heads that it measures
 
 
@@ -224,14 +301,18 @@ _KINDS = {
     "table": _Kind(_table, "Each model with its own tuned values; the table has the intervals."),
     "tuning": _Kind(
         _tuning,
-        "Bayesian optimisation on validation accuracy, with an equal budget for GAT. The best of "
-        "many trials is an optimistic figure.",
+        "Bayesian optimisation on validation {metric.title}, with an equal budget for GAT. The "
+        "best of many trials is an optimistic figure.",
     ),
-    "sweep": _Kind(_sweep, "Accuracy and AUC together.", "AUC of layer 1, all heads"),
+    "sweep": _Kind(
+        _sweep,
+        "{metric.heading}, beside the AUC on edges or on marks.",
+        "AUC of layer 1, all heads",
+    ),
     "splits": _Kind(
         _splits,
-        "Each split draws new training, validation and test nodes, and has seeds of its own. The "
-        "splits share one graph, so the interval speaks of this graph alone.",
+        "Each split draws new training, validation and test examples, and has seeds of its own. "
+        "The splits share one dataset, so the interval speaks of this dataset alone.",
     ),
     "links": _Kind(
         _links,
@@ -252,21 +333,36 @@ _KINDS = {
 }
 
 
-def experiment_title(plan: Plan, table: pd.DataFrame) -> str:
-    names = [name.partition(" ")[0] for name in table.get("model", getattr(plan, "models", PAIR))]
-    models = joined(map(model_title, [BASELINE, *names] if "minus_gat" in table else names))
+def _models_words(plan: Plan, table: pd.DataFrame) -> str:
+    """List the models that an experiment's table holds or is measured against."""
+    arms = table.get("model", getattr(plan, "models", PAIR))
+    models = [arm.partition(" ")[0] for arm in arms]
+    if "minus_gat" in table:
+        models.insert(0, BASELINE)
+    return joined(map(model_title, models))
+
+
+def _seeds_words(plan: Plan, table: pd.DataFrame) -> str:
     counts = table.get("seeds", [plan.seeds])
-    seeds = counted(max(counts), "seed")
-    details = (
-        models,
-        "" if "marks_auc" in table else _KINDS[plan.kind].details,
-        seeds if min(counts) == max(counts) else f"{min(counts)} to {seeds}",
-        f"up to {plan.epochs:,} epochs",
-    )
-    return f"{plan.title}\n{' · '.join(filter(None, details))}"
+    most = counted(max(counts), "seed")
+    return most if min(counts) == max(counts) else f"{min(counts)} to {most}"
+
+
+def experiment_title(plan: Plan, table: pd.DataFrame) -> str:
+    """Return the plan's title, and a second line with its models, seeds and epochs."""
+    details = [_models_words(plan, table)]
+    measured = _KINDS[plan.kind].details
+    if measured and "marks_auc" not in table:  # the AUC on marks belongs to no layer
+        details.append(measured)
+    details += [_seeds_words(plan, table), f"up to {plan.epochs:,} epochs"]
+    return f"{plan.title}\n{' · '.join(details)}"
 
 
 def experiment_chart(plan: Plan, table: pd.DataFrame) -> Chart:
-    """A click on a sweep's point or cell reports its arm's name."""
+    """Draw an outcome's table. A click on a sweep's point or cell reports its arm's name."""
     kind = _KINDS[plan.kind]
-    return Chart(kind.panels(plan, table), kind.caption, experiment_title(plan, table))
+    metric = plan.main_metric
+    caption = kind.caption.format(metric=metric)
+    if metric.direction < 0:
+        caption += f" A lower {metric.title} is better."
+    return Chart(kind.panels(plan, table), caption, experiment_title(plan, table))

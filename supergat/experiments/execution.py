@@ -1,0 +1,100 @@
+"""One part of an experiment, and how it is trained and saved as rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from threading import Event
+from typing import Any
+
+import pandas as pd
+
+from supergat.analysis.layer import Layer
+from supergat.analysis.results.tables import layer_columns, replica_table
+from supergat.analysis.snapshot import snapshot_of
+from supergat.core.graph import Graph
+from supergat.runs import progress
+from supergat.runs.divergence import DivergedError, Divergence
+from supergat.runs.progress import Progress, Watcher
+from supergat.runs.run import Run
+from supergat.runs.spec import RunSpec
+from supergat.store.experiments import DIVERGED, ExperimentFolder, Rows
+from supergat.training.train import train
+
+_PART_KEY = "task"  # the stored column that names a row's part
+
+
+@dataclass(frozen=True)
+class Part:
+    """One run of an experiment. It is saved as a row of results for each replica."""
+
+    key: str
+    graph: Callable[[], Graph]
+    spec: RunSpec
+    shared_columns: Callable[[], dict[str, Any]] = dict  # gives what all of its rows have
+    measure: Callable[[Layer], dict[str, float]] | None = None  # gives columns for each layer
+    keep_run: bool = False
+    cost: float = 1.0  # of one replica, relative to the plan's other parts
+
+    @property
+    def replicas(self) -> int:
+        return len(self.spec.arms) * len(self.spec.seeds)
+
+    def rows(self, run: Run) -> Rows:
+        """Return a row for each replica of its finished run, leaving out missing values."""
+        shared = {_PART_KEY: self.key, "device": run.device, **self.shared_columns()}
+        rows = []
+        for replica, row in zip(run.replicas, replica_table(run).to_dict("records"), strict=True):
+            row |= shared
+            if self.measure:
+                layers = snapshot_of(run.graph, replica).layers
+                row |= layer_columns(map(self.measure, layers))
+            rows.append({name: value for name, value in row.items() if not pd.isna(value)})
+        return rows + self.lost_rows(run.diverged)
+
+    def lost_rows(self, diverged: tuple[Divergence, ...]) -> Rows:
+        """Return a row for each replica that diverged, which has its epoch in place of results."""
+        return [
+            {
+                "model": arm.name,
+                "seed": seed,
+                DIVERGED: epoch,
+                _PART_KEY: self.key,
+                **self.shared_columns(),
+            }
+            for arm, seed, epoch in diverged
+        ]
+
+
+@dataclass
+class Execution:
+    """Where and for whom a plan is being carried out."""
+
+    folder: ExperimentFolder
+    device: str = "auto"
+    watch: Watcher = progress.ignore
+    stop: Event = field(default_factory=Event)
+    storage: str | None = None  # a shared Optuna database; never saved, as it may hold a password
+    clock: progress.Clock = field(default_factory=progress.Clock)
+    check_datasets: Callable[[], None] = lambda: None  # raises if one has been replaced
+
+    def report(self, label: str, done: float, share: float, inner: Progress) -> None:
+        """Pass on the progress of a run that makes up `share` of the work, after `done`."""
+        fraction = min(done + share * inner.fraction, 1.0)
+        phase = inner.phase if inner.phase in (progress.CHECKING, progress.COMPILING) else label
+        self.watch(Progress(phase, fraction, self.clock.seconds_left(fraction), inner.device))
+
+    def carry_out(self, part: Part, watch: Watcher) -> None:
+        """Train a part and save it. A stopped one is dropped whole, as half of it would bias."""
+        graph = part.graph()
+        self.check_datasets()
+        try:
+            run = train(graph, part.spec, self.device, watch, self.stop)
+        except DivergedError as error:  # it would again, so the part is finished
+            if not self.stop.is_set():
+                self.folder.save_part(part.key, part.lost_rows(error.diverged))
+            return
+        if run.stopped:
+            return
+        rows = part.rows(run)
+        if part.measure:  # which loads the dataset anew
+            self.check_datasets()
+        self.folder.save_part(part.key, rows, run if part.keep_run else None)
