@@ -8,6 +8,7 @@ import typer
 
 from supergat.cli import console, exports
 from supergat.core.errors import SpecError, StoreError
+from supergat.core.metrics import METRICS
 from supergat.runs.spec import SETTINGS
 
 if TYPE_CHECKING:
@@ -18,24 +19,35 @@ Storage = Annotated[
     str | None, typer.Option(metavar="URL", help="A database through which workers share a study.")
 ]
 Values = Annotated[str | None, typer.Option(help="Separated by commas.")]
+MetricName = Annotated[
+    str | None, typer.Option(help=f"One of {', '.join(METRICS)}. By default, the dataset's own.")
+]
+_LISTS = ("datasets", "models", "values", "p_e_values")  # the flags that take several values
 
 
 def _show(experiment: "Experiment", as_json: bool) -> None:
+    """Print an experiment's table, its sentence and its status."""
     from supergat.present.headings import as_lines
 
-    outcome, status = experiment.outcome(), experiment.status
+    outcome = experiment.outcome()
+    status = experiment.status
+    problem = experiment.problem
     if as_json:
-        rows = console.records(outcome.table) if outcome else []
-        sentence = outcome.sentence if outcome else None
         console.print_json(
-            {"experiment": experiment.id, "status": status, "sentence": sentence, "table": rows}
-            | {"problem": experiment.problem}
+            {
+                "experiment": experiment.id,
+                "status": status,
+                "metric": experiment.plan.metric_name,
+                "sentence": outcome.sentence if outcome else None,
+                "table": console.records(outcome.table) if outcome else [],
+                "problem": problem,
+            }
         )
         return
     if outcome:
         print(as_lines(outcome.table))
         print(f"\n{outcome.sentence}")
-    if problem := experiment.problem:
+    if problem:
         print(problem)
     print(f"Experiment {experiment.id} is {status}.")
     if status == "unfinished":
@@ -48,22 +60,24 @@ def _execute(experiment: "Experiment", device: str, storage: str | None) -> None
 
 
 def _starter(kind: str, description: str, **options: Any) -> Callable[..., None]:
-    """The command that starts a kind of experiment, with `options` beside those that all have."""
+    """Make the command that starts a kind of experiment, with `options` beside the usual ones."""
+    options |= console.setting_options({name: SETTINGS[name] for name in ("seeds", "epochs")})
+    options |= {"size": Size, "device": console.Device, "as_json": console.AsJson}
 
-    @console.with_options(
-        options
-        | console.setting_options({name: SETTINGS[name] for name in ("seeds", "epochs")})
-        | {"size": Size, "device": console.Device, "as_json": console.AsJson}
-    )
-    def command(**given: Any) -> None:
+    @console.with_options(options)
+    def command(**settings: Any) -> None:
         from supergat.experiments.catalogue import Experiment, make_plan
 
-        as_json, device = given.pop("as_json"), given.pop("device") or "auto"
-        if storage := given.pop("storage", None):
-            given["shared"] = True
-        for name in {"datasets", "models", "values", "p_e_values"} & set(given):
-            given[name] = console.names(given[name])
-        experiment = Experiment.create(make_plan(kind, given.pop("size") or "quick", **given))
+        as_json = settings.pop("as_json")
+        device = settings.pop("device") or "auto"
+        size = settings.pop("size") or "quick"
+        storage = settings.pop("storage", None)
+        if storage:
+            settings["shared"] = True
+        for name in _LISTS:
+            if name in settings:
+                settings[name] = console.names(settings[name])
+        experiment = Experiment.create(make_plan(kind, size, **settings))
         _execute(experiment, device, storage)
         _show(experiment, as_json)
 
@@ -81,10 +95,11 @@ reproduce = _starter(
     datasets=Values,
     models=console.Models,
     other_seeds=_option(int, "Fewer seeds for the models beside GAT and SuperGAT."),
+    metric=MetricName,
 )
 tune = _starter(
     "tuning",
-    "Bayesian optimisation of λ_2, λ_E and any λ_P on validation accuracy.",
+    "Bayesian optimisation of λ_2, λ_E and any λ_P on the validation metric.",
     dataset=console.Dataset,
     models=console.Models,
     trials=_option(int, "For each model, over all workers."),
@@ -94,26 +109,34 @@ tune = _starter(
     tune_p_e=_option(bool, "Search p_e too."),
     tune_features=_option(bool, "Try raw features too."),
     storage=Storage,
+    metric=MetricName,
 )
 sweep = _starter(
     "sweep",
-    "Accuracy and edge AUC along one setting, or over λ_E × p_e.",
+    "The metric and edge AUC along one setting, or over λ_E × p_e.",
     dataset=console.Dataset,
     parameter=_option(
-        str, "lambda-e, lambda-p, p-e, heads, layers, negatives, readout, inductive, lambda-e,p-e."
+        str,
+        "lambda-e, lambda-p, p-e, heads, layers, residual, negatives, readout, inductive, "
+        "lambda-e,p-e.",
     ),
     values=Values,
     p_e_values=Values,
     model=_option(str, "A model with supervised attention."),
+    metric=MetricName,
 )
 links = _starter(
     "links",
     "φ's AUC on edges hidden from training.",
     dataset=console.Dataset,
     models=console.Models,
+    metric=MetricName,
 )
 false_edges = _starter(
-    "noise", "Accuracy and attention as false edges are added.", dataset=console.Dataset
+    "noise",
+    "The metric and attention as false edges are added.",
+    dataset=console.Dataset,
+    metric=MetricName,
 )
 splits = _starter(
     "splits",
@@ -121,6 +144,7 @@ splits = _starter(
     dataset=console.Dataset,
     models=console.Models,
     splits=_option(int, "How many; 10 unless given."),
+    metric=MetricName,
 )
 homophily_map = _starter(
     "map", "The gain on synthetic graphs, with the dataset marked.", dataset=console.Dataset
@@ -128,6 +152,7 @@ homophily_map = _starter(
 
 
 def _list(as_json: bool) -> None:
+    """Print a line for each saved experiment."""
     from supergat.experiments.catalogue import list_experiments
 
     listed = list_experiments()
@@ -135,6 +160,10 @@ def _list(as_json: bool) -> None:
         console.print_json([line._asdict() for line in listed])
     else:
         print(*(f"{line.id:<21} {line.status:<11} {line.title}" for line in listed), sep="\n")
+
+
+def _format_of(path: Path) -> str:
+    return path.suffix.removeprefix(".").lower()
 
 
 def manage(
@@ -170,12 +199,13 @@ def manage(
     if resume:
         _execute(opened, device, storage)
     if table or chart:
-        if (outcome := opened.outcome()) is None:
+        outcome = opened.outcome()
+        if outcome is None:
             raise StoreError(f"Experiment {experiment} has no results yet.")
         drawn = experiment_chart(opened.plan, outcome.table).magnified(bool(magnify))
         if table:
             heading = drawn.title if title else ""
-            write_bytes(table, table_bytes(outcome.table, table.suffix[1:].lower(), heading))
+            write_bytes(table, table_bytes(outcome.table, _format_of(table), heading))
         if chart:
-            write_bytes(chart, chart_bytes(drawn, chart.suffix[1:].lower(), bool(title), width))
+            write_bytes(chart, chart_bytes(drawn, _format_of(chart), bool(title), width))
     _show(opened, as_json)

@@ -9,11 +9,13 @@ from supergat.cli import console
 from supergat.core.errors import SpecError
 
 
-def _narrow(kind: type, description: str) -> Any:
+def _selection_option(kind: type, description: str) -> Any:
+    """Declare a flag that says which part of a run to export."""
     return Annotated[kind | None, typer.Option(help=description, rich_help_panel="Which part")]
 
 
-def _file(description: str) -> Any:
+def _file_option(description: str) -> Any:
+    """Declare a flag that names the file for one export."""
     option = typer.Option(metavar="FILE", help=description, rich_help_panel="What to write")
     return Annotated[Path | None, option]
 
@@ -29,17 +31,17 @@ Width = Annotated[
     float | None, typer.Option(help="Of a picture, in inches. By default a PDF is one column, 3.3.")
 ]
 _SELECTION = {
-    "model": _narrow(str, "For attention, predictions, pooling and weights."),
-    "left": _narrow(str, "The baseline in pictures."),
-    "right": _narrow(str, "The other model in pictures."),
-    "seed": _narrow(int, "Tables have all seeds unless one is given."),
-    "layer": _narrow(int, "From 1, for pictures; else the first."),
-    "head": _narrow(int, "From 1, for pictures; else the mean."),
-    "node": _narrow(str, "A node's id or name."),
-    "graph": _narrow(str, "A molecule's or graph's name, in a collection."),
-    "pool": _narrow(int, "From 1, in a model that pools more than once."),
-    "hops": _narrow(int, "1 (the default) or 2."),
-    "colour": _narrow(str, "alpha (the default), phi, both or difference."),
+    "model": _selection_option(str, "For attention, predictions, pooling and weights."),
+    "left": _selection_option(str, "The baseline in pictures."),
+    "right": _selection_option(str, "The other model in pictures."),
+    "seed": _selection_option(int, "Tables have all seeds unless one is given."),
+    "layer": _selection_option(int, "From 1, for pictures; else the first."),
+    "head": _selection_option(int, "From 1, for pictures; else the mean."),
+    "node": _selection_option(str, "A node's id or name."),
+    "graph": _selection_option(str, "A molecule's or graph's name, in a collection."),
+    "pool": _selection_option(int, "From 1, in a model that pools more than once."),
+    "hops": _selection_option(int, "1 (the default) or 2."),
+    "colour": _selection_option(str, "alpha (the default), phi, both or difference."),
     "magnify": Magnify,
     "title": Title,
     "width": Width,
@@ -52,7 +54,7 @@ def export(context: typer.Context) -> None:
     from supergat import export_run, open_run
     from supergat.present.export.files import EXPORTS
 
-    files = {name.replace("-", "_"): _file(words) for name, words in EXPORTS.items()}
+    files = {name.replace("-", "_"): _file_option(purpose) for name, purpose in EXPORTS.items()}
     command = typer.Typer(add_completion=False)
 
     @command.command(help=export.__doc__)
@@ -70,4 +72,5 @@ def export(context: typer.Context) -> None:
         if as_json:
             console.print_json(paths)
 
-    raise typer.Exit(command(context.args, context.command_path, standalone_mode=False) or 0)
+    status = command(context.args, context.command_path, standalone_mode=False)
+    raise typer.Exit(status or 0)

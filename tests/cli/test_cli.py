@@ -20,10 +20,8 @@ def test_import_train_export_and_manage(command, tmp_path):
         "train", "Mine", "--models", "GAT, supergat,gcn", "--device", "cpu", *QUICK
     ).json
     assert trained["device"] == "cpu" and trained["train_seconds"] > 0
-    assert (
-        trained["models"]["gcn"]["epochs"] == [3, 3]
-        and len(trained["models"]["gat"]["test_accuracy"]) == 2
-    )
+    assert trained["models"]["gcn"]["epochs"] == [3, 3]
+    assert len(trained["models"]["gat"]["test_accuracy"]) == 2
     majority, propagation = floors(supergat.open_run(trained["run"]).graph).values()
     assert trained["baselines"] == {"majority": majority, "propagation": propagation}
     assert list(trained["baselines"]) == ["majority", "propagation"]
@@ -45,6 +43,7 @@ def test_import_train_export_and_manage(command, tmp_path):
         ("sweep", "karate", "--parameter", "inductive", "--values", "false,true"),
         ("links", "karate", "--models", "gatv2,supergat-v2"),
         ("sweep", "karate", "--parameter", "layers", "--values", "1,3", "--model", "supergat-v2"),
+        ("sweep", "karate", "--parameter", "residual", "--values", "false,true"),
         ("splits", "karate", "--splits", 2),
         ("false-edges", "karate"),
     ],
@@ -69,6 +68,7 @@ def test_experiments(command, arguments, tmp_path):
         ("export example", "Say what to export"),
         ("import x missing.csv", "missing.csv"),
         ("sweep karate --parameter colour", "colour"),
+        ("sweep karate --metric rmse", "its metric is accuracy"),
         ("tune karate --storage nonsense", "database"),
     ],
 )
