@@ -1,5 +1,7 @@
-"""GAT's validation accuracy with each candidate for made-up features:
-python -m benchmarks.featureless [DATASET ...]"""
+"""GAT's validation accuracy with each candidate for made-up features.
+
+python -m benchmarks.featureless [DATASET ...]
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,19 +15,23 @@ from sklearn.preprocessing import normalize
 
 import supergat
 from supergat.core.graph import Graph
+from supergat.core.metrics import ACCURACY
 from supergat.data.importing.mapping.features import one_hot
 from supergat.data.importing.mapping.structural import COLUMNS, structural_features
 
 
 def degree_and_row(graph: Graph) -> sparse.csr_array:
-    bands = np.unique(np.floor(2 * np.log2(graph.degrees + 1)), return_inverse=True)[1]
+    """Return one-hot columns for a node's band of degrees, and for its row number."""
+    _, bands = np.unique(np.floor(2 * np.log2(graph.degrees + 1)), return_inverse=True)
     return sparse.hstack([one_hot(bands), one_hot(np.arange(graph.num_nodes) % 1024)])
 
 
 def spectral(graph: Graph) -> np.ndarray:
+    """Return the leading eigenvectors of the regularised adjacency, with rows of unit length."""
     scale = sparse.diags_array((graph.degrees + graph.degrees.mean()) ** -0.5)
-    matrix, start = scale @ graph.adjacency @ scale, np.ones(graph.num_nodes)
-    return np.asarray(normalize(eigsh(matrix, 32, which="LA", tol=1e-3, v0=start)[1]))
+    matrix = scale @ graph.adjacency @ scale
+    _, vectors = eigsh(matrix, 32, which="LA", tol=1e-3, v0=np.ones(graph.num_nodes))
+    return np.asarray(normalize(vectors))
 
 
 def default(graph: Graph, columns: int = COLUMNS) -> sparse.csr_array:
@@ -42,25 +48,32 @@ CANDIDATES: dict[str, Callable[[Graph], Any]] = {
 }
 
 
-def accuracy(graph: Graph, features: Any) -> float:
-    """The mean over random splits, each with its own seed; a small graph gets more of them."""
+def validation_result(graph: Graph, features: Any) -> float:
+    """Return GAT's mean over random splits, each with its own seed. A small graph gets more."""
     matrix = sparse.csr_array(features, dtype=np.float32)
     matrix.sort_indices()
     graph = replace(graph, name="featureless", features=matrix, bag_of_words=False)
-    runs = (
-        supergat.compare(
-            graph, models=["gat"], seeds=[k], split="random", split_number=k, save=False
+    results = []
+    for number in range(10 if graph.num_nodes < 1000 else 3):
+        run = supergat.compare(
+            graph,
+            models=["gat"],
+            seeds=[number],
+            split="random",
+            split_number=number,
+            metric=ACCURACY.name,  # one metric for every graph, so that they fit in one table
+            save=False,
         )
-        for k in range(10 if graph.num_nodes < 1000 else 3)
-    )
-    return float(np.mean([supergat.summary(run)["val_accuracy"].iloc[0] for run in runs]))
+        results.append(run.replicas[0].kept(ACCURACY.validation_column))
+    return float(np.mean(results))
 
 
 def main(datasets: Annotated[list[str] | None, typer.Argument()] = None) -> None:
     for name in datasets or ["cora-linqs", "citeseer", "pubmed"]:
         graph = supergat.load_dataset(name)
         for title, make in CANDIDATES.items():
-            print(f"{name}, {title}: {accuracy(graph, make(graph)):.1%}", flush=True)
+            result = validation_result(graph, make(graph))
+            print(f"{name}, {title}: {ACCURACY.format(result)}", flush=True)
 
 
 if __name__ == "__main__":

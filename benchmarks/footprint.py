@@ -15,41 +15,40 @@ SHORT = {"seeds": 1, "epochs": 10}
 
 
 def measure(
-    dataset: str,
-    device: str,
-    *runs: dict[str, Any],
-    peer: bool = False,
-    **environment: str,
-) -> list[dict[str, float]]:
-    """Train each run (settings of `make_spec`), one after the other, in one fresh process.
-    `dataset` may be a node count, for a synthetic graph with PubMed's density, or "drugs*4"."""
-    task = {"peer": peer, "dataset": dataset, "device": device, "runs": runs}
-    command = [
-        sys.executable,
-        "-m",
-        "benchmarks.contender",
-        json.dumps(task | {"launched": time.time()}),
-    ]
-    return list(json.loads(subprocess.check_output(command, env=os.environ | environment)))
+    dataset: str, device: str, settings: dict[str, Any], *, peer: bool = False, **environment: str
+) -> dict[str, float]:
+    """Train a run in a fresh process, and return its figures by name.
+
+    `dataset` is a name for `sized.dataset_named`, and `settings` are those of `make_spec`.
+    """
+    arguments = {
+        "peer": peer,
+        "dataset": dataset,
+        "device": device,
+        "settings": settings,
+        "launched": time.time(),
+    }
+    command = [sys.executable, "-m", "benchmarks.contender", json.dumps(arguments)]
+    return dict(json.loads(subprocess.check_output(command, env=os.environ | environment)))
 
 
 def main(datasets: str = "cora-linqs,citeseer,pubmed", device: str = "auto") -> None:
-    columns, gatv2 = {}, SHORT | {"models": ["gatv2"]}
+    """Measure short runs, first with an empty kernel cache and then with a filled one."""
+    gatv2 = SHORT | {"models": ["gatv2"]}
+    columns = {}
     for dataset in datasets.split(","):
+        results = {}
         with tempfile.TemporaryDirectory() as cache:
-            first, warm = (measure(dataset, device, SHORT, NUMBA_CACHE_DIR=cache) for _ in range(2))
+            results["pair, first run"] = measure(dataset, device, SHORT, NUMBA_CACHE_DIR=cache)
+            results["pair, warm"] = measure(dataset, device, SHORT, NUMBA_CACHE_DIR=cache)
+            results["pair, peer"] = measure(dataset, device, SHORT, peer=True)
             measure(dataset, device, gatv2, NUMBA_CACHE_DIR=cache)  # compiles
-            results = {
-                "pair, first run": first,
-                "pair, warm": warm,
-                "pair, peer": measure(dataset, device, SHORT, peer=True),
-                "GATv2, warm": measure(dataset, device, gatv2, NUMBA_CACHE_DIR=cache),
-                "GATv2, peer": measure(dataset, device, gatv2, peer=True),
-            }
+            results["GATv2, warm"] = measure(dataset, device, gatv2, NUMBA_CACHE_DIR=cache)
+            results["GATv2, peer"] = measure(dataset, device, gatv2, peer=True)
         columns[dataset] = {
-            (key, name): result[key]
-            for key in ("start-up s", "peak MB")
-            for name, (result,) in results.items()
+            (figure, contender): figures[figure]
+            for figure in ("start-up s", "peak MB")
+            for contender, figures in results.items()
         }
     print(pd.DataFrame(columns).round(1))
 

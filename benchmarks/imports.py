@@ -10,11 +10,13 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
+import typer
 from openpyxl import Workbook
 
 from supergat.core import limits
@@ -35,6 +37,14 @@ main()
 """
 
 
+class Case(NamedTuple):
+    """One import."""
+
+    title: str
+    file: Path
+    flag: str  # which names its node table, or the pattern of its marks
+
+
 def write_edges(path: Path, nodes: int, edges: int) -> Path:
     ends = np.random.default_rng(0).integers(nodes, size=(2, edges))
     pyarrow.csv.write_csv(pa.table(dict(zip(("source", "target"), ends, strict=True))), path)
@@ -42,7 +52,7 @@ def write_edges(path: Path, nodes: int, edges: int) -> Path:
 
 
 def write_nodes(path: Path, nodes: int) -> Path:
-    """Shuffled ids, a name, eight numbers, a category and a class."""
+    """Write a node table of shuffled ids, a name, eight numbers, a category and a class."""
     random = np.random.default_rng(1)
     ids = random.permutation(nodes)
     table = {"id": ids, "name": [f"Person {node}" for node in ids]}
@@ -56,7 +66,7 @@ def write_nodes(path: Path, nodes: int) -> Path:
 
 
 def write_workbook(path: Path, edges: int) -> Path:
-    """Each row names two new nodes."""
+    """Write an edge list as a workbook, in which each row names two new nodes."""
     book = Workbook(write_only=True)
     sheet = book.create_sheet("Edges")
     sheet.append(["source", "target"])
@@ -67,53 +77,65 @@ def write_workbook(path: Path, edges: int) -> Path:
 
 
 def write_molecules(path: Path, count: int) -> Path:
-    """The approved drugs, of 25 atoms on average, over and over. Each is read anew."""
+    """Write the approved drugs, of 25 atoms on average, over and over. Each is read anew."""
     drugs = load_built_in("drugs")
     table = {"name": drugs.graphs.names, "smiles": drugs.graphs.smiles, "class": drugs.task.labels}
     pd.DataFrame(table).sample(count, replace=True, random_state=0).to_csv(path, index=False)
     return path
 
 
-def cases(folder: Path) -> Iterator[tuple[str, Path, Path | str]]:
-    """A title, a file, and its node table or the pattern of its marks."""
+def accepted_cases(folder: Path) -> Iterator[Case]:
+    """Write and yield files that import, one at a time."""
     for size in (10_000, 40_000):
-        yield f"{size:,} molecules", write_molecules(folder / "drugs.csv", size), "[CX3](=O)[NX3]"
-    edges, nodes = folder / "edges.csv", folder / "nodes.csv"
+        molecules = write_molecules(folder / "drugs.csv", size)
+        yield Case(f"{size:,} molecules", molecules, "--marks=[CX3](=O)[NX3]")
     for size in (10_000, 100_000):
-        yield (
-            f"{10 * size:,} edges, {size:,} nodes",
-            write_edges(edges, size, 10 * size),
-            write_nodes(nodes, size),
-        )
-    yield "Refused: 6,000,000 edges", write_edges(edges, 100_000, 6_000_000), nodes
-    yield "Refused: 12,000,000 edges", write_edges(edges, 100_000, 12_000_000), nodes
-    yield "Refused: millions of nodes", write_edges(edges, 10**7, 4_000_000), nodes
-    yield "Refused: a workbook of 1,000,000 rows", write_workbook(folder / "g.xlsx", 10**6), nodes
-    with gzip.open(packed := folder / "edges.csv.gz", "wb", compresslevel=1) as file:
+        edges = write_edges(folder / "edges.csv", size, 10 * size)
+        nodes = write_nodes(folder / "nodes.csv", size)
+        yield Case(f"{10 * size:,} edges, {size:,} nodes", edges, f"--nodes={nodes}")
+
+
+def refused_cases(folder: Path) -> Iterator[Case]:
+    """Write and yield files that are past a limit, one at a time."""
+    nodes = f"--nodes={write_nodes(folder / 'nodes.csv', 100_000)}"
+    edges = folder / "edges.csv"
+    yield Case("Refused: 6,000,000 edges", write_edges(edges, 100_000, 6_000_000), nodes)
+    yield Case("Refused: 12,000,000 edges", write_edges(edges, 100_000, 12_000_000), nodes)
+    yield Case("Refused: millions of nodes", write_edges(edges, 10**7, 4_000_000), nodes)
+    workbook = write_workbook(folder / "g.xlsx", 10**6)
+    yield Case("Refused: a workbook of 1,000,000 rows", workbook, nodes)
+
+    packed = folder / "edges.csv.gz"
+    with gzip.open(packed, "wb", compresslevel=1) as file:
         for _ in range(512):
             file.write(b"1,2\n" * 2**20)
-    yield "Refused: gzip of 2 GB", packed, nodes
-    header = f"%%MatrixMarket matrix coordinate pattern general\n9 9 {1000 * limits.EDGES}\n1 2\n"
-    (matrix := folder / "graph.mtx").write_text(header)
-    yield "Refused: a header that declares billions", matrix, nodes
+    yield Case("Refused: gzip of 2 GB", packed, nodes)
+
+    matrix = folder / "graph.mtx"
+    banner = "%%MatrixMarket matrix coordinate pattern general"
+    matrix.write_text(f"{banner}\n9 9 {1000 * limits.EDGES}\n1 2\n")
+    yield Case("Refused: a header that declares billions", matrix, nodes)
 
 
 def _cpu_seconds() -> float:
-    """Of the commands that have ended, with their workers."""
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    """Return the CPU time of the commands that have ended, with their workers."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
-def measure(home: Path, file: Path, added: Path | str) -> dict[str, float | str]:
-    flag = "--nodes" if isinstance(added, Path) else "--marks"
-    arguments = ["import", "g", str(file), f"{flag}={added}", "--replace"]
-    started, used = time.monotonic(), _cpu_seconds()
+def measure(home: Path, case: Case) -> dict[str, float | str]:
+    """Run one import in a fresh process, and return its figures and how it ended."""
+    arguments = ["import", "g", str(case.file), case.flag, "--replace"]
+    started = time.monotonic()
+    used = _cpu_seconds()
     ended = subprocess.run(
         [sys.executable, "-c", _CHILD, *arguments],
         env=os.environ | {"SUPERGAT_HOME": str(home)},
         capture_output=True,
         text=True,
     )
-    seconds, lines = time.monotonic() - started, ended.stdout.splitlines()
+    seconds = time.monotonic() - started
+    lines = ended.stdout.splitlines()
     return {
         "s": seconds,
         "CPU s": _cpu_seconds() - used,
@@ -122,12 +144,16 @@ def measure(home: Path, file: Path, added: Path | str) -> dict[str, float | str]
     }
 
 
-def main() -> None:
+def main(accepted: bool = True, refused: bool = True) -> None:
+    """Measure the imports that succeed, those that are refused, or both."""
+    results: dict[str, dict[str, float | str]] = {}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        results = {x: measure(folder / "home", file, added) for x, file, added in cases(folder)}
+        for is_wanted, cases in ((accepted, accepted_cases), (refused, refused_cases)):
+            if is_wanted:
+                results |= {case.title: measure(folder / "home", case) for case in cases(folder)}
     print(pd.DataFrame.from_dict(results, orient="index").round(1).to_string())
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

@@ -19,7 +19,7 @@ from supergat.runs.pyg import as_data
 
 
 def million_edges() -> Data:
-    """Undirected, since scores are then kept too, which costs the most."""
+    """Return a random graph. It is undirected, since scores are then kept too, at the most cost."""
     nodes = 100_000
     pairs = torch.randint(nodes, (2, 510_000)).sort(dim=0).values.unique(dim=1)
     pairs = pairs[:, pairs[0] != pairs[1]][:, :500_000]
@@ -34,6 +34,7 @@ def million_edges() -> Data:
 
 
 def timed(work: Callable[[], Any]) -> tuple[Any, float]:
+    """Return what some work gives, and the seconds that it took."""
     start = time.perf_counter()
     return work(), time.perf_counter() - start
 
@@ -43,17 +44,19 @@ def peak_megabytes() -> float:
 
 
 def measure(dataset: str) -> dict[str, float]:
+    """Record and view a two-layer GAT on a dataset, and return the figures by name."""
     torch.manual_seed(0)
-    data = (
-        million_edges() if dataset == "million" else as_data(supergat.load_dataset(dataset), False)
-    )
+    if dataset == "million":
+        data = million_edges()
+    else:
+        data = as_data(supergat.load_dataset(dataset), False)
     model = GAT(data.num_features, 64, 2, int(data.y.max()) + 1, heads=8).eval()
     with torch.no_grad():
         passes = [timed(lambda: model(data.x, data.edge_index))[1] for _ in range(3)]
     alone = peak_megabytes()
     run, first = timed(lambda: supergat.record({"mine": model}, data, class_scores=True))
     recording = peak_megabytes()
-    again = timed(lambda: supergat.record({"mine": model}, data, class_scores=True))[1]
+    _, again = timed(lambda: supergat.record({"mine": model}, data, class_scores=True))
     output, viewing = timed(lambda: supergat.view(run)._repr_html_())
     return {
         "forward pass s": min(passes),
@@ -67,6 +70,7 @@ def measure(dataset: str) -> dict[str, float]:
 
 
 def main(datasets: str = "cora-linqs,pubmed,million") -> None:
+    """Measure each dataset in a fresh process, so that each has a peak of its own."""
     names = datasets.split(",")
     with tempfile.TemporaryDirectory() as home:
         os.environ["SUPERGAT_HOME"] = home

@@ -21,14 +21,15 @@ from supergat.training.own.models import OwnModels
 from supergat.training.own.trainer import ModuleTrainer
 
 
-def make(features: int, classes: int) -> GAT:
+def make_model(features: int, classes: int) -> GAT:
     torch.manual_seed(0)
     return GAT(features, 64, 2, classes, heads=8, dropout=0.6)
 
 
 def by_hand(model: Any, data: Any, epochs: int, rate: float, decay: float) -> None:
-    """A step and an evaluation in each epoch, keeping the best weights."""
-    optimiser, best = torch.optim.Adam(model.parameters(), rate, weight_decay=decay), torch.inf
+    """Train as a user would: a step and an evaluation in each epoch, keeping the best weights."""
+    optimiser = torch.optim.Adam(model.parameters(), rate, weight_decay=decay)
+    best_loss = torch.inf
     for _ in range(epochs):
         optimiser.zero_grad()
         logits = model.train()(data.x, data.edge_index)
@@ -36,24 +37,29 @@ def by_hand(model: Any, data: Any, epochs: int, rate: float, decay: float) -> No
         optimiser.step()
         with torch.no_grad():
             logits = model.eval()(data.x, data.edge_index)
-        if (loss := F.cross_entropy(logits[data.val_mask], data.y[data.val_mask]).item()) < best:
-            best, kept = loss, deepcopy(model.state_dict())
+        loss = F.cross_entropy(logits[data.val_mask], data.y[data.val_mask]).item()
+        if loss < best_loss:
+            best_loss = loss
+            kept = deepcopy(model.state_dict())
     model.load_state_dict(kept)
 
 
 def main(dataset: str = "cora-linqs", epochs: int = 20, rounds: int = 3) -> None:
-    """CPU seconds on one thread; the contenders take turns, and each one's best round counts."""
+    """Print CPU seconds on one thread. The contenders take turns, and each one's best counts."""
     torch.set_num_threads(1)
     graph = supergat.load_dataset(dataset)
     spec = make_spec(dataset, ["supergat"], 1, epochs=epochs, patience=epochs)
-    arm, sizes = spec.arms[0], (graph.num_features, graph.num_classes)
+    arm = spec.arms[0]
+    sizes = (graph.num_features, graph.num_classes)
     data = as_data(graph, arm.scale_features)
     run = Run(name=dataset, graph=graph, replicas=(), spec=spec, device="cpu")
     trainer = ModuleTrainer(module_inputs(graph, arm, None, torch.device("cpu")), graph, arm, spec)
-    own = OwnModels({"mine": make}, arm, None)
+    own = OwnModels({"mine": make_model}, arm, None)
     contenders = {
-        "by hand": lambda: by_hand(make(*sizes), data, epochs, arm.learning_rate, arm.lambda_2),
-        "trainer": lambda: trainer.fit(make(*sizes), lambda _: None),
+        "by hand": lambda: by_hand(
+            make_model(*sizes), data, epochs, arm.learning_rate, arm.lambda_2
+        ),
+        "trainer": lambda: trainer.fit(make_model(*sizes), lambda _: None),
         "trainer and recording": lambda: own.added_to(run, ignore, Event()),
     }
     rows = []
