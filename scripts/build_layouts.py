@@ -10,7 +10,8 @@ from supergat.store.layouts import SHIPPED, write_layout
 def main() -> None:
     shutil.rmtree(SHIPPED, ignore_errors=True)
     for path in sorted(BUNDLED_FOLDER.glob("*.npz")):
-        if not (graph := load_built_in(path.stem)).collection:  # molecules have coordinates
+        graph = load_built_in(path.stem)
+        if not graph.collection:  # molecules have coordinates
             write_layout(SHIPPED, graph, lay_out(graph))
 
 

@@ -1,6 +1,6 @@
 """Tune each citation graph for GAT and SuperGAT: python scripts/derive_presets.py
 
-The winners go into supergat/runs/presets.json. Only validation accuracy is read, and
+The winners go into supergat/runs/presets.json. Only validation results are read, and
 docs/results.md repeats the budget. Afterwards, run scripts/choose_lambda_e.py for PubMed, whose
 search is too short to settle λ_E, and for SuperGAT-DC.
 """
@@ -21,14 +21,15 @@ PLANS = [
 
 
 def main() -> None:
+    """Run each plan, and write its winners with three significant digits."""
     for plan in PLANS:
         experiment = Experiment.create(plan)
         experiment.execute()
-        print(experiment.id, plan.outcome(experiment.rows()).sentence, flush=True)
-        PRESETS[plan.dataset] |= {
-            model: {name: float(f"{value:.3g}") for name, value in values.items()}
-            for model, values in plan.best_values(experiment.rows()).items()
-        }
+        rows = experiment.rows()
+        print(experiment.id, plan.outcome(rows).sentence, flush=True)
+        for model, values in plan.best_values(rows).items():
+            rounded = {name: float(f"{value:.3g}") for name, value in values.items()}
+            PRESETS[plan.dataset][model] = rounded
         PRESETS_FILE.write_text(json.dumps(PRESETS, indent=2) + "\n", encoding="utf-8")
 
 
