@@ -1,4 +1,4 @@
-"""The peer on a collection: PyG's GATConv or SuperGATConv, under SAGPooling or attention."""
+"""The peer on a collection: PyG's GATConv or SuperGATConv, under the same readout as ours."""
 
 from typing import Any
 
@@ -35,11 +35,13 @@ class GraphNetwork(torch.nn.Module):
         if arm.readout == "sag":
             self.sag = nn.SAGPooling(units, arm.keep_ratio)
             self.classifier = torch.nn.Linear(2 * units, classes)
-        elif arm.readout == "attention":
-            self.attention = nn.aggr.AttentionalAggregation(torch.nn.Linear(units, 1))
-            self.classifier = torch.nn.Linear(units, classes)
         else:
-            raise ValueError(f"The peer has no {arm.readout} readout.")
+            self.readout = {
+                "attention": nn.aggr.AttentionalAggregation(torch.nn.Linear(units, 1)),
+                "mean": nn.aggr.MeanAggregation(),
+                "sum": nn.aggr.SumAggregation(),
+            }[arm.readout]
+            self.classifier = torch.nn.Linear(units, classes)
 
     def forward(self, data: Any) -> tuple[Tensor, Any]:
         """Return the logits and, in training, the weighted losses on edges and marks."""
@@ -50,8 +52,8 @@ class GraphNetwork(torch.nn.Module):
             h = F.elu(conv(h, data.edge_index) + skip(h))
             if self.training and self.arm.lambda_e:
                 further_loss += self.arm.lambda_e * conv.get_attention_loss()
-        if self.arm.readout == "attention":
-            return self.classifier(self.attention(h, data.batch)), further_loss
+        if self.arm.readout != "sag":
+            return self.classifier(self.readout(h, data.batch)), further_loss
 
         scores = self.sag.gnn(h, data.edge_index)
         if self.training and self.arm.lambda_p:
