@@ -1,5 +1,6 @@
 """Forward passes done while the viewer reads, so that tabs and the λ_E slider answer at once."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import chain
@@ -13,6 +14,7 @@ from supergat.runs.model import Model
 from supergat.runs.run import Run
 from supergat.store import runs
 
+FIRST_PAGE_SECONDS = 3
 _worker = ThreadPoolExecutor(1, "supergat-prefetch")
 
 
@@ -31,7 +33,9 @@ def _submit_once(run: Run, wanted: tuple[tuple[Model, int], ...]) -> None:
 
 
 def first_example() -> None:
-    """Fill the cache with the run that the first screen shows."""
+    """Fill the cache with the run that the first screen shows, and hold back all other work."""
+    # On a small machine, the browser needs both cores to draw that screen.
+    _worker.submit(time.sleep, FIRST_PAGE_SECONDS)
     with suppress(StoreError):  # the page says why
         runs.open_run(runs.EXAMPLES[0])
 

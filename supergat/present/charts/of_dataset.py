@@ -51,9 +51,10 @@ def _beside_labels(graph: Graph, shape: Panel, subject: str, omissions: str) -> 
     else:
         labels = _class_balance(graph)
         subject += " and classes"
+    split = f"{graph.split_note}." if graph.split_note else ""
     return Chart(
         [shape, labels],
-        sentences(graph.source, f"{graph.split_note}.", omissions, graph.credit),
+        sentences(graph.source, split, omissions, graph.credit),
         titles.title(graph.title, subject, counted(len(task.labels), task.unit)),
     )
 

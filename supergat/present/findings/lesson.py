@@ -35,7 +35,7 @@ def _supervision(view: View) -> str:
     title = right.short_title
     if right.lambda_p and left.has("weights") and not left.lambda_p:
         marks = graphs.marks_note or f"the {graphs.node_word}s that matter"
-        words = f"In training, {title} also learns from marks on {marks} (weight λ_P)"
+        words = f"{title} also learns from marks on {marks} (weight λ_P)"
         if right.lambda_e and not left.lambda_e:
             words += ", and its attention learns to tell edges from non-edges (λ_E)"
         return f"{words}."
