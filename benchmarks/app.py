@@ -51,7 +51,9 @@ SET = """const field = explorer.querySelector('[aria-label^="{}"]'); field.{} = 
 
 
 def cold_start(browser: Any, home: Path, path: str) -> dict[str, float]:
-    viewer, started = Viewer(browser, ""), time.perf_counter()
+    """Return the seconds from the command to a page's first picture, and to all of it."""
+    viewer = Viewer(browser, "")
+    started = time.perf_counter()
     server = Server(home)
     try:
         viewer.page.goto(server.url + path)
@@ -65,7 +67,7 @@ def cold_start(browser: Any, home: Path, path: str) -> dict[str, float]:
 
 
 def explorer_milliseconds(browser: Any, server: Server, run: str, node: str) -> pd.Series:
-    """Medians, for each kind of change. The walk goes by the table's strongest neighbours."""
+    """Return the median time of each kind of change, on a walk by the strongest neighbours."""
     viewer = Viewer(browser, server.url).open(f"/neighbourhood?run={run}&node={node}")
     viewer.page.locator("[data-ready]").wait_for()
     times = []
@@ -91,9 +93,11 @@ def explorer_milliseconds(browser: Any, server: Server, run: str, node: str) -> 
 
 
 def large_run() -> str:
-    """Too large to go to the browser whole."""
-    random, nodes = np.random.default_rng(0), np.arange(30_000)
-    edges, features = random.integers(30_000, size=(120_000, 2)), random.random((30_000, 8))
+    """Train a run that is too large to go to the browser whole, and return its id."""
+    random = np.random.default_rng(0)
+    nodes = np.arange(30_000)
+    edges = random.integers(30_000, size=(120_000, 2))
+    features = random.random((30_000, 8))
     graph = build_graph("large", features, edges, nodes % 4, 1 + nodes % 3)
     return supergat.compare(graph, seeds=1, epochs=2).id
 
@@ -115,6 +119,8 @@ def shared_file(browser: Any, path: Path) -> str:
 
 
 def actions(viewer: Viewer, has_slider: bool) -> list[tuple[str, Callable[[], object]]]:
+    """List a walk through the pages: each step's name, and how to take it."""
+
     def step_down() -> None:
         viewer.slide("Trained supervision", "ArrowLeft")
 
@@ -130,9 +136,8 @@ def actions(viewer: Viewer, has_slider: bool) -> list[tuple[str, Callable[[], ob
         ("another seed", lambda: viewer.select("Seed", "1")),
         *segments("ROC curves"),
         *tabs("What does it follow?"),
-        *segments("Same class", "Class to class"),
+        *segments("Same class", "Class to class", "Entropy"),
         *tabs("Is it an explanation?"),
-        *segments("Entropy"),
         ("first seed", lambda: viewer.select("Seed", "0")),
         ("page Neighbourhood", lambda: viewer.go("Neighbourhood")),
         ("page Compare", lambda: viewer.go("Compare")),
@@ -141,7 +146,7 @@ def actions(viewer: Viewer, has_slider: bool) -> list[tuple[str, Callable[[], ob
 
 
 def redraws(browser: Any, server: Server, run: str) -> dict[str, float]:
-    """Seconds for each action, each done for the first time on this run."""
+    """Return the seconds for each action, each done for the first time on this run."""
     viewer = Viewer(browser, server.url).open(f"/?run={run}")
     viewer.page.evaluate(STOPWATCH)
     time.sleep(5)  # the time it takes to read the verdict
@@ -155,18 +160,19 @@ def redraws(browser: Any, server: Server, run: str) -> dict[str, float]:
 
 
 def control_seconds(run_id: str) -> dict[str, float]:
-    """Each of the slow charts, with nothing but the run in memory."""
+    """Time each of the slow charts, with nothing but the run in memory."""
     seconds = {}
     for chart in ("controls", "deletion", "degree"):
         cache.forget()
-        run, started = supergat.open_run(run_id), time.perf_counter()
+        run = supergat.open_run(run_id)
+        started = time.perf_counter()
         supergat.plot(run, chart)
         seconds[chart] = time.perf_counter() - started
     return seconds
 
 
 def resident_megabytes(browser: Any, server: Server) -> float:
-    """With every example opened on the pages that hold the most."""
+    """Return the server's memory, with every example opened on the pages that hold the most."""
     viewer = Viewer(browser, server.url)
     for run in EXAMPLES:
         for page in ("?", "attention?tab=matter&", "neighbourhood?"):
@@ -176,7 +182,7 @@ def resident_megabytes(browser: Any, server: Server) -> float:
 
 
 def training_seconds(browser: Any, server: Server, page: str, epochs: int) -> float:
-    """Of the default example's pair, with the viewer on a page: only Compare draws it live."""
+    """Time a training with the viewer on a page. Only Compare draws it live."""
     viewer = Viewer(browser, server.url).open("/").expand("Advanced").type("Epochs", epochs)
     viewer.type("Patience", epochs)
     viewer.button("Train").click()
@@ -189,6 +195,7 @@ def training_seconds(browser: Any, server: Server, page: str, epochs: int) -> fl
 
 
 def other_pages(browser: Any, server: Server) -> None:
+    """Print the times of the pages other than the explorer, and the server's memory."""
     runs = {name: supergat.compare(name, epochs=100).id for name in ("cora-linqs", "pubmed")}
     supergat.plot(supergat.open_run("example"))  # imports
     controls = pd.DataFrame({name: control_seconds(run) for name, run in runs.items()})
@@ -201,9 +208,10 @@ def other_pages(browser: Any, server: Server) -> None:
 
 
 def main(quick: bool) -> None:
-    """`quick` repeats less, and leaves out the pages other than the explorer."""
+    """Print all times. `quick` repeats less, and leaves out the pages other than the explorer."""
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        os.environ["SUPERGAT_HOME"] = str(home := Path(folder) / "home")
+        home = Path(folder) / "home"
+        os.environ["SUPERGAT_HOME"] = str(home)
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
         for path in ("/", "/neighbourhood"):
             starts = pd.DataFrame(cold_start(browser, home, path) for _ in range(1 if quick else 5))

@@ -20,11 +20,11 @@ OFTEN = (0, 5, 10, 15, 20, 30, 40, 60, 80, 100, 150, 200, 300)
 
 
 def with_lambda_e_series(spec: RunSpec) -> RunSpec:
-    """With random and with degree-matched non-edges. At λ_E 0 the two would be the same model."""
+    """Add other values of λ_E, with random and with degree-matched non-edges."""
     gat, preset = spec.arms
     random = [preset.changed(lambda_e=x, variant=f"(λ_E {x:g})") for x in OTHER_LAMBDA_E]
     matched = [preset.changed(negatives="degree", variant="(degree-matched)")]
-    matched += [
+    matched += [  # at λ_E 0 the two kinds would be the same model
         matched[0].changed(lambda_e=x, variant=f"(λ_E {x:g}, degree-matched)")
         for x in OTHER_LAMBDA_E[1:]
     ]
@@ -38,11 +38,13 @@ def with_lambda_p_series(spec: RunSpec) -> RunSpec:
 
 
 def with_typical_seed_first(run: Run) -> RunSpec:
-    """Pages open on the first seed. This one has the median gain in validation accuracy."""
+    """Put first the seed with the median gain on validation, since pages open on the first."""
     left, right = run.default_pair()
 
     def gain(seed: int) -> float:
-        before, after = (run.replica(arm, seed).kept("val_accuracy") for arm in (left, right))
+        before, after = (
+            run.replica(arm, seed).kept(run.metric.validation_column) for arm in (left, right)
+        )
         return after - before
 
     median = sorted(run.trained_spec.seeds, key=gain)[len(run.trained_spec.seeds) // 2]
@@ -83,6 +85,7 @@ EXAMPLES = {
 
 
 def main(ids: list[str]) -> None:
+    """Train these examples, and write each with its lesson into assets/."""
     for run_id in ids:
         title, dataset, spec = EXAMPLES[run_id]
         graph = load_built_in(dataset)

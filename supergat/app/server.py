@@ -16,7 +16,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Match, Route
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocketClose
-from streamlit import config, file_util, net_util
+from streamlit import config, delta_generator, file_util, net_util
 from streamlit.components.v2 import manifest_scanner
 from streamlit.web import bootstrap
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
@@ -135,6 +135,8 @@ async def lifespan(_: Any) -> AsyncIterator[None]:
     """Adjust Streamlit as the server starts, and let the running job save its work as it stops."""
     # Streamlit asks a web service for the public address when shared; no option turns that off.
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+    # To tell whether it runs without a server, its first element would inspect every module.
+    delta_generator._use_warning_has_been_displayed = True
     ticks.install()
     _allow_own_names()
     if read_only():
