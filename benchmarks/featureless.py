@@ -16,7 +16,7 @@ from sklearn.preprocessing import normalize
 import supergat
 from supergat.core.graph import Graph
 from supergat.core.metrics import ACCURACY
-from supergat.data.importing.mapping.features import one_hot
+from supergat.data.importing.mapping.encoding import one_hot
 from supergat.data.importing.mapping.structural import COLUMNS, structural_features
 
 

@@ -15,6 +15,7 @@ from supergat.core.collection import Collection, ranges
 from supergat.core.edges import Edges, adjacency_of, undirected_edges
 from supergat.core.edges import both_directions as both_directions  # TEMPORARY
 from supergat.core.edges import entries as entries  # TEMPORARY
+from supergat.core.encoder import Encoder
 from supergat.core.errors import DataError, SpecError
 from supergat.core.examples import Examples, Graphs, Kind, Nodes
 from supergat.core.metrics import METRICS, Rmse
@@ -65,6 +66,7 @@ class Graph:
     # From the training examples of the split. A subgraph keeps it, even if it has none of them.
     scale: Standardisation = field(default_factory=Standardisation)
     metric_name: str = "accuracy"  # what judges classes. A run sets it, as it sets the split.
+    encoder: Encoder | None = None  # how an import made the features
 
     def __repr__(self) -> str:
         graphs = f"graphs={len(self.collection)}, " if self.collection else ""
@@ -222,6 +224,9 @@ class Graph:
         if self.measurements is not None:
             digest.update(self.measurement_name.encode())
             digest.update(np.nan_to_num(self.measurements, nan=np.inf).astype("<f8").tobytes())
+        if self.encoder:  # a table in other units gives the same features
+            fitted = json.dumps(self.encoder.model_dump(exclude_defaults=True))
+            digest.update(fitted.lower().encode())  # columns are found in any letter case
         return digest.hexdigest()[:32]
 
     @cached_property

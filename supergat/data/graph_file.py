@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from supergat.core.collection import ARRAYS, TEXT, Collection
+from supergat.core.encoder import Encoder
 from supergat.core.errors import NewerFormatError, StoreError
 from supergat.core.graph import Graph, build_graph
 from supergat.core.notes import restored, stored_kinds
@@ -39,6 +40,8 @@ def graph_bytes(graph: Graph) -> bytes:
     """Return the content of a graph's file."""
     header = {"format": FORMAT} | {name: getattr(graph, name) for name in _TEXT + _DESCRIPTION}
     header["note_kinds"] = stored_kinds(graph.notes)
+    if graph.encoder:
+        header["encoder"] = graph.encoder.model_dump(exclude_defaults=True)
     optional_arrays: dict[str, Any] = {}
     if graph.measurements is not None:
         header["measurement_name"] = graph.measurement_name
@@ -94,6 +97,8 @@ def read_graph(file: Path | IO[bytes], what: str) -> Graph:
             header = json.loads(arrays["header"].tobytes())
             require_known_format(header.pop("format"), FORMAT, what)
             header["notes"] = restored(header["notes"], header.pop("note_kinds", None))
+            if "encoder" in header:
+                header["encoder"] = Encoder.model_validate(header["encoder"])
             collection = _collection(header, arrays)
             parts = tuple(arrays[f"feature_{part}"] for part in ("values", "columns", "starts"))
             return build_graph(

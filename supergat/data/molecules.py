@@ -1,9 +1,9 @@
 """Molecules as graphs of atoms. Importing this loads RDKit, so others do that only at need."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from joblib import Parallel, cpu_count, delayed
@@ -27,6 +27,7 @@ BATCH = 250
 BATCHES_A_WORKER = 8  # at least, since a worker takes a second to start
 MOST_WORKERS = 8
 _ELEMENT_COLUMNS = {symbol: column for column, symbol in enumerate(ELEMENTS)}
+T = TypeVar("T")
 
 
 class Molecule(NamedTuple):
@@ -159,8 +160,17 @@ def _describe(mol: Any, smiles: str, pattern: Any) -> Molecule:
     return Molecule(smiles, parent_smiles, scaffold, names, atoms, _read_bonds(mol), points, marks)
 
 
-def read_molecule(text: str, pattern: Any = None) -> Molecule | None:
+def _describe_barely(mol: Any, smiles: str) -> Molecule:
+    """Take from RDKit's molecule only what a model reads."""
+    names, atoms = _read_atoms(mol)
+    points = np.zeros((len(names), 2), np.float32)
+    return Molecule(smiles, "", "", names, atoms, _read_bonds(mol), points, None)
+
+
+def read_molecule(text: str, pattern: Any = None, bare: bool = False) -> Molecule | None:
     """Read a SMILES or a mol block, and mark the atoms that match a pattern from `read_pattern`.
+
+    A `bare` one has no parent, scaffold or coordinates, which take most of the time.
 
     Returns:
         The molecule, with its atoms in the order of its SMILES, or None if the text is no molecule.
@@ -171,7 +181,7 @@ def read_molecule(text: str, pattern: Any = None) -> Molecule | None:
             mol = _parse_smiles(smiles)
             if mol is None or not 0 < mol.GetNumAtoms() <= limits.ATOMS:
                 return None
-            return _describe(mol, smiles, pattern)
+            return _describe_barely(mol, smiles) if bare else _describe(mol, smiles, pattern)
         except (ValueError, RuntimeError):  # RDKit's, for what is chemically impossible
             return None
 
@@ -181,20 +191,29 @@ def _read_batch(texts: Sequence[str], smarts: str | None) -> list[Molecule | Non
     return [read_molecule(text, pattern) for text in texts]
 
 
+def in_batches(
+    work: Callable[..., T], texts: Sequence[str], *arguments: Any
+) -> Iterator[tuple[T, float]]:
+    """Yield `work(batch, *arguments)` for each batch of texts in order, with the share done."""
+    batch_starts = range(0, len(texts), BATCH)
+    # Workers are processes, since RDKit holds Python's lock.
+    workers = max(min(cpu_count(), MOST_WORKERS, len(batch_starts) // BATCHES_A_WORKER), 1)
+    jobs = (delayed(work)(texts[start : start + BATCH], *arguments) for start in batch_starts)
+    results = Parallel(workers, return_as="generator", batch_size=1)(jobs)
+    for done, result in enumerate(results, 1):
+        yield result, done / len(batch_starts)
+
+
 def read_molecules(
     texts: Sequence[str], smarts: str | None, report: Callable[[str, float], None]
 ) -> list[Molecule | None]:
     """Read each text as `read_molecule` does, and `report` the progress."""
     if smarts:
         read_pattern(smarts)  # fail here, and not in every worker
-    batch_starts = range(0, len(texts), BATCH)
-    # Workers are processes, since RDKit holds Python's lock.
-    workers = max(min(cpu_count(), MOST_WORKERS, len(batch_starts) // BATCHES_A_WORKER), 1)
-    jobs = (delayed(_read_batch)(texts[start : start + BATCH], smarts) for start in batch_starts)
     molecules: list[Molecule | None] = []
-    for batch in Parallel(workers, return_as="generator", batch_size=1)(jobs):
+    for batch, done in in_batches(_read_batch, texts, smarts):
         molecules += batch
-        report("Reading the molecules", len(molecules) / len(texts))
+        report("Reading the molecules", done)
     return molecules
 
 

@@ -29,6 +29,7 @@ class ReadOptions:
     edge_sheet: str | None = None
     node_sheet: str | None = None
     layout: str | None = None
+    molecules: bool = False  # a table is known to hold molecules, however few
 
     def __post_init__(self) -> None:
         if self.layout not in (None, *LAYOUTS):

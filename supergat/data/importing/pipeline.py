@@ -78,6 +78,13 @@ def _node_uploads(nodes: Any) -> list[Upload]:
     return uploads
 
 
+def read_source(source: Any, nodes: Any, how: ReadOptions, log: Log) -> Read:
+    """Read whatever an import takes, apart from a Graph, with any node tables."""
+    if isinstance(source, str | Path) and Path(source).is_dir():
+        source = packed(Path(source))
+    return read_files(_as_upload(source), _node_uploads(nodes), how, log)
+
+
 def read_any(
     name: str, source: Any, nodes: Any, chosen: Columns, how: ReadOptions, log: Log | None = None
 ) -> Graph:
@@ -106,12 +113,8 @@ def read_any(
         if chosen.measurement:
             raise DataError("A Graph keeps its own labels. To predict others, import its files.")
         return source.named(name)
-    if isinstance(source, str | Path) and Path(source).is_dir():
-        source = packed(Path(source))
-    source = _as_upload(source)
-    uploads = _node_uploads(nodes)
     try:
-        return build(name, read_files(source, uploads, how, log), chosen, log)
+        return build(name, read_source(source, nodes, how, log), chosen, log)
     except OpenQuestion as question:
         question.evidence = question.evidence or _first_rows(question, log)
         raise

@@ -1,9 +1,8 @@
-"""Labels, features and splits from arrays."""
+"""Labels and splits from arrays."""
 
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from supergat.core import limits
 from supergat.core.edges import undirected_edges
@@ -13,10 +12,10 @@ from supergat.core.notes import Note, NoteKind
 from supergat.data.importing.choices import COMMUNITIES, Columns, Log, OpenQuestion
 from supergat.data.importing.mapping import classes, communities
 from supergat.data.importing.mapping.assemble import assemble, directed_edges
-from supergat.data.importing.mapping.features import looks_like_word_counts, standardised
+from supergat.data.importing.mapping.features import array_features
 from supergat.data.importing.mapping.labels import Classes, Labels
 from supergat.data.importing.mapping.measurements import array_measurements
-from supergat.data.importing.read.arrays import GraphArrays, as_array, require_label_for_each_node
+from supergat.data.importing.read.arrays import GraphArrays, require_label_for_each_node
 from supergat.data.splits import split_from_masks
 
 
@@ -93,28 +92,6 @@ def direction_notes(pairs: np.ndarray) -> list[str]:
     return [Note(NoteKind.MADE_UNDIRECTED, words)]
 
 
-def array_features(values: Any, log: Log) -> tuple[Any, bool]:
-    """Return the features, standardised if they are dense, and whether they are word counts."""
-    if not sparse.issparse(values):
-        values = as_array(values)
-    if values.ndim == 1:
-        values = values.reshape(-1, 1)
-    filled = values.nnz if sparse.issparse(values) else np.count_nonzero(values)
-    limits.require_graph_size(0, features=values.shape[1], values=int(filled))
-    matrix = sparse.csr_array(values, dtype=np.float32)
-    if np.isinf(matrix.data).any():
-        raise DataError("The features hold infinite values.")
-    missing = int(np.isnan(matrix.data).sum())
-    if missing:
-        log.note(f"{missing:,} missing feature value(s) were filled in with a neutral value.")
-    if matrix.nnz > 0.3 * np.prod(matrix.shape):
-        words = "Features were scaled to zero mean and unit variance."
-        log.note(Note(NoteKind.STANDARDISED, words))
-        return standardised(matrix.toarray()), False
-    matrix.data = np.nan_to_num(matrix.data)
-    return matrix, looks_like_word_counts(matrix)
-
-
 def _class_names(given: GraphArrays, values: np.ndarray) -> list[str]:
     """Return a name for each different label: its word, the given name, or "Class 3"."""
     if values.dtype.kind == "U":
@@ -165,10 +142,7 @@ def graph_from_arrays(name: str, given: GraphArrays, chosen: Columns, log: Log) 
     if not len(given.pairs):
         raise DataError(f"The graph from {given.source} has no edges, in edge_index or adj_t.")
     labels = array_labels(given, chosen, log)
-    features = None
-    word_counts = False
-    if given.features is not None:
-        features, word_counts = array_features(given.features, log)
+    features = None if given.features is None else array_features(given, log)
     splits = _splits(given.masks, given.nodes, log.notes)
     log.notes += direction_notes(given.pairs)
     return assemble(
@@ -179,6 +153,5 @@ def graph_from_arrays(name: str, given: GraphArrays, chosen: Columns, log: Log) 
         features,
         splits,
         log,
-        bag_of_words=word_counts,
         node_names=names_for(given.node_names, given.nodes)[: given.nodes],
     )

@@ -6,10 +6,12 @@ import numpy as np
 
 from supergat.core import limits
 from supergat.core.edges import undirected_edges
+from supergat.core.encoder import Encoder
 from supergat.core.errors import DataError
 from supergat.core.graph import Graph, build_graph
 from supergat.core.task import VALIDATION
 from supergat.data.importing.choices import Log
+from supergat.data.importing.mapping.features import Features
 from supergat.data.importing.mapping.labels import TINY_CLASS, Labels
 from supergat.data.importing.mapping.structural import structural_features
 from supergat.data.splits import random_split, require_trainable, with_validation
@@ -61,7 +63,7 @@ def assemble(
     source: str,
     pairs: np.ndarray,
     labels: Labels,
-    features: Any,
+    features: Features | None,
     splits: np.ndarray | None,
     log: Log,
     **details: Any,
@@ -73,7 +75,7 @@ def assemble(
         source: The files that it came from.
         pairs: [edge, 2] node numbers, as the user gave them.
         labels: Each node's class or measurement.
-        features: [node, feature], or None to make them from the edges.
+        features: Each node's, or None to make them from the edges.
         splits: [node] or [split, node], or None to draw one.
         log: Holds the notes so far.
         **details: Further arguments of `build_graph`.
@@ -87,17 +89,20 @@ def assemble(
     notes = [*log.notes, "Edges count as undirected and unweighted."]
     notes += _counted_notes(pairs, edges, labels)
     if features is None:
-        features, note = structural_features(edges, nodes, details.get("node_ids", ()))
+        matrix, note = structural_features(edges, nodes, details.get("node_ids", ()))
+        features = Features(matrix, Encoder(source="adjacency"))
         notes.append(note)
     splits, split_note = _final_splits(splits, labels, notes)
     graph = build_graph(
         name,
-        features,
+        features.matrix,
         edges,
         splits=splits,
         split_note=split_note,
         source=f"Imported from {source}.",
         notes=tuple(notes),
+        bag_of_words=features.are_word_counts,
+        encoder=features.encoder,
         **labels.by_node(),
         **details,
     )

@@ -13,6 +13,7 @@ from supergat.core.graph import Graph, build_graph
 from supergat.core.notes import Note, NoteKind
 from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
 from supergat.data.importing.choices import Log, examples
+from supergat.data.importing.mapping.features import Features
 from supergat.data.importing.mapping.labels import TINY_CLASS, Classes, Labels
 from supergat.data.splits import grouped_split, require_trainable, shares_in_words
 
@@ -114,7 +115,7 @@ def assemble_graphs(
     name: str,
     source: str,
     parts: dict[str, Any],
-    features: Any,
+    features: Features,
     labels: Labels,
     split: np.ndarray | None,
     log: Log,
@@ -125,7 +126,7 @@ def assemble_graphs(
         name: What the dataset is called.
         source: The file that it came from.
         parts: The edges, the nodes' names and the collection, as arguments of `build_graph`.
-        features: [node, feature].
+        features: Each node's.
         labels: Each graph's class or measurement.
         split: [graph], or None to draw one.
         log: Holds the notes so far, and receives more.
@@ -150,7 +151,8 @@ def assemble_graphs(
     split, split_note = _final_split(graphs, labels.strata, split, log)
     graph = build_graph(
         name,
-        features,
+        features.matrix,
+        encoder=features.encoder,
         splits=graphs.spread(split),
         split_note=split_note,
         source=f"Imported from {source}.",

@@ -8,11 +8,13 @@ from scipy import sparse
 
 from supergat.core.collection import Collection
 from supergat.core.edges import undirected_edges
+from supergat.core.encoder import Encoder
 from supergat.core.errors import DataError
 from supergat.core.graph import Graph, build_graph
 from supergat.data.importing.choices import Columns, Log
 from supergat.data.importing.mapping import arrays, structural
 from supergat.data.importing.mapping.by_graph import assemble_graphs, distinct_names, marks_note
+from supergat.data.importing.mapping.features import Features, array_features
 from supergat.data.importing.mapping.given_split import read_split
 from supergat.data.importing.mapping.labels import Classes, Labels
 from supergat.data.importing.read.graph_sets import GraphSet, read_pyg_graphs
@@ -48,7 +50,7 @@ def _molecules(given: GraphSet, smarts: str | None, log: Log) -> list[Any]:
     return molecules
 
 
-def _structure(given: GraphSet, smarts: str | None, log: Log) -> tuple[dict[str, Any], list[Any]]:
+def structure_of(given: GraphSet, smarts: str | None, log: Log) -> tuple[dict[str, Any], list[Any]]:
     """Return the arguments of `build_graph` that need no classes or features, and any molecules."""
     about = given.about
     whole = given.whole
@@ -80,18 +82,18 @@ def _split(given: GraphSet) -> np.ndarray | None:
     return read_split(given.about, column)
 
 
-def _features(given: GraphSet, molecules: list[Any], log: Log) -> sparse.csr_array:
+def _features(given: GraphSet, molecules: list[Any], log: Log) -> Features:
     """Return the given features, or else those of atoms, or else the degrees."""
     whole = given.whole
     if whole.features is not None:
-        features, _ = arrays.array_features(whole.features, log)
-        return sparse.csr_array(features)
+        return array_features(whole, log)
     if molecules:
         from supergat.data.molecules import atom_features
 
-        return atom_features(molecules)
+        return Features(atom_features(molecules), encoder=None)
     log.note("There are no features, so each node gets its degree, one-hot.")
-    return structural.degree_features(undirected_edges(whole.pairs), whole.nodes)
+    degrees = structural.degree_features(undirected_edges(whole.pairs), whole.nodes)
+    return Features(degrees, Encoder(source="degrees"))
 
 
 def collection_from_set(name: str, given: GraphSet, chosen: Columns, log: Log) -> Graph:
@@ -102,11 +104,11 @@ def collection_from_set(name: str, given: GraphSet, chosen: Columns, log: Log) -
     split = _split(given)
     by_graph = replace(whole, nodes=len(given.about))
     labels = arrays.array_labels(by_graph, chosen, log, "graph")
-    parts, molecules = _structure(given, chosen.marks, log)
+    parts, molecules = structure_of(given, chosen.marks, log)
     features = _features(given, molecules, log)
     if not molecules:
         numbers = structural.duplicate_numbers(
-            undirected_edges(whole.pairs), features, given.starts
+            undirected_edges(whole.pairs), features.matrix, given.starts
         )
         parts["collection"] = replace(parts["collection"], duplicates=numbers)
     return assemble_graphs(name, whole.source, parts, features, labels, split, log)
@@ -129,7 +131,7 @@ def _as_recorded(name: str, given: GraphSet, log: Log) -> Graph:
         what = "split is" if labels.strata.max() >= 0 else "labels are"
         first_sentence = str(error).partition(". ")[0].rstrip(".")
         log.note(f"The {what} left out. {first_sentence}.")
-    parts, _ = _structure(given, None, log)
+    parts, _ = structure_of(given, None, log)
     split_note = "The split that came with the graphs"
     if split is None:
         split = np.zeros(len(given.about), int)

@@ -1,23 +1,35 @@
-"""Columns as feature matrices."""
+"""Fitting an encoder to a table or an array, and so making an import's features."""
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from supergat.core import limits
+from supergat.core.encoder import EncodedColumn, Encoder, Scales
 from supergat.core.errors import DataError
-from supergat.data.importing.cells import Cells, cell_text, loosely
-from supergat.data.importing.choices import KINDS, FeatureKind, Log
+from supergat.core.notes import Note, NoteKind
+from supergat.data.importing.cells import cell_text
+from supergat.data.importing.choices import FeatureKind, Log
+from supergat.data.importing.mapping import encoding
 from supergat.data.importing.mapping.lists import SAMPLE, are_numbers, items_of
-from supergat.data.importing.mapping.numbers import LARGEST, column_numbers
+from supergat.data.importing.read.arrays import GraphArrays, feature_matrix
 from supergat.data.importing.table import Table
 
 MOST_WORDS = 2000
+DENSE = 0.3  # the share of values other than 0, past which features are no word counts
 _ADVICE = "Correct it, or leave the column out of the features."
+_ORDER = ("number", "vector", "category", "text", "tags")  # of the blocks of features
+
+
+class Features(NamedTuple):
+    """An import's features, and how to make those of new examples."""
+
+    matrix: sparse.csr_array  # [node, feature]
+    encoder: Encoder | None  # None for those of atoms
+    are_word_counts: bool = False
 
 
 def _vector_size(cells: list[Any]) -> int | None:
@@ -34,131 +46,101 @@ def _vector_size(cells: list[Any]) -> int | None:
     return size
 
 
-def _vectors(table: Table, name: str) -> np.ndarray | None:
-    """Return a column of lists as [node, element], or None if they are tags."""
-    cells = table.frame[name].tolist()
-    size = _vector_size(cells)
-    if size is None:
-        return None
-    limits.require_cells(table.origin(name).file, len(cells) * size)
-
-    def fail(row: int, cause: str) -> DataError:
-        return table.fail_at(name, cell_text(cells[row]), f"{name} {cause}. {_ADVICE}")
-
-    vectors = np.full((len(cells), size), np.nan)
-    for row, items in enumerate(map(items_of, cells)):
-        if not items:
-            continue
-        if len(items) != size:
-            raise fail(row, f"has {len(items):,} numbers, where other rows have {size:,}")
-        try:
-            vectors[row] = items
-        except ValueError:  # an item is missing, or has a decimal comma
-            numbers = Cells(pd.Series(items, dtype=object)).numbers
-            vectors[row] = np.inf if numbers is None else numbers
-        if (abs(vectors[row]) > LARGEST).any():
-            raise fail(row, "holds more than plain numbers")
-    return vectors
-
-
 def looks_like_word_counts(matrix: sparse.csr_array) -> bool:
     """Return whether there are many columns, mostly zero and never negative."""
     nodes, columns = matrix.shape
-    return bool(columns >= 20 and 0 < matrix.nnz < 0.3 * nodes * columns and matrix.data.min() >= 0)
+    is_sparse = 0 < matrix.nnz < DENSE * nodes * columns
+    return bool(columns >= 20 and is_sparse and matrix.data.min() >= 0)
 
 
-def standardised(values: np.ndarray) -> np.ndarray:
-    """Scale each column to zero mean and unit variance. A missing value becomes the mean."""
+def _scales_of(values: np.ndarray) -> Scales:
+    """Return each column's mean and standard deviation, over the values that are not missing."""
     varying_columns = int((values != values[0]).any(axis=0).sum())
     limits.require_graph_size(0, values=len(values) * varying_columns)
     known = np.ma.masked_invalid(values)
-    return ((known - known.mean(axis=0)) / known.std(axis=0)).filled(0)
+    means = known.mean(axis=0, dtype=float).filled(0)
+    sds = known.std(axis=0, dtype=float).filled(0)
+    sds[(known.min(axis=0) == known.max(axis=0)).filled(True)] = 0  # and not a rounding error
+    return Scales(means=means.tolist(), sds=sds.tolist())
 
 
-def one_hot(codes: np.ndarray) -> sparse.csr_array:
-    """Return a column for each code. A negative code gives a row of zeros."""
-    rows = np.flatnonzero(codes >= 0)
-    shape = (len(codes), max(codes.max() + 1, 1))
-    return sparse.csr_array((np.ones(len(rows), np.float32), (rows, codes[rows])), shape=shape)
+def _no_words(table: Table, name: str) -> DataError:
+    return DataError(f"{table.origin(name).file}: the column {name} holds no words.")
 
 
-def category_codes(cells: Cells) -> np.ndarray:
-    """Return each row's category, or -1 if it is empty. Spellings merge as those of classes do."""
-    spellings = pd.Series([loosely(value) or None for value in cells.distinct.to_pylist()])
-    return spellings.factorize(sort=True)[0][cells.codes]
+def _fitted_text(table: Table, name: str) -> EncodedColumn:
+    """Find a text's commonest words, and how rare each is among the rows."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
 
-
-def _word_block(table: Table, name: str, kind: FeatureKind) -> sparse.csr_array:
-    """Return the TF-IDF of a text, or a 1 for each tag in a list."""
-    from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
-
-    def tags(cell: str) -> list[str]:
-        return list(map(loosely, items_of(cell)))
-
-    if kind == "list":
-        vectorizer = CountVectorizer(analyzer=tags, binary=True)
-    else:
-        vectorizer = TfidfVectorizer(max_features=MOST_WORDS)
     try:
-        return sparse.csr_array(vectorizer.fit_transform(table.text(name).tolist()))
+        vectorizer = TfidfVectorizer(max_features=MOST_WORDS).fit(table.text(name).tolist())
     except ValueError as error:
-        raise DataError(f"{table.origin(name).file}: the column {name} holds no words.") from error
+        raise _no_words(table, name) from error
+    words = vectorizer.get_feature_names_out().tolist()
+    return EncodedColumn(name=name, coding="text", vocabulary=words, idf=vectorizer.idf_.tolist())
 
 
-def _number_block(values: np.ndarray, alone: bool, log: Log) -> tuple[sparse.csr_array, bool]:
-    """Return the numbers scaled, or as word counts if they stand `alone`, and which it is."""
-    missing = int(np.isnan(values).sum())
-    if missing:
-        log.note(f"{missing:,} missing number(s) were filled in with a neutral value.")
-    columns, rows = np.nonzero((values.T > 0) | (values.T < 0))  # neither 0 nor missing
-    unscaled = sparse.csr_array((values[rows, columns], (rows, columns)), values.shape)
-    if alone and looks_like_word_counts(unscaled):
-        return unscaled, True
-    return sparse.csr_array(standardised(values)), False
+def _fitted_column(table: Table, name: str, kind: FeatureKind) -> EncodedColumn:
+    """Find what it takes to encode one column."""
+    if kind == "number":
+        return EncodedColumn(name=name, coding="number")
+    if kind == "category":
+        categories = set(encoding.category_spellings(table.cells(name))) - {""}
+        return EncodedColumn(name=name, coding="category", vocabulary=tuple(sorted(categories)))
+    if kind == "text":
+        return _fitted_text(table, name)
+    size = _vector_size(table.frame[name].tolist())
+    if size:
+        return EncodedColumn(name=name, coding="vector", size=size)
+    tags = {tag for cell in table.text(name).unique() for tag in encoding.tags_of(cell)}
+    if not tags:
+        raise _no_words(table, name)
+    return EncodedColumn(name=name, coding="tags", vocabulary=tuple(sorted(tags)))
 
 
-def _category_block(table: Table, name: str, log: Log) -> sparse.csr_array:
-    codes = category_codes(table.cells(name))
-    missing = int((codes < 0).sum())
-    if missing:
-        log.note(f"{missing:,} empty value(s) in {name} belong to no category.")
-    return one_hot(codes)
+def _note_treatments(encoder: Encoder, log: Log) -> None:
+    """Say what became of each column."""
+    scaling = "scaled to zero mean and unit variance" if encoder.scales else "kept as word counts"
+    treatments = {
+        scaling: ("number", "vector"),
+        "one-hot": ("category",),
+        "as TF-IDF": ("text",),
+        "one for each item of a list": ("tags",),
+    }
+    for treatment, codings in treatments.items():
+        names = [column.name for column in encoder.columns if column.coding in codings]
+        if names:
+            shown = ", ".join(names) if len(names) <= 8 else f"{len(names):,} columns"
+            log.note(f"Features, {treatment}: {shown}.")
 
 
-def _note_treatment(treatment: str, names: list[str], log: Log) -> None:
-    if names:
-        shown = f"{len(names):,} columns"
-        if len(names) <= 8:
-            shown = ", ".join(names)
-        log.note(f"Features, {treatment}: {shown}.")
+def table_features(table: Table, kinds: Mapping[str, FeatureKind], log: Log) -> Features:
+    """Return the features of each row of the table."""
 
+    def refuse(name: str, row: int, cause: str) -> None:
+        raise table.fail_at(name, cell_text(table.frame[name].iloc[row]), f"{cause}. {_ADVICE}")
 
-def table_features(
-    table: Table, kinds: Mapping[str, FeatureKind], log: Log
-) -> tuple[sparse.csr_array, bool]:
-    """Return the features of each row of the table, and whether they are word counts."""
     limits.require_graph_size(len(table), features=len(kinds))
-    by_kind = {kind: [name for name in kinds if kinds[name] == kind] for kind in KINDS}
-    lists = {name: _vectors(table, name) for name in by_kind["list"]}
-    vectors = {name: values for name, values in lists.items() if values is not None}
-    tags = [name for name in lists if name not in vectors]
-    numeric = by_kind["number"] + list(vectors)
+    columns = [_fitted_column(table, name, kind) for name, kind in kinds.items()]
+    columns.sort(key=lambda column: _ORDER.index(column.coding))
+    values = encoding.numeric_values(table, columns, refuse)
+    only_numbers = all(column.is_numeric for column in columns)
+    are_word_counts = only_numbers and looks_like_word_counts(encoding.unscaled(values))
+    scales = _scales_of(values) if values.size and not are_word_counts else None
+    encoder = Encoder(source="table", columns=tuple(columns), scales=scales)
+    matrix = encoding.encoded_table(table, values, encoder, log)
+    _note_treatments(encoder, log)
+    return Features(matrix, encoder, are_word_counts)
 
-    blocks = []
-    word_counts = False
-    if numeric:
-        columns = [column_numbers(table, name, _ADVICE) for name in by_kind["number"]]
-        columns += [values.T for values in vectors.values()]
-        block, word_counts = _number_block(np.vstack(columns).T, len(numeric) == len(kinds), log)
-        blocks.append(block)
-    blocks += [_category_block(table, name, log) for name in by_kind["category"]]
-    blocks += [_word_block(table, name, kinds[name]) for name in by_kind["text"] + tags]
 
-    scaling = "scaled to zero mean and unit variance"
-    if word_counts:
-        scaling = "kept as word counts"
-    _note_treatment(scaling, numeric, log)
-    _note_treatment("one-hot", by_kind["category"], log)
-    _note_treatment("as TF-IDF", by_kind["text"], log)
-    _note_treatment("one for each item of a list", tags, log)
-    return sparse.hstack(blocks, format="csr"), word_counts
+def array_features(given: GraphArrays, log: Log) -> Features:
+    """Return the given features, standardised if they are dense."""
+    matrix = feature_matrix(given.features)
+    is_dense = matrix.nnz > DENSE * np.prod(matrix.shape)
+    scales = _scales_of(matrix.toarray()) if is_dense else None
+    encoder = Encoder(source="array", scales=scales, feature_names=given.feature_names)
+    encoded = encoding.encoded_array(matrix, encoder, log)
+    if is_dense:
+        words = "Features were scaled to zero mean and unit variance."
+        log.note(Note(NoteKind.STANDARDISED, words))
+    return Features(encoded, encoder, not is_dense and looks_like_word_counts(encoded))

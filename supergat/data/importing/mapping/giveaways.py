@@ -5,8 +5,14 @@ import pandas as pd
 from scipy.special import gammaln
 
 from supergat.data.importing.cells import Cells
-from supergat.data.importing.mapping.features import category_codes
+from supergat.data.importing.mapping.encoding import category_spellings
 from supergat.data.importing.mapping.labels import Labels, Measurements
+
+
+def _category_codes(cells: Cells) -> np.ndarray:
+    """Return each row's category, or -1 if it is empty."""
+    spellings = pd.Series([spelling or None for spelling in category_spellings(cells)])
+    return spellings.factorize()[0][cells.codes]
 
 
 def _restates_classes(cells: Cells, labels: np.ndarray) -> bool:
@@ -15,7 +21,7 @@ def _restates_classes(cells: Cells, labels: np.ndarray) -> bool:
         return False
     codes = cells.codes
     if cells.numbers is None:
-        codes = category_codes(cells) + 1
+        codes = _category_codes(cells) + 1
     labelled = labels >= 0
     selections = [labelled]
     if not cells.filled.all():
@@ -45,7 +51,7 @@ def _restates_measurement(cells: Cells, measured: np.ndarray) -> bool:
     rows = is_known & cells.filled
     if 2 * rows.sum() < max(is_known.sum(), 1):
         return False
-    values = category_codes(cells) if cells.numbers is None else cells.numbers
+    values = _category_codes(cells) if cells.numbers is None else cells.numbers
     _, group_of, sizes = np.unique(values[rows], return_inverse=True, return_counts=True)
     lows = np.full(len(sizes), np.inf)
     highs = np.full(len(sizes), -np.inf)

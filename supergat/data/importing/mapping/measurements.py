@@ -62,7 +62,7 @@ def column_measurements(
         _note_other_values(table, name, others, unit, log)
     plain = table.text(name).where(is_given & is_number, "")
     only_numbers = replace(table, frame=plain.to_frame(name))
-    return Measurements(column_numbers(only_numbers, name, "Correct it."), name)
+    return Measurements(column_numbers(only_numbers, name), name)
 
 
 def _has_fractions(values: np.ndarray) -> bool:

@@ -12,6 +12,7 @@ from supergat.core.notes import Note, NoteKind
 from supergat.data.importing.choices import Columns, Log, OpenQuestion, examples
 from supergat.data.importing.mapping.by_graph import assemble_graphs, distinct_names, marks_note
 from supergat.data.importing.mapping.classes import column_classes
+from supergat.data.importing.mapping.features import Features
 from supergat.data.importing.mapping.given_split import read_split
 from supergat.data.importing.mapping.measurements import column_measurements
 from supergat.data.importing.mapping.roles import choose_roles, offering
@@ -113,5 +114,5 @@ def collection_from_table(name: str, given: MoleculeTable, chosen: Columns, log:
         names = table.text(roles.name).tolist()
     names = distinct_names(names, [molecule.smiles for molecule in kept], log)
     parts = molecules.collected(kept, names, marks_note(chosen.marks))
-    features = molecules.atom_features(kept)
+    features = Features(molecules.atom_features(kept), encoder=None)
     return assemble_graphs(name, table.file, parts, features, labels, split, log)

@@ -36,19 +36,16 @@ def _unclear_decimal(table: Table, name: str) -> tuple[str, str] | None:
     return None
 
 
-def column_numbers(table: Table, name: str, advice: str) -> np.ndarray:
-    """Return a column as numbers, with NaN where one is missing. An error ends in the `advice`."""
+def column_numbers(table: Table, name: str) -> np.ndarray:
+    """Return a column as numbers, with NaN where one is missing."""
 
     def bad_value(value: str, cause: str) -> DataError:
-        return table.fail_at(name, value, f"{value[:40]!r} in {name} {cause}. {advice}")
+        return table.fail_at(name, value, f"{value[:40]!r} in {name} {cause}. Correct it.")
 
     cells = table.cells(name)
     if cells.numbers is None:
         value = _first_present(cells, ~cells.match(NUMBER.pattern))
         raise bad_value(value, "is not a plain number")
-    too_large = abs(cells.numbers) > LARGEST
-    if too_large.any():
-        raise bad_value(table.text(name).iloc[too_large.argmax()], "is too large")
     if cells.dtype == "str":
         unclear = _unclear_decimal(table, name)
         if unclear:

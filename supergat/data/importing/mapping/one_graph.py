@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from supergat.core.encoder import NamedColumns
 from supergat.core.errors import DataError
 from supergat.core.graph import Graph
 from supergat.data.importing.choices import ADJACENCY_LIST, Columns, Log, OpenQuestion, examples
@@ -15,7 +16,7 @@ from supergat.data.importing.mapping.classes import column_classes
 from supergat.data.importing.mapping.communities import community_classes, offering_communities
 from supergat.data.importing.mapping.ends import Links, find_links
 from supergat.data.importing.mapping.feature_columns import choose_features
-from supergat.data.importing.mapping.features import table_features
+from supergat.data.importing.mapping.features import Features, table_features
 from supergat.data.importing.mapping.given_split import read_split
 from supergat.data.importing.mapping.join import Joined, join
 from supergat.data.importing.mapping.labels import Labels
@@ -24,7 +25,8 @@ from supergat.data.importing.mapping.roles import Roles, choose_roles
 from supergat.data.importing.table import GraphTables
 
 
-def _join_and_check(tables: GraphTables, chosen: Columns, log: Log) -> tuple[Links, Joined]:
+def join_and_check(tables: GraphTables, chosen: Columns, log: Log) -> tuple[Links, Joined]:
+    """Find the edges, join the node tables to them, and raise if the files disagree."""
     links = find_links(tables, chosen, log)
     check.check_declarations(tables, links)
     joined = join(links.nodes, tables.added, chosen, log)
@@ -37,7 +39,7 @@ def _layout_question(tables: GraphTables, chosen: Columns) -> DataError:
     """Recommend reading the edges as an adjacency list, but only if that passes the check."""
     try:
         with suppress(OpenQuestion):  # it has an answer of its own, and is asked next
-            _join_and_check(tables, chosen, Log())
+            join_and_check(tables, chosen, Log())
     except DataError as error:
         return DataError(f"{tables.doubt} As an adjacency list it fails too: {error}")
     cause = f"{tables.doubt} It may be an adjacency list: a node, then its neighbours."
@@ -54,11 +56,22 @@ def _roles(joined: Joined, pairs: np.ndarray, chosen: Columns, log: Log) -> Role
         raise offering_communities(question, pairs, joined.ids.tolist()) from None
 
 
+def _completed(features: Features, unlisted: int, chosen: Columns) -> Features:
+    """Add zeros for the nodes without a row, and keep the columns that new files will need too."""
+    assert features.encoder
+    zeros = sparse.csr_array((unlisted, features.matrix.shape[1]))
+    named = NamedColumns(**{role: getattr(chosen, role) for role in NamedColumns.model_fields})
+    return features._replace(
+        matrix=sparse.vstack([features.matrix, zeros]),
+        encoder=features.encoder.model_copy(update={"named": named}),
+    )
+
+
 def graph_from_tables(name: str, tables: GraphTables, chosen: Columns, log: Log) -> Graph:
     """Make a graph whose nodes have classes or measurements."""
     if tables.doubt:
         raise _layout_question(tables, chosen)
-    links, joined = _join_and_check(tables, chosen, log)
+    links, joined = join_and_check(tables, chosen, log)
     nodes = joined.table
     ids = joined.ids.tolist()
     pairs = joined.numbers[links.pairs[links.linked]]
@@ -81,10 +94,8 @@ def graph_from_tables(name: str, tables: GraphTables, chosen: Columns, log: Log)
     by_row = replace(labels, values=labels.values[: len(nodes)])
     kinds = choose_features(nodes, roles, by_row, chosen, log)
     features = None
-    word_counts = False
     if kinds:
-        listed, word_counts = table_features(nodes, kinds, log)
-        features = sparse.vstack([listed, sparse.csr_array((unlisted, listed.shape[1]))])
+        features = _completed(table_features(nodes, kinds, log), unlisted, chosen)
 
     split = read_split(nodes, roles.split)
     if split is not None:
@@ -101,5 +112,4 @@ def graph_from_tables(name: str, tables: GraphTables, chosen: Columns, log: Log)
         log,
         node_ids=ids,
         node_names=[shown or node for shown, node in zip(names, ids, strict=True)],
-        bag_of_words=word_counts,
     )

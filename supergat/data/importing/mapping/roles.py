@@ -287,6 +287,25 @@ def _choose_molecule_name(table: Table, profiles: Profiles) -> str:
     return candidates[0] if candidates else ""
 
 
+def name_column(
+    table: Table, id_column: str, wanted: str | None = None, molecules: bool = False
+) -> str:
+    """Return the column that names new examples, which may be too few to judge by their values."""
+    if wanted is not None:
+        return find_name(wanted, table.columns) or ""
+    others = [name for name in table.columns if name != id_column]
+    headed = [name for name in others if key(name) == "name"]
+    if headed:
+        return headed[0]
+    if not molecules:
+        named = [name for name in others if name in table.headed_as("name") or "name" in key(name)]
+        return _choose_node_name(table, profile_columns(table, named), id_column)
+    profiles = profile_columns(table, others)
+    words = [name for name in others if table.cells(name).numbers is None]
+    unique = [name for name in words if table.cells(name).variety == 1]
+    return _choose_molecule_name(table, profiles) or next(iter(unique), "")
+
+
 def _without(profiles: Profiles, *taken: str | None) -> Profiles:
     return {name: content for name, content in profiles.items() if name not in taken}
 

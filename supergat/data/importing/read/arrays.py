@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
+from supergat.core import limits
 from supergat.core.errors import DataError
 from supergat.data.importing.choices import Log
 
@@ -30,6 +32,7 @@ class GraphArrays:
     node_names: Any
     class_names: Any
     graphs: int = 1
+    feature_names: tuple[str, ...] = ()  # where the columns depend on the file's values
 
 
 def require_label_for_each_node(given: GraphArrays) -> None:
@@ -62,6 +65,20 @@ def as_array(values: Any) -> np.ndarray:
         if values.is_floating_point() and values.element_size() < 4:  # NumPy has no bfloat16
             values = values.float()
     return np.asarray(values)
+
+
+def feature_matrix(values: Any) -> sparse.csr_array:
+    """Return a graph's features, [node, feature], with NaN where one is missing."""
+    if not sparse.issparse(values):
+        values = as_array(values)
+    if values.ndim == 1:
+        values = values.reshape(-1, 1)
+    filled = values.nnz if sparse.issparse(values) else np.count_nonzero(values)
+    limits.require_graph_size(0, features=values.shape[1], values=int(filled))
+    matrix = sparse.csr_array(values, dtype=np.float32)
+    if np.isinf(matrix.data).any():
+        raise DataError("The features hold infinite values.")
+    return matrix
 
 
 def _attribute(data: Any, *names: str) -> Any:

@@ -31,7 +31,7 @@ def is_data(value: Any) -> bool:
     return hasattr(value, "to_dict") and hasattr(value, "num_nodes")
 
 
-def _unbatched(batch: Any) -> list[Any]:
+def unbatched(batch: Any) -> list[Any]:
     """Return a Batch's graphs, each with its share of what was set after batching."""
     graphs = batch.to_data_list()
     for key in set(batch.keys()) - {"batch", "ptr", *graphs[0].keys()}:
@@ -71,7 +71,7 @@ def listed_graphs(source: Any) -> list[Any] | None:
     """
     if hasattr(source, "to_data_list") and is_data(source):
         if _has_graph_labels(source):
-            return _unbatched(source)
+            return unbatched(source)
         return None
     if hasattr(source, "batch_sampler"):
         source = _loaded_graphs(source)
@@ -136,7 +136,7 @@ def _one_value(values: Any) -> Any:
     return "several values"
 
 
-def _read_graph(number: int, data: Any, log: Log) -> GraphArrays:
+def read_graph(number: int, data: Any, log: Log) -> GraphArrays:
     """Read and check one graph of a list."""
     if not is_data(data):
         raise DataError(f"Item {number} is a {type(data).__name__}, not a PyG Data.")
@@ -150,7 +150,7 @@ def _read_graph(number: int, data: Any, log: Log) -> GraphArrays:
 
 def read_pyg_graphs(graphs: list[Any], log: Log, features: bool = True) -> GraphSet:
     """Join PyG's graphs into one set of arrays, with their `features` or without."""
-    parts = [_read_graph(number, data, log) for number, data in enumerate(graphs)]
+    parts = [read_graph(number, data, log) for number, data in enumerate(graphs)]
     starts = np.cumsum([0, *(part.nodes for part in parts)])
     limits.require_graph_size(starts[-1], collection=True)
     shifted = [part.pairs.astype(int) + start for part, start in zip(parts, starts, strict=False)]

@@ -42,6 +42,31 @@ def _structure_places(table: Table) -> list[int]:
     return [place for place, cells in enumerate(columns) if are_structures(cells)]
 
 
+def _likeliest_place(table: Table) -> int:
+    """Return the place of the first column of SMILES, or in a short table of that with most."""
+    places = _structure_places(table)
+    if places:
+        return places[0]
+    columns = zip_longest(*table.top, fillvalue="")
+    counts = [sum(map(is_structure, cells)) for cells in columns]
+    return counts.index(max(counts))
+
+
+def _with_spaces_in_cells(grid: Table, suffix: str) -> Table:
+    """Join again what was split at spaces: a lone column, or names of several words."""
+    is_one_column = suffix == ".csv" or (len(grid.top[0]) == 1 and smiles_heading(grid.top[0]))
+    kept = 0 if is_one_column else 1
+    if grid.frame.shape[1] < 2 or (kept and grid.extents.min() == grid.extents.max()):
+        return grid
+    cells = grid.frame.fillna("")
+    joined = cells[kept]
+    for place in cells.columns[kept + 1 :]:
+        joined = joined + " " + cells[place]
+    frame = cells.iloc[:, : kept + 1].copy()
+    frame[kept] = joined.str.strip()
+    return replace(grid, frame=frame, separator="\t")
+
+
 def _has_smiles_heading(table: Table) -> bool:
     """Return whether a column is headed smiles, or the like."""
     if not table.is_grid:
@@ -100,17 +125,23 @@ def molecule_table(
     if how.layout or (with_nodes and _is_headed_as_edges(table)):
         return None
     headed = _has_smiles_heading(table)
-    is_smiles_file = suffix in SMILES_SUFFIXES
+    is_smiles_file = suffix in SMILES_SUFFIXES or how.molecules
     if not headed and not is_smiles_file and (with_nodes or not _holds_molecules(table)):
         return None
     if table.is_grid:
-        places = _structure_places(table) or [0]
-        start = True if headed else _start_of_molecules(table, places[0])
+        if how.molecules and table.separator == " ":
+            table = _with_spaces_in_cells(table, suffix)
+        start: bool | header.Start = True
+        if not headed:
+            start = _start_of_molecules(table, _likeliest_place(table))
+        elif header.usual_width(table) == 1:  # one column gives no evidence of where data starts
+            heading_row = [bool(smiles_heading(row)) for row in table.top].index(True)
+            start = header.Start(heading_row + 1, has_header=True)
         table = header.node_table(table, pd.Series(dtype="str"), start, log)
     candidates = [table.columns[place] for place in _structure_places(table)]
     column = smiles_heading(table.columns)
     if column is None and len(candidates) < 2:
-        column = (candidates or table.columns)[0]
+        column = table.columns[_likeliest_place(table)]
     if column is not None and column not in candidates:
         candidates.append(column)
     return MoleculeTable(table, candidates, column)
@@ -135,6 +166,8 @@ def molecule_sheet(book: Workbook, how: ReadOptions, log: Log) -> Table | None:
     if how.edge_sheet or how.layout or "edges" in map(key, book.xml):
         return None
     titles = _molecule_sheets(book)
+    if not titles and how.molecules:
+        titles = list(book.xml)
     if not titles:
         return None
     if len(titles) > 1:

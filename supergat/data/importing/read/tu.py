@@ -47,13 +47,14 @@ class _Files:
     def has(self, part: str) -> bool:
         return f"{self.stem}{part}.txt" in self.names
 
+    def lack_of(self, part: str) -> str:
+        return f"{self.upload.name} has no {self.stem}{part}.txt, which its graphs need."
+
     def numbers(self, part: str, rows: int = 0, width: int = 0, kind: type = int) -> np.ndarray:
         """Read one file as [row, column], and check its `rows` and `width` unless those are 0."""
         name = f"{self.stem}{part}.txt"
         if not self.has(part):
-            raise DataError(
-                f"{self.upload.name} has no {name}, which classifying its graphs needs."
-            )
+            raise DataError(self.lack_of(part))
         with parsing(name, "whole numbers" if kind is int else "numbers"):
             text = Upload(name, self.archive.read(name), self.upload.encoding).text()
             numbers: np.ndarray = np.loadtxt(io.StringIO(text), kind, delimiter=",", ndmin=2)
@@ -79,18 +80,35 @@ def _edges(files: _Files, graph_of: np.ndarray) -> np.ndarray:
     return pairs
 
 
-def _features(files: _Files, nodes: int) -> Any:
-    """Return the nodes' labels, one-hot, beside their attributes, or None if there are neither."""
+def is_label_feature(name: str) -> bool:
+    return name.startswith("node label")
+
+
+def _features(files: _Files, nodes: int) -> tuple[Any, tuple[str, ...]]:
+    """Return the nodes' labels, one-hot, beside their attributes, or None, and a name for each."""
     blocks = []
+    names = []
     if files.has("node_labels"):
-        for column in files.numbers("node_labels", nodes).T:
-            _, codes = np.unique(column, return_inverse=True)
+        for number, column in enumerate(files.numbers("node_labels", nodes).T, 1):
+            values, codes = np.unique(column, return_inverse=True)
             blocks.append(sparse.csr_array((np.ones(nodes), (np.arange(nodes), codes))))
+            names += [f"node label {number} = {value}" for value in values]
     if files.has("node_attributes"):
         blocks.append(sparse.csr_array(files.numbers("node_attributes", nodes, kind=float)))
+        names += [f"node attribute {place + 1}" for place in range(blocks[-1].shape[1])]
     if not blocks:
-        return None
-    return sparse.hstack(blocks, "csr")
+        return None, ()
+    return sparse.hstack(blocks, "csr"), tuple(names)
+
+
+def _labels(files: _Files, graphs: int) -> tuple[np.ndarray | None, str]:
+    """Return a label for each graph, or else None and the reason. New graphs need none."""
+    if not files.has("graph_labels"):
+        return None, files.lack_of("graph_labels")
+    labels = files.numbers("graph_labels", graphs, 1).ravel()
+    if labels.min() < 0:
+        labels = labels.astype(str)  # since -1 is a class here
+    return labels, ""
 
 
 def read_tu(upload: Upload, log: Log) -> GraphSet:
@@ -105,12 +123,12 @@ def read_tu(upload: Upload, log: Log) -> GraphSet:
         raise DataError(f"{file} must number the graphs from 1, in order, without gaps.")
     starts = np.append(np.flatnonzero(steps), nodes)
     pairs = _edges(files, graph_of)
-    labels = files.numbers("graph_labels", len(starts) - 1, 1).ravel()
-    if labels.min() < 0:
-        labels = labels.astype(str)  # since -1 is a class here
-    features = _features(files, nodes)
+    labels, no_labels = _labels(files, len(starts) - 1)
+    features, feature_names = _features(files, nodes)
     if any(name.startswith(f"{files.stem}edge_") for name in files.names):
         log.note("The edges' labels and attributes are not used.")
-    whole = GraphArrays(upload.name, nodes, pairs, labels, features, {}, None, None)
-    about = Table.of(upload.name, pd.DataFrame(index=range(len(labels))), "graph")
-    return GraphSet(whole, starts, about)
+    whole = GraphArrays(
+        upload.name, nodes, pairs, labels, features, {}, None, None, feature_names=feature_names
+    )
+    about = Table.of(upload.name, pd.DataFrame(index=range(len(starts) - 1)), "graph")
+    return GraphSet(whole, starts, about, no_labels=no_labels)
