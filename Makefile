@@ -27,6 +27,8 @@ benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.imports
 	$(BIN)/python -m benchmarks.record
 	$(BIN)/python -m benchmarks.trainer
+	$(BIN)/python -m benchmarks.depth
+	$(BIN)/python -m benchmarks.mini_batches
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -56,9 +56,6 @@ class Plan(Spec):
         """
         raise NotImplementedError
 
-    def tasks(self) -> list[Part]:  # TEMPORARY
-        return self.parts()
-
     def with_bases(self) -> Self:
         """Return the plan with its defaults fixed by the datasets as they are now."""
         return self.changed(bases=[Basis.of(name) for name in self.dataset_names])

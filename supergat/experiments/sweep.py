@@ -188,7 +188,7 @@ class SweepPlan(OneDatasetPlan):
         for other in self.other_metrics:
             results[other.validation_column] = replicas[other.validation_column].mean()
             results[other.test_column] = replicas[other.test_column].mean()
-
+            results[f"gat_{other.test_column}"] = of_gat[other.test_column].mean()
         return results
 
     def outcome(self, rows: pd.DataFrame) -> Outcome:

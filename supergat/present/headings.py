@@ -98,10 +98,16 @@ def _styles(metric: Metric) -> dict[str, ColumnStyle]:
     styles = dict(_STYLES)
     for named in METRICS.values():  # these columns say themselves which metric they hold
         tested = named.test_column
-        spreads = (f"{tested}_sd", "sd") if named.name == metric.name else (f"{tested}_sd",)
+        spreads = [f"{tested}_sd"]
+        gat_spreads = []
+        if named.name == metric.name:  # the plain names are those of the table's own metric
+            spreads.append("sd")
+            gat_spreads.append("gat_sd")
         styles[tested] = _result(named, f"Test {named.title}", *spreads)
         styles[named.validation_column] = _result(named, f"Validation {named.title}")
-        styles[f"gat_{tested}"] = _result(named, f"GAT's test {named.title}", "gat_sd")
+        styles[f"gat_{tested}"] = _result(named, f"GAT's test {named.title}", *gat_spreads)
+        for name, model in MODELS.items():
+            styles[f"{name}_{tested}"] = _result(named, f"{model.title}'s test {named.title}")
     for name, model in MODELS.items():
         styles[name] = _result(metric, model.title)
     styles["best_so_far"] = _result(metric, "Best so far")

@@ -133,6 +133,13 @@ def changed_arm(arm: Arm, values: dict[str, Any]) -> Arm:
     return arm.changed(**values)
 
 
+def _require_marks(dataset: Dataset, lambda_p: float) -> None:
+    """Raise if pooling is to be supervised on a collection that has no marks."""
+    name, kind, *_ = described(dataset)
+    if kind == "graphs" and lambda_p:
+        raise SpecError(f"{name} has no marks for lambda_p to weigh, so it must be 0.")
+
+
 def require_fit(dataset: Dataset, arms: Iterable[Arm]) -> None:
     """Raise unless every arm can be trained on this kind of dataset."""
     name, kind, *_ = described(dataset)
@@ -145,8 +152,7 @@ def require_fit(dataset: Dataset, arms: Iterable[Arm]) -> None:
             raise SpecError(f"batch_size is for collections of graphs, and {name} is one graph.")
         if kind != "nodes" and not arm.readout:
             raise SpecError(f"{name} is a collection of graphs, so {arm.name} needs a readout.")
-        if kind == "graphs" and arm.lambda_p:
-            raise SpecError(f"{name} has no marks for lambda_p to weigh, so it must be 0.")
+        _require_marks(dataset, arm.lambda_p)
 
 
 def tuned_arm(dataset: Dataset, model: str) -> Arm:
@@ -192,6 +198,7 @@ def make_spec(
     for_run = {name: given[name] for name in given if name in RunSpec.model_fields}
     for_arms = {name: given[name] for name in given if name not in for_run}
     Arm(**{"model": CHALLENGER, **for_arms})  # a bad value is an error even if no arm would use it
+    _require_marks(dataset, for_arms.get("lambda_p", 0))
     arms = [_arm_with(dataset, model, for_arms) for model in models]
     if not arms:
         raise SpecError("Choose at least one model.")

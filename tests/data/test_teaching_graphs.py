@@ -181,7 +181,7 @@ def test_a_users_runs_and_experiments_never_switch_graphs():
     plan = make_plan("sweep", dataset="spam", values=(1.0,), seeds=1, epochs=2)
     resumed, waiting = Experiment.create(plan), Experiment.create(plan)
     assert plan.title.endswith("on spam")
-    assert {task.graph().fingerprint for task in plan.tasks()} == {own.fingerprint}
+    assert {task.graph().fingerprint for task in plan.parts()} == {own.fingerprint}
     resumed.execute(device="cpu")
     assert resumed.status == "finished"
 

@@ -35,6 +35,7 @@ _SWEPT = (
     "p_e",
     "heads",
     "layers",
+    "residual",
     GRID,
     "negatives",
     "inductive",
