@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from supergat.api.experiments import experiment
     from supergat.api.making import compare, record
     from supergat.api.pictures import export_run, plot, view
+    from supergat.api.predicting import predict
     from supergat.api.results import attention, controls, pooling, summary, verdict
     from supergat.api.saved import open_run
     from supergat.core.graph import Graph
@@ -20,6 +21,7 @@ _MODULES = {
     "api.experiments": ("experiment",),
     "api.making": ("compare", "record"),
     "api.pictures": ("export_run", "plot", "view"),
+    "api.predicting": ("predict",),
     "api.results": ("attention", "controls", "pooling", "summary", "verdict"),
     "api.saved": ("open_run",),
     "core.graph": ("Graph",),
@@ -39,6 +41,7 @@ __all__ = [
     "open_run",
     "plot",
     "pooling",
+    "predict",
     "record",
     "summary",
     "verdict",

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import typer
 
-from supergat.cli import check, console, datasets, experiments, exports, runs, server
+from supergat.cli import check, console, datasets, experiments, exports, predict, runs, server
 from supergat.core.errors import SuperGATError, cause_of, is_out_of_memory
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 _PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True}
 app.command("app", context_settings=_PASS_THROUGH)(server.serve)
 app.command("train")(runs.train)
+app.command("predict")(predict.predict)
 app.command("runs")(runs.manage)
 app.command("check")(check.check)
 app.command("datasets")(datasets.show)

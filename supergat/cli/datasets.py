@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -63,9 +65,19 @@ def _flag(setting: str) -> str:
     return "--" + setting.removesuffix("_column").replace("_", "-")
 
 
-def _harmless(line: str) -> str:
+def harmless(line: str) -> str:
     """Remove control characters, since a file's text must not steer the terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line)
+
+
+@contextmanager
+def reporting() -> Iterator[Callable[[str, float], None]]:
+    """Yield a function that shows a phase and the share of it that is done, on stderr."""
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status("Reading") as status:
+        yield lambda phase, done: status.update(Text(f"{phase} · {done:.0%}"))
 
 
 def _feature_kinds(features: str | None) -> Any:
@@ -102,7 +114,7 @@ def _print_import(graph: "Graph") -> None:
     lines = [f"Imported {graph.title}: {sizes}"]
     lines += [f"- {note}" for note in (*graph.notes, f"{graph.split_note}.")]
     lines += [preview.check_sentence(graph), *_sample_lines(graph)]
-    print(*map(_harmless, lines), sep="\n")
+    print(*map(harmless, lines), sep="\n")
 
 
 def _as_json(graph: "Graph") -> dict[str, Any]:
@@ -190,9 +202,6 @@ def add(
     as_json: console.AsJson = False,
 ) -> None:
     """Import a graph, or a collection of molecules or graphs, as a dataset."""
-    from rich.console import Console
-    from rich.text import Text
-
     from supergat.data import catalogue
     from supergat.data.importing.choices import Columns, Log, OpenQuestion, ReadOptions
     from supergat.data.importing.pipeline import read_any
@@ -213,11 +222,10 @@ def add(
     reading = ReadOptions(encoding, edge_header, node_header, edge_sheet, node_sheet, layout)
     name = catalogue.free_name(name, replace)
     try:
-        with Console(stderr=True).status("Reading") as status:
-            log = Log(lambda phase, done: status.update(Text(f"{phase} · {done:.0%}")))
-            graph = read_any(name, file, nodes, columns, reading, log)
+        with reporting() as report:
+            graph = read_any(name, file, nodes, columns, reading, Log(report))
     except OpenQuestion as question:
-        raise DataError(_harmless(question.worded(_flag))) from question
+        raise DataError(harmless(question.worded(_flag))) from question
     catalogue.save_dataset(graph, replace)
     if as_json:
         console.print_json(_as_json(graph))

@@ -275,7 +275,7 @@ def _laid_out(trained_on: Graph, given: NewMolecules, log: Log) -> NewGraph:
         raise DataError(f"{clipped(given.texts[0])!r} {NO_MOLECULE}, and neither can any other.")
     kept = list(filter(None, by_row))
     smiles = [molecule.smiles for molecule in kept]
-    names = distinct_names([given.names[row] for row in rows], smiles, log)
+    names = distinct_names([given.names[row] for row in rows.tolist()], smiles, log)
     errors = ["" if molecule else f"It {NO_MOLECULE}." for molecule in by_row]
     return NewGraph(molecule_graph(trained_on, kept, names), given.names, errors, rows)
 

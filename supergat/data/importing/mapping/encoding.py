@@ -77,7 +77,7 @@ def unscaled(values: np.ndarray) -> sparse.csr_array:
 def scaled(values: np.ndarray, scales: Scales) -> sparse.csr_array:
     """Standardise each column. A missing value becomes the mean."""
     sds = np.array(scales.sds)
-    limits.require_graph_size(0, values=len(values) * np.count_nonzero(sds))
+    limits.require_graph_size(0, values=len(values) * int(np.count_nonzero(sds)))
     standardised = (values - np.array(scales.means)) / np.where(sds > 0, sds, np.inf)
     return sparse.csr_array(np.nan_to_num(standardised, copy=False).clip(-LARGEST, LARGEST))
 
