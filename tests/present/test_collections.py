@@ -122,11 +122,12 @@ def test_every_headline_on_pooling_cites_its_picture(pooled, pair):
     assert cited(view, "agreement") == pytest.approx(means, abs=0.51)
     means = [drawn(view, "stability", title)[0] for title in titles]
     assert cited(view, "stability") == pytest.approx(means, abs=0.0051)
-    means = [100 * x for title in titles for x in drawn(view, "controls", title)[:2]]
-    assert cited(view, "controls") == pytest.approx(means, abs=0.051)
+    assert pooled.metric.name == "roc_auc"  # which is written with three digits
+    means = [x for title in titles for x in drawn(view, "controls", title)[:2]]
+    assert cited(view, "controls") == pytest.approx(means, abs=0.00051)
     orders = ("At random", "Most attended first")
-    means = [100 * drawn(view, "deletion", x, panel)[1] for panel in (1, 0) for x in orders]
-    assert cited(view, "deletion") == pytest.approx([means[0], 10, *means[1:]], abs=0.051)
+    means = [drawn(view, "deletion", x, panel)[1] for panel in (1, 0) for x in orders]
+    assert cited(view, "deletion") == pytest.approx([means[0], 10, *means[1:]], abs=0.00051)
 
 
 def test_gates_that_look_alike_are_not_ranked_in_a_headline(drugs):

@@ -40,6 +40,9 @@ _SHIPPED = {
     "solubility": About(
         "Each molecule has a measured solubility in water.", "whether that is low, medium or high"
     ),
+    "log-solubility": About(
+        "Each molecule has a measured solubility in water.", "its logarithm, log S"
+    ),
 }
 
 

@@ -27,6 +27,7 @@ ORANGE = MODELS["supergat"].colour
 def run():
     """With attention far from uniform, so that a wrong value cannot pass as a right one."""
     settings = {"heads": 3, "output_heads": 2, "dropout": 0, "lambda_2": 0, "learning_rate": 0.05}
+    settings |= {"layers": 2, "hidden": 8, "residual": False, "stopping": "both"}  # the paper's
     graph = random_graph(nodes=60, dense=True)
     run = supergat.compare(graph, 10, seeds=3, epochs=30, save=False, **settings)
 
