@@ -1,5 +1,6 @@
 // The records of supergat/present/explorer/, and the types that several folders share.
 // Arrays are flat. In a collection, the run's rows are whole graphs, and a view's `node` is one.
+/** @import { GraphMap, MapSide } from "./numbers/map.js" */
 
 /** @typedef {number[] | Float32Array | Int32Array | Int8Array} Numbers */
 /** @typedef {Record<string, string>} Query A view as it stands in a link. */
@@ -16,6 +17,8 @@
  * @property {number} stop Its value on the slider along a series.
  * @property {string[]} poolings The names of its pooling steps.
  * @property {Record<string, string>} missing For each ability that it lacks, why.
+ * @property {boolean} ranksNodes Whether its pooling weighs nodes by scores, unlike a sum or a mean.
+ * @property {boolean} hasSkip
  * @property {boolean} additive Whether it has GAT's score.
  * @property {Record<string, number[]>} epochs Its checkpoints, by seed.
  */
@@ -24,7 +27,9 @@
  * @typedef {object} Run
  * @property {string} title
  * @property {Examples} examples Added by `openRun`.
+ * @property {Task} task Likewise.
  * @property {CollectionWords | null} collection
+ * @property {Measurement | null} measurement What is predicted, unless that is a class.
  * @property {Model[]} models
  * @property {string[]} pair The names of the two models that are shown at first.
  * @property {number[]} seeds
@@ -44,7 +49,7 @@
  * @property {Numbers | null} nodes The examples that have a row below, unless all have one.
  * @property {string[]} ids
  * @property {string[] | null} names
- * @property {Numbers} labels
+ * @property {Numbers} labels Classes or measurements.
  * @property {Numbers} split
  * @property {Numbers} degrees A node's links, or a graph's nodes.
  * @property {{ query: Query, note: string }[]} bookmarks
@@ -62,7 +67,7 @@
  *   head: number | null, magnify: boolean, node: number, hops: number, colour: string,
  *   epoch: number | null, neighbours: number, likely: number, named: number[], edits: number[][],
  *   edge: number[] | null, ranking: string, paint: string, arrangement: string, strongest: number,
- *   pool: number, show: string, tab: string, camera: Camera }} View
+ *   pool: number, shade: string, show: string, tab: string, camera: Camera }} View
  */
 
 /**
@@ -82,6 +87,51 @@
  * @property {(view: View) => string[]} tabKeys For the open tab.
  * @property {(view: View, records: Records) => string} refusal Why a file cannot show it, or "".
  * @property {(view: View, records: Records, style: Style, theme: Theme) => Picture} picture
+ */
+
+/**
+ * `range` is what its colours cover, `spread` the training values' standard deviation, and
+ * `tolerance` the least change in a prediction that counts as one.
+ * @typedef {{ name: string, digits: number, range: number[], spread: number,
+ *   tolerance: number }} Measurement
+ */
+
+/**
+ * @typedef {{ labels: number[], guesses: number[][] }} Labelled Some examples, in each model.
+ * @typedef {{ looks: Swatch[][], scale: ScaleKey | null, swatches: Swatch[] }} Dots Likewise.
+ * @typedef {{ name: string, column: string, write: (value: number) => string }} Ranking
+ */
+
+/**
+ * All that differs between classes and a measurement. A label is a class's number or a measured
+ * value, and a guess is a model's prediction of one.
+ * @typedef {object} Task
+ * @property {boolean} hasLabels
+ * @property {number} unknown The label of an example that has none.
+ * @property {{ label: string, help: string }} paintControl
+ * @property {string} showHelp Of the gallery's lists.
+ * @property {{ name: string, total: string, least: number, digits: number }} output What a graph's
+ *   contributions add up to, and the least reach of their scale.
+ * @property {{ digits: number, heading: string, bias: string }} parts Of a node's output.
+ * @property {(label: number) => string} labelWords In a list of facts.
+ * @property {(label: number) => string} labelPhrase At the start of a sentence.
+ * @property {(label: number, theme: Theme) => string} labelColour
+ * @property {(guess: number) => string} guessName
+ * @property {(label: number, guess: number, sure?: number) => string} guessWords With how good it is.
+ * @property {(guess: number) => string} totalName Of a node's output, in a table.
+ * @property {(guess: number) => string} totalWords The same in a sentence.
+ * @property {(count: number) => string} changedWords Of the predictions that an edit changes.
+ * @property {(label: number, guess: number) => boolean} isWrong Whether its dot gets a cross.
+ * @property {(view: View, drawn: Labelled, theme: Theme, style: Style) => Dots} neighbourDots
+ * @property {(map: GraphMap, theme: Theme) => Dots} mapDots
+ * @property {(map: GraphMap) => string[]} describeMap
+ * @property {(map: GraphMap, side: MapSide) => string} scoreWords On the map's test nodes.
+ * @property {(view: View) => Record<string, Ranking>} rankings Those of Find that need labels.
+ * @property {(view: View, graphs: Labelled) => { rows: number[], isRanked: boolean }} listed
+ * @property {(label: number, guesses: number[], theme: Theme) =>
+ *   { text: string, colour?: string }[]} tileSigns
+ * @property {(view: View, graphs: Labelled, theme: Theme) =>
+ *   { scales: ScaleKey[], keys: string[] }} galleryKey
  */
 
 /**
@@ -114,10 +164,10 @@
  *   values: Record<string, Numbers> }} Layer
  * @typedef {{ nodes: Numbers | null, held: Numbers | null, layers: Layer[],
  *   predicted?: Numbers | null, sure?: Numbers | null }} Attention
- * @typedef {{ starts: Numbers, shares: Numbers, bias: Numbers, uniform: Numbers,
- *   predicted: Numbers }} Influence
- * @typedef {{ nodes: Numbers | null, percent: Numbers, predicted: Numbers, changed: number,
- *   influence?: Influence }} Prediction
+ * @typedef {{ starts: Numbers, shares: Numbers, skip: Numbers | null, bias: Numbers,
+ *   uniform: Numbers | null, predicted: Numbers }} Influence
+ * @typedef {{ nodes: Numbers | null, percent: Numbers | null, predicted: Numbers,
+ *   changed: number, influence?: Influence }} Prediction
  * @typedef {{ e: Numbers, logits: Numbers | null, terms: Record<string, Numbers> }} PairScores
  * @typedef {{ likely: number[], source: Numbers, target: Numbers,
  *   scores: Record<string, PairScores> }} Pairs
@@ -139,7 +189,7 @@
  *   bonds: Numbers | null }} Graphs
  * @typedef {{ score: Numbers, weight: Numbers, kept: Numbers, gated: boolean }} PoolingStep
  * @typedef {{ nodes: Numbers, steps: PoolingStep[], predicted: Numbers | null,
- *   sure: Numbers | null }} Pooling
+ *   sure: Numbers | null, contributions: { byNode: Numbers, base: Numbers } | null }} Pooling
  */
 
 /** @typedef {{ run: Run, query: Query, records: Record<string, any>, style: Style }} Figure */
@@ -147,7 +197,7 @@
 /**
  * @typedef {[number, string][]} Ramp Colours at places along a scale, as in palette.py.
  * @typedef {{ ink: string, paper: string, shades: string[], attention: Ramp, belief: Ramp,
- *   pooling: Ramp, gates: Ramp }} Theme
+ *   pooling: Ramp, gates: Ramp, contribution: Ramp, value: Ramp, error: Ramp }} Theme
  * @typedef {{ width: number, height: number, text: number }} Frame One panel's room, in pixels.
  * @typedef {Point & { zoom: number }} Camera
  * @typedef {{ title: string, subtitle: string }} Heading

@@ -11,6 +11,7 @@ from supergat.core.cache import remembered
 from supergat.core.errors import SpecError
 from supergat.core.graph import Graph
 from supergat.core.split import SPLIT_NAMES, TEST, TRAIN
+from supergat.core.task import Classification, Regression
 from supergat.runs.model import Model, having
 from supergat.runs.presets import presets_of
 from supergat.runs.run import Run
@@ -19,6 +20,8 @@ from supergat.runs.run import Run
 RANKINGS = {
     "fixes": "fixed_in_seeds",
     "breaks": "broken_in_seeds",
+    "error": "error",
+    "differing": "gap_between_models",
     "attention": "attention_difference",
     "hubs": "degree",
     "boundaries": "other_class_neighbours",
@@ -59,6 +62,28 @@ def _improved_by_seed(run: Run, first: Model, second: Model, seeds: list[int]) -
     return np.array(rows)
 
 
+def _class_columns(graph: Graph, left: np.ndarray, right: np.ndarray) -> dict[str, np.ndarray]:
+    """Return each node's class, and how many of its neighbours have another."""
+    labelled_neighbours = graph.adjacency @ (graph.labels >= 0).astype(float)
+    share_of_other_classes = np.nan_to_num(1 - local_homophily(graph))
+    return {
+        "class": np.array([*graph.class_names, "unlabelled"])[graph.labels],
+        "other_class_neighbours": np.rint(share_of_other_classes * labelled_neighbours),
+    }
+
+
+def _measured_columns(graph: Graph, left: np.ndarray, right: np.ndarray) -> dict[str, np.ndarray]:
+    """Return how far the right model's prediction lies from the measurement, and from the left."""
+    is_held_out = graph.split != TRAIN
+    return {
+        "error": np.where(is_held_out, abs(right - graph.task.labels), np.nan),
+        "gap_between_models": np.where(is_held_out, abs(right - left), np.nan),
+    }
+
+
+_TASK_COLUMNS = {Classification: _class_columns, Regression: _measured_columns}
+
+
 @remembered
 def node_table(run: Run, left: Model, right: Model, seed: int) -> pd.DataFrame:
     """Return a row for each node, with what the rankings sort by.
@@ -72,18 +97,16 @@ def node_table(run: Run, left: Model, right: Model, seed: int) -> pd.DataFrame:
     counts = (graph.split != TRAIN) & both_predict
     fixed = _improved_by_seed(run, left, right, seeds) & counts
     broken = _improved_by_seed(run, right, left, seeds) & counts
-    labelled_neighbours = graph.adjacency @ (graph.labels >= 0).astype(float)
-    share_of_other_classes = np.nan_to_num(1 - local_homophily(graph))
+    predictions = [run.replica(model, seed).predictions for model in (left, right)]
     return pd.DataFrame(
         {
             "node": graph.node_names,
-            "class": np.array([*graph.class_names, "unlabelled"])[graph.labels],
+            **_TASK_COLUMNS[type(graph.task)](graph, *predictions),
             "split": np.array(SPLIT_NAMES)[graph.split],
             "degree": graph.degrees,
             "fixed_in_seeds": fixed.sum(axis=0),
             "broken_in_seeds": broken.sum(axis=0),
             "attention_difference": _attention_difference(run, left, right, seed),
-            "other_class_neighbours": np.rint(share_of_other_classes * labelled_neighbours),
             "fixed_in_this_seed": fixed[seeds.index(seed)],
             "broken_in_this_seed": broken[seeds.index(seed)],
         }

@@ -2,7 +2,8 @@
 
 Each hue has one meaning. Attention α runs from green through grey to purple, the belief φ is teal,
 and pooling weights are gold. Strong blue and orange are GAT's and SuperGAT's in charts. Classes
-have muted blues, ochres and roses, so that the eye goes to the attention first.
+have muted blues, ochres and roses, so that the eye goes to the attention first. A measurement is
+blue and its error crimson. An atom that raises an output is blue too, and one that lowers it coral.
 """
 
 from collections.abc import Sequence
@@ -21,6 +22,7 @@ Ramp = list[tuple[float, str]]  # colours at places along a scale, whose least r
 # quickly, so that 0.8× and 1.1× differ at a glance. It goes on to 8×, so that a share keeps its
 # colour from picture to picture.
 _ATTENTION_PLACES = (-3, -1, -1 / 3, -1 / 9, 0, 1 / 9, 1 / 3, 1, 3)
+_CONTRIBUTION_PLACES = (-1, -0.3, 0, 0.3, 1)
 
 
 def _ramp(colours: str, places: Sequence[float] = (-1, 0, 1)) -> Ramp:
@@ -41,6 +43,9 @@ THEMES: dict[str, dict[str, Any]] = {
         # it, so only the first is blank.
         "pooling": _ramp("#fdf9e8 #fae69a #eebb0c"),
         "gates": _ramp("#d3d7df #fbfaf6 #f7cd32"),
+        "contribution": _ramp("#f28a68 #fbcdbb #f8f8f8 #c3dafa #6fa5f0", _CONTRIBUTION_PLACES),
+        "value": _ramp("#cbdcf5 #5f8fdc #14307d"),
+        "error": _ramp("#f0dcdc #e5757f #960f2c"),
     },
     "dark": {
         "ink": "#e8eaf0",
@@ -53,6 +58,9 @@ THEMES: dict[str, dict[str, Any]] = {
         "belief": _ramp("#434b53 #22979f #8cf5f2"),
         "pooling": _ramp("#211f18 #453a14 #80640a"),
         "gates": _ramp("#3c414d #181a1f #80640a"),
+        "contribution": _ramp("#a8462a #5a2d22 #1a1c22 #1f3a63 #2a62b8", _CONTRIBUTION_PLACES),
+        "value": _ramp("#263a66 #4f82d9 #d3e3ff"),
+        "error": _ramp("#42303a #c4475c #ffb8bf"),
     },
 }
 # For heat maps, whose cells have one colour in both themes: α, and a gain over the baseline.

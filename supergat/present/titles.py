@@ -117,11 +117,12 @@ def of_graph(view: View) -> str:
     name = clipped(graphs.names[view.subject], LONGEST_SUBJECT)
     if name.isdecimal():
         name = f"{graphs.unit} {name}"
+    what = "contributions" if view.shade == "contribution" else "pooling"
     attention = f"α in layer {view.layer}, {head(view.head)}" if view.models else ""
     return of_models(
         view.run,
         view.pair,
-        f"pooling in {name}",
+        f"{what} in {name}",
         pooling_step(view),
         attention,
         view.passes([view.seed]),

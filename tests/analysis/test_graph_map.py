@@ -18,7 +18,7 @@ import supergat
 from supergat.analysis.inspect import inspect
 from supergat.analysis.map import embedding, layout
 from supergat.analysis.map.graph_map import regions
-from supergat.analysis.views import PAINTS, View
+from supergat.analysis.views import View
 from supergat.core.cache import forget
 from supergat.core.graph import build_graph
 from supergat.core.task import TEST
@@ -198,7 +198,9 @@ def test_odd_graphs_draw_and_export_with_names_as_text(count, classes, edges):
     names = [f"<b>$p_e$ {n}" for n in range(count)]
     graph = plain_graph(count, pairs, classes, node_names=names, class_names=names[:classes])
     run = train(graph, make_spec("g", ["gat", "gcn"], seeds=1, epochs=1), "cpu")
-    for paint, arrangement in zip(PAINTS, ["tsne", "pca", "links", "links", "links"], strict=True):
+    for paint, arrangement in zip(
+        View.of(run).options("paint"), ["tsne", "pca", "links", "links", "links"], strict=True
+    ):
         drawn = View.of(run, paint=paint, arrangement=arrangement)
         whole = map_scene(drawn)
         assert len(whole["legend"]["swatches"]) <= 12 and "NaN" not in " ".join(whole["finding"])

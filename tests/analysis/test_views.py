@@ -16,7 +16,7 @@ WHOLE = {
     **{"edge": "9-7", "ranking": "hubs", "tab": "edge", "chart": "roc"},
     **{"paint": "received", "arrangement": "pca", "strongest": "300"},
 }
-OF_GRAPHS = {"graph": "g7", "show": "differing"}
+OF_GRAPHS = {"graph": "g7", "show": "differing", "shade": "contribution"}
 values = st.sampled_from(
     [*WHOLE.values(), *OF_GRAPHS.values(), "-1", "0", "9" * 5000, "1e9", "٣", "0-0", "3-99,"]
 )

@@ -1,43 +1,32 @@
 // The column beside one graph of a collection: a gallery of the others, above a table of its nodes
 // or edges.
-/** @import { CollectionWords, Picture, View } from "../types.js" */
+/** @import { CollectionWords, Labelled, Picture, Theme, View } from "../types.js" */
 /** @import { Session } from "../session/explorer.js" */
 /** @import { Column } from "../session/screen.js" */
 import { field, segments, select } from "../controls/choices.js";
-import { make, toggleButton } from "../painting/dom.js";
-import { nodeAt } from "../view/run.js";
-import { attending, having } from "../view/view.js";
+import { fill, make, themeOf, toggleButton } from "../painting/dom.js";
+import { colourBar } from "../painting/legend.js";
+import { has, nodeAt } from "../view/run.js";
+import { attending, pairOf } from "../view/view.js";
 import { applying, capital, counted } from "../words/format.js";
 import { createGraphTable } from "./graph-table.js";
 import { createTiles } from "./tiles.js";
 
 const TRAINING = 1; // in the run's `split`
 
-/** Return the graphs that the view asks for.
- * @param {View} view @param {ArrayLike<number>[]} guesses Each model's, by the run's rows. */
-function listed({ run, show }, guesses) {
-  const left = guesses[0];
-  const right = guesses[guesses.length - 1];
-  /** @type {Record<string, (row: number) => boolean>} */
-  const tests = {
-    all: () => true,
-    right: (row) => run.labels[row] >= 0 && right[row] === run.labels[row],
-    wrong: (row) => run.labels[row] >= 0 && right[row] !== run.labels[row],
-    differing: (row) => right[row] !== left[row],
-  };
-  return [...run.ids.keys()].filter(tests[show]).map((row) => nodeAt(run, row));
-}
-
-/** Say in a line what the tiles' shades and signs mean.
- * @param {View} view */
-function galleryKey(view) {
-  const { run, right, pool } = view;
-  const judges = run.classNames.length ? having(view, "predictions") : [];
-  return applying([
-    right.poolings[pool - 1] && `Shaded as in ${right.title}`,
-    judges.length && `✓✕ ${judges.map(({ title }) => title).join(", ")}`,
+/** Make the lines that say what the tiles' shades and signs mean.
+ * @param {View} view @param {Labelled} graphs @param {Theme} theme */
+function galleryKey(view, graphs, theme) {
+  const { run, right, pool, shade } = view;
+  const isShaded = shade === "weight" ? right.poolings[pool - 1] : has(right, "weights");
+  const guesses = graphs.guesses.filter((_, side) => has(pairOf(view)[side], "predictions"));
+  const { scales, keys } = run.task.galleryKey(view, { ...graphs, guesses }, theme);
+  const phrases = applying([
+    isShaded && `Shaded as in ${right.title}`,
+    ...keys,
     run.split.includes(TRAINING) && "■ training",
-  ]).join(" · ");
+  ]);
+  return [...scales.map(colourBar), make("div", "sg-signs", phrases.join(" · "))];
 }
 
 /** Make the column for a run on a collection.
@@ -46,11 +35,8 @@ export function createGraphColumn(session) {
   const { run, records } = session;
   const words = /** @type {CollectionWords} */ (run.collection);
   const edgeWord = words.unit === "molecule" ? "bonds" : "edges";
-  const filter = select(
-    field(session, "show", "Show", {
-      help: "Right and Wrong are the second model's; Disagreeing are those that the two models class differently",
-    }),
-  );
+  const filter = select(field(session, "show", "Show", { help: run.task.showHelp }));
+  const labels = Array.from(run.labels);
   const count = make("span", "sg-muted");
   const resize = toggleButton("", () =>
     session.change({ tab: session.view().tab === "map" ? "" : "map" }),
@@ -83,14 +69,14 @@ export function createGraphColumn(session) {
     session.element.classList.toggle("sg-enlarged", isEnlarged);
     resize.textContent = isEnlarged ? "Close" : "Enlarge";
     table.show(picture.subject);
-    const guesses = run.examples
-      .overviewKeys(view)
-      .map((verdicts) => records.get(verdicts)?.predicted);
-    if (guesses.includes(undefined)) return;
-    const graphs = listed(view, guesses);
+    const verdicts = run.examples.overviewKeys(view).map((name) => records.get(name));
+    if (verdicts.includes(undefined)) return;
+    const guesses = verdicts.map(({ predicted }) => Array.from(predicted, Number));
+    const { rows, isRanked } = run.task.listed(view, { labels, guesses });
+    const graphs = rows.map((row) => nodeAt(run, row));
     count.textContent = counted(graphs.length, words.unit);
-    key.textContent = galleryKey(view);
-    tiles.show(view, graphs, guesses);
+    fill(key, ...galleryKey(view, { labels, guesses }, themeOf(session.element, run)));
+    tiles.show({ view, graphs, guesses, isRanked });
   }
 
   return { element, show, light: table.light };

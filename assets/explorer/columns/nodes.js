@@ -15,7 +15,8 @@ const MAP_HINT = "Click a node to open it. Drag to pan; Ctrl + wheel zooms.";
 /** Make the column for a run on one graph.
  * @param {Session} session @returns {Column} */
 export function createNodeColumn(session) {
-  const paint = select(field(session, "paint", "Map"));
+  const { label, help } = session.run.task.paintControl;
+  const paint = select(field(session, "paint", label, { help }));
   const resize = toggleButton("", () =>
     session.change({ tab: session.view().tab === "map" ? "" : "map" }),
   );

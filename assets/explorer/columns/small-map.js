@@ -18,8 +18,9 @@ function captionOf({ view, layout, sides }) {
   if (!count) return EMPTY_MAP;
   const isSample = count < view.run.count;
   const isByLinks = view.arrangement === "links";
+  const isOfData = view.paint === "class" || view.paint === "value";
   const phrases = [];
-  if (view.paint !== "class" || !isByLinks) {
+  if (!isOfData || !isByLinks) {
     phrases.push(`In ${sides[sides.length - 1].model.title}`);
   } else if (!isSample) phrases.push(`All ${whole(count)} nodes`);
   if (!isByLinks) phrases.push(`by ${view.run.words[view.arrangement]}`);
@@ -62,7 +63,8 @@ export function createSmallMap(session) {
     const map = colouredMap(mapOf(view, records), themeOf(session.element, run));
     const showsClasses = view.paint === "class" || view.paint === "predicted";
     const swatches = showsClasses ? [] : map.legend.swatches; // classes are in the main legend
-    fill(legend, ...legendParts({ scale: map.legend.scale, swatches, keys: [captionOf(map)] }));
+    const scale = view.paint === "received" ? map.legend.scale : null; // and so are measurements
+    fill(legend, ...legendParts({ scale, swatches, keys: [captionOf(map)] }));
     const neighbours = ring.filter((node) => heard.includes(node));
     session.afterLayout(() => {
       const room = roomIn(surface);

@@ -1,39 +1,47 @@
 // The gallery's tiles. They are made as they come into sight, so the list starts at the open graph
 // and wraps around.
-/** @import { View } from "../types.js" */
+/** @import { Theme, View } from "../types.js" */
 /** @import { Session } from "../session/explorer.js" */
 import { graphIn } from "../numbers/graph.js";
-import { weightsIn } from "../numbers/pooling.js";
+import { contributionsIn, weightsIn } from "../numbers/pooling.js";
 import { make, themeOf } from "../painting/dom.js";
 import { drawing } from "../painting/graph.js";
-import { weightShading } from "../scenes/graph.js";
+import { swatch } from "../painting/legend.js";
+import { nodeShading } from "../scenes/graph.js";
 import { shapesOf } from "../scenes/molecule.js";
 import { drawingsKey, graphsKey } from "../view/keys.js";
 import { factsOf, has, rowOf } from "../view/run.js";
 import { pairOf } from "../view/view.js";
 import { clipped } from "../words/format.js";
-import { className } from "../words/names.js";
 
 const AT_ONCE = 36;
 const MOST_NODES_IN_A_TILE = 300;
 const TILE = { width: 160, height: 104, text: 6 };
 
-/** @typedef {{ view: View, graphs: number[], guesses: ArrayLike<number>[] }} Listing */
+/**
+ * A ranked list starts at its top, wherever the open graph is.
+ * @typedef {{ view: View, graphs: number[], guesses: number[][], isRanked: boolean }} Listing
+ */
 
 /** Make a graph's tile, as yet without its drawing.
- * @param {Session} session @param {Listing} listing @param {number} number */
-function tileOf(session, { view, guesses }, number) {
+ * @param {Session} session @param {Listing} listing @param {number} number @param {Theme} theme */
+function tileOf(session, { view, guesses }, number, theme) {
   const { run } = view;
   const { name, label, split } = factsOf(run, number);
-  const tip = [`${clipped(name, 200)}: ${className(run, label)}, ${split}`];
-  let signs = "";
-  pairOf(view).forEach((model, side) => {
-    if (!has(model, "predictions")) return;
-    const guess = guesses[side][rowOf(run, number)];
-    tip.push(`${model.title} predicts ${className(run, guess)}`);
-    if (label >= 0) signs += guess === label ? "✓" : "✕";
-  });
-  if (split === "train") signs += " ■";
+  const verdicts = pairOf(view)
+    .map((model, side) => ({ model, guess: guesses[side][rowOf(run, number)] }))
+    .filter(({ model }) => has(model, "predictions"));
+  const tip = [
+    `${clipped(name, 200)}: ${run.task.labelWords(label)}, ${split}`,
+    ...verdicts.map(({ model, guess }) => `${model.title} predicts ${run.task.guessName(guess)}`),
+  ];
+  const signs = run.task
+    .tileSigns(
+      label,
+      verdicts.map(({ guess }) => guess),
+      theme,
+    )
+    .map(({ text, colour }) => (colour ? swatch(text, colour) : text));
   return make(
     "button",
     {
@@ -44,8 +52,8 @@ function tileOf(session, { view, guesses }, number) {
       onclick: () => session.pick({ node: number }),
     },
     make("div", "sg-drawing"),
-    make("span", {}, name),
-    make("span", "sg-muted", `${signs} ${className(run, label)}`),
+    make("span", {}, split === "train" ? `■ ${name}` : name),
+    make("span", "sg-muted", ...signs),
   );
 }
 
@@ -60,8 +68,11 @@ async function paintTiles(session, view, graphs, tiles) {
   graphs.forEach((number, place) => {
     if (factsOf(view.run, number).degree > MOST_NODES_IN_A_TILE) return;
     const graph = graphIn(drawings, number);
-    const weights = weightsIn(pooling, graph, view.pool);
-    const looks = weightShading([weights], theme, { steady: true }).looks(graph, weights);
+    const side = {
+      weights: weightsIn(pooling, graph, view.pool),
+      contributions: contributionsIn(pooling, graph),
+    };
+    const looks = nodeShading(view, [side], theme, { steady: true }).looks(graph, side);
     tiles[place].firstChild?.replaceWith(drawing(shapesOf(graph, TILE, theme, looks), TILE));
   });
 }
@@ -94,7 +105,8 @@ export function createTiles(session) {
     const current = listing;
     const graphs = order.slice(tileCount(), tileCount() + AT_ONCE);
     if (!current || !graphs.length) return;
-    const tiles = graphs.map((number) => tileOf(session, current, number));
+    const theme = themeOf(session.element, session.run);
+    const tiles = graphs.map((number) => tileOf(session, current, number, theme));
     end.before(...tiles);
     paintTiles(session, current.view, graphs, tiles);
     observer.unobserve(end); // so that it reports again if the end is still in sight
@@ -116,40 +128,42 @@ export function createTiles(session) {
     return element.querySelector(`button[value="${number}"]`);
   }
 
-  /** Outline the open graph's tile, and scroll to it if it is out of sight.
-   * @param {number} number */
-  function showOpenTile(number) {
+  /** Outline the open graph's tile, and if asked scroll to it when it is out of sight.
+   * @param {number} number @param {boolean} scrolls */
+  function showOpenTile(number, scrolls) {
     for (const tile of element.querySelectorAll("button")) {
       tile.ariaCurrent = `${Number(tile.value) === number}`;
     }
     const box = element.getBoundingClientRect();
     const tile = tileFor(number)?.getBoundingClientRect();
-    if (tile && (tile.bottom < box.top + 1 || tile.top > box.bottom - 1)) {
+    if (scrolls && tile && (tile.bottom < box.top + 1 || tile.top > box.bottom - 1)) {
       element.scrollTop += tile.top - box.top;
     }
   }
 
   /** List these graphs. The same list keeps its place when only its shades change.
-   * @param {View} view @param {number[]} graphs @param {ArrayLike<number>[]} guesses */
-  function show(view, graphs, guesses) {
+   * @param {Listing} next */
+  function show(next) {
+    const { view, graphs, isRanked } = next;
     const { run } = view;
     const look = JSON.stringify([
       run.examples.overviewKeys(view),
       view.pool,
+      view.shade,
       themeOf(session.element, run).ink,
     ]);
-    const isOpenTileMissing = graphs.includes(view.node) && !tileFor(view.node);
+    const isOpenTileMissing = !isRanked && graphs.includes(view.node) && !tileFor(view.node);
     const isNewList = isOpenTileMissing || !listing || `${graphs}` !== `${listing.graphs}`;
-    listing = { view, graphs, guesses };
+    listing = next;
     if (isNewList) {
-      const first = Math.max(graphs.indexOf(view.node), 0);
+      const first = isRanked ? 0 : Math.max(graphs.indexOf(view.node), 0);
       order = [...graphs.slice(first), ...graphs.slice(0, first)];
       remakeTiles(0, 0);
     } else if (look !== shownLook) {
       remakeTiles(tileCount(), element.scrollTop);
     }
     shownLook = look;
-    showOpenTile(view.node);
+    showOpenTile(view.node, !(isRanked && isNewList));
   }
 
   return { element, show };

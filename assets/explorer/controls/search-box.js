@@ -4,7 +4,6 @@ import { fill, make, problemLine } from "../painting/dom.js";
 import { factsOf } from "../view/run.js";
 import { search } from "../view/search.js";
 import { clipped, hasLetters } from "../words/format.js";
-import { className } from "../words/names.js";
 
 /** @type {Record<string, number>} */
 const ARROW_STEPS = { ArrowDown: 1, ArrowUp: -1 };
@@ -54,12 +53,12 @@ export function searchBox(run, label, choose) {
   /** Make the row of one match.
    * @param {number} node @param {number} place */
   function matchRow(node, place) {
-    const { name, id, label: nodeClass } = factsOf(run, node);
+    const { name, id, label: nodeLabel } = factsOf(run, node);
     return make(
       "div",
       { role: "option", ariaSelected: `${place === active}`, onclick: () => take(node) },
       clipped(name === id ? name : `${name} (${id})`, 50),
-      make("span", "sg-muted", className(run, nodeClass)),
+      make("span", "sg-muted", run.task.labelWords(nodeLabel)),
     );
   }
 

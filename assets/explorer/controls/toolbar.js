@@ -55,7 +55,7 @@ function mainControls(session) {
   const isDeep = everyOption(session.run, "layer").length > MOST_LAYER_BUTTONS;
   const heads = everyOption(session.run, "head");
   const layer = field(session, "layer", "Layer", {
-    help: "Layer 1 reads the features; the last leads to the classes",
+    help: "Layer 1 reads the features; the last leads to the prediction",
     options: (view) => (attending(view).length ? options(view, "layer") : []),
   });
   const head = field(session, "head", "Head", {
@@ -68,8 +68,12 @@ function mainControls(session) {
     help: "α is attention, φ the belief that there is an edge, and Difference is α minus the other model's",
     options: colourOptions,
   });
+  const shade = field(session, "shade", "Shade", {
+    help: "Pooling is how much a node counts, which a sum or a mean does not vary; Contribution is how far it moves the output up or down, which only a built-in model can tell",
+  });
   return [
     select(field(session, "pool", "Pooling step", { help: "This model pools more than once" })),
+    segments(shade),
     isDeep ? select(layer) : segments(layer),
     select(head),
     segments(colour),

@@ -68,6 +68,12 @@ function predictionKeys(view) {
  * @param {View} view */
 function tabKeys(view) {
   if (view.tab === "prediction") return predictionKeys(view);
+  if (view.tab === "edge") {
+    const ending = attending(view).filter(
+      ({ hasSkip, heads }) => hasSkip && heads.length === view.layer,
+    );
+    return ending.map((model) => nodesKey("prediction", view, model));
+  }
   if (view.tab === "find") return [rankingsKey(view)];
   if (view.tab === "what-if" && view.edits.length) {
     return [...predictionKeys(view), ...predictionKeys({ ...view, edits: [] })];

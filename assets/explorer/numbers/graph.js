@@ -47,7 +47,7 @@ export function graphIn(record, number) {
   }
   const isMolecule = Boolean(record.bonds);
   if (isMolecule) straighten(nodes, edges);
-  return { nodes, edges, start, first: record.firsts[row], isMolecule };
+  return { number, nodes, edges, start, first: record.firsts[row], isMolecule };
 }
 
 /** @typedef {ReturnType<typeof graphIn>} Graph */

@@ -21,7 +21,7 @@ function sideOf(view, records, model) {
     model,
     points,
     head,
-    predicted: record.predicted,
+    predicted: Array.from(record.predicted, Number),
     homophily: record.homophily,
     received: Array.from(head?.received ?? [], (ratio) => (ratio < 0 ? NaN : ratio / THOUSAND)),
     strongest: Array.from(strongest, (ratio) => ratio / THOUSAND),
@@ -35,7 +35,7 @@ export function mapOf(view, records) {
   /** @type {Layout} */
   const layout = records.get(LAYOUT_KEY);
   const rows = Array.from(layout.nodes, (node) => rowOf(run, node));
-  const labels = rows.map((row) => run.labels[row]);
+  const labels = rows.map((row) => Number(run.labels[row]));
   const tested = [...rows.keys()].filter(
     (place) => run.splitNames[run.split[rows[place]]] === "test",
   );
@@ -55,10 +55,4 @@ export function cameraOnNode(view, records) {
   const place = points ? rowOf(layout, view.node) : -1;
   if (zoom === 1 || place < 0) return view.camera;
   return { x: points.x[place], y: points.y[place], zoom };
-}
-
-/** Count the nodes at these places whose class a model gets right.
- * @param {GraphMap} map @param {MapSide} side @param {number[]} places */
-export function countRight({ labels }, { predicted }, places) {
-  return places.filter((place) => predicted[place] === labels[place]).length;
 }

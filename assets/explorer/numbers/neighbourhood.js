@@ -1,7 +1,7 @@
 // Which nodes are drawn around one node, and each model's numbers on the links between them.
 //
 // Nodes are chosen at the epoch that validation kept, so that they stay in place during a replay.
-/** @import { Model, Pairs, Records, Style, View } from "../types.js" */
+/** @import { Model, Pairs, Records, Run, Style, View } from "../types.js" */
 /** @import { Link, Links } from "./links.js" */
 import { nodesKey, pairsKey } from "../view/keys.js";
 import { factsOf } from "../view/run.js";
@@ -118,6 +118,13 @@ function chooseSecondHop(view, models, heard, ring, mostNodes) {
   };
 }
 
+/** Return what the ring is sorted by: a node's class or its measurement, the unknown ones first.
+ * @param {Run} run @param {number} node */
+function ringRank(run, node) {
+  const { label } = factsOf(run, node);
+  return Number.isNaN(label) ? -Infinity : label;
+}
+
 /** Count the edges into the centre that are not drawn, and their joint share of α.
  * @param {Link[]} links @param {Set<number>} drawn @param {number} edgeCount */
 function restOf(links, drawn, edgeCount) {
@@ -147,7 +154,7 @@ export function explore(view, records, style = {}) {
     : tables.flatMap((links) => favouriteOf(links, run.flat)?.source ?? []);
   const drawn = new Set([centre, ...chosen, ...favourites, ...asked]);
   const ring = [...drawn].slice(1);
-  ring.sort((a, b) => factsOf(run, a).label - factsOf(run, b).label || a - b);
+  ring.sort((a, b) => ringRank(run, a) - ringRank(run, b) || a - b);
   const linked = new Set(heard);
   const unlinked = ring.filter((node) => !linked.has(node));
   const { parents, secondHop, secondHopKnown } = chooseSecondHop(

@@ -1,8 +1,10 @@
-// Each model's pooling weights and α in one graph of a collection.
+// Each model's pooling weights, contributions and α in one graph of a collection.
 /** @import { CollectionWords, Model, Pooling, Records, Style, View } from "../types.js" */
 /** @import { Graph } from "./graph.js" */
 import { drawingsKey, graphsKey } from "../view/keys.js";
+import { factsOf, rowOf } from "../view/run.js";
 import { attending, pairOf } from "../view/view.js";
+import { sum } from "./basics.js";
 import { graphIn } from "./graph.js";
 import { linksIn } from "./links.js";
 
@@ -21,6 +23,17 @@ export function weightsIn(record, { start, nodes }, pool) {
 }
 
 /** @typedef {NonNullable<ReturnType<typeof weightsIn>>} Weights */
+
+/** Return what each of a graph's nodes adds to a model's output, or null if that is not known.
+ * @param {Pooling} record @param {Graph} graph */
+export function contributionsIn(record, { number, start, nodes }) {
+  if (!record.contributions) return null;
+  const byNode = Array.from(record.contributions.byNode.slice(start, start + nodes.length), Number);
+  const base = record.contributions.base[rowOf(record, number)];
+  return { byNode, base, total: base + sum(byNode) };
+}
+
+/** @typedef {NonNullable<ReturnType<typeof contributionsIn>>} Contributions */
 
 /** Return the nodes from the highest score down. Those that an earlier step dropped have none.
  * @param {Weights} weights */
@@ -41,6 +54,7 @@ function sideOf(view, records, style, graph, model) {
     model,
     record,
     weights: style.bare ? null : weightsIn(record, graph, view.pool),
+    contributions: style.bare ? null : contributionsIn(record, graph),
     /** Return the link between two of the graph's nodes, if the model has α.
      * @param {number} source @param {number} target */
     link: (source, target) => links?.link(graph.first + source, graph.first + target),
@@ -53,7 +67,7 @@ export function pooled(view, records, style = {}) {
   const graph = graphIn(records.get(drawingsKey(view)), view.node);
   const sides = pairOf(view).map((model) => sideOf(view, records, style, graph, model));
   const words = /** @type {CollectionWords} */ (view.run.collection);
-  return { view, style, graph, sides, words };
+  return { view, style, graph, sides, words, facts: factsOf(view.run, view.node) };
 }
 
 /** @typedef {ReturnType<typeof pooled>} Pooled */
@@ -64,10 +78,15 @@ export function nodeRows({ graph, sides }) {
   return graph.nodes.map(({ name, marked }, node) => {
     /** @type {Record<string, string | number | boolean>} */
     const row = { node, name, marked };
-    for (const { model, weights } of sides) {
-      if (!weights) continue;
-      row[`${model.title} weight`] = weights.weight[node];
-      row[`${model.title} kept`] = weights.kept[node] === 1;
+    for (const { model, weights, contributions } of sides) {
+      if (weights && model.ranksNodes) {
+        row[`${model.title} weight`] = weights.weight[node];
+        row[`${model.title} kept`] = weights.kept[node] === 1;
+      }
+      if (contributions) {
+        row[`${model.title} contribution`] = contributions.byNode[node];
+        row[`${model.title} base`] = contributions.base;
+      }
     }
     return row;
   });

@@ -29,7 +29,7 @@ function magnifiedTag({ magnified }) {
 
 /** Make a colour bar, with its title above it and its ticks below.
  * @param {ScaleKey} scale */
-function colourBar(scale) {
+export function colourBar(scale) {
   const ticks = make("div", "sg-ticks", ...scale.ticks.map((tick) => make("span", {}, tick)));
   return make(
     "div",

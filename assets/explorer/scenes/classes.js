@@ -12,6 +12,12 @@ export function classColour(run, label) {
   return run.classColours[label] ?? run.neutral;
 }
 
+/** Return the look of a filled dot.
+ * @param {string} colour @returns {Swatch} */
+export function solid(colour, name = "") {
+  return [name, colour, colour];
+}
+
 /** Return the fill of a dot among arrows: its colour with some paper, so that they take the eye.
  * @param {string} colour @param {Theme} theme */
 export function washed(colour, { paper }) {

@@ -1,18 +1,24 @@
-// One graph of a collection in each model: the shades of its weights, its legend and its panels.
-/** @import { Frame, Heading, Legend, Theme } from "../types.js" */
+// One graph of a collection in each model: the shades of its nodes, its legend and its panels.
+/** @import { Frame, Heading, Legend, Theme, View } from "../types.js" */
 /** @import { Graph } from "../numbers/graph.js" */
-/** @import { Pooled, Weights } from "../numbers/pooling.js" */
+/** @import { Contributions, Pooled, Weights } from "../numbers/pooling.js" */
 /** @import { NodeLook } from "./molecule.js" */
+/** @import { Quantity } from "./scale.js" */
 import { attending } from "../view/view.js";
 import { applying } from "../words/format.js";
 import { predictionWords } from "../words/names.js";
 import { CLEAR, shapesOf } from "./molecule.js";
 import { GATE, RATIO, SHARE, scaleOf } from "./scale.js";
 
+/**
+ * @typedef {{ weights: Weights | null, contributions: Contributions | null }} Shaded In one model.
+ * @typedef {{ magnify?: boolean, steady?: boolean }} ScaleOptions
+ */
+
 /** Return the shades of these models' weights. Gates and shares each have a scale of their own.
- * @param {(Weights | null)[]} models @param {Theme} theme
- * @param {{ magnify?: boolean, steady?: boolean }} options */
-export function weightShading(models, theme, options) {
+ * @param {Shaded[]} sides @param {Theme} theme @param {ScaleOptions} options */
+function weightShading(sides, theme, options) {
+  const models = sides.map(({ weights }) => weights);
   const gates = models.flatMap((weights) => (weights?.gated ? weights.shown : []));
   const shares = models.flatMap((weights) => (weights && !weights.gated ? weights.shown : []));
   const gateScale = scaleOf(GATE, gates, theme, options);
@@ -22,8 +28,8 @@ export function weightShading(models, theme, options) {
   if (shares.length) keys.push(shareScale.key);
 
   /** Return the look of each of a graph's nodes in one model.
-   * @param {Graph} graph @param {Weights | null} weights @returns {NodeLook[]} */
-  function looks({ nodes }, weights) {
+   * @param {Graph} graph @param {Shaded} side @returns {NodeLook[]} */
+  function looks({ nodes }, { weights }) {
     return nodes.map((_, node) => {
       if (!weights) return { fill: CLEAR, faded: false };
       if (!weights.kept[node]) return { fill: CLEAR, faded: true };
@@ -34,11 +40,45 @@ export function weightShading(models, theme, options) {
   return { looks, keys };
 }
 
+/** Return the shades of these models' contributions, on one scale in the output's units.
+ * @param {View} view @param {Shaded[]} sides @param {Theme} theme @param {ScaleOptions} options */
+function contributionShading({ run }, sides, theme, options) {
+  const { name, least } = run.task.output;
+  const values = sides.flatMap(({ contributions }) => contributions?.byNode ?? []);
+  /** @type {Quantity} */
+  const quantity = {
+    title: `Adds to ${name}`,
+    brief: ["Contribution", ""],
+    ramp: "contribution",
+    centre: 0,
+    least,
+    unit: "",
+  };
+  const scale = scaleOf(quantity, values, theme, options);
+
+  /** Return the look of each of a graph's nodes in one model.
+   * @param {Graph} graph @param {Shaded} side @returns {NodeLook[]} */
+  function looks({ nodes }, { weights, contributions }) {
+    return nodes.map((_, node) => {
+      if (!contributions) return { fill: CLEAR, faded: false };
+      if (weights?.kept[node] === 0) return { fill: CLEAR, faded: true };
+      return { fill: scale.colour(contributions.byNode[node]), faded: false };
+    });
+  }
+  return { looks, keys: values.length ? [scale.key] : [] };
+}
+
+/** Return the shades that a view asks for.
+ * @param {View} view @param {Shaded[]} sides @param {Theme} theme @param {ScaleOptions} options */
+export function nodeShading(view, sides, theme, options) {
+  if (view.shade === "contribution") return contributionShading(view, sides, theme, options);
+  return weightShading(sides, theme, options);
+}
+
 /** Return the shades that both panels share.
  * @param {Pooled} pooling @param {Theme} theme */
 function shadingOf({ view, style, sides }, theme) {
-  const models = sides.map(({ weights }) => weights);
-  return weightShading(models, theme, { magnify: view.magnify, steady: style.live });
+  return nodeShading(view, sides, theme, { magnify: view.magnify, steady: style.live });
 }
 
 /** Return the scale of α on the graph's edges in both panels, or null if neither has α.
@@ -54,10 +94,10 @@ function attentionScale({ view, style, graph, sides }, theme) {
 
 /** Return the words above one model's panel.
  * @param {Pooled} pooling @param {Pooled["sides"][number]} side @returns {Heading} */
-function headingOf({ view, style }, { model, record }) {
+function headingOf({ view, style, graph, facts }, { model, record }) {
   if (style.untitled) return { title: "", subtitle: "" };
   const step = model.poolings.length > 1 && model.poolings[view.pool - 1];
-  const verdict = style.live ? "" : predictionWords(view.run, record, view.node);
+  const verdict = style.live ? "" : predictionWords(view.run, record, graph.number, facts.label);
   return {
     title: applying([model.title, step]).join(" · "),
     subtitle: verdict && `predicts ${verdict}`,
@@ -76,7 +116,7 @@ function keysOf({ view, style, graph, sides, words }) {
   return applying([
     graph.nodes.some(({ marked }) => marked) && "◯ marked",
     sides.some(({ weights }) => weights?.kept.includes(0)) && "faded: dropped",
-    hasReversed && "grey disc: reversed",
+    hasReversed && view.shade === "weight" && "grey disc: reversed",
     showsAlpha && !style.glance && `each half of a ${line}: its ${words.node}'s α for the other`,
   ]);
 }
@@ -98,10 +138,10 @@ export function graphPanels(pooling, frame, theme) {
   const { graph, sides, style } = pooling;
   const { looks } = shadingOf(pooling, theme);
   const scale = attentionScale(pooling, theme);
-  return sides.map(({ weights, link }) =>
-    shapesOf(graph, frame, theme, looks(graph, weights), {
+  return sides.map((side) =>
+    shapesOf(graph, frame, theme, looks(graph, side), {
       attentionOf(source, target) {
-        const ratio = link(source, target)?.ratio ?? NaN;
+        const ratio = side.link(source, target)?.ratio ?? NaN;
         return scale && !Number.isNaN(ratio) ? { ratio, colour: scale.colour(ratio) } : null;
       },
       withMarks: !style.bare,

@@ -1,63 +1,28 @@
 // The colours of the map's dots and lines, and its legend.
-/** @import { Legend, Swatch, Theme } from "../types.js" */
-/** @import { GraphMap, MapSide } from "../numbers/map.js" */
+/** @import { Dots, Legend, Theme } from "../types.js" */
+/** @import { GraphMap } from "../numbers/map.js" */
 /** @import { Scale } from "./scale.js" */
 import { attending } from "../view/view.js";
 import { applying, whole } from "../words/format.js";
-import { classColour, classSwatches } from "./classes.js";
+import { solid } from "./classes.js";
 import { RATIO, RECEIVED, scaleOf } from "./scale.js";
 
-/** Return the look of a filled dot.
- * @param {string} colour @returns {Swatch} */
-function solid(colour, name = "") {
-  return [name, colour, colour];
-}
-
-/** Return the looks that the legend explains by name.
- * @param {string} paint @param {Theme} theme */
-function namedLooks(paint, { ink, paper, shades: [quiet, middling] }) {
+/** Return the dots coloured by the attention that each node receives.
+ * @param {GraphMap} map @param {Theme} theme @returns {Dots} */
+function receivedDots({ view, labels, sides }, theme) {
+  const received = sides.flatMap((side) => side.received);
+  const scale = scaleOf(RECEIVED, received, theme, { magnify: view.magnify });
+  const none = ["no attention", theme.paper, theme.shades[0]];
+  const looks = sides.map((side) =>
+    labels.map((_, place) =>
+      side.received[place] >= 0 ? solid(scale.colour(side.received[place])) : none,
+    ),
+  );
   return {
-    none: [paint === "received" ? "no attention" : "unlabelled", paper, quiet],
-    right: solid(quiet, "right"),
-    wrong: solid(ink, "wrong"),
-    agree: solid(quiet, "they agree"),
-    onlyThis: solid(ink, "only this model is right"),
-    onlyOther: ["only the other is", paper, ink],
-    neither: solid(middling, "they differ, and neither is known to be right"),
+    looks,
+    scale: attending(view).length ? scale.key : null,
+    swatches: looks.some((dots) => dots.includes(none)) ? [none] : [],
   };
-}
-
-/** Return the look of each of a model's dots.
- * @param {GraphMap} map @param {MapSide} side @param {ReturnType<typeof namedLooks>} looks
- * @param {Scale} scale Of the attention received. */
-function dotLooks({ view: { run, paint }, labels, sides }, side, looks, scale) {
-  const other = sides.find((candidate) => candidate !== side) ?? side;
-  return labels.map((label, place) => {
-    const guess = side.predicted[place];
-    switch (paint) {
-      case "class":
-        return solid(classColour(run, label));
-      case "predicted":
-        return solid(classColour(run, guess));
-      case "received":
-        return side.received[place] >= 0 ? solid(scale.colour(side.received[place])) : looks.none;
-      case "correct":
-        if (label < 0) return looks.none;
-        return guess === label ? looks.right : looks.wrong;
-      default:
-        if (guess === other.predicted[place]) return looks.agree;
-        if (guess === label) return looks.onlyThis;
-        return other.predicted[place] === label ? looks.onlyOther : looks.neither;
-    }
-  });
-}
-
-/** Return the classes whose colours are on the map.
- * @param {GraphMap} map */
-function paintedClasses({ view, labels, sides }) {
-  if (view.paint === "class") return labels;
-  if (view.paint === "predicted") return sides.flatMap(({ predicted }) => Array.from(predicted));
-  return [];
 }
 
 /** Return a phrase for each sign that the map uses.
@@ -78,24 +43,16 @@ function keysOf({ view, sides }, strength) {
 export function colouredMap(map, theme) {
   const { view, sides } = map;
   const options = { magnify: view.magnify };
-  const showsReceived = view.paint === "received" && attending(view).length > 0;
-  const received = showsReceived ? sides.flatMap((side) => side.received) : [];
-  const scale = scaleOf(RECEIVED, received, theme, options);
   const strength = scaleOf(
     RATIO,
     sides.flatMap((side) => side.strongest),
     theme,
     options,
   );
-  const named = namedLooks(view.paint, theme);
-  const looks = sides.map((side) => dotLooks(map, side, named, scale));
-  const used = Object.values(named).filter((look) => looks.some((dots) => dots.includes(look)));
+  const { looks, scale, swatches } =
+    view.paint === "received" ? receivedDots(map, theme) : view.run.task.mapDots(map, theme);
   /** @type {Legend} */
-  const legend = {
-    scale: showsReceived ? scale.key : null,
-    swatches: [...classSwatches(view.run, paintedClasses(map)), ...used],
-    keys: keysOf(map, strength),
-  };
+  const legend = { scale, swatches, keys: keysOf(map, strength) };
   return { ...map, theme, looks, strength, legend };
 }
 

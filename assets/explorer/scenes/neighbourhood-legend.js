@@ -6,7 +6,6 @@
 import { factsOf, rowOf } from "../view/run.js";
 import { applying } from "../words/format.js";
 import { predictionWords } from "../words/names.js";
-import { classSwatches, washed } from "./classes.js";
 import { BELIEF, DIFFERENCE, RATIO, scaleOf } from "./scale.js";
 
 /** @type {Record<string, Quantity>} By the view's `colour`. */
@@ -46,12 +45,21 @@ export function shadingOf({ view, sides, style }, theme) {
   return { values, scale: scaleOf(QUANTITIES[view.colour], covered, theme, options) };
 }
 
-/** Return the class that a model predicts for a node, or -1, and whether that is wrong.
+/** Return what a model predicts for a node, if that is known, and whether it is a wrong class.
  * @param {Run} run @param {Side} side @param {number} node */
 export function guessOf(run, { record }, node) {
-  const predicted = record.predicted?.[rowOf(record, node)] ?? -1;
-  const { label } = factsOf(run, node);
-  return { predicted, isWrong: predicted >= 0 && label >= 0 && predicted !== label };
+  const predicted = Number(record.predicted?.[rowOf(record, node)] ?? run.task.unknown);
+  return { predicted, isWrong: run.task.isWrong(factsOf(run, node).label, predicted) };
+}
+
+/** Return the drawn nodes, with the looks of their dots in each panel.
+ * @param {Neighbourhood} around @param {Theme} theme */
+export function dotsOf({ view, centre, ring, parents, sides, style }, theme) {
+  const { run } = view;
+  const nodes = [centre, ...ring, ...parents.keys()];
+  const labels = nodes.map((node) => factsOf(run, node).label);
+  const guesses = sides.map((side) => nodes.map((node) => guessOf(run, side, node).predicted));
+  return { nodes, ...run.task.neighbourDots(view, { labels, guesses }, theme, style) };
 }
 
 /** Return whether any of the drawn links is not an edge.
@@ -98,21 +106,17 @@ function keysOf(around, others) {
 /** Return what stands around the panels, which does not depend on their size.
  * @param {Neighbourhood} around @param {Theme} theme */
 export function neighbourhoodFraming(around, theme) {
-  const { view, centre, ring, parents, sides, style } = around;
+  const { ring, parents, sides, style } = around;
   const others = [...ring, ...parents.keys()];
-  const labels = [centre, ...others].map((node) => factsOf(view.run, node).label);
-  if (style.allClasses) labels.push(...Object.keys(view.run.classColours).map(Number));
+  const dots = dotsOf(around, theme);
   const { values, scale } = shadingOf(around, theme);
   // A self-loop alone needs no scale.
   const canVary = values.some((side) => side.filter(Number.isFinite).length > 1);
   /** @type {Legend} */
   const legend = {
     scale: canVary && !style.bare ? scale.key : null,
-    swatches: classSwatches(view.run, labels).map(([name, colour]) => [
-      name,
-      washed(colour, theme),
-      colour,
-    ]),
+    otherScales: dots.scale ? [dots.scale] : [],
+    swatches: dots.swatches,
     keys: keysOf(around, others),
   };
   return { headings: sides.map((side) => headingOf(around, side)), legend };

@@ -6,9 +6,8 @@ import { clip } from "../numbers/basics.js";
 import { factsOf } from "../view/run.js";
 import { applying, clipped, counted, fixed, percent } from "../words/format.js";
 import { givenWords } from "../words/names.js";
-import { classColour, washed } from "./classes.js";
 import { arrange, arrow } from "./layout.js";
-import { guessOf, shadingOf } from "./neighbourhood-legend.js";
+import { dotsOf, guessOf, shadingOf } from "./neighbourhood-legend.js";
 import { translucent } from "./scale.js";
 import { BOLD_WIDTH, LINE_HEIGHT, distinctNames, widthOf, wrapped } from "./text.js";
 
@@ -75,6 +74,7 @@ function planOf(around, frame, theme) {
     spots,
     names: distinctNames(spots),
     shading: shadingOf(around, theme),
+    dots: dotsOf(around, theme),
     fullWidth: fullWidth(around, frame),
     hub,
     pole,
@@ -143,12 +143,10 @@ function isSquare({ view, style }, node) {
 /** Return a node's dot, which is crossed if its class is predicted wrongly.
  * @param {Plan} plan @param {number} side @param {number} node @param {Point} point
  * @param {number} radius @returns {Dot} */
-function dotOf({ around, theme }, side, node, { x, y }, radius) {
+function dotOf({ around, dots }, side, node, { x, y }, radius) {
   const { run } = around.view;
-  const { label } = factsOf(run, node);
   const { predicted, isWrong } = guessOf(run, around.sides[side], node);
-  const colour = classColour(run, label);
-  const fill = washed(colour, theme);
+  const [, fill, colour] = dots.looks[side][dots.nodes.indexOf(node)];
   const square = isSquare(around, node);
   const size = square ? SQUARE_SIDE * radius : radius;
   const { untitled, glance } = around.style;

@@ -11,7 +11,7 @@ const SLACK = 1e-9;
  * @typedef {object} Quantity
  * @property {string} title
  * @property {string[]} brief The words before and after its bar, in a legend of one line.
- * @property {"attention" | "belief" | "pooling" | "gates"} ramp Which of the theme's it has.
+ * @property {"attention" | "belief" | "pooling" | "gates" | "contribution"} ramp Which of the theme's it has.
  * @property {number} centre
  * @property {number} least How far the colours reach to either side, however close the values lie.
  * @property {string} unit
@@ -172,3 +172,33 @@ export function scaleOf(quantity, values, theme, { magnify = false, steady = fal
 }
 
 /** @typedef {ReturnType<typeof scaleOf>} Scale */
+
+/**
+ * A quantity whose colours run between two fixed values, so that a value has one colour everywhere.
+ * @typedef {object} Span
+ * @property {string} title
+ * @property {string[]} brief
+ * @property {"value" | "error"} ramp
+ * @property {number} low
+ * @property {number} high
+ */
+
+/** Return a span's scale. Its ticks say so if any of these values lie beyond its ends.
+ * @param {Span} span @param {number[]} values @param {Theme} theme */
+export function spanScale({ title, brief, ramp, low, high }, values, theme) {
+  const ticks = [low, (low + high) / 2, high].map((value) =>
+    `${Number(value.toPrecision(12))}`.replace("-", "−"),
+  );
+  if (values.some((value) => value < low)) ticks[0] = `≤ ${ticks[0]}`;
+  if (values.some((value) => value > high)) ticks[2] = `≥ ${ticks[2]}`;
+  const shades = Array.from({ length: 2 * BAR_STEPS + 1 }, (_, step) =>
+    colourAt(theme[ramp], step / BAR_STEPS - 1),
+  );
+  return {
+    /** Return a value's colour.
+     * @param {number} value */
+    colour: (value) => colourAt(theme[ramp], (2 * (value - low)) / (high - low) - 1),
+    /** @type {ScaleKey} */
+    key: { title, brief, magnified: "", ticks, shades },
+  };
+}

@@ -7,7 +7,7 @@ import { DEFAULTS, MOST_ZOOM, WHOLE_MAP, both, changed, options } from "./view.j
 // In the order in which they limit one another.
 export const NAMES = ["left", "right", "seed", "node", ...Object.keys(DEFAULTS)];
 // The fields whose default is the first option that the models allow.
-const FIRST_BY_DEFAULT = ["seed", "layer", "colour", "ranking", "paint", "arrangement"];
+const FIRST_BY_DEFAULT = ["seed", "shade", "layer", "colour", "ranking", "paint", "arrangement"];
 const ONE_NODE = /^\d{1,9}$/;
 const TWO_NODES = /^\d{1,9}-\d{1,9}$/;
 

@@ -41,7 +41,7 @@ export function factsOf(run, node) {
   return {
     id,
     name: run.names?.[row] ?? id,
-    label: run.labels[row],
+    label: Number(run.labels[row]), // JSON brings NaN as text
     degree: run.degrees[row],
     split: run.splitNames[run.split[row]],
   };

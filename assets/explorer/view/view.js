@@ -16,6 +16,7 @@ export const WHOLE_MAP = { x: 0, y: 0, zoom: 1 };
 export const MOST_ZOOM = 30;
 export const DEFAULTS = {
   pool: 1,
+  shade: "weight",
   layer: 1,
   head: null,
   magnify: false,
@@ -39,6 +40,7 @@ const LIMITED = [
   "right",
   "seed",
   "pool",
+  "shade",
   "layer",
   "head",
   "epoch",
@@ -109,6 +111,8 @@ function possibleRankings(view) {
   const isPossible = {
     fixes: arePredictionsCompared,
     breaks: arePredictionsCompared,
+    differing: arePredictionsCompared,
+    error: has(view.right, "predictions"),
     attention: having(view, "attention").length > 1,
     boundaries: view.run.classNames.length > 1,
   };
@@ -130,6 +134,9 @@ export function options(view, name) {
       return sharedSeeds(run, view.left, view.right);
     case "pool":
       return upTo(Math.max(1, ...pairOf(view).map(({ poolings }) => poolings.length)));
+    case "shade":
+      if (!having(view, "weights").length) return ["weight"];
+      return pairOf(view).some(({ ranksNodes }) => ranksNodes) ? all : ["contribution"];
     case "layer": {
       const models = attentive.length ? attentive : [view.right];
       return upTo(Math.max(1, ...models.map(({ heads }) => heads.length)));
@@ -141,8 +148,8 @@ export function options(view, name) {
     case "colour":
       return scoring(view).length === attending(view).length ? all : ["alpha", "difference"];
     case "paint":
-      if (!run.classNames.length) return ["received"];
-      return both(view, "predictions") ? all : ["class", "received"];
+      if (!run.task.hasLabels) return ["received"];
+      return both(view, "predictions") ? all : [all[0], "received"];
     case "arrangement":
       return both(view, "embeddings") ? all : ["links"];
     case "show":
@@ -174,6 +181,8 @@ export function everyOption(run, name) {
       return upTo(Math.max(0, ...models.flatMap(({ heads }) => heads)));
     case "epoch":
       return [...new Set(models.flatMap(({ epochs }) => Object.values(epochs).flat()))];
+    case "shade":
+      return run.examples.haveNeighbours ? [] : run.options.shade;
     case "tab":
       return Object.keys(TABS);
     default:

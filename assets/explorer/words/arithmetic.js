@@ -1,7 +1,9 @@
 // The model's equations with one link's real numbers.
+/** @import { Task } from "../types.js" */
 /** @import { Link, Scores } from "../numbers/links.js" */
 /** @import { Side } from "../numbers/neighbourhood.js" */
-import { mean } from "../numbers/basics.js";
+/** @import { OutputParts } from "../numbers/output.js" */
+import { mean, sum } from "../numbers/basics.js";
 import { logitsOf } from "../numbers/links.js";
 import { fixed } from "./format.js";
 
@@ -10,7 +12,10 @@ const ROUNDING = 5e-4; // of an α with three decimals
 const NO_ALPHA = { text: "A non-edge has no α." };
 const NO_SOFTMAX = "α_ij, as recorded, is no softmax of e:";
 
-/** @typedef {{ text: string, result?: string }} Line A `result` is a number in the picture. */
+/**
+ * A `result` is a number in the picture. A verbatim text may hold a user's words, and no subscripts.
+ * @typedef {{ text: string, result?: string, isVerbatim?: boolean }} Line
+ */
 
 /** Write a number with four digits.
  * @param {number} value */
@@ -95,6 +100,29 @@ function phiLines({ layer }, link, scores, logitEquation) {
     lines.push({ text: `f_e(x) = ${short(outerWeight)} ELU(${inner}) ${plus(outerBias)}` });
   }
   return lines;
+}
+
+/** Work out how a layer with a skip sums its edges and the skip.
+ * Only the last layer's sum is one number, so only there are its `parts` known.
+ * @param {Task} task @param {Link} link @param {OutputParts | null} parts @returns {Line[]} */
+export function skipLines(task, link, parts) {
+  const equation = "Σ_k α_ik W h_k + W_skip h_i + b";
+  if (!parts) return [{ text: `The layer gives ${equation}. No α weighs the skip.` }];
+  const { edges, skip, bias, total, guess } = parts;
+  const { digits } = task.parts;
+  const ofLink = edges.find(({ source }) => source === link.source)?.share ?? 0;
+  const terms = [
+    { name: "this link", value: ofLink },
+    { name: "other links", value: sum(edges.map(({ share }) => share)) - ofLink },
+    { name: "skip", value: skip ?? 0 },
+    { name: task.parts.bias, value: bias },
+  ];
+  const written = terms.map(({ name, value }) => `${fixed(value, digits)} (${name})`);
+  return [
+    { text: `Over all heads, ${equation}` },
+    { text: `= ${written.join(" + ").replaceAll("+ −", "− ")} =`, result: fixed(total, digits) },
+    { text: task.totalWords(guess), isVerbatim: true },
+  ];
 }
 
 /** Return the steps from a link's score to its α and φ, or none if its score is not known.

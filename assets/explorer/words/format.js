@@ -20,6 +20,13 @@ export function fixed(value, digits) {
   return withoutMinusZero.replace("-", "−");
 }
 
+/** Write a number with its sign, even if that is a plus. Zero has none.
+ * @param {number} value @param {number} digits */
+export function signed(value, digits) {
+  const text = fixed(value, digits);
+  return Number(text) > 0 ? `+${text}` : text;
+}
+
 /** Write a ratio, as in "1.25×".
  * @param {number} ratio */
 export function times(ratio) {

@@ -1,15 +1,17 @@
 // The sentences about one graph of a collection.
 /** @import { Pick } from "../types.js" */
-/** @import { Pooled, Weights } from "../numbers/pooling.js" */
+/** @import { Contributions, Pooled, Weights } from "../numbers/pooling.js" */
+import { largest } from "../numbers/basics.js";
 import { ranked } from "../numbers/pooling.js";
-import { factsOf, has } from "../view/run.js";
-import { attending } from "../view/view.js";
+import { has } from "../view/run.js";
+import { attending, pairOf } from "../view/view.js";
 import { nodeName } from "./atoms.js";
-import { clipped, counted, fixed, times } from "./format.js";
-import { classPhrase } from "./names.js";
+import { applying, clipped, counted, fixed, signed, times } from "./format.js";
+import { leftOut } from "./names.js";
 
 const SAME_GATE = 0.05; // closer ones look alike, so their order is not worth a headline
 const SAME_SCORE = 1e-5;
+const SAME_PART = 1e-4; // of a contribution's size; symmetric nodes differ by rounding alone
 /** @type {Record<string, string>} */
 const SPLIT_PHRASES = { train: "in the training set", unused: "in no part of the split" };
 
@@ -61,19 +63,40 @@ function clauseOf(pooling, weights) {
   };
 }
 
+/** Say which node moves a model's output most, and how far.
+ * @param {Pooled} pooling @param {Contributions} contributions
+ * @returns {{ full: string, brief?: string }} */
+function contributionClause({ view, graph, words }, { byNode }) {
+  const sizes = byNode.map(Math.abs);
+  const top = sizes.indexOf(largest(sizes));
+  const amount = signed(byNode[top], view.run.task.output.digits);
+  if (!/[1-9]/.test(amount)) return { full: `is hardly moved by any ${words.node}` };
+  const ties = byNode.filter((part) => Math.abs(part - byNode[top]) < SAME_PART * sizes[top]);
+  const also = ties.length > 1 ? ` and ${counted(ties.length - 1, "other")}` : "";
+  const mover = `by ${nodeName(graph, top)}${also}, ${amount}${also && " each"}`;
+  return { full: `is moved most ${mover}`, brief: mover };
+}
+
+/** Say what a model does with a graph's nodes in the view's shade, if it has that shade.
+ * @param {Pooled} pooling @param {Pooled["sides"][number]} side */
+function shadeClause(pooling, { weights, contributions }) {
+  if (pooling.view.shade === "weight") return weights && clauseOf(pooling, weights);
+  return contributions && contributionClause(pooling, contributions);
+}
+
 /** Say what the models do with a graph's nodes, the right one first, or return "".
  * @param {Pooled} pooling */
 function comparison(pooling) {
-  const [first, second] = pooling.sides
-    .toReversed()
-    .flatMap(({ model, weights }) =>
-      weights ? { title: model.title, ...clauseOf(pooling, weights) } : [],
-    );
+  const [first, second] = pooling.sides.toReversed().flatMap((side) => {
+    const clause = shadeClause(pooling, side);
+    return clause ? { title: side.model.title, ...clause } : [];
+  });
   if (!first) return "";
   const opening = `${first.title} ${first.full}`;
   if (!second) return opening;
   if (first.brief && second.brief) return `${opening}; ${second.title} ${second.brief}`;
-  if (first.full === second.full) return `${opening}, and so does ${second.title}`;
+  const verb = first.full.startsWith("is ") ? "is" : "does";
+  if (first.full === second.full) return `${opening}, and so ${verb} ${second.title}`;
   return `${opening}; ${second.title} ${second.full}`;
 }
 
@@ -81,13 +104,13 @@ function comparison(pooling) {
  * @param {Pooled} pooling */
 export function describeGraph(pooling) {
   const { view, graph, words } = pooling;
-  const { name, label, split } = factsOf(view.run, view.node);
+  const { name, label, split } = pooling.facts;
   const clauses = comparison(pooling);
   const plain = clauses
     ? `In “${clipped(name)}”, ${clauses}.`
     : `“${clipped(name)}” has no pooling weights here.`;
   const facts = [
-    classPhrase(view.run, label),
+    view.run.task.labelPhrase(label),
     counted(graph.nodes.length, words.node),
     SPLIT_PHRASES[split] ?? `in the ${split} set`,
   ];
@@ -96,13 +119,13 @@ export function describeGraph(pooling) {
   return [plain, `${facts.join(", ")}.${aboutMarks}`];
 }
 
-/** Say why a panel lacks weights or α.
+/** Say why a panel lacks shades or α.
  * @param {Pooled} pooling */
 export function graphNote({ view, sides }) {
   const inView = view.head ? `head ${view.head} in layer ${view.layer}` : `layer ${view.layer}`;
-  const sentences = [];
+  const sentences = [leftOut(pairOf(view), "weights", "contributions")];
   for (const { model, weights } of sides) {
-    if (!weights) {
+    if (!weights && view.shade === "weight") {
       const what = model.poolings.length ? `pooling step ${view.pool}` : "pooling weights";
       sentences.push(`${model.title} has no ${what}.`);
     }
@@ -110,7 +133,7 @@ export function graphNote({ view, sides }) {
       sentences.push(`${model.title} has no ${has(model, "attention") ? inView : "α"}.`);
     }
   }
-  return sentences.join(" ");
+  return applying(sentences).join(" ");
 }
 
 /** Say what one pooling step does with a node.
@@ -124,12 +147,17 @@ function fateWords(weights, node) {
 
 /** Return the lines of the tip for the node that the pointer is on.
  * @param {Pooled} pooling @param {Pick | null} pick */
-export function graphTip({ graph, sides }, pick) {
+export function graphTip({ view, graph, sides }, pick) {
   const node = pick?.node;
   if (node === undefined) return [];
   const name = nodeName(graph, node);
-  const lines = sides.flatMap(({ model, weights }) =>
-    weights ? `${model.title}: ${fateWords(weights, node)}` : [],
-  );
+  const { digits } = view.run.task.output;
+  const lines = sides.flatMap(({ model, weights, contributions }) => {
+    const phrases = applying([
+      weights && model.ranksNodes && fateWords(weights, node),
+      contributions && `adds ${signed(contributions.byNode[node], digits)}`,
+    ]);
+    return phrases.length ? `${model.title}: ${phrases.join("; ")}` : [];
+  });
   return [graph.nodes[node].marked ? `${name}, marked` : name, ...lines];
 }

@@ -1,25 +1,12 @@
 // The sentences about the map. A finding is a plain sentence and the figures behind it.
 /** @import { GraphMap, MapSide } from "../numbers/map.js" */
-import { countRight } from "../numbers/map.js";
 import { factsOf, has } from "../view/run.js";
 import { pairOf } from "../view/view.js";
-import { applying, clipped, counted, fixed, percent, whole } from "./format.js";
-import { className, leftOut } from "./names.js";
+import { applying, clipped, counted, fixed, whole } from "./format.js";
+import { leftOut } from "./names.js";
 
 // A file with a part of a large graph may have none of the nodes in the map's sample.
 export const EMPTY_MAP = "None of this file's nodes is on the map.";
-
-/** Return the finding on how many links stay within a class.
- * @param {GraphMap} map */
-function describeClasses({ labels, sides: [{ homophily }] }) {
-  const nodes = counted(labels.length, "node");
-  if (!homophily) return [`No link joins two labelled nodes among these ${nodes}.`, ""];
-  const [within, byChance] = homophily.map(percent);
-  return [
-    `Among these ${nodes}, ${within} of links stay within a class.`,
-    `Links drawn at random would give ${byChance}.`,
-  ];
-}
 
 /** Return the finding on how much attention nodes receive.
  * @param {GraphMap} map */
@@ -39,52 +26,12 @@ function describeReceived({ sides }) {
   ];
 }
 
-/** Return the finding on how many test nodes each model gets wrong.
- * @param {GraphMap} map */
-function describeErrors(map) {
-  const { tested, sides } = map;
-  if (!tested.length) return ["None of these nodes is a test node.", ""];
-  const errors = sides.map((side) => {
-    const wrong = tested.length - countRight(map, side, tested);
-    return `${side.model.title} gets ${whole(wrong)} wrong`;
-  });
-  return [
-    `Of ${counted(tested.length, "test node")} here, ${errors.join(" and ")}.`,
-    "The dots cover all labelled nodes, also those trained on.",
-  ];
-}
-
-/** Return the finding on where the models predict different classes.
- * @param {GraphMap} map */
-function describeDisagreement(map) {
-  const { labels, tested, sides } = map;
-  const [left, right] = sides;
-  if (!right) return ["Both sides are the same model, so there is nothing to disagree on.", ""];
-  const [differing, differingTested] = [[...labels.keys()], tested].map((places) =>
-    places.filter((place) => left.predicted[place] !== right.predicted[place]),
-  );
-  const nodes = counted(labels.length, "node");
-  const plain = `The models predict different classes for ${whole(differing.length)} of these ${nodes}.`;
-  if (!differingTested.length) return [plain, ""];
-  const [leftWins, rightWins] = sides.map((side) => whole(countRight(map, side, differingTested)));
-  const wins = `${left.model.title} gets ${leftWins} right and ${right.model.title} ${rightWins}`;
-  return [plain, `Of the ${counted(differingTested.length, "test node")} among them, ${wins}.`];
-}
-
 /** Return the finding that goes with the dots' colours.
  * @param {GraphMap} map */
 export function describeMap(map) {
   if (!map.labels.length) return [EMPTY_MAP, ""];
-  switch (map.view.paint) {
-    case "class":
-      return describeClasses(map);
-    case "received":
-      return describeReceived(map);
-    case "correct":
-      return describeErrors(map);
-    default:
-      return describeDisagreement(map);
-  }
+  if (map.view.paint === "received") return describeReceived(map);
+  return map.view.run.task.describeMap(map);
 }
 
 /** Say which nodes are on the map, or return "" if all are.
@@ -127,8 +74,7 @@ export function mapHeading(map, side) {
   const { view, tested } = map;
   const remarks = [];
   if (tested.length && has(side.model, "predictions")) {
-    const accuracy = (100 * countRight(map, side, tested)) / tested.length;
-    remarks.push(`${fixed(accuracy, 1)}% right on test nodes here`);
+    remarks.push(`${view.run.task.scoreWords(map, side)} on test nodes here`);
   }
   if (view.epoch !== null && !has(side.model, "attention")) remarks.push("at its kept epoch");
   if (view.paint === "received" && !side.head) remarks.push("has no such attention");
@@ -141,10 +87,10 @@ export function mapTip({ view: { run }, layout, sides }, place) {
   const { name, label, split, degree } = factsOf(run, layout.nodes[place]);
   const lines = sides.map(({ model, predicted, received }) => {
     let line = model.title;
-    if (predicted[place] >= 0) line += `: ${className(run, predicted[place])}`;
+    if (has(model, "predictions")) line += `: ${run.task.guessName(predicted[place])}`;
     if (received[place] >= 0) line += `; receives ${fixed(received[place], 3)}×`;
     return line;
   });
-  const facts = [className(run, label), split, counted(degree, "link")];
+  const facts = [run.task.labelWords(label), split, counted(degree, "link")];
   return [clipped(name, 60), facts.join(", "), ...lines];
 }

@@ -10,13 +10,6 @@ export function className(run, label) {
   return clipped(run.classNames[label] ?? "unlabelled");
 }
 
-/** Name a class at the start of a sentence.
- * @param {Run} run @param {number} label */
-export function classPhrase(run, label) {
-  if (label < 0) return "Unlabelled";
-  return `Class “${className(run, label).replace(/^Class /, "")}”`;
-}
-
 /** Name a node, or a graph of a collection, in a sentence.
  * @param {Run} run @param {number} node */
 export function nameOf(run, node) {
@@ -51,21 +44,12 @@ export function givenWords({ given }, most) {
   return phrases.join(", ");
 }
 
-/** Say which class is guessed for a node, how surely, and whether rightly.
- * @param {Run} run @param {number} node @param {number} guess @param {number} sure In percent. */
-export function guessWords(run, node, guess, sure) {
-  const { label } = factsOf(run, node);
-  const details = [`${sure}% sure`];
-  if (label >= 0) details.push(label === guess ? "right" : "wrong");
-  return `${className(run, guess)} (${details.join(", ")})`;
-}
-
 /** Say what a record predicts for a node, or return "" if it does not know.
  * @param {Run} run @param {Attention | Pooling} record @param {number} node */
-export function predictionWords(run, record, node) {
+export function predictionWords(run, record, node, label = factsOf(run, node).label) {
   const row = rowOf(record, node);
-  if (!record.predicted || !record.sure || row < 0) return "";
-  return guessWords(run, node, record.predicted[row], record.sure[row]);
+  if (!record.predicted || row < 0) return "";
+  return run.task.guessWords(label, Number(record.predicted[row]), record.sure?.[row]);
 }
 
 /** Say of each model that lacks an ability why there is no `what` for it.

@@ -7,14 +7,7 @@ import { favouriteOf } from "../numbers/neighbourhood.js";
 import { factsOf, has } from "../view/run.js";
 import { attending, pairOf } from "../view/view.js";
 import { applying, capital, clipped, counted, fixed, times, whole } from "./format.js";
-import {
-  className,
-  classPhrase,
-  givenWords,
-  nameOf,
-  nameOfLink,
-  predictionWords,
-} from "./names.js";
+import { givenWords, nameOf, nameOfLink, predictionWords } from "./names.js";
 
 /** Name what a model lacks for a panel in this view.
  * @param {View} view @param {Model} model */
@@ -58,11 +51,11 @@ function describeNode({ view: { run, layer }, centre, heard, sides }) {
     const looped = isLooped ? ", so all its attention goes to itself" : "";
     return [
       `${subject} gets no edge from another node in layer ${layer}${looped}.`,
-      `Its class: ${className(run, label)}.`,
+      `${run.task.labelPhrase(label)}.`,
     ];
   }
   const ranges = models.filter(({ edges }) => edges.length).map(rangeWords);
-  const detail = `${classPhrase(run, label)}, ${counted(heard.length, "neighbour")}. Attention is ${ranges.join(" and ")}.`;
+  const detail = `${run.task.labelPhrase(label)}, ${counted(heard.length, "neighbour")}. Attention is ${ranges.join(" and ")}.`;
   const favourite = favouriteOf(last.edges, run.flat);
   const where = `in ${last.model.title}`;
   if (!favourite) {
@@ -181,6 +174,6 @@ export function neighbourhoodTip(around, pick) {
   const lines = sides.map((side) => tipLine(around, side, source, Boolean(edge)));
   if (edge) return [nameOfLink(run, { source, target: edge[1] }), ...lines];
   const { name, label, split, degree } = factsOf(run, source);
-  const facts = [className(run, label), split, counted(degree, "link")];
+  const facts = [run.task.labelWords(label), split, counted(degree, "link")];
   return [`${clipped(name, 60)}: ${facts.join(", ")}`, ...lines];
 }

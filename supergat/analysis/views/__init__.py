@@ -11,7 +11,9 @@ from supergat.analysis.views.options import (
     FIXED_OPTIONS,
     MOST_EDITS,
     PAINTS,
+    SHADES,
     SHOWN,
+    every_option,
 )
 from supergat.analysis.views.selection import NAMES, passes
 from supergat.analysis.views.view import MOST_SEEDS, View
@@ -25,7 +27,9 @@ __all__ = [
     "MOST_SEEDS",
     "NAMES",
     "PAINTS",
+    "SHADES",
     "SHOWN",
     "View",
+    "every_option",
     "passes",
 ]

@@ -51,7 +51,7 @@ def read(chosen: Selection, name: str, text: str) -> Reading:
     if name in ("tab", "chart"):  # each page checks its own
         return Reading(text[:_LONGEST_QUOTE])
     if name in ("node", *_NODES_IN_AN_ENTRY) and examples.selector != "node":
-        problem = f"This run classifies whole {examples.unit}s. Choose one with graph."
+        problem = f"This run predicts for whole {examples.unit}s. Choose one with graph."
         return Reading(current, problem)
     if name in ("node", "graph"):
         find = finder.find_node if name == "node" else finder.find_graph
@@ -102,6 +102,8 @@ def _read_option(chosen: Selection, name: str, text: str) -> Reading:
         return Reading(current, f"Those models have no seed in common. {run.divergence_note()}")
     if name in ("colour", "quantity") and wanted in FIXED_OPTIONS[name]:
         return Reading(current, left_out("scores", chosen.models))
+    if name == "shade" and wanted == "contribution":
+        return Reading(current, left_out("weights", chosen.pair, "contributions"))
     quoted = text[:_LONGEST_QUOTE]
     takes_numbers = bool(options) and type(options[0]) is int
     if takes_numbers and re.fullmatch(r"-?\d+", wanted, re.ASCII):

@@ -3,21 +3,31 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from supergat.analysis import finder
 from supergat.analysis.inspect import replay_epochs
 from supergat.analysis.views.selection import Selection
+from supergat.core.graph import Graph
+from supergat.core.task import Classification, Regression
 from supergat.runs.model import Ability, Model, having
 
 COLOURINGS = {"alpha": "α", "phi": "φ", "both": "Both", "difference": "Difference"}
 PAINTS = {
     "class": "Class",
+    "value": "Measurement",
     "predicted": "Prediction",
     "correct": "Right or wrong",
+    "error": "Error",
     "disagree": "Disagreement",
     "received": "Attention received",
 }
 ARRANGEMENTS = {"links": "Links", "pca": "PCA", "tsne": "t-SNE"}
-SHOWN = {"all": "All", "right": "Right", "wrong": "Wrong", "differing": "Disagreeing"}
+SHOWN = {
+    "all": "All",
+    "right": "Right",
+    "wrong": "Wrong",
+    "error": "Error",
+    "differing": "Disagreeing",
+}
+SHADES = {"weight": "Pooling", "contribution": "Contribution"}
 EXPLORER_TABS = ("neighbours", "heads", "prediction", "edge", "what-if", "find", "map")
 MOST_EDITS = 50
 FIXED_OPTIONS: dict[str, Sequence[Any]] = {
@@ -28,12 +38,28 @@ FIXED_OPTIONS: dict[str, Sequence[Any]] = {
     "colour": tuple(COLOURINGS),
     "neighbours": range(5, 201),
     "likely": range(6),
-    "ranking": tuple(finder.RANKINGS),
-    "paint": tuple(PAINTS),
     "arrangement": tuple(ARRANGEMENTS),
     "strongest": (0, 30, 100, 300, 1000),
-    "show": tuple(SHOWN),
+    "shade": tuple(SHADES),
 }
+# The options that depend on what is predicted.
+_TASK_OPTIONS: dict[type, dict[str, Sequence[str]]] = {
+    Classification: {
+        "ranking": ("fixes", "breaks", "attention", "hubs", "boundaries"),
+        "paint": ("class", "predicted", "correct", "disagree", "received"),
+        "show": ("all", "right", "wrong", "differing"),
+    },
+    Regression: {
+        "ranking": ("error", "differing", "fixes", "breaks", "attention", "hubs"),
+        "paint": ("value", "predicted", "error", "disagree", "received"),
+        "show": ("all", "error", "differing"),
+    },
+}
+
+
+def every_option(graph: Graph) -> dict[str, Sequence[Any]]:
+    """Return the fields' options on a dataset, before any model rules some out."""
+    return {**FIXED_OPTIONS, **_TASK_OPTIONS[type(graph.task)]}
 
 
 def _from_one_to(count: int) -> range:
@@ -78,15 +104,17 @@ def _unless_lacking(
     chosen: Selection, name: str, ability: Ability, needing: tuple[str, ...]
 ) -> Sequence[str]:
     """Return a field's fixed options, without those that need what one of the models lacks."""
+    options = every_option(chosen.run.graph)[name]
     if chosen.has(ability):
-        return FIXED_OPTIONS[name]
-    return [option for option in FIXED_OPTIONS[name] if option not in needing]
+        return options
+    return [option for option in options if option not in needing]
 
 
 def _paints(chosen: Selection) -> Sequence[str]:
-    if not chosen.run.graph.num_classes:
+    if not chosen.run.graph.task.num_outputs:  # a recording without labels
         return ("received",)
-    return _unless_lacking(chosen, "paint", "predictions", ("predicted", "correct", "disagree"))
+    needing = ("predicted", "correct", "error", "disagree")
+    return _unless_lacking(chosen, "paint", "predictions", needing)
 
 
 def _arrangements(chosen: Selection) -> Sequence[str]:
@@ -94,21 +122,33 @@ def _arrangements(chosen: Selection) -> Sequence[str]:
 
 
 def _galleries(chosen: Selection) -> Sequence[str]:
-    return _unless_lacking(chosen, "show", "predictions", ("right", "wrong", "differing"))
+    return _unless_lacking(chosen, "show", "predictions", ("right", "wrong", "error", "differing"))
+
+
+def _shades(chosen: Selection) -> Sequence[str]:
+    """Return what can shade a graph's nodes. A sum or a mean has no weights worth drawing."""
+    if not having("weights", chosen.pair):
+        return ("weight",)
+    if any(model.scores_nodes() for model in chosen.pair):
+        return FIXED_OPTIONS["shade"]
+    return ("contribution",)
 
 
 def _rankings(chosen: Selection) -> Sequence[str]:
     """Return the rankings of nodes. A recording may lack what some of them compare."""
+    rankings = every_option(chosen.run.graph)["ranking"]
     if chosen.has("weights"):
-        return FIXED_OPTIONS["ranking"]
+        return rankings
     impossible = set()
+    if not chosen.right.has("predictions"):
+        impossible.add("error")
     if len(having("predictions", chosen.pair)) < 2:
-        impossible |= {"fixes", "breaks"}
+        impossible |= {"fixes", "breaks", "differing"}
     if len(having("attention", chosen.pair)) < 2:
         impossible.add("attention")
     if chosen.run.graph.num_classes < 2:
         impossible.add("boundaries")
-    return [ranking for ranking in finder.RANKINGS if ranking not in impossible]
+    return [ranking for ranking in rankings if ranking not in impossible]
 
 
 _DEPENDENT_OPTIONS: dict[str, Callable[[Selection], Sequence[Any]]] = {
@@ -116,6 +156,7 @@ _DEPENDENT_OPTIONS: dict[str, Callable[[Selection], Sequence[Any]]] = {
     "right": _right_models,
     "seed": lambda chosen: chosen.run.shared_seeds(chosen.left, chosen.right),
     "pool": _pooling_steps,
+    "shade": _shades,
     "layer": _layers,
     "head": _heads,
     "epoch": _epochs,

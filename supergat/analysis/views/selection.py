@@ -19,6 +19,7 @@ class Selection:
     seed: int
     graph: int | None = None  # of a collection; None leaves it to `subject`
     pool: int = 1  # which step, in a model that pools more than once
+    shade: str = "weight"  # what colours the nodes of that graph
     layer: int = 1
     head: int | None = None  # None is the mean over heads
     magnify: bool = False  # fit scales to the data, however small its range

@@ -16,7 +16,7 @@ from supergat.runs.presets import presets_of
 from supergat.runs.run import Run
 
 MOST_SEEDS = 5  # for figures that cost a forward pass a seed
-_BY_ABILITY = ("quantity", "colour", "ranking", "paint", "arrangement", "show")
+_BY_ABILITY = ("shade", "quantity", "colour", "ranking", "paint", "arrangement", "show")
 # Fields whose default is the first option that the models allow.
 _FIRST_BY_DEFAULT = ("seed", "layer", *_BY_ABILITY)
 # Fields that another's change can rule out, each after those that limit it.

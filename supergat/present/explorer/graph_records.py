@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from supergat.analysis.pooling.contributions import contributions_of
 from supergat.analysis.snapshot import Snapshot
+from supergat.core.cache import remembered
 from supergat.core.graph import Graph
 from supergat.present.explorer.node_records import verdicts
 from supergat.present.explorer.packing import Record
@@ -38,8 +40,22 @@ def graphs_record(graph: Graph, held: np.ndarray) -> Record:
     }
 
 
+_remembered_contributions = remembered(contributions_of)
+
+
+def _contributions(snapshot: Snapshot, held: np.ndarray) -> Record | None:
+    """Return each node's part of the held graphs' outputs. A user's own model has none."""
+    if not snapshot.model.has("weights"):
+        return None
+    graphs = snapshot.graph.graphs
+    # A large collection is asked for a few graphs at a time.
+    split = _remembered_contributions if len(held) < len(graphs) else contributions_of
+    by_node, base = split(snapshot)
+    return {"byNode": by_node[graphs.nodes_in(held)], "base": base[held]}
+
+
 def pooling_record(snapshot: Snapshot, held: np.ndarray) -> Record:
-    """Return each pooling step's numbers in the held graphs, and the verdicts on them."""
+    """Return each pooling step's numbers in the held graphs, the contributions and the verdicts."""
     nodes = snapshot.graph.graphs.nodes_in(held)
     steps = [
         {
@@ -50,4 +66,9 @@ def pooling_record(snapshot: Snapshot, held: np.ndarray) -> Record:
         }
         for pooling in snapshot.poolings
     ]
-    return {"nodes": held, "steps": steps, **verdicts(snapshot, held)}
+    return {
+        "nodes": held,
+        "steps": steps,
+        "contributions": _contributions(snapshot, held),
+        **verdicts(snapshot, held),
+    }

@@ -14,6 +14,7 @@ from supergat.analysis.views import FIXED_OPTIONS
 from supergat.core.cache import remembered
 from supergat.core.graph import Graph
 from supergat.present.explorer.packing import Record
+from supergat.present.explorer.tasks import labelling_of
 from supergat.store.layouts import layout_of
 
 HEIGHT = 10_000  # of the map, in the whole numbers that are sent
@@ -128,9 +129,9 @@ def map_record(snapshot: Snapshot, graph: Graph, held: np.ndarray | None) -> Rec
 def _map_record(snapshot: Snapshot, graph: Graph, mask_bytes: bytes) -> Record:
     """Make the record of `map_record`, once for each set of nodes."""
     places = _places(graph, mask_bytes)
-    labels = graph.labels[places >= 0]
+    labels = graph.task.labels[places >= 0]
     return {
         "predicted": snapshot.predictions[places >= 0],
-        "homophily": graph_map.within_class(labels[_links(snapshot.graph.edges, places)]),
+        "homophily": labelling_of(graph).likeness(labels[_links(snapshot.graph.edges, places)]),
         "layers": [_layer_record(layer, places) for layer in snapshot.layers],
     }

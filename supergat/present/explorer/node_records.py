@@ -7,7 +7,7 @@ import numpy as np
 
 from supergat.analysis import finder
 from supergat.analysis.inspect import inspect
-from supergat.analysis.node.details import logit_shares, uniform_probabilities
+from supergat.analysis.node.details import logit_shares, skip_shares, top_outputs, uniform_outputs
 from supergat.analysis.node.neighbourhood import likely_sources
 from supergat.analysis.snapshot import Layer, Snapshot
 from supergat.analysis.views import View
@@ -15,6 +15,7 @@ from supergat.core.graph import Edges
 from supergat.models.scores.additive import Additive
 from supergat.present import notation
 from supergat.present.explorer.packing import Record
+from supergat.present.explorer.tasks import labelling_of
 
 
 def _rows_into(edges: Edges, targets: np.ndarray) -> np.ndarray:
@@ -31,17 +32,14 @@ def _nodes(snapshot: Snapshot, chosen: np.ndarray | None) -> np.ndarray:
     return chosen
 
 
-def _percent(probabilities: np.ndarray) -> np.ndarray:
-    return np.rint(100 * probabilities.astype(float)).astype(np.int8)
-
-
 def verdicts(snapshot: Snapshot, examples: np.ndarray) -> Record:
-    """Return the class that is predicted for these nodes or graphs, and how sure that is."""
+    """Return what is predicted for these nodes or graphs and, of a class, how sure that is."""
     if not snapshot.model.has("predictions"):
         return {"predicted": None, "sure": None}
+    percents = labelling_of(snapshot.graph).percents(snapshot.logits[examples])
     return {
         "predicted": snapshot.predictions[examples],
-        "sure": _percent(snapshot.probabilities[examples].max(axis=1)),
+        "sure": None if percents is None else percents.max(axis=1),
     }
 
 
@@ -100,27 +98,29 @@ def neighbourhood_record(snapshot: Snapshot, held: np.ndarray | None) -> Record:
 
 
 def _influence(snapshot: Snapshot, nodes: np.ndarray) -> Record:
-    """Return what each neighbour adds to a prediction, and what even attention would predict."""
+    """Return the parts that add up to each prediction, and what even attention would predict."""
     edges = snapshot.layers[-1].edges
     shares, bias = logit_shares(snapshot, _rows_into(edges, nodes))
-    uniform = uniform_probabilities(snapshot, nodes)
+    uniform = uniform_outputs(snapshot, nodes)
     return {
         "starts": np.append(0, edges.sizes[nodes].cumsum()),
         "shares": shares,
-        "bias": bias,
-        "uniform": _percent(uniform),
-        "predicted": uniform.argmax(axis=1),
+        "skip": skip_shares(snapshot, nodes),
+        "bias": bias[top_outputs(snapshot, nodes)],
+        "uniform": labelling_of(snapshot.graph).percents(uniform),
+        "predicted": snapshot.graph.task.predict(uniform),
     }
 
 
 def prediction_record(snapshot: Snapshot, held: np.ndarray | None, unchanged: Snapshot) -> Record:
-    """Return the held nodes' probabilities, and how many predictions differ from `unchanged`."""
+    """Return the held nodes' predictions, and how many of all differ from `unchanged`."""
     nodes = _nodes(snapshot, held)
+    is_changed = snapshot.graph.task.changed(unchanged.predictions, snapshot.predictions)
     record = {
         "nodes": held,
-        "percent": _percent(snapshot.probabilities[nodes]),
+        "percent": labelling_of(snapshot.graph).percents(snapshot.logits[nodes]),
         "predicted": snapshot.predictions[nodes],
-        "changed": int((snapshot.predictions != unchanged.predictions).sum()),
+        "changed": int(is_changed.sum()),
     }
     if snapshot.model.has("attention") and snapshot.model.has("weights"):
         record["influence"] = _influence(snapshot, nodes)

@@ -19,6 +19,7 @@ from supergat.models.scores.additive import Additive
 from supergat.present import headings, notation, palette
 from supergat.present.explorer.packing import Record
 from supergat.present.explorer.sources import Key, source_of
+from supergat.present.explorer.tasks import labelling_of
 from supergat.runs.model import Model
 from supergat.runs.run import Run
 from supergat.store.bookmarks import bookmarks
@@ -35,6 +36,8 @@ def _model_record(run: Run, model: Model) -> Record:
         "missing": dict(model.missing),
         "stop": run.stop_of(model),
         "poolings": model.poolings,
+        "ranksNodes": model.scores_nodes(),
+        "hasSkip": bool(model.arm and model.arm.residual),
         "additive": bool(model.arm and model.arm.model_type.score is Additive),
         "epochs": {replica.seed: sorted(replica.checkpoints) for replica in run.replicas_of(model)},
     }
@@ -42,6 +45,8 @@ def _model_record(run: Run, model: Model) -> Record:
 
 def _choices(run: Run) -> Record:
     """Return what a view can choose among, and the words for it."""
+    options = views.every_option(run.graph)
+    words = (views.COLOURINGS, views.PAINTS, views.ARRANGEMENTS, views.SHOWN, views.SHADES)
     return {
         "models": [_model_record(run, model) for model in run.models],
         "pair": [model.name for model in run.default_pair()],
@@ -51,8 +56,8 @@ def _choices(run: Run) -> Record:
             SAMPLERS[sampler].label: [model.name for model in models]
             for sampler, models in run.series.items()
         },
-        "options": {name: list(values) for name, values in views.FIXED_OPTIONS.items()},
-        "words": {**views.COLOURINGS, **views.PAINTS, **views.ARRANGEMENTS, **views.SHOWN},
+        "options": {name: list(values) for name, values in options.items()},
+        "words": {option: text for field in words for option, text in field.items()},
         "mostEdits": views.MOST_EDITS,
         "bookmarks": [],
     }
@@ -78,8 +83,7 @@ def run_record(view: View, examples: np.ndarray | None = None) -> Record:
         "flat": FLAT,
         "themes": palette.THEMES,
         "neutral": palette.NEUTRAL,
-        "classColours": palette.class_colours(graph.labels),
-        "classNames": graph.class_names,
+        **labelling_of(graph).record(),
         "splitNames": SPLIT_NAMES,
         "count": len(source.ids),
         "nodes": examples,

@@ -16,6 +16,7 @@ from supergat.core.split import SPLIT_NAMES
 from supergat.core.words import counted
 from supergat.present import titles
 from supergat.present.explorer.figures import FRAME, explore, graph_scene, map_scene
+from supergat.present.explorer.tasks import labelling_of
 from supergat.present.export.scenes import scene_bytes
 from supergat.present.export.tables import table_bytes
 from supergat.present.notation import printable
@@ -32,9 +33,10 @@ def neighbour_table(around: Neighbourhood) -> pd.DataFrame:
     view = around.view
     sources = around.table[0]["source"].tolist()
     kinds_by_row = zip(*(links["kind"] for links in around.table), strict=True)
+    labelling = labelling_of(graph)
     columns: dict[str, Any] = {
         "node": [graph.node_names[node] for node in sources],
-        "class": [graph.class_name(graph.labels[node]) for node in sources],
+        labelling.heading: [labelling.exported(graph.task.labels[node]) for node in sources],
         "split": [SPLIT_NAMES[graph.split[node]] for node in sources],
         "link": [" / ".join(dict.fromkeys(kinds)) for kinds in kinds_by_row],
     }
@@ -48,22 +50,33 @@ def neighbour_table(around: Neighbourhood) -> pd.DataFrame:
     return pd.DataFrame(columns, index=sources)
 
 
+def _attributes(details: dict[str, str | float]) -> dict[str, str | float]:
+    """Return a node's details as GraphML can hold them, without the numbers that are unknown."""
+    attributes: dict[str, str | float] = {}
+    for name, value in details.items():
+        if isinstance(value, str):
+            attributes[name] = printable(value)
+        elif not np.isnan(value):
+            attributes[name] = value
+    return attributes
+
+
 def _add_nodes(network: nx.DiGraph, graph: Graph, model: Model, dots: list[dict[str, Any]]) -> None:
     """Add a panel's nodes, with their places and what the model predicts for them."""
+    labelling = labelling_of(graph)
     for dot in dots:
         node = dot["id"]
         if not isinstance(node, int):  # the dots for "itself" and for the rest
             continue
-        details = {
+        details: dict[str, str | float] = {
             "label": graph.node_names[node],
             "split": SPLIT_NAMES[graph.split[node]],
-            "class": graph.class_name(graph.labels[node]),
+            labelling.heading: labelling.exported(graph.task.labels[node]),
         }
         if model.has("predictions"):
-            details[f"{model.name} predicted"] = graph.class_name(dot["predicted"])
-        texts = {name: printable(words) for name, words in details.items()}
+            details[f"{model.name} predicted"] = labelling.exported(dot["predicted"])
         place = {"x": float(dot["x"]), "y": -float(dot["y"])}
-        network.add_node(printable(graph.node_ids[node]), **texts, **place)
+        network.add_node(printable(graph.node_ids[node]), **_attributes(details), **place)
 
 
 def _add_links(network: nx.DiGraph, graph: Graph, model: Model, links: pd.DataFrame) -> None:

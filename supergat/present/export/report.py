@@ -45,7 +45,7 @@ def _pictured_view(run: Run, slide: Slide) -> View | None:
     """Return the view of this run that a slide draws, unless it has a chart or another run."""
     picture = slide.picture
     if isinstance(picture, dict) and picture["run"]["id"] == run.id:
-        return View.of(run, **picture["query"])
+        return View.nearest(run, picture["query"])[0]
     return None
 
 

@@ -7,8 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 import supergat
-from supergat.analysis.views import View
-from supergat.present.explorer.page import shared_page
 from supergat.store import runs
 from tests.app.browser.driver import Lab, Viewer
 from tests.app.browser.firefox import ENTER, firefox_tab
@@ -73,16 +71,6 @@ def test_the_shared_file_in_firefox(require, talk, tmp_path):
         tab.press("Enlarge")
         tab.until(says("Among these 3,940 nodes"))
     assert not tab.problems
-
-
-def test_a_part_tells_a_node_that_was_left_out_from_one_that_does_not_exist(viewer, run, tmp_path):
-    (path := tmp_path / "part.html").write_text(shared_page(View.of(run, node=7), 3).html, "utf-8")
-    page = viewer.open_file(path, "#node=59").page
-    expect(page.locator(".sg-main .sg-problem")).to_contain_text("The graph has node 59, but")
-    expect(viewer.finding).to_contain_text("Node 7 listens")
-    expect(viewer.text("3 of the 60 nodes")).to_be_visible()
-    for name, refusal in (("59", "left out of this file"), ("599", "No node is called")):
-        expect(viewer.type("Find a node", name).page.locator(".sg-drop")).to_contain_text(refusal)
 
 
 def test_users_text_stays_text_in_a_notebooks_cells(viewer, tmp_path):

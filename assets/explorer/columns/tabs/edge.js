@@ -6,10 +6,12 @@
 /** @import { Tab } from "./parts.js" */
 import { searchBox } from "../../controls/search-box.js";
 import { logitsOf } from "../../numbers/links.js";
+import { outputParts } from "../../numbers/output.js";
 import { make, remark } from "../../painting/dom.js";
+import { nodesKey } from "../../view/keys.js";
 import { has } from "../../view/run.js";
 import { attending } from "../../view/view.js";
-import { workings } from "../../words/arithmetic.js";
+import { skipLines, workings } from "../../words/arithmetic.js";
 import { fixed } from "../../words/format.js";
 import { leftOut } from "../../words/names.js";
 import { chosenRow, createLinkChoice, grid } from "./parts.js";
@@ -19,16 +21,27 @@ const NO_SCORE = "The score of this pair needs the model's weights, which only t
 
 /** Make a line of arithmetic, in which the letters after an underscore are a subscript.
  * @param {Line} line */
-function lineOf({ text, result }) {
+function lineOf({ text, result, isVerbatim }) {
+  if (isVerbatim) return make("div", "sg-line", text);
   const parts = text
     .split(/_([a-z]+)/)
     .map((part, place) => (place % 2 ? make("sub", {}, part) : part));
   return make("div", "sg-line", ...parts, result && make("b", {}, ` ${result}`));
 }
 
+/** Return the lines on a model's skip, if it has one.
+ * @param {Session} session @param {View} view @param {Side} side @param {number} row */
+function skipLinesOf({ run, records }, view, { model, record, links }, row) {
+  if (!model.hasSkip) return [];
+  const link = links[row];
+  if (view.layer < model.heads.length) return skipLines(run.task, link, null);
+  const prediction = records.get(nodesKey("prediction", view, model));
+  return skipLines(run.task, link, outputParts(record, prediction, link.target));
+}
+
 /** Make one model's arithmetic for the link in a row.
- * @param {View} view @param {Side} side @param {number} row */
-function workingsOf(view, side, row) {
+ * @param {Session} session @param {View} view @param {Side} side @param {number} row */
+function workingsOf(session, view, side, row) {
   const { model, layer, links } = side;
   const lines = workings(side, links[row], view.head);
   const isMean = view.head === null && layer.heads > 1;
@@ -43,6 +56,7 @@ function workingsOf(view, side, row) {
     heading,
     ...lines.map(lineOf),
     !lines.length && remark(NO_SCORE),
+    ...skipLinesOf(session, view, side, row).map(lineOf),
   );
 }
 
@@ -79,7 +93,7 @@ export function createEdgeTab(session) {
     const sides = around.sides.filter(({ model }) => has(model, "scores"));
     return [
       linkChoice(around),
-      ...sides.map((side) => workingsOf(view, side, row)),
+      ...sides.map((side) => workingsOf(session, view, side, row)),
       remark(leftOut(attending(view), "scores", "arithmetic")),
       sides.length > 0 && pairSearch.element,
       ...sides.map((side) => headsTable(side, row)),

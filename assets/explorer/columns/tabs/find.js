@@ -1,47 +1,47 @@
 // The Find tab: rankings of the nodes that are worth a look.
-/** @import { View } from "../../types.js" */
+/** @import { Ranking, Theme, View } from "../../types.js" */
 /** @import { Session } from "../../session/explorer.js" */
 /** @import { Tab } from "./parts.js" */
 import { field, select } from "../../controls/choices.js";
-import { make, remark } from "../../painting/dom.js";
+import { make, remark, themeOf } from "../../painting/dom.js";
 import { swatch } from "../../painting/legend.js";
-import { classColour } from "../../scenes/classes.js";
 import { rankingsKey } from "../../view/keys.js";
 import { factsOf } from "../../view/run.js";
 import { both } from "../../view/view.js";
 import { counted, percent, whole } from "../../words/format.js";
 import { grid } from "./parts.js";
 
-/** Return each ranking's name, and that of its column.
- * @param {View} view @returns {Record<string, { name: string, column: string }>} */
-function rankingWords({ right }) {
+const OF_PREDICTIONS = ["fixes", "breaks", "error", "differing"];
+
+/** Return the words of each ranking.
+ * @param {View} view @returns {Record<string, Ranking>} */
+function rankingWords(view) {
   return {
-    fixes: { name: `${right.title} fixes`, column: "seeds that agree" },
-    breaks: { name: `${right.title} breaks`, column: "seeds that agree" },
-    hubs: { name: "Hubs", column: "links" },
-    attention: { name: "Attention differs most", column: "α placed otherwise" },
-    boundaries: { name: "Class boundaries", column: "links to other classes" },
+    ...view.run.task.rankings(view),
+    hubs: { name: "Hubs", column: "links", write: whole },
+    attention: { name: "Attention differs most", column: "α placed otherwise", write: percent },
   };
 }
 
-/** Say which seed the fixes and breaks are of, or return "" for another ranking.
+/** Say which nodes and seed a ranking of predictions covers, or return "" for another ranking.
  * @param {View} view */
 function seedNote(view) {
-  if (!["fixes", "breaks"].includes(view.ranking) || !both(view, "seeds")) return "";
+  if (!OF_PREDICTIONS.includes(view.ranking)) return "";
+  if (!both(view, "seeds")) return "Without training nodes.";
   const seeds = Object.keys(view.left.epochs).filter((seed) => seed in view.right.epochs);
   return `Those of seed ${view.seed}, without training nodes. The run has ${counted(seeds.length, "seed")}.`;
 }
 
 /** Make the button that opens a listed node as its row tells of it.
- * @param {Session} session @param {View} view @param {number} node */
-function opener(session, { run, ranking }, node) {
+ * @param {Session} session @param {View} view @param {number} node @param {Theme} theme */
+function opener(session, { run, ranking }, node, theme) {
   // A row is of the kept epoch on the unchanged graph, and of the first layer's mean α.
   /** @type {Partial<View>} */
   const changes = { node, epoch: null, edits: [] };
   if (ranking === "attention") Object.assign(changes, { layer: 1, head: null });
   const { name, label } = factsOf(run, node);
   const properties = { name: `found ${node}`, onclick: () => session.change(changes) };
-  return make("button", properties, swatch(name, classColour(run, label)));
+  return make("button", properties, swatch(name, run.task.labelColour(label, theme)));
 }
 
 /** Make the Find tab.
@@ -55,9 +55,12 @@ export function createFindTab(session) {
   return ({ view }) => {
     /** @type {{ nodes: number[], values: number[] }} */
     const { nodes, values } = session.records.get(rankingsKey(view))[view.ranking];
-    const written = view.ranking === "attention" ? percent : whole;
-    const rows = nodes.map((node, rank) => [opener(session, view, node), written(values[rank])]);
-    const { column } = rankingWords(view)[view.ranking];
+    const { column, write } = rankingWords(view)[view.ranking];
+    const theme = themeOf(session.element, view.run);
+    const rows = nodes.map((node, rank) => [
+      opener(session, view, node, theme),
+      write(values[rank]),
+    ]);
     choice.update(view);
     return [
       choice.element,

@@ -9,7 +9,7 @@ import { make } from "../../painting/dom.js";
 import { nodesKey } from "../../view/keys.js";
 import { factsOf, rowOf } from "../../view/run.js";
 import { clipped } from "../../words/format.js";
-import { guessWords, nameOfLink } from "../../words/names.js";
+import { nameOfLink } from "../../words/names.js";
 
 /** @typedef {(around: Neighbourhood) => Child[]} Tab It returns its parts for a neighbourhood. */
 
@@ -36,7 +36,7 @@ export function rowName({ view, centre }, node, most = 18) {
   return node === centre ? "itself" : clipped(factsOf(view.run, node).name, most);
 }
 
-/** Return what a model predicts for the view's node, with the percent of each class.
+/** Return what a model predicts for the view's node, with the percent of any classes.
  * `uniform` has those percents with even attention, if they are known.
  * @param {Session} session @param {View} view @param {Model} model */
 export function predictionOf({ run, records }, view, model) {
@@ -45,10 +45,11 @@ export function predictionOf({ run, records }, view, model) {
   const { influence, changed } = record;
   const row = rowOf(record, view.node);
   const guess = record.predicted[row];
-  const percents = rowIn(record.percent, row, run.classNames.length);
-  const uniform = influence && rowIn(influence.uniform, row, run.classNames.length);
-  const words = guessWords(run, view.node, guess, percents[guess]);
-  return { model, influence, changed, row, guess, percents, uniform, words };
+  const classCount = run.classNames.length;
+  const percents = record.percent ? rowIn(record.percent, row, classCount) : [];
+  const uniform = influence?.uniform && rowIn(influence.uniform, row, classCount);
+  const words = run.task.guessWords(factsOf(run, view.node).label, guess, percents[guess]);
+  return { model, record, influence, changed, row, guess, percents, uniform, words };
 }
 
 /** @typedef {ReturnType<typeof predictionOf>} NodePrediction */

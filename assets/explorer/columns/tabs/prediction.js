@@ -1,10 +1,10 @@
-// The Prediction tab: each model's likeliest classes, and what each neighbour adds to its guess.
+// The Prediction tab: what each model predicts, and the parts that add up to it.
 /** @import { Run } from "../../types.js" */
 /** @import { Neighbourhood } from "../../numbers/neighbourhood.js" */
 /** @import { Session } from "../../session/explorer.js" */
 /** @import { NodePrediction, Tab } from "./parts.js" */
-import { mean, sum } from "../../numbers/basics.js";
-import { incoming } from "../../numbers/links.js";
+import { sum } from "../../numbers/basics.js";
+import { outputParts } from "../../numbers/output.js";
 import { make, remark, themeOf } from "../../painting/dom.js";
 import { classColour } from "../../scenes/classes.js";
 import { factsOf } from "../../view/run.js";
@@ -14,6 +14,7 @@ import { className, leftOut } from "../../words/names.js";
 import { createPairedChart } from "./paired-chart.js";
 import { grid, predictionOf, rowName } from "./parts.js";
 
+const SKIP_NOTE = "The skip carries the node's own vector past the last layer's attention.";
 const MOST_CLASSES = 4;
 const MOST_NEIGHBOURS = 5;
 const PERCENT_AXIS = { range: [0, 100], tickvals: [0, 50, 100], ticktext: ["0", "50%", ""] };
@@ -64,24 +65,23 @@ function tracesOf({ run, element }, { percents, uniform }, classes) {
  * @param {Run} run @param {NodePrediction} prediction */
 function verdictOf(run, { model, influence, uniform, row, words }) {
   let sentence = ` predicts ${words}`;
-  if (influence && uniform) {
+  if (influence) {
     const guess = influence.predicted[row];
-    sentence += `; with even attention, ${className(run, guess)} (${uniform[guess]}% sure)`;
+    const evenWords = run.task.guessWords(run.task.unknown, guess, uniform?.[guess]);
+    sentence += `; with even attention, ${evenWords}`;
   }
   return make("p", {}, make("b", {}, model.title), `${sentence}.`);
 }
 
-/** Make the table of what each neighbour adds to a model's guess, if that is known.
+/** Make the table of what each neighbour, the skip and the bias add to a guess, if that is known.
  * @param {Neighbourhood} around @param {NodePrediction} prediction */
-function sharesTable(around, { model, influence, row, guess }) {
+function sharesTable(around, { model, record }) {
+  const { task } = around.view.run;
   const side = around.sides.find((candidate) => candidate.model === model);
-  if (!influence || !side) return null;
-  const lastLayer = incoming(side.record, model.heads.length, around.centre);
-  const edges = [...lastLayer.edges].map(([source, { alphas }], place) => ({
-    source,
-    alpha: mean(alphas),
-    share: influence.shares[influence.starts[row] + place],
-  }));
+  const parts = side && outputParts(side.record, record, around.centre);
+  if (!parts) return null;
+  const { edges, skip, bias, total, guess } = parts;
+  const { digits } = task.parts;
   // The edge with the most attention is always listed, and then those that move the guess most.
   const [mostAttended] = edges.toSorted((a, b) => b.alpha - a.alpha);
   const others = edges.filter((edge) => edge !== mostAttended);
@@ -93,23 +93,46 @@ function sharesTable(around, { model, influence, row, guess }) {
   const rows = listed.map(({ source, alpha, share }) => [
     rowName(around, source),
     fixed(alpha, 3),
-    fixed(share, 3),
+    fixed(share, digits),
   ]);
   if (rest.length) {
     const restAlpha = sum(rest.map(({ alpha }) => alpha));
     const restShare = sum(rest.map(({ share }) => share));
-    rows.push([counted(rest.length, "other"), fixed(restAlpha, 3), fixed(restShare, 3)]);
+    rows.push([counted(rest.length, "other"), fixed(restAlpha, 3), fixed(restShare, digits)]);
   }
-  const bias = influence.bias[guess];
-  const total = sum(edges.map(({ share }) => share)) + bias;
+  if (skip !== null) rows.push(["skip", "", fixed(skip, digits)]);
   return grid(
-    [make("b", {}, model.title), "α, last layer", "adds to its guess"],
+    [make("b", {}, model.title), "α, last layer", task.parts.heading],
     [
       ...rows,
-      ["bias", "", fixed(bias, 3)],
-      [className(around.view.run, guess), "", make("b", {}, fixed(total, 3))],
+      [task.parts.bias, "", fixed(bias, digits)],
+      [task.totalName(guess), "", make("b", {}, fixed(total, digits))],
     ],
   );
+}
+
+/** Make the chart of the likeliest classes, and its key.
+ * @param {Session} session @param {ReturnType<typeof createPairedChart>} drawChart
+ * @param {NodePrediction[]} predictions @param {number} label */
+function classChart(session, drawChart, predictions, label) {
+  const { run } = session;
+  const classes = likeliestClasses(run, predictions, label);
+  const chart = drawChart({
+    columns: predictions.map((prediction) => ({
+      title: prediction.model.title,
+      traces: tracesOf(session, prediction, classes),
+    })),
+    names: classes.map(
+      (shown) => (shown === label ? "✓ " : "") + clipped(className(run, shown), 16),
+    ),
+    xAxis: PERCENT_AXIS,
+    rowHeight: 1.4,
+  });
+  const key = applying([
+    label >= 0 && "✓ is the true class.",
+    predictions.some(({ uniform }) => uniform) && "| is with even attention.",
+  ]);
+  return [chart, remark(key.join(" "))];
 }
 
 /** Make the Prediction tab.
@@ -127,27 +150,12 @@ export function createPredictionTab(session) {
     if (!models.length) return notes;
     const predictions = models.map((model) => predictionOf(session, view, model));
     const { label } = factsOf(run, around.centre);
-    const classes = likeliestClasses(run, predictions, label);
-    const chart = drawChart({
-      columns: predictions.map((prediction) => ({
-        title: prediction.model.title,
-        traces: tracesOf(session, prediction, classes),
-      })),
-      names: classes.map(
-        (shown) => (shown === label ? "✓ " : "") + clipped(className(run, shown), 16),
-      ),
-      xAxis: PERCENT_AXIS,
-      rowHeight: 1.4,
-    });
-    const key = applying([
-      label >= 0 && "✓ is the true class.",
-      predictions.some(({ uniform }) => uniform) && "| is with even attention.",
-    ]);
+    const hasClasses = predictions[0].percents.length > 0;
     return [
       ...predictions.map((prediction) => verdictOf(run, prediction)),
-      chart,
-      remark(key.join(" ")),
+      ...(hasClasses ? classChart(session, drawChart, predictions, label) : []),
       ...predictions.map((prediction) => sharesTable(around, prediction)),
+      predictions.some(({ influence }) => influence?.skip) && remark(SKIP_NOTE),
       ...notes,
     ];
   };

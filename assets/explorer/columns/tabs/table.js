@@ -1,13 +1,13 @@
 // The Table tab: every neighbour of the centre, by attention.
+/** @import { Theme } from "../../types.js" */
 /** @import { Neighbourhood, Side } from "../../numbers/neighbourhood.js" */
 /** @import { Session } from "../../session/explorer.js" */
-import { button, fill, make, remark } from "../../painting/dom.js";
+import { button, fill, make, remark, themeOf } from "../../painting/dom.js";
 import { swatch } from "../../painting/legend.js";
-import { classColour } from "../../scenes/classes.js";
 import { showsPhi } from "../../scenes/neighbourhood-legend.js";
 import { factsOf } from "../../view/run.js";
 import { clipped, fixed, times, whole } from "../../words/format.js";
-import { className, givenWords } from "../../words/names.js";
+import { givenWords } from "../../words/names.js";
 
 const AT_ONCE = 16; // the other rows would hold up the picture, so they wait until they are sought
 const MOST_ROWS = 2000;
@@ -47,16 +47,18 @@ function cellsOf(session, { view }, { model, table }, row) {
 }
 
 /** Make a neighbour's row.
- * @param {Session} session @param {Neighbourhood} around @param {number} row */
-function rowElement(session, around, row) {
+ * @param {Session} session @param {Neighbourhood} around @param {number} row
+ * @param {Theme} theme */
+function rowElement(session, around, row, theme) {
   const { view, sides, centre } = around;
   const { source } = sides[0].table[row];
   const { name, label } = factsOf(view.run, source);
   const opener = button("", () => session.change({ node: source }), {
     name: `node ${source}`,
-    title: `${name}\n${className(view.run, label)}`,
+    title: `${name}\n${view.run.task.labelWords(label)}`,
   });
-  fill(opener, swatch(source === centre ? "itself" : name, classColour(view.run, label)));
+  const colour = view.run.task.labelColour(label, theme);
+  fill(opener, swatch(source === centre ? "itself" : name, colour));
   const element = make(
     "tr",
     { ariaSelected: `${view.edge?.[0] === source && view.edge[1] === centre}` },
@@ -124,15 +126,15 @@ function reveal(row, box) {
 export function createTable(session) {
   const element = make("div");
   let sortingSide = -1; // the last
-  /** @type {{ around: Neighbourhood, order: number[], body: HTMLElement } | undefined} */
+  /** @type {{ around: Neighbourhood, order: number[], body: HTMLElement, theme: Theme } | undefined} */
   let shown;
 
   /** Make the rows that are still missing, up to a count. */
   function addRows(count = Infinity) {
     if (!shown) return;
-    const { around, order, body } = shown;
+    const { around, order, body, theme } = shown;
     const missing = order.slice(body.children.length, count);
-    body.append(...missing.map((row) => rowElement(session, around, row)));
+    body.append(...missing.map((row) => rowElement(session, around, row, theme)));
   }
 
   /** List a neighbourhood. Of too many neighbours, the middling ones are left out.
@@ -142,7 +144,8 @@ export function createTable(session) {
     const sorted = strongestFirst(around, sortedBy);
     const excess = Math.max(0, sorted.length - MOST_ROWS);
     const body = make("tbody", { onmouseleave: () => session.light(null) });
-    shown = { around, order: sorted.toSpliced(MOST_ROWS / 2, excess), body };
+    const theme = themeOf(session.element, session.run);
+    shown = { around, order: sorted.toSpliced(MOST_ROWS / 2, excess), body, theme };
     addRows(AT_ONCE);
     const head = headOf(around, sortedBy, (side) => {
       sortingSide = side;

@@ -6,7 +6,6 @@
 import { searchBox } from "../../controls/search-box.js";
 import { make, problemLine, remark, toggleButton } from "../../painting/dom.js";
 import { both, pairOf } from "../../view/view.js";
-import { counted } from "../../words/format.js";
 import { leftOut } from "../../words/names.js";
 import { chosenRow, createLinkChoice, predictionOf } from "./parts.js";
 
@@ -32,7 +31,7 @@ function outcomeOf(session, view, model) {
     {},
     make("b", {}, model.title),
     ` predicted ${before.words}, and now ${after.words}.`,
-    ` In the whole graph, ${counted(after.changed, "prediction")} changed.`,
+    ` In the whole graph, ${view.run.task.changedWords(after.changed)}.`,
   );
 }
 
