@@ -102,11 +102,11 @@ function phiLines({ layer }, link, scores, logitEquation) {
   return lines;
 }
 
-/** Work out how a layer with a skip sums its edges and the skip.
+/** Work out how a layer with a skip sums its edges, over all heads, and the skip.
  * Only the last layer's sum is one number, so only there are its `parts` known.
  * @param {Task} task @param {Link} link @param {OutputParts | null} parts @returns {Line[]} */
 export function skipLines(task, link, parts) {
-  const equation = "Σ_k α_ik W h_k + W_skip h_i + b";
+  const equation = "Σ_k α_ik z_k + W_skip h_i + b";
   if (!parts) return [{ text: `The layer gives ${equation}. No α weighs the skip.` }];
   const { edges, skip, bias, total, guess } = parts;
   const { digits } = task.parts;
@@ -119,7 +119,7 @@ export function skipLines(task, link, parts) {
   ];
   const written = terms.map(({ name, value }) => `${fixed(value, digits)} (${name})`);
   return [
-    { text: `Over all heads, ${equation}` },
+    { text: `The output is ${equation}` },
     { text: `= ${written.join(" + ").replaceAll("+ −", "− ")} =`, result: fixed(total, digits) },
     { text: task.totalWords(guess), isVerbatim: true },
   ];

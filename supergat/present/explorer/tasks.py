@@ -12,7 +12,8 @@ from scipy.special import softmax
 from supergat.analysis.map import graph_map
 from supergat.core.graph import Graph
 from supergat.core.metrics import Rmse
-from supergat.core.task import Classification, Regression, Task
+from supergat.core.split import TRAIN
+from supergat.core.task import Classification, Regression, Standardisation, Task
 from supergat.present import palette
 from supergat.present.explorer.packing import Record
 
@@ -67,6 +68,15 @@ class ClassLabelling(Labelling):
         return self.graph.class_name(int(label))
 
 
+def _coloured_range(values: np.ndarray, scale: Standardisation) -> list[float]:
+    """Return round numbers between which nearly all these measurements lie."""
+    ends = [scale.mean - scale.sd / 2, scale.mean + scale.sd / 2]  # a least range
+    if len(values):
+        ends += np.percentile(values, [OUTLYING_PERCENT, 100 - OUTLYING_PERCENT]).tolist()
+    step = 10 ** math.floor(math.log10((max(ends) - min(ends)) / 3))
+    return [math.floor(min(ends) / step) * step, math.ceil(max(ends) / step) * step]
+
+
 class MeasuredLabelling(Labelling):
     """Each example has a measured number."""
 
@@ -75,26 +85,17 @@ class MeasuredLabelling(Labelling):
     def record(self) -> Record:
         task = self.graph.task
         assert isinstance(task, Regression)
-        spread = task.scale.sd
+        values = task.labels[task.labelled]
+        # A recording may have no training examples, and so no scale of its own.
+        scale = task.scale if len(task.examples_in(TRAIN)) else Standardisation.of(values)
         measurement = {
             "name": task.name or "the measurement",
-            "digits": Rmse(spread).digits,
-            "range": self._coloured_range(),
-            "spread": float(f"{spread:.2g}"),
+            "digits": Rmse(scale.sd).digits,
+            "range": _coloured_range(values, scale),
+            "spread": float(f"{scale.sd:.2g}"),
             "tolerance": task.tolerance,
         }
         return {"measurement": measurement, "classNames": [], "classColours": {}}
-
-    def _coloured_range(self) -> list[float]:
-        """Return round numbers between which nearly all the measurements lie."""
-        task = self.graph.task
-        mean, spread = self.graph.scale
-        ends = [mean - spread / 2, mean + spread / 2]  # a least range
-        if task.labelled.any():
-            percents = [OUTLYING_PERCENT, 100 - OUTLYING_PERCENT]
-            ends += np.percentile(task.labels[task.labelled], percents).tolist()
-        step = 10 ** math.floor(math.log10((max(ends) - min(ends)) / 3))
-        return [math.floor(min(ends) / step) * step, math.ceil(max(ends) / step) * step]
 
     def percents(self, outputs: np.ndarray) -> None:
         return None
