@@ -28,6 +28,7 @@ class TrainingMolecules(NamedTuple):
         return np.concatenate(numbers), np.concatenate(similarities)
 
     def _nearest(self, smiles: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Compare a few new molecules with all of these at once."""
         from supergat.data.fingerprints import morgan_counts  # RDKit loads only for molecules
 
         counts = morgan_counts(smiles)

@@ -107,6 +107,7 @@ def typed_molecule(trained_on: Graph, smiles: str) -> Graph:
 
 
 def _molecules_of_table(given: MoleculeTable) -> NewMolecules:
+    """Return each row's name and structure, if the table has a column of structures."""
     table = given.table
     if given.column is None:
         cause = f"Several columns of {table.file} hold structures ({examples(given.candidates)})."
@@ -217,6 +218,7 @@ def _new_graphs(trained_on: Graph, data: Any, log: Log) -> NewMolecules | NewGra
 
 
 def _as_parquet(frame: pd.DataFrame) -> bytes:
+    """Write a DataFrame's cells as text, with its index if that has a name."""
     frame = frame.reset_index(drop=not frame.index.name or frame.index.name in frame)
     return bytes(frame.rename(columns=str).astype("str").to_parquet())
 

@@ -76,6 +76,7 @@ def test_a_new_collection_leaves_out_what_is_no_molecule_and_says_so():
     [
         ("a.csv", "smiles\nCCO\n", ["CCO"], [""]),
         ("a.csv", "SMILES\nC\nno idea\n\nCC\nCC\n", ["C", "no idea", "", "CC", "CC"], [""] * 5),
+        ("a.csv", "Made in May\n\nsmiles\nCCO\nCCN\n", ["CCO", "CCN"], ["", ""]),
         ("a.txt", "CCO\nCCN\n", ["CCO", "CCN"], ["", ""]),
         ("a.csv", "name,structure\nethanol,CCO\n", ["CCO"], ["ethanol"]),
         ("a.csv", "id;smiles\nA1;CCO\nA2;\n", ["CCO", ""], ["A1", "A2"]),

@@ -54,7 +54,8 @@ def _likeliest_place(table: Table) -> int:
 
 def _with_spaces_in_cells(grid: Table, suffix: str) -> Table:
     """Join again what was split at spaces: a lone column, or names of several words."""
-    is_one_column = suffix == ".csv" or (len(grid.top[0]) == 1 and smiles_heading(grid.top[0]))
+    has_lone_heading = any(len(row) == 1 and smiles_heading(row) for row in grid.top[:TITLE_ROWS])
+    is_one_column = suffix == ".csv" or has_lone_heading
     kept = 0 if is_one_column else 1
     if grid.frame.shape[1] < 2 or (kept and grid.extents.min() == grid.extents.max()):
         return grid
@@ -118,6 +119,16 @@ def _start_of_molecules(grid: Table, place: int) -> header.Start:
     return header.Start(fullest + 1, has_header=True)
 
 
+def _start_of_lone_column(grid: Table) -> header.Start | None:
+    """Find the row below the heading smiles in a table of one column, whose rows are all alike."""
+    if header.usual_width(grid) > 1:
+        return None
+    for place, row in enumerate(grid.top[:TITLE_ROWS]):
+        if key(row[0]) == "smiles":
+            return header.Start(place + 1, has_header=True)
+    return header.Start(1, has_header=True) if smiles_heading(grid.top[0]) else None
+
+
 def molecule_table(
     table: Table, suffix: str, with_nodes: bool, how: ReadOptions, log: Log
 ) -> MoleculeTable | None:
@@ -131,12 +142,9 @@ def molecule_table(
     if table.is_grid:
         if how.molecules and table.separator == " ":
             table = _with_spaces_in_cells(table, suffix)
-        start: bool | header.Start = True
-        if not headed:
+        start = _start_of_lone_column(table) or headed
+        if not start:
             start = _start_of_molecules(table, _likeliest_place(table))
-        elif header.usual_width(table) == 1:  # one column gives no evidence of where data starts
-            heading_row = [bool(smiles_heading(row)) for row in table.top].index(True)
-            start = header.Start(heading_row + 1, has_header=True)
         table = header.node_table(table, pd.Series(dtype="str"), start, log)
     candidates = [table.columns[place] for place in _structure_places(table)]
     column = smiles_heading(table.columns)
