@@ -8,9 +8,11 @@ import { fitted } from "./scenes/molecule.js";
 import { nearest, queryOf } from "./view/query.js";
 import { TABS, changed, options } from "./view/view.js";
 import { workings } from "./words/arithmetic.js";
+import { applying } from "./words/format.js";
 import { graphNote } from "./words/graph.js";
 import { mapNote } from "./words/map.js";
 import { partNote, partsOnASlide } from "./words/neighbourhood.js";
+import { similarWords } from "./words/typed.js";
 
 /** Return a link as the explorer would rewrite it.
  * @param {Run} run @param {Query} query */
@@ -48,7 +50,7 @@ function allKeysOf(view) {
 export function fileKeys(record, queries) {
   const run = openRun(record);
   const views = queries.map((query) => nearest(run, query).view);
-  const unedited = { epoch: null, edits: [], likely: 0, named: [], edge: null };
+  const unedited = { epoch: null, edits: [], likely: 0, named: [], edge: null, smiles: "" };
   const plain = changed(views[0], { ...unedited, layer: 1, head: null });
   for (const right of options(plain, "right")) {
     for (const arrangement of ["links", "pca"]) views.push(changed(plain, { right, arrangement }));
@@ -122,7 +124,7 @@ export function pooledGraph(figure, room) {
     legend,
     panels: headed(picture.panels(frame), headings),
     finding: picture.finding(),
-    note: graphNote(pooling),
+    note: applying([similarWords(pooling), graphNote(pooling)]).join(" "),
     nodes: nodeRows(pooling),
   };
 }

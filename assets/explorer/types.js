@@ -62,12 +62,12 @@
 /** @typedef {{ unit: string, node: string, marks: string }} CollectionWords */
 
 /**
- * What is being looked at. supergat/analysis/views.py explains each field but the map's `camera`.
+ * What is being looked at. supergat/analysis/views/ explains each field but the map's `camera`.
  * @typedef {{ run: Run, left: Model, right: Model, seed: number, layer: number,
  *   head: number | null, magnify: boolean, node: number, hops: number, colour: string,
  *   epoch: number | null, neighbours: number, likely: number, named: number[], edits: number[][],
  *   edge: number[] | null, ranking: string, paint: string, arrangement: string, strongest: number,
- *   pool: number, shade: string, show: string, tab: string, camera: Camera }} View
+ *   smiles: string, pool: number, shade: string, show: string, tab: string, camera: Camera }} View
  */
 
 /**
@@ -76,6 +76,7 @@
  * @property {"node" | "graph"} kind Also the name of the view's `node` in a link.
  * @property {string} unit What a sentence calls one.
  * @property {boolean} haveNeighbours Whether there are hops, edges to select and the like.
+ * @property {boolean} takeSmiles Whether a new one can be typed.
  * @property {(run: Run, text: string) => number} rowCalled The row that a link means, or -1.
  * @property {(model: Model) => boolean} isReplayed Whether a model's picture changes by epoch.
  * @property {(view: View) => string} fileName Of a download, without its ending.
@@ -186,7 +187,7 @@
  * A collection's records. `marks` is 1 for the nodes that are known to matter.
  * @typedef {{ nodes: Numbers, firsts: Numbers, starts: Numbers, words: string[], names: Numbers,
  *   points: Numbers, marks: Numbers | null, edgeStarts: Numbers, ends: Numbers,
- *   bonds: Numbers | null }} Graphs
+ *   bonds: Numbers | null, similar?: { number: number, similarity: number } }} Graphs
  * @typedef {{ score: Numbers, weight: Numbers, kept: Numbers, gated: boolean }} PoolingStep
  * @typedef {{ nodes: Numbers, steps: PoolingStep[], predicted: Numbers | null,
  *   sure: Numbers | null, contributions: { byNode: Numbers, base: Numbers } | null }} Pooling

@@ -59,6 +59,7 @@ def view(
     node: int | str | None = None,
     *,
     graph: str | None = None,
+    smiles: str | None = None,
     left: str | None = None,
     right: str | None = None,
     seed: int | None = None,
@@ -74,6 +75,7 @@ def view(
         run: A run, its id or a run file's path.
         node: The id or name of the node to start at. In a collection it names a graph.
         graph: The name of the graph to start at, in a collection.
+        smiles: A new molecule to start at, in a run on molecules.
         left: The model in the left panel.
         right: The model in the right panel.
         seed: The seed to show.
@@ -97,6 +99,7 @@ def view(
     shown = View.of(
         run,
         **choices,
+        smiles=smiles,
         left=left,
         right=right,
         seed=seed,
@@ -117,7 +120,7 @@ def export_run(run: RunLike, what: str, path: str | Path, **selection: Any) -> N
         what: A flag of `supergat export` without its dashes, such as "boxes" or "summary".
         path: The file to write. Its ending chooses the format.
         **selection: Any of that command's model, left, right, seed, layer, head, node, graph, pool,
-            hops, colour, magnify, title and width.
+            smiles, shade, hops, colour, magnify, title and width.
 
     Raises:
         SuperGATError: If the run cannot give this export in this format, or the file cannot be

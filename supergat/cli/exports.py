@@ -39,6 +39,8 @@ _SELECTION = {
     "head": _selection_option(int, "From 1, for pictures; else the mean."),
     "node": _selection_option(str, "A node's id or name."),
     "graph": _selection_option(str, "A molecule's or graph's name, in a collection."),
+    "smiles": _selection_option(str, "A new molecule to draw, in the place of --graph."),
+    "shade": _selection_option(str, "What shades a graph's nodes: weight or contribution."),
     "pool": _selection_option(int, "From 1, in a model that pools more than once."),
     "hops": _selection_option(int, "1 (the default) or 2."),
     "colour": _selection_option(str, "alpha (the default), phi, both or difference."),

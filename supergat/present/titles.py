@@ -114,7 +114,7 @@ def of_node(around: Neighbourhood, what: str) -> str:
 def of_graph(view: View) -> str:
     """Return the title of one graph of a collection."""
     graphs = view.run.graph.graphs
-    name = clipped(graphs.names[view.subject], LONGEST_SUBJECT)
+    name = clipped(view.subject_name, LONGEST_SUBJECT)
     if name.isdecimal():
         name = f"{graphs.unit} {name}"
     what = "contributions" if view.shade == "contribution" else "pooling"

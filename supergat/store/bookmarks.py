@@ -18,7 +18,8 @@ class Bookmark(NamedTuple):
 
     @property
     def title(self) -> str:
-        return self.note or self.view.get("graph") or f"Node {self.view.get('node', '')}"
+        graph = self.view.get("smiles") or self.view.get("graph")
+        return self.note or graph or f"Node {self.view.get('node', '')}"
 
 
 def _path(run_id: str) -> Path:

@@ -27,7 +27,7 @@ def test_every_field_survives_a_link(run):
     assert (
         not problems
         and view.query() == WHOLE
-        and {*WHOLE, *OF_GRAPHS, "seed", "pool"} == set(NAMES)
+        and {*WHOLE, *OF_GRAPHS, "seed", "pool", "smiles"} == set(NAMES)
     )
     assert (view.node, view.edge, view.edits) == (7, (9, 7), {(0, 3), (0, 59)})
     assert View.of(run, seed=2).query() == {"seed": "2"} and View.of(run).query() == {}

@@ -9,7 +9,7 @@ import { arrange, arrow } from "../../assets/explorer/scenes/layout.js";
 import { RATIO, scaleOf } from "../../assets/explorer/scenes/scale.js";
 import { distinctNames, widthOf } from "../../assets/explorer/scenes/text.js";
 import { rowOf } from "../../assets/explorer/view/run.js";
-import { distance, search } from "../../assets/explorer/view/search.js";
+import { distance, looksLikeSmiles, search } from "../../assets/explorer/view/search.js";
 import { fixed, whole } from "../../assets/explorer/words/format.js";
 
 let seed = 1;
@@ -122,6 +122,12 @@ test("search ignores case and accents, puts exact matches first and forgives sli
   );
   assert.deepEqual(search({ ...run, nodes: [3, 8, 20, 21, 40, 77] }, "ytho").near, [77]);
   assert.deepEqual(search(run, "pyhton"), { exact: [], near: [5], holders: 0 });
+});
+
+test("a SMILES is told from a name by its signs", () => {
+  const smiles = ["CCO", "c1ccccc1Cl", "C/C=C\\Br", "[Na+].[Cl-]", "N[C@@H](C)C(=O)O", "C1CC"];
+  const names = ["aspirin", "Caffeine", "2-propanol", "12", "C C", "<b>", "[C"];
+  assert.deepEqual([...smiles, ...names].filter(looksLikeSmiles), smiles);
 });
 
 test("the distance between names is that of its recursive definition", () => {

@@ -11,7 +11,7 @@ import { nodeShading } from "../scenes/graph.js";
 import { shapesOf } from "../scenes/molecule.js";
 import { drawingsKey, graphsKey } from "../view/keys.js";
 import { factsOf, has, rowOf } from "../view/run.js";
-import { pairOf } from "../view/view.js";
+import { pairOf, withoutTyped } from "../view/view.js";
 import { clipped } from "../words/format.js";
 
 const AT_ONCE = 36;
@@ -22,6 +22,12 @@ const TILE = { width: 160, height: 104, text: 6 };
  * A ranked list starts at its top, wherever the open graph is.
  * @typedef {{ view: View, graphs: number[], guesses: number[][], isRanked: boolean }} Listing
  */
+
+/** Return the graph whose tile is outlined, or -1 while a new molecule is shown.
+ * @param {View} view */
+function openGraph({ smiles, node }) {
+  return smiles ? -1 : node;
+}
 
 /** Make a graph's tile, as yet without its drawing.
  * @param {Session} session @param {Listing} listing @param {number} number @param {Theme} theme */
@@ -48,7 +54,7 @@ function tileOf(session, { view, guesses }, number, theme) {
       value: number,
       title: tip.join("\n"),
       ariaLabel: name,
-      ariaCurrent: `${number === session.view().node}`,
+      ariaCurrent: `${number === openGraph(session.view())}`,
       onclick: () => session.pick({ node: number }),
     },
     make("div", "sg-drawing"),
@@ -61,7 +67,8 @@ function tileOf(session, { view, guesses }, number, theme) {
  * @param {Session} session @param {View} view @param {number[]} graphs
  * @param {HTMLElement[]} tiles */
 async function paintTiles(session, view, graphs, tiles) {
-  const keys = [drawingsKey(view, graphs), graphsKey("pooling", view, view.right, graphs)];
+  const ofRun = withoutTyped(view);
+  const keys = [drawingsKey(ofRun, graphs), graphsKey("pooling", ofRun, view.right, graphs)];
   const [drawings, pooling] = await session.fetch(keys).catch(() => []);
   if (!drawings) return;
   const theme = themeOf(session.element, view.run);
@@ -163,7 +170,7 @@ export function createTiles(session) {
       remakeTiles(tileCount(), element.scrollTop);
     }
     shownLook = look;
-    showOpenTile(view.node, !(isRanked && isNewList));
+    showOpenTile(openGraph(view), !(isRanked && isNewList));
   }
 
   return { element, show };

@@ -1,8 +1,9 @@
 // A box that finds a node, or a graph of a collection, and offers its matches under it.
+// Among molecules it also takes a new one, as a SMILES.
 /** @import { Run } from "../types.js" */
 import { fill, make, problemLine } from "../painting/dom.js";
-import { factsOf } from "../view/run.js";
-import { search } from "../view/search.js";
+import { factsOf, rowCalled } from "../view/run.js";
+import { looksLikeSmiles, search } from "../view/search.js";
 import { clipped, hasLetters } from "../words/format.js";
 
 /** @type {Record<string, number>} */
@@ -21,19 +22,22 @@ function meantBy(run, text, { exact, near, holders }) {
 }
 
 /** Say why a text does not settle which node is meant.
- * @param {Run} run @param {string} text @param {ReturnType<typeof search>} matches */
-function unsettledWords(run, text, { exact, near }) {
+ * @param {Run} run @param {string} text @param {ReturnType<typeof search>} matches
+ * @param {boolean} takesSmiles */
+function unsettledWords(run, text, { exact, near }, takesSmiles) {
   const { unit } = run.examples;
   const subject = exact.length ? `Several ${unit}s are` : `No ${unit} is`;
   const where = run.nodes ? " in this file" : "";
-  const sentence = `${subject} called “${clipped(text)}”${where}.`;
+  const norSmiles = takesSmiles && !exact.length ? ", and that is not a SMILES" : "";
+  const sentence = `${subject} called “${clipped(text)}”${where}${norSmiles}.`;
   return near.length ? `${sentence} Did you mean:` : sentence;
 }
 
 /** Make a search box. A refusal stands under it.
  * @param {Run} run @param {string} label
- * @param {(node: number) => Promise<string> | string} choose Returns a refusal, or "". */
-export function searchBox(run, label, choose) {
+ * @param {(node: number) => Promise<string> | string} choose Returns a refusal, or "".
+ * @param {(smiles: string) => Promise<string> | string} [chooseSmiles] Likewise. */
+export function searchBox(run, label, choose, chooseSmiles) {
   const input = make("input", {
     type: "search",
     placeholder: label,
@@ -83,6 +87,14 @@ export function searchBox(run, label, choose) {
     offer([], refusal);
   }
 
+  /** Show a new molecule. Its text stays in the box, to be changed a little and tried again.
+   * @param {string} smiles @param {number[]} near The matches to offer if it is refused. */
+  async function takeSmiles(smiles, near) {
+    const typed = input.value;
+    const refusal = await chooseSmiles?.(smiles);
+    if (input.value === typed) offer(refusal ? near : [], refusal);
+  }
+
   /** Move to the next match or the one before, around the ends.
    * @param {number} step */
   function moveActive(step) {
@@ -95,9 +107,13 @@ export function searchBox(run, label, choose) {
   function enter(text) {
     if (active >= 0) return take(offered[active]);
     const matches = search(run, text);
+    // Only a name as it is spelt wins. Names may be SMILES, and a part of one or the same in
+    // another letter case is another molecule.
+    const isNew = chooseSmiles && looksLikeSmiles(text) && rowCalled(run, text) < 0;
+    if (isNew) return takeSmiles(text, matches.near);
     const meant = meantBy(run, text, matches);
     if (meant.length === 1) return take(meant[0]);
-    return offer(matches.near, unsettledWords(run, text, matches));
+    return offer(matches.near, unsettledWords(run, text, matches, Boolean(chooseSmiles)));
   }
 
   input.oninput = () => offer(search(run, input.value).near);
@@ -112,5 +128,5 @@ export function searchBox(run, label, choose) {
       enter(input.value.trim());
     }
   };
-  return { element: make("div", "sg-search", input, drop), focus: () => input.focus() };
+  return { element: make("div", "sg-search", input, drop), input };
 }

@@ -8,9 +8,9 @@ import { counted } from "../words/format.js";
 import { createBookmarks } from "./bookmarks.js";
 import { field, segments, select, slider } from "./choices.js";
 import { createDownloads } from "./downloads.js";
+import { createFinder } from "./finder.js";
 import { menu } from "./menu.js";
 import { createReplay } from "./replay.js";
-import { searchBox } from "./search-box.js";
 import { createNonEdges, createSeriesSlider } from "./series.js";
 
 const MOST_LAYER_BUTTONS = 4;
@@ -111,10 +111,8 @@ function furtherControls(session) {
 /** Make the toolbar, and the button under the picture that resets changed edges.
  * @param {Session} session */
 export function createToolbar(session) {
-  const { run, host } = session;
-  const finder = searchBox(run, `Find a ${run.examples.unit}`, (node) =>
-    session.change({ node, ...run.examples.onFinding(session.view()) }, { quiet: true }),
-  );
+  const { host } = session;
+  const finder = createFinder(session);
   const main = mainControls(session);
   const further = furtherControls(session);
   const bookmarks = createBookmarks(session);
@@ -134,7 +132,7 @@ export function createToolbar(session) {
   /** Bring every control in step with a view.
    * @param {View} view */
   function update(view) {
-    for (const control of [...main, ...further, bookmarks]) control.update(view);
+    for (const control of [finder, ...main, ...further, bookmarks]) control.update(view);
     reset.textContent = `Reset ${counted(view.edits.length, "changed edge")}`;
     reset.hidden = !view.edits.length;
   }

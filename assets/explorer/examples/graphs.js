@@ -8,6 +8,7 @@ import { rowCalled } from "../view/run.js";
 import { attending, pairOf } from "../view/view.js";
 import { describeGraph, graphNote, graphTip } from "../words/graph.js";
 import { nameInFile } from "../words/names.js";
+import { describeTyped, typedInFile } from "../words/typed.js";
 
 /** Return the row of the graph with this name, if need be in another letter case, or -1.
  * @param {Run} run @param {string} text */
@@ -36,7 +37,7 @@ function picture(view, records, style, theme) {
   return {
     kind: "graph",
     subject: pooling,
-    finding: () => describeGraph(pooling),
+    finding: () => (view.smiles ? describeTyped(pooling) : describeGraph(pooling)),
     notes: () => [graphNote(pooling)],
     framing: () => graphFraming(pooling, theme),
     panels: (frame) => graphPanels(pooling, frame, theme),
@@ -51,9 +52,10 @@ export function graphsOf({ unit }) {
     kind: "graph",
     unit,
     haveNeighbours: false,
+    takeSmiles: unit === "molecule",
     rowCalled: rowInAnyCase,
     isReplayed: () => true, // a model without attention still pools
-    fileName: ({ run, node }) => nameInFile(run, node),
+    fileName: ({ run, node, smiles }) => (smiles ? typedInFile(smiles) : nameInFile(run, node)),
     fileKinds: () => ["svg", "png", "pdf", "csv", "tex"],
     onFinding: ({ tab }) => (tab === "map" ? { tab: "" } : {}), // the large gallery gives way
     requiredKeys,

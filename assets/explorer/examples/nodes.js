@@ -132,6 +132,7 @@ export const NODES = {
   kind: "node",
   unit: "node",
   haveNeighbours: true,
+  takeSmiles: false,
   rowCalled,
   isReplayed: (model) => has(model, "attention"),
   fileName: (view) =>

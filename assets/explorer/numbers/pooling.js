@@ -1,5 +1,5 @@
 // Each model's pooling weights, contributions and α in one graph of a collection.
-/** @import { CollectionWords, Model, Pooling, Records, Style, View } from "../types.js" */
+/** @import { CollectionWords, Graphs, Model, Pooling, Records, Style, View } from "../types.js" */
 /** @import { Graph } from "./graph.js" */
 import { drawingsKey, graphsKey } from "../view/keys.js";
 import { factsOf, rowOf } from "../view/run.js";
@@ -61,13 +61,22 @@ function sideOf(view, records, style, graph, model) {
   };
 }
 
+/** Return what the data says of the view's graph, which of a new molecule is nothing.
+ * @param {View} view */
+function factsIn({ run, node, smiles }) {
+  return smiles ? { name: smiles, label: run.task.unknown, split: "" } : factsOf(run, node);
+}
+
 /** Return the view's graph, with each model's numbers in it.
+ * A new molecule also has the training molecule that is most `similar` to it.
  * @param {View} view @param {Records} records @param {Style} [style] */
 export function pooled(view, records, style = {}) {
-  const graph = graphIn(records.get(drawingsKey(view)), view.node);
+  /** @type {Graphs} */
+  const drawings = records.get(drawingsKey(view));
+  const graph = graphIn(drawings, view.smiles ? 0 : view.node);
   const sides = pairOf(view).map((model) => sideOf(view, records, style, graph, model));
   const words = /** @type {CollectionWords} */ (view.run.collection);
-  return { view, style, graph, sides, words, facts: factsOf(view.run, view.node) };
+  return { view, style, graph, sides, words, facts: factsIn(view), similar: drawings.similar };
 }
 
 /** @typedef {ReturnType<typeof pooled>} Pooled */

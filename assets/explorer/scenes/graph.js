@@ -100,7 +100,9 @@ function headingOf({ view, style, graph, facts }, { model, record }) {
   const verdict = style.live ? "" : predictionWords(view.run, record, graph.number, facts.label);
   return {
     title: applying([model.title, step]).join(" · "),
-    subtitle: verdict && `predicts ${verdict}`,
+    subtitle: applying([verdict && `predicts ${verdict}`, view.smiles && "new molecule"]).join(
+      " · ",
+    ),
   };
 }
 

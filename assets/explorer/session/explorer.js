@@ -7,6 +7,7 @@ import { visNetwork } from "../painting/libraries.js";
 import { linkOf, nearest } from "../view/query.js";
 import { changed, scoring } from "../view/view.js";
 import { applying } from "../words/format.js";
+import { NEEDS_THE_APP } from "../words/typed.js";
 import { createLoader } from "./loader.js";
 import { createScreen } from "./screen.js";
 
@@ -129,7 +130,7 @@ export async function createExplorer(element, host) {
   /** Show a view once its records are there, or return why it cannot be shown.
    * @param {View} view @param {() => void} [onAccepted] */
   async function open(view, onAccepted) {
-    if (!requiredKeys(view).every(host.has)) return ONLY_IN_THE_APP;
+    if (!requiredKeys(view).every(host.has)) return view.smiles ? NEEDS_THE_APP : ONLY_IN_THE_APP;
     const turn = ++latestTurn;
     wanted = view;
     try {

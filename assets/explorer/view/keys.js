@@ -65,15 +65,21 @@ export function pointsKey(view, model) {
   return key("points", passQuery(view, model, "arrangement"), model.name);
 }
 
-/** Return the key of a collection's drawings. Of a large one, it has only these graphs.
+/** Return the key of a collection's drawings, or a new molecule's.
+ * Of a large collection, it has only these graphs.
  * @param {View} view */
 export function drawingsKey(view, graphs = [view.node]) {
+  if (view.smiles) {
+    const { name } = view.right; // the run's first pair may be unable to take a new molecule
+    return key("graphs", { left: name, right: name, smiles: view.smiles });
+  }
   return key("graphs", {}, "", view.run.byPart ? graphs : []);
 }
 
 /** Return the key of a model's record of graphs. Of a large collection, it has only these.
  * @param {string} kind @param {View} view @param {Model} model */
 export function graphsKey(kind, view, model, graphs = [view.node]) {
+  if (view.smiles) return key(kind, passQuery(view, model, "smiles"), model.name);
   return key(kind, passQuery(view, model), model.name, view.run.byPart ? graphs : []);
 }
 

@@ -44,6 +44,7 @@ export function queryOf(view, names = NAMES, always = ["node"]) {
   /** @type {Query} */
   const query = {};
   for (const name of names) {
+    if (name === "node" && view.smiles) continue; // a new molecule stands in its place
     const text = textOf(view, name, view[/** @type {keyof View} */ (name)]);
     if (always.includes(name) || text !== textOf(view, name, defaultOf(view, name))) {
       query[nameInLink(view.run, name)] = text;
@@ -120,10 +121,18 @@ function readOption(view, name, text) {
   return { value: byDistance[0], isExact: false };
 }
 
+/** Read a new molecule. Only the server can tell whether the text is one.
+ * @param {View} view @param {string} text @returns {Reading} */
+function readSmiles(view, text) {
+  const isPossible = view.run.examples.takeSmiles && both(view, "weights");
+  return { value: isPossible ? text : "", isExact: isPossible };
+}
+
 /** Read one field's text.
  * @param {View} view @param {string} name @param {string} text @returns {Reading} */
 function read(view, name, text) {
   if (name === "node") return readExample(view, text);
+  if (name === "smiles") return readSmiles(view, text.trim());
   if (name === "named" || name === "edge" || name === "edits") return readNodes(view, name, text);
   return readOption(view, name, text);
 }

@@ -4,6 +4,8 @@ import { nodeAt } from "./run.js";
 
 /** @type {Record<string, string>} Letters that Unicode does not take apart. */
 const PLAIN_LETTERS = { ø: "o", ß: "ss", ł: "l", đ: "d", æ: "ae", œ: "oe", ı: "i" };
+// The signs of a SMILES. Outside brackets it has only a few elements, so few words look like one.
+const SMILES = /^(?:Cl|Br|[BCNOPSFIbcnops*\d()=#$:/\\.%-]|\[[^[\]]*\])+$/;
 /** @type {WeakMap<Run, { ids: string[], names: string[] }>} */
 const indexes = new WeakMap();
 
@@ -16,6 +18,12 @@ function folded(text) {
     .toLowerCase()
     .replace(/[\u0300-\u036f]/g, "")
     .replace(/[øßłđæœı]/g, (letter) => PLAIN_LETTERS[letter]);
+}
+
+/** Return whether a text is written in the signs of a SMILES, and has an atom.
+ * @param {string} text */
+export function looksLikeSmiles(text) {
+  return SMILES.test(text) && /[a-z]/i.test(text);
 }
 
 /** Return the run's folded ids and names, which are made once.

@@ -15,6 +15,7 @@ export const TABS = {
 export const WHOLE_MAP = { x: 0, y: 0, zoom: 1 };
 export const MOST_ZOOM = 30;
 export const DEFAULTS = {
+  smiles: "",
   pool: 1,
   shade: "weight",
   layer: 1,
@@ -82,6 +83,12 @@ export function attending(view) {
  * @param {View} view */
 export function scoring(view) {
   return attending(view).filter((model) => has(model, "scores"));
+}
+
+/** Return the view without its new molecule, for what concerns the run's own graphs.
+ * @param {View} view @returns {View} */
+export function withoutTyped(view) {
+  return { ...view, smiles: "" };
 }
 
 /** Return the seeds that all of these models have.
@@ -202,8 +209,9 @@ function sortedEdits(edits) {
 export function changed(view, changes) {
   const hasMoved = changes.node !== undefined && changes.node !== view.node;
   const leftBehind = hasMoved ? { named: [], edge: null } : {};
+  const typedLeftBehind = changes.node === undefined ? {} : { smiles: "" };
   /** @type {any} */
-  const next = { ...view, ...leftBehind, ...changes };
+  const next = { ...view, ...leftBehind, ...typedLeftBehind, ...changes };
   for (const name of LIMITED) {
     const allowed = options(next, name);
     if (allowed.includes(next[name])) continue;
@@ -211,5 +219,6 @@ export function changed(view, changes) {
   }
   if (next.arrangement !== view.arrangement) next.camera = changes.camera ?? WHOLE_MAP;
   next.edits = both(next, "weights") ? sortedEdits(next.edits) : [];
+  if (!both(next, "weights")) next.smiles = "";
   return next;
 }

@@ -1,7 +1,7 @@
 """What is being looked at. One View is the URL, a bookmark and an export's selection.
 
 `selection.py` has its fields, `options.py` the values that each can take, `links.py` their text,
-and `view.py` puts these together.
+and `view.py` puts these together. `typed.py` has the molecule that a view may bring of its own.
 """
 
 from supergat.analysis.views.options import (

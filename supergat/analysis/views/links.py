@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from supergat.analysis import finder
 from supergat.analysis.views.options import FIXED_OPTIONS, MOST_EDITS, options_of
 from supergat.analysis.views.selection import Selection
+from supergat.analysis.views.typed import molecule_of
 from supergat.core.errors import SuperGATError
 from supergat.runs.model import left_out
 
@@ -59,11 +60,26 @@ def read(chosen: Selection, name: str, text: str) -> Reading:
             return Reading(find(chosen.run.graph, text))
         except SuperGATError as error:
             return Reading(None, str(error))
+    if name == "smiles":
+        return _read_smiles(chosen, text.strip())
     if name == "edits" and not chosen.has("weights"):
         return Reading(current, left_out("weights", chosen.pair, "changed edges"))
     if name in _NODES_IN_AN_ENTRY:
         return _read_nodes(name, text, chosen.run.graph.num_nodes)
     return _read_option(chosen, name, text)
+
+
+def _read_smiles(chosen: Selection, text: str) -> Reading:
+    """Read a new molecule, which both models must be able to run on."""
+    if not text:
+        return Reading("")
+    if not chosen.has("weights"):
+        return Reading("", left_out("weights", chosen.pair, "new molecules"))
+    try:
+        molecule_of(chosen.run.graph, text)
+    except SuperGATError as error:
+        return Reading("", str(error))
+    return Reading(text)
 
 
 def _read_nodes(name: str, text: str, num_nodes: int) -> Reading:

@@ -18,6 +18,7 @@ class Selection:
     right: Model
     seed: int
     graph: int | None = None  # of a collection; None leaves it to `subject`
+    smiles: str = ""  # a new molecule, which is shown in the place of that graph
     pool: int = 1  # which step, in a model that pools more than once
     shade: str = "weight"  # what colours the nodes of that graph
     layer: int = 1

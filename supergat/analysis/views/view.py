@@ -10,6 +10,7 @@ from supergat.analysis.snapshot import Snapshot
 from supergat.analysis.views import links
 from supergat.analysis.views.options import options_of
 from supergat.analysis.views.selection import NAMES, Selection
+from supergat.analysis.views.typed import most_similar
 from supergat.core.errors import SpecError
 from supergat.runs.model import Model
 from supergat.runs.presets import presets_of
@@ -85,6 +86,8 @@ class View(Selection):
 
     def pinned(self) -> "View":
         """Return the view with its node, or in a collection its graph, written into it."""
+        if self.smiles:
+            return self
         if self.run.graph.examples.selector == "graph":
             return replace(self, graph=self.subject)
         return replace(self, node=self.centre)
@@ -96,6 +99,8 @@ class View(Selection):
         """
         if changes.get("node", self.node) != self.node:  # these belonged to the old centre
             changes = {"named": (), "edge": None} | changes
+        if changes.get("graph") is not None:
+            changes = {"smiles": ""} | changes
         view = replace(self, **changes)
         for name in _LIMITED:
             options = view.options(name)
@@ -103,7 +108,9 @@ class View(Selection):
                 default: Any = None if name in ("head", "epoch") else options[0]
                 view = replace(view, **{name: default})
         if not view.has("weights"):
-            return replace(view, edits=frozenset())
+            return replace(view, edits=frozenset(), smiles="")
+        if view.smiles:
+            return replace(view, graph=None)
         return view
 
     @property
@@ -135,13 +142,22 @@ class View(Selection):
 
     @property
     def subject(self) -> int:
-        """The same among the graphs of a collection."""
+        """The same among the graphs of a collection. For a new molecule, the most similar one."""
+        if self.smiles:
+            return most_similar(self.run.graph, self.smiles).number
         graph = self.graph
         if graph is None:
             graph = finder.known_graph(self.run.graph)
         if graph is None:
             return finder.telling_graph(self.run, self.left, self.right, self.seed)
         return graph
+
+    @property
+    def subject_name(self) -> str:
+        """What a title calls the graph that is shown."""
+        if self.smiles:
+            return f"the new molecule {self.smiles}"
+        return self.run.graph.graphs.names[self.subject]
 
     def snapshot(self, model: Model) -> Snapshot:
         """Return a model's pass at the kept epoch, on the graph as it was trained."""

@@ -14,7 +14,7 @@ from scipy import sparse
 from supergat.analysis.inspect import inspect
 from supergat.analysis.node.neighbourhood import nodes_around
 from supergat.analysis.snapshot import Snapshot
-from supergat.analysis.views import View
+from supergat.analysis.views import View, typed
 from supergat.core.errors import SpecError
 from supergat.core.examples import Examples, Graphs, Nodes
 from supergat.core.graph import Graph
@@ -175,6 +175,8 @@ class GraphSource(Source):
 
     def record(self, key: Key, held: np.ndarray | None) -> Record:
         """Return a key's record. If it lists graphs, it holds only those."""
+        if key.view.smiles:
+            return self._typed_record(key)
         if held is None:
             held = np.arange(len(self.graphs))
         if len(key.graphs):
@@ -186,6 +188,20 @@ class GraphSource(Source):
         if key.kind == "verdicts":
             return {"predicted": snapshot.predictions[held]}
         return self.drawing_record(key.kind, snapshot, held)
+
+    def _typed_record(self, key: Key) -> Record:
+        """Return a record of the view's new molecule, as of a collection that has only that one."""
+        view = key.view
+        molecule = typed.molecule_of(self.graph, view.smiles)
+        only = np.array([0])
+        if key.kind == "graphs":
+            similar = typed.most_similar(self.graph, view.smiles)
+            return graph_records.graphs_record(molecule, only) | {"similar": similar._asdict()}
+        model = view.run.model(key.model)
+        if model not in view.pair:
+            raise SpecError(f"{model.title} is not one of this view's models.")
+        snapshot = typed.typed_snapshot(view, model)
+        return GraphSource(molecule).drawing_record(key.kind, snapshot, only)
 
     def drawing_record(self, kind: str, snapshot: Snapshot, held: np.ndarray) -> Record:
         """Return the held graphs' attention or their pooling."""

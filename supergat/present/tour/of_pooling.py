@@ -57,7 +57,11 @@ def outline(view: View) -> Outline:
     first_title = f"A whole {graphs.unit} gets one {view.run.graph.task.label_word}"
     slides: Outline = [(first_title, partial(_whole_graph, view))]
     if having("pooling", view.pair):
-        slides.append((f"Pooling says which {graphs.node_word}s count", partial(graph_slide, view)))
+        titles = {
+            "weight": f"Pooling says which {graphs.node_word}s count",
+            "contribution": f"Each {graphs.node_word} moves the answer up or down",
+        }
+        slides.append((titles[view.shade], partial(graph_slide, view)))
     if graphs.marks is not None and any(model.scores_nodes() for model in view.pair):
         slides.append(("Does it find the marks?", partial(_against_marks, view)))
     for bookmarked, note in marked_views(view.run):

@@ -48,7 +48,7 @@ def neighbourhood_slide(
 def graph_slide(view: View, words: str = "", note: str = "", **style: bool) -> Slide:
     """Show one graph of a collection, by default under its own finding."""
     words = words or graph_scene(view)["finding"][0]
-    name = view.run.graph.graphs.names[view.subject]
+    name = view.subject_name
     about = titles.dotted(name, titles.briefly(titles.of_graph(view)))
     return Slide(words, figure(view, **style), about, note)
 
