@@ -129,7 +129,7 @@
  * @property {(map: GraphMap, side: MapSide) => string} scoreWords On the map's test nodes.
  * @property {(view: View) => Record<string, Ranking>} rankings Those of Find that need labels.
  * @property {(view: View, graphs: Labelled) => { rows: number[], isRanked: boolean }} listed
- * @property {(label: number, guesses: number[], theme: Theme) =>
+ * @property {(view: View, label: number, guesses: number[], theme: Theme) =>
  *   { text: string, colour?: string }[]} tileSigns
  * @property {(view: View, graphs: Labelled, theme: Theme) =>
  *   { scales: ScaleKey[], keys: string[] }} galleryKey

@@ -132,6 +132,11 @@ def test_both_sides_read_a_measurements_links_alike(of_nodes, of_graphs, query):
         assert call("rewritten", run_record(view), query | {"shade": "weight"}) == view.query()
 
 
+def test_a_measurement_starts_with_its_own_choices(of_nodes):
+    view = View.of(of_nodes)
+    assert (view.paint, view.ranking, view.query()) == ("value", "error", {})
+
+
 def test_files_hold_measurements_as_numbers(of_nodes):
     view = View.of(of_nodes, node=7)
     table = pd.read_csv(io.BytesIO(neighbourhood_bytes(view, "csv", title=False)))

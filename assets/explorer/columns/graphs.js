@@ -19,10 +19,11 @@ const TRAINING = 1; // in the run's `split`
 function galleryKey(view, graphs, theme) {
   const { run, right, pool, shade } = view;
   const isShaded = shade === "weight" ? right.poolings[pool - 1] : has(right, "weights");
+  const ownScales = shade === "weight" ? "" : ", each on its own scale";
   const guesses = graphs.guesses.filter((_, side) => has(pairOf(view)[side], "predictions"));
   const { scales, keys } = run.task.galleryKey(view, { ...graphs, guesses }, theme);
   const phrases = applying([
-    isShaded && `Shaded as in ${right.title}`,
+    isShaded && `Shaded as in ${right.title}${ownScales}`,
     ...keys,
     run.split.includes(TRAINING) && "■ training",
   ]);

@@ -43,6 +43,7 @@ function tileOf(session, { view, guesses }, number, theme) {
   ];
   const signs = run.task
     .tileSigns(
+      view,
       label,
       verdicts.map(({ guess }) => guess),
       theme,
@@ -79,7 +80,9 @@ async function paintTiles(session, view, graphs, tiles) {
       weights: weightsIn(pooling, graph, view.pool),
       contributions: contributionsIn(pooling, graph),
     };
-    const looks = nodeShading(view, [side], theme, { steady: true }).looks(graph, side);
+    // A sure model's contributions would all lie at the ends of a steady scale.
+    const steady = view.shade === "weight";
+    const looks = nodeShading(view, [side], theme, { steady }).looks(graph, side);
     tiles[place].firstChild?.replaceWith(drawing(shapesOf(graph, TILE, theme, looks), TILE));
   });
 }
@@ -157,6 +160,7 @@ export function createTiles(session) {
       run.examples.overviewKeys(view),
       view.pool,
       view.shade,
+      view.show,
       themeOf(session.element, run).ink,
     ]);
     const isOpenTileMissing = !isRanked && graphs.includes(view.node) && !tileFor(view.node);

@@ -84,7 +84,7 @@ export function classesOf(run) {
       boundaries: { name: "Class boundaries", column: "links to other classes", write: whole },
     }),
     listed,
-    tileSigns(label, guesses) {
+    tileSigns(_, label, guesses) {
       const signs = label < 0 ? [] : guesses.map((guess) => (guess === label ? "✓" : "✕"));
       return [{ text: `${signs.join("")} ${className(run, label)}` }];
     },

@@ -25,18 +25,22 @@ function guessWords({ digits }, label, guess) {
   return `${predicted} (${error} too ${guess > label ? "high" : "low"})`;
 }
 
-/** Return a tile's measurement and, if a model predicts it, the last one's error.
- * @param {Measurement} measurement @param {number} label @param {number[]} guesses
- * @param {Theme} theme */
-function tileSigns(measurement, label, guesses, theme) {
-  if (Number.isNaN(label)) return [{ text: "not measured" }];
+/** Return a tile's measurement and the last model's error, or in their list the models' gap.
+ * @param {Measurement} measurement @param {View} view @param {number} label
+ * @param {number[]} guesses Of the models that predict. @param {Theme} theme */
+function tileSigns(measurement, view, label, guesses, theme) {
   const { digits } = measurement;
-  const colour = spanScale(valueSpan(measurement), [], theme).colour(label);
-  const signs = [{ text: fixed(label, digits), colour }];
-  if (!guesses.length) return signs;
-  const error = guesses[guesses.length - 1] - label;
-  const errorColour = spanScale(errorSpan(measurement), [], theme).colour(Math.abs(error));
-  return [...signs, { text: signed(error, digits), colour: errorColour }];
+  const signs = [];
+  if (!Number.isNaN(label)) {
+    const colour = spanScale(valueSpan(measurement), [], theme).colour(label);
+    signs.push({ text: fixed(label, digits), colour });
+  }
+  const excess = guesses[guesses.length - 1] - (view.show === "differing" ? guesses[0] : label);
+  if (!Number.isNaN(excess)) {
+    const colour = spanScale(errorSpan(measurement), [], theme).colour(Math.abs(excess));
+    signs.push({ text: signed(excess, digits), colour });
+  }
+  return signs.length ? signs : [{ text: "not measured" }];
 }
 
 /** Return the scales of the tiles' dots.
@@ -44,11 +48,12 @@ function tileSigns(measurement, label, guesses, theme) {
  * @param {Theme} theme */
 function galleryScales(measurement, view, { labels, guesses }, theme) {
   const values = spanScale({ ...valueSpan(measurement), title: "Measured" }, labels, theme);
-  if (!guesses.length) return [values.key];
-  const errors = gaps(guesses[guesses.length - 1], labels);
-  const { title } = having(view, "predictions").slice(-1)[0];
-  const span = { ...errorSpan(measurement), title: `Error of ${title}` };
-  return [values.key, spanScale(span, errors, theme).key];
+  const judged = having(view, "predictions").at(-1);
+  if (!judged) return [values.key];
+  const showsGaps = view.show === "differing";
+  const title = showsGaps ? "Gap between models" : `Error of ${judged.title}`;
+  const sizes = gaps(guesses[guesses.length - 1], showsGaps ? guesses[0] : labels);
+  return [values.key, spanScale({ ...errorSpan(measurement), title }, sizes, theme).key];
 }
 
 /** Return the task of a run with a measurement.
@@ -104,7 +109,7 @@ export function measurementOf(measurement) {
       },
     }),
     listed,
-    tileSigns: (label, guesses, theme) => tileSigns(measurement, label, guesses, theme),
+    tileSigns: (view, label, guesses, theme) => tileSigns(measurement, view, label, guesses, theme),
     galleryKey: (view, graphs, theme) => ({
       scales: galleryScales(measurement, view, graphs, theme),
       keys: [],

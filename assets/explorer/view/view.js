@@ -29,7 +29,7 @@ export const DEFAULTS = {
   named: [],
   edits: [],
   edge: null,
-  ranking: "fixes",
+  ranking: "", // `changed` makes it the first that the run has
   paint: "class",
   arrangement: "links",
   strongest: 100,

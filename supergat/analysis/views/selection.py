@@ -35,7 +35,7 @@ class Selection:
     named: tuple[int, ...] = ()  # nodes to draw, linked or not
     edits: Edits = frozenset()
     edge: tuple[int, int] | None = None  # the selected (source, target)
-    ranking: str = "fixes"  # in the list of nodes
+    ranking: str = ""  # in the list of nodes; a View starts with the first that its run has
     paint: str = "class"  # what colours the map's nodes
     arrangement: str = "links"  # what places them
     strongest: int = 100  # how many of each model's links the map picks out

@@ -1,5 +1,6 @@
 """A molecule that a viewer types in. It is run through the trained models, and never stored."""
 
+from threading import Lock
 from typing import NamedTuple
 
 from supergat.analysis.nearest import training_molecules
@@ -8,6 +9,9 @@ from supergat.analysis.views.selection import Selection
 from supergat.core.cache import remembered
 from supergat.core.graph import Graph
 from supergat.runs.model import Model
+
+# The explorer asks for a molecule's records all at once. The first to come reads it for the others.
+_reading = Lock()
 
 
 class Similar(NamedTuple):
@@ -18,11 +22,16 @@ class Similar(NamedTuple):
 
 
 @remembered
-def molecule_of(trained_on: Graph, smiles: str) -> Graph:
-    """Return a SMILES as a collection of one molecule, or raise a DataError that says why not."""
+def _read(trained_on: Graph, smiles: str) -> Graph:
     from supergat.data.new_examples import typed_molecule  # the importer is slow to load
 
     return typed_molecule(trained_on, smiles)
+
+
+def molecule_of(trained_on: Graph, smiles: str) -> Graph:
+    """Return a SMILES as a collection of one molecule, or raise a DataError that says why not."""
+    with _reading:
+        return _read(trained_on, smiles)
 
 
 @remembered
