@@ -1,11 +1,11 @@
 """GAT under each recipe for a user's dataset: python scripts/derive_defaults.py NAME NAME …
 
 The names are those of imported datasets. It prints validation figures, which chose the defaults.
-With --test it prints what the defaults then reach on the test examples, beside any forest.
+With --test it prints what the two recipes then reach on the test examples, beside any forest.
 """
 
 from statistics import fmean
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
 import typer
@@ -37,10 +37,12 @@ ON_COLLECTIONS: Variants = {
 
 
 def split_settings(graph: Graph, turn: int, first_drawn: int) -> dict[str, Any]:
-    """Choose a turn's split: by scaffold for molecules, and otherwise the stored ones in turn."""
+    """Choose a turn's split: by scaffold for molecules, or the next stored one, or a random one."""
     if graph.collection and graph.collection.smiles:
         return {"split": "scaffold", "split_number": first_drawn + turn}
-    return {"split_number": turn % len(graph.splits)}
+    if len(graph.splits) > 1:
+        return {"split_number": turn % len(graph.splits)}
+    return {"split": "random", "split_number": first_drawn + turn}
 
 
 def trained(graph: Graph, dataset: Described, seed: int, settings: dict[str, Any]) -> Run:
@@ -63,15 +65,16 @@ def on_validation(graph: Graph, turns: int) -> dict[str, float]:
 
 
 def on_test(graph: Graph, turns: int) -> dict[str, float]:
-    """Return the mean test metric of the defaults, and of the forest if there is one."""
-    runs = [
-        trained(graph, described(graph), turn, split_settings(graph, turn, 0))
-        for turn in range(turns)
-    ]
-    return {
-        "GAT": fmean(run.replicas[0].kept(run.metric.test_column) for run in runs),
-        "forest": fmean(floors(run.graph).get(FOREST, float("nan")) for run in runs),
-    }
+    """Return the mean test metric of each recipe, and of the forest if there is one."""
+    means = {}
+    for recipe in get_args(Recipe):
+        dataset = described(graph)._replace(recipe=recipe)
+        runs = [
+            trained(graph, dataset, turn, split_settings(graph, turn, 0)) for turn in range(turns)
+        ]
+        means[recipe] = fmean(run.replicas[0].kept(run.metric.test_column) for run in runs)
+    means["forest"] = fmean(floors(run.graph).get(FOREST, float("nan")) for run in runs)
+    return means
 
 
 def main(names: list[str], turns: int = 3, test: bool = False) -> None:

@@ -129,4 +129,5 @@ def test_uniform_keeps_the_total_of_alpha_that_is_no_softmax():
     conv.bias.data = torch.tensor([1.0, 0, -1])
     with pytest.warns(UserWarning, match="Layer 1 of 'mine' has α that does not sum to 1"):
         run = record({"mine": conv}, data, save=False)
-    assert [x.changed for x in run.replicas[-1].recording.controls] == [0] * 6
+    controls = run.replicas[-1].recording.controls
+    assert [control.scores["changed"] for control in controls] == [0] * 6
