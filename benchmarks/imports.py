@@ -23,7 +23,7 @@ from supergat.core import limits
 from supergat.data.catalogue import load_built_in
 
 # Unlike getrusage's, this peak does not inherit the parent's.
-_CHILD = """
+MEASURED_COMMAND = """
 import atexit, json, re
 from pathlib import Path
 from supergat.cli import main
@@ -129,7 +129,7 @@ def measure(home: Path, case: Case) -> dict[str, float | str]:
     started = time.monotonic()
     used = _cpu_seconds()
     ended = subprocess.run(
-        [sys.executable, "-c", _CHILD, *arguments],
+        [sys.executable, "-c", MEASURED_COMMAND, *arguments],
         env=os.environ | {"SUPERGAT_HOME": str(home)},
         capture_output=True,
         text=True,

@@ -17,7 +17,7 @@ from pathlib import Path
 import pandas as pd
 
 import supergat
-from benchmarks.imports import _CHILD, write_molecules
+from benchmarks.imports import MEASURED_COMMAND, write_molecules
 
 COUNTS = (10_000, 50_000)
 
@@ -26,7 +26,7 @@ def measure(home: Path, *arguments: str | Path) -> tuple[float, float]:
     """Run a command in a fresh process, and return its seconds and its peak in MB."""
     started = time.monotonic()
     ended = subprocess.run(
-        [sys.executable, "-c", _CHILD, *arguments],
+        [sys.executable, "-c", MEASURED_COMMAND, *arguments],
         env=os.environ | {"SUPERGAT_HOME": str(home)},
         capture_output=True,
         text=True,

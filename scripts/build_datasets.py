@@ -11,7 +11,7 @@ import numpy as np
 from torch_geometric.datasets import KarateClub
 
 from supergat.core.graph import Graph, build_graph
-from supergat.core.task import TEST, TRAIN, VALIDATION
+from supergat.core.split import TEST, TRAIN, VALIDATION
 from supergat.data.catalogue import BUILT_IN, BUNDLED_FOLDER
 from supergat.data.graph_file import graph_bytes
 from supergat.data.planetoid import CREDIT, planetoid_graph

@@ -17,7 +17,7 @@ from scipy.spatial.distance import pdist
 
 from supergat.core.graph import Graph, build_graph
 from supergat.core.notes import Note, NoteKind
-from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
+from supergat.core.split import TEST, TRAIN, UNUSED, VALIDATION
 from supergat.data.catalogue import BUILT_IN, BUNDLED_FOLDER
 from supergat.data.graph_file import graph_bytes
 from supergat.data.molecules import Molecule, atom_features, collected, read_molecule

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import RandomState  # its stream is frozen across NumPy releases
 
 from supergat.core.graph import Graph, build_graph
-from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
+from supergat.core.split import TEST, TRAIN, UNUSED, VALIDATION
 from supergat.data.catalogue import BUILT_IN, BUNDLED_FOLDER
 from supergat.data.graph_file import graph_bytes
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from supergat.api.experiments import experiment
     from supergat.api.making import compare, record
     from supergat.api.pictures import export_run, plot, view
-    from supergat.api.predicting import predict
+    from supergat.api.predicting import contributions, predict
     from supergat.api.results import attention, controls, pooling, summary, verdict
     from supergat.api.saved import open_run
     from supergat.core.graph import Graph
@@ -21,7 +21,7 @@ _MODULES = {
     "api.experiments": ("experiment",),
     "api.making": ("compare", "record"),
     "api.pictures": ("export_run", "plot", "view"),
-    "api.predicting": ("predict",),
+    "api.predicting": ("contributions", "predict"),
     "api.results": ("attention", "controls", "pooling", "summary", "verdict"),
     "api.saved": ("open_run",),
     "core.graph": ("Graph",),
@@ -33,6 +33,7 @@ __all__ = [
     "SuperGATError",
     "attention",
     "compare",
+    "contributions",
     "controls",
     "experiment",
     "export_run",

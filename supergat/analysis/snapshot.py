@@ -7,10 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from supergat.analysis.layer import SUM_TOLERANCE as SUM_TOLERANCE  # TEMPORARY
 from supergat.analysis.layer import Layer, sums_to_one
-from supergat.analysis.layer import of_head as of_head  # TEMPORARY
-from supergat.analysis.numpy_operations import NUMPY as NUMPY  # TEMPORARY
 from supergat.analysis.numpy_operations import NumpyOperations, Reweigh
 from supergat.core.cache import size_of
 from supergat.core.edges import Edges

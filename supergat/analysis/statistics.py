@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from supergat.core.metrics import ACCURACY, Metric
+from supergat.core.metrics import Metric
 
 FEWEST_SEEDS = 3  # for an interval; that of two is ±12.7 standard errors, or by chance nothing
 # A few equal differences, as on a small test set, do not show that there is no spread. From six
@@ -61,13 +61,6 @@ class Estimate(NamedTuple):
         if self.seeds >= FEWEST_SEEDS and not self.high > self.low:
             return f"{difference} (the same in each {unit}, so no interval)"
         return f"{difference} (too few {unit}s for an interval)"
-
-    @property
-    def has_interval(self) -> bool:  # TEMPORARY
-        return self.has_interval_in(ACCURACY)
-
-    def in_points(self, unit: str = "seed") -> str:  # TEMPORARY
-        return self.in_words(ACCURACY, unit)
 
 
 NO_ESTIMATE = Estimate(np.nan, np.nan, np.nan, 0)

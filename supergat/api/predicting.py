@@ -1,12 +1,15 @@
-"""Using a run's models on new examples."""
+"""Using a run's models on new examples, and splitting an answer over a graph's nodes."""
 
 from typing import Any
 
 import pandas as pd
 
+from supergat.analysis.pooling.contributions import contribution_parts
 from supergat.analysis.prediction import predictions
 from supergat.api import door
 from supergat.api.saved import RunLike, as_run
+from supergat.core.errors import SpecError
+from supergat.data.new_examples import new_collection
 
 
 @door.public()
@@ -39,3 +42,37 @@ def predict(run: RunLike, data: Any, nodes: Any = None, model: str | None = None
     table, notes = predictions(as_run(run), data, nodes, model)
     door.warn(notes)
     return table
+
+
+@door.public()
+def contributions(
+    run: RunLike, data: Any = None, model: str | None = None, seed: int | None = None
+) -> pd.DataFrame:
+    """Return how much each node pushes its graph's output up or down, for a run on a collection.
+
+    The output is a measurement in its own units, the log-odds of the second of two classes, or
+    with more classes the logit of the predicted one.
+
+    Args:
+        run: A run, its id or a run file's path.
+        data: New molecules or graphs, as `predict` takes them. Any that cannot be read are left
+            out, with a warning. By default these are the run's own graphs.
+        model: One model's name. By default all built-in models are listed.
+        seed: One seed. By default all are listed.
+
+    Returns:
+        The columns model, seed, graph, node, contribution and base. `graph` is a name, and `node`
+        counts from 0 within it. For each graph, `base` plus its contributions is the output.
+
+    Raises:
+        SuperGATError: If the run is on one graph, has no such model or seed, or has no weights, or
+            if the data cannot be read.
+    """
+    opened = as_run(run)
+    graph = opened.graph
+    if not graph.collection:
+        raise SpecError(f"Contributions need a collection, and {graph.title} is one graph.")
+    if data is not None:
+        graph = new_collection(graph, data)
+        door.warn(graph.notes)
+    return pd.concat(contribution_parts(opened, graph, model, seed), ignore_index=True)

@@ -13,8 +13,6 @@ from scipy import sparse
 from supergat.core import limits
 from supergat.core.collection import Collection, ranges
 from supergat.core.edges import Edges, adjacency_of, undirected_edges
-from supergat.core.edges import both_directions as both_directions  # TEMPORARY
-from supergat.core.edges import entries as entries  # TEMPORARY
 from supergat.core.encoder import Encoder
 from supergat.core.errors import DataError, SpecError
 from supergat.core.examples import Examples, Graphs, Kind, Nodes

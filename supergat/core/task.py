@@ -15,9 +15,7 @@ from supergat.core.baselines import MAJORITY, MEAN, PROPAGATION, Baseline, propa
 from supergat.core.errors import SpecError
 from supergat.core.examples import Examples
 from supergat.core.metrics import ACCURACY, ROC_AUC, Array, Metric
-from supergat.core.split import SCORED_PARTS, SPLIT_NAMES, TEST, TRAIN, UNUSED, VALIDATION
-
-__all__ = ["SPLIT_NAMES", "TEST", "TRAIN", "UNUSED", "VALIDATION", "Classification", "Task"]
+from supergat.core.split import SCORED_PARTS, SPLIT_NAMES, TEST, TRAIN, VALIDATION
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from scipy import sparse
 from supergat.core.errors import DataError
 from supergat.core.files import home, writing
 from supergat.core.graph import Graph, build_graph
-from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
+from supergat.core.split import TEST, TRAIN, UNUSED, VALIDATION
 
 TIMEOUT_SECONDS = 4
 VALIDATION_NODES = 500

@@ -3,8 +3,9 @@
 import numpy as np
 
 from supergat.core import limits
+from supergat.core.edges import undirected_edges
 from supergat.core.errors import SpecError
-from supergat.core.graph import Graph, build_graph, undirected_edges
+from supergat.core.graph import Graph, build_graph
 from supergat.data.splits import random_split
 
 SIGNAL = 1.5  # length of a class's mean feature vector, against unit noise in each feature

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from supergat.analysis.snapshot import SUM_TOLERANCE, sums_to_one
+from supergat.analysis.layer import SUM_TOLERANCE, sums_to_one
+from supergat.core.edges import Edges
 from supergat.core.errors import RecordingError, cause_of
-from supergat.core.graph import Edges
 from supergat.data.importing.read.arrays import as_array
-from supergat.runs.run import RecordedLayer
+from supergat.runs.replica import RecordedLayer
 
 
 def by_target(source: np.ndarray, target: np.ndarray, nodes: int) -> tuple[Edges, np.ndarray]:

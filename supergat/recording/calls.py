@@ -19,7 +19,7 @@ from supergat.recording.layers import has_no_attention, is_pygs
 from supergat.recording.outputs import Output, is_same
 from supergat.recording.tamperer import Target
 from supergat.recording.watcher import Watcher
-from supergat.runs.run import RecordedLayer
+from supergat.runs.replica import RecordedLayer
 
 
 class Watched(NamedTuple):

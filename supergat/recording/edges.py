@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from supergat.core.edges import both_directions
 from supergat.core.errors import RecordingError
-from supergat.core.graph import Graph, both_directions
+from supergat.core.graph import Graph
 from supergat.data.importing.choices import Log
 from supergat.data.importing.read.arrays import as_array, read_pyg
 from supergat.runs.listed import pair_keys
-from supergat.runs.run import RecordedLayer, Replica
+from supergat.runs.replica import RecordedLayer, Replica
 
 MOST_COLUMNS = 16
 

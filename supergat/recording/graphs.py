@@ -8,7 +8,8 @@ import numpy as np
 from supergat.core.errors import RecordingError
 from supergat.core.graph import Graph
 from supergat.core.notes import CHANGES, NoteKind, of_kind
-from supergat.core.task import TEST, TRAIN, VALIDATION, Regression, Task
+from supergat.core.split import TEST, TRAIN, VALIDATION
+from supergat.core.task import Regression, Task
 from supergat.data.importing.mapping.collection import collection_from_pyg
 from supergat.data.importing.read.graph_sets import listed_graphs
 from supergat.recording.pyg_graph import NAME, Masks, chosen_split, graph_from_pyg

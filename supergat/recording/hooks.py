@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch_geometric.nn import MessagePassing
 
-from supergat.core.graph import Edges
+from supergat.core.edges import Edges
 from supergat.models.readouts.base import Pooling
 from supergat.nn import AttentionTap
 from supergat.nn.conv import as_edge_index
@@ -17,7 +17,7 @@ from supergat.recording import layers, poolers
 from supergat.recording.arrays import as_matrix, by_target, matrix_ends
 from supergat.recording.flow import Origins
 from supergat.recording.levels import Level
-from supergat.runs.run import RecordedLayer
+from supergat.runs.replica import RecordedLayer
 
 
 def title_of(path: str, module: torch.nn.Module) -> str:

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import bdtrc, logit, logsumexp
 
 from supergat.core.graph import Graph
-from supergat.core.task import TEST, TRAIN, UNUSED, Task
+from supergat.core.split import TEST, TRAIN, UNUSED
+from supergat.core.task import Task
 from supergat.core.words import counted
 from supergat.data.importing.read.arrays import as_array
 

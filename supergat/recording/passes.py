@@ -19,7 +19,7 @@ from torch.nn.modules.module import register_module_forward_pre_hook
 from torch.nn.parameter import is_lazy
 from torch_geometric.nn import MessagePassing
 
-from supergat.analysis.snapshot import Reweigh
+from supergat.analysis.numpy_operations import Reweigh
 from supergat.core.errors import RecordingError, cause_of
 from supergat.core.graph import Graph
 from supergat.core.words import joined

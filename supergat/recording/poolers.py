@@ -15,7 +15,7 @@ from torch_geometric import nn
 from torch_geometric.nn.pool.select import SelectOutput, SelectTopK
 from torch_geometric.utils import softmax
 
-from supergat.analysis.snapshot import SUM_TOLERANCE
+from supergat.analysis.layer import SUM_TOLERANCE
 from supergat.core.collection import Collection
 from supergat.models.readouts.base import Pooling
 from supergat.nn import SupervisedPooling

@@ -14,7 +14,7 @@ from scipy import sparse
 from supergat.core import limits
 from supergat.core.errors import DataError, RecordingError, SuperGATError
 from supergat.core.graph import Graph, build_graph
-from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
+from supergat.core.split import TEST, TRAIN, UNUSED, VALIDATION
 from supergat.data.importing.choices import Log
 from supergat.data.importing.mapping.arrays import (
     direction_notes,

@@ -8,13 +8,14 @@ import numpy as np
 
 from supergat.core.errors import RecordingError
 from supergat.core.graph import Graph
-from supergat.core.task import TEST, VALIDATION, Task
+from supergat.core.split import TEST, VALIDATION
+from supergat.core.task import Task
 from supergat.recording.arrays import layers_from_arrays, require_finite, sum_note
 from supergat.recording.outputs import NO_EVIDENCE, OTHER_SCALE, Reading, is_same, is_sound
 from supergat.recording.reruns import Reruns
 from supergat.runs.listed import Listed
 from supergat.runs.model import OF_ATTENTION, Ability, Model
-from supergat.runs.run import Control, RecordedLayer, Recording, Replica
+from supergat.runs.replica import Control, RecordedLayer, Recording, Replica
 
 if TYPE_CHECKING:  # arrays need no torch
     from supergat.recording.calls import Pass

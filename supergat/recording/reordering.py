@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from supergat.core.graph import undirected_edges
+from supergat.core.edges import undirected_edges
 from supergat.recording.flow import Operation
 
 # The operations that can move rows, and the place of the moved tensor among their arguments.

@@ -8,12 +8,13 @@ import numpy as np
 
 from supergat.analysis.attention import agreement
 from supergat.analysis.controls import tampering
-from supergat.analysis.snapshot import Reweigh, sums_to_one
+from supergat.analysis.layer import sums_to_one
+from supergat.analysis.numpy_operations import Reweigh
+from supergat.core.edges import Edges
 from supergat.core.errors import RecordingError
-from supergat.core.graph import Edges
-from supergat.core.task import TEST
+from supergat.core.split import TEST
 from supergat.recording.outputs import Reading, is_same
-from supergat.runs.run import Control, Effects
+from supergat.runs.replica import Control, Effects
 
 if TYPE_CHECKING:
     from supergat.recording.calls import Pass

@@ -6,13 +6,15 @@ import numpy as np
 import torch
 
 from supergat.analysis.attention.pairs import sampled_non_edges
-from supergat.analysis.snapshot import NUMPY, Layer
-from supergat.core.graph import Edges, Graph, both_directions
+from supergat.analysis.layer import Layer
+from supergat.analysis.numpy_operations import NUMPY
+from supergat.core.edges import Edges, both_directions
+from supergat.core.graph import Graph
 from supergat.data.importing.read.arrays import as_array
 from supergat.models.scores.base import LEAKY_SLOPE, Score
 from supergat.recording.layers import LayerType
 from supergat.runs.listed import Listed, pair_keys
-from supergat.runs.run import RecordedLayer
+from supergat.runs.replica import RecordedLayer
 
 MOST_VALUES = 20_000_000  # of one layer's projections, which are saved with the run
 TOLERANCE = 1e-4

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from supergat.analysis.snapshot import Reweigh
+from supergat.analysis.numpy_operations import Reweigh
 from supergat.data.importing.read.arrays import as_array
 from supergat.recording.hooks import Hooks
 from supergat.recording.levels import Level

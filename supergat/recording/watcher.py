@@ -18,7 +18,7 @@ from supergat.recording.levels import Level
 from supergat.recording.numbering import UNKNOWN_ORDER, Numbering
 from supergat.recording.outputs import arrays_in
 from supergat.recording.reordering import is_renumbering, moved_rows
-from supergat.runs.run import RecordedLayer
+from supergat.runs.replica import RecordedLayer
 
 # Why a call is left out, where its rows are not the graph's nodes in their order.
 AFTER_POOLING = "a pooling layer before it has renumbered the nodes"

@@ -15,7 +15,8 @@ from supergat.recording import edges, graphs, recordings
 from supergat.recording.outputs import readings_of
 from supergat.runs.model import Model
 from supergat.runs.pyg import as_data, as_one, scaling_matters
-from supergat.runs.run import Replica, Run, new_id, now
+from supergat.runs.replica import Replica
+from supergat.runs.run import Run, new_id, now
 from supergat.store.runs import LONGEST_NAME, checked_name
 
 LONGEST_MODEL_NAME = 40

@@ -10,7 +10,8 @@ from supergat.core.words import clipped, counted, joined
 from supergat.models.arm import SUPERVISION, Arm
 from supergat.models.samplers.registry import SAMPLERS
 from supergat.models.table import PAIR
-from supergat.runs.presets import Dataset, default_arm, make_spec, settings_for
+from supergat.runs.described import Dataset
+from supergat.runs.presets import default_arm, make_spec, settings_for
 from supergat.runs.spec import SETTINGS, RunSpec
 
 LONGEST_NAME = 120

@@ -12,7 +12,6 @@ from supergat.models.arm import SUPERVISION, Arm
 from supergat.models.readouts.registry import READOUTS
 from supergat.models.table import CHALLENGER, PAIR, model_named
 from supergat.runs.described import Dataset, built_in_kind, described
-from supergat.runs.described import Described as Described  # TEMPORARY
 from supergat.runs.spec import SETTINGS, Repeats, RunSpec
 
 # Values by section: "run" for the protocol, "attention" for every model that has it, and then one

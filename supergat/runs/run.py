@@ -16,15 +16,10 @@ from supergat.core.metrics import Metric
 from supergat.core.notes import CHANGES, NoteKind, of_kind
 from supergat.models.arm import Arm
 from supergat.models.table import BASELINE
-from supergat.runs.divergence import DivergedError as DivergedError  # TEMPORARY
 from supergat.runs.divergence import Divergence, divergence_words
 from supergat.runs.model import Model, arms_of, having
 from supergat.runs.names import settings_line
 from supergat.runs.pyg import as_data, scaling_matters
-from supergat.runs.replica import Control as Control  # TEMPORARY
-from supergat.runs.replica import Effects as Effects  # TEMPORARY
-from supergat.runs.replica import RecordedLayer as RecordedLayer  # TEMPORARY
-from supergat.runs.replica import Recording as Recording  # TEMPORARY
 from supergat.runs.replica import Replica
 from supergat.runs.spec import RunSpec, named
 

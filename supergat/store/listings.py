@@ -9,9 +9,10 @@ from typing import Any
 
 from supergat.core.errors import SpecError
 from supergat.core.metrics import ACCURACY, METRICS
+from supergat.runs.described import Described
+from supergat.runs.divergence import divergence_words
 from supergat.runs.names import settings_line
-from supergat.runs.presets import Described
-from supergat.runs.run import Run, divergence_words
+from supergat.runs.run import Run
 from supergat.runs.spec import RunSpec
 from supergat.store import run_files
 

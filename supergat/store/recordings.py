@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from supergat.analysis.snapshot import NUMPY
-from supergat.core.graph import Edges, Graph
+from supergat.analysis.numpy_operations import NUMPY
+from supergat.core.edges import Edges
+from supergat.core.graph import Graph
 from supergat.models.readouts.base import Pooling
 from supergat.models.scores.base import Score
 from supergat.models.scores.registry import score_named

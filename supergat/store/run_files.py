@@ -14,9 +14,10 @@ from supergat.core.task import Task
 from supergat.models.parameters import Weights
 from supergat.models.table import MODELS
 from supergat.runs.described import described
+from supergat.runs.divergence import Divergence
 from supergat.runs.model import Model
-from supergat.runs.replica import History
-from supergat.runs.run import Divergence, Replica, Run
+from supergat.runs.replica import History, Replica
+from supergat.runs.run import Run
 from supergat.runs.spec import RunSpec
 from supergat.store import recordings
 from supergat.store.documents import document_bytes, reading

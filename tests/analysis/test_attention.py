@@ -12,11 +12,11 @@ import supergat
 from supergat.analysis.attention import pairs, profiles
 from supergat.analysis.inspect import inspect
 from supergat.analysis.node.neighbourhood import likely_missing_links
+from supergat.analysis.numpy_operations import NUMPY
 from supergat.analysis.probe import fit_f_e
 from supergat.analysis.results.tables import replica_table
-from supergat.analysis.snapshot import NUMPY
 from supergat.core.errors import SpecError
-from supergat.core.task import TEST
+from supergat.core.split import TEST
 from supergat.models.scores.additive import Additive
 from tests import oracles
 from tests.graphs import random_graph

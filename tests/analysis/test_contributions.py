@@ -1,12 +1,11 @@
 """Each node's part of its graph's output, against PyG's layers."""
 
 import numpy as np
-import pandas as pd
 import pytest
 import torch
+from scipy.special import expit
 
 import supergat
-from supergat.analysis.pooling.contributions import contribution_parts
 from supergat.models.readouts.registry import READOUTS
 from tests.graphs import measured, random_collection
 from tests.training.test_mini_batches import exported
@@ -16,10 +15,6 @@ GRAPHS = {
     "logit": random_collection(classes=3),
     "measurement": measured(random_collection()),
 }
-
-
-def table_of(run):
-    return pd.concat(contribution_parts(run, run.graph))
 
 
 @pytest.mark.parametrize("readout", READOUTS)
@@ -34,7 +29,7 @@ def test_the_parts_add_up_to_pygs_output(output, readout):
         "logit": outputs.max(axis=1),
         "measurement": outputs[:, 0] * run.graph.scale.sd + run.graph.scale.mean,
     }[output]
-    by_graph = table_of(run).groupby("graph", sort=False)
+    by_graph = supergat.contributions(run).groupby("graph", sort=False)
     added = by_graph["contribution"].sum() + by_graph["base"].first()
     np.testing.assert_allclose(added, expected, rtol=1e-4, atol=1e-5)
 
@@ -59,4 +54,22 @@ def test_a_part_is_the_nodes_final_vector_times_the_outputs_gradient(readout):
         pooled.append(torch.cat(parts))
     network.classifier(torch.stack(pooled)).diff().sum().backward()
     expected = (h * h.grad).sum(1).detach()
-    np.testing.assert_allclose(table_of(run)["contribution"], expected, atol=1e-5)
+    np.testing.assert_allclose(supergat.contributions(run)["contribution"], expected, atol=1e-5)
+
+
+def test_a_new_molecules_parts_add_up_to_its_predicted_log_odds():
+    smiles = ["CC(=O)Nc1ccc(O)cc1", "no molecule", "CCO"]
+    with pytest.warns(UserWarning, match="1 of the 3 molecules, first number 2"):
+        table = supergat.contributions("example-drugs", smiles, model="gat")
+    by_graph = table.groupby(["graph", "seed"], sort=False)
+    assert by_graph.size().groupby("graph", sort=False).first().tolist() == [11, 3]
+    log_odds = by_graph["contribution"].sum() + by_graph["base"].first()
+    probability = expit(log_odds).groupby("graph", sort=False).mean()
+    second = supergat.open_run("example-drugs").graph.class_names[1]
+    predicted = supergat.predict("example-drugs", smiles, model="gat")[f"p_{second}"].dropna()
+    np.testing.assert_allclose(probability, predicted, atol=1e-5)
+
+
+def test_a_run_on_one_graph_has_no_contributions():
+    with pytest.raises(supergat.SuperGATError, match="need a collection"):
+        supergat.contributions("example-karate")

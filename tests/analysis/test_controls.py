@@ -11,14 +11,17 @@ from torch_geometric.nn.models import LabelPropagation
 
 import supergat
 from supergat.analysis import baselines
-from supergat.analysis.attention import controls, pairs, profiles
+from supergat.analysis.attention import pairs, profiles
+from supergat.analysis.controls.reruns import controlled_logits, removal_order
+from supergat.analysis.controls.tables import deletion_table
+from supergat.analysis.controls.tampering import ORDERS, tampered_alpha
 from supergat.analysis.inspect import inspect
 from supergat.analysis.node import details
 from supergat.analysis.views import View
 from supergat.core.baselines import MAJORITY, PROPAGATION
 from supergat.core.errors import SpecError
 from supergat.core.graph import build_graph
-from supergat.core.task import TEST, TRAIN
+from supergat.core.split import TEST, TRAIN
 from supergat.present.findings.controls import attention_matters
 from supergat.present.findings.edges import tells_edges
 from tests import oracles
@@ -43,7 +46,7 @@ def test_uniform_attention_is_pyg_with_zeroed_attention_weights(run, model, laye
         for name, x in run.replica(arm, 1).weights.items()
     }
     logits = oracles.pyg_network(run.graph, arm.arm, zeroed)(run.graph)
-    close(controls.controlled_logits(inspect(run, arm, 1), test, "uniform", 1, layer), logits[test])
+    close(controlled_logits(inspect(run, arm, 1), test, "uniform", 1, layer), logits[test])
     table = supergat.controls(run, layer=layer)
     assert list(table) == ["model", "seed", "control", "test_accuracy"]
     ours = table.set_index(["model", "seed", "control"])["test_accuracy"]
@@ -56,7 +59,7 @@ def test_a_shuffle_deals_each_nodes_own_attention_out_again(run):
     arm, test = run.model("supergat"), run.graph.nodes_in(TEST)
     snapshot = inspect(run, arm, 0)
     edges = snapshot.layer(1).edges
-    places = controls.tampered("shuffled", 0, 1, edges, np.arange(len(edges.source)))
+    places = tampered_alpha("shuffled", 0, 1, edges, np.arange(len(edges.source)))
     assert np.array_equal(edges.target[places], edges.target)
     assert np.array_equal(np.sort(places), np.arange(len(places)))
     assert (places != np.arange(len(places))).mean() > 0.7
@@ -71,24 +74,22 @@ def test_a_shuffle_deals_each_nodes_own_attention_out_again(run):
     logits, _ = oracles.dense_network(
         run.graph, arm.arm, oracles.doubles(snapshot.weights), shuffle
     )
-    close(controls.controlled_logits(snapshot, test, "shuffled", 0, 1), logits[test])
+    close(controlled_logits(snapshot, test, "shuffled", 0, 1), logits[test])
 
 
-@pytest.mark.parametrize("order", controls.ORDERS)
+@pytest.mark.parametrize("order", ORDERS)
 def test_deletion_is_pyg_on_the_remaining_edges(run, order):
     arm, test = run.model("supergat"), run.graph.nodes_in(TEST)
     snapshot = inspect(run, arm, 0)
-    layer, places = snapshot.layer(1), controls.removal_order(snapshot, order, 0, 1, None)
+    layer, places = snapshot.layer(1), removal_order(snapshot, order, 0, 1, None)
     assert len(set(places)) == 2 * run.graph.num_edges
     steps = np.diff(layer.ratio(None)[places])
-    assert ((steps < 1e-6).all(), (steps > -1e-6).all()) == tuple(
-        order == x for x in controls.ORDERS[:2]
-    )
+    assert ((steps < 1e-6).all(), (steps > -1e-6).all()) == tuple(order == x for x in ORDERS[:2])
     network, x = (
         oracles.pyg_network(run.graph, arm.arm, snapshot.weights),
         oracles.features(run.graph, arm.arm),
     )
-    table = controls.deletion_table(run, [(arm, 0)], 1, None)
+    table = deletion_table(run, [(arm, 0)], 1, None)
     for row in table[table["order"] == order].itertuples():
         left = places[round(row.share * len(places)) :]
         edges = torch.tensor(np.stack([layer.edges.source[left], layer.edges.target[left]]))

@@ -12,7 +12,7 @@ from torch_geometric.nn import APPNP
 
 import supergat
 from supergat.analysis.attention import agreement, stability
-from supergat.analysis.snapshot import Layer
+from supergat.analysis.layer import Layer
 from supergat.analysis.views import View
 from supergat.core.errors import RecordingError
 from supergat.present import story

@@ -21,7 +21,7 @@ from supergat.analysis.map.graph_map import regions
 from supergat.analysis.views import View
 from supergat.core.cache import forget
 from supergat.core.graph import build_graph
-from supergat.core.task import TEST
+from supergat.core.split import TEST
 from supergat.data.catalogue import BUNDLED_FOLDER, load_built_in
 from supergat.present.explorer.figures import map_scene
 from supergat.present.explorer.records import answer

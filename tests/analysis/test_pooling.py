@@ -13,8 +13,10 @@ from scipy.stats import mannwhitneyu, spearmanr
 from torch_geometric.nn import global_max_pool, global_mean_pool
 
 import supergat
-from supergat.analysis.pooling import controls, layout, ranking
-from supergat.core.task import TEST
+from supergat.analysis.controls.tables import deletion_table
+from supergat.analysis.controls.tampering import SHUFFLED_POOLING, tampered_pooling
+from supergat.analysis.pooling import layout, ranking
+from supergat.core.split import TEST
 from supergat.models.readouts.base import Pooling
 from supergat.present.export.weights import weights_bytes
 from tests.graphs import random_collection
@@ -102,7 +104,7 @@ def test_uniform_pooling_is_pygs_network_with_one_gate_for_each_graph(pooled):
 def test_a_shuffle_keeps_each_graphs_own_weights_together_with_their_fate(seed):
     number, graphs = np.arange(GRAPH.num_nodes), GRAPH.graphs
     given = Pooling(number, -number, number % 3 == 0, True)
-    score, weight, kept, _ = controls.tampered(controls.SHUFFLED_POOLING, seed, graphs, given)
+    score, weight, kept, _ = tampered_pooling(SHUFFLED_POOLING, seed, graphs, given)
     assert sorted(score) == list(number) != list(score)
     assert (graphs.graph_of[score] == graphs.graph_of).all()
     assert (weight == -score).all() and (kept == (score % 3 == 0)).all()
@@ -112,7 +114,7 @@ def test_a_shuffle_keeps_each_graphs_own_weights_together_with_their_fate(seed):
 def test_removing_nodes_is_pygs_network_on_what_remains(pooled, order, sign):
     graph, network = pooled.graph.subgraph(pooled.graph.nodes_in(TEST)), twin(pooled, "supergat", 0)
     logits, scores, _ = network(graph)
-    table = controls.deletion_table(pooled, [(pooled.model("supergat"), 0)])
+    table = deletion_table(pooled, [(pooled.model("supergat"), 0)])
     for row in table[table["order"] == order].itertuples():
         staying = []
         for own in np.split(np.arange(graph.num_nodes), graph.graphs.starts[1:-1]):

@@ -13,7 +13,8 @@ from supergat.analysis.results.notices import below_floors, still_improving
 from supergat.analysis.results.observations import observations
 from supergat.analysis.results.verdict import compare_words, verdict_of
 from supergat.analysis.statistics import estimate
-from supergat.core.task import TEST, TRAIN
+from supergat.core.metrics import ACCURACY
+from supergat.core.split import TEST, TRAIN
 from supergat.runs.replica import History
 
 
@@ -43,7 +44,7 @@ def test_the_verdict_is_a_paired_t_interval(run):
     ],
 )
 def test_the_verdicts_wording(differences, words):
-    assert compare_words("B", "A", estimate(differences)).startswith(words)
+    assert compare_words("B", "A", estimate(differences), ACCURACY).startswith(words)
 
 
 def test_curves_average_the_seeds_still_training():

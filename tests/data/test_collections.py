@@ -9,7 +9,7 @@ from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 
 from supergat.analysis import structure
 from supergat.core.errors import DataError
-from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
+from supergat.core.split import TEST, TRAIN, UNUSED, VALIDATION
 from supergat.data.catalogue import load_dataset
 from supergat.data.splits import apply_split, grouped_split
 from supergat.present.charts.of_dataset import sizes_and_classes

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from supergat.analysis.structure import facts
 from supergat.core.errors import DataError, SpecError
-from supergat.core.task import TRAIN
+from supergat.core.split import TRAIN
 from supergat.data import planetoid
 from supergat.data.catalogue import load_dataset
 from supergat.data.edits import add_false_edges, hide_edges

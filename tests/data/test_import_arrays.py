@@ -10,9 +10,9 @@ from torch_geometric.data import Batch, Data, HeteroData
 from torch_geometric.transforms import ToSparseTensor
 
 import supergat
+from supergat.core.edges import undirected_edges
 from supergat.core.errors import DataError
-from supergat.core.graph import undirected_edges
-from supergat.core.task import TEST, TRAIN, VALIDATION
+from supergat.core.split import TEST, TRAIN, VALIDATION
 from supergat.data.importing.mapping.structural import structural_features
 from tests.imports import lines, node_table, notes, read
 

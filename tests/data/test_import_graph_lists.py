@@ -9,7 +9,7 @@ from torch_geometric.utils import from_smiles, to_undirected
 
 import supergat
 from supergat.core.errors import DataError
-from supergat.core.task import TEST, TRAIN, VALIDATION
+from supergat.core.split import TEST, TRAIN, VALIDATION
 from supergat.data.importing.mapping.collection import collection_from_pyg
 from tests.imports import notes, read
 

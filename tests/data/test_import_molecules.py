@@ -16,7 +16,7 @@ from rdkit import Chem
 import supergat
 from supergat.analysis import structure
 from supergat.core.errors import DataError
-from supergat.core.task import TEST, TRAIN, VALIDATION
+from supergat.core.split import TEST, TRAIN, VALIDATION
 from supergat.data import molecules
 from supergat.data.importing.choices import OpenQuestion
 from tests.imports import SIDES, TREES, by_name, edge_list, lines, node_table, notes, read, trees

@@ -14,7 +14,7 @@ from scripts.build_foldoc import Dictionary, parse_entry
 from supergat.analysis.snapshot import take_snapshot
 from supergat.core.errors import DataError, StoreError
 from supergat.core.files import write_bytes
-from supergat.core.task import TEST, TRAIN, VALIDATION
+from supergat.core.split import TEST, TRAIN, VALIDATION
 from supergat.data import catalogue
 from supergat.data.catalogue import BUNDLED_FOLDER, load_built_in, load_dataset
 from supergat.data.graph_file import graph_bytes

@@ -13,7 +13,8 @@ from supergat.analysis.views import View
 from supergat.models.scores.base import Score
 from supergat.models.table import MODELS, ModelType
 from supergat.present.story import slides
-from supergat.runs.run import RecordedLayer, Recording, Replica, Run
+from supergat.runs.replica import RecordedLayer, Recording, Replica
+from supergat.runs.run import Run
 from supergat.store import runs
 from tests.app.test_pages import show, show_charts, show_explorer
 from tests.graphs import random_graph

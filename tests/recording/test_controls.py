@@ -8,7 +8,7 @@ import torch
 from torch_geometric import nn
 
 import supergat
-from supergat.analysis.attention import controls
+from supergat.analysis.controls.tampering import CONTROLS
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
 from supergat.nn import SupervisedGATConv
@@ -108,7 +108,7 @@ def test_a_model_of_any_depth_has_controls_in_each_layer():
     convs = [nn.GATConv(FEATURES, FEATURES, residual=True) for _ in range(15)]
     model = Stack(*convs, nn.GATConv(FEATURES, CLASSES))
     run = record({"mine": model}, directed_data(), save=False)
-    assert supergat.controls(run, layer=16)["control"].tolist() == list(controls.CONTROLS)
+    assert supergat.controls(run, layer=16)["control"].tolist() == list(CONTROLS)
     expected = "the 16 recorded layers of mine, from convs.0 (GATConv) to convs.15 (GATConv)"
     assert expected in attention_matters(View.of(run)).detail
 

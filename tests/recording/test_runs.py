@@ -17,7 +17,7 @@ from supergat.analysis.map.graph_map import strongest_links
 from supergat.analysis.results.notices import below_floors
 from supergat.analysis.views import View
 from supergat.core.errors import RecordingError, SpecError, StoreError
-from supergat.core.task import TEST
+from supergat.core.split import TEST
 from supergat.store import bundle, runs
 from tests.graphs import random_graph
 from tests.recorded import (

@@ -10,8 +10,8 @@ from torch_geometric import nn
 import supergat
 from supergat.analysis.attention.pairs import sampled_non_edges
 from supergat.analysis.views import View
+from supergat.core.edges import both_directions
 from supergat.core.errors import SpecError
-from supergat.core.graph import both_directions
 from supergat.nn import SupervisedGATConv
 from supergat.present.findings.edges import tells_edges
 from tests.graphs import random_graph

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import supergat
 from supergat.analysis.statistics import estimate
 from supergat.app.jobs import JOBS, Job
+from supergat.core.metrics import ACCURACY
 from supergat.core.words import percent
 from supergat.data.catalogue import load_dataset
 from supergat.present.export import tables
@@ -164,7 +165,7 @@ def test_train_gives_the_apps_notices(command, diverge):
     ],
 )
 def test_an_interval_needs_enough_seeds(differences, words):
-    assert estimate(differences).in_points() == words
+    assert estimate(differences).in_words(ACCURACY) == words
 
 
 @given(st.integers(0, 1999), st.sampled_from([-3e-8, 0, 3e-8]))

@@ -7,7 +7,7 @@ import supergat
 from supergat.analysis.attention import profiles
 from supergat.analysis.views import View
 from supergat.core.errors import StoreError
-from supergat.core.task import TEST
+from supergat.core.split import TEST
 from supergat.present import story
 from supergat.present.story import slides
 from supergat.store import runs

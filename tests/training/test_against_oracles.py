@@ -12,7 +12,7 @@ from supergat.analysis.inspect import inspect
 from supergat.analysis.snapshot import take_snapshot
 from supergat.core.draws import draw, epoch_keys
 from supergat.core.graph import build_graph
-from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
+from supergat.core.split import TEST, TRAIN, UNUSED, VALIDATION
 from supergat.models.arm import Arm
 from supergat.models.table import MODELS
 from supergat.nn import SupervisedGATConv

@@ -13,7 +13,7 @@ from safetensors.torch import load
 
 from supergat.analysis.snapshot import take_snapshot
 from supergat.core.errors import SpecError
-from supergat.core.task import TRAIN
+from supergat.core.split import TRAIN
 from supergat.models.arm import Arm
 from supergat.models.readouts.registry import READOUTS
 from supergat.models.samplers.registry import SAMPLERS
@@ -21,7 +21,7 @@ from supergat.models.table import MODELS
 from supergat.present.export.weights import weights_bytes
 from supergat.runs.model import Model
 from supergat.runs.presets import make_spec
-from supergat.runs.run import Replica
+from supergat.runs.replica import Replica
 from supergat.runs.spec import RunSpec
 from supergat.training.engine.batch import Batch
 from supergat.training.engine.loop import Trainer

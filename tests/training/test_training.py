@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from supergat.analysis.results.tables import summary_table
 from supergat.core.errors import SpecError, TrainingError
-from supergat.core.task import TEST, VALIDATION
+from supergat.core.split import TEST, VALIDATION
 from supergat.data.catalogue import load_dataset
 from supergat.models.table import MODELS
 from supergat.runs.presets import make_spec

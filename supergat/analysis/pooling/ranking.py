@@ -13,8 +13,6 @@ from supergat.core.split import TEST
 from supergat.runs.model import Model
 from supergat.runs.run import Run
 
-scores_nodes = Model.scores_nodes  # TEMPORARY
-
 
 def judged(graph: Graph) -> np.ndarray:
     """Return a mask of the nodes of the test graphs, or of all if a recording has none."""

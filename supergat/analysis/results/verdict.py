@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from supergat.analysis.statistics import FEWEST_SEEDS, Estimate, estimate
-from supergat.core.metrics import ACCURACY, Metric
+from supergat.core.metrics import Metric
 from supergat.core.split import TEST
 from supergat.core.words import counted, joined, sentences
 from supergat.runs.model import Model, having, left_out
@@ -25,10 +25,6 @@ class Verdict(NamedTuple):
     @property
     def sentence(self) -> str:
         return sentences(f"{self.headline}.", self.left_out)
-
-    @property
-    def accuracy(self) -> tuple[float, float]:  # TEMPORARY
-        return self.results
 
 
 def too_few(count: int, unit: str = "seed") -> str:
@@ -51,8 +47,8 @@ def compare_words(
     challenger: str,
     baseline: str,
     difference: Estimate,
+    metric: Metric,
     unit: str = "seed",
-    metric: Metric = ACCURACY,  # TEMPORARY default
 ) -> str:
     """Say how a challenger compares with a baseline, with the difference and its interval."""
     both = f"{challenger} and {baseline}"

@@ -13,16 +13,10 @@ from supergat.app.jobs import JOBS, Job, read_only
 from supergat.core.errors import SpecError
 from supergat.models.arm import Arm
 from supergat.models.table import CHALLENGER, MODELS
+from supergat.runs.described import Described, described
 from supergat.runs.model import Model
 from supergat.runs.names import arms_using, setting_words
-from supergat.runs.presets import (
-    Described,
-    default_arm,
-    described,
-    revised,
-    shown_settings,
-    starting_spec,
-)
+from supergat.runs.presets import default_arm, revised, shown_settings, starting_spec
 from supergat.runs.run import Run
 from supergat.runs.spec import DEVICES, SETTINGS, RunSpec
 

@@ -7,9 +7,10 @@ graph maps only the `held` ones among them.
 import numpy as np
 from scipy import sparse
 
+from supergat.analysis.layer import Layer
 from supergat.analysis.map import graph_map
 from supergat.analysis.map.layout import ASPECT, radii
-from supergat.analysis.snapshot import Layer, Snapshot
+from supergat.analysis.snapshot import Snapshot
 from supergat.analysis.views import FIXED_OPTIONS
 from supergat.core.cache import remembered
 from supergat.core.graph import Graph

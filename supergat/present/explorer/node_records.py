@@ -7,11 +7,12 @@ import numpy as np
 
 from supergat.analysis import finder
 from supergat.analysis.inspect import inspect
+from supergat.analysis.layer import Layer
 from supergat.analysis.node.details import logit_shares, skip_shares, top_outputs, uniform_outputs
 from supergat.analysis.node.neighbourhood import likely_sources
-from supergat.analysis.snapshot import Layer, Snapshot
+from supergat.analysis.snapshot import Snapshot
 from supergat.analysis.views import View
-from supergat.core.graph import Edges
+from supergat.core.edges import Edges
 from supergat.models.scores.additive import Additive
 from supergat.present import notation
 from supergat.present.explorer.packing import Record

@@ -7,7 +7,8 @@ from safetensors.numpy import save
 
 from supergat.core.task import Regression
 from supergat.models.arm import Arm
-from supergat.runs.run import Replica, Run
+from supergat.runs.replica import Replica
+from supergat.runs.run import Run
 
 
 def _under_pygs_names(layer: dict[str, np.ndarray], arm: Arm) -> dict[str, np.ndarray]:

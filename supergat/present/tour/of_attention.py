@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.attention import controls, profiles
+from supergat.analysis.attention import profiles
+from supergat.analysis.controls.tables import why_not
 from supergat.analysis.node.details import name_of
 from supergat.analysis.results.verdict import verdict_of
 from supergat.analysis.views import PAINTS, View
@@ -146,7 +147,7 @@ def _conclusion(view: View) -> Slide:
     """Show the verdict or, for models that cannot be ranked, the lesson over their controls."""
     if can_rank(view):
         return verdict_slide(view, _does_it_matter(view))
-    if controls.why_not(view.run, view.models):
+    if why_not(view.run, view.models):
         chart = of_scores.boxes(view.changed(quantity="alpha"))
         note = left_out("controls", view.models)
     else:

@@ -20,7 +20,7 @@ from scipy import sparse
 
 from supergat.core.errors import cause_of
 from supergat.core.graph import Graph
-from supergat.core.task import TEST, TRAIN, VALIDATION
+from supergat.core.split import TEST, TRAIN, VALIDATION
 from supergat.data.catalogue import load_built_in, load_dataset
 from supergat.data.synthetic import synthetic_graph
 from supergat.models.readouts.registry import READOUTS

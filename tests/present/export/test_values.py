@@ -13,7 +13,7 @@ from sklearn.metrics import roc_auc_score
 
 import supergat
 from supergat.analysis.attention.pairs import sampled_non_edges
-from supergat.core.task import TEST
+from supergat.core.split import TEST
 from supergat.models.table import MODELS
 from supergat.present.palette import SHADES
 from tests.graphs import random_graph

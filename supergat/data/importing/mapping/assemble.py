@@ -9,7 +9,7 @@ from supergat.core.edges import undirected_edges
 from supergat.core.encoder import Encoder
 from supergat.core.errors import DataError
 from supergat.core.graph import Graph, build_graph
-from supergat.core.task import VALIDATION
+from supergat.core.split import VALIDATION
 from supergat.data.importing.choices import Log
 from supergat.data.importing.mapping.features import Features
 from supergat.data.importing.mapping.labels import TINY_CLASS, Labels

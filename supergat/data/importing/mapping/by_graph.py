@@ -11,7 +11,7 @@ from supergat.core.collection import Collection
 from supergat.core.errors import DataError
 from supergat.core.graph import Graph, build_graph
 from supergat.core.notes import Note, NoteKind
-from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
+from supergat.core.split import TEST, TRAIN, UNUSED, VALIDATION
 from supergat.data.importing.choices import Log, examples
 from supergat.data.importing.mapping.features import Features
 from supergat.data.importing.mapping.labels import TINY_CLASS, Classes, Labels

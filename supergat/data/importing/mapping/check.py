@@ -7,8 +7,8 @@ from difflib import get_close_matches
 
 import numpy as np
 
+from supergat.core.edges import undirected_edges
 from supergat.core.errors import DataError
-from supergat.core.graph import undirected_edges
 from supergat.data.importing.cells import (
     ERRORS,
     MAY_BE_WORDS,

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from supergat.core import limits
+from supergat.core.edges import undirected_edges
 from supergat.core.errors import DataError
-from supergat.core.graph import undirected_edges
 from supergat.core.notes import Note, NoteKind
 from supergat.data.importing.choices import COMMUNITIES, Log, OpenQuestion
 from supergat.data.importing.mapping.labels import Classes

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from supergat.core.task import TEST, TRAIN, UNUSED, VALIDATION
+from supergat.core.split import TEST, TRAIN, UNUSED, VALIDATION
 from supergat.data.importing.cells import loosely
 from supergat.data.importing.choices import OpenQuestion
 from supergat.data.importing.table import Table, key

@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from supergat.core.task import TRAIN, UNUSED
+from supergat.core.split import TRAIN, UNUSED
 from supergat.data.importing.cells import MAY_BE_WORDS, NUMBER, Cells
 from supergat.data.importing.mapping.given_split import part_named
 from supergat.data.importing.mapping.lists import holds_lists

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from supergat.core.graph import both_directions, entries
+from supergat.core.edges import both_directions, entries
 
 COLUMNS = 2**15
 MOST_DEGREE = 63

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from supergat.core.graph import undirected_edges
+from supergat.core.edges import undirected_edges
 from supergat.data.importing.table import UNNAMED_INDEX, Table, key
 
 ROW_COUNTERS = {"id", "edgeid", "edge", "index", "row", "suid", key(UNNAMED_INDEX)}
