@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 
 def _graph_and_data(given: Any) -> tuple[Graph, Any]:
-    """Return what `compare` was given as a Graph, and as PyG's Data or a list if it was that."""
+    """Return the input as a Graph. With it comes the original if that was PyG's, or else None."""
     if isinstance(given, str):
         return load_dataset(given), None
     if isinstance(given, Graph):

@@ -37,11 +37,11 @@ def _dataset_row(name: str, title: str) -> dict[str, Any]:
     return row | {"note": graph.split_note}
 
 
-def show(
+def list_or_delete(
     delete: Annotated[str | None, typer.Option(help="Remove an imported dataset.")] = None,
     as_json: console.AsJson = False,
 ) -> None:
-    """List the datasets. Nothing is downloaded."""
+    """List the datasets, after removing any that --delete names. Nothing is downloaded."""
     import pandas as pd
 
     from supergat.data import catalogue

@@ -32,7 +32,8 @@ class _Stubs:
         self.node_of = order.repeat_interleave(weight[order])  # [stub]
         self.sizes = torch.bincount(graph_of[self.node_of], minlength=graph_count)  # [graph]
         self.starts = _starts(self.sizes)
-        first_overall = _starts(weight[order])[order.argsort()]
+        place_in_order = order.argsort()
+        first_overall = _starts(weight[order])[place_in_order]
         self.first = first_overall - self.starts[graph_of]  # [node]: its first stub in its graph
 
     def node_at(self, graph: Tensor, stub: Tensor) -> Tensor:
@@ -77,9 +78,9 @@ def sample_non_edges(
 ) -> Tensor:
     """Draw, for each edge, an ordered non-edge of its own graph, from torch's generator.
 
-    A graph that has none to draw gets none. For n below `same_nodes`, source n is target n, and so
-    no pair with it. `by_degree` weights a pair by its source's out-degree times its target's
-    in-degree. The result is [2, pair].
+    A graph that has none to draw gets none. Below `same_nodes`, source n and target n are one
+    node, so (n, n) is never drawn. `by_degree` weights a pair by its source's out-degree times its
+    target's in-degree. The result is [2, pair].
     """
     edges = _distinct(edge_index, len(graphs[1]))
     graph_count = int(max(graph_of.max() for graph_of in graphs)) + 1

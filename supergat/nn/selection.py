@@ -37,7 +37,8 @@ class SelectByScore(SelectTopK):
             batch = x.new_zeros(len(x), dtype=torch.long)
         s = x.ravel() * self.weight.sign().ravel()
         by_score = s.argsort(descending=True, stable=True)
-        ranked = by_score[batch[by_score].argsort(stable=True)]
+        by_graph = batch[by_score].argsort(stable=True)  # each graph keeps its order of scores
+        ranked = by_score[by_graph]
 
         sizes = batch.bincount()
         starts = sizes.cumsum(0) - sizes
@@ -45,7 +46,13 @@ class SelectByScore(SelectTopK):
         rank_in_graph = torch.arange(len(s), device=s.device) - starts[graph]
         kept = ranked[rank_in_graph < self._counts(sizes)[graph]]
         places = torch.arange(len(kept), device=s.device)
-        return SelectOutput(kept, len(s), places, len(kept), s[kept].tanh())
+        return SelectOutput(
+            node_index=kept,
+            num_nodes=len(s),
+            cluster_index=places,
+            num_clusters=len(kept),
+            weight=s[kept].tanh(),
+        )
 
     def _counts(self, sizes: Tensor) -> Tensor:
         """Return how many nodes each graph keeps."""

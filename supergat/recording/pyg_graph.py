@@ -116,7 +116,7 @@ def _with_flat_names(data: Any) -> Any:
 
 
 def _ids_and_names(data: Any, given: GraphArrays) -> tuple[list[str], list[str]]:
-    """Return the nodes' ids and names. An empty list stands for the usual ones."""
+    """Return the nodes' ids and names. Either is empty if the data does not give it."""
     if getattr(data, "n_id", None) is None:
         return [], names_for(given.node_names, given.nodes)[: given.nodes]
 
@@ -127,7 +127,7 @@ def _ids_and_names(data: Any, given: GraphArrays) -> tuple[list[str], list[str]]
     for number in numbers:
         times[number] += 1
         ids.append(f"{number} ({times[number]})" if times[number] > 1 else str(number))
-    names = names_for(given.node_names, 1)
+    names = names_for(given.node_names, 1)  # however many there are
     if len(names) == given.nodes:
         return ids, names
     if len(names) > max(numbers):  # they are still the whole graph's

@@ -137,10 +137,11 @@ class _Recorder:
         """Record one model, given as a module, a list of modules or arrays."""
         graph, scored, _ = self.run_graphs
         modules = _modules(name, given)
+        # What the model cannot show, each with its reason.
         missing: recordings.Missing = {"curves": "it was not trained here"}
         if not modules or not isinstance(given, list | tuple):
             missing |= dict.fromkeys(("seeds", "stability"), "a recording is one pass")
-        if scored is not graph:
+        if scored is not graph:  # `scored` then lacks the test examples that the model has seen
             missing["comparison"] = f"it was trained on some of this run's test {graph.task.unit}s"
 
         if modules:

@@ -40,11 +40,16 @@ def built_in_kind(name: str) -> Kind:
     return _BUILT_IN_KINDS.get(name, "nodes")
 
 
-def _from_labels(name: str, kind: Kind, labels: np.ndarray | None, split: np.ndarray) -> Described:
+def _from_labels(
+    name: str, kind: Kind, labels: np.ndarray | None, split: np.ndarray, num_features: int
+) -> Described:
     """Apply the rule to each example's class and part. `labels` is None for a measurement."""
     classes = 1 if labels is None else max(labels.max(initial=0) + 1, 1)
     training = (split == TRAIN).sum()
-    has_few = training <= FEW_LABELS * classes and training < FEW_SHARE * len(split)
+    # A graph without features gets a column for each node, which a free network learns by heart.
+    has_features = kind != "nodes" or num_features != len(split)
+    is_well_covered = has_features and training >= FEW_SHARE * len(split)
+    has_few = training <= FEW_LABELS * classes and not is_well_covered
     recipe: Recipe = "few labels" if has_few else "many labels"
     if labels is None:
         return Described(name, kind, recipe, "rmse")
@@ -63,7 +68,8 @@ def _from_arrays(name: str, arrays: Any) -> Described:
         kind = "marks" if "collection_marks" in arrays else "graphs"
         examples = arrays["collection_starts"][:-1]
     labels = None if "measurements" in arrays else arrays["labels"][examples]
-    return _from_labels(name, kind, labels, arrays["splits"][0, examples])
+    _, num_features = arrays["feature_shape"]
+    return _from_labels(name, kind, labels, arrays["splits"][0, examples], num_features)
 
 
 def described(dataset: Dataset) -> Described:
@@ -72,7 +78,8 @@ def described(dataset: Dataset) -> Described:
         return dataset
     if isinstance(dataset, Graph):
         labels = dataset.task.labels if dataset.measurements is None else None
-        return _from_labels(dataset.name, dataset.kind, labels, dataset.task.split)
+        split = dataset.task.split
+        return _from_labels(dataset.name, dataset.kind, labels, split, dataset.num_features)
     try:
         with np.load(dataset_file(dataset), allow_pickle=False) as arrays:
             return _from_arrays(dataset, arrays)

@@ -210,7 +210,10 @@ class Run:
         raise SpecError(f"This run has no seed {seed} for {model.name}.")
 
     def divergence_note(self, *compared: Model) -> str:
-        """Say what divergence leaves out of a comparison of these models, or of the whole run."""
+        """Return a sentence on the seeds or models that diverged, or "" if none did.
+
+        If some models are `compared`, the run's other models are passed over.
+        """
         other_arms = set(arms_of(self.models)) - set(arms_of(compared or self.models))
         lost = [each for each in self.diverged if each.arm not in other_arms]
         if not lost:

@@ -12,11 +12,13 @@ from supergat.runs.presets import make_spec
 from tests.graphs import measured, random_collection, random_graph
 
 
-def ring(nodes, training, classes=3):
+def ring(nodes, training, classes=3, features=None):
     split = np.where(np.arange(nodes) // classes % 2, VALIDATION, TEST)
     split[:training] = TRAIN
     edges = [(node, (node + 1) % nodes) for node in range(nodes)]
-    return build_graph("ring", np.ones((nodes, 1)), edges, np.arange(nodes) % classes, split)
+    if features is None:
+        features = np.ones((nodes, 1))
+    return build_graph("ring", features, edges, np.arange(nodes) % classes, split)
 
 
 @pytest.mark.parametrize(
@@ -34,6 +36,13 @@ def test_the_rule_turns_where_the_manual_says(nodes, training, recipe, layers):
     for arm in make_spec(graph).arms:
         assert arm.layers == layers
         assert arm.residual == (recipe == "many labels")
+
+
+@pytest.mark.parametrize(("training", "recipe"), [(90, "few labels"), (91, "many labels")])
+def test_without_features_only_the_count_of_labels_decides(training, recipe):
+    graph = ring(120, training, features=np.eye(120))
+    save_dataset(graph)
+    assert described(graph).recipe == described(graph.name).recipe == recipe
 
 
 def test_the_metric_follows_what_is_predicted():

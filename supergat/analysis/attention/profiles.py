@@ -107,8 +107,9 @@ def spread(layer: Layer, head: int | None) -> np.ndarray:
 def overview(layer: Layer, head: int | None) -> pd.DataFrame:
     """Sum up a layer's attention in one row, with NaN for what cannot be had.
 
-    `low` and `high` are α's spread, `correlation` its rank correlation with the source's degree,
-    and `same_class` the share on a node's own class above what uniform attention gives.
+    `low` and `high` are the 5th and 95th percentile of α over uniform, and `value` is their
+    distance. `correlation` is that ratio's rank correlation with the source's degree. `same_class`
+    is the share on a node's own class, above what uniform attention gives.
     """
     low, high = spread(layer, head)
     ratio, degrees = _on_edges(layer, head)
@@ -118,7 +119,7 @@ def overview(layer: Layer, head: int | None) -> pd.DataFrame:
         shares = same_class_share(layer, head)
         same_class = overall(shares, "value") if len(shares) else np.nan
     row = {
-        "x": 0,
+        "x": 0,  # every profile has this column, by which seeds are averaged
         "value": high - low,
         "low": low,
         "high": high,

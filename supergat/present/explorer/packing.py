@@ -27,9 +27,11 @@ def packed(record: Any, level: int = 6) -> bytes:
     def store(array: np.ndarray) -> Record:
         stored_type = _stored_type(array)
         column = np.ascontiguousarray(array, stored_type).reshape(-1, 1)
-        shuffled = column.view(np.uint8).T.tobytes()
-        start = starts.setdefault(shuffled, sum(map(len, starts)))
-        return {"$array": [stored_type, start, len(column)]}
+        by_byte = column.view(np.uint8).T.tobytes()
+        if by_byte not in starts:
+            bytes_so_far = sum(map(len, starts))
+            starts[by_byte] = bytes_so_far
+        return {"$array": [stored_type, starts[by_byte], len(column)]}
 
     header = json.dumps(record, allow_nan=False, separators=(",", ":"), default=store).encode()
     header_length = len(header).to_bytes(4, "little")

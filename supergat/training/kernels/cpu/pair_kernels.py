@@ -73,9 +73,12 @@ def degree_matched_ends(
     source: ndarray,
     target: ndarray,
 ) -> None:
-    """Find the ends of each drawn non-edge, as `DegreeMatched.ends` does at twice the cost.
+    """Turn each drawn number into a non-edge, whose ends go into `source` and `target`.
 
-    tables: its `skipped`, `stubs`, `offsets` and `degrees`
+    A node has one stub for each of its edges, and a number stands for a pair of stubs.
+    `DegreeMatched.ends` does the same in torch, and takes twice as long.
+
+    tables: that sampler's `skipped`, `stubs`, `offsets` and `degrees`
     numbers, gaps_before, source, target: [negative]. `numbers` is overwritten.
     """
     skipped, stubs, offsets, degrees = tables
