@@ -116,7 +116,7 @@
  * @property {{ digits: number, heading: string, bias: string }} parts Of a node's output.
  * @property {(label: number) => string} labelWords In a list of facts.
  * @property {(label: number) => string} labelPhrase At the start of a sentence.
- * @property {(label: number, theme: Theme) => string} labelColour
+ * @property {(view: View, label: number, theme: Theme) => string} labelColour In a list.
  * @property {(guess: number) => string} guessName
  * @property {(label: number, guess: number, sure?: number) => string} guessWords With how good it is.
  * @property {(guess: number) => string} totalName Of a node's output, in a table.

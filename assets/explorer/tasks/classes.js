@@ -62,7 +62,7 @@ export function classesOf(run) {
       if (label < 0) return "Unlabelled";
       return `Class “${className(run, label).replace(/^Class /, "")}”`;
     },
-    labelColour: (label) => classColour(run, label),
+    labelColour: (_, label) => classColour(run, label),
     guessName: (guess) => className(run, guess),
     guessWords(label, guess, sure) {
       const details = [`${sure}% sure`];

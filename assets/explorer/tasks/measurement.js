@@ -74,8 +74,9 @@ export function measurementOf(measurement) {
     labelWords: (label) => (Number.isNaN(label) ? "not measured" : `measured ${write(label)}`),
     labelPhrase: (label) =>
       Number.isNaN(label) ? "Not measured" : `Measured ${name}: ${write(label)}`,
-    labelColour(label, theme) {
-      if (Number.isNaN(label)) return theme.shades[1];
+    labelColour({ paint }, label, theme) {
+      const isInLegend = paint === "value" || paint === "received";
+      if (Number.isNaN(label) || !isInLegend) return theme.shades[1];
       return spanScale(valueSpan(measurement), [], theme).colour(label);
     },
     guessName: write,

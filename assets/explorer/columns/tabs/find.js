@@ -34,14 +34,15 @@ function seedNote(view) {
 
 /** Make the button that opens a listed node as its row tells of it.
  * @param {Session} session @param {View} view @param {number} node @param {Theme} theme */
-function opener(session, { run, ranking }, node, theme) {
+function opener(session, view, node, theme) {
+  const { run, ranking } = view;
   // A row is of the kept epoch on the unchanged graph, and of the first layer's mean α.
   /** @type {Partial<View>} */
   const changes = { node, epoch: null, edits: [] };
   if (ranking === "attention") Object.assign(changes, { layer: 1, head: null });
   const { name, label } = factsOf(run, node);
   const properties = { name: `found ${node}`, onclick: () => session.change(changes) };
-  return make("button", properties, swatch(name, run.task.labelColour(label, theme)));
+  return make("button", properties, swatch(name, run.task.labelColour(view, label, theme)));
 }
 
 /** Make the Find tab.

@@ -57,7 +57,7 @@ function rowElement(session, around, row, theme) {
     name: `node ${source}`,
     title: `${name}\n${view.run.task.labelWords(label)}`,
   });
-  const colour = view.run.task.labelColour(label, theme);
+  const colour = view.run.task.labelColour(view, label, theme);
   fill(opener, swatch(source === centre ? "itself" : name, colour));
   const element = make(
     "tr",
