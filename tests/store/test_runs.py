@@ -135,6 +135,25 @@ def test_format_1_still_opens(home):
     assert len(sweep.plan.open_point(sweep.folder, sweep.outcome().table["model"][0]).models) == 2
 
 
+def test_format_4_still_opens(home):
+    """Never regenerate these files. They have measurements, ROC AUC, skips and an encoder."""
+    shutil.copytree(FIXTURES / "format-4", home)
+    expected = json.loads((home / "expected.json").read_text())
+    molecules = supergat.open_run(expected["run"])
+    for column in ("rmse", "mae", "r2"):
+        assert supergat.summary(molecules)[column].tolist() == pytest.approx(expected[column])
+    ethanol = supergat.predict(molecules, ["CCO"], model="gat")["prediction"]
+    assert ethanol.tolist() == pytest.approx(expected["ethanol"], rel=1e-4)
+    assert supergat.load_dataset("small").fingerprint == molecules.graph.fingerprint
+
+    nodes = supergat.open_run(home / "stones.supergat")
+    assert supergat.summary(nodes)["roc_auc"].tolist() == pytest.approx(expected["roc_auc"])
+    predicted = supergat.predict(nodes, home / "edges.csv", home / "nodes.csv")
+    assert predicted["p_big"][-5:].tolist() == pytest.approx(expected["p_big"], rel=1e-4)
+    splits = Experiment.open(expected["experiment"]).outcome().table
+    assert splits["difference"].tolist() == pytest.approx(expected["difference"])
+
+
 def test_format_3_still_opens():
     """Never regenerate this file. It has GAT, and a user's model with seeds, curves and a truth."""
     folder = FIXTURES / "format-3"
