@@ -118,7 +118,7 @@ function keysOf({ view, style, graph, sides, words }) {
   return applying([
     graph.nodes.some(({ marked }) => marked) && "◯ marked",
     sides.some(({ weights }) => weights?.kept.includes(0)) && "faded: dropped",
-    hasReversed && view.shade === "weight" && "grey disc: reversed",
+    hasReversed && view.shade === "weight" && "grey disc: gate below 0",
     showsAlpha && !style.glance && `each half of a ${line}: its ${words.node}'s α for the other`,
   ]);
 }
