@@ -16,15 +16,25 @@ def examples(language):
     return [pytest.param(code, id=page.stem) for page, code in found]
 
 
-@pytest.mark.parametrize("code", examples("python"))
-def test_python_examples(code, tmp_path, monkeypatch):
+LOADING_WEIGHTS = [found for found in examples("python") if "load_state_dict" in found.values[0]]
+OTHER_PYTHON = [found for found in examples("python") if found not in LOADING_WEIGHTS]
+
+
+@pytest.mark.parametrize("code", OTHER_PYTHON)
+def test_python_examples_run(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    exec(code, {})
+
+
+@pytest.mark.parametrize("number", [0, 1], ids=["nodes", "molecules"])
+def test_the_examples_that_load_weights_predict_as_the_run_does(number, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert len(LOADING_WEIGHTS) == 2
     names = {}
-    exec(code, names)
-    if "logits" in names:
-        run = names["run"]
-        expected = run.replica(run.spec.arm("supergat"), 0).predictions
-        assert names["logits"].argmax(1).tolist() == expected.tolist()
+    exec(LOADING_WEIGHTS[number].values[0], names)
+    run = names["run"]
+    expected = run.replica(run.spec.arm("supergat"), 0).predictions
+    assert names["logits"].argmax(1).tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize("code", examples("sh"))
@@ -35,8 +45,15 @@ def test_command_examples(code, command, tmp_path, monkeypatch):
         assert (result.status, result.err) == (0, ""), line
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *PAGES], ids=lambda page: page.stem)
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*sorted(ROOT.glob("*.md")), *PAGES], ids=lambda page: page.stem)
 def test_links(page):
     prose = re.sub(r"(?s)(`+).*?\1", "", page.read_text("utf-8"))  # SMARTS looks like a link
-    targets = re.findall(r"\]\((?!http)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from supergat.runs.progress import Progress, Watcher
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
-Dataset = Annotated[str, typer.Argument(help="A name from `supergat datasets`.")]
+DatasetName = Annotated[str, typer.Argument(help="A name from `supergat datasets`.")]
 Device = Annotated[str, typer.Option(help="auto (the default), cpu or cuda.")]
 Models = Annotated[str | None, typer.Option(help="Model names, separated by commas.")]
 STOPPING = b"Stopping, and saving what is trained. Press Ctrl-C again to give that up.\n"
@@ -42,14 +42,14 @@ def setting_options(settings: dict[str, Setting]) -> dict[str, Any]:
 def with_options(options: dict[str, Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Give a command that ends in `**keywords` a flag for each name, from its `Annotated` type.
 
-    A flag that is not given arrives as None; a `Dataset` is required.
+    A flag that is not given arrives as None; a `DatasetName` is required.
     """
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         *fixed, _keywords = inspect.signature(command).parameters.values()
         keyword = partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY)
         added = [
-            keyword(name, annotation=kind, default=... if kind is Dataset else None)
+            keyword(name, annotation=kind, default=... if kind is DatasetName else None)
             for name, kind in options.items()
         ]
         command.__signature__ = inspect.Signature([*fixed, *added])  # type: ignore[attr-defined]

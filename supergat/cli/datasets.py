@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from supergat.core.graph import Graph
 
 Column = Annotated[str | None, typer.Option(metavar="COLUMN", help="Found if not given.")]
-Sheet = Annotated[str | None, typer.Option(metavar="SHEET", help="Of a workbook with several.")]
+SheetName = Annotated[str | None, typer.Option(metavar="SHEET", help="Of a workbook with several.")]
 Header = Annotated[bool | None, typer.Option(help="Whether the first row names the columns.")]
 COUNTS = ("graphs", "nodes", "edges", "features", "classes")
 
@@ -192,8 +192,8 @@ def add(
     ] = None,
     edge_header: Header = None,
     node_header: Header = None,
-    edge_sheet: Sheet = None,
-    node_sheet: Sheet = None,
+    edge_sheet: SheetName = None,
+    node_sheet: SheetName = None,
     layout: Annotated[
         str | None,
         typer.Option(help="edge-list, weighted-edge-list, adjacency-list or adjacency-matrix."),

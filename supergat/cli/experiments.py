@@ -18,7 +18,7 @@ Size = Annotated[str, typer.Option(help="quick (the default) or full (tune also 
 Storage = Annotated[
     str | None, typer.Option(metavar="URL", help="A database through which workers share a study.")
 ]
-Values = Annotated[str | None, typer.Option(help="Separated by commas.")]
+SweptValues = Annotated[str | None, typer.Option(help="Separated by commas.")]
 MetricName = Annotated[
     str | None, typer.Option(help=f"One of {', '.join(METRICS)}. By default, the dataset's own.")
 ]
@@ -92,7 +92,7 @@ def _option(kind: Any, description: str) -> Any:
 reproduce = _starter(
     "table",
     "The paper's Table 2, ours beside the published figures.",
-    datasets=Values,
+    datasets=SweptValues,
     models=console.Models,
     other_seeds=_option(int, "Fewer seeds for the models beside GAT and SuperGAT."),
     metric=MetricName,
@@ -100,7 +100,7 @@ reproduce = _starter(
 tune = _starter(
     "tuning",
     "Bayesian optimisation of λ_2, λ_E and any λ_P on the validation metric.",
-    dataset=console.Dataset,
+    dataset=console.DatasetName,
     models=console.Models,
     trials=_option(int, "For each model, over all workers."),
     random_trials=_option(int, "How many come first at random."),
@@ -114,40 +114,40 @@ tune = _starter(
 sweep = _starter(
     "sweep",
     "The metric and edge AUC along one setting, or over λ_E × p_e.",
-    dataset=console.Dataset,
+    dataset=console.DatasetName,
     parameter=_option(
         str,
         "lambda-e, lambda-p, p-e, heads, layers, residual, negatives, readout, inductive, "
         "lambda-e,p-e.",
     ),
-    values=Values,
-    p_e_values=Values,
+    values=SweptValues,
+    p_e_values=SweptValues,
     model=_option(str, "A model with supervised attention."),
     metric=MetricName,
 )
 links = _starter(
     "links",
     "φ's AUC on edges hidden from training.",
-    dataset=console.Dataset,
+    dataset=console.DatasetName,
     models=console.Models,
     metric=MetricName,
 )
 false_edges = _starter(
     "noise",
     "The metric and attention as false edges are added.",
-    dataset=console.Dataset,
+    dataset=console.DatasetName,
     metric=MetricName,
 )
 splits = _starter(
     "splits",
     "The same pair over random splits, with an interval across the splits.",
-    dataset=console.Dataset,
+    dataset=console.DatasetName,
     models=console.Models,
     splits=_option(int, "How many; 10 unless given."),
     metric=MetricName,
 )
 homophily_map = _starter(
-    "map", "The gain on synthetic graphs, with the dataset marked.", dataset=console.Dataset
+    "map", "The gain on synthetic graphs, with the dataset marked.", dataset=console.DatasetName
 )
 
 

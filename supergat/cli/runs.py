@@ -106,7 +106,7 @@ def _print_as_text(run: "Run", graph: "Graph", spec: RunSpec) -> None:
 
 @console.with_options(console.setting_options(SETTINGS))
 def train(
-    dataset: console.Dataset,
+    dataset: console.DatasetName,
     models: console.Models = None,
     spec: Annotated[str | None, typer.Option(help="All settings as JSON, from an export.")] = None,
     device: console.Device = "auto",

@@ -188,7 +188,7 @@ class Rmse(Metric):
     difference_pattern = "%+.3g"
 
     def __init__(self, spread: float = 1) -> None:
-        """`spread` is the measurements' standard deviation, which says what a small error is."""
+        """Scale the axis and the digits to `spread`, the measurements' standard deviation."""
         self.least_range = spread / 4
         self.digits = max(2 - math.floor(math.log10(spread)), 0)
 

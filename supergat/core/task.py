@@ -344,7 +344,7 @@ class Regression(Task):
         return abs(before - self.labels) - abs(after - self.labels) > self.tolerance
 
     def require_measurable(self) -> None:
-        """Any example has an error, so there is nothing to refuse."""
+        """Refuse nothing, since any example has an error."""
 
     def explained_output(self, outputs: np.ndarray) -> np.ndarray:
         return np.ones(outputs.shape)

@@ -14,7 +14,7 @@ from torch_geometric.nn.inits import glorot, zeros
 from torch_geometric.utils import add_self_loops, remove_self_loops, softmax, to_edge_index
 
 from supergat.models.scores.base import F_E_START, LEAKY_SLOPE
-from supergat.nn.negatives import SAMPLERS, Sampler, sample_non_edges, sample_with
+from supergat.nn.negatives import SAMPLERS, SamplerFunction, sample_non_edges, sample_with
 
 
 class _Pass(NamedTuple):
@@ -103,7 +103,7 @@ class SupervisedGATConv(MessagePassing):
         negative_slope: float = LEAKY_SLOPE,
         add_self_loops: bool = True,
         edge_dim: int | None = None,
-        negatives: str | Sampler = "uniform",
+        negatives: str | SamplerFunction = "uniform",
     ) -> None:
         super().__init__(aggr="add", node_dim=0)
         if not callable(negatives) and negatives not in SAMPLERS:

@@ -14,7 +14,9 @@ import torch
 from torch import Tensor
 
 SAMPLERS = ("uniform", "degree")
-Sampler = Callable[[Tensor, Any], Tensor]  # as PyG's negative_sampling(edge_index, num_nodes)
+SamplerFunction = Callable[
+    [Tensor, Any], Tensor
+]  # as PyG's negative_sampling(edge_index, num_nodes)
 
 
 def _starts(sizes: Tensor) -> Tensor:
@@ -120,7 +122,7 @@ def _require_pairs(pairs: Any, sizes: tuple[int, int]) -> None:
 
 
 def sample_with(
-    sampler: Sampler, edge_index: Tensor, graphs: Sequence[Tensor], bipartite: bool
+    sampler: SamplerFunction, edge_index: Tensor, graphs: Sequence[Tensor], bipartite: bool
 ) -> Tensor:
     """Draw [2, pair] with a user's function, which gets one graph at a time, numbered from 0."""
     graph_of_edge = graphs[0][edge_index[0]]

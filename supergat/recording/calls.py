@@ -18,14 +18,14 @@ from supergat.recording.hooks import Call
 from supergat.recording.layers import has_no_attention, is_pygs
 from supergat.recording.outputs import Output, is_same
 from supergat.recording.tamperer import Target
-from supergat.recording.watcher import Watcher
+from supergat.recording.watcher import AttentionWatcher
 from supergat.runs.replica import RecordedLayer
 
 
 class Watched(NamedTuple):
     """One pass, as its hooks left it."""
 
-    watcher: Watcher
+    watcher: AttentionWatcher
     output: Output
     used: Origins  # of all that the model returned
     origins: list[Origins]  # of each of the output's arrays
@@ -65,7 +65,7 @@ def _repeats(call: Call, again: Sequence[Call]) -> bool:
     return same_edges and is_same(call.layer.alpha, twin.layer.alpha)
 
 
-def _choose(watcher: Watcher, repeating: set[int]) -> list[Call]:
+def _choose(watcher: AttentionWatcher, repeating: set[int]) -> list[Call]:
     """Return the calls that are recorded, and give each of the others its obstacle.
 
     A module's further call is a further layer only if one call feeds the other. Of calls side by
@@ -147,7 +147,7 @@ def _unrecorded_attention(name: str, watched: Watched) -> tuple[str, list[str]]:
     return next(iter(causes), ""), notes
 
 
-def _unrecorded_pooling(name: str, watcher: Watcher) -> tuple[str, list[str]]:
+def _unrecorded_pooling(name: str, watcher: AttentionWatcher) -> tuple[str, list[str]]:
     """Return why some pooling is not among the steps, and the note that says so."""
     if watcher.unfollowed:
         cause = f"{joined(watcher.unfollowed)} may pool in a way that cannot be followed"

@@ -31,7 +31,7 @@ from supergat.recording.hooks import Hooks, title_of
 from supergat.recording.levels import Level, level_of
 from supergat.recording.outputs import Output, output_of, tensor_parts
 from supergat.recording.tamperer import Tamperer, Target
-from supergat.recording.watcher import Watcher
+from supergat.recording.watcher import AttentionWatcher
 
 Forward = Callable[[Any, Any], Any]
 GIVE_FORWARD = "To say how the model is called, pass forward=lambda model, data: model(…)."
@@ -118,7 +118,7 @@ class Subject:
 
     def _watch(self, is_second: bool) -> Watched:
         """Run the module once, and keep what passes."""
-        watcher = Watcher(self.model, self.level, scored=not is_second)
+        watcher = AttentionWatcher(self.model, self.level, scored=not is_second)
         with self._hooked(watcher), watcher.flow:
             if is_second:
                 self._advance_random_state()
@@ -133,7 +133,7 @@ class Subject:
         torch.rand(1)
         torch.rand(1, device=self.device)
 
-    def _require_edge_features_used(self, watcher: Watcher) -> None:
+    def _require_edge_features_used(self, watcher: AttentionWatcher) -> None:
         """Refuse a layer that ran without its edge features, since its α is another model's."""
         offered = [name for name in ("edge_attr", "edge_weight") if name in self.data]
         ran = {frame.module for frame in watcher.finished}

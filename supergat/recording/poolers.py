@@ -24,7 +24,9 @@ from supergat.recording.layers import is_pygs, with_names
 
 SCORE, WEIGHT, PLACE = range(3)  # the table's columns
 _FOLLOWED = (nn.SAGPooling, nn.TopKPooling, nn.aggr.AttentionalAggregation, SupervisedPooling)
-Tap = Callable[[Tensor, Tensor], Tensor]  # from a table and its edges, to the table to go on with
+PoolingTap = Callable[
+    [Tensor, Tensor], Tensor
+]  # from a table and its edges, to the table to go on with
 
 
 def is_followed(module: Any) -> bool:
@@ -50,7 +52,7 @@ def kept_rows(table: Any) -> Any:
     return table[:, PLACE].argsort()[dropped:]
 
 
-def intercept(module: Any, tap: Tap) -> None:
+def intercept(module: Any, tap: PoolingTap) -> None:
     """Send the layer's table through `tap`. Only this instance changes, until `borrowed` ends."""
     if selects(module):
         vars(module.select)["forward"] = partial(_tapped_selection, tap, module.select)
@@ -65,7 +67,9 @@ def _table(s: Tensor, weight: Tensor, place: Tensor) -> Tensor:
     return torch.column_stack([column.to(precision) for column in (s, weight, place)])
 
 
-def _tapped_softmax(tap: Tap, s: Tensor, index: Any, ptr: Any = None, *others: Any) -> Tensor:
+def _tapped_softmax(
+    tap: PoolingTap, s: Tensor, index: Any, ptr: Any = None, *others: Any
+) -> Tensor:
     """Return PyG's softmax over each graph's nodes, after it has passed the tap."""
     weight = softmax(s, index, ptr, *others)
     if s.ndim != 2:
@@ -76,7 +80,9 @@ def _tapped_softmax(tap: Tap, s: Tensor, index: Any, ptr: Any = None, *others: A
     return table[:, s.shape[1] : -1].to(s)
 
 
-def _tapped_selection(tap: Tap, select: SelectTopK, x: Tensor, batch: Tensor) -> SelectOutput:
+def _tapped_selection(
+    tap: PoolingTap, select: SelectTopK, x: Tensor, batch: Tensor
+) -> SelectOutput:
     """Return a layer's choice of nodes, after it has passed the tap."""
     chosen = type(select).forward(select, x, batch)
     # The layer returns the weights of the kept nodes alone, so the others' are worked out here.

@@ -12,7 +12,7 @@ from supergat.core.split import TEST, VALIDATION
 from supergat.core.task import Task
 from supergat.recording.arrays import layers_from_arrays, require_finite, sum_note
 from supergat.recording.outputs import NO_EVIDENCE, OTHER_SCALE, Reading, is_same, is_sound
-from supergat.recording.reruns import Reruns
+from supergat.recording.reruns import ModuleReruns
 from supergat.runs.listed import Listed
 from supergat.runs.model import OF_ATTENTION, Ability, Model
 from supergat.runs.replica import Control, RecordedLayer, Recording, Replica
@@ -141,7 +141,7 @@ def _results(logits: np.ndarray, graph: Graph) -> dict[str, float]:
     return results
 
 
-def _controls(reruns: Reruns, seed: int) -> tuple[Control, ...]:
+def _controls(reruns: ModuleReruns, seed: int) -> tuple[Control, ...]:
     """Measure the controls of attention and of pooling."""
     measured: list[Control] = []
     if reruns.seen.layers and not reruns.seen.why_fixed:
@@ -173,7 +173,7 @@ def from_module(subject: "Subject", seen: "Pass", reading: Reading | str, seed: 
     if seen.hidden is not None:
         parts["embeddings"] = seen.hidden.astype(np.float32)
     if isinstance(reading, Reading):
-        reruns = Reruns(subject, seen, reading)
+        reruns = ModuleReruns(subject, seen, reading)
         parts["logits"] = reruns.logits
         parts["results"] = _results(reruns.logits, subject.graph)
         if "accuracy" not in missing:

@@ -45,7 +45,7 @@ def _repooled(control: str, seed: int, step: int, edges: Edges, table: np.ndarra
     return np.column_stack([score, even, np.arange(len(table))])
 
 
-class Reruns:
+class ModuleReruns:
     """Further passes of a module that makes predictions."""
 
     def __init__(self, subject: "Subject", seen: "Pass", reading: Reading) -> None:

@@ -29,7 +29,7 @@ RELABELLED = (
 )
 
 
-class Watcher(Hooks):
+class AttentionWatcher(Hooks):
     """Hooks that keep a `Call` for each α. `scored` says whether e is wanted too."""
 
     def __init__(self, model: torch.nn.Module, level: Level, scored: bool) -> None:

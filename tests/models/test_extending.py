@@ -1,7 +1,7 @@
 """The recipes of docs/architecture.md work as they are written."""
 
 import ast
-from collections import Counter
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -56,7 +56,20 @@ def test_a_recording_with_a_new_score_opens_again(trained):
     np.testing.assert_array_equal(saved["e"], original["e"])
 
 
+def defined_types(path):
+    """Yield the name and the meaning of each public class and type alias of a module."""
+    for node in ast.parse(path.read_text("utf-8")).body:
+        if isinstance(node, ast.ClassDef):
+            yield node.name, str(path)
+        elif isinstance(node, ast.Assign) and not ast.unparse(node.targets[0]).isupper():
+            yield ast.unparse(node.targets[0]), ast.unparse(node.value)
+
+
 def test_one_name_means_one_type():
-    trees = (ast.parse(x.read_text("utf-8")) for x in Path(supergat.__file__).parent.rglob("*.py"))
-    names = Counter(x.name for tree in trees for x in tree.body if isinstance(x, ast.ClassDef))
-    assert not [name for name, count in names.items() if count > 1 and name[0] != "_"]
+    meanings = defaultdict(set)
+    for path in Path(supergat.__file__).parent.rglob("*.py"):
+        for name, meaning in defined_types(path):
+            if name[0].isupper():
+                meanings[name].add(meaning)
+    assert {"Graph", "Recipe"} <= set(meanings)  # a class and an alias
+    assert {name: found for name, found in meanings.items() if len(found) > 1} == {}

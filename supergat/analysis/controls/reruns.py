@@ -24,7 +24,7 @@ from supergat.runs.run import Run
 
 EDGE_SHARES = (0.1, 0.25, 0.5, 0.75)  # how much is removed, between nothing and all
 NODE_SHARES = (0.1, 0.25, 0.5)
-Rows = list[dict[str, object]]
+ControlRows = list[dict[str, object]]
 
 
 def _tampering_in(only_layer: int | None, control: str, seed: int) -> Reweigh:
@@ -79,10 +79,10 @@ class Reruns(ABC):
     replica: Replica
 
     @abstractmethod
-    def control_rows(self, layer: int | None) -> Rows:
+    def control_rows(self, layer: int | None) -> ControlRows:
         """Return a row for each `control`, in one layer or in all."""
 
-    def deletion_rows(self, layer: int, head: int | None) -> Rows:
+    def deletion_rows(self, layer: int, head: int | None) -> ControlRows:
         """Return a row for each `order` of removal and `share` that is removed."""
         return []
 
@@ -107,7 +107,7 @@ class _OnNodes(Reruns):
     def _snapshot(self) -> Snapshot:
         return inspect(self.run, self.replica.model, self.replica.seed)
 
-    def control_rows(self, layer: int | None) -> Rows:
+    def control_rows(self, layer: int | None) -> ControlRows:
         snapshot = self._snapshot()
         test = self.run.graph.task.examples_in(TEST)
         outputs = {LEARNED: snapshot.logits[test]}
@@ -115,7 +115,7 @@ class _OnNodes(Reruns):
             outputs[control] = controlled_logits(snapshot, test, control, self.replica.seed, layer)
         return [{"control": name, **_scores(snapshot, outputs[name])} for name in outputs]
 
-    def deletion_rows(self, layer: int, head: int | None) -> Rows:
+    def deletion_rows(self, layer: int, head: int | None) -> ControlRows:
         snapshot = self._snapshot()
         edges = self.run.graph.incoming
         test = self.run.graph.task.examples_in(TEST)
@@ -128,7 +128,7 @@ class _OnNodes(Reruns):
 
         with_all = _scores(snapshot, snapshot.logits[test])
         with_none = without(np.flatnonzero(edges.source != edges.target))
-        rows: Rows = []
+        rows: ControlRows = []
         for order in ORDERS:
             places = removal_order(snapshot, order, self.replica.seed, layer, head)
             rows.append({"order": order, "share": 0.0, **with_all})
@@ -157,7 +157,7 @@ class _OnGraphs(Reruns):
     def _snapshot(self) -> Snapshot:
         return take_snapshot(_test_graphs(self.run.graph), self.replica.model, self.replica.weights)
 
-    def control_rows(self, layer: int | None) -> Rows:
+    def control_rows(self, layer: int | None) -> ControlRows:
         snapshot = self._snapshot()
         seed = self.replica.seed
         outputs = {LEARNED: snapshot.logits}
@@ -173,9 +173,9 @@ class _OnGraphs(Reruns):
                 outputs[control] = snapshot.logits_pooled(pooling)
         return [{"control": name, **_scores(snapshot, outputs[name])} for name in outputs]
 
-    def deletion_rows(self, layer: int, head: int | None) -> Rows:
+    def deletion_rows(self, layer: int, head: int | None) -> ControlRows:
         whole = self._snapshot()
-        rows: Rows = []
+        rows: ControlRows = []
         for order in ORDERS:
             rows.append({"order": order, "share": 0.0, **_scores(whole, whole.logits)})
             for share in NODE_SHARES:
@@ -195,7 +195,7 @@ class _FromRecording(Reruns):
     def layers_alone(self) -> int:
         return max((control.layer or 0 for control in self.recording.controls), default=0)
 
-    def control_rows(self, layer: int | None) -> Rows:
+    def control_rows(self, layer: int | None) -> ControlRows:
         return [
             {"control": each.control, **each.scores}
             for each in self.recording.controls

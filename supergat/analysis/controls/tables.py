@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.controls.reruns import Rows, reruns_of
+from supergat.analysis.controls.reruns import ControlRows, reruns_of
 from supergat.core.cache import remembered
 from supergat.core.errors import SpecError
 from supergat.core.words import joined
@@ -13,7 +13,7 @@ from supergat.runs.model import Model, having, left_out
 from supergat.runs.run import Run
 
 MOST_NAMED_LAYERS = 4  # in one sentence, for each model
-Replicas = Sequence[tuple[Model, int]]  # each a model and a seed
+ModelsAndSeeds = Sequence[tuple[Model, int]]  # each a model and a seed
 
 
 def layers_alone(run: Run, model: Model) -> int:
@@ -81,18 +81,18 @@ def _recorded_layers(model: Model) -> str:
 
 
 @remembered
-def _control_rows(run: Run, model: Model, seed: int, layer: int | None) -> Rows:
+def _control_rows(run: Run, model: Model, seed: int, layer: int | None) -> ControlRows:
     rows = reruns_of(run, model, seed).control_rows(layer)
     return [{"model": model.name, "seed": seed, **row} for row in rows]
 
 
 @remembered
-def _deletion_rows(run: Run, model: Model, seed: int, layer: int, head: int | None) -> Rows:
+def _deletion_rows(run: Run, model: Model, seed: int, layer: int, head: int | None) -> ControlRows:
     rows = reruns_of(run, model, seed).deletion_rows(layer, head)
     return [{"model": model.name, "seed": seed, **row} for row in rows]
 
 
-def control_table(run: Run, replicas: Replicas, layer: int | None = None) -> pd.DataFrame:
+def control_table(run: Run, replicas: ModelsAndSeeds, layer: int | None = None) -> pd.DataFrame:
     """Return the test metric, and the share of predictions `changed`, by model, seed and control.
 
     With a layer, only α is tampered with, and only there.
@@ -111,7 +111,7 @@ def control_table(run: Run, replicas: Replicas, layer: int | None = None) -> pd.
 
 
 def deletion_table(
-    run: Run, replicas: Replicas, layer: int = 1, head: int | None = None
+    run: Run, replicas: ModelsAndSeeds, layer: int = 1, head: int | None = None
 ) -> pd.DataFrame:
     """Return the same by model, seed, `order` of removal and `share` that is removed.
 

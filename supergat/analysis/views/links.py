@@ -15,7 +15,7 @@ _LONGEST_QUOTE = 40
 _NODES_IN_AN_ENTRY = {"named": 1, "edge": 2, "edits": 2}
 
 
-class Reading(NamedTuple):
+class FieldReading(NamedTuple):
     """The value that a field takes from its text, and what was wrong with that text."""
 
     value: Any
@@ -45,44 +45,44 @@ def written(chosen: Selection, name: str) -> str:
     return _text(value)
 
 
-def read(chosen: Selection, name: str, text: str) -> Reading:
+def read(chosen: Selection, name: str, text: str) -> FieldReading:
     """Read a field's text, given the fields before it."""
     current = getattr(chosen, name)
     examples = chosen.run.graph.examples
     if name in ("tab", "chart"):  # each page checks its own
-        return Reading(text[:_LONGEST_QUOTE])
+        return FieldReading(text[:_LONGEST_QUOTE])
     if name in ("node", *_NODES_IN_AN_ENTRY) and examples.selector != "node":
         problem = f"This run predicts for whole {examples.unit}s. Choose one with graph."
-        return Reading(current, problem)
+        return FieldReading(current, problem)
     if name in ("node", "graph"):
         find = finder.find_node if name == "node" else finder.find_graph
         try:
-            return Reading(find(chosen.run.graph, text))
+            return FieldReading(find(chosen.run.graph, text))
         except SuperGATError as error:
-            return Reading(None, str(error))
+            return FieldReading(None, str(error))
     if name == "smiles":
         return _read_smiles(chosen, text.strip())
     if name == "edits" and not chosen.has("weights"):
-        return Reading(current, left_out("weights", chosen.pair, "changed edges"))
+        return FieldReading(current, left_out("weights", chosen.pair, "changed edges"))
     if name in _NODES_IN_AN_ENTRY:
         return _read_nodes(name, text, chosen.run.graph.num_nodes)
     return _read_option(chosen, name, text)
 
 
-def _read_smiles(chosen: Selection, text: str) -> Reading:
+def _read_smiles(chosen: Selection, text: str) -> FieldReading:
     """Read a new molecule, which both models must be able to run on."""
     if not text:
-        return Reading("")
+        return FieldReading("")
     if not chosen.has("weights"):
-        return Reading("", left_out("weights", chosen.pair, "new molecules"))
+        return FieldReading("", left_out("weights", chosen.pair, "new molecules"))
     try:
         molecule_of(chosen.run.graph, text)
     except SuperGATError as error:
-        return Reading("", str(error))
-    return Reading(text)
+        return FieldReading("", str(error))
+    return FieldReading(text)
 
 
-def _read_nodes(name: str, text: str, num_nodes: int) -> Reading:
+def _read_nodes(name: str, text: str, num_nodes: int) -> FieldReading:
     """Read node numbers, as in 5,9 for single nodes and 0-3,0-59 for pairs."""
     pattern = "-".join([r"(\d{1,9})"] * _NODES_IN_AN_ENTRY[name])
     parts = text.split(",")
@@ -100,34 +100,38 @@ def _read_nodes(name: str, text: str, num_nodes: int) -> Reading:
         value = entries[0] if entries else None
     lost = len(parts) - len(entries)
     if lost:
-        return Reading(value, f"{lost:,} of the {len(parts):,} entries in {name} cannot be used.")
-    return Reading(value)
+        return FieldReading(
+            value, f"{lost:,} of the {len(parts):,} entries in {name} cannot be used."
+        )
+    return FieldReading(value)
 
 
-def _read_option(chosen: Selection, name: str, text: str) -> Reading:
+def _read_option(chosen: Selection, name: str, text: str) -> FieldReading:
     """Read one of a field's options. A number that is none of them gives the nearest."""
     options = options_of(chosen, name)
     wanted = text.strip().lower()
     by_text = {_text(option).lower(): option for option in options}
     if wanted in by_text:
-        return Reading(by_text[wanted])
+        return FieldReading(by_text[wanted])
 
     current = getattr(chosen, name)
     run = chosen.run
     if name == "right" and wanted in (model.name.lower() for model in run.models):
-        return Reading(current, f"Those models have no seed in common. {run.divergence_note()}")
+        return FieldReading(
+            current, f"Those models have no seed in common. {run.divergence_note()}"
+        )
     if name in ("colour", "quantity") and wanted in FIXED_OPTIONS[name]:
-        return Reading(current, left_out("scores", chosen.models))
+        return FieldReading(current, left_out("scores", chosen.models))
     if name == "shade" and wanted == "contribution":
-        return Reading(current, left_out("weights", chosen.pair, "contributions"))
+        return FieldReading(current, left_out("weights", chosen.pair, "contributions"))
     quoted = text[:_LONGEST_QUOTE]
     takes_numbers = bool(options) and type(options[0]) is int
     if takes_numbers and re.fullmatch(r"-?\d+", wanted, re.ASCII):
         number = min(max(float(wanted), min(options)), max(options))  # it may even be infinite
         nearest = min(options, key=lambda option: abs(option - number))
-        return Reading(nearest, f"This run has no {name} {quoted}. {_offer(options)}")
+        return FieldReading(nearest, f"This run has no {name} {quoted}. {_offer(options)}")
     what = "model" if name in ("left", "right") else name
-    return Reading(current, f"This run has no {what} {quoted!r}. {_offer(options)}")
+    return FieldReading(current, f"This run has no {what} {quoted!r}. {_offer(options)}")
 
 
 def _offer(options: Sequence[Any]) -> str:

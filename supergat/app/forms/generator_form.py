@@ -12,7 +12,7 @@ from supergat.data.synthetic import synthetic_graph
 _REPLACE = "Replace a dataset of this name"
 
 
-class Recipe(Spec):
+class GeneratorSettings(Spec):
     """The settings of a synthetic graph."""
 
     nodes: int = setting(2000, "Nodes", "The graph's size.", ge=30, le=200_000)
@@ -39,7 +39,7 @@ def generator_form() -> None:
     text.remark("A random-partition graph whose features are noisy hints of the class.")
     form = Form("generator")
     columns = [*st.columns(3), *st.columns(3)]
-    for column, field in zip(columns, Recipe.settings().values(), strict=True):
+    for column, field in zip(columns, GeneratorSettings.settings().values(), strict=True):
         with column:
             form.setting(field, field.default)
     form.add(st.text_input, "name", "Dataset name", "synthetic", width=260)

@@ -12,7 +12,7 @@ import numpy as np
 from supergat.present.palette import NEUTRAL
 from supergat.present.scales import MOST_MAGNIFIED, Scale, log_ticks, magnification
 
-Values = Any  # whatever NumPy reads as numbers
+Numbers = Any  # whatever NumPy reads as numbers
 Dash = Literal["solid", "dot", "dash"]
 Range = tuple[float, float]
 MOST_DOTTED_POINTS = 12  # a line through more of them is drawn without its dots
@@ -24,9 +24,9 @@ class Line(NamedTuple):
 
     name: str
     colour: str
-    x: Values
-    y: Values
-    sd: Values = None  # a band to either side
+    x: Numbers
+    y: Numbers
+    sd: Numbers = None  # a band to either side
     dash: Dash = "solid"
     picks: Sequence[Any] | None = None  # what a click on each point reports
 
@@ -44,9 +44,9 @@ class Points(NamedTuple):
 
     name: str
     colour: str
-    x: Values
-    y: Values
-    error: Values = None  # a bar to either side
+    x: Numbers
+    y: Numbers
+    error: Numbers = None  # a bar to either side
     size: float = 11
     symbol: Literal["circle", "star", "diamond-open"] = "circle"
     opacity: float = 1
@@ -59,8 +59,8 @@ class Bars(NamedTuple):
 
     name: str
     colour: str | list[str]
-    x: Values
-    y: Values
+    x: Numbers
+    y: Numbers
     width: float = 0.7
     opacity: float = 1
 
@@ -80,9 +80,9 @@ class Box(NamedTuple):
 class Heat(NamedTuple):
     """A heat map."""
 
-    z: Values  # rows go along the y axis
+    z: Numbers  # rows go along the y axis
     scale: Scale
-    sd: Values = None
+    sd: Numbers = None
     labels: Sequence[Sequence[str]] | None = None
     picks: Sequence[Sequence[Any]] | None = None
     name: str = ""
@@ -91,7 +91,7 @@ class Heat(NamedTuple):
 Element = Line | Points | Bars | Box | Heat
 
 
-def reference(name: str, x: Values, y: Values) -> Line:
+def reference(name: str, x: Numbers, y: Numbers) -> Line:
     """Return a thin dashed line to read the others against, such as chance."""
     return Line(name, NEUTRAL, x, y, dash="dash")
 
