@@ -71,6 +71,11 @@ EXAMPLES = {
         "drugs",
         with_lambda_p_series(make_spec("drugs", checkpoints=(0, 5, 10, 20, 30, 60, 100))),
     ),
+    "example-solubility": (
+        "Solubility in water, log S",
+        "log-solubility",
+        make_spec("log-solubility", checkpoints=(0, 2, 5, 10, 20, 40, 80)),
+    ),
     "example-karate": (
         "Karate Club",
         "karate",

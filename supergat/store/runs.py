@@ -37,6 +37,7 @@ EXAMPLES = (
     "example-experts",
     "example-spam",
     "example-drugs",
+    "example-solubility",
     "example-karate",
     EXAMPLE,
 )

@@ -97,7 +97,7 @@ def test_runs_that_read_alike_are_told_apart_and_come_before_the_examples(tmp_pa
     ids = [command("runs", "--add", tmp_path / "a.supergat", "--json").json for _ in range(2)][-1]
     app = opened("pages/runs.py", {"run": ids[0]["id"]})
     picker = app.selectbox(key="choice-run")
-    assert len(set(picker.options)) == 8 and picker.options[2].startswith("Example: FOLDOC")
+    assert len(set(picker.options)) == 9 and picker.options[2].startswith("Example: FOLDOC")
     for place in (1, 0):
         app.selectbox(key="choice-run").set_value(ids[place]["id"]).run()
         assert app.session_state["query"]["run"] == ids[place]["id"]
