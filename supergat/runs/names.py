@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from supergat.core.graph import Graph
+from supergat.core.metrics import METRICS
 from supergat.core.words import clipped, counted, joined
 from supergat.models.arm import SUPERVISION, Arm
 from supergat.models.samplers.registry import SAMPLERS
@@ -32,6 +33,10 @@ _NOUNS = {
     "output_heads": "output head",
     "epochs": "epoch",
 }
+_SWITCHES = {  # when off, and when on
+    "residual": ("no skip connections", "skip connections"),
+    "scale_features": ("unscaled features", "scaled features"),
+}
 _FIELDS = [name for name in dict.fromkeys([*_ALWAYS_SHOWN, *Arm.model_fields]) if name != "variant"]
 
 
@@ -47,15 +52,32 @@ def setting_words(name: str, value: Any) -> str:
         return f"{value} readout"
     if name == "negatives":
         return f"{SAMPLERS[value].label.lower()} non-edges"
+    if name in _SWITCHES:
+        off, on = _SWITCHES[name]
+        return on if value else off
+    if name == "batch_size":
+        return f"batches of {value:,}" if value else "one batch"
+    if name == "metric":
+        return f"judged by {METRICS[value].title}"
+    if name == "stopping":
+        return f"stopping on {SETTINGS[name].options[value].lower()}"
     if name in _NOUNS:
         return counted(value, _NOUNS[name])
     label = _LABELS.get(name, name.replace("_", " "))
     return f"{label} {_value_words(value)}"
 
 
+def variant_words(variant: str) -> str:
+    """Write an arm's variant for a reader. A sweep's stored names call non-edges negatives."""
+    for name in SAMPLERS:
+        if variant == f"(negatives {name})":
+            return f"({setting_words('negatives', name)})"
+    return variant
+
+
 def _uses(arm: Arm, name: str) -> bool:
     """Tell whether a setting has any effect on an arm."""
-    if name == "readout":
+    if name in ("readout", "batch_size"):
         return arm.pooling is not None
     if name == "keep_ratio":
         return arm.pooling is not None and arm.pooling.gated
@@ -74,7 +96,7 @@ def arms_using(name: str, arms: Iterable[Arm]) -> list[Arm]:
 def _values_phrase(name: str, arms: list[Arm]) -> str:
     """Write the values that a setting has among some arms, as in "λ_E 1 to 4"."""
     values = list(dict.fromkeys(getattr(arm, name) for arm in arms))
-    if len(values) == 1 or isinstance(values[0], str | bool):
+    if len(values) == 1 or isinstance(values[0], str | bool) or name == "batch_size":
         return joined(setting_words(name, value) for value in values)
     if name in _NOUNS:
         return f"{min(values)} to {setting_words(name, max(values))}"

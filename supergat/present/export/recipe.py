@@ -2,12 +2,16 @@
 
 import json
 import re
-from contextlib import suppress
 from pprint import pformat
-from typing import Any
+from typing import Any, get_args
 
-from supergat.core.errors import SpecError
+import numpy as np
+
+from supergat.core.errors import SpecError, SuperGATError
+from supergat.data.catalogue import stored_dataset
+from supergat.data.splits import apply_split
 from supergat.models.arm import Arm
+from supergat.runs.described import Recipe, described
 from supergat.runs.model import left_out
 from supergat.runs.presets import make_spec, settings_for, settings_of
 from supergat.runs.run import Run
@@ -33,10 +37,15 @@ def _shared_values(run: Run) -> dict[str, Any]:
 
 
 def _flag(name: str, value: Any) -> list[str]:
-    """Return the words that give one setting. A switch that is off needs none."""
-    if isinstance(value, bool):
-        return [SETTINGS[name].flag] if value else []
-    return [SETTINGS[name].flag, str(value)]
+    """Return the words that give one setting."""
+    flag = SETTINGS[name].flag
+    if not isinstance(value, bool):
+        return [flag, str(value)]
+    if value:
+        return [flag]
+    if name == "inductive":  # the one switch that no dataset's defaults turn on
+        return []
+    return [flag.replace("--", "--no-")]
 
 
 def _as_argument(spec: RunSpec) -> str:
@@ -47,18 +56,42 @@ def _as_argument(spec: RunSpec) -> str:
     return text.replace('"', "'")
 
 
+def _give_the_spec(run: Run, models: list[str], values: dict[str, Any]) -> bool:
+    """Tell whether these settings give a run's spec, whichever recipe its dataset starts from."""
+    # The command takes its defaults from the dataset's own split, which may not be the run's.
+    spec = run.trained_spec
+    datasets = [described(run.graph)._replace(recipe=recipe) for recipe in get_args(Recipe)]
+    try:
+        return all(
+            make_spec(dataset, models, checkpoints=spec.checkpoints, **values) == spec
+            for dataset in datasets
+        )
+    except SpecError:  # as for one model twice
+        return False
+
+
 def _flags(run: Run) -> list[str]:
     """Return plain flags where they give exactly this run's settings, and else the whole spec."""
     spec = run.trained_spec
     models = [arm.model for arm in spec.arms]
     values = _shared_values(run)  # the others are left to the models' presets
-    with suppress(SpecError):  # as for one model twice
-        if make_spec(run.graph, models, checkpoints=spec.checkpoints, **values) == spec:
-            flags = ["--models", ",".join(models)]
-            for name, value in values.items():
-                flags += _flag(name, value)
-            return flags
-    return ["--spec", _as_argument(spec)]
+    if not _give_the_spec(run, models, values):
+        return ["--spec", _as_argument(spec)]
+    flags = ["--models", ",".join(models)]
+    for name, value in values.items():
+        flags += _flag(name, value)
+    return flags
+
+
+def _split_has_changed(run: Run) -> bool:
+    """Tell whether the run's settings would now split its dataset in another way."""
+    dataset = stored_dataset(run.graph.name)
+    if dataset is None or dataset.fingerprint != run.graph.fingerprint:
+        return False
+    try:
+        return not np.array_equal(apply_split(dataset, run.trained_spec).split, run.graph.split)
+    except SuperGATError:  # the split is gone
+        return True
 
 
 def _caveats(run: Run) -> str:
@@ -68,6 +101,8 @@ def _caveats(run: Run) -> str:
     lines = []
     if run.trained != run.replicas:
         lines.append("This repeats the trained models, not the recorded ones.")
+    if _split_has_changed(run):  # as an earlier release's scaffold split has
+        lines.append("These settings now give another split, so the results will differ.")
     if run.stopped:
         lines.append("This run was stopped early, at a moment that no setting repeats.")
         lines.append("What follows trains it to the end, so its results will differ.")
