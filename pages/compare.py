@@ -9,12 +9,23 @@ from supergat.analysis.results.notices import notices, still_improving, warnings
 from supergat.analysis.results.tables import has_summary, replica_table, summary_table
 from supergat.analysis.results.verdict import Verdict, verdict_of
 from supergat.analysis.views import View
-from supergat.app import blocks, components, current, headline_numbers, job_view, state, text
+from supergat.app import (
+    blocks,
+    components,
+    current,
+    headline_numbers,
+    job_view,
+    new_examples,
+    pending_forest,
+    state,
+    text,
+)
 from supergat.app.forms.dataset_choice import graph_called, name_of_graph
 from supergat.app.forms.training_form import device_caption, training_form
 from supergat.app.header import header
 from supergat.app.jobs import Job, read_only
 from supergat.app.prefetch import prefetch
+from supergat.core.words import sentences
 from supergat.present import glance, story, titles
 from supergat.present.charts.curves import PARTS
 from supergat.present.explorer.figures import figure
@@ -24,6 +35,7 @@ from supergat.store import runs
 
 GLANCE_NEIGHBOURS = 12
 CURVES_HEIGHT = 330
+PREDICTED_HEIGHT = 460
 
 
 def show_training(job: Job) -> None:
@@ -76,7 +88,7 @@ def show_opening(view: View, verdict: Verdict) -> None:
 
 
 def show_charts(view: View) -> None:
-    """Show the learning curves beside a chart that compares the two models' attention."""
+    """Show the learning curves beside a chart that compares the two models."""
     charts = {
         "curves": glance.curves(view),
         "comparison": story.story_of(view.run.graph).comparison(view),
@@ -101,6 +113,8 @@ def open_explorer(view: View, event: dict[str, Any]) -> None:
 
 def show_run(view: View) -> None:
     """Show the first screen, and under it the verdict with its numbers."""
+    # Asked first, so that a forest which comes while the page is drawn is not missed.
+    awaits_forest = pending_forest.is_pending(view.run.graph)
     verdict = verdict_of(view.run, view.left, view.right)
     pictured = view.first_look().changed(neighbours=GLANCE_NEIGHBOURS, hops=1, tab="")
     told = story.story_of(view.run.graph)
@@ -113,13 +127,19 @@ def show_run(view: View) -> None:
             components.network(figure(pictured), "glance-node", height=0, on_pick=on_pick)
     if told.can_explore(view):
         text.remark(told.picture_caption(pictured))
-    text.paragraph("prose", f"{verdict.headline}.")
-    headline_numbers.show(view, verdict)
+    text.paragraph("prose", sentences(f"{verdict.headline}.", titles.direction(view.run.metric)))
+    with st.container():  # always there, so that the forest's line remounts nothing under it
+        headline_numbers.show(view, verdict)
+        if awaits_forest:
+            pending_forest.follow(view.run.graph)
     details = st.expander("Learning curves and all numbers", key="all-numbers", on_change="rerun")
     if details.open:
         with details:
             show_all_curves(view)
+            if story.has_predicted_chart(view):
+                blocks.chart(story.chart(view, "predicted"), "predicted", PREDICTED_HEIGHT)
             show_tables(view.run)
+    new_examples.show(view)
     prefetch(view)
 
 

@@ -28,7 +28,7 @@ with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=
     text.paragraph("slide-title long" if len(title) > TITLE_LINE else "slide-title", title)
     run_picker(view.run)
     st.container(key="slide-count", width="content").markdown(f"{step} / {len(outline)}")
-    # assets/explorer/app.js works these two, and the keys.
+    # assets/explorer/hosts/streamlit.js works these two, and the keys.
     st.button("Back", "tour-back", disabled=step == 1)
     st.button("Next", "tour-next", disabled=step == len(outline), type="primary")
 with st.container(key="slide", gap="xxsmall"):

@@ -3,7 +3,9 @@
 Its outputs for the test molecules are kept in the store, so every run on that split shares them.
 """
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from threading import Lock
 
@@ -22,8 +24,7 @@ TREES = 200
 MOST_MOLECULES_A_TREE = 10_000  # which bounds the time on a large collection
 SHIPPED = app_folder() / "assets" / "forests"  # of the example runs, which must open at once
 
-# A page must not wait for a forest. The app's server turns this off, and fits them itself.
-fits_on_demand = True
+_may_wait = ContextVar("may_wait", default=True)
 _fitted: LRUCache[Path, np.ndarray] = LRUCache(64)  # for a store that cannot be written
 _fitting = Lock()
 
@@ -92,8 +93,18 @@ def fitted_outputs(graph: Graph) -> np.ndarray:
         return outputs
 
 
+@contextmanager
+def without_waiting() -> Iterator[None]:
+    """Leave out, in this thread, any forest that has yet to be fitted. Pages are drawn so."""
+    token = _may_wait.set(False)
+    try:
+        yield
+    finally:
+        _may_wait.reset(token)
+
+
 def outputs_if_due(graph: Graph) -> np.ndarray | None:
     """Return the forest's outputs, or None if there is none or a page would have to wait."""
     if not has_forest(graph):
         return None
-    return fitted_outputs(graph) if fits_on_demand else kept_outputs(graph)
+    return fitted_outputs(graph) if _may_wait.get() else kept_outputs(graph)

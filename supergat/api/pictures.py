@@ -31,8 +31,8 @@ def plot(
 
     Args:
         run: A run, its id or a run file's path.
-        chart: One of curves, boxes, roc, controls, deletion, gain, degree, same-class, classes,
-            head-spread, entropy, stability and agreement.
+        chart: One of curves, predicted, boxes, roc, controls, deletion, gain, degree, same-class,
+            classes, head-spread, entropy, stability and agreement.
         left: The baseline's name.
         right: The challenger's name.
         seed: The seed, for a chart that shows one.

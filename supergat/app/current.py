@@ -126,7 +126,7 @@ def pooling_controls(view: View) -> None:
 
 def attention_controls(view: View) -> None:
     """Draw the controls for the layer, the head, the seed and magnifying."""
-    explanation = "Layer 1 reads the features; the last leads to the classes."
+    explanation = "Layer 1 reads the features; the last leads to the prediction."
     own_names = _own_layer_names(view)
     if own_names:
         explanation = text.literal(f"Attention layers, in the order in which they ran. {own_names}")

@@ -90,8 +90,9 @@ def _seed_buttons(view: View) -> None:
         if having("attention", run.models):
             offer("Attention CSV", "attention", "csv", "e, α and φ of every edge and head.")
         if having("predictions", run.models):
-            offer("Predictions CSV", "predictions", "csv", "The class probabilities.")
-        if having("pooling", run.models):
+            explanation = f"Each {run.graph.task.unit}'s label beside the models' predictions."
+            offer("Predictions CSV", "predictions", "csv", explanation)
+        if any(model.scores_nodes() for model in run.models):
             offer("Pooling CSV", "pooling", "csv", "Every node's pooling weight.")
         if view.right.has("weights"):
             offer("Weights", "weights", "safetensors", "The right model's, for PyG.")

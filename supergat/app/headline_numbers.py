@@ -11,6 +11,7 @@ from supergat.analysis.results.tables import mean_auc
 from supergat.analysis.results.verdict import Verdict
 from supergat.analysis.views import View
 from supergat.app import text
+from supergat.core.words import sentences
 from supergat.present import titles
 from supergat.runs.model import having
 from supergat.runs.run import Run
@@ -35,7 +36,9 @@ def _results(view: View, verdict: Verdict) -> Iterator[_Figure]:
             explanation = f"Mean test {metric.title} at the epoch that validation chose."
         else:
             explanation = f"Test {metric.title} as recorded."
-        yield _Figure(text.literal(model.title), metric.result_words(results[model]), explanation)
+        label = model.title if metric.is_percentage else f"{model.title}'s {metric.title}"
+        explanation = sentences(explanation, titles.direction(metric))
+        yield _Figure(text.literal(label), metric.format(results[model]), explanation)
 
 
 def _difference(view: View, verdict: Verdict) -> Iterator[_Figure]:
@@ -51,6 +54,8 @@ def _difference(view: View, verdict: Verdict) -> Iterator[_Figure]:
         )
     else:
         explanation = "Right minus left. One recorded pass gives no interval."
+    if metric.direction < 0:
+        explanation += " Below zero, the right model is better."
     value = metric.format_difference(difference.mean)
     if difference.has_interval_in(metric):
         margin = metric.format_difference(difference.high - difference.mean)

@@ -8,6 +8,7 @@ from typing import Any
 
 import streamlit as st
 
+from supergat.analysis import forest
 from supergat.app import job_view, state, text
 from supergat.app.jobs import read_only
 from supergat.core.errors import SuperGATError
@@ -48,7 +49,8 @@ def run(pages: list[Any]) -> None:
     state.begin()
     st.session_state["shows-a-job"] = False
     try:
-        page.run()
+        with forest.without_waiting():  # Compare fits it in the background
+            page.run()
     except SuperGATError as error:
         text.problem(str(error))
     with messages:

@@ -33,7 +33,7 @@ PROPAGATION = Baseline(
 )
 MEAN = Baseline(
     "mean",
-    "Training mean",
+    "Guessing the mean",
     "always guessing the mean",
     "A floor: always guessing the mean of the training set.",
 )

@@ -1,5 +1,6 @@
 """Numbers and names as they stand in a sentence."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -27,6 +28,13 @@ def points(fraction: float) -> str:
 
 def percent(fraction: float) -> str:
     return f"{hundredths(fraction):.1f}%"
+
+
+def without_powers(pattern: str, largest: float) -> str:
+    """Return a printf pattern that writes thousands in full, where "%.4g" would give 1.04e+04."""
+    if pattern.endswith("g") and largest >= 999.5:
+        return re.sub(r"(\.\d+)?g", ".0f", pattern)
+    return pattern
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

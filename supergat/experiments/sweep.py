@@ -18,6 +18,7 @@ from supergat.models.arm import SUPERVISION, Arm, SupervisedModel
 from supergat.models.readouts.registry import READOUTS
 from supergat.models.samplers.registry import SAMPLERS
 from supergat.models.table import BASELINE, CHALLENGER, MODELS
+from supergat.runs.names import variant_words
 from supergat.runs.presets import changed_arm, settings_for
 from supergat.runs.run import Run
 from supergat.runs.spec import SETTINGS
@@ -25,7 +26,7 @@ from supergat.store import runs
 from supergat.store.experiments import DIVERGED, ExperimentFolder
 
 ARMS_PER_PART = 4
-# The settings that can be swept, as titles and the names of arms call them.
+# The settings that can be swept, as the stored names of arms call them.
 AXES = {
     "lambda_e": "λ_E",
     "lambda_p": "λ_P",
@@ -37,6 +38,7 @@ AXES = {
     "negatives": "negatives",
     "inductive": "setting",
 }
+_TITLES = AXES | {"negatives": "non-edges"}
 _SHARED_WITH_GAT = ("heads", "layers", "residual", "inductive", "readout")
 _SWITCHES = {
     "inductive": {False: "transductive", True: "inductive"},
@@ -139,7 +141,7 @@ class SweepPlan(OneDatasetPlan):
 
     @property
     def title(self) -> str:
-        swept = " × ".join(AXES[axis] for axis in self.axes)
+        swept = " × ".join(_TITLES[axis] for axis in self.axes)
         return f"Sweep of {swept} on {dataset_title(self.dataset)}"
 
     def _arm(self, model: str, values: tuple[Any, ...]) -> Arm:
@@ -221,7 +223,7 @@ class SweepPlan(OneDatasetPlan):
         comparison = compare_words(
             MODELS[self.model].title, "GAT", differences[best], metric=metric
         )
-        where = f"at the point that is best on validation {variant}"
+        where = f"at the point that is best on validation {variant_words(variant)}"
         return Outcome(f"{comparison}, {where}{_auc_clause(table)}.", table)
 
     def open_point(self, folder: ExperimentFolder, name: str) -> Run:
@@ -247,7 +249,7 @@ class SweepPlan(OneDatasetPlan):
         else:
             names = [gat, name]
             run_id = f"{folder.id}-{number}"
-            label = points[number].variant
+            label = variant_words(points[number].variant)
         run = _gathered({arm_name: folder.run(part_of[arm_name]) for arm_name in names})
         return replace(run, id=run_id, name=f"{run.graph.title} {label}")
 

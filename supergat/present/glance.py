@@ -6,10 +6,10 @@ import numpy as np
 
 from supergat.analysis.measuring import further_results
 from supergat.analysis.results.curves import histories_of
-from supergat.analysis.views import View
+from supergat.analysis.views import View, passes
 from supergat.core.words import clipped, sentences
 from supergat.present import titles
-from supergat.present.charts import of_scores
+from supergat.present.charts import of_predictions, of_scores
 from supergat.present.charts.axes import across, categories, metric_axis
 from supergat.present.charts.curves import curve_panel
 from supergat.present.charts.elements import Axis, Bars, Box, Element, Panel, Points, reference
@@ -49,6 +49,8 @@ def curves(view: View) -> Glance | None:
     ]
     seeds = len(view.run.shared_seeds(*models))
     subtitle = f"by epoch, mean of {seeds} seeds" if seeds > 1 else "by epoch"
+    if metric.direction < 0:
+        subtitle += "; lower is better"
     return Glance(y.title, subtitle, panel._replace(elements=lines))
 
 
@@ -95,6 +97,21 @@ def marks_or_scores(view: View) -> Glance | None:
     node = view.run.graph.graphs.node_word
     title = f"How often a marked {node} outranks another"
     return Glance(title, "a dot is a seed", Panel(x, y, elements))
+
+
+def predictions(view: View) -> Glance | None:
+    """Return both models' test predictions against the measured values, or else the box plots."""
+    models = of_predictions.drawn_models(view)
+    if not models:
+        return scores(view)
+    labels = _labels(view)
+    panels = of_predictions.model_panels(view)
+    clouds = [panel.elements[0]._replace(name=labels[model]) for model, panel in panels.items()]
+    first = panels[models[0]]
+    _, diagonal = first.elements
+    subtitle = f"{of_predictions.examples_words(view)}, {passes(models, [view.seed])}"
+    panel = first._replace(x=first.x._replace(title="measured"), elements=[*clouds, diagonal])
+    return Glance(first.y.title, subtitle, panel)
 
 
 def neighbourhood_caption(view: View) -> str:

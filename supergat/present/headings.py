@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from supergat.core.metrics import ACCURACY, METRICS, Metric
-from supergat.core.words import hundredths
+from supergat.core.words import hundredths, without_powers
 from supergat.data.catalogue import dataset_title
 from supergat.models.table import MODELS
 from supergat.present.notation import Verbatim
+from supergat.runs.names import variant_words
 from supergat.runs.spec import SETTINGS
 
 SLIDERS = {
@@ -23,7 +24,7 @@ _ROWS_SEARCHED = 50  # for a sign that needs a footnote
 def model_title(name: str) -> str:
     """Return the title for an arm's name, which may go on with its variant."""
     model, space, variant = name.partition(" ")
-    return MODELS[model].title + space + variant if model in MODELS else name
+    return MODELS[model].title + space + variant_words(variant) if model in MODELS else name
 
 
 class ColumnStyle(NamedTuple):
@@ -55,6 +56,9 @@ def _difference(metric: Metric, heading: str) -> ColumnStyle:
 
 _STYLES = {
     **{name: ColumnStyle(setting.label, "%.3g") for name, setting in SETTINGS.items()},
+    "negatives": ColumnStyle(
+        "Non-edges", words=lambda name: SETTINGS["negatives"].options.get(name, name)
+    ),
     "dataset": ColumnStyle("Dataset", words=lambda name: Verbatim(dataset_title(name))),
     "model": ColumnStyle("Model", words=model_title),
     "kept_epoch": ColumnStyle("Kept epoch", "%.0f"),
@@ -181,8 +185,9 @@ def _numbers(style: ColumnStyle, values: pd.Series) -> Shown:
     values = values.astype(float)
     if style.factor == 100:
         values = hundredths(values)
-    rounded = [float(style.pattern % value) + 0.0 for value in values]  # so that −0.0 is 0.0
-    return Shown(style.heading, rounded, style.pattern)
+    pattern = without_powers(style.pattern, values.abs().max())
+    rounded = [float(pattern % value) + 0.0 for value in values]  # so that −0.0 is 0.0
+    return Shown(style.heading, rounded, pattern)
 
 
 def _paired(first: Shown, sign: str, second: Shown) -> Shown:

@@ -10,7 +10,7 @@ from supergat.analysis.attention.agreement import effects_of
 from supergat.analysis.controls.tables import can_delete, control_table, deletion_table, why_not
 from supergat.analysis.views import View
 from supergat.present.charts.of_controls import control_layers
-from supergat.present.findings.controls import pair_replicas
+from supergat.present.findings.controls import pair_replicas, weighs_nodes
 from supergat.runs.model import Model
 
 Passes = list[Callable[[], object]]
@@ -48,6 +48,8 @@ def for_edge_deletion(view: View) -> Passes:
 
 
 def for_pooling_controls(view: View) -> Passes:
+    if not weighs_nodes(view) and view.models:
+        return for_attention_controls(view)
     replicas = _runnable(pair_replicas(view))
     return [partial(control_table, view.run, [replica]) for replica in replicas]
 

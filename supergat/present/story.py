@@ -13,14 +13,15 @@ from supergat.analysis.views import View
 from supergat.core.errors import SpecError, StoreError
 from supergat.core.examples import Graphs, Nodes
 from supergat.core.graph import Graph
+from supergat.core.task import Regression
 from supergat.present import glance, questions
-from supergat.present.charts import of_dataset
+from supergat.present.charts import of_dataset, of_predictions
 from supergat.present.charts.curves import curves
 from supergat.present.charts.elements import Chart
 from supergat.present.findings import lesson as lessons
 from supergat.present.questions import Exhibit, Topic
 from supergat.present.tour import of_attention, of_pooling
-from supergat.present.tour.slide import Outline, Slide
+from supergat.present.tour.slide import Outline, Slide, chart_slide
 from supergat.runs.model import having
 
 MOST_SLIDE_NEIGHBOURS = 12  # what can be read from the back of a room
@@ -81,14 +82,24 @@ _STORIES = {
         can_explore=lambda view: True,
     ),
 }
+_ON_COMPARE = {"curves": curves, "predicted": of_predictions.predicted}
 # What each chart shows, by its name.
-CHARTS = {"curves": "Learning curves"}
+CHARTS = {"curves": "Learning curves", "predicted": "Predicted against measured, on the test set"}
 for _story in _STORIES.values():
     CHARTS |= {name: exhibit.summary for name, exhibit in _story.exhibits.items()}
 
 
 def story_of(graph: Graph) -> Story:
-    return _STORIES[type(graph.examples)]
+    """Return how runs on a dataset are told. Those on a measurement open on their predictions."""
+    story = _STORIES[type(graph.examples)]
+    if isinstance(graph.task, Regression):
+        return story._replace(comparison=glance.predictions)
+    return story
+
+
+def has_predicted_chart(view: View) -> bool:
+    """Tell whether a view's predictions can be drawn against measured values."""
+    return isinstance(view.run.graph.task, Regression) and bool(of_predictions.drawn_models(view))
 
 
 def lesson(view: View) -> str:
@@ -108,7 +119,7 @@ def _exhibit(graph: Graph, name: str) -> Exhibit:
 
 def chart(view: View, name: str) -> Chart:
     """Draw one of `CHARTS`, or raise a SpecError that says why this view cannot show it."""
-    draw = curves if name == "curves" else _exhibit(view.run.graph, name).draw
+    draw = _ON_COMPARE.get(name) or _exhibit(view.run.graph, name).draw
     return draw(view).magnified(view.magnify)
 
 
@@ -127,6 +138,11 @@ def _slide_or_why_not(build: Callable[[], Slide]) -> Slide:
         return Slide(str(error), None, "")
 
 
+def _predicted_slide(view: View) -> Slide:
+    words = f"Each point is a test {view.run.graph.task.unit}. The nearer the line, the better."
+    return chart_slide(words, of_predictions.predicted(view))
+
+
 def slides(view: View) -> Outline:
     """Return the tour's titles, and how to make each slide.
 
@@ -136,4 +152,6 @@ def slides(view: View) -> Outline:
     pair = View.of(view.run, left=view.left.name, right=view.right.name)
     start = replace(pair, neighbours=MOST_SLIDE_NEIGHBOURS, edge=view.edge)
     outline = story_of(view.run.graph).outline(start)
+    if has_predicted_chart(pair):  # just before the conclusion, whose figures it shows
+        outline.insert(-1, ("Predicted against measured", partial(_predicted_slide, pair)))
     return [(title, partial(_slide_or_why_not, build)) for title, build in outline]

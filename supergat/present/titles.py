@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from supergat.analysis.node.neighbourhood import Neighbourhood
 from supergat.analysis.views import View, passes
+from supergat.core.metrics import Metric
 from supergat.core.words import clipped, counted, joined
 from supergat.runs.model import Model, having
 from supergat.runs.run import Run
@@ -22,6 +23,11 @@ def dotted(*details: str) -> str:
 
 def names(models: Iterable[Model]) -> str:
     return joined(model.title for model in models)
+
+
+def direction(metric: Metric) -> str:
+    """Say that lower is better in a metric where it is, and otherwise return ""."""
+    return f"A lower {metric.title} is better." if metric.direction < 0 else ""
 
 
 def head(number: int | None) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 from supergat.core.errors import SpecError
 from supergat.core.metrics import ACCURACY, METRICS
+from supergat.core.words import without_powers
 from supergat.runs.described import Described
 from supergat.runs.divergence import divergence_words
 from supergat.runs.names import settings_line
@@ -41,7 +42,8 @@ class RunListing:
         metric = METRICS[self.metric]
         if metric.is_percentage:
             return metric.format(self.results[model])
-        return f"{metric.title} {metric.pattern % self.results[model]}"
+        result = self.results[model]
+        return f"{metric.title} {without_powers(metric.pattern, result) % result}"
 
     @property
     def opens(self) -> bool:

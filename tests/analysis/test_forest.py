@@ -59,12 +59,12 @@ def test_no_test_label_reaches_it_and_another_split_gets_its_own(molecules):
     assert floors(graph)[FOREST] != floors(swapped)[FOREST] < next(iter(floors(swapped).values()))
 
 
-def test_a_page_does_not_wait_for_it_and_other_graphs_have_none(molecules, monkeypatch):
+def test_a_page_does_not_wait_for_it_and_other_graphs_have_none(molecules):
     assert FOREST not in floors(random_collection())
-    monkeypatch.setattr(forest, "fits_on_demand", False)
-    assert FOREST not in floors(molecules)
-    forest.fitted_outputs(molecules)
-    assert FOREST in floors(molecules)
+    with forest.without_waiting():
+        assert FOREST not in floors(molecules)
+        forest.fitted_outputs(molecules)
+        assert FOREST in floors(molecules)
 
 
 @pytest.mark.parametrize("example", runs.EXAMPLES)

@@ -70,5 +70,5 @@ def test_pages_and_exports(make):
             assert exported(run, what, "svg" if what in (*CHARTS, "neighbourhood") else "csv")
         except SpecError as error:
             refused[what] = str(error)
-    assert set(refused) == RUNS[make] | OF_NODE_CLASSES, refused
+    assert set(refused) == RUNS[make] | OF_NODE_CLASSES | {"predicted"}, refused
     assert supergat.view(run, graph="g3").note and run.id in run._repr_html_()

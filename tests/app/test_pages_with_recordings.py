@@ -95,7 +95,7 @@ def test_exports(make):
             assert exported(run, what, kind)
         except SuperGATError as error:
             refused[what] = str(error)
-    assert set(refused) == RUNS[make] | {"pooling"}, refused
+    assert set(refused) == RUNS[make] | {"pooling", "predicted"}, refused
     assert b"<edge" in exported(run, "neighbourhood", "graphml")
     assert supergat.view(run).note and run.id in run._repr_html_()
 

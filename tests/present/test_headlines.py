@@ -235,3 +235,11 @@ def test_panels_of_one_quantity_share_their_axis(run, chart, pairs, magnify):
     panels = story.chart(View.of(run, magnify=magnify), chart).panels
     for first in pairs:
         assert panels[first].y_range == panels[first + 1].y_range
+
+
+def test_a_sweep_of_the_non_edges_calls_them_so_and_keeps_its_stored_names():
+    result = supergat.experiment("sweep", "karate", parameter="negatives", seeds=1, epochs=2)
+    assert "supergat (negatives degree)" in result.table["model"].tolist()
+    shown = result._repr_html_().split("<table>")
+    assert "degree-matched non-edges" in shown[1] and "Sweep of non-edges" in shown[1]
+    assert "negatives" not in result.sentence + shown[1]

@@ -11,11 +11,12 @@ from supergat.analysis.views import View
 from supergat.present import story
 from supergat.present.charts.elements import Line, Points
 from supergat.present.charts.plotly_json import plotly_json
+from tests.present.charts import OF_CLASSES
 
 RELEASED = ["curves", "boxes", "roc", "entropy", "same-class", "classes", "gain"]
 
 
-@pytest.mark.parametrize("name", story.CHARTS)
+@pytest.mark.parametrize("name", OF_CLASSES)
 def test_pages_get_strict_json_that_plotly_accepts(run, name):
     chart = story.chart(View.of(run), name)
     sent = json.loads(json.dumps(plotly_json(chart), allow_nan=False))

@@ -16,7 +16,7 @@ from supergat.present.charts.elements import Axis, Panel, Points
 from supergat.present.explorer.figures import explore, graph_scene
 from supergat.present.palette import SHADES, THEMES
 from supergat.present.scales import RATIO, log_ticks
-from supergat.present.story import CHARTS
+from tests.present.charts import OF_CLASSES
 from tests.present.export.files import dense_attention
 
 
@@ -58,7 +58,7 @@ def test_a_log_axis_has_ticks_that_say_their_values(start, decades):
     assert 1 <= len(ticks) <= 7 and len(set(ticks.values())) == len(ticks)
 
 
-@pytest.mark.parametrize("name", CHARTS)
+@pytest.mark.parametrize("name", OF_CLASSES)
 def test_every_chart_has_a_title_and_a_least_range(run, name):
     chart = story.chart(View.of(run), name)
     assert chart.title.startswith("test: ")

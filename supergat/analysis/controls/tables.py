@@ -122,7 +122,7 @@ def deletion_table(
     able = can_delete(run, models)
     if having("pooling", models):
         unable = left_out("weights", models, "removing of nodes")
-        reason = "" if able else unable or "Mean pooling has no top nodes to remove."
+        reason = "" if able else unable or "A sum or a mean has no top nodes to remove."
     elif models and not having("weights", models):
         reason = left_out("weights", models, "removing of edges")
     else:

@@ -7,6 +7,7 @@ import numpy as np
 
 from supergat.analysis.baselines import floors
 from supergat.analysis.results.verdict import cautions
+from supergat.core.baselines import FOREST
 from supergat.core.metrics import Metric
 from supergat.core.notes import Note, NoteKind
 from supergat.core.words import joined
@@ -48,8 +49,10 @@ def below_floors(run: Run, results: dict[Model, float]) -> str:
     metric = run.metric
     level = _LEVEL * metric.least_range
     baselines = list(floors(run.graph).items())
-    tests = [(metric.behind, -level, baseline) for baseline in baselines]
-    tests += [("no better than", level, baseline) for baseline in baselines[:1]]
+    simple = [(baseline, floor) for baseline, floor in baselines if baseline != FOREST]
+    tests = [(metric.behind, -level, baseline) for baseline in simple]
+    tests += [("no better than", level, baseline) for baseline in simple[:1]]
+    tests += [(metric.behind, -level, baseline) for baseline in baselines if baseline not in simple]
     unnamed = dict(results)  # each model is named once, beside the lowest bar that it misses
     lines = []
     for relation, least_lead, (baseline, floor) in tests:

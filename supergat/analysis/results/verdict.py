@@ -84,7 +84,7 @@ def _stated(run: Run, means: dict[Model, float], seeds: int) -> tuple[str, str]:
     """Return a headline and its plain form, for results that cannot be ranked."""
     scored = having("accuracy", means)
     if not scored:
-        reason = left_out("accuracy", means)
+        reason = left_out("accuracy", means, f"test {run.metric.title}")
         return reason.removesuffix("."), reason
     task = run.graph.task
     figures = {model: f"{model.title} {task.metric.format(means[model])}" for model in scored}
@@ -136,6 +136,8 @@ def verdict_of(run: Run, left: Model, right: Model) -> Verdict:
         headline = compare_words(right.title, left.title, difference, metric=metric)
         opening = _plain_opening(left, right, difference, metric)
         plain = f"{opening}: {metric.result_words(right_mean)} against {metric.format(left_mean)}."
-    unscored = left_out("accuracy", pair) if having("accuracy", pair) else ""
+    unscored = ""
+    if having("accuracy", pair):
+        unscored = left_out("accuracy", pair, f"test {metric.title}")
     omissions = sentences(unscored, *cautions(run, pair), run.divergence_note(left, right))
     return Verdict((left_mean, right_mean), difference, headline, omissions, plain)

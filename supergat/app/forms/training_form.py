@@ -11,12 +11,24 @@ from supergat.app.forms.dataset_choice import OWN, dataset_choice, graph_called,
 from supergat.app.forms.form import Form, Values
 from supergat.app.jobs import JOBS, Job, read_only
 from supergat.core.errors import SpecError
+from supergat.core.graph import Graph
+from supergat.core.settings import Setting
+from supergat.core.split import TRAIN
+from supergat.core.words import counted, joined
+from supergat.data.catalogue import stored_dataset
 from supergat.models.arm import Arm
+from supergat.models.readouts.registry import READOUTS
 from supergat.models.table import CHALLENGER, MODELS
 from supergat.runs.described import Described, described
 from supergat.runs.model import Model
 from supergat.runs.names import arms_using, setting_words
-from supergat.runs.presets import default_arm, revised, shown_settings, starting_spec
+from supergat.runs.presets import (
+    default_arm,
+    is_built_in,
+    revised,
+    shown_settings,
+    starting_spec,
+)
 from supergat.runs.run import Run
 from supergat.runs.spec import DEVICES, SETTINGS, RunSpec
 
@@ -30,7 +42,7 @@ MAIN = {
 def _spec(dataset: Described, start: RunSpec, values: Values) -> RunSpec:
     """Return the starting spec with the form's values."""
     settings = {name: values[name] for name in SETTINGS if name in values}
-    if values.get("readout") == "mean" and "lambda_p" in values:  # which has no scores
+    if "lambda_p" in values and not READOUTS[values["readout"]].scorer:
         settings["lambda_p"] = 0.0
     return revised(dataset, start, values["models"], settings, values["alike"])
 
@@ -39,7 +51,8 @@ def _exceptions(spec: RunSpec, shown: Values) -> list[str]:
     """Say what each model gets where that is not what the form shows."""
     lines = []
     if shown.get("lambda_p") and not any(arm.scores_nodes for arm in spec.arms):
-        lines.append("The mean readout has no scores to supervise, so λ_P does nothing.")
+        readout = setting_words("readout", shown["readout"])
+        lines.append(f"The {readout} has no scores to supervise, so λ_P does nothing.")
     for arm in spec.arms:
         if not arm.has_attention:
             lines.append(f"{arm.title} keeps its fixed recipe, with {arm.layers} layers.")
@@ -61,6 +74,32 @@ def _tuning_note(dataset: Described, lambda_e: float) -> str:
     return ""
 
 
+def _defaults_note(graph: Graph | None) -> str:
+    """Say which recipe a user's dataset starts from, and why."""
+    if graph is None or is_built_in(graph):
+        return ""
+    task = graph.task
+    dataset = described(graph)
+    arm = default_arm(dataset, CHALLENGER)
+    names = ("layers", "residual", "batch_size" if graph.collection else "dropout")
+    defaults = joined(setting_words(name, getattr(arm, name)) for name in names)
+    training = f"{len(task.examples_in(TRAIN)):,} of {counted(len(task.labels), task.unit)} train"
+    return f"{training}, which counts as {dataset.recipe}, so the defaults are {defaults}."
+
+
+def _metric_setting(graph: Graph | None) -> Setting:
+    """Return the setting `metric`, with only the options that suit a dataset."""
+    setting = SETTINGS["metric"]
+    if graph is None:  # one of the paper's graphs, which has yet to be downloaded
+        return setting._replace(options={setting.default: setting.options[setting.default]})
+    suitable = {}
+    for name, label in setting.options.items():
+        with suppress(SpecError):
+            graph.judged_by(name)
+            suitable[name] = label
+    return setting._replace(options=suitable)
+
+
 def _form_for(subject: str) -> Form:
     """Return the form, afresh if it is now about another run, job or dataset."""
     last_subject = st.session_state.get("form-subject")
@@ -73,15 +112,16 @@ def _form_for(subject: str) -> Form:
     return form
 
 
-def _advanced_fields(form: Form, start: RunSpec, defaults: Values) -> None:
+def _advanced_fields(form: Form, start: RunSpec, defaults: Values, graph: Graph | None) -> None:
     """Add the models, the settings in `defaults`, and the device."""
     models = [arm.model for arm in start.arms]
     choices: Values = {"options": MODELS, "format_func": lambda name: MODELS[name].title}
     form.add(st.multiselect, "models", "Models", models, **choices)
     explanation = "Otherwise each model keeps its own preset for what you leave unchanged."
     form.add(st.toggle, "alike", "Same settings for all", False, help=explanation)
+    settings = SETTINGS | {"metric": _metric_setting(graph)}
     for name, default in defaults.items():
-        form.setting(SETTINGS[name], default)
+        form.setting(settings[name], default)
     st.selectbox("Device", DEVICES, key="device", persist_state="session")
 
 
@@ -96,6 +136,7 @@ def _show_notes(dataset: Described, start: RunSpec, values: Values) -> None:
 def training_form(run: Run, shown: Model, job: Job | None) -> None:
     """Draw the form. It starts from the job's settings, or else from those of the model in view."""
     training = job.training if job else None  # the job drops it when it ends
+    graph: Graph | None
     if job and training:
         graph, spec = training
         st.selectbox("Dataset", [graph.title], disabled=True)
@@ -104,6 +145,7 @@ def training_form(run: Run, shown: Model, job: Job | None) -> None:
         start = spec.one_arm_per_model()
     else:
         chosen = dataset_choice(run, offer_own=run.graph.num_features > 0)
+        graph = run.graph if chosen == OWN else stored_dataset(chosen)
         dataset = described(run.graph if chosen == OWN else chosen)
         if run.trained and chosen == name_of_graph(run):
             subject = run.id
@@ -126,9 +168,10 @@ def training_form(run: Run, shown: Model, job: Job | None) -> None:
     notes = st.container(gap="xxsmall")
     with st.expander("Advanced"):
         others = {name: value for name, value in defaults.items() if name not in main}
-        _advanced_fields(form, start, others)
+        _advanced_fields(form, start, others, graph)
     with notes, suppress(SpecError):  # each bad value is marked beside its control
         _show_notes(dataset, start, form.values())
+        text.remark(_defaults_note(graph))
 
 
 def device_caption() -> None:

@@ -69,12 +69,14 @@ def curves_chart(
     if started:
         y = metric_axis(metric, part)
         panels = [curve_panel(started, column, y), *_loss_panels(started)]
-    return Chart(
-        panels,
+    caption = (
         "Mean ± one standard deviation over the seeds still training, until most have stopped. "
         "Losses are those of the training step, with dropout; without edge supervision, L_E is "
-        "measured but never trained.",
+        "measured but never trained."
     )
+    if metric.name == "rmse":
+        caption += " The RMSE is in the measurement's units, and the loss in standardised ones."
+    return Chart(panels, caption)
 
 
 def curves(view: View) -> Chart:
@@ -89,7 +91,7 @@ def curves(view: View) -> Chart:
     seeds = seed_words(replica.seed for replica in run.replicas if replica.model in trained)
     return chart._replace(
         title=titles.of_models(run, models, "learning curves", seeds),
-        caption=sentences(chart.caption, missing),
+        caption=sentences(chart.caption, titles.direction(run.metric), missing),
     )
 
 

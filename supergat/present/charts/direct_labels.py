@@ -5,7 +5,7 @@ from itertools import groupby
 import numpy as np
 
 from supergat.present import notation
-from supergat.present.charts.elements import Box, Chart, Line, Panel
+from supergat.present.charts.elements import Box, Chart, Line, Panel, Points
 from supergat.present.charts.plotly_json import Json, plotly_json
 
 _LABELLED_PART = 0.2  # of a line, at its end, which its name has to keep clear of
@@ -45,6 +45,16 @@ def _line_names(lines: list[Line]) -> list[Json]:
     return labels
 
 
+def _cloud_names(clouds: list[Points], x_title: str) -> list[Json]:
+    """Name clouds that rise along the diagonal, and their x axis, in the two empty corners."""
+    names = "<br>".join(_in_colour(cloud.name, cloud.colour) for cloud in clouds)
+    in_a_corner = {"showarrow": False, "xref": "paper", "yref": "paper", "align": "left"}
+    return [
+        in_a_corner | {"text": names, "x": 0, "y": 1},
+        in_a_corner | {"text": f"{notation.plotly(x_title)} →", "x": 1, "y": 0},
+    ]
+
+
 def _add_box_names(axis: Json, boxes: list[Box]) -> None:
     """Write each model's name on a second line of ticks, under the middle of its boxes."""
     names = dict(zip(axis["tickvals"], axis["ticktext"], strict=True))
@@ -58,12 +68,16 @@ def _add_box_names(axis: Json, boxes: list[Box]) -> None:
 def labelled_json(panel: Panel) -> Json:
     """Return plotly's JSON for a panel of at most two lines, whose heading stands elsewhere."""
     boxes = [element for element in panel.elements if isinstance(element, Box)]
-    lines = [element for element in panel.elements if isinstance(element, Line)]
+    named = [element for element in panel.elements if element.name]
+    lines = [element for element in named if isinstance(element, Line)]
+    clouds = [element for element in named if isinstance(element, Points)]
     figure = plotly_json(Chart([panel]))
     layout = figure["layout"]
     layout["showlegend"] = False
     layout["margin"] = {"l": 8, "r": 16, "t": 20 if lines else 8, "b": 4}  # room for a name
     layout["annotations"] = _line_names(lines)
+    if clouds:
+        layout["annotations"] += _cloud_names(clouds, panel.x.title)
     layout["yaxis"].update(title=None, ticklabelstandoff=4)
     layout["xaxis"].update(title=None, tickangle=0, ticklabelstandoff=0)
     if len(lines) > 1 and panel.y_range:  # the lower line's name must clear the axis

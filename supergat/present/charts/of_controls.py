@@ -34,6 +34,7 @@ from supergat.present.findings.controls import (
     by_model,
     pair_replicas,
     pooling_results,
+    weighs_nodes,
 )
 from supergat.present.findings.tables import Tables
 from supergat.present.palette import NEUTRAL, SHADES
@@ -68,6 +69,10 @@ def _spread_words(view: View) -> str:
     if len(seeds) < FEWEST_SEEDS:
         return f"Means over {seed_words(seeds)}, which are too few for intervals."
     return f"Means and 95% intervals over {seed_words(seeds)}."
+
+
+def _reading_words(view: View) -> str:
+    return sentences(_spread_words(view), titles.direction(view.run.metric))
 
 
 def _points(tables: Tables) -> list[Element]:
@@ -116,7 +121,8 @@ def _change_panel(view: View, control: str, by_layer: dict[str, Tables]) -> Pane
         changes[model] = metric.difference_factor * pd.DataFrame(columns)
     zero = reference("No change", across(len(by_layer)), [0, 0])
     x = categories(f"{control.title()} in layer", by_layer)
-    return Panel(x, difference_axis(metric, "Change"), [*_points(changes), zero])
+    y_title = "Change" if metric.difference_unit else f"Change in {metric.title}"
+    return Panel(x, difference_axis(metric, y_title), [*_points(changes), zero])
 
 
 def _attention_caption(view: View) -> str:
@@ -130,7 +136,7 @@ def _attention_caption(view: View) -> str:
         lines.append(f"α is changed only in {controls.layers_changed(models)}.")
     if view.has("seeds"):
         lines.append("Changes are paired by seed.")
-    lines += [_spread_words(view), left_out("controls", view.models)]
+    lines += [_reading_words(view), left_out("controls", view.models)]
     if not all(controls.layers_alone(view.run, model) for model in models):
         lines.append("Single layers were not tried, since a recording this large would take long.")
     return sentences(*lines)
@@ -155,6 +161,8 @@ def attention_controls(view: View) -> Chart:
 
 def pooling_controls(view: View) -> Chart:
     """Draw a collection's test result with its pooling or its α uniform or shuffled."""
+    if not weighs_nodes(view) and view.models:
+        return attention_controls(view)
     tables = pooling_results(view)
     graphs = view.run.graph.graphs
     measured = {control for table in tables.values() for control in table}
@@ -168,7 +176,7 @@ def pooling_controls(view: View) -> Chart:
     subject = f"{view.run.metric.title} without learned pooling or attention"
     return Chart(
         [_results_panel(view, tables, "", names)],
-        sentences(caption, _spread_words(view), left_out("controls", view.models)),
+        sentences(caption, _reading_words(view), left_out("controls", view.models)),
         titles.of_pair(view, subject, view.sample_seeds),
     )
 
@@ -200,7 +208,7 @@ def edge_deletion(view: View) -> Chart:
     unable = left_out("weights", view.models, "removing of edges")
     return Chart(
         _deletion_panels(view, table, "Edges removed"),
-        sentences(caption, _spread_words(view), unable),
+        sentences(caption, _reading_words(view), unable),
         titles.of_attention(view, "removing edges by attention", view.sample_seeds),
     )
 
@@ -217,6 +225,6 @@ def node_deletion(view: View) -> Chart:
     )
     return Chart(
         _deletion_panels(view, table, f"{nodes.capitalize()} removed"),
-        sentences(caption, _spread_words(view), left_out("weights", view.pair, "removing")),
+        sentences(caption, _reading_words(view), left_out("weights", view.pair, "removing")),
         titles.of_models(view.run, models, f"removing {nodes}", view.passes(view.sample_seeds)),
     )

@@ -12,14 +12,14 @@ from supergat.analysis.structure import facts
 from supergat.core.errors import SuperGATError
 from supergat.core.graph import Graph
 from supergat.core.metrics import Metric
-from supergat.core.words import counted, joined
+from supergat.core.words import counted, joined, sentences
 from supergat.data.catalogue import dataset_title
 from supergat.experiments.conditions import MapPlan
 from supergat.experiments.plan import Plan
 from supergat.experiments.splits import SplitsPlan
 from supergat.experiments.sweep import SweepPlan
 from supergat.models.table import BASELINE, CHALLENGER, MODELS, PAIR
-from supergat.present import notation, scales
+from supergat.present import notation, scales, titles
 from supergat.present.charts.axes import (
     BASELINE_LINES,
     across,
@@ -40,6 +40,7 @@ from supergat.present.charts.elements import (
 )
 from supergat.present.headings import heading, model_title
 from supergat.present.palette import NEUTRAL
+from supergat.runs.spec import SETTINGS
 
 _AUCS = (0.5, 1)
 _ASIDE = 0.22  # how far our figure and the published one stand from their category's middle
@@ -128,7 +129,10 @@ def _sweep(plan: SweepPlan, table: pd.DataFrame) -> list[Panel]:
     metric = plan.main_metric
     if plan.p_e_values:
         return _grid(metric, table)
-    x = categories(heading(plan.parameter), table[plan.parameter])
+    values = table[plan.parameter]
+    if plan.parameter == "negatives":
+        values = values.map(SETTINGS["negatives"].options)
+    x = categories(heading(plan.parameter), values)
     places = np.arange(len(table))
     # Where elements overlap, plotly reports the smallest, so every one must name its arm.
     arms = table["model"].tolist()
@@ -362,7 +366,5 @@ def experiment_chart(plan: Plan, table: pd.DataFrame) -> Chart:
     """Draw an outcome's table. A click on a sweep's point or cell reports its arm's name."""
     kind = _KINDS[plan.kind]
     metric = plan.main_metric
-    caption = kind.caption.format(metric=metric)
-    if metric.direction < 0:
-        caption += f" A lower {metric.title} is better."
+    caption = sentences(kind.caption.format(metric=metric), titles.direction(metric))
     return Chart(kind.panels(plan, table), caption, experiment_title(plan, table))

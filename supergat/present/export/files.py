@@ -23,7 +23,7 @@ from supergat.store.bundle import bundle_bytes
 
 EXPORTS = {
     "attention": "e, α and φ of every edge (.csv).",
-    "predictions": "Every node's or graph's class probabilities (.csv).",
+    "predictions": "Every node's or graph's class probabilities, or its predicted number (.csv).",
     "pooling": "Every node's pooling weight, in a collection (.csv).",
     "summary": "Results by model (.csv, .tex).",
     "seeds": "Results by model and seed (.csv, .tex).",
@@ -32,7 +32,7 @@ EXPORTS = {
     "weights": "A state dict for PyG's layers (.safetensors).",
     "command": "The command that repeats the run.",
     "python": "The Python that repeats the run.",
-    "bundle": "The run with its graph, for another machine.",
+    "bundle": "The run file, for another machine. It holds the whole dataset and the bookmarks.",
     "explorer": "The explorer as one file that needs no server (.html).",
     "report": "An interactive offline report (.html).",
 }

@@ -10,6 +10,7 @@ from supergat.analysis.results.notices import notices
 from supergat.analysis.results.tables import has_summary, summary_table
 from supergat.analysis.results.verdict import verdict_of
 from supergat.analysis.views import View
+from supergat.core.words import sentences
 from supergat.models.table import BASELINE, MODELS
 from supergat.present import notation, titles
 from supergat.present.charts.elements import Chart
@@ -99,12 +100,13 @@ def _body(view: View) -> str:
     about = f"{run.graph.title}. {run.graph.split_note}. {titles.origin(run)}, {run.created[:10]}."
     if run.stopped:
         about += " Stopped early."
-    verdict = [verdict_of(run, view.left, view.right).sentence, *notices(run, view.pair)]
+    verdict = verdict_of(run, view.left, view.right).sentence
+    findings = sentences(verdict, titles.direction(run.metric), *notices(run, view.pair))
     credit = f"{left_out('curves', run.models)} {run.graph.credit}"
     return Template(asset("explorer/hosts/report.html")).substitute(
         heading=notation.html(run.name),
         about=escape(about),
-        verdict=notation.html(" ".join(verdict)),
+        verdict=notation.html(findings),
         summary=_summary(run) if has_summary(run) else "",
         recipe=_recipe(run),
         credit=escape(credit.strip()),

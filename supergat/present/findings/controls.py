@@ -12,6 +12,7 @@ from supergat.analysis.statistics import FEWEST_SEEDS, Estimate, Finding, estima
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
 from supergat.core.words import sentences
+from supergat.present import titles
 from supergat.present.findings.pooling import judged
 from supergat.present.findings.tables import Tables, sample_words
 from supergat.runs.model import Model, having, left_out
@@ -22,6 +23,11 @@ MOST_ATTENDED, _, AT_RANDOM = ORDERS
 def pair_replicas(view: View) -> list[tuple[Model, int]]:
     """Return both models' first seeds, whether or not they have attention."""
     return [(model, seed) for model in view.pair for seed in view.sample_seeds]
+
+
+def weighs_nodes(view: View) -> bool:
+    """Tell whether either model's pooling weighs the nodes, which a sum and a mean do not."""
+    return any(model.scores_nodes() for model in view.pair)
 
 
 def by_model(view: View, table: pd.DataFrame, columns: str | list[str], values: str = "") -> Tables:
@@ -103,7 +109,8 @@ def _matters(view: View, tables: Tables, columns: tuple[str, str], form: str, ho
             for model, change in changes.items()
         ]
         over = f"{sample_words(view)}, which gives no interval"
-    return Finding(plain, f"{how}, over {over}: {'; '.join(figures)}.")
+    detail = f"{how}, over {over}: {'; '.join(figures)}."
+    return Finding(plain, sentences(detail, titles.direction(metric)))
 
 
 def attention_matters(view: View) -> Finding:
@@ -121,7 +128,9 @@ def attention_matters(view: View) -> Finding:
 
 
 def pooling_matters(view: View) -> Finding:
-    """Say what making the pooling uniform does to the test result."""
+    """Say what making the pooling uniform does or, if it is that already, what uniform α does."""
+    if not weighs_nodes(view) and view.models:
+        return attention_matters(view)
     results = pooling_results(view)
     tables = {model: table for model, table in results.items() if UNIFORM_POOLING in table}
     if not tables:

@@ -4,7 +4,8 @@ from supergat.analysis.results.verdict import Verdict, is_close, verdict_of
 from supergat.analysis.statistics import FEWEST_SEEDS
 from supergat.analysis.views import View
 from supergat.core.metrics import Metric
-from supergat.core.words import sentences
+from supergat.core.task import Regression
+from supergat.core.words import clipped, sentences
 from supergat.present.findings.attention import attends_to
 from supergat.present.findings.datasets import about
 from supergat.present.findings.pooling import pools
@@ -48,7 +49,8 @@ def introduce_pooling(view: View) -> str:
     """Say what the collection is, what is predicted, and how the two models differ."""
     graphs = view.run.graph.graphs
     dataset, predicted = about(view.run.graph)
-    task = f"Each model weighs and pools a {graphs.unit}'s {graphs.node_word}s"
+    verb = "weighs and pools" if all(model.scores_nodes() for model in view.pair) else "pools"
+    task = f"Each model {verb} a {graphs.unit}'s {graphs.node_word}s"
     if predicted:
         task += f" to predict {predicted}"
     return sentences(dataset, f"{task}.", _supervision(view))
@@ -84,5 +86,10 @@ def attention_lesson(view: View) -> str:
 
 
 def pooling_lesson(view: View) -> str:
-    """Say what the right model's pooling finds, and how its result compares."""
-    return _with_outcome(view, pools(view, view.right))
+    """Say what the right model's pooling finds or what it predicts, and how its result compares."""
+    graph = view.run.graph
+    opening = pools(view, view.right)
+    if isinstance(graph.task, Regression) and graph.marks is None and view.right.has("accuracy"):
+        nodes = f"a {graph.graphs.unit}'s {graph.graphs.node_word}s"
+        opening = f"{view.right.short_title} predicts {clipped(graph.task.name, 30)} from {nodes}"
+    return _with_outcome(view, opening)

@@ -7,7 +7,7 @@ from supergat.analysis.views import View
 from supergat.core.words import joined
 from supergat.present.charts.of_explanation import pooling_agreement
 from supergat.present.explorer.records import marked_views
-from supergat.present.findings.controls import pooling_matters
+from supergat.present.findings.controls import pooling_matters, weighs_nodes
 from supergat.present.findings.lesson import pooling_lesson
 from supergat.present.findings.pooling import finds_marks
 from supergat.present.tour.slide import (
@@ -47,8 +47,10 @@ def _against_marks(view: View) -> Slide:
 def _conclusion(view: View) -> Slide:
     if not can_rank(view):
         return graph_slide(view, pooling_lesson(view))
-    note = f"Does pooling matter? {pooling_matters(view).plain}" if view.has("weights") else ""
-    return verdict_slide(view, note)
+    if not (view.has("weights") and (weighs_nodes(view) or view.models)):
+        return verdict_slide(view, "")
+    subject = "pooling" if weighs_nodes(view) else "attention"
+    return verdict_slide(view, f"Does {subject} matter? {pooling_matters(view).plain}")
 
 
 def outline(view: View) -> Outline:

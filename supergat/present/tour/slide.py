@@ -65,5 +65,6 @@ def verdict_slide(view: View, note: str) -> Slide:
     chart = Chart([seeds_panel(replica_table(run), view.pair, run.metric)])
     difference = verdict.difference.in_words(run.metric)
     about = f"{run.graph.title} · {view.right.title} minus {view.left.title}: {difference}"
+    about = titles.dotted(about, titles.direction(run.metric))
     words = verdict.plain.replace(" here:", f" on {clipped(run.graph.title, 30)}:")
     return Slide(words, chart, about, note)

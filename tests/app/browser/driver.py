@@ -209,7 +209,7 @@ class Viewer:
         return self.settle()
 
     def panels(self, frame=None):
-        """As assets/explorer/scene.js or map-scene.js made them."""
+        """As the modules in assets/explorer/scenes made them."""
         stage = (frame or self.page).locator(".sg-stage").last
         return stage.evaluate("(x) => x.state.scene.panels")
 

@@ -15,8 +15,8 @@ from supergat.present.charts.axes import categories
 from supergat.present.charts.elements import Axis, Bars, Chart, Panel, Points
 from supergat.present.export.fonts import families_for
 from supergat.present.export.images import chart_bytes
-from supergat.present.story import CHARTS
 from tests.graphs import random_graph
+from tests.present.charts import OF_CLASSES
 from tests.present.export.files import Svg, exported
 
 
@@ -25,7 +25,7 @@ def bars(*names):
     return Chart([Panel(x, Axis("Share"), [Bars("", "red", range(len(names)), [1] * len(names))])])
 
 
-@pytest.mark.parametrize("what", [*CHARTS, "neighbourhood"])
+@pytest.mark.parametrize("what", [*OF_CLASSES, "neighbourhood"])
 def test_a_picture_names_its_source_and_users_text_stays_text(hostile, what):
     words = Svg(exported(hostile, what, "svg", layer=2, head=1)).words
     assert "test: " in words and "GAT and SuperGAT" in words
