@@ -140,7 +140,8 @@ def _slide_or_why_not(build: Callable[[], Slide]) -> Slide:
 
 def _predicted_slide(view: View) -> Slide:
     words = f"Each point is a test {view.run.graph.task.unit}. The nearer the line, the better."
-    return chart_slide(words, of_predictions.predicted(view))
+    slide = chart_slide(words, of_predictions.predicted(view))
+    return slide._replace(about=f"{slide.about} · {of_predictions.examples_words(view)}")
 
 
 def slides(view: View) -> Outline:

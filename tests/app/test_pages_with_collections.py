@@ -26,7 +26,7 @@ def marked():
 
 
 def unmarked():
-    return supergat.compare(random_collection(classes=3, marks=False), **SHORT)
+    return supergat.compare(random_collection(classes=3, marks=False), readout="attention", **SHORT)
 
 
 def mean_pooling():

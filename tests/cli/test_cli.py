@@ -28,7 +28,7 @@ def test_import_train_export_and_manage(command, tmp_path):
     exports = ("--bundle", tmp_path / "run.supergat", "--same-class", tmp_path / "chart.svg")
     assert len(command("export", trained["run"], *exports, "--json").json) == 2
     listed = command("runs", "--add", exports[1], "--delete", trained["run"], "--json").json
-    assert [line["status"] for line in listed] == ["saved"] * 7 and listed[0]["id"] != trained[
+    assert [line["status"] for line in listed] == ["saved"] * 8 and listed[0]["id"] != trained[
         "run"
     ]
 

@@ -85,7 +85,7 @@ pathlib.Path.replace = lambda draft, path: os._exit(9) if draft.is_dir() else mo
 supergat.compare("karate", seeds=1, epochs=2)
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 9
-    assert sorted(statuses().values()) == ["interrupted", *["saved"] * 7]
+    assert sorted(statuses().values()) == ["interrupted", *["saved"] * 8]
     assert_same(runs.open_run(run.id), run)
 
 

@@ -72,4 +72,4 @@ def test_the_command_line_says_so(diverge, command):
     assert "SuperGAT diverged in 2 seeds, first at epoch 3 of seed 1" in command("runs").out
     diverge(lambda *_: True)
     failed = command("train", "karate", "--seeds", 1, "--epochs", 5)
-    assert failed.status == 1 and "No model is left" in failed.err and len(runs.list_runs()) == 7
+    assert failed.status == 1 and "No model is left" in failed.err and len(runs.list_runs()) == 8

@@ -45,8 +45,9 @@ def test_the_forest_comes_after_the_picture(start_server, visit, home, read_only
     for file in home.glob("forests/*"):
         file.unlink()
     before = files_in(home)
-    viewer = visit(start_server(SUPERGAT_READ_ONLY=read_only), f"/?run={run.id}")
-    expect(viewer.text("A random forest is being fitted")).to_be_attached()
+    viewer = visit(start_server(SUPERGAT_READ_ONLY=read_only), "/runs")
+    viewer.page.goto(f"{viewer.url}/?run={run.id}")  # it may be over before the page settles
+    viewer.page.wait_for_function("document.body.textContent.includes('forest is being fitted')")
     score = run.metric.format(run.graph.task.score(forest.fit(run.graph)))
     expect(viewer.page.get_by_test_id("stMetric").filter(has_text="forest")).to_contain_text(score)
     expect(viewer.text("is being fitted")).to_have_count(0)
