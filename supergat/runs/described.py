@@ -1,5 +1,6 @@
 """The few facts about a dataset that its defaults depend on, and the rule that reads them."""
 
+import json
 from typing import Any, Literal, NamedTuple
 from zipfile import BadZipFile
 
@@ -40,36 +41,70 @@ def built_in_kind(name: str) -> Kind:
     return _BUILT_IN_KINDS.get(name, "nodes")
 
 
-def _from_labels(
-    name: str, kind: Kind, labels: np.ndarray | None, split: np.ndarray, num_features: int
-) -> Described:
-    """Apply the rule to each example's class and part. `labels` is None for a measurement."""
-    classes = 1 if labels is None else max(labels.max(initial=0) + 1, 1)
-    training = (split == TRAIN).sum()
+def _built_in(name: str) -> Described:
+    if name in _BUILT_IN_MEASUREMENTS:
+        return Described(name, built_in_kind(name), "many labels", "rmse")
+    return Described(name, built_in_kind(name))
+
+
+class _Facts(NamedTuple):
+    """What the rule reads of a dataset."""
+
+    name: str
+    kind: Kind
+    num_classes: int  # 0 for a measurement
+    num_features: int
+    labels: np.ndarray  # [example]
+    split: np.ndarray  # [example]
+
+
+def _recipe(facts: _Facts) -> Recipe:
+    """Apply the rule for few and many labels."""
+    training = (facts.split == TRAIN).sum()
+    if training > FEW_LABELS * max(facts.num_classes, 1):
+        return "many labels"
     # A graph without features gets a column for each node, which a free network learns by heart.
-    has_features = kind != "nodes" or num_features != len(split)
-    is_well_covered = has_features and training >= FEW_SHARE * len(split)
-    has_few = training <= FEW_LABELS * classes and not is_well_covered
-    recipe: Recipe = "few labels" if has_few else "many labels"
-    if labels is None:
-        return Described(name, kind, recipe, "rmse")
+    has_features = facts.kind != "nodes" or facts.num_features != len(facts.split)
+    if has_features and training >= FEW_SHARE * len(facts.split):
+        return "many labels"
+    return "few labels"
+
+
+def _metric(facts: _Facts) -> str:
+    """Name the metric that suits what is predicted."""
+    if not facts.num_classes:
+        return "rmse"
     # ROC AUC needs both classes in every part.
-    can_rank = classes == 2 and all(
-        np.unique(labels[split == part]).size == 2 for part in SCORED_PARTS
+    can_rank = facts.num_classes == 2 and all(
+        np.unique(facts.labels[facts.split == part]).size == 2 for part in SCORED_PARTS
     )
-    return Described(name, kind, recipe, "roc_auc" if can_rank else "accuracy")
+    return "roc_auc" if can_rank else "accuracy"
 
 
-def _from_arrays(name: str, arrays: Any) -> Described:
-    """Describe a stored dataset from its few small arrays."""
-    kind: Kind = "nodes"
-    examples: Any = slice(None)
-    if "collection_starts" in arrays:
-        kind = "marks" if "collection_marks" in arrays else "graphs"
-        examples = arrays["collection_starts"][:-1]
-    labels = None if "measurements" in arrays else arrays["labels"][examples]
-    _, num_features = arrays["feature_shape"]
-    return _from_labels(name, kind, labels, arrays["splits"][0, examples], num_features)
+def _facts_of_graph(graph: Graph) -> _Facts:
+    # A recording without labels has no classes, and yet is no measurement.
+    num_classes = max(graph.num_classes, 1) if graph.measurements is None else 0
+    task = graph.task
+    return _Facts(graph.name, graph.kind, num_classes, graph.num_features, task.labels, task.split)
+
+
+def _facts_of_file(name: str) -> _Facts:
+    """Read a stored dataset's header and its few small arrays."""
+    with np.load(dataset_file(name), allow_pickle=False) as arrays:
+        kind: Kind = "nodes"
+        examples: Any = slice(None)
+        if "collection_starts" in arrays:
+            kind = "marks" if "collection_marks" in arrays else "graphs"
+            examples = arrays["collection_starts"][:-1]
+        header = json.loads(arrays["header"].tobytes())
+        return _Facts(
+            name,
+            kind,
+            num_classes=len(header["class_names"]),
+            num_features=arrays["feature_shape"][1],
+            labels=arrays["labels"][examples],
+            split=arrays["splits"][0, examples],
+        )
 
 
 def described(dataset: Dataset) -> Described:
@@ -77,13 +112,10 @@ def described(dataset: Dataset) -> Described:
     if isinstance(dataset, Described):
         return dataset
     if isinstance(dataset, Graph):
-        labels = dataset.task.labels if dataset.measurements is None else None
-        split = dataset.task.split
-        return _from_labels(dataset.name, dataset.kind, labels, split, dataset.num_features)
-    try:
-        with np.load(dataset_file(dataset), allow_pickle=False) as arrays:
-            return _from_arrays(dataset, arrays)
-    except (OSError, ValueError, LookupError, EOFError, BadZipFile):  # it is not a user's
-        if dataset in _BUILT_IN_MEASUREMENTS:
-            return Described(dataset, built_in_kind(dataset), "many labels", "rmse")
-        return Described(dataset, built_in_kind(dataset))
+        facts = _facts_of_graph(dataset)
+    else:
+        try:
+            facts = _facts_of_file(dataset)
+        except (OSError, ValueError, LookupError, EOFError, BadZipFile):  # it is not a user's
+            return _built_in(dataset)
+    return Described(facts.name, facts.kind, _recipe(facts), _metric(facts))

@@ -1,5 +1,7 @@
 """The rule that chooses the defaults for a user's dataset."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -49,6 +51,12 @@ def test_the_metric_follows_what_is_predicted():
     assert make_spec(ring(60, 30, classes=2)).metric == "roc_auc"
     assert make_spec(ring(60, 30, classes=3)).metric == "accuracy"
     assert make_spec(measured(random_graph())).metric == "rmse"
+
+
+def test_a_declared_class_counts_even_if_no_example_has_it():
+    graph = replace(ring(60, 30, classes=2), class_names=("a", "b", "c"))
+    save_dataset(graph)
+    assert make_spec(graph).metric == make_spec(graph.name).metric == "accuracy"
 
 
 def test_roc_auc_is_not_chosen_where_a_part_lacks_a_class():

@@ -2,6 +2,7 @@ from types import SimpleNamespace
 
 import torch
 
+from supergat.models.readouts.registry import READOUTS
 from supergat.training.engine import selfcheck
 
 
@@ -11,4 +12,4 @@ def test_two_sound_ways_to_pool_agree_with_a_wide_margin(monkeypatch):
     monkeypatch.setattr(selfcheck, "_trials", lambda: trials)
     monkeypatch.setattr(selfcheck, "TOLERANCE", selfcheck.TOLERANCE / 50)
     kernels = SimpleNamespace(device=torch.device("cpu"), capture=False)
-    assert len(trials) == 3 and selfcheck.disagreement(kernels) == ""
+    assert len(trials) == len(READOUTS) and selfcheck.disagreement(kernels) == ""
