@@ -13,7 +13,7 @@ SIZE = (1024, 576)
 
 
 def record(viewer: Viewer) -> list[tuple[bytes, int]]:
-    """Screenshots, each with the milliseconds for which it is shown."""
+    """Return screenshots, each with the milliseconds for which it is shown."""
     frames, page = [], viewer.page
 
     def hold(milliseconds: int) -> None:
@@ -60,12 +60,19 @@ def main() -> None:
         server = Server(Path(folder) / "home")
         try:
             first_screen = Viewer(browser, server.url).open("/").page.screenshot()
+            explorer = Viewer(browser, server.url).open("/neighbourhood?run=example-drugs")
+            explorer.page.locator("[data-ready]").wait_for()
+            molecule = explorer.settle().page.screenshot()
             shots, durations = zip(*record(Viewer(browser, server.url)), strict=True)
         finally:
             server.kill()
     images = [Image.open(io.BytesIO(shot)).convert("RGB") for shot in shots]
     few = Image.Quantize.FASTOCTREE  # the usual way would turn the rarer classes grey
-    stills = {"explorer": images[0], "compare": Image.open(io.BytesIO(first_screen))}
+    stills = {
+        "explorer": images[0],
+        "compare": Image.open(io.BytesIO(first_screen)),
+        "molecule": Image.open(io.BytesIO(molecule)),
+    }
     for name, still in stills.items():
         still.quantize(method=few).save(ROOT / "docs" / f"{name}.png", optimize=True)
     first, *others = (x.resize(SIZE, Image.Resampling.LANCZOS).quantize(method=few) for x in images)

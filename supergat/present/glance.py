@@ -51,6 +51,8 @@ def curves(view: View) -> Glance | None:
     subtitle = f"by epoch, mean of {seeds} seeds" if seeds > 1 else "by epoch"
     if metric.direction < 0:
         subtitle += "; lower is better"
+    elif len({max(line.x) for line in lines}) > 1:
+        subtitle += ", until stopped"
     return Glance(y.title, subtitle, panel._replace(elements=lines))
 
 

@@ -75,7 +75,7 @@ def _with_outcome(view: View, opening: str) -> str:
     if verdict.difference.seeds < FEWEST_SEEDS:
         return f"{opening}. {verdict.plain}"
     left, right = verdict.results
-    figures = f"{metric.result_words(right)} against {metric.format(left)}"
+    figures = f"test {metric.title} {metric.format(right)} against {metric.format(left)}"
     return f"{opening}, and {_outcome(verdict, metric)} {view.left.title}: {figures}."
 
 
