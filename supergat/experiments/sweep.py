@@ -14,11 +14,10 @@ from supergat.core.errors import SpecError, StoreError
 from supergat.data.catalogue import dataset_title
 from supergat.experiments.execution import Part
 from supergat.experiments.plan import OneDatasetPlan, Outcome
-from supergat.models.arm import SUPERVISION, Arm, SupervisedModel
+from supergat.models.arm import SUPERVISION, Arm, SupervisedModel, variant_words
 from supergat.models.readouts.registry import READOUTS
 from supergat.models.samplers.registry import SAMPLERS
 from supergat.models.table import BASELINE, CHALLENGER, MODELS
-from supergat.runs.names import variant_words
 from supergat.runs.presets import changed_arm, settings_for
 from supergat.runs.run import Run
 from supergat.runs.spec import SETTINGS

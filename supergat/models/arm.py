@@ -17,6 +17,14 @@ SupervisedModel = Annotated[ModelName, AfterValidator(with_supervision)]
 SUPERVISION = ("lambda_e", "lambda_p")  # the settings that are 0 in a model without it
 
 
+def variant_words(variant: str) -> str:
+    """Write an arm's variant for a reader. A sweep's stored names call non-edges negatives."""
+    for name, sampler in SAMPLERS.items():
+        if variant == f"(negatives {name})":
+            return f"({sampler.label.lower()} non-edges)"
+    return variant
+
+
 class Arm(Spec):
     """A model with its hyperparameters."""
 
@@ -148,7 +156,7 @@ class Arm(Spec):
 
     @property
     def title(self) -> str:
-        return f"{self.model_type.title} {self.variant}".strip()
+        return f"{self.model_type.title} {variant_words(self.variant)}".strip()
 
     @property
     def has_attention(self) -> bool:

@@ -9,9 +9,9 @@ import pandas as pd
 from supergat.core.metrics import ACCURACY, METRICS, Metric
 from supergat.core.words import hundredths, without_powers
 from supergat.data.catalogue import dataset_title
+from supergat.models.arm import variant_words
 from supergat.models.table import MODELS
 from supergat.present.notation import Verbatim
-from supergat.runs.names import variant_words
 from supergat.runs.spec import SETTINGS
 
 SLIDERS = {

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from supergat.core.words import joined
-from supergat.models.arm import Arm
+from supergat.models.arm import Arm, variant_words
 
 Ability = Literal[
     "attention",
@@ -78,7 +78,7 @@ class Model:
             probed=tuple(layers) if needs_probe else (),
             arm=arm,
             scale_features=arm.scale_features,
-            variant=arm.variant,
+            variant=variant_words(arm.variant),
             lambda_e=arm.lambda_e,
             lambda_p=arm.lambda_p,
             pools_by_scores=arm.scores_nodes,

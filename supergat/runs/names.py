@@ -67,14 +67,6 @@ def setting_words(name: str, value: Any) -> str:
     return f"{label} {_value_words(value)}"
 
 
-def variant_words(variant: str) -> str:
-    """Write an arm's variant for a reader. A sweep's stored names call non-edges negatives."""
-    for name in SAMPLERS:
-        if variant == f"(negatives {name})":
-            return f"({setting_words('negatives', name)})"
-    return variant
-
-
 def _uses(arm: Arm, name: str) -> bool:
     """Tell whether a setting has any effect on an arm."""
     if name in ("readout", "batch_size"):

@@ -11,6 +11,7 @@ from scipy.stats import spearmanr
 import supergat
 from supergat.analysis.views import View
 from supergat.data.catalogue import BUILT_IN
+from supergat.experiments.catalogue import Experiment
 from supergat.present import story
 from supergat.present.charts.elements import Box
 from supergat.present.explorer.figures import explore
@@ -243,3 +244,6 @@ def test_a_sweep_of_the_non_edges_calls_them_so_and_keeps_its_stored_names():
     shown = result._repr_html_().split("<table>")
     assert "degree-matched non-edges" in shown[1] and "Sweep of non-edges" in shown[1]
     assert "negatives" not in result.sentence + shown[1]
+    sweep = Experiment.open(result.id)
+    point = sweep.plan.open_point(sweep.folder, "supergat (negatives degree)")
+    assert point.models[-1].title == "SuperGAT (degree-matched non-edges)"

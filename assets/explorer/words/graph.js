@@ -96,7 +96,8 @@ function comparison(pooling) {
   if (!second) return opening;
   if (first.brief && second.brief) return `${opening}; ${second.title} ${second.brief}`;
   const verb = first.full.startsWith("is ") ? "is" : "does";
-  if (first.full === second.full) return `${opening}, and so ${verb} ${second.title}`;
+  const too = first.full.startsWith("does not ") ? "neither" : "so";
+  if (first.full === second.full) return `${opening}, and ${too} ${verb} ${second.title}`;
   return `${opening}; ${second.title} ${second.full}`;
 }
 
