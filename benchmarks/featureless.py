@@ -18,6 +18,9 @@ from supergat.core.graph import Graph
 from supergat.core.metrics import ACCURACY
 from supergat.data.importing.mapping.encoding import one_hot
 from supergat.data.importing.mapping.structural import COLUMNS, structural_features
+from supergat.runs.described import Described
+from supergat.runs.presets import make_spec
+from supergat.training.train import train
 
 
 def degree_and_row(graph: Graph) -> sparse.csr_array:
@@ -53,17 +56,12 @@ def validation_result(graph: Graph, features: Any) -> float:
     matrix = sparse.csr_array(features, dtype=np.float32)
     matrix.sort_indices()
     graph = replace(graph, name="featureless", features=matrix, bag_of_words=False)
+    # One recipe and one metric for every graph and candidate, so that they fit in one table.
+    dataset = Described(graph.name, graph.kind, "few labels", ACCURACY.name)
     results = []
     for number in range(10 if graph.num_nodes < 1000 else 3):
-        run = supergat.compare(
-            graph,
-            models=["gat"],
-            seeds=[number],
-            split="random",
-            split_number=number,
-            metric=ACCURACY.name,  # one metric for every graph, so that they fit in one table
-            save=False,
-        )
+        spec = make_spec(dataset, ["gat"], [number], split="random", split_number=number)
+        run = train(graph, spec, measure=False)
         results.append(run.replicas[0].kept(ACCURACY.validation_column))
     return float(np.mean(results))
 
