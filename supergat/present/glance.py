@@ -12,7 +12,16 @@ from supergat.present import titles
 from supergat.present.charts import of_predictions, of_scores
 from supergat.present.charts.axes import across, categories, metric_axis
 from supergat.present.charts.curves import curve_panel
-from supergat.present.charts.elements import Axis, Bars, Box, Element, Panel, Points, reference
+from supergat.present.charts.elements import (
+    Axis,
+    Bars,
+    Box,
+    Element,
+    Line,
+    Panel,
+    Points,
+    reference,
+)
 from supergat.present.explorer.figures import explore
 from supergat.runs.model import Model, having
 
@@ -49,9 +58,10 @@ def curves(view: View) -> Glance | None:
     ]
     seeds = len(view.run.shared_seeds(*models))
     subtitle = f"by epoch, mean of {seeds} seeds" if seeds > 1 else "by epoch"
+    last_epochs = {np.max(line.x) for line in lines if isinstance(line, Line)}
     if metric.direction < 0:
         subtitle += "; lower is better"
-    elif len({max(line.x) for line in lines}) > 1:
+    elif len(last_epochs) > 1:
         subtitle += ", until stopped"
     return Glance(y.title, subtitle, panel._replace(elements=lines))
 
