@@ -1,11 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# Tests start many processes, and without cached bytecode each would compile torch anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint benchmark
 
 run: .venv/installed
 	$(BIN)/streamlit run app.py $(ARGS)
 
+# Two workers share the cores, so an idle thread of one must not spin while the other works.
+test: export OMP_WAIT_POLICY = PASSIVE
 test: .venv/installed-dev node_modules/installed
 	npm test
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)

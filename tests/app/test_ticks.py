@@ -1,4 +1,5 @@
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 from streamlit.proto.ClientState_pb2 import ClientState
@@ -25,7 +26,8 @@ def test_a_late_tick_waits_and_brings_back_no_page_address_or_choice(monkeypatch
         session._client_state = ClientState(page_script_hash="b", query_string="experiment=2")
         await asyncio.sleep(0.01)
 
-    asyncio.run(tick_during_the_click())
+    with ThreadPoolExecutor() as pool:  # a browser test may have left its loop in this thread
+        pool.submit(asyncio.run, tick_during_the_click()).result()
     (request,) = requests
     assert (request.page_script_hash, request.query_string) == ("b", "experiment=2")
     assert request.fragment_id == "progress" and not request.widget_states.widgets

@@ -1,4 +1,4 @@
-"""What notebooks get from the Python functions. tests/browser has the pictures at work."""
+"""What notebooks get from the Python functions. tests/app/browser has the pictures at work."""
 
 import json
 from pathlib import Path
