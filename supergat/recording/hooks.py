@@ -134,6 +134,8 @@ class Hooks:
             finally:
                 self.stack.pop()
             self.returned(frame, output)
+            # Frames outlive the pass, and an aggregation's input is every message.
+            frame.inputs = ()
             return output
 
         vars(module)["forward"] = framed
