@@ -78,8 +78,10 @@ def scores(view: View) -> Glance | None:
         box._replace(name=labels[box.name]) for box in panel.elements if isinstance(box, Box)
     ]
     place = f"layer {view.layer}, head {view.head}" if view.head else f"layer {view.layer}"
+    if any(len(dots.y) for dots in panel.elements if isinstance(dots, Points)):
+        place += ", outliers hidden"
     if has_scores:
-        heading = ("Attention score e", f"of linked and unlinked pairs, {place}")
+        heading = ("Attention score e", f"of pairs of nodes, {place}")
     else:
         heading = ("Attention α", f"as a multiple of an even share, {place}")
     return Glance(*heading, panel._replace(elements=boxes))

@@ -84,6 +84,7 @@ def box_statistics(values: np.ndarray) -> dict[str, Any]:
         "q3": q3,
         "high": values[inside].max(),
         "outlier_share": len(outliers) / len(values),
+        "is_thinned": len(drawn) < len(outliers),
         "outliers": outliers[drawn.round().astype(int)].tolist(),
     }
 

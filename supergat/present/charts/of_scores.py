@@ -8,6 +8,7 @@ import pandas as pd
 
 from supergat.analysis.attention import pairs
 from supergat.analysis.views import View
+from supergat.core.words import sentences
 from supergat.present import titles
 from supergat.present.charts.axes import BASELINE_LINES, categories, ratio_axis
 from supergat.present.charts.curves import mean_lines
@@ -34,6 +35,29 @@ QUANTITIES = {
     "phi": Axis("Edge probability φ", least=(0, 1)),
 }
 _MATCHED = "Degree-matched ones join nodes that are as well-connected as the ends of edges."
+BOX_WORDS = "The dashed line is the mean; whiskers reach 1.5 box heights."
+_THINNED = (
+    f"A box with more than {pairs.MOST_OUTLIERS_DRAWN} outliers shows only that many, evenly "
+    "spaced by rank, with both extremes."
+)
+
+
+def thinning_words(table: pd.DataFrame) -> str:
+    """Say how outliers were thinned, or return "" if a `box_table` has all of them."""
+    return _THINNED if table["is_thinned"].any() else ""
+
+
+def box_with_outliers(
+    row: Any, name: str, colour: str, place: float, width: float
+) -> list[Element]:
+    """Draw one row of a `box_table`."""
+    summary = (row.low, row.q1, row.median, row.q3, row.high)
+    opacity = 0.45 if row.group == "Edges" else 0.1
+    at = [place] * len(row.outliers)
+    return [
+        Box(name, colour, place, summary, row.mean, opacity, width),
+        Points(name, colour, at, row.outliers, size=5, opacity=0.45),
+    ]
 
 
 def _box_elements(view: View, table: pd.DataFrame) -> list[Element]:
@@ -42,15 +66,11 @@ def _box_elements(view: View, table: pd.DataFrame) -> list[Element]:
     for place, row in enumerate(table.itertuples()):
         model = row.model
         name = model.phi_title_in(view.layer) if view.quantity == "phi" else model.title
-        summary = (row.low, row.q1, row.median, row.q3, row.high)
-        opacity = 0.45 if row.group == "Edges" else 0.1
-        at = [place] * len(row.outliers)
-        elements.append(Box(name, model.colour, place, summary, row.mean, opacity))
-        elements.append(Points(name, model.colour, at, row.outliers, size=5, opacity=0.45))
+        elements += box_with_outliers(row, name, model.colour, place, width=0.55)
     return elements
 
 
-def _box_caption(view: View) -> str:
+def _box_caption(view: View, table: pd.DataFrame) -> str:
     """Say what the box plots are of, and how to read them."""
     heads = "all heads" if view.head is None or view.quantity == "phi" else f"head {view.head}"
     if view.quantity == "alpha":
@@ -59,10 +79,8 @@ def _box_caption(view: View) -> str:
         what = f"{heads} and both directions, on all edges and as many non-edges. {_MATCHED}"
     if view.quantity == "e":
         what += " A difference of 0.69 doubles α."
-    return (
-        f"{one_pass_words(view)}; averaged over {what} The dashed line is the mean; whiskers reach "
-        f"1.5 box heights; at most {pairs.MOST_OUTLIERS_DRAWN} outliers a box are drawn."
-    )
+    opening = f"{one_pass_words(view)}; averaged over {what}"
+    return sentences(opening, BOX_WORDS, thinning_words(table))
 
 
 def boxes(view: View, matched: bool = True) -> Chart:
@@ -74,13 +92,16 @@ def boxes(view: View, matched: bool = True) -> Chart:
     table = box_table(view)
     if not matched:
         table = table[table["group"] != pairs.MATCHED]
-    x = categories("Node pairs", table["group"], 10)
+    x_title = "Node pairs"
+    if thinning_words(table):  # slides, notebooks and untitled files have no caption
+        x_title += f" (outliers thinned to {pairs.MOST_OUTLIERS_DRAWN} a box)"
+    x = categories(x_title, table["group"], 10)
     y = QUANTITIES[quantity]._replace(title=f"{QUANTITIES[quantity].title}, layer {view.layer}")
     subject = "attention on edges and self-loops" if quantity == "alpha" else "edges and non-edges"
     title = titles.of_attention(
         view, subject, [view.seed], "all heads" if quantity == "phi" else ""
     )
-    return Chart([Panel(x, y, _box_elements(view, table))], _box_caption(view), title)
+    return Chart([Panel(x, y, _box_elements(view, table))], _box_caption(view, table), title)
 
 
 def _with_aucs(title: str, key: Any, by_panel: Sequence[dict[Any, pd.DataFrame]]) -> str:
