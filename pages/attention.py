@@ -5,7 +5,7 @@ import streamlit as st
 from supergat.analysis.results.observations import Observation, observations
 from supergat.analysis.statistics import Finding
 from supergat.analysis.views import View
-from supergat.app import blocks, current, state, text
+from supergat.app import blocks, current, other_datasets, state, text
 from supergat.app.header import header
 from supergat.app.prefetch import prefetch
 from supergat.core.errors import SpecError
@@ -101,6 +101,8 @@ def show_chart(view: View, chart: str, headline: Finding) -> None:
     if claims:
         with columns[1]:
             show_claims(view, claims)
+    if chart == "boxes" and view.quantity == "e" and view.scored_models:
+        other_datasets.show(view)
 
 
 def show_answer(view: View, topic: Topic) -> None:

@@ -117,6 +117,16 @@ def run_or_its_name(name: str, value: Any) -> Any:
     return value
 
 
+def one_or_several_runs(name: str, value: Any) -> Any:
+    """Accept a run or its name, or a list of those."""
+    if not _is_several(value):
+        return run_or_its_name(name, value)
+    listed = tuple(run_or_its_name(f"Each {name}", each) for each in value)
+    if not listed:
+        raise SpecError("The list of runs is empty.")
+    return listed
+
+
 _CHECKS: dict[Check, str] = {
     text: "name kind size device storage what chart colour layout marks model left right",
     whole_number: "seed layer head neighbours split_number",
@@ -148,6 +158,7 @@ def public(**own_checks: Check) -> Callable[[Callable[P, R]], Callable[P, R]]:
 
         @wraps(function)
         def enter(*positional: Any, **keywords: Any) -> R:
+            """Call the function with its arguments checked."""
             # This raises Python's own TypeError for an argument that is missing or one too many.
             signature.bind(*positional, **keywords)
             given = dict(zip(signature.parameters, positional, strict=False)) | keywords

@@ -1,22 +1,48 @@
 """A run's pictures and files."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import plotly.graph_objects as go
 
+from supergat.analysis.results.lineup import line_up
 from supergat.analysis.views import View
 from supergat.api import door
-from supergat.api.saved import RunLike, as_run
+from supergat.api.saved import RunLike, as_run, as_runs
+from supergat.core.errors import SpecError
 from supergat.present import story
+from supergat.present.charts.elements import Chart
+from supergat.present.charts.of_lineup import boxes_by_dataset
 from supergat.present.charts.plotly_json import plotly_json
-from supergat.present.export.files import write_export
+from supergat.present.export.files import write_chart, write_export
 from supergat.present.export.notebook import Panels, notebook_explorer
+from supergat.runs.run import Run
+
+_FOR_SEVERAL_RUNS = ("left", "right", "seed", "layer", "head")
 
 
-@door.public()
+def _chart_of_several(runs: list[Run], name: str, magnify: bool = False, **choices: Any) -> Chart:
+    """Draw the one chart that takes several runs, and warn of what it leaves out."""
+    if name != "boxes":
+        raise SpecError(
+            f"Only the box plots (boxes) take several runs. Give one run for {name!r}, not "
+            f"{len(runs)}."
+        )
+    choices = {choice: value for choice, value in choices.items() if value is not None}
+    for choice in choices:
+        if choice not in _FOR_SEVERAL_RUNS:
+            raise SpecError(
+                f"Box plots of several runs have no choice {choice!r}. Use "
+                f"{', '.join(_FOR_SEVERAL_RUNS)}, magnify, title or width."
+            )
+    door.warn([line_up(runs, **choices).absent])  # the caption says it too, where there is one
+    return boxes_by_dataset(runs, magnify, **choices)
+
+
+@door.public(run=door.one_or_several_runs)
 def plot(
-    run: RunLike,
+    run: RunLike | Sequence[RunLike],
     chart: str = "curves",
     *,
     left: str | None = None,
@@ -30,7 +56,8 @@ def plot(
     """Draw one of a run's charts.
 
     Args:
-        run: A run, its id or a run file's path.
+        run: A run, its id or a run file's path. For "boxes" it may be a list of runs, whose
+            datasets are then drawn side by side.
         chart: One of curves, predicted, boxes, roc, controls, deletion, gain, degree, same-class,
             classes, head-spread, entropy, stability and agreement.
         left: The baseline's name.
@@ -47,10 +74,20 @@ def plot(
     Raises:
         SuperGATError: If the run has no such model, seed, layer or head, or cannot show this chart.
     """
-    shown = View.of(
-        as_run(run), left=left, right=right, seed=seed, layer=layer, head=head, magnify=magnify
-    )
-    return go.Figure(plotly_json(story.chart(shown, chart), title))
+    runs = as_runs(run)
+    choices: dict[str, Any] = {
+        "left": left,
+        "right": right,
+        "seed": seed,
+        "layer": layer,
+        "head": head,
+        "magnify": magnify,
+    }
+    if len(runs) > 1:
+        drawn = _chart_of_several(runs, chart, **choices)
+    else:
+        drawn = story.chart(View.of(runs[0], **choices), chart)
+    return go.Figure(plotly_json(drawn, title))
 
 
 @door.public()
@@ -111,12 +148,15 @@ def view(
     return notebook_explorer(shown, megabytes)
 
 
-@door.public()
-def export_run(run: RunLike, what: str, path: str | Path, **selection: Any) -> None:
+@door.public(run=door.one_or_several_runs)
+def export_run(
+    run: RunLike | Sequence[RunLike], what: str, path: str | Path, **selection: Any
+) -> None:
     """Write a picture, a table or another file from a run.
 
     Args:
-        run: A run, its id or a run file's path.
+        run: A run, its id or a run file's path. For "boxes" it may be a list of runs, whose
+            datasets are then drawn side by side.
         what: A flag of `supergat export` without its dashes, such as "boxes" or "summary".
         path: The file to write. Its ending chooses the format.
         **selection: Any of that command's model, left, right, seed, layer, head, node, graph, pool,
@@ -126,4 +166,12 @@ def export_run(run: RunLike, what: str, path: str | Path, **selection: Any) -> N
         SuperGATError: If the run cannot give this export in this format, or the file cannot be
             written. An existing file is then left as it was.
     """
-    write_export(as_run(run), what, Path(path), **selection)
+    runs = as_runs(run)
+    if len(runs) == 1:
+        write_export(runs[0], what, Path(path), **selection)
+        return
+    title = selection.pop("title", True)
+    width = selection.pop("width", None)
+    model = selection.pop("model", None)
+    selection["right"] = selection.get("right") or model
+    write_chart(_chart_of_several(runs, what, **selection), Path(path), title, width)

@@ -1,5 +1,6 @@
 """Opening runs, and telling a Python user what a reader of their results must know."""
 
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
@@ -45,6 +46,13 @@ def open_run(run: str | PathLike[str]) -> Run:
 
 def as_run(run: RunLike) -> Run:
     return run if isinstance(run, Run) else open_run(run)
+
+
+def as_runs(given: RunLike | Iterable[RunLike]) -> list[Run]:
+    """Open one run or several."""
+    if isinstance(given, Run | str | PathLike):
+        return [as_run(given)]
+    return [as_run(run) for run in given]
 
 
 def give_notices(run: Run) -> None:

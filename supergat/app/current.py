@@ -18,12 +18,17 @@ from supergat.store.listings import RunListing, unsaved_listing
 MOST_SEGMENTS = 4  # that fit in the sidebar
 
 
+def run_called(run_id: str) -> tuple[Run, str]:
+    """Open a run, and return it with the reason why it could not be saved, if there is one."""
+    return JOBS.unsaved.get(run_id) or (runs.open_run(run_id), "")
+
+
 def current_run() -> Run:
     """Return the run in the URL, or else the first example that opens, and then say why."""
     wanted = state.get("run") or runs.EXAMPLES[0]
     for run_id in dict.fromkeys((wanted, *runs.EXAMPLES)):
         try:
-            run, problem = JOBS.unsaved.get(run_id) or (runs.open_run(run_id), "")
+            run, problem = run_called(run_id)
         except StoreError as error:
             text.flash(str(error))
             continue

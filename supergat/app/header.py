@@ -16,7 +16,7 @@ from supergat.store import runs
 PICKER_LETTERS = 36  # about what the picker shows in a window 1,280 pixels wide
 
 
-def _run_labels(run: Run) -> dict[str, str]:
+def run_labels(run: Run) -> dict[str, str]:
     """Return a label for each run that opens, by its id. Those of users' runs end in their date."""
     listings = [listing for listing in current.listed_runs() if listing.opens]
     labels = {}
@@ -32,7 +32,7 @@ def run_picker(run: Run) -> None:
 
     Its width is in assets/css/app.css, where it grows with the window.
     """
-    labels = _run_labels(run)
+    labels = run_labels(run)
     state.control(
         st.selectbox,
         "Run",

@@ -11,8 +11,8 @@ from supergat.app import text
 from supergat.store import runs
 
 T = TypeVar("T")
-_OF_A_PAGE = ("tab", "chart")
-_KNOWN = {*views.NAMES, "run", "job", "dataset", "experiment", "step"}
+_OF_A_PAGE = ("tab", "chart", "beside")
+_KNOWN = {*views.NAMES, "run", "job", "dataset", "experiment", "step", "beside"}
 
 
 def _is_repeated(name: str) -> bool:

@@ -20,7 +20,10 @@ def _file_option(description: str) -> Any:
     return Annotated[Path | None, option]
 
 
-_RunName = Annotated[str, typer.Argument(help="A run's id, or a run file.")]
+_RunNames = Annotated[
+    list[str],
+    typer.Argument(help="A run's id, or a run file. --boxes also takes several, side by side."),
+]
 Magnify = Annotated[
     bool | None, typer.Option("--magnify", help="Fit scales to the values, and say by how much.")
 ]
@@ -61,12 +64,13 @@ def export(context: typer.Context) -> None:
 
     @command.command(help=export.__doc__)
     @console.with_options(files | _SELECTION)
-    def write(run: _RunName, as_json: console.AsJson = False, **flags: Any) -> None:
+    def write(run: _RunNames, as_json: console.AsJson = False, **flags: Any) -> None:
+        """Write each file that a flag names."""
         selection = {name: flags[name] for name in _SELECTION if flags[name] is not None}
         paths = {name.replace("_", "-"): str(flags[name]) for name in files if flags[name]}
         if not paths:
             raise SpecError("Say what to export, as in --attention a.csv or --report run.html.")
-        opened = open_run(run)
+        opened = [open_run(name) for name in run]
         for what, path in paths.items():
             export_run(opened, what, path, **selection)
             if not as_json:

@@ -137,3 +137,13 @@ def test_a_taken_name_is_refused_in_the_words_of_the_form():
         next(button for button in app.button if button.label == "Generate").click().run()
     words = unescape(" ".join(element.proto.body for element in app.get("html")))
     assert "or tick “Replace a dataset of this name”" in words and "--replace" not in words
+
+
+def test_other_runs_join_the_box_plots_and_stay_in_the_link():
+    app = opened("pages/attention.py", {"run": "example-karate", "beside": "example,gone"})
+    assert "There is no run 'gone'." in app.session_state["flash"]
+    (picker,) = app.multiselect
+    assert picker.value == ["example"] and not app.exception
+    words = " ".join(part.proto.body for part in app.get("html"))
+    assert "cannot be judged without PubMed" in words and "Cora (original release), GAT" in words
+    assert "beside" not in picker.set_value([]).run().query_params

@@ -1,4 +1,4 @@
-"""The paper's three observations on the scores e, judged over all seeds."""
+"""The paper's observations on the scores e, as far as one run's seeds can judge them."""
 
 from typing import NamedTuple
 
@@ -60,7 +60,9 @@ def _has_outliers(shares: np.ndarray) -> Observation:
         detail="" if np.isnan(share.low) else f"{max(share.low, 0):.1%} to {share.high:.1%}",
         explanation=(
             "The share of non-edges beyond the whiskers, in the model that has fewer. It holds if "
-            "the 95% interval lies above a normal distribution's 0.7%."
+            "the 95% interval lies above a normal distribution's 0.7%. The paper goes on to "
+            "compare this between datasets, which takes other runs: add them under the box "
+            "plots of e."
         ),
     )
 

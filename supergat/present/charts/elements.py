@@ -214,6 +214,7 @@ class Chart(NamedTuple):
     panels: list[Panel]
     caption: str = ""
     title: str = ""
+    narrowest_panel: float = 2  # in inches; a file stacks panels that would have less
 
     def magnified(self, wanted: bool = True) -> "Chart":
         """Return the chart with its scales fitted to its values, if that is wanted."""

@@ -13,6 +13,7 @@ from supergat.analysis.views import View
 from supergat.core.errors import SpecError
 from supergat.core.files import atomic
 from supergat.present import story, titles
+from supergat.present.charts.elements import Chart
 from supergat.present.explorer.page import shared_page
 from supergat.present.export import recipe
 from supergat.present.export.report import report_bytes
@@ -103,6 +104,22 @@ def content(
     raise SpecError(f"Unknown export {what!r}. Choose from {', '.join(EXPORTS)}.")
 
 
+def _kind_of(path: Path) -> str:
+    return path.suffix.lower().lstrip(".")
+
+
+def _write(pieces: Iterable[bytes], path: Path) -> None:
+    with atomic(path.absolute()) as draft, draft.open("wb") as file:
+        file.writelines(pieces)
+
+
+def write_chart(chart: Chart, path: Path, title: bool = True, width: float | None = None) -> None:
+    """Write a chart to a file, whose ending chooses the format. `width` is in inches."""
+    from supergat.present.export.images import chart_bytes  # matplotlib is slow to import
+
+    _write([chart_bytes(chart, _kind_of(path), title, width)], path)
+
+
 def write_export(run: Run, what: str, path: Path, model: str | None = None, **choices: Any) -> None:
     """Write an export to a file, whose ending chooses the format.
 
@@ -117,6 +134,4 @@ def write_export(run: Run, what: str, path: Path, model: str | None = None, **ch
     else:
         choices["right"] = choices.get("right") or model
         view = View.of(run, **choices)
-    pieces = content(view, what, path.suffix.lower().lstrip("."), **options)
-    with atomic(path.absolute()) as draft, draft.open("wb") as file:
-        file.writelines(pieces)
+    _write(content(view, what, _kind_of(path), **options), path)

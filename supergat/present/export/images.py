@@ -191,7 +191,7 @@ def chart_bytes(chart: Chart, kind: str, title: bool = True, width: float | None
     count = len(chart.panels)
     first = chart.panels[0]
     sheet = Sheet.of(kind, width, on_screen=5 + 2.6 * count)
-    stacked = sheet.width / count < 2
+    stacked = sheet.width / count < chart.narrowest_panel
     rows, columns = (count, 1) if stacked else (1, count)
     em = sheet.text_size / 72  # in inches
     y_labels_width = (4 + 0.55 * _longest(first.y)) * em
