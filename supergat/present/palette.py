@@ -2,8 +2,9 @@
 
 Each hue has one meaning. Attention α runs from green through grey to purple, the belief φ is teal,
 and pooling weights are gold. Strong blue and orange are GAT's and SuperGAT's in charts. Classes
-have muted blues, ochres and roses, so that the eye goes to the attention first. A measurement is
-blue and its error crimson. An atom that raises an output is blue too, and one that lowers it coral.
+have muted blues, ochres, roses and a slate, so that the eye goes to the attention first. A
+measurement is blue and its error crimson. An atom that raises an output is blue too, and one that
+lowers it coral.
 """
 
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ import numpy as np
 NEUTRAL = "#8a8f98"
 CLASS_COLOURS = (
     *("#4f8cae", "#e7cf8c", "#c57282", "#6f5220", "#aacfe8"),
-    *("#913d43", "#a88e52", "#325c72", "#fcacaf", "#6dbefb"),
+    *("#913d43", "#a88e52", "#605664", "#fcacaf", "#6dbefb"),
 )
 
 Ramp = list[tuple[float, str]]  # colours at places along a scale, whose least range is -1 to 1

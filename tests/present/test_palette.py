@@ -53,6 +53,12 @@ def test_classes_stay_apart(vision, theme):
     assert pdist(classes).min() > 15 and cdist(classes, paper).min() > 20
 
 
+@pytest.mark.parametrize("theme", THEMES.values(), ids=THEMES)
+def test_classes_stay_apart_as_the_paler_dots_of_a_neighbourhood(theme):
+    washed = [along([(0, colour), (1, theme["paper"])], [0.3])[0] for colour in CLASS_COLOURS]
+    assert pdist(lab(washed)).min() > 14.5
+
+
 @pytest.mark.parametrize("vision", VISIONS)
 @pytest.mark.parametrize("theme", THEMES.values(), ids=THEMES)
 def test_uneven_attention_shows_at_a_glance_and_flat_attention_looks_flat(vision, theme):

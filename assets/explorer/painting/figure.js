@@ -13,7 +13,9 @@ import { themeOf, watch } from "./dom.js";
 import { visNetwork } from "./libraries.js";
 import { createStage } from "./stage.js";
 
-const SWITCHED = ["alpha", "phi"];
+/** @type {Record<string, string>} The page has explained α by now, but not φ. */
+const SWITCH_WORDS = { alpha: "α", phi: "φ, belief in an edge" };
+const SWITCHED = Object.keys(SWITCH_WORDS);
 
 /**
  * @typedef {object} Glance Where the switch keeps its choice.
@@ -30,7 +32,7 @@ function createSwitch(choose) {
     every: SWITCHED,
     options: (view) => options(view, "colour").filter((colour) => SWITCHED.includes(colour)),
     value: ({ colour }) => colour,
-    words: (colour, { run }) => run.words[colour],
+    words: (colour) => SWITCH_WORDS[colour],
     choose,
   });
 }

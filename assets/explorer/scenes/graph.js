@@ -5,7 +5,7 @@
 /** @import { NodeLook } from "./molecule.js" */
 /** @import { Quantity } from "./scale.js" */
 import { attending } from "../view/view.js";
-import { applying } from "../words/format.js";
+import { applying, clipped } from "../words/format.js";
 import { predictionWords } from "../words/names.js";
 import { CLEAR, shapesOf } from "./molecule.js";
 import { GATE, RATIO, SHARE, scaleOf } from "./scale.js";
@@ -98,8 +98,10 @@ function headingOf({ view, style, graph, facts }, { model, record }) {
   if (style.untitled) return { title: "", subtitle: "" };
   const step = model.poolings.length > 1 && model.poolings[view.pool - 1];
   const verdict = style.live ? "" : predictionWords(view.run, record, graph.number, facts.label);
+  // At a glance, no sentence above the picture names the graph.
+  const name = style.glance && `“${clipped(facts.name, 20)}”`;
   return {
-    title: applying([model.title, step]).join(" · "),
+    title: applying([model.title, step, name]).join(" · "),
     subtitle: applying([verdict && `predicts ${verdict}`, view.smiles && "new molecule"]).join(
       " · ",
     ),

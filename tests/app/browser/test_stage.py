@@ -37,27 +37,37 @@ def test_the_first_screen_needs_no_scrolling_and_leads_to_a_neighbourhood(server
     assert "/neighbourhood" in viewer.page.url
 
 
+def test_compare_names_the_molecule_that_it_draws(server, visit):
+    viewer = visit(server, "/?run=example-drugs&graph=aspirin")
+    assert [panel["title"] for panel in viewer.panels()] == [
+        "GAT · “aspirin”",
+        "SuperGAT · “aspirin”",
+    ]
+
+
 def test_compares_picture_switches_between_alpha_and_phi_in_place(server, visit):
     viewer = visit(server)
     stage, line = viewer.page.locator(".sg-stage"), viewer.page.locator(".sg-brief")
+
+    phi = "φ, belief in an edge"
 
     def seen():
         colours = [link["colour"] for link in viewer.settle().panels()[1]["links"]]
         return colours, line.inner_text()
 
-    by_alpha, places = seen(), [x.bounding_box() for x in (stage, line, viewer.button("φ"))]
-    viewer.press("φ")
+    by_alpha, places = seen(), [x.bounding_box() for x in (stage, line, viewer.button(phi))]
+    viewer.press(phi)
     by_phi = seen()
     assert "Attention" in by_alpha[1] and "Belief" in by_phi[1]
     assert not set(by_alpha[0]) & set(by_phi[0]) and viewer.query("colour") == "phi"
-    assert [x.bounding_box() for x in (stage, line, viewer.button("φ"))] == places
+    assert [x.bounding_box() for x in (stage, line, viewer.button(phi))] == places
     assert line.evaluate("(x) => x.scrollHeight <= x.clientHeight && x.clientHeight < 30")
     viewer.page.reload()
     expect(line).to_contain_text("Belief")
     viewer.page.go_back()
     expect(line).to_contain_text("Attention")
     assert seen() == by_alpha
-    viewer.press("φ").page.locator(".sg-surface").first.click(position={"x": 8, "y": 8})
+    viewer.press(phi).page.locator(".sg-surface").first.click(position={"x": 8, "y": 8})
     expect(viewer.page.locator(".sg-explorer .sg-scale")).to_contain_text("belief in an edge")
 
 
