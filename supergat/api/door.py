@@ -147,6 +147,7 @@ def public(**own_checks: Check) -> Callable[[Callable[P, R]], Callable[P, R]]:
     check_of = _CHECK_OF | own_checks
 
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
+        """Wrap a function in the checks of its parameters."""
         signature = inspect.signature(function)
 
         def checked(name: str, value: Any) -> Any:

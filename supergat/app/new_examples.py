@@ -159,6 +159,7 @@ def _caption(table: pd.DataFrame) -> str:
 
 
 def _show_answer(view: View, answer: _Answer) -> None:
+    """Show the predictions with their notes and their download, or else the problem."""
     table = answer.table
     if table is None:
         text.problem(answer.problem)

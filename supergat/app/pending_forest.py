@@ -22,6 +22,7 @@ def is_pending(graph: Graph) -> bool:
 
 
 def _fit(graph: Graph) -> None:
+    """Fit a dataset's forest, and keep any failure for the pages that wait for it."""
     name = forest.file_name(graph)
     try:
         forest.fitted_outputs(graph)

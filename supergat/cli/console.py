@@ -46,6 +46,7 @@ def with_options(options: dict[str, Any]) -> Callable[[Callable[..., None]], Cal
     """
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        """Put the flags in the place of `**keywords`, in the signature that typer reads."""
         *fixed, _keywords = inspect.signature(command).parameters.values()
         keyword = partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY)
         added = [
@@ -91,6 +92,7 @@ def _stop_on_signal(is_terminal: bool) -> Iterator[Event]:
     message = _CLEAR_LINE + STOPPING if is_terminal else STOPPING
 
     def interrupt(number: int, _: Any) -> None:
+        """Ask the work to stop, and say so once."""
         if number == signal.SIGTERM:
             terminated.set()
         if stop.is_set():  # supervisors often send SIGTERM twice

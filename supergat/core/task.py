@@ -250,6 +250,7 @@ class Classification(Task):
         return int(np.where(training == training.max(), validation, -1).argmax())
 
     def baseline_outputs(self) -> dict[Baseline, np.ndarray]:
+        """Return the outputs of the majority class and, on one graph, of label propagation."""
         test = self.examples_in(TEST)
         majority = np.zeros((len(test), self.num_outputs))
         majority[:, self.majority_class()] = 1

@@ -55,6 +55,7 @@ class NodeHead:
         bias: Array,
         members: Members | None,
     ) -> tuple[Array, None]:
+        """Add the last layer's bias. Nothing is pooled, so there is no weighing."""
         return x + bias[..., None, :], None
 
     def pyg_places(self, places: Parameters, inputs: np.ndarray) -> Parameters:
@@ -87,6 +88,7 @@ class GraphHead:
         bias: Array,
         members: Members | None,
     ) -> tuple[Array, Weighing]:
+        """Pool each graph's nodes. Return its outputs, and how its nodes were weighed."""
         assert members is not None
         h = ops.activate(x, bias, self.elu_alpha, None)
         readout = self.readout(ops, members)

@@ -42,6 +42,7 @@ def as_data(graph: Graph, scale_features: bool) -> Any:
         by_example[name] = graph.task.split == part
 
     def attributes(nodes: slice, examples: slice, edges: np.ndarray) -> dict[str, Any]:
+        """Return one Data's attributes, with its nodes numbered from 0."""
         return {
             "x": features[nodes],
             "edge_index": np.stack(both_directions(edges), dtype=np.int64) - nodes.start,

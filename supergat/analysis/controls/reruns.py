@@ -116,6 +116,7 @@ class _OnNodes(Reruns):
         return [{"control": name, **_scores(snapshot, outputs[name])} for name in outputs]
 
     def deletion_rows(self, layer: int, head: int | None) -> ControlRows:
+        """Return the test results as more and more edges are removed, in each order."""
         snapshot = self._snapshot()
         edges = self.run.graph.incoming
         test = self.run.graph.task.examples_in(TEST)
@@ -158,6 +159,7 @@ class _OnGraphs(Reruns):
         return take_snapshot(_test_graphs(self.run.graph), self.replica.model, self.replica.weights)
 
     def control_rows(self, layer: int | None) -> ControlRows:
+        """Return the test results with α tampered with and, if no layer is named, pooling too."""
         snapshot = self._snapshot()
         seed = self.replica.seed
         outputs = {LEARNED: snapshot.logits}
@@ -174,6 +176,7 @@ class _OnGraphs(Reruns):
         return [{"control": name, **_scores(snapshot, outputs[name])} for name in outputs]
 
     def deletion_rows(self, layer: int, head: int | None) -> ControlRows:
+        """Return the test results as more and more of each graph's nodes go, in each order."""
         whole = self._snapshot()
         rows: ControlRows = []
         for order in ORDERS:

@@ -83,6 +83,7 @@ class MeasuredLabelling(Labelling):
     heading = "measured"
 
     def record(self) -> Record:
+        """Return what the explorer needs to name, round and colour the measurement."""
         task = self.graph.task
         assert isinstance(task, Regression)
         values = task.labels[task.labelled]
