@@ -7,8 +7,7 @@ from supergat.app.forms.experiment_form import experiment_form
 from supergat.app.header import run_picker
 from supergat.experiments.catalogue import Experiment, list_experiments
 from supergat.present.notation import unicode
-from supergat.store.experiments import ExperimentFolder
-from supergat.store.runs import EXAMPLE
+from supergat.store.experiments import EXAMPLES, ExperimentFolder
 
 run = current.begin().run
 with st.sidebar:
@@ -25,7 +24,7 @@ if wanted and wanted not in listed:
 def label(experiment_id: str) -> str:
     line = listed[experiment_id]
     title = "Unreadable" if line.status == "unreadable" else unicode(line.title)
-    return f"Example: {title}" if line.id == EXAMPLE else f"{title} ({line.id})"
+    return f"Example: {title}" if line.id in EXAMPLES else f"{title} ({line.id})"
 
 
 with st.container(horizontal=True, vertical_alignment="center", wrap=False):

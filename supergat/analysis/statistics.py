@@ -66,15 +66,21 @@ class Estimate(NamedTuple):
 NO_ESTIMATE = Estimate(np.nan, np.nan, np.nan, 0)
 
 
-def estimate(values: Any) -> Estimate:
-    """Return the mean of a value for each seed, with its interval."""
+def estimate(values: Any, test_share: float = 0) -> Estimate:
+    """Return the mean of a value for each seed or split, with its interval.
+
+    Splits of one dataset are not independent. Given `test_share`, the share of the examples that
+    each one tests, the interval has Nadeau and Bengio's (2003) correction, which takes that share
+    for the correlation between two splits.
+    """
     sample = np.asarray(values, np.float64)
     count = len(sample)
     mean = float(sample.mean())
     if np.allclose(sample, mean, rtol=1e-4, atol=0):
         margin = 0 if count >= FEWEST_EQUAL_SEEDS else np.nan
     elif count >= FEWEST_SEEDS:
-        margin = float(stdtrit(count - 1, 0.975) * sample.std(ddof=1) / count**0.5)
+        variance = sample.var(ddof=1) * (1 / count + test_share / (1 - test_share))
+        margin = float(stdtrit(count - 1, 0.975) * variance**0.5)
     else:
         margin = np.nan
     return Estimate(mean, mean - margin, mean + margin, count)

@@ -18,6 +18,7 @@ from supergat.models.table import CHALLENGER, PAIR
 from supergat.recording.edges import truth_edges
 from supergat.recording.whole_run import Options, record_run
 from supergat.runs.cell_progress import watching_in_cell
+from supergat.runs.model import Model
 from supergat.runs.presets import make_spec
 from supergat.runs.pyg import as_one
 from supergat.runs.run import Run
@@ -51,7 +52,7 @@ def _own_models(
     # torch loads only when something trains.
     from supergat.training.own.models import OwnModels, require_makers
 
-    require_makers(makers, spec)
+    require_makers(makers, [Model.of(arm) for arm in spec.arms])
     supervised = [arm for arm in spec.arms if arm.model_type.supervised]
     arms = supervised or make_spec(graph, [CHALLENGER], **settings).arms
     return OwnModels(makers, arms[0], data)

@@ -21,10 +21,10 @@ def chart(drawn: Chart, name: str, height: int = 400, hint: str = "", **options:
 
 def grid(rows: pd.DataFrame, **options: Any) -> None:
     """Draw rows under readable headings."""
-    _grid(headings.shown_columns(rows), **options)
+    columns_grid(headings.shown_columns(rows), **options)
 
 
-def _grid(columns: Iterable[headings.Shown], **options: Any) -> None:
+def columns_grid(columns: Iterable[headings.Shown], **options: Any) -> None:
     """Draw columns as a table. Those with a number format stay numbers, and so sort rightly."""
     cells = {}
     formats = {}
@@ -44,7 +44,7 @@ def table(
 ) -> None:
     """Draw a table with its downloads. `title` is from `present.titles`."""
     columns, alike = headings.compact(rows)
-    _grid(columns, **options)
+    columns_grid(columns, **options)
     with st.container(horizontal=True, vertical_alignment="top", wrap=False):
         text.remark(f"{title}. {headings.footnote(rows)} {alike}".replace("\n", " · "))
         downloads.table_menu(rows, name, title, notices)

@@ -49,11 +49,16 @@ def chart_menu(chart: Chart, name: str) -> None:
     _menu(name, _PICTURES, build)
 
 
+def table_formats_menu(name: str, build: Callable[[str, bool], bytes]) -> None:
+    """Draw a table's Download menu. `build` takes an ending, and whether to add the title."""
+    _menu(name, {"CSV": "csv", "LaTeX": "tex"}, build)
+
+
 def table_menu(table: pd.DataFrame, name: str, title: str, notices: Sequence[str] = ()) -> None:
     def build(kind: str, titled: bool) -> bytes:
         return table_bytes(table, kind, title if titled else "", notices)
 
-    _menu(name, {"CSV": "csv", "LaTeX": "tex"}, build)
+    table_formats_menu(name, build)
 
 
 def _offer(view: View, label: str, what: str, ending: str, explanation: str) -> None:

@@ -5,16 +5,16 @@ from functools import partial
 
 import streamlit as st
 
-from supergat.app import blocks, job_view, state, text
+from supergat.app import benchmark_view, blocks, job_view, kept_runs, state, text
 from supergat.app.jobs import JOBS, Job, read_only, require_writable
-from supergat.core.errors import StoreError
 from supergat.data.catalogue import load_dataset
+from supergat.experiments.benchmark.report import Report
 from supergat.experiments.catalogue import Experiment
 from supergat.experiments.plan import Outcome, Plan
-from supergat.experiments.sweep import SweepPlan, save_point
+from supergat.experiments.sweep import SweepPlan
 from supergat.experiments.tuning import TuningPlan
 from supergat.present.charts.of_experiments import experiment_chart
-from supergat.store.runs import EXAMPLE
+from supergat.store.experiments import EXAMPLES
 
 
 def _job(experiment: Experiment) -> Job:
@@ -34,7 +34,7 @@ def start(plan: Plan) -> None:
 def _progress(job: Job, experiment: Experiment, finished_rows: int) -> None:
     """Show the job's progress, and redraw the page when there are new results."""
     job_view.status(job)
-    if len(experiment.rows()) != finished_rows:
+    if len(experiment.folder.rows()) != finished_rows:
         st.rerun()
 
 
@@ -44,15 +44,20 @@ def controls(experiment: Experiment) -> None:
     plan = experiment.plan
     status = experiment.status
     if job and not job.done.is_set():
-        _progress(job, experiment, len(experiment.rows()))
+        _progress(job, experiment, len(experiment.folder.rows()))
         return
     problem = job.error if job and job.error else experiment.problem
     if problem:
         text.problem(problem)
     if status == "running":
         text.notice("Another process is running this experiment. Reload to see its latest results.")
-    elif status == "unfinished" and isinstance(plan, TuningPlan) and plan.shared:
+    elif status == "unfinished" and getattr(plan, "shared", False):
         text.notice("This study is in a shared database, so only the command line can resume it.")
+    elif status == "unfinished" and plan.own:
+        text.notice(
+            "This experiment is not finished. It has models of your own, whose code it does not "
+            "keep, so resume it from Python or the command line."
+        )
     elif status == "unfinished":
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             text.notice("This experiment is not finished. Its finished parts are kept.")
@@ -75,7 +80,7 @@ def delete_button(experiment_id: str, delete: Callable[[], None]) -> None:
         delete()
         state.put(experiment=None)
 
-    if experiment_id == EXAMPLE:
+    if experiment_id in EXAMPLES:
         return
     with st.popover("Delete", disabled=read_only(), key=f"drop-{experiment_id}"):
         st.button("Delete this experiment", type="primary", on_click=text.guarded(confirmed))
@@ -83,19 +88,7 @@ def delete_button(experiment_id: str, delete: Callable[[], None]) -> None:
 
 def _open_point(experiment: Experiment, plan: SweepPlan, name: str) -> None:
     """Open one point of a sweep as a run on the Compare page."""
-    try:
-        if read_only():
-            run = plan.open_point(experiment.folder, name)
-            JOBS.keep_unsaved(run, "")
-        else:
-            run = save_point(plan, experiment.folder, name)
-    except StoreError as error:
-        if not experiment.folder.damaged(thorough=True):
-            raise
-        button = "Resume" if experiment.status == "unfinished" else "Start"
-        raise StoreError(f"A run of this sweep is damaged. {button} trains it again.") from error
-    state.open_run(run.id, right=name)
-    state.leave_for("compare")
+    kept_runs.compare(experiment, partial(plan.open_point, experiment.folder, name), right=name)
 
 
 @text.guarded
@@ -108,8 +101,11 @@ def _train_best(experiment: Experiment, plan: TuningPlan) -> None:
 def show_outcome(experiment: Experiment, outcome: Outcome) -> None:
     """Show an experiment's finding, its chart and its table."""
     plan = experiment.plan
+    if isinstance(outcome, Report):
+        benchmark_view.show(experiment, outcome)
+        return
     text.finding(outcome.sentence)
-    drawn = experiment_chart(plan, outcome.table)
+    drawn = experiment_chart(plan, outcome)
     if isinstance(plan, SweepPlan):
         hint = "Click a point to open it as a comparison."
         blocks.chart(drawn, plan.kind, 380, hint, on_pick=partial(_open_point, experiment, plan))

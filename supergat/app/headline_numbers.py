@@ -50,7 +50,7 @@ def _difference(view: View, verdict: Verdict) -> Iterator[_Figure]:
     if view.has("seeds"):
         explanation = (
             "Right minus left, paired by seed, with half the 95% interval. It covers the luck of "
-            "seeds on this one split; the Random splits experiment covers the luck of the split."
+            "seeds on this one split; the Several splits experiment covers the luck of the split."
         )
     else:
         explanation = "Right minus left. One recorded pass gives no interval."

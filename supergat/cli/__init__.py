@@ -7,7 +7,17 @@ from typing import NoReturn
 
 import typer
 
-from supergat.cli import check, console, datasets, experiments, exports, predict, runs, server
+from supergat.cli import (
+    check,
+    console,
+    datasets,
+    experiments,
+    exports,
+    predict,
+    runs,
+    saved_experiments,
+    server,
+)
 from supergat.core.errors import SuperGATError, cause_of, is_out_of_memory
 
 app = typer.Typer(
@@ -24,14 +34,15 @@ app.command("check")(check.check)
 app.command("datasets")(datasets.list_or_delete)
 app.command("import")(datasets.add)
 app.command("export", context_settings=_PASS_THROUGH, add_help_option=False)(exports.export)
+app.command("benchmark")(experiments.benchmark)
 app.command("reproduce")(experiments.reproduce)
+app.command("splits")(experiments.splits)
 app.command("tune")(experiments.tune)
 app.command("sweep")(experiments.sweep)
-app.command("splits")(experiments.splits)
 app.command("links")(experiments.links)
 app.command("false-edges")(experiments.false_edges)
 app.command("map")(experiments.homophily_map)
-app.command("experiments")(experiments.manage)
+app.command("experiments")(saved_experiments.manage)
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -1,62 +1,23 @@
-"""The commands that start, resume and show experiments."""
+"""The commands that start experiments."""
 
 from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from supergat.cli import console, exports
-from supergat.core.errors import SpecError, StoreError
+from supergat.cli import console
+from supergat.cli.own_models import Own, own_models
+from supergat.cli.saved_experiments import Details, Storage, execute, show
 from supergat.core.metrics import METRICS
-from supergat.runs.spec import SETTINGS
-
-if TYPE_CHECKING:
-    from supergat.experiments.catalogue import Experiment
+from supergat.runs.spec import FIXABLE, SETTINGS
 
 Size = Annotated[str, typer.Option(help="quick (the default) or full (tune also has paper).")]
-Storage = Annotated[
-    str | None, typer.Option(metavar="URL", help="A database through which workers share a study.")
-]
 SweptValues = Annotated[str | None, typer.Option(help="Separated by commas.")]
 MetricName = Annotated[
     str | None, typer.Option(help=f"One of {', '.join(METRICS)}. By default, the dataset's own.")
 ]
-_LISTS = ("datasets", "models", "values", "p_e_values")  # the flags that take several values
-
-
-def _show(experiment: "Experiment", as_json: bool) -> None:
-    """Print an experiment's table, its sentence and its status."""
-    from supergat.present.headings import as_lines
-
-    outcome = experiment.outcome()
-    status = experiment.status
-    problem = experiment.problem
-    if as_json:
-        console.print_json(
-            {
-                "experiment": experiment.id,
-                "status": status,
-                "metric": experiment.plan.metric_name,
-                "sentence": outcome.sentence if outcome else None,
-                "table": console.records(outcome.table) if outcome else [],
-                "problem": problem,
-            }
-        )
-        return
-    if outcome:
-        print(as_lines(outcome.table))
-        print(f"\n{outcome.sentence}")
-    if problem:
-        print(problem)
-    print(f"Experiment {experiment.id} is {status}.")
-    if status == "unfinished":
-        print(f"Go on with: supergat experiments {experiment.id} --resume")
-
-
-def _execute(experiment: "Experiment", device: str, storage: str | None) -> None:
-    with console.watching() as (watch, stop):
-        experiment.execute(device=device, watch=watch, stop=stop, storage=storage)
+# The flags that take several values.
+_LISTS = ("datasets", "models", "values", "p_e_values", "search")
 
 
 def _starter(kind: str, description: str, **options: Any) -> Callable[..., None]:
@@ -66,20 +27,25 @@ def _starter(kind: str, description: str, **options: Any) -> Callable[..., None]
 
     @console.with_options(options)
     def command(**settings: Any) -> None:
-        from supergat.experiments.catalogue import Experiment, make_plan
+        from supergat.experiments.catalogue import Experiment
+        from supergat.experiments.kinds import make_plan
 
         as_json = settings.pop("as_json")
+        details = settings.pop("details", False)
         device = settings.pop("device") or "auto"
         size = settings.pop("size") or "quick"
+        own = own_models(settings.pop("own", None))
         storage = settings.pop("storage", None)
         if storage:
             settings["shared"] = True
         for name in _LISTS:
+            if isinstance(settings.get(name), list):  # an argument that was repeated
+                settings[name] = ",".join(settings[name])
             if name in settings:
                 settings[name] = console.names(settings[name])
-        experiment = Experiment.create(make_plan(kind, size, **settings))
-        _execute(experiment, device, storage)
-        _show(experiment, as_json)
+        experiment = Experiment.create(make_plan(kind, size, own=own, **settings))
+        execute(experiment, device, storage, own)
+        show(experiment, as_json, bool(details))
 
     command.__doc__ = description
     return command
@@ -89,23 +55,56 @@ def _option(kind: Any, description: str) -> Any:
     return Annotated[kind | None, typer.Option(help=description)]
 
 
+_Search = _option(
+    str, "Tune these too: learning-rate, dropout, layers, hidden, p-e, scale-features."
+)
+_LeastLambdaE = _option(float, "Lower end of the search.")
+_OF_BENCHMARKS = {
+    "models": console.Models,
+    "own": Own,
+    "baseline": _option(str, "The model that all are compared with; GAT unless given."),
+    "split": _option(str, "stored, or random or scaffold to draw them."),
+    "splits": _option(int, "How many; all that are stored, or else 10 drawn, unless given."),
+    "first_seed": _option(int, "Where the seeds start; 0 unless given."),
+    "tune": _option(int, "Trials on validation for each model, dataset and split."),
+    "tune_seeds": _option(int, "Seeds of each trial; 2, or 1 over several splits, unless given."),
+    "search": _Search,
+    "least_lambda_e": _LeastLambdaE,
+    "storage": Storage,
+    "metric": MetricName,
+    "details": Details,
+    **console.setting_options({name: SETTINGS[name] for name in FIXABLE}),
+}
+benchmark = _starter(
+    "benchmark",
+    "A paper's table: datasets × models, with twins, equal tuning and paired differences.",
+    datasets=Annotated[list[str] | None, typer.Argument(help="Names from `supergat datasets`.")],
+    **_OF_BENCHMARKS,
+)
 reproduce = _starter(
-    "table",
-    "The paper's Table 2, ours beside the published figures.",
+    "reproduce",
+    "The benchmark of the paper's Table 2, beside the published figures.",
     datasets=SweptValues,
-    models=console.Models,
     other_seeds=_option(int, "Fewer seeds for the models beside GAT and SuperGAT."),
-    metric=MetricName,
+    **_OF_BENCHMARKS,
+)
+splits = _starter(
+    "splits",
+    "The benchmark of one dataset over its stored splits, or over drawn ones if it has but one.",
+    dataset=console.DatasetName,
+    **_OF_BENCHMARKS,
 )
 tune = _starter(
     "tuning",
     "Bayesian optimisation of λ_2, λ_E and any λ_P on the validation metric.",
     dataset=console.DatasetName,
     models=console.Models,
+    own=Own,
     trials=_option(int, "For each model, over all workers."),
     random_trials=_option(int, "How many come first at random."),
     batch=_option(int, "Trials trained together."),
-    least_lambda_e=_option(float, "Lower end of the search."),
+    least_lambda_e=_LeastLambdaE,
+    search=_Search,
     tune_p_e=_option(bool, "Search p_e too."),
     tune_features=_option(bool, "Try raw features too."),
     storage=Storage,
@@ -123,6 +122,7 @@ sweep = _starter(
     values=SweptValues,
     p_e_values=SweptValues,
     model=_option(str, "A model with supervised attention."),
+    own=Own,
     metric=MetricName,
 )
 links = _starter(
@@ -136,76 +136,9 @@ false_edges = _starter(
     "noise",
     "The metric and attention as false edges are added.",
     dataset=console.DatasetName,
-    metric=MetricName,
-)
-splits = _starter(
-    "splits",
-    "The same pair over random splits, with an interval across the splits.",
-    dataset=console.DatasetName,
-    models=console.Models,
-    splits=_option(int, "How many; 10 unless given."),
+    own=Own,
     metric=MetricName,
 )
 homophily_map = _starter(
     "map", "The gain on synthetic graphs, with the dataset marked.", dataset=console.DatasetName
 )
-
-
-def _list(as_json: bool) -> None:
-    """Print a line for each saved experiment."""
-    from supergat.experiments.catalogue import list_experiments
-
-    listed = list_experiments()
-    if as_json:
-        console.print_json([line._asdict() for line in listed])
-    else:
-        print(*(f"{line.id:<21} {line.status:<11} {line.title}" for line in listed), sep="\n")
-
-
-def _format_of(path: Path) -> str:
-    return path.suffix.removeprefix(".").lower()
-
-
-def manage(
-    experiment: Annotated[str | None, typer.Argument(help="Without an id, list them.")] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Run what is not finished.")] = False,
-    delete: Annotated[bool, typer.Option("--delete")] = False,
-    table: Annotated[Path | None, typer.Option(help="Write the table (.csv, .tex).")] = None,
-    chart: Annotated[
-        Path | None, typer.Option(help="Write the picture (.svg, .png, .pdf).")
-    ] = None,
-    magnify: exports.Magnify = None,
-    title: exports.Title = True,
-    width: exports.Width = None,
-    storage: Storage = None,
-    device: console.Device = "auto",
-    as_json: console.AsJson = False,
-) -> None:
-    """List, show, resume, export or delete saved experiments."""
-    from supergat.core.files import write_bytes
-    from supergat.experiments.catalogue import Experiment, ExperimentFolder
-    from supergat.present.charts.of_experiments import experiment_chart
-    from supergat.present.export.images import chart_bytes
-    from supergat.present.export.tables import table_bytes
-
-    if experiment is None and (resume or delete or table or chart):
-        raise SpecError("Name the experiment. `supergat experiments` lists them.")
-    if experiment and delete:
-        ExperimentFolder(experiment).delete()
-    if experiment is None or delete:
-        _list(as_json)
-        return
-    opened = Experiment.open(experiment)
-    if resume:
-        _execute(opened, device, storage)
-    if table or chart:
-        outcome = opened.outcome()
-        if outcome is None:
-            raise StoreError(f"Experiment {experiment} has no results yet.")
-        drawn = experiment_chart(opened.plan, outcome.table).magnified(bool(magnify))
-        if table:
-            heading = drawn.title if title else ""
-            write_bytes(table, table_bytes(outcome.table, _format_of(table), heading))
-        if chart:
-            write_bytes(chart, chart_bytes(drawn, _format_of(chart), bool(title), width))
-    _show(opened, as_json)

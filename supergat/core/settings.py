@@ -117,4 +117,5 @@ class Spec(BaseModel):
 
     def changed(self, **values: Any) -> Self:
         """Return a copy with these values, checked as a new one is."""
-        return type(self)(**{**dict(self), **values})
+        fields = {name: getattr(self, name) for name in type(self).model_fields}
+        return type(self)(**fields | values)

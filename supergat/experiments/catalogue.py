@@ -1,106 +1,20 @@
-"""The kinds of experiment, their quick and full sizes, and saved experiments."""
+"""Saved experiments: creating, opening, resuming and listing them."""
 
-import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from supergat.core.errors import SpecError, StoreError, TrainingError
+from supergat.core.errors import StoreError, TrainingError
 from supergat.core.words import counted
 from supergat.data.catalogue import load_dataset
-from supergat.experiments.conditions import MapPlan, NoisePlan
+from supergat.experiments.benchmark.migration import migrated
 from supergat.experiments.execution import Execution
-from supergat.experiments.links import LinksPlan
+from supergat.experiments.kinds import PLANS
 from supergat.experiments.plan import Outcome, Plan
-from supergat.experiments.splits import SplitsPlan
-from supergat.experiments.sweep import SweepPlan, default_values
-from supergat.experiments.table import TablePlan
-from supergat.experiments.tuning import TuningPlan
 from supergat.store.documents import reading
-from supergat.store.experiments import DIVERGED, ExperimentFolder, Rows
-
-PLANS: dict[str, type[Plan]] = {
-    plan.kind: plan
-    for plan in (TablePlan, TuningPlan, SweepPlan, LinksPlan, NoisePlan, MapPlan, SplitsPlan)
-}
-_QUICK = {"seeds": 3, "epochs": 300}
-SIZES: dict[str, dict[str, dict[str, Any]]] = {
-    "table": {"quick": _QUICK, "full": {"seeds": 100}},
-    "tuning": {
-        "quick": _QUICK | {"seeds": 2, "trials": 12, "random_trials": 4},
-        "full": {"seeds": 5, "trials": 60, "random_trials": 16},
-        "paper": {"seeds": 30, "trials": 800, "random_trials": 100},
-    },
-    "sweep": {"quick": _QUICK, "full": {"seeds": 10}},
-    "splits": {"quick": _QUICK | {"seeds": 1}, "full": {"seeds": 3}},
-    "links": {"quick": _QUICK, "full": {"seeds": 20}},
-    "noise": {"quick": _QUICK, "full": {"seeds": 20, "shares": (0, 0.1, 0.25, 0.5, 1, 2)}},
-    "map": {
-        "quick": _QUICK,
-        "full": {
-            "seeds": 10,
-            "homophilies": (0.1, 0.3, 0.5, 0.7, 0.9),
-            "degrees": (2, 4, 8, 16, 32),
-        },
-    },
-}
-# The kinds by the names of their commands.
-COMMANDS = {
-    "reproduce": "table",
-    "tune": "tuning",
-    "sweep": "sweep",
-    "splits": "splits",
-    "links": "links",
-    "false-edges": "noise",
-    "map": "map",
-}
-GRID = "lambda_e,p_e"  # as a sweep's parameter, the heat map
-
-
-def _with_sweep_axes(values: dict[str, Any], full: bool) -> dict[str, Any]:
-    """Return a sweep's settings with its parameter's plain name, and with default values."""
-    parameter = values.get("parameter", "lambda_e").lower().replace("-", "_")
-    defaults = {}
-    if parameter == GRID:
-        parameter = "lambda_e"
-        defaults["p_e_values"] = default_values("p_e", full)
-    defaults["values"] = default_values(parameter, full)
-    return {**defaults, **values, "parameter": parameter}
-
-
-def make_plan(kind: str, size: str = "quick", **settings: Any) -> Plan:
-    """Return a checked plan: a size's settings with `settings` on top, where None means unset."""
-    if size not in SIZES[kind]:
-        raise SpecError(f"Unknown size {size!r}. Choose from {', '.join(SIZES[kind])}.")
-    given = {name: value for name, value in settings.items() if value is not None}
-    values = SIZES[kind][size] | given
-    if "dataset" in values:
-        values["dataset"] = values["dataset"].lower()
-    if kind == "tuning" and "random_trials" not in given:
-        values["random_trials"] = min(values["random_trials"], math.ceil(values["trials"] / 3))
-    if kind == "sweep":
-        values = _with_sweep_axes(values, full=size == "full")
-    plan = PLANS[kind](**values).with_bases()
-    plan.check()
-    return plan
-
-
-def plan_of_command(command: str, dataset: Any, size: str, **settings: Any) -> Plan:
-    """Make a plan as `make_plan` does, from a command's name and one dataset or several."""
-    kind = COMMANDS.get(command)
-    if kind is None:
-        raise SpecError(f"Unknown experiment {command!r}. Choose from {', '.join(COMMANDS)}.")
-    if kind == "table":
-        names = [dataset] if isinstance(dataset, str) else dataset
-        return make_plan(kind, size, **{"datasets": names} | settings)
-    if not isinstance(dataset, str):
-        raise SpecError(
-            f"The {command} experiment needs one dataset's name. supergat.import_graph gives your "
-            "own graph a name."
-        )
-    return make_plan(kind, size, dataset=dataset, **settings)
+from supergat.store.experiments import DIVERGED, FAILED, ExperimentFolder
 
 
 @dataclass(frozen=True)
@@ -119,7 +33,7 @@ class Experiment:
             "graphs": {name: graph.fingerprint for name, graph in graphs.items()},
             "splits": {name: graph.split_fingerprint for name, graph in graphs.items()},
         }
-        settings = {"kind": plan.kind, **plan.with_bases().model_dump()}
+        settings = {"kind": plan.kind, **plan.with_bases().model_dump(mode="json")}
         return cls.open(ExperimentFolder.create(settings, fingerprints).id)
 
     @classmethod
@@ -127,7 +41,7 @@ class Experiment:
         folder = ExperimentFolder(experiment_id)
         with reading(folder.what):
             header = folder.header()
-            settings = dict(header["plan"])
+            settings = migrated(header["plan"])
             plan_type = PLANS[settings.pop("kind")]
             return cls(folder, plan_type(**settings), header["created"])
 
@@ -142,27 +56,16 @@ class Experiment:
         complete = self.plan.is_complete(self.folder.parts()) and not self.folder.damaged()
         return "finished" if complete else "unfinished"
 
-    def _rows(self, diverged: bool) -> Rows:
-        parts = self.folder.parts().values()
-        return [row for rows in parts for row in rows if (DIVERGED in row) == diverged]
-
     def rows(self) -> pd.DataFrame:
         """Return the rows of the replicas or trials that have a result."""
-        return pd.DataFrame(self._rows(diverged=False))
+        rows = self.folder.rows()
+        return pd.DataFrame([row for row in rows if DIVERGED not in row and FAILED not in row])
 
     def outcome(self) -> Outcome | None:
         """Return what has been found so far, or None if there is nothing to show."""
-        rows = self.rows()
-        if rows.empty:
-            return None
-        lost = self._rows(diverged=True)
+        rows = self.folder.rows()
         with reading(self.folder.what):
-            sentence, table = self.plan.outcome(rows)
-            if table.empty:
-                return None
-            if lost:
-                sentence += f" {self.plan.divergence_note(lost)}"
-        return Outcome(sentence, table)
+            return self.plan.summed_up(rows)
 
     @property
     def problem(self) -> str:
@@ -173,9 +76,9 @@ class Experiment:
                 f"Damage was found in {counted(len(damaged), 'part')} ({', '.join(damaged)}). "
                 "The other results are shown. Resuming redoes what is damaged."
             )
-        lost = self._rows(diverged=True)
-        if lost and self.outcome() is None:
-            return f"There is nothing to compare. {self.plan.divergence_note(lost)}"
+        cause = self.plan.missing_note(self.folder.rows())
+        if cause and self.outcome() is None:
+            return f"There is nothing to compare. {cause}"
         return ""
 
     def execute(self, **circumstances: Any) -> None:
@@ -189,7 +92,7 @@ class Experiment:
                 self.folder, **circumstances, check_datasets=self.require_same_graphs
             )
             self.plan.execute(execution)
-        if self.status == "finished" and self.outcome() is None:
+        if not execution.stop.is_set() and self.outcome() is None:
             raise TrainingError(self.problem)
 
     def require_same_graphs(self) -> None:

@@ -1,5 +1,6 @@
 """When does supervision help? Under false edges, and across homophily and degree."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import Annotated
@@ -17,6 +18,7 @@ from supergat.core.metrics import ACCURACY, Metric
 from supergat.data.catalogue import dataset_title
 from supergat.data.edits import add_false_edges
 from supergat.data.synthetic import synthetic_graph
+from supergat.experiments.entrants import Entrant
 from supergat.experiments.execution import Part
 from supergat.experiments.plan import OneDatasetPlan, Outcome
 from supergat.models.table import BASELINE, CHALLENGER
@@ -24,15 +26,14 @@ from supergat.runs.described import Described
 from supergat.runs.presets import make_spec
 
 
-def _supergat_minus_gat(rows: pd.DataFrame, metric: Metric) -> Estimate:
+def _minus_gat(rows: pd.DataFrame, model: str, metric: Metric) -> Estimate:
     gat = rows[rows["model"] == BASELINE]
-    supergat = rows[rows["model"] == CHALLENGER]
-    return paired(supergat, gat, metric.test_column) or NO_ESTIMATE
+    return paired(rows[rows["model"] == model], gat, metric.test_column) or NO_ESTIMATE
 
 
-def _attention_clause(rows: pd.DataFrame) -> str:
+def _attention_clause(rows: pd.DataFrame, model: Entrant) -> str:
     """Say how much attention false edges get in the first layer, or return "" if unknown."""
-    ratios = rows.loc[rows["model"] == CHALLENGER, "false_1"].dropna()
+    ratios = rows.loc[rows["model"] == model.name, "false_1"].dropna()
     if ratios.empty:
         return ""
     sign = estimate(ratios - 1).sign
@@ -48,13 +49,14 @@ def _attention_clause(rows: pd.DataFrame) -> str:
     in_gat = rows.loc[rows["model"] == BASELINE, "false_1"].mean()
     if not np.isnan(in_gat):
         figures += f", against GAT's {in_gat:.3f}×"
-    return f"; in SuperGAT's first layer they get {comparison} true ones ({figures})"
+    return f"; in {model.title}'s first layer they get {comparison} true ones ({figures})"
 
 
 class NoisePlan(OneDatasetPlan):
-    """The pair on one graph, as more and more random edges are added to it."""
+    """The pair and any user's models on one graph, as more and more random edges are added."""
 
     kind = "noise"
+    takes_own = True
     shares: tuple[Annotated[float, Field(ge=0, le=4)], ...] = Field((0, 0.25, 1), min_length=1)
 
     @property
@@ -80,18 +82,22 @@ class NoisePlan(OneDatasetPlan):
         return {"false": float(ratio[is_false].mean() / ratio[is_true].mean())}
 
     def parts(self) -> list[Part]:
-        """Return a run for each share of false edges."""
+        """Return the pair's run for each share of false edges, and one for each user's model."""
         spec = self.spec(self.dataset)
-        return [
-            Part(
+        parts = []
+        for number, share in enumerate(dict.fromkeys(self.shares)):
+            pair = Part(
                 f"share-{number}",
                 partial(self._noisy_graph, share),
                 spec,
                 shared_columns=partial(dict, share=share),
                 measure=self._measure,
             )
-            for number, share in enumerate(dict.fromkeys(self.shares))
-        ]
+            parts.append(pair)
+            for place, own in enumerate(self.own_entrants):
+                own_spec = spec.changed(arms=[own.arm])
+                parts.append(replace(pair, key=f"{pair.key}-own-{place}", spec=own_spec, own=own))
+        return parts
 
     def outcome(self, rows: pd.DataFrame) -> Outcome:
         """Return a line for each share and model, and a sentence on the largest share."""
@@ -111,10 +117,13 @@ class NoisePlan(OneDatasetPlan):
         metric = self.main_metric
         largest_share = rows["share"].max()
         noisiest = rows[rows["share"] == largest_share]
-        difference = _supergat_minus_gat(noisiest, metric)
-        comparison = compare_words("SuperGAT", "GAT", difference, metric=metric)
         condition = f"with {largest_share:.0%} false edges added"
-        return Outcome(f"{comparison}, {condition}{_attention_clause(noisiest)}.", table)
+        findings = []
+        for model in (Entrant.built_in(self.default_arm(CHALLENGER)), *self.own_entrants):
+            difference = _minus_gat(noisiest, model.name, metric)
+            comparison = compare_words(model.title, "GAT", difference, metric=metric)
+            findings.append(f"{comparison}, {condition}{_attention_clause(noisiest, model)}.")
+        return Outcome(" ".join(findings), table)
 
 
 class MapPlan(OneDatasetPlan):
@@ -131,9 +140,8 @@ class MapPlan(OneDatasetPlan):
     def title(self) -> str:
         return "Homophily × degree map"
 
-    @property
-    def metric_name(self) -> str:
-        return ACCURACY.name  # that of the synthetic graphs, whatever the dataset's is
+    def metric_on(self, dataset: str) -> Metric:
+        return ACCURACY  # that of the synthetic graphs, whatever the dataset's is
 
     def check(self) -> None:
         """Raise if the dataset has no homophily, or if another metric is asked for."""
@@ -141,10 +149,10 @@ class MapPlan(OneDatasetPlan):
         self.require_one_graph(what)
         if not self.basis(self.dataset).has_classes:
             raise SpecError(f"{what} needs classes, and {self.dataset} has a measurement instead.")
-        if self.metric not in (None, self.metric_name):
+        if self.metric not in (None, ACCURACY.name):
             raise SpecError(
                 f"The map's synthetic graphs have several classes, so their metric is "
-                f"{self.metric_name}, not {self.metric}."
+                f"{ACCURACY.name}, not {self.metric}."
             )
 
     def parts(self) -> list[Part]:
@@ -169,7 +177,7 @@ class MapPlan(OneDatasetPlan):
         metric = self.main_metric
         lines = []
         for (homophily, degree), cell in rows.groupby(["homophily", "degree"]):
-            difference = _supergat_minus_gat(cell, metric)
+            difference = _minus_gat(cell, CHALLENGER, metric)
             if not difference.seeds:
                 continue
             means = cell.groupby("model")[metric.test_column].mean()

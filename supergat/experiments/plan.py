@@ -1,7 +1,8 @@
 """What all experiments share: a plan lists the runs to train, and sums up their rows."""
 
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, Self
 
 import pandas as pd
 
@@ -9,18 +10,21 @@ from supergat.core.errors import SpecError
 from supergat.core.graph import Graph
 from supergat.core.metrics import ACCURACY, METRICS, Metric
 from supergat.core.settings import Spec
-from supergat.core.words import counted
+from supergat.core.words import counted, sentences
 from supergat.data.catalogue import load_dataset
 from supergat.experiments.basis import Basis
+from supergat.experiments.entrants import Entrant, OwnModel
 from supergat.experiments.execution import Execution, Part
 from supergat.models.arm import Arm
+from supergat.models.table import CHALLENGER
 from supergat.runs.described import Described
 from supergat.runs.presets import default_arm, default_metric, make_spec
 from supergat.runs.spec import SETTINGS, RunSpec
-from supergat.store.experiments import Rows
+from supergat.store.experiments import DIVERGED, Rows
 
 
-class Outcome(NamedTuple):
+@dataclass(frozen=True)
+class Outcome:
     """What an experiment found."""
 
     sentence: str
@@ -31,10 +35,12 @@ class Plan(Spec):
     """An experiment's settings. Subclasses give the parts and sum up their rows."""
 
     kind: ClassVar[str]
+    takes_own: ClassVar[bool] = False
     seeds: int = SETTINGS["seeds"].field(3)
     epochs: int = SETTINGS["epochs"].field(1000)
     metric: Literal[tuple(METRICS)] | None = None  # type: ignore[valid-type]
     bases: tuple[Basis, ...] = ()  # one for each dataset; plans before format 4 have none
+    own: tuple[OwnModel, ...] = ()
 
     @property
     def title(self) -> str:
@@ -56,6 +62,21 @@ class Plan(Spec):
         """
         raise NotImplementedError
 
+    def summed_up(self, rows: Rows) -> Outcome | None:
+        """Sum up all saved rows, with or without a result, or return None if nothing is to show."""
+        results = [row for row in rows if DIVERGED not in row]
+        if not results:
+            return None
+        outcome = self.outcome(pd.DataFrame(results))
+        if outcome.table.empty:
+            return None
+        return Outcome(sentences(outcome.sentence, self.missing_note(rows)), outcome.table)
+
+    def missing_note(self, rows: Rows) -> str:
+        """Say which of these rows have no result, or return "" if all have one."""
+        lost = [row for row in rows if DIVERGED in row]
+        return self.divergence_note(lost) if lost else ""
+
     def with_bases(self) -> Self:
         """Return the plan with its defaults fixed by the datasets as they are now."""
         return self.changed(bases=[Basis.of(name) for name in self.dataset_names])
@@ -67,21 +88,14 @@ class Plan(Spec):
                 return basis
         return Basis.before_format_4(dataset)
 
-    @property
-    def metric_name(self) -> str:
-        """The setting `metric`, or else the datasets' own. Where those differ, it is accuracy."""
-        if self.metric:
-            return self.metric
-        names = {default_metric(self.basis(name).described) for name in self.dataset_names}
-        return names.pop() if len(names) == 1 else ACCURACY.name
-
     def metric_on(self, dataset: str) -> Metric:
-        """Return the metric that judges the models, with the scale of one of its datasets."""
-        return self.basis(dataset).metric_named(self.metric_name)
+        """Return what judges the models on a dataset: the setting `metric`, or else its own."""
+        basis = self.basis(dataset)
+        return basis.metric_named(self.metric or default_metric(basis.described))
 
     @property
     def main_metric(self) -> Metric:
-        """The metric that judges the models, with the scale of the first dataset."""
+        """The metric that judges the models on the first dataset."""
         return self.metric_on(self.dataset_names[0])
 
     @property
@@ -106,7 +120,7 @@ class Plan(Spec):
         of_plan: dict[str, Any] = {
             "seeds": self.seeds,
             "epochs": self.epochs,
-            "metric": self.metric_name,
+            "metric": self.metric_on(dataset).name,
             "checkpoints": (),
         }
         return make_spec(self.basis(dataset).described, **of_plan | settings)
@@ -122,7 +136,9 @@ class Plan(Spec):
 
     def divergence_note(self, lost: Rows) -> str:
         """Say which replicas were left out, from their rows."""
-        titles = {arm.name: arm.title for part in self.parts() for arm in part.spec.arms}
+        parts = self.parts()
+        titles = {arm.name: arm.title for part in parts for arm in part.spec.arms}
+        titles |= {part.own.name: part.own.title for part in parts if part.own}
         names = ", ".join(dict.fromkeys(titles[row["model"]] for row in lost))
         return f"Left out for diverging: {counted(len(lost), 'replica')} of {names}."
 
@@ -138,6 +154,7 @@ class Plan(Spec):
         parts = self.parts()
         folder = execution.folder
         saved = set(folder.parts()) - set(folder.damaged(thorough=True))
+        execution.require_own([part.own for part in parts if part.key not in saved])
         all_work = sum(part.cost * part.replicas for part in parts)
         shares = {part.key: part.cost * part.replicas / all_work for part in parts}
         done = sum(share for key, share in shares.items() if key in saved)
@@ -151,7 +168,7 @@ class Plan(Spec):
 
 
 class OneDatasetPlan(Plan):
-    """A plan for a single dataset, as all but the paper's table are."""
+    """A plan for a single dataset, as all but a benchmark are."""
 
     dataset: str
 
@@ -166,6 +183,11 @@ class OneDatasetPlan(Plan):
 
     def default_arm(self, model: str) -> Arm:
         return default_arm(self.described, model)
+
+    @property
+    def own_entrants(self) -> list[Entrant]:
+        """The user's models, with SuperGAT's default settings."""
+        return [Entrant.of_user(own, self.default_arm(CHALLENGER)) for own in self.own]
 
     def load_graph(self) -> Graph:
         return load_dataset(self.dataset)

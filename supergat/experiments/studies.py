@@ -6,13 +6,14 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import wraps
+from itertools import count
 from pathlib import Path
 from threading import Event, Thread
 from typing import Any, TypeVar, cast
 
 import optuna
 from optuna.exceptions import StorageInternalError, UpdateFinishedTrialError
-from optuna.samplers import RandomSampler, TPESampler
+from optuna.samplers import PartialFixedSampler, RandomSampler, TPESampler
 from optuna.trial import FrozenTrial, Trial, TrialState
 from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
@@ -185,8 +186,13 @@ class SharedStudy:
 
     def replay(self, values: dict[str, Any], random: bool) -> Trial:
         """Return a new trial that will suggest these values."""
-        self.study.enqueue_trial(values, {"random": random})
+        self.study.enqueue_trial(values, {"random": random, "place": self._free_place()})
         return self.study.ask()
+
+    def _free_place(self) -> int:
+        """Return the first place in the budget that no trial has, such as an abandoned one's."""
+        taken = {trial.user_attrs.get("place") for trial in self._counted()}
+        return next(place for place in count() if place not in taken)
 
     def claim(self, most: int) -> list[Trial]:
         """Return up to `most` new trials, or none if the budget is used or in others' hands."""
@@ -224,15 +230,27 @@ class SharedStudy:
             rank = sum(other.number < trial.number for other in self._counted())
             if rank < self.budget:  # or another worker took the last place at the same moment
                 trial.set_user_attr("random", rank < self.random_trials)
+                trial.set_user_attr("place", self._free_place())
                 return True
         self.abandon([trial])
         return False
 
     @_retried
-    def suggest(self, trial: Trial, ask_for_values: Callable[[Trial], Any]) -> Any:
-        """Call `ask_for_values` on a trial, with the random or the Bayesian sampler in place."""
+    def suggest(
+        self,
+        trial: Trial,
+        ask_for_values: Callable[[Trial], Any],
+        even_values: Callable[[int], dict[str, Any]] | None,
+    ) -> Any:
+        """Call `ask_for_values` on a trial, with the random or the Bayesian sampler in place.
+
+        If `even_values` is given, it replaces the random draws with values for the trial's place.
+        """
         # Seeding by trial keeps workers from proposing the same values.
-        if trial.user_attrs["random"]:
+        if trial.user_attrs["random"] and even_values:
+            values = even_values(trial.user_attrs["place"])
+            self.study.sampler = PartialFixedSampler(values, RandomSampler())
+        elif trial.user_attrs["random"]:
             self.study.sampler = RandomSampler(seed=trial.number)
         else:
             self.study.sampler = TPESampler(

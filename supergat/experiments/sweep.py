@@ -1,7 +1,8 @@
 """Sweeps of one setting, or of λ_E × p_e, with the metric and the edge AUC together."""
 
+from collections import defaultdict
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 from typing import Any, Literal, Self
 
 import pandas as pd
@@ -12,16 +13,17 @@ from supergat.analysis.results.verdict import compare_words
 from supergat.analysis.statistics import NO_ESTIMATE, Estimate, paired
 from supergat.core.errors import SpecError, StoreError
 from supergat.data.catalogue import dataset_title
+from supergat.experiments.entrants import KEYWORD, Entrant
 from supergat.experiments.execution import Part
+from supergat.experiments.gathering import gathered
 from supergat.experiments.plan import OneDatasetPlan, Outcome
 from supergat.models.arm import SUPERVISION, Arm, SupervisedModel, variant_words
 from supergat.models.readouts.registry import READOUTS
 from supergat.models.samplers.registry import SAMPLERS
-from supergat.models.table import BASELINE, CHALLENGER, MODELS
+from supergat.models.table import BASELINE, CHALLENGER
 from supergat.runs.presets import changed_arm, settings_for
 from supergat.runs.run import Run
 from supergat.runs.spec import SETTINGS
-from supergat.store import runs
 from supergat.store.experiments import DIVERGED, ExperimentFolder
 
 ARMS_PER_PART = 4
@@ -39,6 +41,8 @@ AXES = {
 }
 _TITLES = AXES | {"negatives": "non-edges"}
 _SHARED_WITH_GAT = ("heads", "layers", "residual", "inductive", "readout")
+# These reach a user's model through its training. Any other is a keyword of its function.
+_OF_TRAINING = (*SUPERVISION, "inductive")
 _SWITCHES = {
     "inductive": {False: "transductive", True: "inductive"},
     "residual": {False: "off", True: "on"},
@@ -111,6 +115,7 @@ class SweepPlan(OneDatasetPlan):
     """One supervised model at each of some values of a setting, beside GAT. Each is a point."""
 
     kind = "sweep"
+    takes_own = True
     model: SupervisedModel = CHALLENGER
     parameter: Literal[tuple(AXES)] = "lambda_e"  # type: ignore[valid-type]
     values: tuple[bool | float | str, ...]
@@ -132,6 +137,14 @@ class SweepPlan(OneDatasetPlan):
         if self.parameter not in settings_for(self.described):
             label = SETTINGS[self.parameter].label
             raise SpecError(f"{label} does nothing on {dataset_title(self.dataset)}.")
+        for own in self.own:
+            if self.parameter in SUPERVISION and not own.supervised:
+                raise SpecError(f"{own.name} has no loss for {AXES[self.parameter]} to weigh.")
+            for axis in self.axes:
+                if axis not in _OF_TRAINING and not own.takes(axis):
+                    raise SpecError(
+                        f"To sweep {axis}, the function of {own.name} needs a keyword of that name."
+                    )
         super().check()
 
     @property
@@ -154,6 +167,22 @@ class SweepPlan(OneDatasetPlan):
         grid = product(self.values, self.p_e_values) if self.p_e_values else product(self.values)
         return [self._arm(self.model, values) for values in grid]
 
+    def _own_at(self, entrant: Entrant, point: Arm) -> Entrant:
+        """Return a user's model at one of the points."""
+        values = {
+            axis if axis in _OF_TRAINING else KEYWORD + axis: getattr(point, axis)
+            for axis in self.axes
+        }
+        return entrant.changed(variant=point.variant, **values)
+
+    def swept(self) -> list[tuple[Entrant, Arm]]:
+        """Return the built-in model and then each of the user's at every point, with the point."""
+        points = self.points()
+        swept = [(Entrant.built_in(point), point) for point in points]
+        for entrant in self.own_entrants:
+            swept += [(self._own_at(entrant, point), point) for point in points]
+        return swept
+
     def baseline(self, point: Arm) -> Arm:
         """Return the GAT that a point is compared with. It shares all but the supervision."""
         if self.parameter in _SHARED_WITH_GAT:
@@ -169,6 +198,10 @@ class SweepPlan(OneDatasetPlan):
         for first in range(0, len(arms), ARMS_PER_PART):
             spec = self.spec(self.dataset).changed(arms=arms[first : first + ARMS_PER_PART])
             parts.append(Part(f"arms-{first}", self.load_graph, spec, keep_run=True))
+        own = [entrant for entrant, _ in self.swept() if entrant.own]
+        for number, entrant in enumerate(own):
+            spec = self.spec(self.dataset).changed(arms=[entrant.arm])
+            parts.append(Part(f"own-{number}", self.load_graph, spec, keep_run=True, own=entrant))
         return parts
 
     def _results(
@@ -193,88 +226,59 @@ class SweepPlan(OneDatasetPlan):
         return results
 
     def outcome(self, rows: pd.DataFrame) -> Outcome:
-        """Return a line for each point, and a sentence on the one that is best on validation."""
+        """Return a line for each model and point, and a sentence on each model's best point."""
         metric = self.main_metric
         rows = rows.assign(auc_1=rows.get("auc_1", float("nan")))
-        lines = []
+        lines_by_title: dict[str, list[dict[str, Any]]] = defaultdict(list)
         differences = {}
-        for point in self.points():
-            replicas = rows[rows["model"] == point.name]
+        for entrant, point in self.swept():
+            replicas = rows[rows["model"] == entrant.name]
             if replicas.empty:
                 continue
             of_gat = rows[rows["model"] == self.baseline(point).name]
             difference = paired(replicas, of_gat, metric.test_column) or NO_ESTIMATE
-            differences[point.name] = difference
-            lines.append(
-                {
-                    **{axis: _shown(point, axis) for axis in self.axes},
-                    "model": point.name,
-                    **self._results(replicas, of_gat, difference),
-                    **_aucs(replicas, of_gat),
-                }
-            )
-        table = pd.DataFrame(lines)
-        if table.empty:
-            return Outcome("", table)
-        merit = metric.direction * table[metric.validation_column]
-        best = table.loc[merit.idxmax(), "model"]
-        _, _, variant = best.partition(" ")
-        comparison = compare_words(
-            MODELS[self.model].title, "GAT", differences[best], metric=metric
-        )
-        where = f"at the point that is best on validation {variant_words(variant)}"
-        return Outcome(f"{comparison}, {where}{_auc_clause(table)}.", table)
+            differences[entrant.name] = (difference, point.variant)
+            line = {
+                **{axis: _shown(point, axis) for axis in self.axes},
+                "model": entrant.name,
+                **self._results(replicas, of_gat, difference),
+                **_aucs(replicas, of_gat),
+            }
+            lines_by_title[entrant.changed(variant="").title].append(line)
+
+        findings = []
+        for title, lines in lines_by_title.items():
+            best = max(lines, key=lambda line: metric.direction * line[metric.validation_column])
+            difference, variant = differences[best["model"]]
+            comparison = compare_words(title, "GAT", difference, metric=metric)
+            where = f"at the point that is best on validation {variant_words(variant)}"
+            findings.append(f"{comparison}, {where}{_auc_clause(pd.DataFrame(lines))}.")
+        return Outcome(" ".join(findings), pd.DataFrame(chain(*lines_by_title.values())))
 
     def open_point(self, folder: ExperimentFolder, name: str) -> Run:
-        """Return a point and its GAT as a run of their own, from the weights that were kept.
+        """Return a model at a point, and its GAT, as a run of their own from what was kept.
 
-        Along λ_E or λ_P, the other trained points come with it, for the slider.
+        Along λ_E or λ_P, the built-in model's other trained points come with it, for the slider.
         """
-        points = self.points()
-        point_names = [point.name for point in points]
-        number = point_names.index(name)
-        gat = self.baseline(points[number]).name
-        part_of: dict[str, str] = {}  # by the name of each arm that has a result
+        swept = self.swept()
+        number = [entrant.name for entrant, _ in swept].index(name)
+        entrant, point = swept[number]
+        gat = self.baseline(point).name
+        part_of: dict[str, str] = {}  # by the name of each model that has a result
         for key, rows in folder.parts().items():
             part_of |= {row["model"]: key for row in rows if DIVERGED not in row}
         if gat not in part_of or name not in part_of:
             raise StoreError("That point, or its GAT, has no results.")
 
-        trained = [point_name for point_name in point_names if point_name in part_of]
-        if self.parameter in SUPERVISION and not self.p_e_values and len(trained) > 2:
+        trained = [each.name for each in self.points() if each.name in part_of]
+        has_slider = self.parameter in SUPERVISION and not self.p_e_values and not entrant.own
+        if has_slider and len(trained) > 2:
             names = [gat, *trained]
             run_id = f"{folder.id}-ladder-{len(trained)}"
             label = f"({AXES[self.parameter]} sweep)"
         else:
             names = [gat, name]
             run_id = f"{folder.id}-{number}"
-            label = variant_words(points[number].variant)
-        run = _gathered({arm_name: folder.run(part_of[arm_name]) for arm_name in names})
+            label = entrant.title if entrant.own else variant_words(point.variant)
+        run = gathered({model: folder.run(part_of[model]) for model in names})
         return replace(run, id=run_id, name=f"{run.graph.title} {label}")
-
-
-def _gathered(sources: dict[str, Run]) -> Run:
-    """Join some arms into one run. `sources` has the run of each by its name, GAT's first."""
-    arms = []
-    replicas = []
-    diverged = []
-    for name, source in sources.items():
-        arm = source.trained_spec.arm(name)
-        arms.append(arm)
-        replicas += source.replicas_of(arm)
-        diverged += [lost for lost in source.diverged if lost.arm == arm]
-    of_first_point = list(sources.values())[1]
-    return replace(
-        of_first_point,
-        spec=of_first_point.trained_spec.changed(arms=arms),
-        replicas=tuple(replicas),
-        diverged=tuple(diverged),
-    )
-
-
-def save_point(plan: SweepPlan, folder: ExperimentFolder, name: str) -> Run:
-    """Open a point, and add it to the saved runs unless it is among them already."""
-    run = plan.open_point(folder, name)
-    if not runs.run_folder(run.id).exists():
-        runs.save_run(run)
-    return run

@@ -25,6 +25,7 @@ class ModelType:
     defaults: dict[str, Any] = field(default_factory=dict)  # of its Arm, on every dataset
     uses_edges: bool = True
     negatives: str = "uniform"  # its sampler of non-edges, unless another is asked for
+    twin: str = ""  # the model of this table that it is at λ_E 0, if there is one
 
 
 _KIPF_WELLING = {"hidden": 16, "heads": 1, "dropout": 0.5, "learning_rate": 0.01, "max_epochs": 200}
@@ -36,7 +37,9 @@ _KIM_OH_2021 = {
 }
 _ROWS = (
     ModelType("gat", "GAT", "#2f86d0", Additive, preset="supergat"),
-    ModelType("supergat", "SuperGAT", "#e8730c", Additive, supervised=True, preset="supergat"),
+    ModelType(
+        "supergat", "SuperGAT", "#e8730c", Additive, supervised=True, preset="supergat", twin="gat"
+    ),
     ModelType(
         "supergat-mx",
         "SuperGAT-MX",
@@ -57,7 +60,15 @@ _ROWS = (
     ),
     ModelType("uniform", "Uniform", "#a0785a", Uniform, preset="supergat"),
     ModelType("gatv2", "GATv2", "#1aaebd", V2, preset="supergat"),
-    ModelType("supergat-v2", "SuperGAT-v2", "#dc4343", V2, supervised=True, preset="supergat"),
+    ModelType(
+        "supergat-v2",
+        "SuperGAT-v2",
+        "#dc4343",
+        V2,
+        supervised=True,
+        preset="supergat",
+        twin="gatv2",
+    ),
     ModelType(
         "supergat-dc",
         "SuperGAT-DC",
@@ -66,6 +77,7 @@ _ROWS = (
         supervised=True,
         preset="supergat",
         negatives="degree",
+        twin="gatv2",
     ),
     ModelType("gcn", "GCN", "#009e73", defaults=_KIPF_WELLING),
     ModelType("mlp", "MLP", "#8a8f98", defaults=_KIPF_WELLING, uses_edges=False),

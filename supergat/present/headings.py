@@ -9,6 +9,7 @@ import pandas as pd
 from supergat.core.metrics import ACCURACY, METRICS, Metric
 from supergat.core.words import hundredths, without_powers
 from supergat.data.catalogue import dataset_title
+from supergat.experiments.entrants import KEYWORD
 from supergat.models.arm import variant_words
 from supergat.models.table import MODELS
 from supergat.present.notation import Verbatim
@@ -110,21 +111,17 @@ def _styles(metric: Metric) -> dict[str, ColumnStyle]:
         styles[tested] = _result(named, f"Test {named.title}", *spreads)
         styles[named.validation_column] = _result(named, f"Validation {named.title}")
         styles[f"gat_{tested}"] = _result(named, f"GAT's test {named.title}", *gat_spreads)
-        for name, model in MODELS.items():
-            styles[f"{name}_{tested}"] = _result(named, f"{model.title}'s test {named.title}")
+    for name, model in MODELS.items():
+        styles[f"{name}_{tested}"] = _result(named, f"{model.title}'s test {named.title}")
     for name, model in MODELS.items():
         styles[name] = _result(metric, model.title)
     styles["best_so_far"] = _result(metric, "Best so far")
-    styles["published"] = _result(metric, "Published", "published_sd")
     styles["minus_gat"] = _difference(metric, "Minus GAT")
-    styles["difference"] = _difference(metric, "Difference")
     return styles
 
 
 def _metric_of(table: pd.DataFrame) -> Metric:
-    """Return a table's metric: the one in `attrs["metric"]`, or else in its first such column."""
-    if "metric" in table.attrs:
-        return METRICS[table.attrs["metric"]]
+    """Return a table's metric: that of its first column of results."""
     for name in table:
         for metric in METRICS.values():
             if name in metric.columns:
@@ -143,6 +140,8 @@ def _style(name: str, styles: dict[str, ColumnStyle]) -> ColumnStyle:
         style = _style(measure, styles)
         words, bracket, unit = style.heading.partition(" (")
         return style._replace(heading=f"{words}, layer {layer}{bracket}{unit}", sd=())
+    if name.startswith(KEYWORD):
+        return ColumnStyle(Verbatim(name.removeprefix(KEYWORD)), "%.3g")
     words = name.replace("_", " ") if name.isidentifier() else name
     if re.match("[a-z]{2}", words):  # a single letter is a symbol
         words = words[0].upper() + words[1:]
@@ -259,8 +258,13 @@ def footnote(table: pd.DataFrame) -> str:
     return "Mean ± standard deviation over seeds." if has_spread else ""
 
 
+def aligned(columns: list[Shown]) -> str:
+    """Write columns under their headings for a terminal."""
+    rows = pd.DataFrame({column.heading: column.cells for column in columns})
+    return rows.to_string(index=False)
+
+
 def as_lines(table: pd.DataFrame) -> str:
     """Write a table for a terminal."""
     columns, alike = compact(table)
-    rows = pd.DataFrame({column.heading: column.cells for column in columns})
-    return f"{rows.to_string(index=False)}\n{alike}".rstrip()
+    return f"{aligned(columns)}\n{alike}".rstrip()

@@ -47,6 +47,8 @@ _LATEX = str.maketrans(
         "−": "$-$",
         "×": r"$\times$",
         "→": r"$\to$",
+        "↓": r"$\downarrow$",
+        "†": r"$^\dagger$",
     }
 )
 _FROM_LATEX = {"cdot": "·", "times": "×", "Vert": "‖", "sigma": "σ", "beta": "β", "sqrt": "√"}

@@ -96,3 +96,7 @@ def named(name: str, models: Sequence[T]) -> T:
 
 
 SETTINGS = Arm.settings() | Repeats.settings() | RunSpec.settings()  # all that `make_spec` takes
+# Those that a benchmark can fix for all of its models. It chooses the others in its own way.
+FIXABLE = [
+    name for name in SETTINGS if name not in ("seeds", "epochs", "metric", "split", "split_number")
+]

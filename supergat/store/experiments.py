@@ -19,10 +19,17 @@ from supergat.store.documents import editing, read_document, reading, write_docu
 
 Rows = list[dict[str, Any]]
 DIVERGED = "diverged"  # in the row of a replica or trial that has no result: the epoch
+FAILED = "failed"  # in the row of a benchmark's cell that has no result: the cause
+# The experiments that ship with the app, each with its folder among the assets.
+EXAMPLES = {runs.EXAMPLE: "example-experiment"}
 
 
 def _checksum(rows: Rows) -> str:
     return hashlib.sha256(json.dumps(rows, sort_keys=True).encode()).hexdigest()
+
+
+def _part_document(rows: Rows, has_run: bool) -> dict[str, Any]:
+    return {"rows": rows, "sha256": _checksum(rows), "has_run": has_run}
 
 
 def _is_sound(part: dict[str, Any]) -> bool:
@@ -50,16 +57,16 @@ class ExperimentFolder:
 
     @classmethod
     def all(cls) -> list["ExperimentFolder"]:
-        """List the user's experiments, newest first, and then the example."""
+        """List the user's experiments, newest first, and then the examples."""
         names = [path.name for path in documents.folders_in(home() / "experiments")]
-        return [cls(name) for name in (*names, runs.EXAMPLE)]
+        return [cls(name) for name in (*names, *EXAMPLES)]
 
     @property
     def path(self) -> Path:
         if not documents.is_id(self.id):
             raise StoreError(f"There is no experiment {self.id[:80]!r}.")
-        if self.id == runs.EXAMPLE:
-            return app_folder() / "assets" / "example-experiment"
+        if self.id in EXAMPLES:
+            return app_folder() / "assets" / EXAMPLES[self.id]
         return home() / "experiments" / self.id
 
     @property
@@ -75,27 +82,47 @@ class ExperimentFolder:
     def save_header(self, header: dict[str, Any]) -> None:
         write_document(self.path / "experiment.json", header)
 
-    def _part(self, path: Path) -> Rows | None:
-        """Read a part's rows, or return None if it is damaged."""
+    def _part_file(self, key: str) -> Path:
+        return self.path / "parts" / f"{key}.json"
+
+    def _document(self, key: str) -> dict[str, Any] | None:
+        """Read a part's file, or return None if it is missing or damaged."""
         try:
             with reading(self.what):
-                part = read_document(path, self.what)
-                return list(part["rows"]) if _is_sound(part) else None
+                part = read_document(self._part_file(key), self.what)
+                return part if _is_sound(part) else None
         except NewerFormatError:
             raise
         except StoreError:
             return None
 
-    def _parts(self) -> dict[str, Rows | None]:
+    def _documents(self) -> dict[str, dict[str, Any] | None]:
         paths = sorted(self.path.glob("parts/*.json"))
-        return {path.stem: self._part(path) for path in paths if documents.is_id(path.stem)}
+        keys = [path.stem for path in paths if documents.is_id(path.stem)]
+        return {key: self._document(key) for key in keys}
+
+    def part(self, key: str) -> Rows | None:
+        """Return one part's rows, or None if it is missing or damaged."""
+        part = self._document(key)
+        return None if part is None else list(part["rows"])
 
     def parts(self) -> dict[str, Rows]:
         """Return the finished parts that can be read, by key."""
-        return {key: rows for key, rows in self._parts().items() if rows is not None}
+        return {key: list(part["rows"]) for key, part in self._documents().items() if part}
+
+    def rows(self) -> Rows:
+        """Return the rows of all parts that can be read, with or without a result."""
+        return [row for rows in self.parts().values() for row in rows]
 
     def _run_folder(self, key: str) -> Path:
         return self.path / "runs" / key
+
+    @property
+    def keeps_runs(self) -> bool:
+        return (self.path / "runs").is_dir()
+
+    def has_run(self, key: str) -> bool:
+        return self._run_folder(key).is_dir()
 
     def _run_opens(self, key: str, thorough: bool) -> bool:
         """Tell whether a part's kept run can be read."""
@@ -110,13 +137,14 @@ class ExperimentFolder:
 
     def damaged(self, thorough: bool = False) -> list[str]:
         """List the parts whose rows or kept run cannot be read. `thorough` reads runs' arrays."""
-        keeps_runs = (self.path / "runs").is_dir()
         keys = []
-        for key, rows in self._parts().items():
-            if rows is None:
+        for key, part in self._documents().items():
+            if part is None:
                 keys.append(key)
                 continue
-            has_run = keeps_runs and any(DIVERGED not in row for row in rows)
+            # An older part does not say. Only a sweep's, which are named for arms, had runs then.
+            has_result = any(DIVERGED not in row for row in part["rows"])
+            has_run = part.get("has_run", key.startswith("arms-") and has_result)
             if has_run and not self._run_opens(key, thorough):
                 keys.append(key)
         return keys
@@ -129,8 +157,12 @@ class ExperimentFolder:
                 with editing(self.path, "experiment"):
                     documents.remove_folder(folder)
             runs.write_run(run, folder)
-        part = {"rows": rows, "sha256": _checksum(rows)}
-        write_document(self.path / "parts" / f"{key}.json", part)
+        write_document(self._part_file(key), _part_document(rows, has_run=run is not None))
+
+    def discard_part(self, key: str) -> None:
+        """Delete a part that is about to be trained again."""
+        with writing(self._part_file(key)):
+            self._part_file(key).unlink(missing_ok=True)
 
     def run(self, key: str) -> Run:
         """Read the run that a part kept."""
@@ -141,6 +173,12 @@ class ExperimentFolder:
         except StoreError as error:
             remedy = f"`supergat experiments {self.id} --resume` trains it again."
             raise StoreError(f"{error} {remedy}") from error
+
+    def copy_rows_to(self, path: Path) -> None:
+        """Write the plan and the rows into another folder, without any run or study."""
+        write_document(path / "experiment.json", self.header())
+        for key, rows in self.parts().items():
+            write_document(path / "parts" / f"{key}.json", _part_document(rows, has_run=False))
 
     def kept_runs(self) -> Iterator[Run]:
         """Yield the kept runs that can be read."""
@@ -168,7 +206,7 @@ class ExperimentFolder:
 
     def delete(self) -> None:
         """Delete the experiment, and the graphs that only its runs had."""
-        if self.id == runs.EXAMPLE:
+        if self.id in EXAMPLES:
             raise StoreError("The example ships with the app and cannot be deleted.")
         with editing(self.path, "experiment"):
             if self.running:

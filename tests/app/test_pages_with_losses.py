@@ -4,7 +4,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import supergat
-from supergat.experiments.catalogue import Experiment, make_plan
+from supergat.experiments.catalogue import Experiment
+from supergat.experiments.kinds import make_plan
 from supergat.training.engine import routes
 from tests.app.test_pages import ROOT, opened, show
 

@@ -18,7 +18,8 @@ from supergat.core.split import TEST, TRAIN, VALIDATION
 from supergat.data import catalogue
 from supergat.data.catalogue import BUNDLED_FOLDER, load_built_in, load_dataset
 from supergat.data.graph_file import graph_bytes
-from supergat.experiments.catalogue import Experiment, make_plan
+from supergat.experiments.catalogue import Experiment
+from supergat.experiments.kinds import make_plan
 from supergat.runs.presets import PRESETS, make_spec
 from tests.graphs import random_graph
 

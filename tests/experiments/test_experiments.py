@@ -8,14 +8,15 @@ import supergat
 from supergat.core.errors import SpecError, StoreError
 from supergat.data.edits import hide_edges
 from supergat.experiments import execution
-from supergat.experiments.catalogue import GRID, SIZES, Experiment, list_experiments, make_plan
+from supergat.experiments.catalogue import Experiment, list_experiments
+from supergat.experiments.kinds import GRID, SIZES, make_plan
 from supergat.present.charts.of_experiments import experiment_chart
 from supergat.present.export.images import chart_bytes
 from tests.graphs import random_collection
 
 
 def create(kind, **settings):
-    where = {"datasets": ["karate"]} if kind == "table" else {"dataset": "karate"}
+    where = {"datasets": ["karate"]} if kind == "reproduce" else {"dataset": "karate"}
     return Experiment.create(make_plan(kind, **{"seeds": 2, "epochs": 6, **where} | settings))
 
 
@@ -29,25 +30,19 @@ def finished(kind, **settings):
 def trained(monkeypatch):
     """The runs that experiments train."""
     runs, train = [], execution.train
-    monkeypatch.setattr(execution, "train", lambda *given: runs.append(train(*given)) or runs[-1])
+
+    def listing(*given, **keywords):
+        runs.append(train(*given, **keywords))
+        return runs[-1]
+
+    monkeypatch.setattr(execution, "train", listing)
     return runs
-
-
-def test_only_the_papers_pair_gets_all_the_tables_seeds():
-    plan = make_plan(
-        "table", datasets=["cora"], models=["gcn", "gat", "supergat"], seeds=50, other_seeds=20
-    )
-    seeds = {}
-    for part in plan.parts():
-        seeds.setdefault(part.spec.arms[0].name, []).extend(part.spec.seeds)
-    counts = {"gcn": 20, "gat": 50, "gat (same λ_2)": 20, "supergat": 50}
-    assert seeds == {name: list(range(count)) for name, count in counts.items()}
 
 
 @pytest.mark.parametrize(
     ("kind", "settings", "rows"),
     [
-        ("table", {}, 10),
+        ("reproduce", {}, 12),
         ("tuning", {"trials": 5, "tune_p_e": True, "tune_features": True}, 10),
         ("sweep", {"parameter": "heads"}, 3),
         ("sweep", {"parameter": "negatives"}, 3),
@@ -60,27 +55,10 @@ def test_only_the_papers_pair_gets_all_the_tables_seeds():
 )
 def test_each_ends_in_a_sentence_a_table_and_a_picture(kind, settings, rows):
     experiment = finished(kind, **settings)
-    sentence, table = experiment.outcome()
+    outcome = experiment.outcome()
+    sentence, table = outcome.sentence, outcome.table
     assert experiment.status == "finished" and len(table) == rows and "nan" not in sentence
-    assert b"<svg" in chart_bytes(experiment_chart(experiment.plan, table), "svg")
-
-
-def test_the_table_separates_supervision_from_tuning():
-    plan = make_plan("table", datasets=["cora"], models=["gat", "supergat"])
-    gat, twin, supergat_arm = plan.arms("cora")
-    assert twin.lambda_2 == supergat_arm.lambda_2 != gat.lambda_2
-    rows = pd.DataFrame(
-        {"dataset": "cora", "model": arm.name, "seed": seed, "test_accuracy": accuracy}
-        for arm, accuracies in [
-            (gat, [0.699, 0.701, 0.7]),
-            (twin, [0.81, 0.79, 0.8]),
-            (supergat_arm, [0.8, 0.8, 0.8]),
-        ]
-        for seed, accuracy in enumerate(accuracies)
-    )
-    assert (
-        "ahead on Cora (+10.00 points), but not detectably different" in plan.outcome(rows).sentence
-    )
+    assert b"<svg" in chart_bytes(experiment_chart(experiment.plan, outcome), "svg")
 
 
 def test_attention_on_false_edges_is_told_beside_gats():
@@ -95,7 +73,7 @@ def test_attention_on_false_edges_is_told_beside_gats():
 
 def test_every_size_is_valid():
     for kind, sizes in SIZES.items():
-        where = {} if kind == "table" else {"dataset": "karate"}
+        where = {} if kind == "reproduce" else {"dataset": "karate"}
         assert (
             make_plan(kind, "full", **where).replicas > make_plan(kind, "quick", **where).replicas
         )
@@ -174,14 +152,15 @@ def test_one_process_at_a_time_and_a_damaged_experiment_hides_no_other():
 def test_a_sweep_of_lambda_p_reports_its_runs_on_a_collection(trained):
     supergat.import_graph("graphs", random_collection())
     experiment = finished("sweep", dataset="graphs", parameter="lambda_p", values=[0.5, 4])
-    table = experiment.outcome().table
+    outcome = experiment.outcome()
+    table = outcome.table
     summary = pd.concat(map(supergat.summary, trained)).drop_duplicates("model").set_index("model")
     assert [x.lambda_p for run in trained for x in run.models if x.lambda_p] == [0.5, 4]
     own = summary.loc[table["model"]]
     for column in ("test_accuracy", "marks_auc"):
         assert table[column].tolist() == pytest.approx(own[column].tolist())
     assert table["gat_marks_auc"].tolist() == pytest.approx([summary["marks_auc"]["gat"]] * 2)
-    assert experiment_chart(experiment.plan, table).panels[1].y.title == "AUC on the marks"
+    assert experiment_chart(experiment.plan, outcome).panels[1].y.title == "AUC on the marks"
 
 
 @pytest.mark.parametrize("kind", ["links", "noise", "map"])

@@ -14,15 +14,19 @@ from supergat.core.files import dataset_file
 from supergat.core.split import TEST, TRAIN, VALIDATION
 from supergat.data.catalogue import load_dataset, save_dataset
 from supergat.data.synthetic import synthetic_graph
-from supergat.experiments.catalogue import GRID, Experiment, make_plan
+from supergat.experiments.benchmark.report import Report
+from supergat.experiments.catalogue import Experiment
+from supergat.experiments.kinds import GRID, make_plan
 from supergat.experiments.studies import local_url
+from supergat.present.benchmark_tables import paper_table
 from supergat.present.charts.of_experiments import experiment_chart
 from supergat.present.charts.plotly_json import plotly_json
+from supergat.present.export import paper
 from supergat.present.headings import as_lines
 from tests.graphs import measured, random_collection
 
 KINDS = [
-    ("table", {"models": ["gat", "supergat"]}),
+    ("reproduce", {"models": ["gat", "supergat"]}),
     ("tuning", {"trials": 2}),
     ("sweep", {"parameter": "residual"}),
     ("sweep", {"parameter": GRID, "values": [1], "p_e_values": [0.5]}),
@@ -42,7 +46,7 @@ def datasets(home):
 
 
 def plan_of(kind, dataset, **settings):
-    where = {"datasets": [dataset]} if kind == "table" else {"dataset": dataset}
+    where = {"datasets": [dataset]} if kind == "reproduce" else {"dataset": dataset}
     return make_plan(kind, **{"seeds": 2, "epochs": 4, **where} | settings)
 
 
@@ -53,9 +57,11 @@ def finished(kind, dataset, **settings):
 
 
 def all_that_is_shown(experiment):
-    sentence, table = experiment.outcome()
-    chart = experiment_chart(experiment.plan, table)
-    return "\n".join([sentence, as_lines(table), chart.caption, str(plotly_json(chart))])
+    outcome = experiment.outcome()
+    sentence, table = outcome.sentence, outcome.table
+    chart = experiment_chart(experiment.plan, outcome)
+    lines = paper.as_lines(paper_table(outcome)) if isinstance(outcome, Report) else as_lines(table)
+    return "\n".join([sentence, lines, chart.caption, str(plotly_json(chart))])
 
 
 @pytest.mark.parametrize(("kind", "settings"), KINDS)
@@ -74,8 +80,11 @@ def test_a_measurement_is_told_in_rmse_even_once_its_dataset_is_gone(kind, setti
 @pytest.mark.parametrize(("kind", "settings"), KINDS)
 def test_two_classes_are_told_in_roc_auc_and_accuracy_stays_in_the_table(kind, settings):
     experiment = finished(kind, "two", **settings)
-    sentence, table = experiment.outcome()
+    outcome = experiment.outcome()
+    sentence, table = outcome.sentence, outcome.table
     assert "points" not in sentence and "ROC AUC" in all_that_is_shown(experiment)
+    if isinstance(outcome, Report):  # its table has one metric for each dataset
+        table = outcome.runs()
     accuracies = table.filter(regex="accuracy$")
     assert accuracies.size and accuracies.notna().all(axis=None)
 
@@ -85,13 +94,14 @@ def test_two_classes_are_told_in_roc_auc_and_accuracy_stays_in_the_table(kind, s
     [("two", None, "roc_auc"), ("two", "accuracy", "test_accuracy"), ("number", None, "rmse")],
 )
 def test_a_table_holds_the_results_of_the_same_run_trained_alone(dataset, metric, column):
-    table = finished("table", dataset, models=["gat", "supergat"], metric=metric).outcome().table
+    table = (
+        finished("reproduce", dataset, models=["gat", "supergat"], metric=metric).outcome().table
+    )
     run = supergat.compare(dataset, seeds=2, epochs=4, metric=metric, save=False)
     alone = supergat.summary(run)
-    for name in table.columns.intersection([column, "test_accuracy"]):
-        assert table[name].tolist() == pytest.approx(alone[name].tolist())
+    assert table["mean"].tolist() == pytest.approx(alone[column].tolist())
     assert table["sd"].tolist() == pytest.approx(alone[f"{column}_sd"].tolist())
-    assert table["minus_gat"][1] == pytest.approx(alone[column][1] - alone[column][0])
+    assert table["minus_baseline"][1] == pytest.approx(alone[column][1] - alone[column][0])
 
 
 def rmse_rows(errors, **columns):
@@ -105,35 +115,40 @@ def rmse_rows(errors, **columns):
 
 def test_the_model_with_the_lower_rmse_is_ahead():
     errors = {"gat": 300, "supergat": 200}
-    table = plan_of("table", "number").outcome(rmse_rows(errors, dataset="number"))
-    assert "SuperGAT is ahead on number (RMSE −100" in table.sentence
+    rows = rmse_rows(errors, kept_epoch=1).to_dict("records")
+    report = plan_of("benchmark", "number", seeds=3).summed_up(rows)
+    assert report.sentence.startswith("SuperGAT has a lower RMSE than GAT: −100")
+    assert report.table["best"].tolist() == [False, True]
     noise = plan_of("noise", "number").outcome(rmse_rows(errors, share=1))
     assert noise.sentence.startswith("SuperGAT has a lower RMSE than GAT: −100")
     by_split = [rmse_rows({"gat": 300, "supergat": 200 + n}, split=n) for n in (0, 10, 150)]
-    assert "ahead on 2 of them" in plan_of("splits", "number").outcome(pd.concat(by_split)).sentence
+    rows = pd.concat(by_split).assign(kept_epoch=1).to_dict("records")
+    assert "ahead on 2 of them" in plan_of("splits", "number").summed_up(rows).sentence
 
 
 def test_a_sweep_picks_the_lowest_rmse_and_gives_it_the_colour_of_a_gain():
     plan = plan_of("sweep", "number", values=[1, 2], p_e_values=[0.5])
     better, worse = (point.name for point in plan.points())
     rows = rmse_rows({"gat": 1000, better: 100, worse: 1900})
-    sentence, table = plan.outcome(rows)
+    outcome = plan.outcome(rows)
+    sentence = outcome.sentence
     assert "has a lower RMSE than GAT" in sentence and "validation (λ_E 1, p_e 0.5)" in sentence
-    in_rmse = experiment_chart(plan, table).panels[0].elements[0]
+    in_rmse = experiment_chart(plan, outcome).panels[0].elements[0]
 
     plan = plan_of("sweep", "karate", values=[1, 2], p_e_values=[0.5])
     accuracies = 1 - rows["rmse"] / 2000
-    _, table = plan.outcome(rows.assign(test_accuracy=accuracies, val_accuracy=accuracies))
-    in_accuracy = experiment_chart(plan, table).panels[0].elements[0]
+    outcome = plan.outcome(rows.assign(test_accuracy=accuracies, val_accuracy=accuracies))
+    in_accuracy = experiment_chart(plan, outcome).panels[0].elements[0]
     colours = [list(map(heat.scale.colour, heat.z.iloc[0])) for heat in (in_rmse, in_accuracy)]
     assert colours[0] == colours[1] and len(set(colours[0])) == 2
 
 
 def test_tuning_minimises_rmse():
     tuning = finished("tuning", "number", models=["gat"], trials=4)
-    sentence, table = tuning.outcome()
+    outcome = tuning.outcome()
+    sentence, table = outcome.sentence, outcome.table
     url = local_url(tuning.folder.path / "study.db")
-    study = optuna.load_study(study_name=tuning.plan._study_name("gat"), storage=url)
+    study = optuna.load_study(study_name=tuning.plan.searches()[0].study_name(), storage=url)
     assert table["val_rmse"].nunique() > 1 and study.best_value == table["val_rmse"].min()
     assert table["best_so_far"].tolist() == np.minimum.accumulate(table["val_rmse"]).tolist()
     best = tuning.plan.best_spec(tuning.rows())
@@ -154,9 +169,9 @@ def test_a_lost_study_is_restored_with_the_accuracy_beside_its_roc_auc():
 def test_workers_share_a_study_only_if_they_score_trials_alike():
     plan = plan_of("tuning", "two")
     plans = [plan, plan.changed(metric="accuracy"), plan.changed(bases=[])]
-    assert len({each._study_name("gat") for each in plans}) == 3
+    assert len({each.searches()[0].study_name() for each in plans}) == 3
     # The name that this study had in formats 1 to 3.
-    assert plan_of("tuning", "karate")._study_name("gat") == "karate-gat-0e8a4265"
+    assert plan_of("tuning", "karate").searches()[0].study_name() == "karate-gat-0e8a4265"
 
 
 def test_an_older_experiment_resumes_with_the_settings_that_it_began_with():
@@ -184,7 +199,8 @@ def test_an_older_experiment_resumes_with_the_settings_that_it_began_with():
     alone = supergat.compare("two", 1, seeds=2, epochs=4, save=False, **of_format_3)
     point = older.plan.open_point(older.folder, "supergat (λ_E 1)")
     assert [x.history for x in point.replicas] == [x.history for x in alone.replicas]
-    sentence, table = older.outcome()
+    outcome = older.outcome()
+    sentence, table = outcome.sentence, outcome.table
     assert "points" in sentence and table.filter(like="roc_auc").empty
     assert table["test_accuracy"][0] == pytest.approx(supergat.summary(alone)["test_accuracy"][1])
 
@@ -194,11 +210,6 @@ def test_a_sweep_varies_skips_and_depth_in_gat_too():
         (part,) = plan_of("sweep", "karate", parameter=parameter, values=values).parts()
         swept = [(arm.model, getattr(arm, parameter)) for arm in part.spec.arms]
         assert swept == [(model, value) for value in values for model in ("gat", "supergat")]
-
-
-def test_a_table_of_datasets_with_different_metrics_uses_the_accuracy_that_they_share():
-    plan = make_plan("table", datasets=["two", "karate"])
-    assert {part.spec.metric for part in plan.parts()} == {"accuracy"}
 
 
 def test_the_map_stays_in_accuracy_whatever_dataset_it_places():
@@ -212,7 +223,7 @@ def test_the_map_stays_in_accuracy_whatever_dataset_it_places():
     [
         ("map", {"dataset": "number"}, "needs classes, and number has a measurement"),
         ("map", {"dataset": "two", "metric": "roc_auc"}, "their metric is accuracy"),
-        ("table", {"datasets": ["number", "two"]}, "two has classes and number has a measurement"),
+        ("benchmark", {"datasets": ["number", "two"], "metric": "rmse"}, "accuracy or roc_auc"),
         ("sweep", {"dataset": "number", "metric": "accuracy"}, "its metric is rmse"),
         ("links", {"dataset": "two", "metric": "rmse"}, "its metric is accuracy or roc_auc"),
         ("splits", {"dataset": "two", "metric": "f1"}, "accuracy"),

@@ -14,7 +14,8 @@ import pytest
 import supergat
 from supergat.core.errors import StoreError, TrainingError
 from supergat.data.catalogue import load_dataset, save_dataset
-from supergat.experiments.catalogue import GRID, Experiment, list_experiments, make_plan
+from supergat.experiments.catalogue import Experiment, list_experiments
+from supergat.experiments.kinds import GRID, make_plan
 from supergat.experiments.studies import local_url
 from supergat.present.charts.of_experiments import experiment_chart
 from supergat.present.charts.plotly_json import plotly_json
@@ -23,7 +24,7 @@ FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
 
 
 def create(kind, **settings):
-    where = {"datasets": ["karate"]} if kind == "table" else {"dataset": "karate"}
+    where = {"datasets": ["karate"]} if kind == "reproduce" else {"dataset": "karate"}
     return Experiment.create(make_plan(kind, **{"seeds": 2, "epochs": 4, **where} | settings))
 
 
@@ -49,7 +50,6 @@ def resplit(name):
 @pytest.mark.parametrize(
     ("kind", "settings"),
     [
-        ("table", {"models": ["gat", "supergat"]}),
         ("sweep", {"values": [1, 2]}),
         ("sweep", {"parameter": GRID, "values": [1], "p_e_values": [0.5, 1]}),
         ("links", {"models": ["gat", "supergat"]}),
@@ -68,18 +68,20 @@ def test_an_outcome_invents_nothing_for_a_missing_pair_or_arm(kind, settings):
         "no GAT": ~is_gat,
         "no seed in common": is_gat == first,
     }.items():
-        sentence, table = plan.outcome(rows[kept])
+        outcome = plan.outcome(rows[kept])
+        sentence, table = outcome.sentence, outcome.table
         assert not re.search(r"\bnan\b", sentence), name
         if "missing" not in name:
             assert "points" not in sentence and table.get("minus_gat", pd.Series()).isna().all()
         if len(table):
-            assert plotly_json(experiment_chart(plan, table))["data"], name
+            assert plotly_json(experiment_chart(plan, outcome))["data"], name
 
 
 def test_a_sweep_goes_on_past_a_part_in_which_all_diverged(diverge):
     diverge(lambda arm, seed: arm.lambda_e == 8 or (arm.lambda_e, seed) == (1, 0))
     sweep = finished("sweep", values=[0.5, 1, 2, 8])
-    sentence, table = sweep.outcome()
+    outcome = sweep.outcome()
+    sentence, table = outcome.sentence, outcome.table
     assert sweep.status == "finished" and table["lambda_e"].tolist() == ["0.5", "1", "2"]
     assert sentence.endswith("3 replicas of SuperGAT (λ_E 1), SuperGAT (λ_E 8).")
     series = sweep.plan.open_point(sweep.folder, table["model"][0])
@@ -97,10 +99,11 @@ def test_an_experiment_in_which_all_diverged_is_an_error(diverge, kind, settings
 def test_in_tuning_a_diverged_seed_is_one_failed_trial(diverge):
     diverge(lambda arm, seed: (arm.name, seed) == ("supergat 1", 1000))
     tuning = finished("tuning", trials=4, batch=2)
-    sentence, table = tuning.outcome()
+    outcome = tuning.outcome()
+    sentence, table = outcome.sentence, outcome.table
     assert table.groupby("model")["trial"].agg(list).tolist() == [[1, 2, 3, 4], [1, 3, 4]]
     assert tuning.status == "finished" and sentence.endswith("diverging: 1 trial of SuperGAT.")
-    url, name = local_url(tuning.folder.path / "study.db"), tuning.plan._study_name("supergat")
+    url, name = local_url(tuning.folder.path / "study.db"), tuning.plan.searches()[-1].study_name()
     states = [trial.state.name for trial in optuna.load_study(study_name=name, storage=url).trials]
     assert states == ["COMPLETE", "FAIL", "COMPLETE", "COMPLETE"]
 
@@ -209,4 +212,4 @@ def test_a_map_outlives_damage_to_the_dataset_that_it_marks(home):
     supergat.import_graph("mine", load_dataset("karate"))
     experiment = finished("map", dataset="mine", nodes=100, degrees=[2], homophilies=[0.5])
     (home / "datasets" / "mine.npz").write_bytes(b"")
-    assert experiment_chart(experiment.plan, experiment.outcome().table).panels
+    assert experiment_chart(experiment.plan, experiment.outcome()).panels

@@ -14,7 +14,8 @@ from sqlalchemy import create_engine, make_url, text
 
 from supergat.core.errors import StoreError
 from supergat.experiments import studies, tuning
-from supergat.experiments.catalogue import Experiment, make_plan
+from supergat.experiments.catalogue import Experiment
+from supergat.experiments.kinds import make_plan
 
 TRIALS = 12
 

@@ -64,7 +64,7 @@ def test_an_experiment_from_python_is_that_of_the_command(command):
 @pytest.mark.parametrize(
     ("kind", "settings", "message"),
     [
-        ("swept", {}, "Unknown experiment 'swept'. Choose from reproduce"),
+        ("swept", {}, "Unknown experiment 'swept'. Choose from benchmark"),
         ("sweep", {"seed": 2}, "seed"),
         ("links", {"size": "huge"}, "Unknown size"),
     ],

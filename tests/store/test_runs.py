@@ -32,6 +32,11 @@ def statuses():
     return {listing.id: listing.status for listing in runs.list_runs()}
 
 
+def differences_by_split(experiment):
+    tested = experiment.outcome().runs().pivot(index="split", columns="model", values="test")
+    return (tested["supergat"] - tested["gat"]).tolist()
+
+
 def test_a_run_is_saved_renamed_and_deleted(run):
     runs.save_run(run)
     assert_same(runs.open_run(run.id), run)
@@ -150,8 +155,8 @@ def test_format_4_still_opens(home):
     assert supergat.summary(nodes)["roc_auc"].tolist() == pytest.approx(expected["roc_auc"])
     predicted = supergat.predict(nodes, home / "edges.csv", home / "nodes.csv")
     assert predicted["p_big"][-5:].tolist() == pytest.approx(expected["p_big"], rel=1e-4)
-    splits = Experiment.open(expected["experiment"]).outcome().table
-    assert splits["difference"].tolist() == pytest.approx(expected["difference"])
+    splits = Experiment.open(expected["experiment"])
+    assert differences_by_split(splits) == pytest.approx(expected["difference"])
 
 
 def test_format_3_still_opens():
@@ -198,4 +203,4 @@ def test_format_2_still_opens(home):
         assert (view.node, view.layer, view.edits, mark.note) == (2, 3, {(0, 2)}, "A note")
     splits = Experiment.open("splits")
     assert splits.status == "finished"
-    assert splits.outcome().table["difference"].tolist() == expected["differences"]
+    assert differences_by_split(splits) == expected["differences"]

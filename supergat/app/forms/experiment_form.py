@@ -6,14 +6,16 @@ from typing import Any
 import streamlit as st
 
 from supergat.app import experiment_view
-from supergat.app.forms.dataset_choice import dataset_choice
+from supergat.app.forms.dataset_choice import OWN, dataset_choice, name_of_graph
 from supergat.app.forms.form import Form, Values
 from supergat.core.errors import SpecError
+from supergat.core.settings import Setting
 from supergat.core.words import counted
-from supergat.data.catalogue import BUILT_IN
-from supergat.experiments.catalogue import GRID, PLANS, SIZES, make_plan
+from supergat.data.catalogue import BUILT_IN, dataset_titles
+from supergat.experiments.kinds import BENCHMARKS, GRID, SIZES, make_plan, plan_type_of
 from supergat.experiments.plan import Plan
-from supergat.models.table import MODELS
+from supergat.experiments.ranges import OPTIONAL
+from supergat.models.table import BASELINE, MODELS
 from supergat.present import notation
 from supergat.runs.presets import settings_for
 from supergat.runs.run import Run
@@ -21,8 +23,9 @@ from supergat.runs.spec import SETTINGS
 
 KINDS = {
     "sweep": "Sweep a setting",
-    "splits": "Random splits",
-    "table": "The paper's Table 2",
+    "benchmark": "Benchmark",
+    "splits": "Several splits",
+    "reproduce": "The paper's Table 2",
     "tuning": "Tune λ_2 and supervision",
     "links": "Held-out links",
     "noise": "False edges",
@@ -41,6 +44,22 @@ _SWEPT = (
     "inductive",
 )
 _PAPERS = ["cora", "citeseer", "pubmed"]
+_TRIALS = Setting(
+    "tune",
+    int,
+    0,
+    "Tuning trials",
+    "The trials on validation that each model gets on each dataset and split. 0 is no tuning.",
+    step=1,
+    options={},
+    low=0,
+    high=10_000,
+)
+_SPLITS = {
+    "stored": "Each dataset's own",
+    "random": "10 random ones",
+    "scaffold": "10 by scaffold",
+}
 
 
 def _labels(titles: dict[str, str]) -> dict[str, Any]:
@@ -62,17 +81,43 @@ def _sweeps(dataset: str) -> dict[str, str]:
 
 def _model_choice(form: Form, kind: str) -> None:
     """Add a picker for the model or models of this kind of experiment, if it has any."""
-    fields = PLANS[kind].model_fields
+    fields = plan_type_of(kind).model_fields
     titles = {name: model.title for name, model in MODELS.items()}
     if "model" in fields:
         supervised = {name: title for name, title in titles.items() if MODELS[name].supervised}
         form.add(st.selectbox, "model", "Model", fields["model"].default, **_labels(supervised))
     elif "models" in fields:
-        if kind in ("tuning", "links"):
+        if kind not in BENCHMARKS:
             titles = {name: title for name, title in titles.items() if MODELS[name].score}
-        most = 2 if kind == "splits" else None
-        start = list(fields["models"].default)
-        form.add(st.multiselect, "models", "Models", start, max_selections=most, **_labels(titles))
+        start = list(SIZES[kind]["quick"].get("models", fields["models"].default))
+        form.add(st.multiselect, "models", "Models", start, **_labels(titles))
+
+
+def _datasets_choice(form: Form, kind: str, run: Run) -> None:
+    """Add a picker for several datasets. A benchmark starts on the open run's."""
+    if kind == "reproduce":
+        titles = {name: BUILT_IN[name] for name in (*_PAPERS, "cora-linqs")}
+        start = _PAPERS
+    else:
+        titles = dataset_titles()
+        start = [name for name in [name_of_graph(run)] if name != OWN]
+    form.add(st.multiselect, "datasets", "Datasets", start, **_labels(titles))
+
+
+def _search_choice(form: Form) -> None:
+    titles = {name: SETTINGS[name].label for name in OPTIONAL}
+    explanation = "The weight decay and the weights of the losses are always tuned."
+    form.add(st.multiselect, "search", "Tune these too", [], help=explanation, **_labels(titles))
+
+
+def _benchmark_choices(form: Form) -> None:
+    """Add the rarer choices of a benchmark."""
+    explanation = "A dataset that stores one split is repeated over seeds."
+    form.add(st.selectbox, "split", "Splits", "stored", help=explanation, **_labels(_SPLITS))
+    titles = {name: model.title for name, model in MODELS.items()}
+    explanation = "The model that all are compared with. It joins the others."
+    form.add(st.selectbox, "baseline", "Baseline", BASELINE, help=explanation, **_labels(titles))
+    _search_choice(form)
 
 
 def _require_enough(kind: str, values: Values) -> None:
@@ -89,16 +134,18 @@ def experiment_form(run: Run) -> None:
     kind = st.selectbox("New experiment", key="kind", **_labels(KINDS))
     form = Form(kind)
     fixed = {}  # what the URL holds, and not the form
-    if kind == "table":
-        titles = {name: BUILT_IN[name] for name in (*_PAPERS, "cora-linqs")}
-        form.add(st.multiselect, "datasets", "Datasets", _PAPERS, **_labels(titles))
+    if kind in ("benchmark", "reproduce"):
+        _datasets_choice(form, kind, run)
     else:
         fixed["dataset"] = dataset_choice(run)
     if kind == "sweep":
         offered = _sweeps(fixed["dataset"])
         form.add(st.selectbox, "parameter", "Setting", next(iter(offered)), **_labels(offered))
     if kind == "tuning":
-        form.add(st.toggle, "tune_p_e", "Search p_e too", False)
+        _search_choice(form)
+    if kind == "benchmark":
+        _model_choice(form, kind)
+        form.setting(_TRIALS, 0)
     size = st.segmented_control(
         "Size",
         list(SIZES[kind]),
@@ -111,6 +158,8 @@ def experiment_form(run: Run) -> None:
 
     def plan(values: Values) -> Plan:
         _require_enough(kind, values)
+        if kind == "benchmark" and values["seeds"] == SIZES[kind][size]["seeds"]:
+            del values["seeds"]  # left alone, so a dataset with several splits has fewer on each
         return make_plan(kind, size, **fixed, **values)
 
     form.button("Start", lambda values: experiment_view.start(plan(values)), width="stretch")
@@ -119,7 +168,10 @@ def experiment_form(run: Run) -> None:
         for name in ("seeds", "epochs"):
             default = SIZES[kind][size].get(name, Plan.model_fields[name].default)
             form.setting(SETTINGS[name], default)
-        _model_choice(form, kind)
+        if kind == "benchmark":
+            _benchmark_choices(form)
+        else:
+            _model_choice(form, kind)
     with suppress(SpecError):  # it is shown beside its control, or when Start is pressed
         chosen = plan(form.values())
         effort.caption(

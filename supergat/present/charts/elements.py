@@ -48,10 +48,12 @@ class Points(NamedTuple):
     y: Numbers
     error: Numbers = None  # a bar to either side
     size: float = 11
-    symbol: Literal["circle", "star", "diamond-open"] = "circle"
+    symbol: Literal["circle", "star", "diamond-open", "triangle-left", "triangle-right"] = "circle"
     opacity: float = 1
     tips: Sequence[str] | None = None
     picks: Sequence[Any] | None = None
+    x_error: Numbers = None  # a level bar to either side
+    labels: Sequence[str] | None = None  # each is written behind its point's triangle
 
 
 class Bars(NamedTuple):

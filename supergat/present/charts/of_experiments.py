@@ -2,29 +2,26 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from supergat.analysis.statistics import estimate
 from supergat.analysis.structure import facts
 from supergat.core.errors import SuperGATError
 from supergat.core.graph import Graph
 from supergat.core.metrics import Metric
 from supergat.core.words import counted, joined, sentences
-from supergat.data.catalogue import dataset_title
+from supergat.experiments.benchmark.report import Report
 from supergat.experiments.conditions import MapPlan
-from supergat.experiments.plan import Plan
-from supergat.experiments.splits import SplitsPlan
+from supergat.experiments.plan import Outcome, Plan
 from supergat.experiments.sweep import SweepPlan
-from supergat.models.table import BASELINE, CHALLENGER, MODELS, PAIR
-from supergat.present import notation, scales, titles
+from supergat.models.table import BASELINE, CHALLENGER, MODELS, PAIR, RECORDED_COLOURS
+from supergat.present import scales, titles
 from supergat.present.charts.axes import (
     BASELINE_LINES,
-    across,
     categories,
-    difference_axis,
     metric_axis,
     ratio_axis,
 )
@@ -38,18 +35,28 @@ from supergat.present.charts.elements import (
     Points,
     reference,
 )
-from supergat.present.headings import heading, model_title
+from supergat.present.charts.of_benchmark import differences_chart
+from supergat.present.headings import heading
 from supergat.present.palette import NEUTRAL
 from supergat.runs.spec import SETTINGS
 
 _AUCS = (0.5, 1)
-_ASIDE = 0.22  # how far our figure and the published one stand from their category's middle
 
 
-def _style(name: str) -> tuple[str, str]:
-    """Return the title and the colour of the model in an arm's name."""
+def _style(plan: Plan, name: str) -> tuple[str, str]:
+    """Return the title and the colour of the model in a row's name, which may have a variant."""
+    # A variant stands in brackets, which tells "mine (λ_E 4)" from a model called "mine too".
+    for own, colour in zip(plan.own, cycle(RECORDED_COLOURS), strict=False):
+        if name == own.name or name.startswith(f"{own.name} ("):
+            return own.name, colour
     model = MODELS[name.partition(" ")[0]]
     return model.title, model.colour
+
+
+def _by_model(plan: Plan, table: pd.DataFrame) -> dict[tuple[str, str], pd.DataFrame]:
+    """Return each model's rows, whatever their variants, by its title and colour."""
+    styles = [_style(plan, name) for name in table["model"]]
+    return {style: table[[each == style for each in styles]] for style in dict.fromkeys(styles)}
 
 
 def _beside(places: np.ndarray, model: str, models: Sequence[str]) -> np.ndarray:
@@ -81,30 +88,6 @@ def _edge_baselines(table: pd.DataFrame, places: np.ndarray) -> list[Element]:
     ]
 
 
-def _table(plan: Plan, table: pd.DataFrame) -> list[Panel]:
-    """Draw each model's result on each dataset, beside the published one."""
-    panels = []
-    for dataset, rows in table.groupby("dataset", sort=False):
-        metric = plan.metric_on(dataset)
-        elements: list[Element] = [
-            Points(
-                *_style(row["model"]),
-                [place - _ASIDE],
-                [row[metric.test_column]],
-                [row["sd"]],
-                size=9,
-            )
-            for place, row in enumerate(rows.to_dict("records"))
-        ]
-        if rows["published"].notna().any():
-            published = (np.arange(len(rows)) + _ASIDE, rows["published"], rows["published_sd"])
-            name = "Published (Kim and Oh, 2019)"
-            elements.append(Points(name, NEUTRAL, *published, size=7, symbol="diamond-open"))
-        x = categories("", (notation.unicode(model_title(name)) for name in rows["model"]))
-        panels.append(Panel(x, _results_axis(metric), elements, dataset_title(dataset)))
-    return panels
-
-
 def _tuning(plan: Plan, table: pd.DataFrame) -> list[Panel]:
     """Draw the trials in their order, and then against each tuned weight."""
     metric = plan.main_metric
@@ -117,9 +100,11 @@ def _tuning(plan: Plan, table: pd.DataFrame) -> list[Panel]:
         elements: list[Element] = []
         for model, rows in table.groupby("model", sort=False):
             if column == "trial":
-                elements.append(Line(*_style(model), rows["trial"], rows["best_so_far"]))
+                elements.append(Line(*_style(plan, model), rows["trial"], rows["best_so_far"]))
             results = rows[metric.validation_column]
-            elements.append(Points(*_style(model), rows[column], results, size=8, opacity=0.6))
+            elements.append(
+                Points(*_style(plan, model), rows[column], results, size=8, opacity=0.6)
+            )
         panels.append(Panel(x, metric_axis(metric, "Validation"), elements))
     return panels
 
@@ -128,22 +113,33 @@ def _sweep(plan: SweepPlan, table: pd.DataFrame) -> list[Panel]:
     """Draw the metric along the swept setting, and beside it the AUC on edges or on marks."""
     metric = plan.main_metric
     if plan.p_e_values:
-        return _grid(metric, table)
-    values = table[plan.parameter]
-    if plan.parameter == "negatives":
-        values = values.map(SETTINGS["negatives"].options)
-    x = categories(heading(plan.parameter), values)
-    places = np.arange(len(table))
-    # Where elements overlap, plotly reports the smallest, so every one must name its arm.
-    arms = table["model"].tolist()
+        by_model = _by_model(plan, table)
+        if len(by_model) == 1:
+            return _grid(metric, table)
+        return [
+            _grid(metric, rows)[0]._replace(title=title) for (title, _), rows in by_model.items()
+        ]
+    places = {value: place for place, value in enumerate(table[plan.parameter].unique())}
+    labels = SETTINGS["negatives"].options if plan.parameter == "negatives" else {}
+    x = categories(heading(plan.parameter), (labels.get(value, value) for value in places))
+    # GAT and the edge baselines are the same in every model's rows.
+    by_point = table.drop_duplicates(plan.parameter)
+    by_model = _by_model(plan, table)
 
     def curves(mean: str, sd: str, gat_mean: str, gat_sd: str = "") -> list[Element]:
-        """Draw GAT and the swept model from these columns."""
-        return [
-            Line(*_style(BASELINE), places, table[gat_mean], table.get(gat_sd), picks=arms),
-            Line(*_style(plan.model), places, table[mean], table[sd], picks=arms),
-            Points(*_style(plan.model), places, table[mean], size=14, picks=arms),
+        """Draw GAT and the swept models from these columns."""
+        # Where elements overlap, plotly reports the smallest, so every one must name its model.
+        of_gat = (by_point[gat_mean], by_point.get(gat_sd))
+        picks = by_point["model"].tolist()
+        elements: list[Element] = [
+            Line(*_style(plan, BASELINE), range(len(places)), *of_gat, picks=picks)
         ]
+        for style, rows in by_model.items():
+            at = rows[plan.parameter].map(places)
+            picks = rows["model"].tolist()
+            elements.append(Line(*style, at, rows[mean], rows[sd], picks=picks))
+            elements.append(Points(*style, at, rows[mean], size=14, picks=picks))
+        return elements
 
     results = curves(metric.test_column, "sd", f"gat_{metric.test_column}", "gat_sd")
     if "marks_auc" in table:
@@ -152,7 +148,8 @@ def _sweep(plan: SweepPlan, table: pd.DataFrame) -> list[Panel]:
     else:
         edges = "All-edge" if plan.parameter == "inductive" else "Training-edge"
         auc_title = f"{edges} AUC (GAT: probe)"
-        aucs = curves("edge_auc", "edge_auc_sd", "gat_probe_auc") + _edge_baselines(table, places)
+        aucs = curves("edge_auc", "edge_auc_sd", "gat_probe_auc")
+        aucs += _edge_baselines(by_point, np.arange(len(places)))
     return [Panel(x, _results_axis(metric), results), Panel(x, Axis(auc_title, least=_AUCS), aucs)]
 
 
@@ -191,33 +188,7 @@ def _grid(metric: Metric, table: pd.DataFrame) -> list[Panel]:
     ]
 
 
-def _splits(plan: SplitsPlan, table: pd.DataFrame) -> list[Panel]:
-    """Draw both models on each split, and their differences with the mean's interval."""
-    metric = plan.main_metric
-    x = categories("Split", table["split"])
-    places = np.arange(len(table))
-    results: list[Element] = [
-        Points(*_style(model), _beside(places, model, plan.models), table[model], size=13)
-        for model in plan.models
-    ]
-    differences = metric.difference_factor * table["difference"]
-    overall = estimate(differences)
-    margin = overall.high - overall.mean
-    title, colour = _style(plan.models[1])
-    ends = across(len(table))
-    of_differences: list[Element] = [
-        Points(title, colour, places, differences, size=13),
-        Line("Mean, with its 95% interval", colour, ends, [overall.mean] * 2, [margin] * 2, "dash"),
-        reference("No difference", ends, [0, 0]),
-    ]
-    y_title = "Difference" if metric.difference_unit else f"Difference in {metric.title}"
-    return [
-        Panel(x, metric_axis(metric), results),
-        Panel(x, difference_axis(metric, y_title), of_differences),
-    ]
-
-
-def _links(_: Plan, table: pd.DataFrame) -> list[Panel]:
+def _links(plan: Plan, table: pd.DataFrame) -> list[Panel]:
     """Draw φ's AUC on training, validation and test edges, with a panel for each layer."""
     models = list(table["model"].unique())
     lowest = min(0.5, (table["auc"] - table["sd"].fillna(0)).min())
@@ -229,7 +200,7 @@ def _links(_: Plan, table: pd.DataFrame) -> list[Panel]:
         elements: list[Element] = []
         for model, rows in of_layer.groupby("model", sort=False):
             shifted = _beside(places, model, models)
-            title, colour = _style(model)
+            title, colour = _style(plan, model)
             name = title if MODELS[model].supervised else f"{title} (fitted probe)"
             elements.append(Points(name, colour, shifted, rows["auc"], rows["sd"]))
             matched = rows["auc_matched"]
@@ -248,7 +219,8 @@ def _noise(plan: Plan, table: pd.DataFrame) -> list[Panel]:
     def curves(mean: str, sd: str) -> list[Element]:
         by_model = table.dropna(subset=mean).groupby("model")
         return [
-            Line(*_style(model), rows["share"], rows[mean], rows[sd]) for model, rows in by_model
+            Line(*_style(plan, model), rows["share"], rows[mean], rows[sd])
+            for model, rows in by_model
         ]
 
     metric = plan.main_metric
@@ -302,21 +274,15 @@ class _Kind(NamedTuple):
 
 
 _KINDS = {
-    "table": _Kind(_table, "Each model with its own tuned values; the table has the intervals."),
     "tuning": _Kind(
         _tuning,
-        "Bayesian optimisation on validation {metric.title}, with an equal budget for GAT. The "
-        "best of many trials is an optimistic figure.",
+        "Bayesian optimisation on validation {metric.title}, with an equal budget for each model. "
+        "The best of many trials is an optimistic figure.",
     ),
     "sweep": _Kind(
         _sweep,
         "{metric.heading}, beside the AUC on edges or on marks.",
         "AUC of layer 1, all heads",
-    ),
-    "splits": _Kind(
-        _splits,
-        "Each split draws new training, validation and test examples, and has seeds of its own. "
-        "The splits share one dataset, so the interval speaks of this dataset alone.",
     ),
     "links": _Kind(
         _links,
@@ -325,7 +291,7 @@ _KINDS = {
     ),
     "noise": _Kind(
         _noise,
-        "Random edges are added to the graph, and both models train on it as if they were true.",
+        "Random edges are added to the graph, and the models train on them as if they were true.",
         "α of layer 1, mean of heads",
     ),
     "map": _Kind(
@@ -339,11 +305,10 @@ _KINDS = {
 
 def _models_words(plan: Plan, table: pd.DataFrame) -> str:
     """List the models that an experiment's table holds or is measured against."""
-    arms = table.get("model", getattr(plan, "models", PAIR))
-    models = [arm.partition(" ")[0] for arm in arms]
+    names = list(table.get("model", PAIR))
     if "minus_gat" in table:
-        models.insert(0, BASELINE)
-    return joined(map(model_title, models))
+        names.insert(0, BASELINE)
+    return joined(_style(plan, name)[0] for name in names)
 
 
 def _seeds_words(plan: Plan, table: pd.DataFrame) -> str:
@@ -362,9 +327,13 @@ def experiment_title(plan: Plan, table: pd.DataFrame) -> str:
     return f"{plan.title}\n{' · '.join(details)}"
 
 
-def experiment_chart(plan: Plan, table: pd.DataFrame) -> Chart:
-    """Draw an outcome's table. A click on a sweep's point or cell reports its arm's name."""
+def experiment_chart(plan: Plan, outcome: Outcome, magnify: bool = False) -> Chart:
+    """Draw an outcome. A click on a sweep's point or cell reports its model's name."""
+    if isinstance(outcome, Report):
+        return differences_chart(outcome, magnify)
+    table = outcome.table
     kind = _KINDS[plan.kind]
     metric = plan.main_metric
     caption = sentences(kind.caption.format(metric=metric), titles.direction(metric))
-    return Chart(kind.panels(plan, table), caption, experiment_title(plan, table))
+    chart = Chart(kind.panels(plan, table), caption, experiment_title(plan, table))
+    return chart.magnified(magnify)

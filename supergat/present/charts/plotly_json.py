@@ -71,8 +71,19 @@ def _points(points: Points) -> Json:
     trace["customdata"] = points.picks
     if points.error is not None:
         trace["error_y"] = {"array": _numbers(points.error), "color": colour, "thickness": 2}
+    if points.x_error is not None:
+        bars = {"color": colour, "thickness": 2, "width": 0}
+        trace["error_x"] = {"array": _numbers(points.x_error), **bars}
+    if points.labels is not None:
+        trace["mode"] = "markers+text"
+        trace["text"] = [notation.plotly(label) for label in points.labels]
+        trace["textposition"] = (
+            "middle left" if points.symbol == "triangle-right" else "middle right"
+        )
     if points.tips is not None:
-        trace["text"] = [notation.plotly(tip) for tip in points.tips]
+        trace["text" if points.labels is None else "hovertext"] = [
+            notation.plotly(tip) for tip in points.tips
+        ]
         trace["hoverinfo"] = "text+name"
     return trace
 

@@ -29,6 +29,8 @@ _SYMBOLS: Any = {
     "circle": {"fmt": "o"},
     "star": {"fmt": "*"},
     "diamond-open": {"fmt": "D", "fillstyle": "none"},
+    "triangle-left": {"fmt": "<"},
+    "triangle-right": {"fmt": ">"},
 }
 
 
@@ -72,11 +74,23 @@ def _line(axes: Axes, line: Line, pen: float) -> Any:
 
 
 def _points(axes: Axes, points: Points, pen: float) -> Any:
-    """Draw points with their error bars."""
+    """Draw points with their error bars and labels."""
+    side = -1 if points.symbol == "triangle-right" else 1
+    for label, x, y in zip(points.labels or (), points.x, points.y, strict=False):
+        axes.annotate(
+            notation.matplotlib(label),
+            (x, y),
+            (side * pen * points.size, 0),
+            textcoords="offset points",
+            ha="left" if side > 0 else "right",
+            va="center",
+            size="small",
+        )
     return axes.errorbar(
         points.x,
         points.y,
         points.error,
+        points.x_error,
         color=points.colour,
         alpha=points.opacity,
         markersize=pen * points.size,

@@ -5,18 +5,20 @@ from dataclasses import dataclass
 from html import escape
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from supergat.analysis.results.notices import notices
 from supergat.analysis.results.tables import has_summary, summary_table
 from supergat.analysis.results.verdict import verdict_of
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
+from supergat.experiments.benchmark.report import Report
+from supergat.experiments.plan import Outcome, Plan
 from supergat.present import notation, story, titles
+from supergat.present.benchmark_tables import paper_table
 from supergat.present.charts.elements import Chart
-from supergat.present.charts.plotly_json import plotly_json
+from supergat.present.charts.of_experiments import experiment_chart
 from supergat.present.explorer.page import page_within
-from supergat.present.export import tables
+from supergat.present.export import paper, tables
 from supergat.runs.model import having, left_out
 from supergat.runs.run import Run
 
@@ -74,32 +76,18 @@ def run_html(run: Run) -> str:
     return "".join(parts)
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class ExperimentResult:
-    """A finished experiment.
-
-    Attributes:
-        id: What `supergat experiments` and the app know it by.
-        sentence: What it found.
-        table: Its figures.
-    """
-
-    id: str
-    sentence: str
-    table: pd.DataFrame
-    _drawn: Chart
-
-    @property
-    def chart(self) -> go.Figure:
-        """Its chart, as a plotly figure."""
-        return go.Figure(plotly_json(self._drawn, titled=True))
-
-    def __repr__(self) -> str:
-        return f"Experiment {self.id}: {self.sentence}"
-
-    def _repr_html_(self) -> str:
-        drawn = self._drawn
-        return _finding(self.sentence) + _picture(drawn) + _table(self.table, drawn.title)
+def experiment_html(plan: Plan, outcome: Outcome, details: bool) -> str:
+    """Write an experiment's finding, chart and table."""
+    drawn = experiment_chart(plan, outcome)
+    if not isinstance(outcome, Report):
+        return _finding(outcome.sentence) + _picture(drawn) + _table(outcome.table, drawn.title)
+    parts = [
+        _finding(outcome.finding.plain),
+        _paragraph(outcome.finding.detail),
+        _picture(drawn),
+        f'<div class="{_NO_MATH}">{paper.html(paper_table(outcome, details))}</div>',
+    ]
+    return "".join(parts)
 
 
 @dataclass(frozen=True, repr=False)

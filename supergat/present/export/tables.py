@@ -42,7 +42,7 @@ def _heading_lines(column: Shown) -> list[str]:
     return textwrap.wrap(column.heading, width, break_long_words=False, break_on_hyphens=False)
 
 
-def _stacked(lines: list[str], side: str) -> str:
+def stacked(lines: list[str], side: str) -> str:
     """Write the lines of a heading as one LaTeX cell."""
     words = r"\\".join(map(notation.latex, lines))
     if len(lines) <= 1:
@@ -80,7 +80,7 @@ def latex(table: pd.DataFrame, title: str = "", notices: Sequence[str] = ()) -> 
         rf"\begin{{tabular}}{{{''.join(sides)}}}",
         *across(title),
         r"\toprule",
-        " & ".join(map(_stacked, headings, sides)) + r" \\",
+        " & ".join(map(stacked, headings, sides)) + r" \\",
         r"\midrule",
         *map(row, _rows(columns)),
         r"\bottomrule",

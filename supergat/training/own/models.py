@@ -1,7 +1,7 @@
 """Adding users' own models to a run, seed by seed, so that an error or a stop loses no other."""
 
 import traceback
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -23,16 +23,15 @@ from supergat.runs.model import Model
 from supergat.runs.progress import TRAINING, Progress, Watcher
 from supergat.runs.replica import Replica
 from supergat.runs.run import Run
-from supergat.runs.spec import RunSpec
 from supergat.training.own.inputs import module_inputs
 from supergat.training.own.trainer import Fitted, Make, ModuleTrainer, SeedDivergedError
 
 _LIBRARIES = ("supergat", "torch", "torch_geometric")
 
 
-def require_makers(own: Any, spec: RunSpec) -> None:
-    """Raise unless `own` maps new names to functions that build a module."""
-    require_names(own, [Model.of(arm) for arm in spec.arms])
+def require_makers(own: Any, others: Sequence[Model]) -> None:
+    """Raise unless `own` maps names that `others` lack to functions that build a module."""
+    require_names(own, others)
     for name, make in own.items():
         if isinstance(make, torch.nn.Module) or not callable(make):
             raise SpecError(
@@ -53,12 +52,16 @@ def _place_of(error: Exception) -> str:
 
 
 @dataclass
-class _Contender:
+class Contender:
     """One of the user's models, and the seeds of it that are finished."""
 
     model: Model
     make: Make
-    finished: dict[int, tuple[recordings.Recorded, Fitted]] = field(default_factory=dict)
+    records: bool = True  # without that, only the learning curves are kept
+    finished: dict[int, Fitted] = field(default_factory=dict)
+    recorded: dict[int, recordings.Recorded] = field(default_factory=dict)
+    diverged: dict[int, int] = field(default_factory=dict)  # the epoch, by seed
+    failure: str = ""  # the cause of an error that ended the model
     notes: list[str] = field(default_factory=list)
     is_done: bool = False  # no further seed will be tried
 
@@ -78,18 +81,20 @@ class _Contender:
             try:
                 module = trainer.build(self.make, seed, earlier_weights)
                 fitted = trainer.fit(module, partial(after_epoch, seeds_done))
-                recorded = self._record(trainer, module, seed)
+                if self.records:
+                    self.recorded[seed] = self._record(trainer, module, seed)
+                    self.notes += self.recorded[seed].notes
             except SeedDivergedError as error:
+                self.diverged[seed] = error.epoch
                 self.notes.append(f"{name} has no result for seed {seed}: {cause_of(error)}.")
                 continue
             except Exception as error:  # the user's code may raise anything
-                cause = f"{cause_of(error)}{_place_of(error)}"
+                self.failure = f"{cause_of(error)}{_place_of(error)}"
                 self.notes.append(
-                    f"{name} has no result for seed {seed} or any later one: {cause}."
+                    f"{name} has no result for seed {seed} or any later one: {self.failure}."
                 )
                 break
-            self.finished[seed] = (recorded, fitted)
-            self.notes += recorded.notes
+            self.finished[seed] = fitted
         self.is_done = True
 
     def _record(
@@ -108,15 +113,17 @@ class _Contender:
         """Return the finished seeds, or nothing if they are not seeds of one model."""
         if not self.finished:
             return []
-        by_seed = {seed: recorded for seed, (recorded, _) in self.finished.items()}
+        if not self.records:
+            return [Replica(self.model, seed, *fitted) for seed, fitted in self.finished.items()]
         try:
-            replicas = recordings.replicas_of(task, self.model, by_seed)
+            replicas = recordings.replicas_of(task, self.model, self.recorded)
         except RecordingError as error:
+            self.failure = cause_of(error)
             self.notes.append(str(error))
             return []
         return [
             replace(replica, history=fitted.history, kept_epoch=fitted.kept_epoch)
-            for replica, (_, fitted) in zip(replicas, self.finished.values(), strict=True)
+            for replica, fitted in zip(replicas, self.finished.values(), strict=True)
         ]
 
 
@@ -160,10 +167,10 @@ class OwnModels:
         run = with_replicas(run, edges.with_edge_values(replicas, inputs.whole), notes)
         return replace(run, stopped=run.stopped or bool(unfinished))
 
-    def _contenders(self, run: Run) -> list[_Contender]:
+    def _contenders(self, run: Run) -> list[Contender]:
         """Give each model a colour that the run has not used."""
         scale_features = self.arm.scale_features if self.given is None else None
         return [
-            _Contender(Model(name, name, colour, (), scale_features=scale_features), make)
+            Contender(Model(name, name, colour, (), scale_features=scale_features), make)
             for (name, make), colour in zip(self.makers.items(), colours(run.models), strict=False)
         ]

@@ -29,6 +29,10 @@ _LOSSES = ("loss_v", "loss_e", "loss_p")
 class SeedDivergedError(TrainingError):
     """One seed's loss stopped being a number. Other seeds may still train."""
 
+    def __init__(self, epoch: int) -> None:
+        super().__init__(f"its loss stopped being a number at epoch {epoch}")
+        self.epoch = epoch
+
 
 class Fitted(NamedTuple):
     """How one seed's training went."""
@@ -56,6 +60,11 @@ def _loss_methods(module: torch.nn.Module, name: str) -> Iterator[Callable[..., 
         return
     for child in module.children():
         yield from _loss_methods(child, name)
+
+
+def has_supervision(module: torch.nn.Module) -> bool:
+    """Tell whether a module, or any part of it, has a loss that λ_E or λ_P weighs."""
+    return any(list(_loss_methods(module, name)) for name in ("edge_loss", "pooling_loss"))
 
 
 class ModuleTrainer:
@@ -117,7 +126,7 @@ class ModuleTrainer:
             values |= self._evaluate(module)
             row = torch.stack(list(values.values())).float().cpu()
             if not row.isfinite().all():
-                raise SeedDivergedError(f"its loss stopped being a number at epoch {epoch}")
+                raise SeedDivergedError(epoch)
             by_column = dict(zip(values, row[:, None], strict=True))
             tracker.record(torch.tensor([epoch]), by_column, no_weights)
             if tracker.kept_epoch.item() == epoch:

@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from supergat.experiments.catalogue import Experiment
+from supergat.present.benchmark_tables import paper_table
+from supergat.present.export import paper
 from supergat.present.export.tables import latex
 from supergat.present.headings import compact, shown_columns
 from tests.graphs import hostile_graph
@@ -75,6 +78,24 @@ def test_latex_compiles(run, pdflatex, command, tmp_path):
     flags = ("-halt-on-error", "-no-shell-escape", "-interaction=nonstopmode", "paper.tex")
     result = subprocess.run([pdflatex, *flags], cwd=tmp_path, capture_output=True)
     assert result.returncode == 0, result.stdout[-1500:]
+
+
+def test_a_benchmark_of_many_datasets_and_long_names_fits_a_page(pdflatex, tmp_path):
+    example = paper_table(Experiment.open("example").outcome(), details=True)
+    long_name = r"WIDE model_name & 100% \input{x} of MANY (λ_E 0)"
+    first = example.sections[0]
+    rows = [
+        (title, entries * 2) for title, entries in [*first.rows[:3], (long_name, first.rows[0][1])]
+    ]
+    columns = [(f"a_long-dataset_name-{number}", "ROC AUC ↓") for number in range(6)]
+    wide = example._replace(columns=columns, sections=[first._replace(rows=rows)])
+    body = r"\clearpage".join(paper.latex(table) for table in (example, wide))
+    document = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}"
+    (tmp_path / "paper.tex").write_text(document + r"\end{document}", "utf-8")
+    flags = ("-halt-on-error", "-no-shell-escape", "-interaction=nonstopmode", "paper.tex")
+    result = subprocess.run([pdflatex, *flags], cwd=tmp_path, capture_output=True)
+    assert result.returncode == 0 and b"Overfull" not in result.stdout, result.stdout[-1500:]
+    assert "&amp; 100%" in paper.html(wide)
 
 
 def test_a_column_that_is_the_same_in_every_row_moves_under_the_table():

@@ -1,0 +1,1 @@
+"""The benchmark: datasets × models, with twins, equal tuning and paired differences."""
