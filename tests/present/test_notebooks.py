@@ -1,6 +1,7 @@
 """What notebooks get from the Python functions. tests/app/browser has the pictures at work."""
 
 import json
+import re
 from pathlib import Path
 
 import nbclient
@@ -19,13 +20,16 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "your_own_model.ipynb"
 def test_the_example_notebook_runs(slow, tmp_path):
     notebook = nbformat.read(EXAMPLE, 4)
     assert not any(cell.get("outputs") for cell in notebook.cells)
+    for cell in notebook.cells:  # what is checked below does not depend on how well they learn
+        cell.source = re.sub(r"epochs=\d+", "epochs=5", cell.source)
     nbclient.execute(notebook, cwd=tmp_path, timeout=300)
     outputs = (output for cell in notebook.cells for output in cell.get("outputs", ()))
     run, verdict, view, controls, *_ = (str(x.data) for x in outputs if "execution_count" in x)
     assert "<iframe" in view and "shuffled" in controls and "<img" in run
     assert "cosine" in verdict and "over 5 seeds" in verdict
-    assert "cosine" in (tmp_path / "results.tex").read_text()
-    assert (tmp_path / "agreement.pdf").read_bytes().startswith(b"%PDF")
+    table = (tmp_path / "results.tex").read_text()
+    assert table.count(r"\,$\pm$") == 4 * 3 and r"cosine ($\lambda_E$ 0)" in table
+    assert (tmp_path / "differences.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_a_large_view_stays_under_5_mb_and_says_what_it_left_out():

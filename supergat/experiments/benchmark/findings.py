@@ -146,11 +146,14 @@ def finding(results: Sequence[Result], subjects: Sequence[str], baseline: str) -
 
 
 def _places(all_scores: Sequence[Scores]) -> str:
-    """Name some cells, as in "GAT on Cora and PubMed; GCN on Cora"."""
+    """Name some cells, as in "GAT and GCN on Cora; MLP on Cora and PubMed"."""
     datasets_by_title = defaultdict(list)
     for scores in all_scores:
         datasets_by_title[scores.cell.entrant.title].append(dataset_title(scores.cell.dataset))
-    return "; ".join(f"{title} on {joined(names)}" for title, names in datasets_by_title.items())
+    titles_by_datasets = defaultdict(list)
+    for title, datasets in datasets_by_title.items():
+        titles_by_datasets[joined(datasets)].append(title)
+    return "; ".join(f"{joined(titles)} on {where}" for where, titles in titles_by_datasets.items())
 
 
 def missing_runs(all_scores: Sequence[Scores]) -> list[str]:

@@ -51,7 +51,7 @@ def _tuning(plan: Setup) -> str:
         return f"Nothing was left to tune.{fixed}"
     return (
         f"Every model had {_by_design(plan.designs, budget)}, on validation alone and on other "
-        f"seeds, to choose those of {joined(searched)} that it has.{fixed}"
+        f"seeds, to choose {joined(searched)} where it has them.{fixed}"
     )
 
 

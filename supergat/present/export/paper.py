@@ -18,7 +18,7 @@ _LETTER = 6  # on average, in names with many capitals
 _SMALL_LETTER = 4
 _GAP = 6
 _NAME_LETTERS = 22  # in a line of a model's name
-_HEADING_LETTERS = 10
+_HEADING_LETTERS = 12
 _TERMINAL_LETTERS = 100
 
 

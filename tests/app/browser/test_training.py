@@ -78,6 +78,20 @@ def test_runs_are_renamed_opened_carried_and_deleted(server, visit, tmp_path):
     )
 
 
+def test_a_benchmark_runs_exports_its_table_and_opens_a_cell(server, visit):
+    viewer = visit(server, "/experiments?run=example-karate").select("New experiment", "Benchmark")
+    viewer.expand("Advanced").type("Epochs", 10).type("Tuning trials", 2).button("Start").click()
+    expect(viewer.finding).to_contain_text("over 3 seeds")
+    expect(viewer.button("Stop")).to_have_count(0)
+    expect(viewer.settle().page.locator("table.paper")).to_contain_text("2 trials of 2 seeds")
+    viewer.page.locator(".st-key-save-benchmark-table button").first.click()
+    assert b"\\textbf" in viewer.download("LaTeX")
+    viewer.page.keyboard.press("Escape")
+    viewer.click_in_chart(viewer.page.locator(".subplot.xy .scatterlayer .point").first)
+    expect(viewer.text("over 3 seeds")).to_be_visible()
+    expect(viewer.page).to_have_url(re.compile("run=[^&]*-cell-0-1-"))
+
+
 def test_experiments_run_and_lead_to_comparisons(server, visit):
     viewer = visit(server, "/experiments?dataset=karate&experiment=example")
     expect(viewer.finding).to_contain_text("Against GAT")
