@@ -7,20 +7,20 @@ from supergat.analysis.views import View
 from supergat.core.files import write_bytes
 from supergat.data.catalogue import load_built_in
 from supergat.present.story import lesson
-from supergat.runs.presets import PRESETS, make_spec
+from supergat.runs.presets import PRESETS, default_arm, make_spec
 from supergat.runs.run import Run
 from supergat.runs.spec import RunSpec
 from supergat.store import run_files, runs
 from supergat.training.train import train
 
-OTHER_LAMBDA_E = (0, 0.25, 1, 16)  # beside the preset's own
+OTHER_LAMBDA_E = (0, 1, 16)  # beside the preset's own
 OTHER_LAMBDA_P = (0, 0.03, 0.3)
 WITH_CURE = ("gat", "supergat", "supergat-dc")
 OFTEN = (0, 5, 10, 15, 20, 30, 40, 60, 80, 100, 150, 200, 300)
 
 
 def with_lambda_e_series(spec: RunSpec) -> RunSpec:
-    """Add other values of λ_E, with random and with degree-matched non-edges."""
+    """Add other values of λ_E, for the paper's model and for two variants of it."""
     gat, preset = spec.arms
     random = [preset.changed(lambda_e=x, variant=f"(λ_E {x:g})") for x in OTHER_LAMBDA_E]
     matched = [preset.changed(negatives="degree", variant="(degree-matched)")]
@@ -28,7 +28,9 @@ def with_lambda_e_series(spec: RunSpec) -> RunSpec:
         matched[0].changed(lambda_e=x, variant=f"(λ_E {x:g}, degree-matched)")
         for x in OTHER_LAMBDA_E[1:]
     ]
-    return spec.changed(arms=[gat, preset, *random, *matched])
+    mixed = default_arm("foldoc", "supergat-mx")
+    dot_product = [mixed.changed(lambda_e=x, variant=f"(λ_E {x:g})") for x in OTHER_LAMBDA_E]
+    return spec.changed(arms=[gat, preset, *random, *matched, mixed, *dot_product])
 
 
 def with_lambda_p_series(spec: RunSpec) -> RunSpec:
@@ -58,7 +60,7 @@ EXAMPLES = {
     "example-foldoc": (
         "FOLDOC, a dictionary of computing",
         "foldoc",
-        with_lambda_e_series(make_spec("foldoc", seeds=3, checkpoints=(0, 10, 25, 50, 100, 200))),
+        with_lambda_e_series(make_spec("foldoc", seeds=3, checkpoints=(0, 10, 25, 50, 100))),
     ),
     "example-experts": (
         "Experts (synthetic)",

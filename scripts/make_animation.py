@@ -28,11 +28,11 @@ def record(viewer: Viewer) -> list[tuple[bytes, int]]:
 
     viewer.open("/neighbourhood?node=Python").page.locator("[data-ready]").wait_for()
     hold(2500)
-    for key in ("Home", *["ArrowRight"] * 4, "ArrowLeft"):
+    for key in ("Home", *["ArrowRight"] * 3, "ArrowLeft"):
         viewer.slide("λᴇ", key)
         hold(700)
-    for kind in ("Degree-matched", "Random"):
-        page.get_by_role("combobox", name="Non-edges").select_option(label=kind)
+    for kind in ("Degree-matched", "Dot product", "Paper's"):
+        page.get_by_role("combobox", name="Variant").select_option(label=kind)
         hold(1800)
     unix = point_at("Unix")
     hold(1800)

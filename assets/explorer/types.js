@@ -34,7 +34,8 @@
  * @property {string[]} pair The names of the two models that are shown at first.
  * @property {number[]} seeds
  * @property {number} centre The example that is shown at first.
- * @property {Record<string, string[]>} series Models that differ in λ, by their kind of non-edges.
+ * @property {Record<string, string[]>} series Models that differ in λ, by the name of their series.
+ * @property {[string, string]} variant The label and the help of the choice between the series.
  * @property {string[]} slider The name and the help of that λ.
  * @property {Record<string, any[]>} options
  * @property {Record<string, string>} words For those options.

@@ -5,12 +5,10 @@ import streamlit as st
 from supergat.analysis.views import View
 from supergat.app import current, downloads, state, text
 from supergat.core.words import counted
-from supergat.models.samplers.registry import SAMPLERS
 from supergat.present import headings, notation, titles
 from supergat.runs.model import Model
 from supergat.runs.names import told_apart
 from supergat.runs.run import Run
-from supergat.runs.spec import SETTINGS
 from supergat.store import runs
 
 PICKER_LETTERS = 36  # about what the picker shows in a window 1,280 pixels wide
@@ -64,7 +62,7 @@ def _supervision_slider(view: View) -> None:
 
 
 def _twins(view: View) -> dict[str, Model]:
-    """Return the models with the right one's supervision, by their kind of non-edges."""
+    """Return the models with the right one's supervision, by their series."""
     run = view.run
     return {
         kind: model
@@ -74,26 +72,22 @@ def _twins(view: View) -> dict[str, Model]:
     }
 
 
-def _non_edges_switch(view: View) -> None:
-    """Draw a switch between models that differ in their non-edges alone.
+def _variant_switch(view: View) -> None:
+    """Draw a switch between the run's series.
 
-    It never changes the supervision, so it is disabled at a stop that some kind lacks.
+    It never changes the supervision, so it is disabled at a stop that some series lacks.
     """
-    label = SETTINGS["negatives"].label
+    label = headings.VARIANT
     twins = _twins(view)
-    explanation = (
-        "The unlinked pairs that the right model learned to tell from edges: random pairs, or "
-        "pairs as well connected as the ends of edges. At λ_E = 0 it learns from none."
-    )
-    st.markdown(label, width="content", help=text.literal(explanation))
+    st.markdown(label, width="content", help=text.literal(f"{headings.VARIANT_HELP}."))
     state.control(
         st.segmented_control,
         label,
-        "negatives",
+        "variant",
         next(kind for kind, model in twins.items() if model == view.right),
         lambda kind: current.change(right=twins[kind]),
         options=list(view.run.series),
-        format_func=lambda kind: SAMPLERS[kind].label,
+        format_func=headings.series_title,
         label_visibility="collapsed",
         disabled=len(twins) < len(view.run.series),
     )
@@ -118,7 +112,7 @@ def header(view: View) -> None:
         if run.series_of(view.right):
             _supervision_slider(view)
             if len(run.series) > 1:
-                _non_edges_switch(view)
+                _variant_switch(view)
         else:
             text.remark(_about_the_pair(view))
         downloads.run_menu(view)

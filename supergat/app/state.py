@@ -11,8 +11,8 @@ from supergat.app import text
 from supergat.store import runs
 
 T = TypeVar("T")
-_OF_A_PAGE = ("tab", "chart", "beside")
-_KNOWN = {*views.NAMES, "run", "job", "dataset", "experiment", "step", "beside"}
+_OF_A_PAGE = ("tab", "chart", "case", "beside")
+_KNOWN = {*views.NAMES, "run", "job", "dataset", "experiment", "step", "case", "beside"}
 
 
 def _is_repeated(name: str) -> bool:
@@ -74,7 +74,7 @@ def put_view(query: dict[str, str]) -> None:
 
 def open_run(run_id: str, **view: str) -> None:
     """Open a run at a fresh view. A job that the page was showing goes on in the background."""
-    cleared = dict.fromkeys((*views.NAMES, "job", "dataset", "step"))
+    cleared = dict.fromkeys((*views.NAMES, "job", "dataset", "step", "case"))
     put(run=run_id, **(cleared | view))
 
 

@@ -64,6 +64,8 @@ class Part:
         rows = []
         for replica, row in zip(run.replicas, replica_table(run).to_dict("records"), strict=True):
             row |= shared
+            if self.own:  # of a built-in model, its settings tell this
+                row["phi_is_probe"] = 1 in replica.model.probed
             if self.with_control:
                 row |= _uniform_control(run, replica)
             if self.measure:

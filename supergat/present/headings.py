@@ -19,6 +19,13 @@ SLIDERS = {
     "lambda_e": ("λ_E", "How much the attention was also trained to predict edges"),
     "lambda_p": ("λ_P", "How much the pooling was also trained to find the marks"),
 }
+VARIANT = "Variant"  # the switch between a run's series
+VARIANT_HELP = (
+    "How the right model is supervised: as in the paper, against random non-edges; against "
+    "non-edges as well connected as the ends of edges; or with SuperGAT-MX's score, whose dot "
+    "product predicts the edges. It keeps λ_E"
+)
+_SERIES = {"uniform": "Paper's", "supergat-mx": "Dot product"}
 _ROWS_SEARCHED = 50  # for a sign that needs a footnote
 
 
@@ -26,6 +33,11 @@ def model_title(name: str) -> str:
     """Return the title for an arm's name, which may go on with its variant."""
     model, space, variant = name.partition(" ")
     return MODELS[model].title + space + variant_words(variant) if model in MODELS else name
+
+
+def series_title(kind: str) -> str:
+    """Name one of a run's series, which goes by a kind of non-edges or by a model."""
+    return _SERIES.get(kind) or SETTINGS["negatives"].options.get(kind) or MODELS[kind].title
 
 
 class ColumnStyle(NamedTuple):

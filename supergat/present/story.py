@@ -21,10 +21,8 @@ from supergat.present.charts.elements import Chart
 from supergat.present.findings import lesson as lessons
 from supergat.present.questions import Exhibit, Topic
 from supergat.present.tour import of_attention, of_pooling
-from supergat.present.tour.slide import Outline, Slide, chart_slide
+from supergat.present.tour.slide import MOST_SLIDE_NEIGHBOURS, Outline, Slide, chart_slide
 from supergat.runs.model import having
-
-MOST_SLIDE_NEIGHBOURS = 12  # what can be read from the back of a room
 
 
 class Story(NamedTuple):

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -152,21 +151,27 @@ class Run:
 
     @cached_property
     def series(self) -> dict[str, list[Model]]:
-        """For each kind of non-edges, three or more models that differ in λ_E alone, or in λ_P."""
+        """Groups of three or more models that differ in λ_E alone, or in λ_P.
+
+        The challenger's go by their kind of non-edges, and any other by its model's name.
+        """
         if not self.trained:
             return {}
         _, challenger = self.trained_pair()
-
-        def other_settings(arm: Arm) -> Arm:
-            return arm.changed(**{self.varied: 0}, variant="", negatives=challenger.negatives)
-
-        by_negatives: dict[str, list[Model]] = {challenger.negatives: []}
-        for arm in sorted(arms_of(self.models), key=attrgetter(self.varied)):
-            if other_settings(arm) == other_settings(challenger):
-                by_negatives.setdefault(arm.negatives, []).append(Model.of(arm))
+        first_arms = {challenger.model: challenger}
+        by_kind: dict[str, list[Model]] = {challenger.negatives: []}
+        for arm in arms_of(self.models):
+            first = first_arms.setdefault(arm.model, arm)
+            alike = {self.varied: getattr(first, self.varied), "variant": first.variant}
+            kind = arm.model
+            if arm.model == challenger.model:
+                kind = arm.negatives
+                alike["negatives"] = first.negatives
+            if arm.changed(**alike) == first:
+                by_kind.setdefault(kind, []).append(Model.of(arm))
         return {
-            negatives: models
-            for negatives, models in by_negatives.items()
+            kind: sorted(models, key=self.stop_of)
+            for kind, models in by_kind.items()
             if len(models) >= SHORTEST_SERIES
         }
 

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import numpy as np
@@ -9,6 +10,7 @@ from supergat.analysis.views import View
 from supergat.core.errors import StoreError
 from supergat.core.split import TEST
 from supergat.present import story
+from supergat.present.findings import lesson
 from supergat.present.story import slides
 from supergat.store import runs
 from tests.app.test_pages import opened
@@ -43,7 +45,7 @@ def test_the_default_example_shows_attention_along_lambda_e_from_zero():
     view = View.of(runs.open_run(runs.EXAMPLES[0]))
     low, high = profiles.spread(view.snapshot(view.right).layer(1), None)
     assert high >= 1.5 * low and view.run.graph.node_ids[view.centre] == "route"
-    assert [arm.lambda_e for arm in view.run.series["uniform"]] == [0, 0.25, 1, 4, 16]
+    assert [arm.lambda_e for arm in view.run.series["uniform"]] == [0, 1, 4, 16]
     gat, unsupervised = (
         view.run.replica(arm, 0) for arm in (view.left, view.run.series["uniform"][0])
     )
@@ -70,16 +72,34 @@ def test_the_default_example_opens_on_a_node_that_shows_the_harm_and_its_cure():
     models = map(run.model, ("gat", "supergat", "supergat (degree-matched)"))
     correct = [run.graph.task.correct(run.replica(x, 0).predictions)[node] for x in models]
     assert correct == [True, False, True] and node not in run.graph.nodes_in(TEST)
-    assert [x.lambda_e for x in run.series["degree"]] == [0.25, 1, 4, 16]
+    assert [x.lambda_e for x in run.series["degree"]] == [1, 4, 16]
 
 
-def test_the_tour_ends_on_the_cure_and_on_molecules_within_ten_slides():
+def test_the_tour_ends_on_three_cases_and_on_molecules_within_ten_slides():
     run = runs.open_run(runs.EXAMPLES[0])
     told = slides(View.of(run))
-    spam = supergat.summary(runs.open_run("example-spam")).set_index("model")["test_accuracy"]
-    assert len(told) == 10 and f"{spam['supergat-dc']:.1%} on Spam" in told[-3][1]().note
+    assert len(told) == 10
+    three = told[-3][1]()
+    assert re.search(r"paper's supervision hurts.* no detectable difference.* helps", three.words)
+    accuracies = supergat.summary(run).set_index("model")["test_accuracy"]
+    models = ("gat", "supergat", "supergat (degree-matched)", "supergat-mx")
+    drawn = [np.mean(dots.y) for dots in three.picture.panels[0].elements]
+    assert drawn == pytest.approx(accuracies[list(models)].tolist())
+    for model, (_, case) in zip(models[1:], three.cases, strict=True):
+        assert f"{accuracies[model]:.1%}" in case().words
     drugs = supergat.summary(runs.open_run("example-drugs")).set_index("model")["test_accuracy"]
     assert all(f"{drugs[name]:.1%}" in told[-2][1]().note for name in ("gat", "supergat"))
+
+
+def test_a_gain_is_said_to_outlast_uniform_attention_only_where_the_control_shows_it(monkeypatch):
+    view = View.of(runs.open_run(runs.EXAMPLES[0]), right="supergat-mx")
+    assert [x.lambda_e for x in view.run.series_of(view.right)] == [0, 1, 4, 16]
+    controls = lesson.attention_results(view)
+    uniform = controls[view.right]["uniform"]
+    assert story.lesson(view).endswith(f"{uniform.mean():.1%} with its attention switched off.")
+    lost = {view.right: controls[view.right].assign(uniform=uniform - 0.04)}
+    monkeypatch.setattr(lesson, "attention_results", lambda _: lost)
+    assert "it beats GAT" in story.lesson(view) and "switched off" not in story.lesson(view)
 
 
 def test_the_drugs_example_varies_only_the_supervision_of_pooling():

@@ -1,11 +1,11 @@
-// The controls that move the right model along a series: by its λ, and by its kind of non-edges.
+// The controls that move the right model along a series: by its λ, and between the series.
 /** @import { View } from "../types.js" */
 /** @import { Session } from "../session/explorer.js" */
 import { modelCalled } from "../view/run.js";
 import { changed } from "../view/view.js";
 import { field, select, slider } from "./choices.js";
 
-/** Return the kind of non-edges of the series that the right model is in, if it is in one.
+/** Return the name of the series that the right model is in, if it is in one.
  * @param {View} view */
 function kindOf({ run, right }) {
   return Object.keys(run.series).find((kind) => run.series[kind].includes(right.name));
@@ -44,12 +44,12 @@ export function createSeriesSlider(session) {
 
 /** Make the choice between the series. It keeps λ, so it offers only the series that have this λ.
  * @param {Session} session */
-export function createNonEdges(session) {
+export function createVariantChoice(session) {
   const { run } = session;
   const kinds = Object.keys(run.series).filter((kind) => run.series[kind].length);
-  const [lambda] = run.slider;
+  const [label, help] = run.variant;
 
-  /** Return whether a view can switch to a kind of non-edges.
+  /** Return whether a view can switch to a series.
    * @param {View} view @param {string} kind */
   function isOffered(view, kind) {
     const right = kindOf(view) && twinIn(view, kind);
@@ -57,10 +57,8 @@ export function createNonEdges(session) {
   }
 
   return select({
-    label: "Non-edges",
-    help:
-      "The unlinked pairs that the right model learned to tell from edges: random pairs, or " +
-      `pairs as well connected as the ends of edges. At ${lambda} = 0 it learns from none`,
+    label,
+    help,
     every: kinds,
     value: kindOf,
     options: (view) => kinds.filter((kind) => isOffered(view, kind)),

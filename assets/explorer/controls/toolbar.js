@@ -11,7 +11,7 @@ import { createDownloads } from "./downloads.js";
 import { createFinder } from "./finder.js";
 import { menu } from "./menu.js";
 import { createReplay } from "./replay.js";
-import { createNonEdges, createSeriesSlider } from "./series.js";
+import { createSeriesSlider, createVariantChoice } from "./series.js";
 
 const MOST_LAYER_BUTTONS = 4;
 
@@ -78,7 +78,7 @@ function mainControls(session) {
     select(head),
     segments(colour),
     createSeriesSlider(session),
-    createNonEdges(session),
+    createVariantChoice(session),
     createReplay(session),
   ];
 }

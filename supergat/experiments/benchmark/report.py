@@ -83,10 +83,11 @@ def published(plan: Setup, cell: Cell) -> tuple[float, float] | None:
 
 
 def phi_is_probe(result: Result) -> bool:
-    """Tell whether a built-in model's φ was fitted afterwards, as it has no edge loss."""
-    entrant = result.cell.entrant.changed(**result.scores.tuned)
+    """Tell whether a cell's φ was fitted afterwards, as its model has no edge loss."""
+    entrant = result.cell.entrant
     if entrant.own:
-        return not entrant.supervised
+        return any(row["phi_is_probe"] for row in result.scores.rows)
+    entrant = entrant.changed(**result.scores.tuned)
     return 1 in Model.of(entrant.arm).probed
 
 

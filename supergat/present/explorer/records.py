@@ -14,7 +14,6 @@ from supergat.analysis.attention.profiles import FLAT
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
 from supergat.core.split import SPLIT_NAMES
-from supergat.models.samplers.registry import SAMPLERS
 from supergat.models.scores.additive import Additive
 from supergat.present import headings, notation, palette
 from supergat.present.explorer.packing import Record
@@ -53,9 +52,10 @@ def _choices(run: Run) -> Record:
         "seeds": run.seeds,
         "slider": [notation.unicode(words) for words in headings.SLIDERS[run.varied]],
         "series": {
-            SAMPLERS[sampler].label: [model.name for model in models]
-            for sampler, models in run.series.items()
+            headings.series_title(kind): [model.name for model in models]
+            for kind, models in run.series.items()
         },
+        "variant": [headings.VARIANT, notation.unicode(headings.VARIANT_HELP)],
         "options": {name: list(values) for name, values in options.items()},
         "words": {option: text for field in words for option, text in field.items()},
         "mostEdits": views.MOST_EDITS,

@@ -1,12 +1,14 @@
 """The two sentences that open a run: what its models do, and what came of it."""
 
+from supergat.analysis.controls.tampering import UNIFORM
 from supergat.analysis.results.verdict import Verdict, is_close, verdict_of
-from supergat.analysis.statistics import FEWEST_SEEDS
+from supergat.analysis.statistics import FEWEST_SEEDS, estimate
 from supergat.analysis.views import View
 from supergat.core.metrics import Metric
 from supergat.core.task import Regression
 from supergat.core.words import clipped, sentences
 from supergat.present.findings.attention import attends_to
+from supergat.present.findings.controls import attention_results
 from supergat.present.findings.datasets import about
 from supergat.present.findings.pooling import pools
 from supergat.runs.model import having
@@ -79,8 +81,38 @@ def _with_outcome(view: View, opening: str) -> str:
     return f"{opening}, and {_outcome(verdict, metric)} {view.left.title}: {figures}."
 
 
+def _gain_beyond_attention(view: View) -> str:
+    """Say that the right model's lead outlasts making its α uniform, or return "" if it does not.
+
+    A dot product's edge loss trains the features themselves. Words on where its attention goes
+    would then credit the attention with a gain that does not need it.
+    """
+    arm = view.right.arm
+    score = arm and arm.model_type.score
+    if not (score and not score.has_f_e and view.right.lambda_e and view.left.has("weights")):
+        return ""
+    metric = view.run.metric
+    verdict = verdict_of(view.run, view.left, view.right)
+    if verdict.difference.outcome(metric) <= 0:
+        return ""
+    uniform = attention_results(view)[view.right][UNIFORM]
+    of_left = [view.run.replica(view.left, seed).kept(metric.test_column) for seed in uniform.index]
+    if estimate(uniform - of_left).outcome(metric) <= 0:
+        return ""
+    left, right = verdict.results
+    seeds = "" if len(uniform) == verdict.difference.seeds else f" in {len(uniform)} of the seeds"
+    return (
+        f"{view.right.short_title} beats {view.left.title}: test {metric.title} "
+        f"{metric.format(right)} against {metric.format(left)}, and "
+        f"{metric.format(uniform.mean())}{seeds} with its attention switched off."
+    )
+
+
 def attention_lesson(view: View) -> str:
     """Say what the right model attends to, and how its result compares."""
+    beyond_attention = _gain_beyond_attention(view)
+    if beyond_attention:
+        return beyond_attention
     attends = view.right.has("attention") and view.run.graph.num_edges
     return _with_outcome(view, attends_to(view.first_look(), view.right) if attends else "")
 

@@ -1,5 +1,6 @@
 """The slides that draw on the shipped examples, and not on the open run."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -9,11 +10,19 @@ from supergat.analysis.inspect import inspect
 from supergat.analysis.results.tables import replica_table
 from supergat.analysis.results.verdict import verdict_of
 from supergat.analysis.views import View
-from supergat.core.words import counted, joined
-from supergat.present.charts.curves import seeds_panel
-from supergat.present.charts.elements import Chart, sharing_y
+from supergat.core.words import sentences
+from supergat.present.charts.axes import categories, metric_axis
+from supergat.present.charts.elements import Chart, Element, Panel, Points
 from supergat.present.explorer.figures import explore
-from supergat.present.tour.slide import Outline, Slide, graph_slide, neighbourhood_slide
+from supergat.present.findings.lesson import attention_lesson
+from supergat.present.headings import series_title
+from supergat.present.tour.slide import (
+    MOST_SLIDE_NEIGHBOURS,
+    Outline,
+    Slide,
+    graph_slide,
+    neighbourhood_slide,
+)
 from supergat.runs.model import Model
 from supergat.store import runs
 
@@ -36,6 +45,13 @@ _HUB_EXAMPLES = (
         "Here the hubs are spammers.",
     ),
 )
+# In the order of the FOLDOC example's series.
+_CASE_SUBJECTS = (
+    "the paper's supervision",
+    "With non-edges as popular as edges, it",
+    "With a dot-product score, it",
+)
+_OUTCOMES = {1: "helps", 0: "makes no detectable difference", -1: "hurts"}
 
 
 def _verdict_words(view: View) -> str:
@@ -68,23 +84,47 @@ def _hubs(example: _HubExample) -> Slide:
     return slide._replace(about=f"{slide.about} · a chosen node")
 
 
-def _cure() -> Slide:
-    """Show the model with degree-matched non-edges, which is each example's last."""
-    panels = []
-    results = []
-    for example in _HUB_EXAMPLES:
-        run = runs.open_run(example.run_id)
-        cured = run.models[-1]
-        table = replica_table(run)
-        name = run.graph.title.removesuffix(" (synthetic)")
-        panels.append(seeds_panel(table, list(run.models), run.metric)._replace(title=name))
-        result = table.loc[table["model"] == cured.name, run.metric.test_column].mean()
-        results.append(f"{run.metric.result_words(result)} on {name}")
+def _case_views() -> dict[str, View]:
+    """Return GAT beside each of the FOLDOC example's series at one λ_E, by the series' titles."""
+    start = View.of(runs.open_run("example-foldoc"))
+    run = start.run
+    return {
+        series_title(kind): replace(start, right=model, node=start.centre)
+        for kind, series in run.series.items()
+        for model in series
+        if run.stop_of(model) == run.stop_of(start.right)
+    }
+
+
+def _case(view: View) -> Slide:
+    """Show one way to supervise: what it does to one node's attention, and to the result."""
+    shown = replace(view, neighbours=MOST_SLIDE_NEIGHBOURS)
+    return neighbourhood_slide(explore(shown), attention_lesson(view))
+
+
+def _three_cases() -> Slide:
+    """Show every seed of three ways to supervise on a real graph, with a switch to each."""
+    views = _case_views()
+    first = next(iter(views.values()))
+    run = first.run
+    table = replica_table(run)
+    models = {first.left.title: first.left} | {title: view.right for title, view in views.items()}
+    dots: list[Element] = []
+    for place, model in enumerate(models.values()):
+        results = table.loc[table["model"] == model.name, run.metric.test_column]
+        places = place + np.linspace(-0.1, 0.1, len(results))
+        dots.append(Points("", model.colour, places, results, size=16))
+    x = categories("", models, least=(-0.5, len(models) - 0.5))
+
+    outcomes = []
+    for subject, view in zip(_CASE_SUBJECTS, views.values(), strict=True):
+        difference = verdict_of(run, view.left, view.right).difference
+        outcomes.append(f"{subject} {_OUTCOMES[difference.outcome(run.metric)]}.")
     return Slide(
-        "If non-edges join nodes as popular as edges do, popularity no longer gives the answer.",
-        Chart(sharing_y(panels)),
-        f"Synthetic graphs · {counted(len(run.seeds), 'seed')} · a dot is one seed",
-        f"{cured.title} learns that way, and scores {joined(results)}.",
+        f"Against {first.left.title}, {sentences(*outcomes)}",
+        Chart([Panel(x, metric_axis(run.metric), dots)]),
+        f"{run.graph.title} · λ_E {first.right.lambda_e:g} · a dot is one seed",
+        cases=tuple((title, partial(_case, view)) for title, view in views.items()),
     )
 
 
@@ -96,9 +136,9 @@ def _molecules() -> Slide:
 
 
 def outline() -> Outline:
-    """Return the slides on where edge supervision helps and hurts, on its cure, and on pooling."""
+    """Return the slides on where supervision helps and hurts, on its variants, and on pooling."""
     return [
         *((example.title, partial(_hubs, example)) for example in _HUB_EXAMPLES),
-        ("The cure: degree-matched non-edges", _cure),
+        ("Three ways to supervise", _three_cases),
         ("Beyond nodes: which atoms matter?", _molecules),
     ]

@@ -13,6 +13,7 @@ from supergat.present.charts.curves import seeds_panel
 from supergat.present.charts.elements import Chart
 from supergat.present.explorer.figures import figure, graph_scene
 
+MOST_SLIDE_NEIGHBOURS = 12  # what can be read from the back of a room
 CONCLUSION = "What this run shows"
 
 
@@ -25,6 +26,9 @@ class Slide(NamedTuple):
     note: str = ""  # figures behind the words
     view: View | None = None  # of a neighbourhood
     asks_for_a_link: bool = False  # a click on one puts its numbers in the note
+    cases: tuple[
+        tuple[str, Callable[[], "Slide"]], ...
+    ] = ()  # what a switch on it can show instead
 
 
 # Each slide's title, and how to make the slide once it is wanted.

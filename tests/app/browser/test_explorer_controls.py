@@ -11,7 +11,7 @@ from tests.app.browser.driver import Viewer
 
 PLACES = """() => [...document.querySelectorAll('.sg-toolbar :is(input, select, button)')]
   .filter((x) => x.checkVisibility()).map((x) => x.getBoundingClientRect().toJSON())"""
-STOPS = ["0", "0.25", "1", "4", "16"]
+STOPS = ["0", "1", "4", "16"]
 
 
 @pytest.fixture
@@ -55,13 +55,13 @@ def drag_through(viewer, start, stops):
 def check_that_nothing_moves(viewer):
     page = viewer.page
     places, entries = page.evaluate(PLACES), page.evaluate("history.length")
-    non_edges = page.get_by_role("combobox", name="Non-edges")
+    variant = page.get_by_role("combobox", name="Variant")
     drag_through(viewer, "4", ["16"])
-    drag_through(viewer, "16", ["4", "1", "0.25", "0"])
-    expect(non_edges).to_be_disabled()  # the other kind has no model at 0
-    drag_through(viewer, "0", ["0.25", "1"])
+    drag_through(viewer, "16", ["4", "1", "0"])
+    expect(variant).to_be_disabled()  # the other kind has no model at 0
+    drag_through(viewer, "0", ["1"])
     assert page.evaluate("history.length") == entries + 3
-    viewer.choose("Non-edges", "Degree-matched")
+    viewer.choose("Variant", "Degree-matched")
     assert viewer.query("right") == "supergat (λ_E 1, degree-matched)"
     expect(viewer.press("2").page.get_by_role("combobox", name="Head")).to_be_disabled()
     assert page.evaluate(PLACES) == places
@@ -86,13 +86,13 @@ def test_a_file_offers_no_choice_that_it_lacks_and_shows_a_whole_note(open_page)
     note = "Why the second layer prefers well-connected neighbours, once this edge has been cut"
     set_bookmark(foldoc, {"edits": "0-1"}, note)
     viewer = open_page(shared_page(View.of(foldoc), 50))
-    non_edges = viewer.page.get_by_role("combobox", name="Non-edges")
-    expect(non_edges).to_be_enabled()
+    variant = viewer.page.get_by_role("combobox", name="Variant")
+    expect(variant).to_be_enabled()
     panels = viewer.press("Bookmarks").press(note).panels()
-    expect(non_edges).to_be_disabled()
+    expect(variant).to_be_disabled()
     viewer.page.evaluate("location.hash += '&right=supergat (degree-matched)'")
     expect(viewer.page.locator(".sg-main .sg-problem")).to_contain_text("only the app has")
-    expect(non_edges).to_have_value("Random")
+    expect(variant).to_have_value("Paper's")
     assert viewer.query("right") is None and viewer.panels() == panels
 
 

@@ -120,6 +120,8 @@ def test_the_slider_moves_between_trained_models(server, visit):
     viewer.segment("Degree-matched")
     assert viewer.query("right") == run.series["degree"][-1].name
     expect(viewer.finding).to_contain_text("With degree-matched non-edges")
+    viewer.segment("Dot product")
+    assert viewer.query("right") == run.series["supergat-mx"][-1].name
 
 
 def test_the_neighbourhood_learns_in_place_and_watching_changes_no_result(server, visit):
