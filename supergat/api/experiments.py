@@ -80,7 +80,7 @@ def experiment(
     if details and kind not in BENCHMARKS:
         raise SpecError("Only a benchmark has details.")
     if resume:
-        saved = _resumed(kind, resume, {"dataset": dataset, **settings})
+        saved = _resumed(kind, resume, {"dataset": dataset, **settings}).with_own(own)
     else:
         if storage:
             settings["shared"] = True

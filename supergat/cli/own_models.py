@@ -1,9 +1,11 @@
 """Loading the models that `--own` names from a user's Python files."""
 
-import runpy
 import sys
 from functools import cache
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
+from types import ModuleType
 from typing import Annotated, Any
 
 import typer
@@ -20,15 +22,21 @@ Own = Annotated[
 
 
 @cache
-def _defined_in(file: Path) -> dict[str, Any]:
-    """Run a user's file as a module, and return its names."""
+def _module_of(file: Path) -> ModuleType:
+    """Import a user's file."""
     if not file.is_file():
         raise SpecError(f"There is no file {file}.")
     sys.path.insert(0, str(file.parent))  # as for a script, which may import its neighbours
+    name = f"own_models_{len(sys.modules)}"  # the file's own name might be a library's
+    loader = SourceFileLoader(name, str(file))
+    module = module_from_spec(ModuleSpec(name, loader, origin=str(file)))
+    module.__file__ = str(file)
+    sys.modules[name] = module  # where PyG looks for the module of each layer
     try:
-        return runpy.run_path(str(file), run_name=file.stem)
+        loader.exec_module(module)
     except Exception as error:  # the user's code may raise anything
         raise SpecError(f"{file} cannot be run: {cause_of(error)}.") from error
+    return module
 
 
 def own_models(flags: list[str] | None) -> dict[str, Any] | None:
@@ -41,7 +49,7 @@ def own_models(flags: list[str] | None) -> dict[str, Any] | None:
         file, _, attribute = place.rpartition(":")
         if not file or not attribute.isidentifier():
             raise SpecError(f"--own must read like mine=models.py:Net, not {flag!r}.")
-        defined = _defined_in(Path(file))
+        defined = vars(_module_of(Path(file)))
         if attribute not in defined:
             raise SpecError(f"{file} does not define {attribute}.")
         name = name or attribute

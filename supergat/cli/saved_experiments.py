@@ -153,7 +153,9 @@ def manage(
         return
     opened = Experiment.open(experiment)
     if resume:
-        execute(opened, device, storage, own_models(own))
+        makers = own_models(own)
+        opened = opened.with_own(makers)
+        execute(opened, device, storage, makers)
     options = Options(bool(title), width, bool(magnify), bool(details))
     for what, path in paths.items():
         write_export(opened, what, path, options)

@@ -1,20 +1,25 @@
 """Saved experiments: creating, opening, resuming and listing them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from supergat.core.errors import StoreError, TrainingError
-from supergat.core.words import counted
+from supergat.core.errors import SpecError, StoreError, TrainingError
+from supergat.core.words import counted, joined
 from supergat.data.catalogue import load_dataset
 from supergat.experiments.benchmark.migration import migrated
+from supergat.experiments.entrants import Makers, describe_own
 from supergat.experiments.execution import Execution
 from supergat.experiments.kinds import PLANS
 from supergat.experiments.plan import Outcome, Plan
 from supergat.store.documents import reading
 from supergat.store.experiments import DIVERGED, FAILED, ExperimentFolder
+
+
+def _stored(plan: Plan) -> dict[str, Any]:
+    return {"kind": plan.kind, **plan.model_dump(mode="json")}
 
 
 @dataclass(frozen=True)
@@ -33,8 +38,7 @@ class Experiment:
             "graphs": {name: graph.fingerprint for name, graph in graphs.items()},
             "splits": {name: graph.split_fingerprint for name, graph in graphs.items()},
         }
-        settings = {"kind": plan.kind, **plan.with_bases().model_dump(mode="json")}
-        return cls.open(ExperimentFolder.create(settings, fingerprints).id)
+        return cls.open(ExperimentFolder.create(_stored(plan.with_bases()), fingerprints).id)
 
     @classmethod
     def open(cls, experiment_id: str) -> "Experiment":
@@ -80,6 +84,38 @@ class Experiment:
         if cause and self.outcome() is None:
             return f"There is nothing to compare. {cause}"
         return ""
+
+    def with_own(self, makers: Makers | None) -> "Experiment":
+        """Return the experiment, ready to resume with the user's models as they are now.
+
+        One that has no result yet may have been mended, and is described anew. Any other must
+        have the losses and the search that it had.
+        """
+        if not makers:
+            return self
+        by_name = {own.name: own for own in self.plan.own}
+        for name in makers:
+            if name not in by_name:
+                known = f"Its own are {joined(by_name)}" if by_name else "It has none of your own"
+                raise SpecError(f"Experiment {self.id} has no model {name!r}. {known}.")
+        graphs = [load_dataset(name) for name in self.plan.dataset_names]
+        trained = {row["model"] for row in self.folder.rows() if FAILED not in row}
+        for own in describe_own(makers, graphs):
+            before = by_name[own.name]
+            if not any(own.is_called(name) for name in trained):
+                by_name[own.name] = own
+            elif (own.supervised, own.search) != (before.supervised, before.search):
+                raise SpecError(
+                    f"{own.name} has other losses or another search than when its results were "
+                    "saved. Start a new experiment."
+                )
+        plan = self.plan.changed(own=list(by_name.values()))
+        if plan.own == self.plan.own:
+            return self
+        plan.check()
+        with self.folder.claimed():
+            self.folder.save_header(self.folder.header() | {"plan": _stored(plan)})
+        return replace(self, plan=plan)
 
     def execute(self, **circumstances: Any) -> None:
         """Start or resume; see `Execution` for the keywords."""

@@ -19,6 +19,15 @@ KEYWORD = (
     "own_"  # starts the name of a user's keyword among tuned values, to tell it from a setting
 )
 ANY_KEYWORD = "**"
+# These settings reach a user's model through its training. Any other is a keyword of its function.
+OF_TRAINING = (
+    *SUPERVISION,
+    "lambda_2",
+    "learning_rate",
+    "inductive",
+    "batch_size",
+    "scale_features",
+)
 WITHOUT_SUPERVISION = dict.fromkeys(SUPERVISION, 0.0)
 
 
@@ -29,6 +38,10 @@ class OwnModel(Spec):
     supervised: bool  # whether it has an edge loss or a pooling loss
     search: dict[str, Range]  # the keywords that it declares for tuning
     keywords: tuple[str, ...] = ()  # all that its function takes, with ANY_KEYWORD for **kwargs
+
+    def is_called(self, name: str) -> bool:
+        """Tell whether a row's name is this model's, which may go on with a variant in brackets."""
+        return name == self.name or name.startswith(f"{self.name} (")
 
     def takes(self, keyword: str) -> bool:
         return keyword in self.keywords or ANY_KEYWORD in self.keywords
@@ -112,6 +125,12 @@ class Entrant:
         if self.own:
             return f"{self.own.name} {variant_words(self.arm.variant)}".strip()
         return self.arm.title
+
+    def name_of(self, setting: str) -> str:
+        """Return what `changed` calls one of an arm's settings, or "" if this model lacks it."""
+        if self.own is None or setting in OF_TRAINING:
+            return setting
+        return KEYWORD + setting if setting in self.own.keywords else ""
 
     def changed(self, **values: Any) -> "Entrant":
         """Return it with other settings. A name that starts with `KEYWORD` is a user's keyword."""

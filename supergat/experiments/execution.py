@@ -117,15 +117,20 @@ class Execution:
             )
 
     def train(
-        self, graph: Graph, spec: RunSpec, own: Entrant | None, watch: Watcher, measure: bool = True
+        self,
+        graph: Graph,
+        spec: RunSpec,
+        entrant: Entrant | None,
+        watch: Watcher,
+        measure: bool = True,
     ) -> Run:
-        """Train the arms of a spec, or a user's model with the settings of its one arm."""
-        if own is None or own.own is None:
+        """Train the arms of a spec or, if `entrant` is a user's model, that with the one arm."""
+        if entrant is None or entrant.own is None:
             return train(graph, spec, self.device, watch, self.stop, measure=measure)
         from supergat.training.own.alone import train_alone  # torch loads only for training
 
-        make = partial(self.own[own.own.name], **own.keywords)
-        return train_alone(graph, spec, own.name, make, self.device, watch, self.stop, measure)
+        make = partial(self.own[entrant.own.name], **entrant.keywords)
+        return train_alone(graph, spec, entrant.name, make, self.device, watch, self.stop, measure)
 
     def report(self, label: str, done: float, share: float, inner: Progress) -> None:
         """Pass on the progress of a run that makes up `share` of the work, after `done`."""

@@ -16,16 +16,15 @@ from supergat.experiments.ranges import Range, Value
 from supergat.runs.divergence import DivergedError, Divergence
 from supergat.runs.progress import Watcher
 from supergat.runs.replica import Replica
-from supergat.runs.spec import RunSpec
+from supergat.runs.spec import SETTINGS, RunSpec
 from supergat.store.experiments import DIVERGED, Rows
 
 if TYPE_CHECKING:
     from optuna import Trial
     from optuna.storages import RDBStorage
 
-_OF_THE_NETWORK = ("p_e", "dropout", "layers", "hidden")  # a user's model sets these itself
 _SYMBOLS = {"lambda_p": "λ_P", "lambda_e": "λ_E", "lambda_2": "λ_2", "p_e": "p_e"}
-_WORDS = _SYMBOLS | {"learning_rate": "learning rate", "hidden": "hidden units"}
+_WORDS = {name: each.label.lower() for name, each in SETTINGS.items()} | _SYMBOLS
 
 
 def require_searchable(names: Sequence[str]) -> None:
@@ -42,14 +41,13 @@ def ranges_for(entrant: Entrant, also: Sequence[str], least_lambda_e: float) -> 
     searched = {"lambda_2": ranges.LAMBDA_2}
     if entrant.supervised:
         searched["lambda_e"] = ranges.LAMBDA_E.changed(low=least_lambda_e)
-        if "p_e" in also and not entrant.own:
-            searched["p_e"] = ranges.OPTIONAL["p_e"]
+        if "p_e" in also and entrant.name_of("p_e"):
+            searched[entrant.name_of("p_e")] = ranges.OPTIONAL["p_e"]
     if entrant.arm.lambda_p:
         searched["lambda_p"] = ranges.LAMBDA_P
     for name, values in ranges.OPTIONAL.items():
-        reaches = name != "p_e" and not (entrant.own and name in _OF_THE_NETWORK)
-        if name in also and reaches:
-            searched[name] = values
+        if name in also and name != "p_e" and entrant.name_of(name):
+            searched[entrant.name_of(name)] = values
     if entrant.own:
         searched |= {KEYWORD + name: values for name, values in entrant.own.search.items()}
     return searched
@@ -57,7 +55,8 @@ def ranges_for(entrant: Entrant, also: Sequence[str], least_lambda_e: float) -> 
 
 def setting_words(name: str) -> str:
     """Write the name of a searched setting for a reader."""
-    return _WORDS.get(name, name.removeprefix(KEYWORD))
+    plain_name = name.removeprefix(KEYWORD)
+    return _WORDS.get(plain_name, plain_name)
 
 
 def values_words(values: dict[str, Any]) -> str:

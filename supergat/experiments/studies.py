@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import wraps
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from threading import Event, Thread
 from typing import Any, TypeVar, cast
@@ -189,10 +189,18 @@ class SharedStudy:
         self.study.enqueue_trial(values, {"random": random, "place": self._free_place()})
         return self.study.ask()
 
-    def _free_place(self) -> int:
-        """Return the first place in the budget that no trial has, such as an abandoned one's."""
-        taken = {trial.user_attrs.get("place") for trial in self._counted()}
-        return next(place for place in count() if place not in taken)
+    def _free_place(self, before: int = 0) -> int:
+        """Return a place in the budget that no trial has, such as an abandoned one's.
+
+        Trials with a number below `before` that are just being taken get the earlier places.
+        """
+        counted = self._counted()
+        taken = {trial.user_attrs.get("place") for trial in counted}
+        ahead = sum(
+            trial.number < before and not _is_finished(trial) and "place" not in trial.user_attrs
+            for trial in counted
+        )
+        return next(islice((place for place in count() if place not in taken), ahead, None))
 
     def claim(self, most: int) -> list[Trial]:
         """Return up to `most` new trials, or none if the budget is used or in others' hands."""
@@ -230,7 +238,7 @@ class SharedStudy:
             rank = sum(other.number < trial.number for other in self._counted())
             if rank < self.budget:  # or another worker took the last place at the same moment
                 trial.set_user_attr("random", rank < self.random_trials)
-                trial.set_user_attr("place", self._free_place())
+                trial.set_user_attr("place", self._free_place(trial.number))
                 return True
         self.abandon([trial])
         return False

@@ -13,7 +13,7 @@ from supergat.analysis.results.verdict import compare_words
 from supergat.analysis.statistics import NO_ESTIMATE, Estimate, paired
 from supergat.core.errors import SpecError, StoreError
 from supergat.data.catalogue import dataset_title
-from supergat.experiments.entrants import KEYWORD, Entrant
+from supergat.experiments.entrants import KEYWORD, OF_TRAINING, Entrant
 from supergat.experiments.execution import Part
 from supergat.experiments.gathering import gathered
 from supergat.experiments.plan import OneDatasetPlan, Outcome
@@ -41,8 +41,6 @@ AXES = {
 }
 _TITLES = AXES | {"negatives": "non-edges"}
 _SHARED_WITH_GAT = ("heads", "layers", "residual", "inductive", "readout")
-# These reach a user's model through its training. Any other is a keyword of its function.
-_OF_TRAINING = (*SUPERVISION, "inductive")
 _SWITCHES = {
     "inductive": {False: "transductive", True: "inductive"},
     "residual": {False: "off", True: "on"},
@@ -141,7 +139,7 @@ class SweepPlan(OneDatasetPlan):
             if self.parameter in SUPERVISION and not own.supervised:
                 raise SpecError(f"{own.name} has no loss for {AXES[self.parameter]} to weigh.")
             for axis in self.axes:
-                if axis not in _OF_TRAINING and not own.takes(axis):
+                if axis not in OF_TRAINING and not own.takes(axis):
                     raise SpecError(
                         f"To sweep {axis}, the function of {own.name} needs a keyword of that name."
                     )
@@ -170,7 +168,7 @@ class SweepPlan(OneDatasetPlan):
     def _own_at(self, entrant: Entrant, point: Arm) -> Entrant:
         """Return a user's model at one of the points."""
         values = {
-            axis if axis in _OF_TRAINING else KEYWORD + axis: getattr(point, axis)
+            axis if axis in OF_TRAINING else KEYWORD + axis: getattr(point, axis)
             for axis in self.axes
         }
         return entrant.changed(variant=point.variant, **values)

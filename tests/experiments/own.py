@@ -7,6 +7,11 @@ import torch
 from supergat.nn import SupervisedGATConv
 
 
+class CosineConv(SupervisedGATConv):
+    def score(self, z_source, z_target):
+        return torch.cosine_similarity(z_source, z_target, dim=-1)
+
+
 class Net(torch.nn.Module):
     """Two supervised layers, with a keyword of each kind to search."""
 
@@ -16,7 +21,7 @@ class Net(torch.nn.Module):
         super().__init__()
         self.slope = slope
         self.conv1 = SupervisedGATConv(in_channels, 4, heads=heads)
-        self.conv2 = SupervisedGATConv(4 * heads, out_channels)
+        self.conv2 = CosineConv(4 * heads, out_channels)
 
     def forward(self, x, edge_index):
         hidden = torch.nn.functional.leaky_relu(self.conv1(x, edge_index), self.slope)

@@ -45,7 +45,7 @@ class Cell:
     key: str  # starts the names of its saved parts
     design: Design
     entrant: Entrant
-    twin: str  # the name of the same network without supervision, or "" if there is none
+    twin: str  # the name of the same model without supervision, or "" if there is none
     metric: Metric
     spec: RunSpec  # the protocol, apart from arms, seeds and the split's number
     first_seed: int
@@ -64,6 +64,11 @@ class Cell:
     @property
     def runs(self) -> int:
         return self.design.splits * self.seeds
+
+    @property
+    def epochs(self) -> int:
+        """The most that a run takes, which for some models is fewer than the benchmark's."""
+        return self.spec.epochs_for(self.entrant.arm)
 
     @property
     def tuning_runs(self) -> int:

@@ -8,7 +8,7 @@ from supergat.analysis.statistics import FEWEST_SEEDS, Estimate, Finding
 from supergat.core.words import counted, joined, sentences
 from supergat.data.catalogue import dataset_title
 from supergat.experiments.benchmark.cells import Cell
-from supergat.experiments.benchmark.results import Result, Scores
+from supergat.experiments.benchmark.results import SLIGHT_WEIGHT, Result, Scores
 
 Pick = Callable[[Result], Estimate | None]  # one of a result's differences
 _STANDINGS = {1: "ahead", -1: "behind", 0: "not detectably different"}  # by `Estimate.outcome`
@@ -138,7 +138,7 @@ def finding(results: Sequence[Result], subjects: Sequence[str], baseline: str) -
         on_baseline = _against(of_baseline[0].cell.entrant.title, by_title, _minus_baseline)
     on_twins = ""
     if any(result.cell.twin not in ("", baseline) for result in about):
-        on_twins = _against("the same network without supervision", by_title, _minus_twin)
+        on_twins = _against("the same model without supervision", by_title, _minus_twin)
     # One model is first judged against the baseline. Several are a question about supervision.
     in_order = (on_baseline, on_twins) if len(by_title) == 1 else (on_twins, on_baseline)
     plain, *further = [words for words in in_order if words] or ["No two models can be compared."]
@@ -176,7 +176,7 @@ def missing_runs(all_scores: Sequence[Scores]) -> list[str]:
 
 
 def cautions(all_scores: Sequence[Scores]) -> list[str]:
-    """Say that cells are still to be trained, and that some were cut short by the epochs."""
+    """Say which cells are unfinished, hardly supervised, or cut short by the epochs."""
     notes = []
     unfinished = [
         scores
@@ -185,6 +185,12 @@ def cautions(all_scores: Sequence[Scores]) -> list[str]:
     ]
     if unfinished:
         notes.append(f"Not yet finished: {len(unfinished)} of {counted(len(all_scores), 'cell')}.")
+    slight = [scores for scores in all_scores if scores.is_barely_supervised]
+    if slight:
+        notes.append(
+            f"λ_E is below {SLIGHT_WEIGHT} for {_places(slight)}, so the twin there says little "
+            "about supervision."
+        )
     cut_short = [scores for scores in all_scores if scores.is_cut_short]
     if cut_short:
         where = _places(cut_short) if len(cut_short) <= 3 else counted(len(cut_short), "cell")

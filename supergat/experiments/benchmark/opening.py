@@ -69,6 +69,10 @@ class Opening:
 
     def spec(self) -> RunSpec:
         """Return what trains the built-in models of that run again."""
+        if self.cell.entrant.own:
+            raise StoreError(
+                f"The recording of {self.cell.name} is lost. Resume the benchmark with that model."
+            )
         slot = self.cell.first_slot(self.split)
         arms = [
             cell.entrant.changed(**tuned_values(cell, self.split, self.folder)).arm

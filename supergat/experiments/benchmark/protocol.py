@@ -8,8 +8,9 @@ from supergat.core.words import counted, joined
 from supergat.data.catalogue import dataset_title
 from supergat.experiments.benchmark.cells import Cell
 from supergat.experiments.benchmark.design import Design
-from supergat.experiments.benchmark.setup import Setup
-from supergat.experiments.search import setting_words, values_words
+from supergat.experiments.benchmark.setup import Setup, reaches
+from supergat.experiments.search import setting_words
+from supergat.models.arm import SUPERVISION
 
 
 def _by_design(designs: Sequence[Design], words: Callable[[Design], str]) -> str:
@@ -32,14 +33,33 @@ def _repeats(plan: Setup) -> str:
         words += f"; models other than GAT and SuperGAT have the first {max(fewer)} seeds"
     if any(design.splits > 1 and design.seeds > 1 for design in plan.designs):
         words += ". The seeds of a split are averaged first"
-    return f"{words}. Each run has up to {plan.epochs:,} epochs, and validation picks the one kept."
+    capped = {cell.entrant.title: cell.epochs for cell in plan.cells if cell.epochs < plan.epochs}
+    epochs = f"{plan.epochs:,} epochs"
+    if capped:
+        epochs += f" ({max(capped.values()):,} for {joined(capped)})"
+    return f"{words}. Each run has up to {epochs}, and validation picks the one kept."
+
+
+def _fixed(plan: Setup) -> str:
+    """List the settings that were given, each with the models that do not take it."""
+    phrases = []
+    for name, value in plan.fixed.items():
+        exempt = [
+            cell.entrant.title
+            for cell in plan.cells
+            # That an unsupervised model has no weight on a loss goes without saying.
+            if not reaches(name, cell.entrant) and name not in SUPERVISION
+        ]
+        shown = {True: "on", False: "off"}[value] if isinstance(value, bool) else value
+        exceptions = f" (not for {joined(exempt)})" if exempt else ""
+        phrases.append(f"{setting_words(name)} {shown}{exceptions}")
+    return f"Fixed settings: {', '.join(phrases)}." if phrases else ""
 
 
 def _tuning(plan: Setup) -> str:
     """Say how the settings were chosen."""
-    fixed = f" All have {values_words(plan.fixed)}." if plan.fixed else ""
     if not plan.tune:
-        return f"Nothing was tuned here: each model has its default settings.{fixed}"
+        return "Nothing was tuned here: each model starts from its defaults for the dataset."
 
     def budget(design: Design) -> str:
         trials, seeds = plan.budget_on(design)
@@ -48,10 +68,13 @@ def _tuning(plan: Setup) -> str:
 
     searched = [setting_words(name) for cell in plan.cells for name in cell.ranges]
     if not searched:
-        return f"Nothing was left to tune.{fixed}"
+        return "Nothing was left to tune."
+    who = "Every model"
+    if not all(cell.ranges for cell in plan.cells):
+        who += " with something to tune"
     return (
-        f"Every model had {_by_design(plan.designs, budget)}, on validation alone and on other "
-        f"seeds, to choose {joined(searched)} where it has them.{fixed}"
+        f"{who} had {_by_design(plan.designs, budget)}, on validation alone and on other "
+        f"seeds, to choose {joined(searched)} where it has them."
     )
 
 
@@ -67,7 +90,8 @@ def _twins(cells: Sequence[Cell]) -> str:
         return ""
     weights = "λ_E and λ_P" if any(cell.entrant.arm.lambda_p for cell in cells) else "λ_E"
     named = f": {joined(pairs)}" if pairs else ""
-    return f"A model's twin is the same network at {weights} 0{named}."
+    tuned = ", and is tuned separately" if any(cell.ranges for cell in cells) else ""
+    return f"A model's twin is the same model at {weights} 0{tuned}{named}."
 
 
 def _intervals(designs: Sequence[Design]) -> str:
@@ -98,5 +122,11 @@ def bold_words(designs: Sequence[Design]) -> str:
 
 def protocol(plan: Setup) -> list[str]:
     """Return the sentences of a benchmark's method."""
-    parts = [_repeats(plan), _tuning(plan), _twins(plan.cells), _intervals(plan.designs)]
+    parts = [
+        _repeats(plan),
+        _fixed(plan),
+        _tuning(plan),
+        _twins(plan.cells),
+        _intervals(plan.designs),
+    ]
     return [part for part in parts if part]

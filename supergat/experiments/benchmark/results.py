@@ -13,6 +13,7 @@ from supergat.experiments.benchmark.saved import CellRows
 from supergat.experiments.execution import WITH_UNIFORM_ALPHA
 from supergat.store.experiments import Rows
 
+SLIGHT_WEIGHT = 0.05  # of λ_E or λ_P
 _EQUAL = 1e-9  # closer means differ only by the order of a sum
 
 
@@ -76,9 +77,17 @@ class Scores:
         return {name: self.rows[0].get(name) for name in self.cell.ranges}
 
     @property
+    def is_barely_supervised(self) -> bool:
+        """Whether it has a twin, but losses of so little weight that it is nearly that twin."""
+        arm = self.cell.entrant.changed(**self.tuned).arm
+        is_known = bool(self.tuned or not self.cell.ranges)
+        is_slight = max(arm.lambda_e, arm.lambda_p) < SLIGHT_WEIGHT
+        return bool(self.cell.twin and self.rows) and is_known and is_slight
+
+    @property
     def is_cut_short(self) -> bool:
         """Whether most of its runs kept an epoch from the last tenth of those allowed."""
-        late = [row for row in self.rows if row["kept_epoch"] > 0.9 * self.cell.spec.epochs]
+        late = [row for row in self.rows if row["kept_epoch"] > 0.9 * self.cell.epochs]
         return 2 * len(late) > len(self.rows)
 
 
@@ -98,11 +107,11 @@ class Result:
 
 
 def _is_tied(scores: Scores, best: Scores) -> bool:
-    """Tell whether a cell cannot be told from the best. Too few runs tie only equal means."""
+    """Tell whether a cell cannot be told from the best. Without an interval, only equals tie."""
     if abs(scores.mean() - best.mean()) < _EQUAL:
         return True
     difference = scores.minus(best)
-    if difference is None or difference.seeds < FEWEST_SEEDS:
+    if difference is None or difference.seeds < FEWEST_SEEDS or difference.is_unjudged:
         return False
     return difference.outcome(scores.cell.metric) >= 0
 

@@ -12,17 +12,28 @@ from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.data.splits import apply_split
 from supergat.experiments.benchmark.cells import Budget, Cell
 from supergat.experiments.benchmark.design import DRAWN_SPLITS, Design, SplitKind, design_for
-from supergat.experiments.entrants import WITHOUT_SUPERVISION, Entrant
+from supergat.experiments.entrants import KEYWORD, WITHOUT_SUPERVISION, Entrant
 from supergat.experiments.plan import Plan
 from supergat.experiments.ranges import LAMBDA_2_WITH_MANY_LABELS, LAMBDA_E, Range, Value
 from supergat.experiments.search import ranges_for, require_searchable
-from supergat.models.arm import Arm, ModelName
+from supergat.models.arm import SUPERVISION, Arm, ModelName
 from supergat.models.table import BASELINE, CHALLENGER, MODELS, PAIR
-from supergat.runs.presets import settings_for, tuned_arm
+from supergat.runs.presets import settings_for, settings_of, tuned_arm
 from supergat.runs.spec import SETTINGS
 
 TWIN = "(λ_E 0)"  # ends the name of a twin that is no model of the table
 SAME_DECAY = "(same λ_2)"  # ends it where that model is there already, with a λ_2 of its own
+
+
+def reaches(setting: str, entrant: Entrant) -> bool:
+    """Tell whether a model takes a fixed setting. GCN and the MLP keep their own recipe."""
+    if setting not in Arm.settings():  # it is the protocol's
+        return True
+    if setting in SUPERVISION and not entrant.supervised:
+        return False
+    return (
+        bool(entrant.name_of(setting)) if entrant.own else setting in settings_of(entrant.arm.model)
+    )
 
 
 class Setup(Plan):
@@ -118,11 +129,20 @@ class Setup(Plan):
             arms = [tuned_arm(self.basis(dataset).described, model) for model in models]
         else:
             arms = [self._arm(dataset, model) for model in models]
-        own = [Entrant.of_user(own, self._arm(dataset, CHALLENGER)) for own in self.own]
-        return [Entrant.built_in(arm) for arm in arms] + own
+        entrants = [Entrant.built_in(arm) for arm in arms]
+        for own in self.own:
+            entrant = Entrant.of_user(own, self._arm(dataset, CHALLENGER))
+            fixed = self._settings_on(dataset)
+            keywords = {
+                entrant.name_of(name): value
+                for name, value in fixed.items()
+                if name in Arm.settings() and entrant.name_of(name).startswith(KEYWORD)
+            }
+            entrants.append(entrant.changed(**keywords))
+        return entrants
 
     def _twin_of(self, entrant: Entrant, dataset: str, listed: list[Entrant]) -> Entrant:
-        """Return the same network without supervision."""
+        """Return the same model without supervision."""
         model = entrant.arm.model_type.twin
         if entrant.own or not model:
             return replace(entrant.changed(variant=TWIN, **WITHOUT_SUPERVISION), supervised=False)
@@ -151,7 +171,8 @@ class Setup(Plan):
         ranges = ranges_for(entrant, self.search, self.least_lambda_e)
         if self.basis(dataset).recipe == "many labels":
             ranges["lambda_2"] = LAMBDA_2_WITH_MANY_LABELS
-        return {name: values for name, values in ranges.items() if name not in self.fixed}
+        fixed = [entrant.name_of(name) for name in self.fixed if reaches(name, entrant)]
+        return {name: values for name, values in ranges.items() if name not in fixed}
 
     def budget_on(self, design: Design) -> Budget:
         """Return each model's tuning on each split. Over several splits, a trial has one seed."""
@@ -168,8 +189,14 @@ class Setup(Plan):
                 seeds = design.seeds
                 if self.other_seeds and entrant.name not in PAIR:
                     seeds = min(seeds, self.other_seeds)
+                # A user's model that is mended before resuming may gain a twin, and shift the rows.
+                place = str(row)
+                if entrant.own:
+                    place = (
+                        f"own{self.own.index(entrant.own)}{'twin' if entrant.arm.variant else ''}"
+                    )
                 cell = Cell(
-                    key=f"cell-{column}-{row}",
+                    key=f"cell-{column}-{place}",
                     design=design,
                     entrant=entrant,
                     twin=twin,

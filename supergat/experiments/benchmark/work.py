@@ -42,6 +42,7 @@ class Work:
         self.execution = execution
         self.shared = shared
         self._failed: set[str] = set()  # the keys of cells
+        self._damaged: set[str] = set()  # the keys of parts
         self._exits = ExitStack()
         self._whole = sum(costs[cell.dataset] * (cell.runs + cell.tuning_runs) for cell in cells)
         self._runs_left: dict[str, int] = {}  # by the keys of cells
@@ -53,24 +54,39 @@ class Work:
     def finish(self) -> None:
         """Train all that is not saved, is damaged or has failed before."""
         execution = self.execution
-        for key in execution.folder.damaged(thorough=True):
-            execution.folder.discard_part(key)
-        saved = Saved(execution.folder.rows(), self.cells[0].dataset)
-        left = [cell for cell in self.cells if not saved.of(cell).is_complete(cell)]
+        folder = execution.folder
+        # A part whose rows can be read keeps them until it has been trained again.
+        self._damaged = set(folder.damaged(thorough=True))
+        for key in self._damaged - set(folder.parts()):
+            folder.discard_part(key)
+        saved = Saved(folder.rows(), self.cells[0].dataset)
+        left = [
+            cell
+            for cell in self.cells
+            if not saved.of(cell).is_complete(cell) or self._slots_left(cell, saved)
+        ]
         at_hand = [cell for cell in left if execution.can_train(cell.entrant)]
         for cell in at_hand:
-            execution.folder.discard_part(cell.failure_key)
-            rows = saved.of(cell)
-            runs = sum(len(slot.seeds) for slot in rows.slots_left(cell))
-            tuning_runs = cell.tuning_runs - len(rows.trials) * cell.budget.seeds
+            folder.discard_part(cell.failure_key)
+            runs = sum(len(slot.seeds) for slot in self._slots_left(cell, saved))
+            tuning_runs = cell.tuning_runs - len(saved.of(cell).trials) * cell.budget.seeds
             self._runs_left[cell.key] = runs + tuning_runs
         with self._exits:
             for _, grouped in groupby(at_hand, key=lambda cell: cell.dataset):
                 cells = list(grouped)
                 self._search(cells, saved)
                 self._train(cells, saved)
-        if not execution.stop.is_set():
-            execution.require_own([cell.entrant for cell in left])
+        if not execution.stop.is_set():  # without its code, a cell that failed stays as it is
+            execution.require_own([cell.entrant for cell in left if not saved.of(cell).failure])
+
+    def _slots_left(self, cell: Cell, saved: Saved) -> list[Slot]:
+        """Return a cell's slots that have no rows, or whose kept run is damaged."""
+        untrained = saved.of(cell).slots_left(cell)
+        return [
+            slot
+            for slot in cell.slots()
+            if slot in untrained or cell.part_key(slot) in self._damaged
+        ]
 
     def _done(self) -> float:
         """Return the share of the whole work that is done."""
@@ -135,7 +151,7 @@ class Work:
 
     def _train(self, cells: list[Cell], saved: Saved) -> None:
         """Train the final runs of one dataset."""
-        slots = [(slot, cell) for cell in cells for slot in saved.of(cell).slots_left(cell)]
+        slots = [(slot, cell) for cell in cells for slot in self._slots_left(cell, saved)]
         # All models get a split or some seeds before any gets more, so a Stop leaves whole pairs.
         for slot, cell in sorted(slots, key=lambda pair: pair[0].seeds[0]):
             if self._goes_on(cell):

@@ -45,9 +45,8 @@ _AUCS = (0.5, 1)
 
 def _style(plan: Plan, name: str) -> tuple[str, str]:
     """Return the title and the colour of the model in a row's name, which may have a variant."""
-    # A variant stands in brackets, which tells "mine (λ_E 4)" from a model called "mine too".
     for own, colour in zip(plan.own, cycle(RECORDED_COLOURS), strict=False):
-        if name == own.name or name.startswith(f"{own.name} ("):
+        if own.is_called(name):
             return own.name, colour
     model = MODELS[name.partition(" ")[0]]
     return model.title, model.colour

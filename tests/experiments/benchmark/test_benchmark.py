@@ -1,5 +1,6 @@
 """What a benchmark trains, checked against the same runs made one by one."""
 
+import shutil
 from dataclasses import replace
 from threading import Event
 
@@ -166,11 +167,34 @@ def test_a_cell_that_fails_is_named_and_blank_and_is_tried_again_on_resuming(fol
     with pytest.raises(StoreError, match="too few features"):
         result.open_run("folds", "mine")
 
-    with pytest.raises(SpecError, match=f"give mine again.*{result.id}"):
+    with pytest.warns(UserWarning, match="too few features"):  # it opens without the code
         supergat.experiment("benchmark", resume=result.id)
-    assert "too few features" in Experiment.open(result.id).outcome().sentence
+    with pytest.raises(SpecError, match="mine has other losses"):
+        supergat.experiment("benchmark", resume=result.id, own={"mine": Net})
     mended = supergat.experiment("benchmark", resume=result.id, own={"mine": Linear})
     assert mended.table["runs"].tolist() == [8, 8, 2, 2] and "Failed" not in mended.sentence
+
+
+def test_a_model_that_could_not_be_built_gets_its_supervision_and_twin_once_mended():
+    with pytest.warns(UserWarning, match="ZeroDivisionError"):
+        result = benchmark(models=["mlp"], own={"mine": lambda *_: 1 / 0, "other": Linear})
+    both = {"mine": Net, "other": Linear}
+    mended = supergat.experiment("benchmark", resume=result.id, own=both)
+    assert mended.table.equals(benchmark(models=["mlp"], own=both).table)
+    assert len(mended.open_run("karate", "other").models) == 2
+
+
+def test_figures_outlast_their_lost_weights_until_those_are_trained_again():
+    result = benchmark(models=["mlp"], own={"mine": Linear})
+    saved = Experiment.open(result.id)
+    shutil.rmtree(saved.folder.path / "runs")
+    with pytest.raises(SpecError, match=f"give mine again.*{result.id}"):
+        supergat.experiment("benchmark", resume=result.id)
+    assert saved.outcome().table.equals(result.table)
+    with pytest.raises(StoreError, match="recording of mine is lost"):
+        result.open_run("karate", "mine")
+    supergat.experiment("benchmark", resume=result.id, own={"mine": Linear})
+    assert saved.status == "finished" and len(result.open_run("karate", "mine").models) == 2
 
 
 def test_diverged_runs_are_counted_and_a_benchmark_without_any_result_is_an_error(diverge):

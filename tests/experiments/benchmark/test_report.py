@@ -60,10 +60,18 @@ def test_two_seeds_rank_nothing_and_tie_nothing():
     assert "too few runs to say which others tie" in paper_table(report).protocol[-1]
 
 
+def test_a_model_that_is_equally_far_behind_in_each_of_a_few_seeds_is_not_bold():
+    rows = rows_of({"gat": [1.0] * 3, "supergat": [0.5] * 3})
+    report = plan_of(["gat", "supergat"], seeds=3).summed_up(rows)
+    assert report.table["best"].tolist() == [True, False]
+
+
 def test_a_lead_that_the_twin_shares_is_not_put_down_to_supervision():
     plan = plan_of(["gat", "supergat"], ["citeseer"], kind="reproduce")
     accuracies = {"gat": 0.7 + WOBBLE, "gat (same λ_2)": 0.8 + WOBBLE, "supergat": [0.8] * 4}
-    plain, detail = plan.summed_up(rows_of(accuracies, "citeseer")).finding
+    report = plan.summed_up(rows_of(accuracies, "citeseer"))
+    assert report.cautions[0].startswith("λ_E is below 0.05 for SuperGAT on CiteSeer")
+    plain, detail = report.finding
     assert plain.startswith("SuperGAT is more accurate than GAT: +10.00 points")
     assert "without supervision, SuperGAT is not detectably different on CiteSeer" in detail
 

@@ -11,10 +11,11 @@ from supergat.core.errors import SpecError
 from supergat.core.split import TEST
 from supergat.data.catalogue import save_dataset
 from supergat.experiments import execution
+from supergat.experiments.benchmark.protocol import protocol
 from supergat.experiments.catalogue import Experiment
 from supergat.experiments.kinds import make_plan
 from supergat.experiments.ranges import Range
-from tests.experiments.own import Net
+from tests.experiments.own import Linear, Net
 
 
 def tuned(datasets="karate", **settings):
@@ -78,6 +79,21 @@ def test_a_value_that_the_user_gives_is_not_searched():
     plan = make_plan("benchmark", datasets=["karate"], tune=2, lambda_e=3)
     assert [list(cell.ranges) for cell in plan.cells] == [["lambda_2"], ["lambda_2"]]
     assert [cell.entrant.arm.lambda_e for cell in plan.cells] == [0, 3]
+
+
+def test_a_setting_reaches_an_own_keyword_of_its_name_and_the_protocol_names_who_lacks_it():
+    def wide(in_channels, out_channels, hidden=4):
+        return Linear(in_channels, out_channels)
+
+    settings = {"tune": 2, "search": ["hidden"], "heads": 3, "lambda_2": 0.0, "epochs": 300}
+    own = {"mine": Net, "wide": wide}
+    plan = make_plan("benchmark", datasets=["karate"], models=["gcn"], own=own, **settings)
+    gcn, _, mine, of_wide = plan.cells
+    assert list(gcn.ranges) == ["lambda_2", "hidden"] and list(of_wide.ranges) == ["own_hidden"]
+    assert mine.entrant.keywords == {"heads": 3} and list(mine.ranges) == ["lambda_e", "own_slope"]
+    words = " ".join(protocol(plan))
+    assert "λ_2 0.0 (not for GCN), heads 3 (not for GCN and wide)" in words
+    assert "300 epochs (200 for GCN)" in words and "is tuned separately" in words
 
 
 def test_a_second_machine_takes_the_trials_from_the_shared_storage(tmp_path, monkeypatch):
