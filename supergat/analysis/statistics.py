@@ -60,6 +60,8 @@ class Estimate(NamedTuple):
             return f"{difference} (one {unit}, so no interval)"
         if self.seeds >= FEWEST_SEEDS and not self.high > self.low:
             return f"{difference} (the same in each {unit}, so no interval)"
+        if self.high > self.low:
+            return f"{difference} (its interval is wider than all that is possible)"
         return f"{difference} (too few {unit}s for an interval)"
 
 

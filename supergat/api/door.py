@@ -59,6 +59,11 @@ def names(name: str, value: Any) -> tuple[str, ...]:
 
 def model_names(name: str, value: Any) -> tuple[str, ...]:
     """Accept a list of names, or text with commas between them, as the command line does."""
+    if isinstance(value, Mapping):  # whose values would be dropped
+        raise SpecError(
+            f"{name} takes a list of names. Your own models go in `own`, and ranges for their "
+            "keywords in their attribute `search`."
+        )
     if isinstance(value, str):
         value = [part.strip() for part in value.split(",")]
     return names(name, value)
@@ -72,6 +77,13 @@ def whole_number(name: str, value: Any) -> int:
         return operator.index(value)
     except TypeError:
         raise _refusal(name, "a whole number", value) from None
+
+
+def count(name: str, value: Any) -> int:
+    """Accept how many there are to be, where True might be taken for "yes" and not for 1."""
+    if isinstance(value, bool):
+        raise _refusal(name, "a whole number", value)
+    return whole_number(name, value)
 
 
 def count_or_numbers(name: str, value: Any) -> int | tuple[int, ...]:

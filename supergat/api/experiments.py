@@ -33,6 +33,8 @@ def _resumed(kind: str, experiment_id: str, others: dict[str, Any]) -> "Experime
     seeds=door.whole_number,
     datasets=door.names,
     search=door.model_names,
+    tune=door.count,
+    splits=door.count,
     resume=door.text,
     details=door.flag,
 )

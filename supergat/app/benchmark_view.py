@@ -9,7 +9,7 @@ from supergat.app.jobs import read_only
 from supergat.core.errors import StoreError
 from supergat.data.catalogue import dataset_title, load_dataset
 from supergat.experiments.benchmark.cells import Cell
-from supergat.experiments.benchmark.report import Report, subjects
+from supergat.experiments.benchmark.report import Report
 from supergat.experiments.catalogue import Experiment
 from supergat.experiments.cell_runs import opening_of
 from supergat.present import notation
@@ -53,7 +53,7 @@ def _chart(experiment: Experiment, report: Report, drawn: Chart, has_weights: bo
 def _cell_picker(experiment: Experiment, report: Report, has_weights: bool) -> None:
     """Offer any cell that has results as a run."""
     cells = {result.cell.key: result.cell for result in report.results if result.scores.rows}
-    about = [key for key, cell in cells.items() if cell.name in subjects(report.plan)]
+    about = [key for key, cell in cells.items() if cell.name in report.subjects]
 
     def label(key: str) -> str:
         cell = cells[key]

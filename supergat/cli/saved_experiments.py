@@ -40,6 +40,7 @@ def _as_text(outcome: "Outcome", details: bool) -> str:
 
 
 def _as_json(experiment: "Experiment", outcome: "Outcome | None", details: bool) -> dict[str, Any]:
+    """Return what `--json` prints of an experiment."""
     from supergat.experiments.benchmark.report import Report
 
     plan = experiment.plan
@@ -71,8 +72,10 @@ def show(experiment: "Experiment", as_json: bool, details: bool) -> None:
     status = experiment.status
     print(f"Experiment {experiment.id} is {status}.")
     if status == "unfinished":
-        own = " --own NAME=FILE.py:CLASS" if experiment.plan.own else ""
-        print(f"Go on with: supergat experiments {experiment.id} --resume{own}")
+        from supergat.experiments.execution import own_flags
+
+        flags = own_flags(own.name for own in experiment.plan.own)
+        print(f"Go on with: supergat experiments {experiment.id} --resume {flags}".rstrip())
 
 
 def execute(experiment: "Experiment", device: str, storage: str | None, own: Any) -> None:

@@ -1,6 +1,7 @@
 """One part of an experiment, and how it is trained and saved as rows."""
 
-from collections.abc import Callable
+import shlex
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from threading import Event
@@ -28,6 +29,11 @@ from supergat.training.train import train
 
 _PART_KEY = "task"  # the stored column that names a row's part
 WITH_UNIFORM_ALPHA = "with_uniform_alpha"  # the column of the test metric under that control
+
+
+def own_flags(names: Iterable[str]) -> str:
+    """Write the flags that give a user's models again, with places for their code."""
+    return " ".join(f"--own {shlex.quote(name)}=FILE.py:CLASS" for name in names)
 
 
 def _uniform_control(run: Run, replica: Replica) -> dict[str, object]:
@@ -113,7 +119,7 @@ class Execution:
             raise SpecError(
                 f"An experiment does not keep the code of your models, so give {joined(missing)} "
                 f"again. In Python, pass resume={self.folder.id!r} and own. The command is "
-                f"`supergat experiments {self.folder.id} --resume --own NAME=FILE.py:CLASS`."
+                f"`supergat experiments {self.folder.id} --resume {own_flags(missing)}`."
             )
 
     def train(

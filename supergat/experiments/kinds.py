@@ -1,6 +1,7 @@
 """The kinds of experiment with their quick and full sizes, and how choices become a plan."""
 
 import math
+from difflib import get_close_matches
 from typing import Any
 
 from supergat.core.errors import SpecError
@@ -12,8 +13,9 @@ from supergat.experiments.links import LinksPlan
 from supergat.experiments.plan import Plan
 from supergat.experiments.sweep import SweepPlan, default_values
 from supergat.experiments.tuning import TuningPlan
-from supergat.models.table import MODELS, PAIR
-from supergat.runs.spec import FIXABLE
+from supergat.models.arm import Arm
+from supergat.models.table import CHALLENGER, MODELS, PAIR
+from supergat.runs.spec import FIXABLE, RunSpec
 
 PLANS: dict[str, type[Plan]] = {
     plan.kind: plan
@@ -77,6 +79,26 @@ def _with_sweep_axes(values: dict[str, Any], full: bool) -> dict[str, Any]:
     return {**defaults, **values, "parameter": parameter}
 
 
+def _checked(fixed: dict[str, Any]) -> dict[str, Any]:
+    """Return a benchmark's fixed settings in their usual types, or raise as a run would."""
+    of_arm = {name: fixed[name] for name in fixed if name in Arm.model_fields}
+    arm = Arm(model=CHALLENGER, **of_arm)
+    spec = RunSpec(arms=(arm,), **{name: fixed[name] for name in fixed if name not in of_arm})
+    return {name: getattr(arm if name in of_arm else spec, name) for name in fixed}
+
+
+def _require_known(kind: str, given: dict[str, Any]) -> None:
+    """Raise if a keyword is no setting of this kind of experiment, and name the nearest one."""
+    known = list(plan_type_of(kind).model_fields)
+    if kind in BENCHMARKS:
+        known += ["dataset", *FIXABLE]
+    for name in given:
+        if name not in known:
+            nearest = get_close_matches(name, known, n=1, cutoff=0.75)
+            hint = f"Did you mean {nearest[0]}?" if nearest else "Its command's --help lists them."
+            raise SpecError(f"This experiment has no setting {name!r}. {hint}")
+
+
 def _as_benchmark(preset: str, values: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
     """Return the fields of a benchmark's plan, from those of its command."""
     values = dict(values)
@@ -89,7 +111,7 @@ def _as_benchmark(preset: str, values: dict[str, Any], given: dict[str, Any]) ->
     models = values.get("models", PAIR)
     if baseline in MODELS and baseline not in models:
         values["models"] = [baseline, *models]
-    fixed = {name: values.pop(name) for name in FIXABLE if name in values}
+    fixed = _checked({name: values.pop(name) for name in FIXABLE if name in values})
     datasets = [name.lower() for name in named]
     return values | {"preset": preset, "datasets": datasets, "fixed": fixed}
 
@@ -103,7 +125,10 @@ def make_plan(kind: str, size: str = "quick", **settings: Any) -> Plan:
         raise SpecError(f"Unknown size {size!r}. Choose from {', '.join(SIZES[kind])}.")
     own: Makers | None = settings.pop("own", None)
     given = {name: value for name, value in settings.items() if value is not None}
+    _require_known(kind, given)
     values = SIZES[kind][size] | given
+    if "models" in values:
+        values["models"] = [name.lower() for name in values["models"]]
     if "dataset" in values:
         values["dataset"] = values["dataset"].lower()
     if "search" in values:
@@ -138,7 +163,7 @@ def kind_of_command(command: str) -> str:
 def plan_of_command(command: str, dataset: Any, size: str, **settings: Any) -> Plan:
     """Make a plan as `make_plan` does, from a command's name and one dataset or several."""
     kind = kind_of_command(command)
-    names = [dataset] if isinstance(dataset, str) else dataset
+    names = [name.strip() for name in dataset.split(",")] if isinstance(dataset, str) else dataset
     are_names = isinstance(names, list | tuple) and all(isinstance(x, str) for x in names)
     if kind in BENCHMARKS and (are_names or dataset is None):
         return make_plan(kind, size, **{"datasets": names} | settings)

@@ -29,10 +29,12 @@ _WORDS = {name: each.label.lower() for name, each in SETTINGS.items()} | _SYMBOL
 
 def require_searchable(names: Sequence[str]) -> None:
     """Raise unless each of these settings can be added to a search."""
+    choices = ", ".join(ranges.OPTIONAL)
     for name in names:
         if name not in ranges.OPTIONAL:
             raise SpecError(
-                f"{name!r} cannot be added to the search. Choose from {', '.join(ranges.OPTIONAL)}."
+                f"{name!r} cannot be added to the search. Choose from {choices}. "
+                "A model of your own lists its keywords in its attribute `search`."
             )
 
 

@@ -132,6 +132,7 @@ class SweepPlan(OneDatasetPlan):
         return self
 
     def check(self) -> None:
+        """Raise unless the swept setting does something on the dataset, and to each own model."""
         if self.parameter not in settings_for(self.described):
             label = SETTINGS[self.parameter].label
             raise SpecError(f"{label} does nothing on {dataset_title(self.dataset)}.")

@@ -1,6 +1,7 @@
 """Plain text for each medium: the paper's symbols get real subscripts, and the rest stays text."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from html import escape
 from typing import NamedTuple
@@ -26,6 +27,12 @@ _SYMBOL = re.compile(rf"(?<![\w\\/.-])({'|'.join(_SYMBOLS)})(?!\w|\.\w)")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")  # all of ASCII's, which Markdown may read
 _LAST_BEFORE_CJK = "\u2e7f"
+# The letters that LaTeX has commands for, which are their names in Unicode but for one.
+_GREEK = {
+    letter: unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA").lower()
+    for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+}
+_GREEK |= {letter: name.title() for letter, name in _GREEK.items() if letter.isupper()}
 _LATEX = str.maketrans(
     {
         **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -38,10 +45,7 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         "\n": " ",
         "\r": " ",
-        "λ": r"$\lambda$",
-        "α": r"$\alpha$",
-        "φ": r"$\phi$",
-        "ρ": r"$\rho$",
+        **{letter: rf"$\{name}$" for letter, name in _GREEK.items()},
         "·": r"$\cdot$",
         "±": r"$\pm$",
         "−": "$-$",

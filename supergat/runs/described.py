@@ -1,11 +1,13 @@
 """The few facts about a dataset that its defaults depend on, and the rule that reads them."""
 
 import json
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
 
+from supergat.core.cache import remembered
 from supergat.core.examples import Kind
 from supergat.core.files import dataset_file
 from supergat.core.graph import Graph
@@ -81,11 +83,21 @@ def _metric(facts: _Facts) -> str:
     return "roc_auc" if can_rank else "accuracy"
 
 
+def _described(facts: _Facts) -> Described:
+    return Described(facts.name, facts.kind, _recipe(facts), _metric(facts))
+
+
 def _facts_of_graph(graph: Graph) -> _Facts:
     # A recording without labels has no classes, and yet is no measurement.
     num_classes = max(graph.num_classes, 1) if graph.measurements is None else 0
     task = graph.task
     return _Facts(graph.name, graph.kind, num_classes, graph.num_features, task.labels, task.split)
+
+
+@remembered
+def _described_file(name: str, path: Path, version: tuple[int, ...]) -> Described:
+    """Describe a stored dataset. The other arguments only tell the cache when to read it again."""
+    return _described(_facts_of_file(name))
 
 
 def _facts_of_file(name: str) -> _Facts:
@@ -112,10 +124,10 @@ def described(dataset: Dataset) -> Described:
     if isinstance(dataset, Described):
         return dataset
     if isinstance(dataset, Graph):
-        facts = _facts_of_graph(dataset)
-    else:
-        try:
-            facts = _facts_of_file(dataset)
-        except (OSError, ValueError, LookupError, EOFError, BadZipFile):  # it is not a user's
-            return _built_in(dataset)
-    return Described(facts.name, facts.kind, _recipe(facts), _metric(facts))
+        return _described(_facts_of_graph(dataset))
+    try:
+        path = dataset_file(dataset)
+        status = path.stat()
+        return _described_file(dataset, path, (status.st_ino, status.st_mtime_ns))
+    except (OSError, ValueError, LookupError, EOFError, BadZipFile):  # it is not a user's
+        return _built_in(dataset)

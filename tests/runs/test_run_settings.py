@@ -160,7 +160,7 @@ def test_train_gives_the_apps_notices(command, diverge):
         ([0, 0], "+0.00 points (too few seeds for an interval)"),
         ([0, -0.25], "−12.50 points (too few seeds for an interval)"),
         ([0, 0, 0], "+0.00 points (the same in each seed, so no interval)"),
-        ([0.5, -0.5, 0.3], "+10.00 points (too few seeds for an interval)"),
+        ([0.5, -0.5, 0.3], "+10.00 points (its interval is wider than all that is possible)"),
         ([0.01, 0.02, 0.03], "+2.00 points (95% interval −0.48 to +4.48)"),
     ],
 )

@@ -12,7 +12,7 @@ from supergat.experiments.benchmark.results import SLIGHT_WEIGHT, Result, Scores
 
 Pick = Callable[[Result], Estimate | None]  # one of a result's differences
 _STANDINGS = {1: "ahead", -1: "behind", 0: "not detectably different"}  # by `Estimate.outcome`
-_UNRANKED = "not ranked, for too few runs,"
+_UNRANKED = "not ranked, for want of an interval,"
 
 
 def _minus_twin(result: Result) -> Estimate | None:
@@ -59,14 +59,15 @@ def _by_dataset(results: Sequence[Result], pick: Pick) -> str:
 def _tally(results: Sequence[Result], pick: Pick) -> str:
     """Count one model's wins and losses, as in "ahead on 3 of 4 datasets and behind on 1"."""
     standings = _by_standing(results, pick)
-    count = sum(map(len, standings.values()))
     decided = {name: cells for name, cells in standings.items() if name in ("ahead", "behind")}
-    if not decided:
-        return "not ranked" if list(standings) == [_UNRANKED] else "not detectably different"
+    level = _STANDINGS[0]
+    if not decided and level not in standings:
+        return "not ranked"
+    counts = decided or {level: standings[level]}
     if len(results) == 1:
-        return next(iter(decided))
-    phrases = [f"{standing} on {len(cells)}" for standing, cells in decided.items()]
-    phrases[0] += f" of {counted(count, 'dataset')}"
+        return next(iter(counts))
+    phrases = [f"{standing} on {len(cells)}" for standing, cells in counts.items()]
+    phrases[0] += f" of {len(results)} datasets"
     return " and ".join(phrases)
 
 
@@ -82,7 +83,7 @@ def _against(whom: str, by_title: dict[str, list[Result]], pick: Pick) -> str:
     for title, results in comparable.items():
         titles_by_tally[_tally(results, pick)].append(title)
     phrases = [
-        f"{joined(titles)} {'is' if len(titles) == 1 else 'are'} {tally}"
+        f"{joined(titles)} {'is' if len(titles) == 1 else 'are each'} {tally}"
         for tally, titles in titles_by_tally.items()
     ]
     return f"Against {whom}, {'; '.join(phrases)}."

@@ -9,6 +9,7 @@ from supergat.runs.presets import default_metric
 
 
 def _from_table(settings: dict[str, Any]) -> dict[str, Any]:
+    """Return a table's plan, which had one split of each dataset and at most SuperGAT's twin."""
     datasets = dict.fromkeys(settings["datasets"])
     migrated = {
         "preset": "reproduce",
@@ -23,6 +24,7 @@ def _from_table(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_splits(settings: dict[str, Any]) -> dict[str, Any]:
+    """Return the plan of a pair on drawn splits, which had no twins."""
     kept = {name: value for name, value in settings.items() if name != "dataset"}
     design = {name: settings[name] for name in ("dataset", "splits", "seeds")}
     return kept | {

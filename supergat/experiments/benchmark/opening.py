@@ -31,8 +31,8 @@ class Opening:
         if not 0 <= split < cell.design.splits:
             raise SpecError(f"The splits go from 0 to {cell.design.splits - 1}, not {split}.")
         saved = plan.sorted_out(folder.rows())
-        names = dict.fromkeys(name for name in (plan.baseline_name, model, cell.twin) if name)
-        cells = [plan.cell(dataset, name) for name in names]
+        names = dict.fromkeys(name for name in (plan.baseline_name, cell.name, cell.twin) if name)
+        cells = [plan.cell(cell.dataset, name) for name in names]
         trained = [
             each for each in cells if any(row["split"] == split for row in saved.of(each).results)
         ]

@@ -31,6 +31,7 @@ class Report(Outcome):
 
     plan: Setup
     results: list[Result]
+    subjects: list[str]  # the names of the models that the finding is about
     finding: Finding
     missing: list[str]  # sentences on the cells that failed, and the runs that diverged
     cautions: list[str]  # on cells that are unfinished, or were cut short by the epochs
@@ -70,7 +71,7 @@ def _run_line(cell: Cell, row: dict[str, Any]) -> dict[str, Any]:
     line["test"] = row[cell.metric.test_column]
     line["validation"] = row[cell.metric.validation_column]
     further = (ACCURACY.test_column, "mae", "r2", "marks_auc")
-    line |= {name: row[name] for name in further if name in row and name != cell.metric.test_column}
+    line |= {name: row[name] for name in further if name in row}
     return line | {name: row.get(name) for name in ("kept_epoch", "epochs", *cell.ranges)}
 
 
@@ -110,6 +111,7 @@ def _details(result: Result) -> dict[str, Any]:
 
 
 def _long_table(plan: Setup, results: list[Result], details: bool) -> pd.DataFrame:
+    """Return a row for each cell. docs/experiments.md explains the columns."""
     lines = []
     for result in results:
         cell = result.cell
@@ -139,13 +141,14 @@ def _long_table(plan: Setup, results: list[Result], details: bool) -> pd.DataFra
     return pd.DataFrame(lines)
 
 
-def subjects(plan: Setup) -> list[str]:
-    """Name the models that the benchmark is about: the user's, or else the supervised ones."""
+def _subjects(plan: Setup, all_scores: list[Scores]) -> list[str]:
+    """Name the models that the findings are about: the user's, or else the supervised ones."""
     baseline = plan.baseline_name
-    others = [name for name in plan.models if name != baseline]
+    scored = {scores.cell.name for scores in all_scores if scores.rows} - {baseline}
+    others = [name for name in plan.models if name in scored]
     supervised = [cell.name for cell in plan.cells if cell.entrant.supervised]
     by_preference = [
-        [own.name for own in plan.own if own.name != baseline],
+        [own.name for own in plan.own if own.name in scored],
         [name for name in others if name == CHALLENGER and plan.preset == "reproduce"],
         [name for name in others if name in supervised],
         others,
@@ -162,13 +165,15 @@ def report_of(plan: Setup, saved: Saved) -> Report | None:
     results = []
     for _, of_dataset in groupby(all_scores, key=lambda scores: scores.cell.dataset):
         results += compared(list(of_dataset), plan.baseline_name)
-    finding = findings.finding(results, subjects(plan), plan.baseline_name)
+    subjects = _subjects(plan, all_scores)
+    finding = findings.finding(results, subjects, plan.baseline_name)
     missing = findings.missing_runs(all_scores)
     return Report(
         sentence=sentences(*finding, *missing),
         table=_long_table(plan, results, details=False),
         plan=plan,
         results=results,
+        subjects=subjects,
         finding=finding,
         missing=missing,
         cautions=findings.cautions(all_scores),

@@ -19,6 +19,7 @@ class CellRows:
     failure: str = ""
 
     def add(self, row: dict[str, Any]) -> None:
+        """Put a saved row where it belongs."""
         if FAILED in row:
             self.failure = row[FAILED]
         elif "trial" in row:

@@ -211,15 +211,20 @@ class Setup(Plan):
         return cells
 
     def cell(self, dataset: str, model: str) -> Cell:
-        """Return the cell of a dataset and a model, or raise an error that lists the choices."""
-        dataset = dataset.lower()
-        if dataset not in self.dataset_names:
+        """Return the cell of a dataset and a model, each by its name or by its title."""
+        of_dataset = [
+            cell
+            for cell in self.cells
+            if dataset.lower() in (cell.dataset, dataset_title(cell.dataset).lower())
+        ]
+        if not of_dataset:
             choices = ", ".join(self.dataset_names)
             raise SpecError(f"There is no dataset {dataset!r} here. Choose from {choices}.")
-        by_name = {cell.name: cell for cell in self.cells if cell.dataset == dataset}
-        if model not in by_name:
-            raise SpecError(f"There is no model {model!r} here. Choose from {', '.join(by_name)}.")
-        return by_name[model]
+        for cell in of_dataset:
+            if model.lower() in (cell.name.lower(), cell.entrant.title.lower()):
+                return cell
+        choices = ", ".join(cell.name for cell in of_dataset)
+        raise SpecError(f"There is no model {model!r} here. Choose from {choices}.")
 
     @property
     def baseline_name(self) -> str:

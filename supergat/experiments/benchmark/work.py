@@ -36,7 +36,7 @@ class Work:
     def __init__(
         self, cells: list[Cell], costs: dict[str, float], execution: Execution, shared: bool
     ) -> None:
-        """`costs` has the relative time of one run on each dataset, for the progress bar."""
+        """Prepare the work. `costs` has a run's relative time by dataset, for the progress bar."""
         self.cells = cells
         self.costs = costs
         self.execution = execution

@@ -11,7 +11,7 @@ from supergat.analysis.statistics import Estimate
 from supergat.core.metrics import Metric
 from supergat.core.words import joined, sentences
 from supergat.data.catalogue import dataset_title
-from supergat.experiments.benchmark.report import Report, subjects
+from supergat.experiments.benchmark.report import Report
 from supergat.experiments.benchmark.results import Result
 from supergat.models.table import RECORDED_COLOURS
 from supergat.present import scales
@@ -20,6 +20,7 @@ from supergat.present.palette import NEUTRAL
 from supergat.present.titles import direction
 
 _MOST_PANELS = 4  # in a row of a page
+_BEYOND = 0.08  # how far a triangle stands past the end of the axis, as a share of its length
 _APART = 0.17  # how far a model's two differences stand from its row's middle
 _LEAST_REACH = 0.2  # to either side of zero, as a share of the metric's least range
 _NAME_LETTERS = 24  # in a line
@@ -109,8 +110,9 @@ def _points(mark: _Mark, y: float, colour: str, shown: Range, other: str) -> Poi
     low, high = shown
     if low <= mark.middle <= high:
         return points
+    room = _BEYOND * (high - low)
     return points._replace(
-        x=[low if mark.middle < low else high],
+        x=[low - room if mark.middle < low else high + room],
         x_error=None,
         symbol="triangle-left" if mark.middle < low else "triangle-right",
         size=11,
@@ -158,6 +160,18 @@ def _caption(marks: list[_Mark], elements: list[Element]) -> str:
     return sentences(*parts)
 
 
+def _with_room_for_triangles(panels: list[Panel]) -> list[Panel]:
+    """Widen together the axes that were equal, as a triangle in one of them widens that one."""
+    ends: dict[Axis, list[float]] = defaultdict(list)
+    for panel in panels:
+        points = [element for element in panel.elements if isinstance(element, Points)]
+        ends[panel.x] += [*(panel.x.least or ()), *(x for each in points for x in each.x)]
+    return [
+        panel._replace(x=panel.x._replace(least=(min(ends[panel.x]), max(ends[panel.x]))))
+        for panel in panels
+    ]
+
+
 def differences_chart(report: Report, magnify: bool = False) -> Chart:
     """Draw each model minus its twin and minus the baseline. A click reports a cell's key."""
     marks = [mark for mark in _marks(report) if not isnan(mark.middle)]
@@ -178,11 +192,11 @@ def differences_chart(report: Report, magnify: bool = False) -> Chart:
         here = [mark for mark in marks if mark.result.cell.dataset == dataset]
         on_scale = by_scale[_scale_key(here[0])] if here else []
         least_reach = _LEAST_REACH * metric.difference_factor * metric.least_range
-        usual = _range(on_scale, subjects(report.plan), least_reach)
+        usual = _range(on_scale, report.subjects, least_reach)
         shown = usual
         title = dataset_title(dataset)
         if magnify:
-            shown = _range(here, subjects(report.plan), least_reach / scales.MOST_MAGNIFIED)
+            shown = _range(here, report.subjects, least_reach / scales.MOST_MAGNIFIED)
             words = scales.magnification((usual[1] - usual[0]) / (shown[1] - shown[0]))
             title = f"{title}, {words}" if words else title
         elements: list[Element] = [reference("", [0, 0], y.least)]
@@ -197,6 +211,7 @@ def differences_chart(report: Report, magnify: bool = False) -> Chart:
             Panel(_x_axis(metric, shown), y._replace(numbered=not panels), elements, title)
         )
 
+    panels = _with_room_for_triangles(panels)
     drawn = [element for panel in panels for element in panel.elements]
     panels[0].elements.extend(_legend(marks, baseline))
     return Chart(panels, _caption(marks, drawn), _title(report), narrowest_panel=1.5)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from supergat.core.errors import SpecError, StoreError
 from supergat.core.files import write_bytes
-from supergat.experiments.benchmark.report import Report, subjects
+from supergat.experiments.benchmark.report import Report
 from supergat.experiments.catalogue import Experiment
 from supergat.experiments.cell_runs import opening_of
 from supergat.experiments.plan import Outcome, Plan
@@ -54,25 +54,23 @@ def _picture_bytes(chart: Chart, ending: str, options: Options) -> bytes:
 
 def benchmark_boxes(experiment: Experiment, report: Report, magnify: bool) -> Chart:
     """Draw the paper's Figure 2, with the baseline and the first model under study."""
-    model = subjects(report.plan)[0]
-    datasets = [
-        result.cell.dataset
-        for result in report.results
-        if result.cell.name == model and result.scores.rows
-    ]
-    openings = [opening_of(experiment, dataset, model) for dataset in datasets]
+    model = report.subjects[0]
+    scored = {(each.cell.dataset, each.cell.name) for each in report.results if each.scores.rows}
+    with_model = [name for name in report.plan.dataset_names if (name, model) in scored]
+    baseline = report.plan.baseline_name
+    with_both = [name for name in with_model if (name, baseline) in scored]
+    openings = [opening_of(experiment, dataset, model) for dataset in with_both or with_model]
     if not openings or not all(opening.has_weights for opening in openings):
         raise StoreError(
             f"Box plots need the weights of {model}, which this experiment does not have. Open "
             "its cells as runs, and export the box plots of those."
         )
     runs = [opening.run() for opening in openings]
-    has_baseline = all(opening.cells[0].name == report.plan.baseline_name for opening in openings)
-    left = report.plan.baseline_name if has_baseline else model
-    return boxes_by_dataset(runs, magnify, left=left, right=model)
+    return boxes_by_dataset(runs, magnify, left=baseline if with_both else model, right=model)
 
 
 def _content(experiment: Experiment, what: str, ending: str, options: Options) -> bytes:
+    """Return the content of one export's file."""
     outcome = experiment.outcome()
     if outcome is None:
         raise StoreError(f"Experiment {experiment.id} has no results yet.")

@@ -80,7 +80,7 @@ def _latex_block(table: PaperTable, places: range, count: int) -> Iterator[str]:
             heading = rf"\emph{{{notation.latex(section.heading)}}}"
             yield rf"\multicolumn{{{count}}}{{@{{}}l}}{{{heading}}} \\"
         for title, entries in section.rows:
-            name = stacked(_lines(title, _NAME_LETTERS), "l")
+            name = stacked(_lines(title, _NAME_LETTERS), "l", "t")
             yield row(name, [_latex_entry(entries[place]) for place in places])
 
 

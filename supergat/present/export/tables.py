@@ -42,12 +42,12 @@ def _heading_lines(column: Shown) -> list[str]:
     return textwrap.wrap(column.heading, width, break_long_words=False, break_on_hyphens=False)
 
 
-def stacked(lines: list[str], side: str) -> str:
-    """Write the lines of a heading as one LaTeX cell."""
+def stacked(lines: list[str], side: str, level: str = "b") -> str:
+    """Write lines as one LaTeX cell, whose bottom or top ("t") line is level with its row."""
     words = r"\\".join(map(notation.latex, lines))
     if len(lines) <= 1:
         return words
-    return rf"\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{words}\end{{tabular}}"
+    return rf"\begin{{tabular}}[{level}]{{@{{}}{side}@{{}}}}{words}\end{{tabular}}"
 
 
 def _rows(columns: list[Shown]) -> Iterator[tuple[str, ...]]:

@@ -109,7 +109,8 @@ class ModuleTrainer:
             if tensor.shape in (shape, (1, *shape)) or (*tensor.shape, 1) == shape:
                 return tensor.reshape(shape)
         shapes = [tuple(tensor.shape) for tensor in tensors]
-        raise TrainingError(f"it must return outputs of shape {shape}, not {shapes}")
+        wanted = f"outputs of shape {shape}, a row for each {self.task.unit}"
+        raise TrainingError(f"it must return {wanted}, not {shapes}")
 
     def outputs_in_units(self, module: Any, data: Any) -> Tensor:
         """Return the same on the scale of the labels, as a recording keeps them."""

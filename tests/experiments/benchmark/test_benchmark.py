@@ -80,7 +80,7 @@ def test_differences_from_the_twin_and_the_baseline_are_paired_by_seed():
         figures = row[[column, f"{column}_low", f"{column}_high"]].tolist()
         assert figures == pytest.approx([(supervised - other).mean(), *interval])
 
-    run = result.open_run("karate", "supergat-sd")
+    run = result.open_run("Karate Club", "SuperGAT-SD")
     assert [model.name for model in run.models] == ["mlp", "supergat-sd", "supergat-sd (λ_E 0)"]
     controls = supergat.controls(supergat.open_run(run.id)).groupby(["model", "control"])
     uniform = controls["test_accuracy"].mean()["supergat-sd", "uniform"]
@@ -180,6 +180,7 @@ def test_a_model_that_could_not_be_built_gets_its_supervision_and_twin_once_mend
         result = benchmark(models=["mlp"], own={"mine": lambda *_: 1 / 0, "other": Linear})
     both = {"mine": Net, "other": Linear}
     mended = supergat.experiment("benchmark", resume=result.id, own=both)
+    assert "other" in result.sentence
     assert mended.table.equals(benchmark(models=["mlp"], own=both).table)
     assert len(mended.open_run("karate", "other").models) == 2
 
@@ -246,6 +247,11 @@ def test_a_replaced_dataset_stops_the_benchmark_and_fails_no_cell(folds):
         ({"split": "stored", "splits": 2}, "stores 1 split, and not 2"),
         ({"split": "scaffold"}, "needs molecules"),
         ({"readout": "sum"}, "Readout does nothing on these datasets"),
+        ({"heads": [2, 4]}, "from 1 to 16"),
+        ({"epoch": 3}, "no setting 'epoch'. Did you mean epochs"),
+        ({"tune": True}, "tune must be a whole number"),
+        ({"tune": 1, "search": {"dropout": (0, 0.1)}}, "takes a list of names"),
+        ({"models": {"mine": Net}}, "go in `own`"),
         ({"heads": 99}, "from 1 to 16"),
         ({"search": "dropout"}, "Give tune"),
         ({"search": "depth", "tune": 2}, "'depth' cannot be added.*layers"),

@@ -112,7 +112,7 @@ def test_the_chart_has_each_interval_and_does_not_spend_its_axis_on_a_model_far_
     accuracies = {"mlp": [0.4] * 4, "gat": 0.7 + WOBBLE, "supergat": [0.71] * 4}
     (panel,) = differences_chart(plan_of(list(accuracies)).summed_up(rows_of(accuracies))).panels
     assert panel.y.names == ["SuperGAT", "MLP"]
-    assert panel.x.least == pytest.approx((-2, 2))
+    assert panel.x.least == pytest.approx((-2.32, 2))
     mlp, supervised = panel.elements[1:3]
     assert (mlp.symbol, mlp.labels, mlp.y) == ("triangle-left", ["−30.00"], [1])
     low, high = stats.ttest_rel(accuracies["supergat"], accuracies["gat"]).confidence_interval()

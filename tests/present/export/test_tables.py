@@ -82,7 +82,7 @@ def test_latex_compiles(run, pdflatex, command, tmp_path):
 
 def test_a_benchmark_of_many_datasets_and_long_names_fits_a_page(pdflatex, tmp_path):
     example = paper_table(Experiment.open("example").outcome(), details=True)
-    long_name = r"WIDE model_name & 100% \input{x} of MANY (λ_E 0)"
+    long_name = r"WIDE model_name & 100% \input{x} cos_τΔ (λ_E 0)"
     first = example.sections[0]
     rows = [
         (title, entries * 2) for title, entries in [*first.rows[:3], (long_name, first.rows[0][1])]
