@@ -7,7 +7,7 @@ from supergat.app.forms.experiment_form import experiment_form
 from supergat.app.header import run_picker
 from supergat.experiments.catalogue import Experiment, list_experiments
 from supergat.present.notation import unicode
-from supergat.store.experiments import EXAMPLES, ExperimentFolder
+from supergat.store.experiments import EXAMPLES, STUDY, ExperimentFolder
 
 run = current.begin().run
 with st.sidebar:
@@ -24,6 +24,8 @@ if wanted and wanted not in listed:
 def label(experiment_id: str) -> str:
     line = listed[experiment_id]
     title = "Unreadable" if line.status == "unreadable" else unicode(line.title)
+    if line.id == STUDY:
+        title = "When does supervision help?"
     return f"Example: {title}" if line.id in EXAMPLES else f"{title} ({line.id})"
 
 

@@ -1,6 +1,6 @@
 """Run the benchmark that asks when supervision helps, and ship it as an example experiment.
 
-    python scripts/build_study.py         # takes about an hour and a half on two cores
+    python scripts/build_study.py         # takes about 70 minutes on two cores
     python scripts/build_study.py ID      # goes on with one that was stopped
 
 The protocol below and these rules for reading it were fixed before any test figure was seen:
@@ -17,9 +17,9 @@ import sys
 from typing import Any
 
 from supergat.cli import console
-from supergat.core.files import app_folder
 from supergat.experiments.catalogue import Experiment
 from supergat.experiments.kinds import make_plan
+from supergat.store.experiments import STUDY, ExperimentFolder
 
 PROTOCOL: dict[str, Any] = {
     "datasets": ["foldoc", "cora", "citeseer", "pubmed"],
@@ -36,7 +36,7 @@ PROTOCOL: dict[str, Any] = {
 
 def ship(study: Experiment) -> None:
     """Copy a finished study's plan and rows to the assets. Its weights would be too large."""
-    folder = app_folder() / "assets" / "example-supervision"
+    folder = ExperimentFolder(STUDY).path
     shutil.rmtree(folder, ignore_errors=True)
     study.folder.copy_rows_to(folder)
 

@@ -11,7 +11,7 @@ from supergat.experiments.catalogue import Experiment
 from supergat.experiments.cell_runs import cell_run
 from supergat.present.charts.of_experiments import experiment_chart
 from supergat.present.charts.plotly_json import plotly_json
-from supergat.present.export.experiments import Options, as_report, write_export
+from supergat.present.export.experiments import FileOptions, as_report, write_export
 from supergat.present.export.notebook import experiment_html
 from supergat.runs.cell_progress import watching_in_cell
 from supergat.runs.run import Run
@@ -98,5 +98,5 @@ class ExperimentResult:
         Raises:
             SuperGATError: If there is no such export, or the file cannot be written.
         """
-        options = Options(title, width, magnify, self._details if details is None else details)
+        options = FileOptions(title, width, magnify, self._details if details is None else details)
         write_export(self._experiment, what, Path(path), options)

@@ -17,7 +17,7 @@ from supergat.present.benchmark_tables import long_columns, paper_table, run_col
 from supergat.present.charts.elements import Chart
 from supergat.present.charts.of_benchmark import differences_chart, in_rows
 from supergat.present.export import paper
-from supergat.present.export.experiments import Options, outcome_bytes
+from supergat.present.export.experiments import FileOptions, outcome_bytes
 from supergat.present.export.tables import table_bytes
 
 _TABS = {"table": "Table", "intervals": "Every interval", "runs": "Single runs"}
@@ -103,7 +103,9 @@ def _tables(report: Report) -> None:
             details = st.toggle("With uniform α and edge AUC", key="details", help=explanation)
 
             def build(ending: str, title: bool) -> bytes:
-                return outcome_bytes(report.plan, report, ending, Options(title, details=details))
+                return outcome_bytes(
+                    report.plan, report, ending, FileOptions(title, details=details)
+                )
 
             downloads.table_formats_menu("benchmark-table", build)
         if tab == "table":

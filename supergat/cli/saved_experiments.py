@@ -143,7 +143,7 @@ def manage(
 ) -> None:
     """List, show, resume, export or delete saved experiments."""
     from supergat.experiments.catalogue import Experiment, ExperimentFolder
-    from supergat.present.export.experiments import Options, write_export
+    from supergat.present.export.experiments import FileOptions, write_export
 
     wanted = {"table": table, "chart": chart, "runs": runs, "boxes": boxes}
     paths = {what: path for what, path in wanted.items() if path}
@@ -159,7 +159,7 @@ def manage(
         makers = own_models(own)
         opened = opened.with_own(makers)
         execute(opened, device, storage, makers)
-    options = Options(bool(title), width, bool(magnify), bool(details))
+    options = FileOptions(bool(title), width, bool(magnify), bool(details))
     for what, path in paths.items():
         write_export(opened, what, path, options)
     if cell:

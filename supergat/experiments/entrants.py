@@ -9,7 +9,7 @@ from typing import Any
 from supergat.core.errors import SpecError
 from supergat.core.graph import Graph
 from supergat.core.settings import Spec
-from supergat.experiments.ranges import Range, Value
+from supergat.experiments.ranges import SearchRange, Value
 from supergat.models.arm import SUPERVISION, Arm, variant_words
 from supergat.models.table import MODELS
 from supergat.runs.model import Model
@@ -36,7 +36,7 @@ class OwnModel(Spec):
 
     name: str
     supervised: bool  # whether it has an edge loss or a pooling loss
-    search: dict[str, Range]  # the keywords that it declares for tuning
+    search: dict[str, SearchRange]  # the keywords that it declares for tuning
     keywords: tuple[str, ...] = ()  # all that its function takes, with ANY_KEYWORD for **kwargs
 
     def is_called(self, name: str) -> bool:
@@ -53,7 +53,7 @@ def _keywords(make: Callable[..., Any]) -> tuple[str, ...]:
     return tuple(ANY_KEYWORD if each.kind is each.VAR_KEYWORD else each.name for each in parameters)
 
 
-def _declared_search(name: str, make: Any) -> dict[str, Range]:
+def _declared_search(name: str, make: Any) -> dict[str, SearchRange]:
     """Read the attribute `search` of a user's class or function."""
     declared = getattr(make, "search", {})
     if not isinstance(declared, Mapping) or not all(isinstance(key, str) for key in declared):
@@ -61,7 +61,7 @@ def _declared_search(name: str, make: Any) -> dict[str, Range]:
             f'The search of {name} must map keywords to ranges, as in {{"heads": [2, 4, 8]}}.'
         )
     return {
-        keyword: Range.declared(f"In the search of {name}, {keyword}", given)
+        keyword: SearchRange.declared(f"In the search of {name}, {keyword}", given)
         for keyword, given in declared.items()
     }
 

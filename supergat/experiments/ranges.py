@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 Value = bool | int | float | str | None
 
 
-class Range(Spec):
+class SearchRange(Spec):
     """Either a list of choices, or the numbers from `low` to `high`."""
 
     choices: tuple[Value, ...] = ()
@@ -23,7 +23,7 @@ class Range(Spec):
     whole: bool = False
 
     @classmethod
-    def declared(cls, what: str, given: Any) -> "Range":
+    def declared(cls, what: str, given: Any) -> "SearchRange":
         """Read a user's range, which is a list of choices or a tuple (low, high).
 
         Positive decimals are searched on a log scale. `what` names the keyword in an error.
@@ -59,16 +59,16 @@ class Range(Spec):
         return self.low + fraction * (self.high - self.low)
 
 
-LAMBDA_2 = Range(low=1e-5, high=1e-1, log=True)
-LAMBDA_2_WITH_MANY_LABELS = Range(low=1e-7, high=1e-3, log=True)
-LAMBDA_E = Range(low=1e-2, high=30, log=True)
-LAMBDA_P = Range(low=1e-2, high=30, log=True)
+LAMBDA_2 = SearchRange(low=1e-5, high=1e-1, log=True)
+LAMBDA_2_WITH_MANY_LABELS = SearchRange(low=1e-7, high=1e-3, log=True)
+LAMBDA_E = SearchRange(low=1e-2, high=30, log=True)
+LAMBDA_P = SearchRange(low=1e-2, high=30, log=True)
 # What a search covers too, if it is asked to.
 OPTIONAL = {
-    "p_e": Range(low=0.1, high=1),
-    "scale_features": Range(choices=(True, False)),
-    "learning_rate": Range(low=1e-3, high=3e-2, log=True),
-    "dropout": Range(low=0, high=0.8),
-    "layers": Range(choices=(1, 2, 3, 4, 6)),
-    "hidden": Range(choices=(4, 8, 16, 32, 64)),
+    "p_e": SearchRange(low=0.1, high=1),
+    "scale_features": SearchRange(choices=(True, False)),
+    "learning_rate": SearchRange(low=1e-3, high=3e-2, log=True),
+    "dropout": SearchRange(low=0, high=0.8),
+    "layers": SearchRange(choices=(1, 2, 3, 4, 6)),
+    "hidden": SearchRange(choices=(4, 8, 16, 32, 64)),
 }

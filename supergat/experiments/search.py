@@ -12,7 +12,7 @@ from supergat.core.metrics import Metric
 from supergat.experiments import ranges
 from supergat.experiments.entrants import KEYWORD, Entrant
 from supergat.experiments.execution import Execution
-from supergat.experiments.ranges import Range, Value
+from supergat.experiments.ranges import SearchRange, Value
 from supergat.runs.divergence import DivergedError, Divergence
 from supergat.runs.progress import Watcher
 from supergat.runs.replica import Replica
@@ -38,7 +38,9 @@ def require_searchable(names: Sequence[str]) -> None:
             )
 
 
-def ranges_for(entrant: Entrant, also: Sequence[str], least_lambda_e: float) -> dict[str, Range]:
+def ranges_for(
+    entrant: Entrant, also: Sequence[str], least_lambda_e: float
+) -> dict[str, SearchRange]:
     """Return what is searched for a model: its loss weights, `also`, and any declared keywords."""
     searched = {"lambda_2": ranges.LAMBDA_2}
     if entrant.supervised:
@@ -82,7 +84,7 @@ class Search:
     key: str
     study_name: Callable[[], str]  # the same on every machine that scores a trial the same way
     entrant: Entrant
-    ranges: dict[str, Range]
+    ranges: dict[str, SearchRange]
     graph: Callable[[], Graph]
     spec: RunSpec  # of every trial, apart from its arm
     metric: Metric

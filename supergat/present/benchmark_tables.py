@@ -25,7 +25,7 @@ PROBE = "†"
 Write = Callable[[Result], str]  # one column of the long table
 
 
-class Entry(NamedTuple):
+class Figures(NamedTuple):
     """One cell of a paper's table. One without a mean is blank."""
 
     mean: str = ""
@@ -38,7 +38,7 @@ class Section(NamedTuple):
     """Some rows of a paper's table: a model's title, and its entry on each dataset."""
 
     heading: str
-    rows: list[tuple[str, list[Entry]]]
+    rows: list[tuple[str, list[Figures]]]
 
 
 class PaperTable(NamedTuple):
@@ -63,24 +63,24 @@ def _metric_words(metric: Metric) -> str:
     return words if metric.direction > 0 else f"{words} ↓"
 
 
-def _entry(result: Result, column: str = "") -> Entry:
+def _entry(result: Result, column: str = "") -> Figures:
     """Return a cell's mean and deviation of a column, which by default is its test metric."""
     scores = result.scores
     metric = result.cell.metric
     mark = FEWER_RUNS if 0 < len(scores.rows) < result.cell.runs else ""
-    return Entry(
+    return Figures(
         _figure(metric, scores.mean(column)), _figure(metric, scores.sd(column)), mark=mark
     )
 
 
-def _edge_auc(result: Result) -> Entry:
+def _edge_auc(result: Result) -> Figures:
     auc = result.scores.mean("auc_1")
     if isnan(auc):
-        return Entry()
-    return Entry(f"{auc:.2f}", mark=PROBE if phi_is_probe(result) else "")
+        return Figures()
+    return Figures(f"{auc:.2f}", mark=PROBE if phi_is_probe(result) else "")
 
 
-def _section(report: Report, heading: str, entry_of: Callable[[Result], Entry]) -> Section:
+def _section(report: Report, heading: str, entry_of: Callable[[Result], Figures]) -> Section:
     """Lay out one figure of every cell. A section with a heading has no empty rows."""
     by_place = {(result.cell.dataset, result.cell.name): result for result in report.results}
     rows = []
@@ -90,7 +90,7 @@ def _section(report: Report, heading: str, entry_of: Callable[[Result], Entry]) 
             # Where a model's own λ_2 is its twin's too, it is one cell that stands in both rows.
             plain_name = name.removesuffix(f" {SAME_DECAY}")
             result = by_place.get((dataset, name)) or by_place.get((dataset, plain_name))
-            entries.append(entry_of(result) if result else Entry())
+            entries.append(entry_of(result) if result else Figures())
         if not heading or any(entry.mean for entry in entries):
             rows.append((title, entries))
     return Section(heading, rows)
@@ -101,12 +101,12 @@ def _edge_section(report: Report) -> Section:
     section = _section(report, "AUC of layer 1 on the training edges", _edge_auc)
     for column, (title, _) in BASELINE_LINES.items():
         by_dataset = {
-            result.cell.dataset: Entry(f"{result.scores.mean(column):.2f}")
+            result.cell.dataset: Figures(f"{result.scores.mean(column):.2f}")
             for result in report.results
             if result.scores.values(column)
         }
         if by_dataset:
-            entries = [by_dataset.get(name, Entry()) for name in report.plan.dataset_names]
+            entries = [by_dataset.get(name, Figures()) for name in report.plan.dataset_names]
             section.rows.append((title, entries))
     return section
 
@@ -115,9 +115,9 @@ def paper_table(report: Report, details: bool = False) -> PaperTable:
     """Lay out a benchmark as papers do. `details` adds the uniform control and the edge AUC."""
     plan = report.plan
 
-    def as_published(result: Result) -> Entry:
+    def as_published(result: Result) -> Figures:
         mean, sd = published(plan, result.cell) or (nan, nan)
-        return Entry(_figure(result.cell.metric, mean), _figure(result.cell.metric, sd))
+        return Figures(_figure(result.cell.metric, mean), _figure(result.cell.metric, sd))
 
     sections = [_section(report, "", lambda result: _entry(result)._replace(bold=result.is_best))]
     as_in_paper = _section(report, f"As published ({SOURCE})", as_published)
@@ -143,7 +143,7 @@ def paper_table(report: Report, details: bool = False) -> PaperTable:
     return PaperTable(plan.title, columns, sections, protocol, notes)
 
 
-def plain(entry: Entry) -> str:
+def plain(entry: Figures) -> str:
     """Write an entry as text."""
     figures = f"{entry.mean} ± {entry.sd}" if entry.sd else entry.mean
     return figures + entry.mark

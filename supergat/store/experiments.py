@@ -20,8 +20,9 @@ from supergat.store.documents import editing, read_document, reading, write_docu
 Rows = list[dict[str, Any]]
 DIVERGED = "diverged"  # in the row of a replica or trial that has no result: the epoch
 FAILED = "failed"  # in the row of a benchmark's cell that has no result: the cause
+STUDY = "example-supervision"
 # The experiments that ship with the app, each with its folder among the assets.
-EXAMPLES = {runs.EXAMPLE: "example-experiment"}
+EXAMPLES = {STUDY: STUDY, runs.EXAMPLE: "example-experiment"}
 
 
 def _checksum(rows: Rows) -> str:

@@ -12,6 +12,7 @@ from supergat.experiments.catalogue import Experiment, list_experiments
 from supergat.experiments.kinds import GRID, SIZES, make_plan
 from supergat.present.charts.of_experiments import experiment_chart
 from supergat.present.export.images import chart_bytes
+from supergat.store.experiments import EXAMPLES
 from tests.graphs import random_collection
 
 
@@ -146,7 +147,9 @@ def test_one_process_at_a_time_and_a_damaged_experiment_hides_no_other():
         first.execute()
     (second.folder.path / "experiment.json").write_text("{")
     found = {line.id: line.status for line in list_experiments()}
-    assert found == {first.id: "unfinished", second.id: "unreadable", "example": "finished"}
+    assert found == {first.id: "unfinished", second.id: "unreadable"} | dict.fromkeys(
+        EXAMPLES, "finished"
+    )
 
 
 def test_a_sweep_of_lambda_p_reports_its_runs_on_a_collection(trained):
@@ -167,4 +170,4 @@ def test_a_sweep_of_lambda_p_reports_its_runs_on_a_collection(trained):
 def test_what_needs_one_graph_refuses_a_collection_before_it_stores_anything(kind):
     with pytest.raises(SpecError, match="needs one graph, and drugs is a collection"):
         create(kind, dataset="drugs")
-    assert [x.id for x in list_experiments()] == ["example"]
+    assert [x.id for x in list_experiments()] == list(EXAMPLES)

@@ -53,6 +53,12 @@ def test_the_default_example_shows_attention_along_lambda_e_from_zero():
     assert runs.open_run("example").graph.name == "cora-linqs"
 
 
+@pytest.mark.parametrize("right", ["supergat", "supergat-mx"])
+def test_the_form_starts_on_the_two_models_in_view(right):
+    app = opened("pages/compare.py", {"right": right})
+    assert app.multiselect[0].value == ["gat", right]
+
+
 def test_a_missing_or_damaged_example_leaves_the_others_working(tmp_path, monkeypatch):
     for name in runs.EXAMPLES[1:4]:
         shutil.copytree(runs.run_folder(name), tmp_path / "assets" / name)

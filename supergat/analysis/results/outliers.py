@@ -12,7 +12,7 @@ from supergat.analysis.statistics import FEWEST_SEEDS, Estimate
 from supergat.analysis.views import View
 
 
-class Outcome(Enum):
+class Ruling(Enum):
     """What the numbers say of the claim that a dataset has the higher share."""
 
     HOLDS = auto()
@@ -72,15 +72,15 @@ def excesses(subject: Entry, rivals: list[Entry]) -> list[Excess]:
     ]
 
 
-def outcome_of(compared: list[Excess]) -> Outcome:
+def outcome_of(compared: list[Excess]) -> Ruling:
     """Judge the claim, which needs every interval above zero and fails if one lies below it."""
     if not compared:
-        return Outcome.NO_COMMON_MODEL
+        return Ruling.NO_COMMON_MODEL
     differences = [excess.difference for excess in compared]
     if any(difference.sign < 0 for difference in differences):
-        return Outcome.FAILS
+        return Ruling.FAILS
     if all(difference.sign > 0 for difference in differences):
-        return Outcome.HOLDS
+        return Ruling.HOLDS
     if any(difference.seeds < FEWEST_SEEDS for difference in differences):
-        return Outcome.TOO_FEW_SEEDS
-    return Outcome.NOT_DETECTABLE
+        return Ruling.TOO_FEW_SEEDS
+    return Ruling.NOT_DETECTABLE

@@ -133,6 +133,16 @@ def _show_notes(dataset: Described, start: RunSpec, values: Values) -> None:
         text.remark("This dataset has no marks, so only its edges can supervise attention.")
 
 
+def _spec_in_view(run: Run, shown: Model) -> RunSpec:
+    """Return a run's spec with one arm of each model, and of its series only the one in view."""
+    arm = shown.arm or run.trained_pair()[1]
+    spec = run.trained_spec
+    if run.series_of(Model.of(arm)):
+        arms = [each for each in spec.arms if each == arm or not run.series_of(Model.of(each))]
+        spec = spec.changed(arms=arms)
+    return spec.one_arm_per_model(arm)
+
+
 def training_form(run: Run, shown: Model, job: Job | None) -> None:
     """Draw the form. It starts from the job's settings, or else from those of the model in view."""
     training = job.training if job else None  # the job drops it when it ends
@@ -149,8 +159,7 @@ def training_form(run: Run, shown: Model, job: Job | None) -> None:
         dataset = described(run.graph if chosen == OWN else chosen)
         if run.trained and chosen == name_of_graph(run):
             subject = run.id
-            arm = shown.arm or run.trained_pair()[1]
-            start = run.trained_spec.one_arm_per_model(arm)
+            start = _spec_in_view(run, shown)
         else:
             subject = f"dataset {chosen}"
             start = starting_spec(dataset)

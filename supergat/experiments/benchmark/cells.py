@@ -11,7 +11,7 @@ from supergat.data.catalogue import load_dataset
 from supergat.experiments.benchmark.design import Design
 from supergat.experiments.entrants import Entrant
 from supergat.experiments.execution import Part
-from supergat.experiments.ranges import Range
+from supergat.experiments.ranges import SearchRange
 from supergat.experiments.search import Search
 from supergat.runs.spec import RunSpec
 
@@ -51,7 +51,7 @@ class Cell:
     first_seed: int
     seeds: int  # on each split
     budget: Budget
-    ranges: dict[str, Range]  # what is tuned; empty if nothing is
+    ranges: dict[str, SearchRange]  # what is tuned; empty if nothing is
 
     @property
     def dataset(self) -> str:

@@ -9,6 +9,7 @@ from supergat.data.catalogue import dataset_title
 from supergat.experiments.benchmark.cells import Cell
 from supergat.experiments.benchmark.design import Design
 from supergat.experiments.benchmark.setup import Setup, reaches
+from supergat.experiments.ranges import LAMBDA_E
 from supergat.experiments.search import setting_words
 from supergat.models.arm import SUPERVISION
 
@@ -69,6 +70,9 @@ def _tuning(plan: Setup) -> str:
     searched = [setting_words(name) for cell in plan.cells for name in cell.ranges]
     if not searched:
         return "Nothing was left to tune."
+    if plan.least_lambda_e > LAMBDA_E.low:
+        at_least = f"λ_E (at least {plan.least_lambda_e:g})"
+        searched = [at_least if words == "λ_E" else words for words in searched]
     who = "Every model"
     if not all(cell.ranges for cell in plan.cells):
         who += " with something to tune"

@@ -14,7 +14,7 @@ from supergat.experiments.benchmark.cells import Budget, Cell
 from supergat.experiments.benchmark.design import DRAWN_SPLITS, Design, SplitKind, design_for
 from supergat.experiments.entrants import KEYWORD, WITHOUT_SUPERVISION, Entrant
 from supergat.experiments.plan import Plan
-from supergat.experiments.ranges import LAMBDA_2_WITH_MANY_LABELS, LAMBDA_E, Range, Value
+from supergat.experiments.ranges import LAMBDA_2_WITH_MANY_LABELS, LAMBDA_E, SearchRange, Value
 from supergat.experiments.search import ranges_for, require_searchable
 from supergat.models.arm import SUPERVISION, Arm, ModelName
 from supergat.models.table import BASELINE, CHALLENGER, MODELS, PAIR
@@ -164,7 +164,7 @@ class Setup(Plan):
             entrants.append((entrant, twin.name if twin and twin in present else ""))
         return entrants
 
-    def _ranges(self, entrant: Entrant, dataset: str) -> dict[str, Range]:
+    def _ranges(self, entrant: Entrant, dataset: str) -> dict[str, SearchRange]:
         """Return what is tuned of a model on a dataset."""
         if not self.tune:
             return {}

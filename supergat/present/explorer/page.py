@@ -49,6 +49,26 @@ def _most_nodes(view: View) -> int:
     return min(source_of(graph).most_nodes, graph.num_nodes)
 
 
+def _shareable_models(view: View) -> list[Model]:
+    """Return the run's models, with a series of another score only at the view's stop.
+
+    A dot product needs every channel of each node, which makes its model four times as large.
+    Any model that a bookmark shows stays.
+    """
+    run = view.run
+    if not run.series_of(view.right):
+        return list(run.models)
+    bookmarked = {model for saved, _ in records.marked_views(run) for model in saved.pair}
+    return [
+        model
+        for model in run.models
+        if not run.series_of(model)
+        or model.short_title == view.right.short_title
+        or run.stop_of(model) == run.stop_of(view.right)
+        or model in bookmarked
+    ]
+
+
 def choose_contents(
     view: View, most_nodes: int = 0, every_model: bool = True, pictured: Sequence[View] = ()
 ) -> Contents:
@@ -62,7 +82,7 @@ def choose_contents(
     """
     view = view.pinned()
     run = view.run
-    candidates = run.models if every_model else view.pair
+    candidates = _shareable_models(view) if every_model else view.pair
     with_this_seed = [model for model in candidates if view.seed in run.shared_seeds(model)]
     models = list(dict.fromkeys([*with_this_seed, *view.pair]))
     bookmarked = [
@@ -118,6 +138,8 @@ def _note(contents: Contents, named: np.ndarray | None) -> str:
     notes = [f"{run.graph.title}, {view.passes([view.seed])}.", left_out("scores", view.models)]
     if len(contents.models) == len(view.pair) < len(run.models):
         notes.append("Of the run's models it holds only the two shown.")
+    elif len(contents.models) < len(run.models):
+        notes.append(f"It holds {len(contents.models)} of the run's {len(run.models)} models.")
     if contents.held is not None and named is not None:
         notes.append(source_of(run.graph).part_note(contents.held, named))
     return " ".join(filter(None, notes))

@@ -19,7 +19,7 @@ from supergat.present.export.tables import table_bytes
 EXPORTS = ("table", "chart", "runs", "boxes")
 
 
-class Options(NamedTuple):
+class FileOptions(NamedTuple):
     """How a file is to look."""
 
     title: bool = True
@@ -35,7 +35,7 @@ def as_report(outcome: Outcome, what: str) -> Report:
     return outcome
 
 
-def outcome_bytes(plan: Plan, outcome: Outcome, ending: str, options: Options) -> bytes:
+def outcome_bytes(plan: Plan, outcome: Outcome, ending: str, options: FileOptions) -> bytes:
     """Write an experiment's table. A benchmark's is wide in LaTeX, and long as CSV."""
     if not isinstance(outcome, Report):
         heading = experiment_title(plan, outcome.table) if options.title else ""
@@ -46,7 +46,7 @@ def outcome_bytes(plan: Plan, outcome: Outcome, ending: str, options: Options) -
     return table_bytes(outcome.long_table(options.details), ending)
 
 
-def _picture_bytes(chart: Chart, ending: str, options: Options) -> bytes:
+def _picture_bytes(chart: Chart, ending: str, options: FileOptions) -> bytes:
     from supergat.present.export.images import chart_bytes  # matplotlib is slow to import
 
     return chart_bytes(chart, ending, options.title, options.width)
@@ -69,7 +69,7 @@ def benchmark_boxes(experiment: Experiment, report: Report, magnify: bool) -> Ch
     return boxes_by_dataset(runs, magnify, left=baseline if with_both else model, right=model)
 
 
-def _content(experiment: Experiment, what: str, ending: str, options: Options) -> bytes:
+def _content(experiment: Experiment, what: str, ending: str, options: FileOptions) -> bytes:
     """Return the content of one export's file."""
     outcome = experiment.outcome()
     if outcome is None:
@@ -90,7 +90,7 @@ def _content(experiment: Experiment, what: str, ending: str, options: Options) -
     raise SpecError(f"Unknown export {what!r}. Choose from {', '.join(EXPORTS)}.")
 
 
-def write_export(experiment: Experiment, what: str, path: Path, options: Options) -> None:
+def write_export(experiment: Experiment, what: str, path: Path, options: FileOptions) -> None:
     """Write one of an experiment's `EXPORTS` to a file, whose ending chooses the format."""
     ending = path.suffix.removeprefix(".").lower()
     write_bytes(path, _content(experiment, what, ending, options))

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 
 from supergat.present import notation
-from supergat.present.benchmark_tables import Entry, PaperTable, plain
+from supergat.present.benchmark_tables import Figures, PaperTable, plain
 from supergat.present.export.tables import stacked
 
 # Widths in points, at 10 pt.
@@ -55,7 +55,7 @@ def _blocks(table: PaperTable, room: float) -> tuple[list[range], int]:
     return blocks, math.floor(min(max(width, _LEAST_WIDTH), room))
 
 
-def _latex_entry(entry: Entry) -> str:
+def _latex_entry(entry: Figures) -> str:
     if not entry.mean:
         return "--"
     mean = notation.latex(entry.mean)
@@ -108,7 +108,7 @@ def latex(table: PaperTable, titled: bool = True, inches: float | None = None) -
     return "\n".join(lines) + "\n"
 
 
-def _html_entry(entry: Entry) -> str:
+def _html_entry(entry: Figures) -> str:
     if not entry.mean:
         return "<td>–</td>"
     mean = f"<b>{entry.mean}</b>" if entry.bold else entry.mean
@@ -137,7 +137,7 @@ def html(table: PaperTable) -> str:
     return f'<table class="paper">{caption}{"".join(parts)}</table>'
 
 
-def _terminal_entry(entry: Entry) -> str:
+def _terminal_entry(entry: Figures) -> str:
     words = plain(entry) if entry.mean else "–"
     return f"[{words}]" if entry.bold else f"{words} "
 

@@ -8,7 +8,7 @@ import numpy as np
 from supergat.analysis.results.lineup import Entry, Lineup, line_up
 from supergat.analysis.results.outliers import (
     Excess,
-    Outcome,
+    Ruling,
     excesses,
     outcome_of,
     outlier_shares,
@@ -22,8 +22,8 @@ _RIVALS = {"cora": "Cora", "cora-linqs": "Cora", "citeseer": "CiteSeer"}  # as t
 _CLAIM = "The paper's third observation"
 _SHARE = "share of outlying non-edges"
 _WHY_UNJUDGED = {
-    Outcome.TOO_FEW_SEEDS: f"that takes {FEWEST_SEEDS} seeds of each model on each dataset",
-    Outcome.NO_COMMON_MODEL: "these datasets have no model in common whose scores vary",
+    Ruling.TOO_FEW_SEEDS: f"that takes {FEWEST_SEEDS} seeds of each model on each dataset",
+    Ruling.NO_COMMON_MODEL: "these datasets have no model in common whose scores vary",
 }
 
 
@@ -45,10 +45,10 @@ def _on_pubmed(compared: list[Excess], rivals: list[Entry]) -> str:
     outcome = outcome_of(compared)
     if outcome in _WHY_UNJUDGED:
         return f"{_CLAIM} cannot be judged: {_WHY_UNJUDGED[outcome]}."
-    if outcome is Outcome.FAILS:
+    if outcome is Ruling.FAILS:
         return f"{_CLAIM} does not hold: PubMed has a lower {_SHARE} {_lower_than(compared)}."
     names = joined(rival.title for rival in rivals)
-    if outcome is Outcome.NOT_DETECTABLE:
+    if outcome is Ruling.NOT_DETECTABLE:
         return (
             f"{_CLAIM} cannot be judged from these seeds: PubMed's {_SHARE} is not detectably "
             f"higher than that of {names} in every model, nor lower in any."
@@ -67,7 +67,7 @@ def _highest(entries: list[Entry]) -> str:
         return ""
     for entry in entries:
         compared = excesses(entry, [other for other in entries if other is not entry])
-        if outcome_of(compared) is Outcome.HOLDS:
+        if outcome_of(compared) is Ruling.HOLDS:
             return f"Of these, {entry.title} has the highest {_SHARE}, in {_models(compared)}."
     if not compared or any(excess.difference.seeds < FEWEST_SEEDS for excess in compared):
         return ""

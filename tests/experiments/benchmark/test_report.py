@@ -9,7 +9,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from supergat.core.words import percent, points
 from supergat.experiments.catalogue import Experiment
+from supergat.experiments.cell_runs import cell_run
 from supergat.experiments.kinds import make_plan
 from supergat.present.benchmark_tables import paper_table
 from supergat.present.charts.of_benchmark import differences_chart
@@ -143,6 +145,17 @@ def test_an_older_experiment_of_splits_resumes_with_the_same_splits_and_seeds(ho
     assert "they speak of further splits" in older.outcome().protocol[-1]
 
 
+def test_a_benchmark_of_format_4_still_opens(home):
+    """Never regenerate this folder. It is tuned, has two splits, an own model and a failed cell."""
+    shutil.copytree(FIXTURES / "format-4-benchmark", home)
+    expected = json.loads((home / "expected.json").read_text("utf-8"))
+    saved = Experiment.open(expected["experiment"])
+    table = saved.outcome().table.set_index("model")
+    assert table["mean"].dropna().to_dict() == pytest.approx(expected["means"])
+    assert "ZeroDivisionError" in table["failed"]["bad"] and not saved.folder.damaged(thorough=True)
+    assert [model.name for model in cell_run(saved, "karate", "mine", 1).models] == ["mlp", "mine"]
+
+
 def test_an_older_table_of_datasets_with_different_metrics_stays_in_accuracy(home):
     bases = [
         {"name": name, "kind": "nodes", "recipe": "many labels", "metric": metric, "spread": None}
@@ -155,3 +168,27 @@ def test_an_older_table_of_datasets_with_different_metrics_stays_in_accuracy(hom
     (folder / "experiment.json").write_text(json.dumps({"created": "", "plan": plan, "format": 4}))
     cells = Experiment.open("older").plan.cells
     assert [(cell.name, cell.metric.name) for cell in cells] == [("supergat-mx", "accuracy")] * 2
+
+
+def test_the_manual_has_the_shipped_studys_figures():
+    study = Experiment.open("example-supervision")
+    report = study.outcome()
+    assert study.status == "finished" and set(report.table["runs"]) == {20}
+    assert "λ_E (at least 0.5)" in " ".join(report.protocol)
+    manual = (FIXTURES.parents[1] / "docs" / "results.md").read_text("utf-8")
+    runs = report.runs().set_index(["model", "dataset"]).sort_index()["test"]
+    datasets = ("cora", "citeseer", "pubmed", "foldoc")
+    for model, twin in dict(report.table[["model", "twin"]].values).items():
+        start = f"| {report.titles[model]} | "
+        means = [
+            f"{percent(runs[model, x].mean())[:-1]} ± {100 * runs[model, x].std():.1f}"
+            for x in datasets
+        ]
+        assert start + " | ".join(means) in manual.replace("**", "")
+        if twin:
+            cells = []
+            for dataset in datasets:
+                ours, theirs = runs[model, dataset].to_numpy(), runs[twin, dataset].to_numpy()
+                low, high = stats.ttest_rel(ours, theirs).confidence_interval()
+                cells.append(f"{points((ours - theirs).mean())} ({points(low)} to {points(high)})")
+            assert start + " | ".join(cells) in manual

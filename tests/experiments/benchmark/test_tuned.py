@@ -14,7 +14,7 @@ from supergat.experiments import execution
 from supergat.experiments.benchmark.protocol import protocol
 from supergat.experiments.catalogue import Experiment
 from supergat.experiments.kinds import make_plan
-from supergat.experiments.ranges import Range
+from supergat.experiments.ranges import SearchRange
 from tests.experiments.own import Linear, Net
 
 
@@ -129,7 +129,7 @@ def test_a_cell_whose_trials_all_diverge_fails_alone(diverge):
     ],
 )
 def test_a_declared_range(declared, quarters):
-    values = Range.declared("x", declared)
+    values = SearchRange.declared("x", declared)
     assert [values.at(quarter / 4) for quarter in range(4)] == pytest.approx(quarters)
 
 
