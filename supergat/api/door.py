@@ -59,14 +59,21 @@ def names(name: str, value: Any) -> tuple[str, ...]:
 
 def model_names(name: str, value: Any) -> tuple[str, ...]:
     """Accept a list of names, or text with commas between them, as the command line does."""
-    if isinstance(value, Mapping):  # whose values would be dropped
-        raise SpecError(
-            f"{name} takes a list of names. Your own models go in `own`, and ranges for their "
-            "keywords in their attribute `search`."
-        )
+    if isinstance(value, Mapping) and any(map(callable, value.values())):
+        raise SpecError(f"{name} takes the names of built-in models. Your own go in `own`.")
     if isinstance(value, str):
         value = [part.strip() for part in value.split(",")]
     return names(name, value)
+
+
+def searched_names(name: str, value: Any) -> tuple[str, ...]:
+    """Accept the names of settings, but no ranges for them, which would be dropped."""
+    if isinstance(value, Mapping):
+        raise SpecError(
+            f"{name} takes a list of names. Ranges for your own model's keywords go in its "
+            "attribute `search`."
+        )
+    return model_names(name, value)
 
 
 def whole_number(name: str, value: Any) -> int:

@@ -32,7 +32,7 @@ def _resumed(kind: str, experiment_id: str, others: dict[str, Any]) -> "Experime
 @door.public(
     seeds=door.whole_number,
     datasets=door.names,
-    search=door.model_names,
+    search=door.searched_names,
     tune=door.count,
     splits=door.count,
     resume=door.text,

@@ -13,7 +13,7 @@ from optuna.trial import TrialState
 from sqlalchemy import create_engine, make_url, text
 
 from supergat.core.errors import StoreError
-from supergat.experiments import studies, tuning
+from supergat.experiments import execution, studies
 from supergat.experiments.catalogue import Experiment
 from supergat.experiments.kinds import make_plan
 
@@ -99,7 +99,7 @@ def test_a_worker_waits_to_hand_in_its_results(database, monkeypatch, short):
     settings = {"models": ["gat"], "trials": 2, "seeds": 1, "epochs": 2, "shared": True}
     experiment, train = (
         Experiment.create(make_plan("tuning", dataset="karate", **settings)),
-        tuning.train,
+        execution.train,
     )
     with ExitStack() as down:
 
@@ -110,7 +110,7 @@ def test_a_worker_waits_to_hand_in_its_results(database, monkeypatch, short):
                 Timer(1.5, down.close).start()
             return run
 
-        monkeypatch.setattr(tuning, "train", train_into_an_outage)
+        monkeypatch.setattr(execution, "train", train_into_an_outage)
         with nullcontext() if short else pytest.raises(StoreError, match="cannot be used"):
             experiment.execute(storage=database)
     assert len(experiment.rows()) == (2 if short else 0)

@@ -51,7 +51,9 @@ def _fixed(plan: Setup) -> str:
             # That an unsupervised model has no weight on a loss goes without saying.
             if not reaches(name, cell.entrant) and name not in SUPERVISION
         ]
-        shown = {True: "on", False: "off"}[value] if isinstance(value, bool) else value
+        shown = str(value)
+        if isinstance(value, bool):
+            shown = "on" if value else "off"
         exceptions = f" (not for {joined(exempt)})" if exempt else ""
         phrases.append(f"{setting_words(name)} {shown}{exceptions}")
     return f"Fixed settings: {', '.join(phrases)}." if phrases else ""

@@ -31,9 +31,9 @@ def reaches(setting: str, entrant: Entrant) -> bool:
         return True
     if setting in SUPERVISION and not entrant.supervised:
         return False
-    return (
-        bool(entrant.name_of(setting)) if entrant.own else setting in settings_of(entrant.arm.model)
-    )
+    if entrant.own:
+        return bool(entrant.name_of(setting))
+    return setting in settings_of(entrant.arm.model)
 
 
 class Setup(Plan):
@@ -178,6 +178,14 @@ class Setup(Plan):
         """Return each model's tuning on each split. Over several splits, a trial has one seed."""
         return Budget(self.tune, self.tune_seeds or (2 if design.splits == 1 else 1))
 
+    def _place(self, entrant: Entrant, row: int) -> str:
+        """Return what stands for a model in the names of saved files."""
+        if entrant.own is None:
+            return str(row)
+        # A user's model that is mended before resuming may gain a twin, and so shift the rows.
+        place = f"own{self.own.index(entrant.own)}"
+        return f"{place}twin" if entrant.arm.variant else place
+
     @cached_property
     def cells(self) -> list[Cell]:
         """Each model on each dataset. Their order names the saved files, so it must not change."""
@@ -189,14 +197,8 @@ class Setup(Plan):
                 seeds = design.seeds
                 if self.other_seeds and entrant.name not in PAIR:
                     seeds = min(seeds, self.other_seeds)
-                # A user's model that is mended before resuming may gain a twin, and shift the rows.
-                place = str(row)
-                if entrant.own:
-                    place = (
-                        f"own{self.own.index(entrant.own)}{'twin' if entrant.arm.variant else ''}"
-                    )
                 cell = Cell(
-                    key=f"cell-{column}-{place}",
+                    key=f"cell-{column}-{self._place(entrant, row)}",
                     design=design,
                     entrant=entrant,
                     twin=twin,

@@ -21,7 +21,7 @@ from supergat.present.titles import direction
 
 _MOST_PANELS = 4  # in a row of a page
 _BEYOND = 0.08  # how far a triangle stands past the end of the axis, as a share of its length
-_APART = 0.17  # how far a model's two differences stand from its row's middle
+_APART = 0.22  # how far a model's two differences stand from its row's middle
 _LEAST_REACH = 0.2  # to either side of zero, as a share of the metric's least range
 _NAME_LETTERS = 24  # in a line
 

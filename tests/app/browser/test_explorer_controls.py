@@ -58,7 +58,7 @@ def check_that_nothing_moves(viewer):
     variant = page.get_by_role("combobox", name="Variant")
     drag_through(viewer, "4", ["16"])
     drag_through(viewer, "16", ["4", "1", "0"])
-    expect(variant).to_be_disabled()  # the other kind has no model at 0
+    expect(variant.get_by_role("option", name="Degree-matched")).to_be_disabled()  # none is at 0
     drag_through(viewer, "0", ["1"])
     assert page.evaluate("history.length") == entries + 3
     viewer.choose("Variant", "Degree-matched")

@@ -2,7 +2,7 @@
 
 import shutil
 from functools import partial
-from itertools import pairwise
+from itertools import combinations
 
 import pytest
 from playwright.sync_api import expect
@@ -201,5 +201,8 @@ def test_no_legend_or_dot_of_table_2_covers_anything(server, visit):
     boxes = page.locator(".scatterlayer .point").evaluate_all(
         "(dots) => dots.map((x) => x.getBoundingClientRect().toJSON())"
     )
-    edges = sorted((box["left"], box["right"]) for box in boxes)
-    assert edges[1:] and all(one[1] <= other[0] for one, other in pairwise(edges))
+    assert len(boxes) > 20
+    for one, other in combinations(boxes, 2):
+        width = min(one["right"], other["right"]) - max(one["left"], other["left"])
+        height = min(one["bottom"], other["bottom"]) - max(one["top"], other["top"])
+        assert min(width, height) <= 0

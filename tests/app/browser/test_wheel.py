@@ -40,5 +40,5 @@ def test_the_wheel_works_outside_the_checkout(start_server, visit, tmp_path):
     viewer = visit(start_server(command=[command, "app"], cwd=tmp_path))
     expect(viewer.box("Run")).to_have_value("Example: FOLDOC, a dictionary of computing")
     expect(viewer.button("Train")).to_have_css("background-color", "rgb(61, 82, 201)")
-    expect(viewer.go("Experiments").finding).to_contain_text("Against GAT")
+    expect(viewer.go("Experiments").finding).to_contain_text("Against the same model")
     assert len(viewer.open(f"/neighbourhood?run={run}").panels()) == 2
