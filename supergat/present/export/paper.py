@@ -94,17 +94,18 @@ def latex(table: PaperTable, titled: bool = True, inches: float | None = None) -
     count = 1 + len(blocks[0])
 
     def across(words: str, size: str = "") -> str:
-        return rf"\multicolumn{{{count}}}{{@{{}}p{{{width}pt}}@{{}}}}{{{size}{words}}} \\"
+        # It has no width of its own, which would all go to the last column.
+        box = rf"\rlap{{\parbox[t]{{{width}pt}}{{{size}\raggedright {words}\strut\par}}}}"
+        return rf"\multicolumn{{{count}}}{{@{{}}l@{{}}}}{{{box}}} \\"
 
     sides = "l" + rf"@{{\hspace{{{_GAP}pt}}}}c" * (count - 1)
     lines = [rf"\begin{{tabular*}}{{{width}pt}}{{@{{\extracolsep{{\fill}}}}{sides}@{{}}}}"]
     if titled:
-        lines.append(across(notation.latex(table.title), r"\raggedright\let\\\tabularnewline "))
+        lines.append(across(notation.latex(table.title)))
     for block in blocks:
         lines += [r"\toprule", *_latex_block(table, block, count)]
     under = notation.latex(" ".join([*table.protocol, *table.notes]))
-    small = r"\scriptsize\raggedright\let\\\tabularnewline "
-    lines += [r"\bottomrule", across(under + r"\par", small), r"\end{tabular*}"]
+    lines += [r"\bottomrule", across(under, r"\scriptsize"), r"\end{tabular*}"]
     return "\n".join(lines) + "\n"
 
 
