@@ -1,7 +1,5 @@
 """Showing a benchmark: its finding, its paired differences and its tables."""
 
-from functools import partial
-
 import streamlit as st
 
 from supergat.app import blocks, components, downloads, job_view, kept_runs, state, text
@@ -85,29 +83,35 @@ def _cell_picker(experiment: Experiment, report: Report, has_weights: bool) -> N
         )
 
 
+def _single_runs(report: Report) -> None:
+    """Draw a row for each run, with its download."""
+    blocks.columns_grid(run_columns(report))
+    downloads.button("CSV", "benchmark-runs.csv", lambda: table_bytes(report.runs(), "csv"))
+
+
+def _table_controls(report: Report) -> bool:
+    """Draw the switch for the details and the table's downloads. Return whether it is on."""
+    explanation = "The same weights with attention switched off, and how well φ finds edges."
+    with st.container(
+        horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
+    ):
+        details = st.toggle("With uniform α and edge AUC", key="details", help=explanation)
+
+        def build(ending: str, title: bool) -> bytes:
+            return outcome_bytes(report.plan, report, ending, FileOptions(title, details=details))
+
+        downloads.table_formats_menu("benchmark-table", build)
+    return details
+
+
 def _tables(report: Report) -> None:
-    """Draw the table of the open tab, with its downloads."""
+    """Draw the table of the open tab."""
     tab, container = state.open_tab("benchmark", _TABS)
     with container:
         if tab == "runs":
-            runs = report.runs()
-            blocks.columns_grid(run_columns(report))
-            downloads.button("CSV", "benchmark-runs.csv", partial(table_bytes, runs, "csv"))
+            _single_runs(report)
             return
-        with st.container(
-            horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
-        ):
-            explanation = (
-                "The same weights with attention switched off, and how well φ finds edges."
-            )
-            details = st.toggle("With uniform α and edge AUC", key="details", help=explanation)
-
-            def build(ending: str, title: bool) -> bytes:
-                return outcome_bytes(
-                    report.plan, report, ending, FileOptions(title, details=details)
-                )
-
-            downloads.table_formats_menu("benchmark-table", build)
+        details = _table_controls(report)
         if tab == "table":
             st.html(paper.html(paper_table(report, details)))
         else:

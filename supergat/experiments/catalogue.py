@@ -19,6 +19,7 @@ from supergat.store.experiments import DIVERGED, FAILED, ExperimentFolder
 
 
 def _stored(plan: Plan) -> dict[str, Any]:
+    """Return a plan as its experiment's header holds it."""
     return {"kind": plan.kind, **plan.model_dump(mode="json")}
 
 

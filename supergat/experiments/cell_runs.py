@@ -14,6 +14,7 @@ from supergat.training.train import train_and_save
 
 
 def opening_of(experiment: Experiment, dataset: str, model: str, split: int = 0) -> Opening:
+    """Find a cell of a saved benchmark, or raise an error that says why it cannot be opened."""
     if not isinstance(experiment.plan, BenchmarkPlan):
         raise SpecError("Only a benchmark has cells to open.")
     return Opening.of(experiment.plan, experiment.folder, dataset, model, split)

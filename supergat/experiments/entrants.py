@@ -15,9 +15,8 @@ from supergat.models.table import MODELS
 from supergat.runs.model import Model
 
 Makers = Mapping[str, Callable[..., Any]]  # a user's models by name, as `compare` takes them
-KEYWORD = (
-    "own_"  # starts the name of a user's keyword among tuned values, to tell it from a setting
-)
+# It starts the name of a user's keyword among tuned values, to tell that from a setting.
+KEYWORD = "own_"
 ANY_KEYWORD = "**"
 # These settings reach a user's model through its training. Any other is a keyword of its function.
 OF_TRAINING = (

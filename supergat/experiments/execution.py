@@ -107,14 +107,14 @@ class Execution:
     check_datasets: Callable[[], None] = lambda: None  # raises if one has been replaced
     own: Makers = field(default_factory=dict)  # the user's models, as far as they are at hand
 
-    def can_train(self, entrant: Entrant | None) -> bool:
+    def can_train(self, entrant: Entrant) -> bool:
         """Tell whether a model is built in, or is a user's whose code is at hand."""
-        return entrant is None or entrant.own is None or entrant.own.name in self.own
+        return entrant.own is None or entrant.own.name in self.own
 
-    def require_own(self, entrants: list[Entrant | None]) -> None:
+    def require_own(self, entrants: Iterable[Entrant]) -> None:
         """Raise if any of these models is a user's whose code was not given."""
-        missing = [each.own.name for each in entrants if each and each.own]
-        missing = [name for name in dict.fromkeys(missing) if name not in self.own]
+        needed = dict.fromkeys(entrant.own.name for entrant in entrants if entrant.own)
+        missing = [name for name in needed if name not in self.own]
         if missing:
             raise SpecError(
                 f"An experiment does not keep the code of your models, so give {joined(missing)} "

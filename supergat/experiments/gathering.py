@@ -1,9 +1,8 @@
 """Joining models from the runs that an experiment kept into one run, which can be opened."""
 
 from dataclasses import replace
-from itertools import cycle
 
-from supergat.models.table import RECORDED_COLOURS
+from supergat.models.table import own_colours
 from supergat.runs.model import arms_of
 from supergat.runs.run import Run
 from supergat.store import runs
@@ -16,12 +15,11 @@ def gathered(sources: dict[str, Run]) -> Run:
     trained = [replica for arm in arms for replica in sources[arm.name].replicas_of(arm)]
     diverged = [lost for arm in arms for lost in sources[arm.name].diverged if lost.arm == arm]
 
-    taken = {model.colour for model in by_model if model.arm}
-    free_colours = cycle(colour for colour in RECORDED_COLOURS if colour not in taken)
+    colours = own_colours(model.colour for model in by_model if model.arm)
     recorded = []
     for model, source in by_model.items():
         if not model.arm:
-            recoloured = replace(model, colour=next(free_colours))
+            recoloured = replace(model, colour=next(colours))
             recorded += [replace(each, model=recoloured) for each in source.replicas_of(model)]
 
     first = sources[arms[0].name] if arms else next(iter(sources.values()))

@@ -154,7 +154,7 @@ class Plan(Spec):
         parts = self.parts()
         folder = execution.folder
         saved = set(folder.parts()) - set(folder.damaged(thorough=True))
-        execution.require_own([part.own for part in parts if part.key not in saved])
+        execution.require_own(part.own for part in parts if part.own and part.key not in saved)
         all_work = sum(part.cost * part.replicas for part in parts)
         shares = {part.key: part.cost * part.replicas / all_work for part in parts}
         done = sum(share for key, share in shares.items() if key in saved)

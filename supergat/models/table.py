@@ -1,6 +1,8 @@
 """The models, a row each. No code outside this table tests a model's name."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, cycle
 from typing import Any
 
 from supergat.core.errors import SpecError
@@ -88,6 +90,13 @@ RECORDED_COLOURS = ("#cc66a8", "#1aaebd", "#b59a00", "#dc4343", "#a0785a", "#7d7
 BASELINE = "gat"
 CHALLENGER = "supergat"
 PAIR = (BASELINE, CHALLENGER)  # the paper's comparison, and the default one
+
+
+def own_colours(taken: Iterable[str]) -> Iterator[str]:
+    """Yield colours for users' models without end, first those that are not `taken`."""
+    used = set(taken)
+    free = [colour for colour in RECORDED_COLOURS if colour not in used]
+    return chain(free, cycle(RECORDED_COLOURS))
 
 
 def model_named(name: str) -> ModelType:

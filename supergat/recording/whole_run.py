@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, count, cycle
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from supergat.core.errors import RecordingError
 from supergat.core.graph import Graph
 from supergat.core.words import joined
-from supergat.models.table import RECORDED_COLOURS
+from supergat.models.table import own_colours
 from supergat.recording import edges, graphs, recordings
 from supergat.recording.outputs import readings_of
 from supergat.runs.model import Model
@@ -37,12 +37,6 @@ def require_names(models: Any, others: Sequence[Model]) -> None:
         if name.lower() in taken:
             raise RecordingError(f"This run already has a model called {name!r}. Rename yours.")
         taken.add(name.lower())
-
-
-def colours(others: Sequence[Model]) -> Iterator[str]:
-    """Yield colours for recorded models without end, first those that `others` do not have."""
-    taken = {other.colour for other in others}
-    return chain((x for x in RECORDED_COLOURS if x not in taken), cycle(RECORDED_COLOURS))
 
 
 def with_replicas(run: Run, replicas: Sequence[Replica], notes: Sequence[str]) -> Run:
@@ -198,7 +192,8 @@ def record_run(
     recorder.notes += run_graphs.notes
     if not beside:  # whose labels and split are used instead
         recorder.notes += given.notes
-    for (title, model), colour in zip(models.items(), colours(other_models), strict=False):
+    colours = own_colours(other.colour for other in other_models)
+    for (title, model), colour in zip(models.items(), colours, strict=False):
         recorder.add(title, model, colour)
     run = with_replicas(beside or recorder.new_run(name), recorder.replicas, recorder.notes)
     return replace(run, id=new_id(), name=name, created=now(), truth=truth)

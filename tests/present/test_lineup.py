@@ -11,13 +11,14 @@ from scipy.stats import ttest_ind
 
 import supergat
 from supergat.analysis.attention.pairs import MOST_OUTLIERS_DRAWN, pair_values, sampled_non_edges
+from supergat.analysis.results.lineup import line_up
 from supergat.analysis.results.outliers import welch_difference
 from supergat.analysis.views import View
 from supergat.core.errors import SpecError
 from supergat.present import glance, story
 from supergat.present.charts.elements import Box, Points
 from supergat.present.charts.of_lineup import boxes_by_dataset
-from supergat.present.findings.third_observation import third_observation
+from supergat.present.findings.third_observation import judged
 from supergat.runs.run import new_id
 from tests.present.export.files import Svg, dense_attention
 from tests.recorded import as_pyg, record, two_layers
@@ -26,6 +27,10 @@ TITLES = {"cora": "Cora", "citeseer": "CiteSeer", "pubmed": "PubMed"}
 LOW = (0.01, 0.012, 0.014)
 HIGH = (0.05, 0.06, 0.055)
 WIDE = (0.0, 0.05, 0.1)
+
+
+def third_observation(runs):
+    return judged(line_up(runs))
 
 
 def on(run, dataset, *models):

@@ -1,9 +1,8 @@
 """A benchmark's paired differences with their intervals: a panel for each dataset."""
 
 import textwrap
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import cycle
 from math import ceil, isnan
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from supergat.core.words import joined, sentences
 from supergat.data.catalogue import dataset_title
 from supergat.experiments.benchmark.report import Report
 from supergat.experiments.benchmark.results import Result
-from supergat.models.table import RECORDED_COLOURS
+from supergat.models.table import own_colours
 from supergat.present import scales
 from supergat.present.charts.elements import Axis, Chart, Element, Panel, Points, Range, reference
 from supergat.present.palette import NEUTRAL
@@ -84,9 +83,8 @@ def _colours(report: Report) -> dict[str, str]:
         for cell in report.plan.cells
         if not cell.entrant.own
     }
-    free = [colour for colour in RECORDED_COLOURS if colour not in built_in.values()]
     names = [own.name for own in report.plan.own]
-    of_user = dict(zip(names, cycle(free or RECORDED_COLOURS), strict=False))
+    of_user = dict(zip(names, own_colours(built_in.values()), strict=False))
     return built_in | {
         cell.name: of_user[cell.entrant.own.name] for cell in report.plan.cells if cell.entrant.own
     }
@@ -120,6 +118,24 @@ def _points(mark: _Mark, y: float, colour: str, shown: Range, other: str) -> Poi
     )
 
 
+def _marks_drawn(
+    report: Report, marks: list[_Mark], names: list[str], shown: Range
+) -> list[Element]:
+    """Draw one dataset's marks, each in the row that `names` gives its model."""
+    colours = _colours(report)
+    titles = report.titles
+    counts = Counter(mark.result.cell.name for mark in marks)
+    drawn: list[Element] = []
+    for mark in marks:
+        cell = mark.result.cell
+        row: float = names.index(cell.name)
+        if counts[cell.name] > 1:
+            row += _APART if mark.is_from_twin else -_APART
+        other = cell.twin if mark.is_from_twin else report.plan.baseline_name
+        drawn.append(_points(mark, row, colours[cell.name], shown, titles[other]))
+    return drawn
+
+
 def _legend(marks: list[_Mark], baseline: str) -> list[Element]:
     """Return points that lie nowhere, for a legend of the symbols in a neutral colour."""
     nowhere = [float("nan")]
@@ -138,6 +154,7 @@ def _x_axis(metric: Metric, shown: Range) -> Axis:
 
 
 def _title(report: Report) -> str:
+    """Return the plan's title, and a second line with its splits, seeds, tuning and epochs."""
     plan = report.plan
     over = joined(design.words for design in plan.designs)
     if any(cell.seeds < cell.design.seeds for cell in plan.cells):
@@ -180,8 +197,6 @@ def differences_chart(report: Report, magnify: bool = False) -> Chart:
     names = [name for name in reversed(titles) if name in marked]  # an axis counts from its foot
     labels = [textwrap.fill(titles[name], _NAME_LETTERS) for name in names]
     y = Axis(names=labels, least=(-0.5, max(len(names), 1) - 0.5))
-    colours = _colours(report)
-    baseline = report.baseline_title
     by_scale = defaultdict(list)
     for mark in marks:
         by_scale[_scale_key(mark)].append(mark)
@@ -199,21 +214,13 @@ def differences_chart(report: Report, magnify: bool = False) -> Chart:
             shown = _range(here, report.subjects, least_reach / scales.MOST_MAGNIFIED)
             words = scales.magnification((usual[1] - usual[0]) / (shown[1] - shown[0]))
             title = f"{title}, {words}" if words else title
-        elements: list[Element] = [reference("", [0, 0], y.least)]
-        for mark in here:
-            cell = mark.result.cell
-            has_both = sum(other.result is mark.result for other in here) > 1
-            aside = _APART if mark.is_from_twin else -_APART
-            row = names.index(cell.name) + (aside if has_both else 0)
-            other = titles[cell.twin] if mark.is_from_twin else baseline
-            elements.append(_points(mark, row, colours[cell.name], shown, other))
-        panels.append(
-            Panel(_x_axis(metric, shown), y._replace(numbered=not panels), elements, title)
-        )
+        elements = [reference("", [0, 0], y.least), *_marks_drawn(report, here, names, shown)]
+        is_first = not panels  # which alone has the models' names beside it
+        panels.append(Panel(_x_axis(metric, shown), y._replace(numbered=is_first), elements, title))
 
     panels = _with_room_for_triangles(panels)
     drawn = [element for panel in panels for element in panel.elements]
-    panels[0].elements.extend(_legend(marks, baseline))
+    panels[0].elements.extend(_legend(marks, report.baseline_title))
     return Chart(panels, _caption(marks, drawn), _title(report), narrowest_panel=1.5)
 
 

@@ -74,16 +74,15 @@ def _points(points: Points) -> Json:
     if points.x_error is not None:
         bars = {"color": colour, "thickness": 2, "width": 0}
         trace["error_x"] = {"array": _numbers(points.x_error), **bars}
+    tips_field = "text"
     if points.labels is not None:
+        side = "left" if points.symbol == "triangle-right" else "right"
         trace["mode"] = "markers+text"
         trace["text"] = [notation.plotly(label) for label in points.labels]
-        trace["textposition"] = (
-            "middle left" if points.symbol == "triangle-right" else "middle right"
-        )
+        trace["textposition"] = f"middle {side}"
+        tips_field = "hovertext"
     if points.tips is not None:
-        trace["text" if points.labels is None else "hovertext"] = [
-            notation.plotly(tip) for tip in points.tips
-        ]
+        trace[tips_field] = [notation.plotly(tip) for tip in points.tips]
         trace["hoverinfo"] = "text+name"
     return trace
 

@@ -11,7 +11,7 @@ from supergat.present.findings.attention import attends_to
 from supergat.present.findings.controls import attention_results
 from supergat.present.findings.datasets import about
 from supergat.present.findings.pooling import pools
-from supergat.runs.model import having
+from supergat.runs.model import Model, having
 
 
 def introduce_attention(view: View) -> str:
@@ -81,15 +81,21 @@ def _with_outcome(view: View, opening: str) -> str:
     return f"{opening}, and {_outcome(verdict, metric)} {view.left.title}: {figures}."
 
 
+def _has_supervised_dot_product(model: Model) -> bool:
+    """Tell whether a built-in model's edge loss acts on its features, with no f_e in between."""
+    if model.arm is None or not model.lambda_e:
+        return False
+    score = model.arm.model_type.score
+    return score is not None and not score.has_f_e
+
+
 def _gain_beyond_attention(view: View) -> str:
     """Say that the right model's lead outlasts making its α uniform, or return "" if it does not.
 
     A dot product's edge loss trains the features themselves. Words on where its attention goes
     would then credit the attention with a gain that does not need it.
     """
-    arm = view.right.arm
-    score = arm and arm.model_type.score
-    if not (score and not score.has_f_e and view.right.lambda_e and view.left.has("weights")):
+    if not (_has_supervised_dot_product(view.right) and view.left.has("weights")):
         return ""
     metric = view.run.metric
     verdict = verdict_of(view.run, view.left, view.right)

@@ -1,11 +1,8 @@
 """The paper's third observation: PubMed has more outlying non-edges than Cora and CiteSeer."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 
-from supergat.analysis.results.lineup import Entry, Lineup, line_up
+from supergat.analysis.results.lineup import Entry, Lineup
 from supergat.analysis.results.outliers import (
     Excess,
     Ruling,
@@ -15,7 +12,6 @@ from supergat.analysis.results.outliers import (
 )
 from supergat.analysis.statistics import FEWEST_SEEDS, Finding
 from supergat.core.words import counted, joined, percent, points, sentences
-from supergat.runs.run import Run
 
 _SUBJECT = "pubmed"
 _RIVALS = {"cora": "Cora", "cora-linqs": "Cora", "citeseer": "CiteSeer"}  # as the paper calls them
@@ -114,21 +110,3 @@ def judged(lineup: Lineup) -> Finding:
         return Finding(sentences(unjudged, _highest(lineup.entries)), shares)
     compared = excesses(subjects[0], rivals)
     return Finding(_on_pubmed(compared, rivals), sentences(shares, _differences_words(compared)))
-
-
-def third_observation(runs: Sequence[Run], **choices: Any) -> Finding:
-    """Judge the paper's third observation from runs on several datasets.
-
-    Args:
-        runs: The runs. Those on one dataset put their models together.
-        **choices: Any of `line_up`'s left, right and layer.
-
-    Returns:
-        The verdict, and as its detail the figures and what was left out.
-
-    Raises:
-        SpecError: If no run has such a model, or none has scores e.
-    """
-    lineup = line_up(runs, **choices)
-    plain, figures = judged(lineup)
-    return Finding(plain, sentences(figures, lineup.absent))

@@ -14,11 +14,12 @@ from supergat.core.errors import RecordingError, SpecError, cause_of
 from supergat.core.task import Task
 from supergat.core.words import joined
 from supergat.models.arm import Arm
+from supergat.models.table import own_colours
 from supergat.recording import edges, recordings
 from supergat.recording.borrowing import same_random_state
 from supergat.recording.outputs import readings_of
 from supergat.recording.passes import Subject
-from supergat.recording.whole_run import colours, require_names, with_replicas
+from supergat.recording.whole_run import require_names, with_replicas
 from supergat.runs.model import Model
 from supergat.runs.progress import TRAINING, Progress, Watcher
 from supergat.runs.replica import Replica
@@ -170,7 +171,8 @@ class OwnModels:
     def _contenders(self, run: Run) -> list[Contender]:
         """Give each model a colour that the run has not used."""
         scale_features = self.arm.scale_features if self.given is None else None
+        colours = own_colours(model.colour for model in run.models)
         return [
             Contender(Model(name, name, colour, (), scale_features=scale_features), make)
-            for (name, make), colour in zip(self.makers.items(), colours(run.models), strict=False)
+            for (name, make), colour in zip(self.makers.items(), colours, strict=False)
         ]
